@@ -1,0 +1,35 @@
+"""What a corpus check is. Each module in checks/ defines one, as CHECK."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.support import vrml
+
+SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: str  # a few words; the table counts the worlds of each outcome
+    detail: str = ""  # if given, the world is listed with it
+    failed: bool = False  # a fault of ours, which fails the run
+    data: object = None  # for the check's `conclude`
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    run: Callable[[Path, Path, Path], Result]  # given the world, the corpus folder and an empty scratch folder
+    quick: bool = True  # also part of --quick; such a check needs no other program
+    needs: Callable[[], str | None] = lambda: None  # what this machine lacks for it
+    # Given every world's result and the report folder: prints totals, and says whether its targets hold.
+    conclude: Callable[[dict[Path, Result], Path], bool] = lambda results, report: True
+
+
+def command_result(*arguments):
+    """Exit 1 is the world's fault, and exit 2 ours. The harness catches tracebacks."""
+    ran = vrml(*arguments)
+    if ran.exit_code not in (0, 1):
+        return Result(f"exit {ran.exit_code}", ran.stderr.strip()[-300:], failed=True)
+    return Result(f"exit {ran.exit_code}")

@@ -1,0 +1,1 @@
+"""A VRML toolchain: validate, print, upgrade, simulate, render and export."""

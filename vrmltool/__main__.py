@@ -1,0 +1,3 @@
+from vrmltool.cli import main
+
+main(prog_name="vrml")

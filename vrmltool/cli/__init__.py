@@ -1,0 +1,5 @@
+"""The `vrml` command: options in, a library call, a report out."""
+
+from vrmltool.cli.main import main
+
+__all__ = ["main"]

@@ -1,0 +1,63 @@
+"""The options that every command has."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vrmltool.source.limits import Limits
+from vrmltool.source.options import ReadOptions
+
+WORLD = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+WORLD_OR_FOLDER = click.Path(exists=True, allow_dash=True, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+jobs_option = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="Processes for a folder.  [default: one for each core]",
+)
+
+
+def _url_map(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Path]:
+    parts = [pair.rpartition("=") for pair in pairs]
+    if not all(prefix for prefix, _, _ in parts):
+        raise click.BadParameter("write PREFIX=DIR")
+    return {prefix: FOLDER(folder, option, context) for prefix, _, folder in parts}
+
+
+def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    try:
+        b"#".decode(name or "utf-8", "replace")
+    except (LookupError, UnicodeError):
+        raise click.BadParameter(f"there is no text encoding {name!r}") from None
+    return name
+
+
+def _limits(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> Limits:
+    limits = Limits()
+    for pair in pairs:
+        name, _, value = pair.partition("=")
+        try:
+            limits = limits.changed(name, int(float(value)))
+        except (ValueError, OverflowError):
+            raise click.BadParameter("write NAME=NUMBER") from None
+    return limits
+
+
+def read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --root, --url-map, --encoding and --limit. The command gets them as `reading: ReadOptions`."""
+
+    @click.option("--root", type=FOLDER, metavar="DIR", help="Also let the world read files under DIR.")
+    @click.option("--url-map", multiple=True, callback=_url_map, metavar="PREFIX=DIR", help="Read such URLs from DIR.")
+    @click.option("--encoding", callback=_encoding, metavar="NAME", help="The files' encoding.  [default: detected]")
+    @click.option("--limit", multiple=True, callback=_limits, metavar="NAME=N", help="Change a limit on input.")
+    @functools.wraps(command)
+    def wrapper(root: Path | None, url_map: dict[str, Path], encoding: str | None, limit: Limits, **rest: Any) -> None:
+        command(reading=ReadOptions(root, url_map, encoding, limit), **rest)
+
+    return wrapper

@@ -1,0 +1,25 @@
+"""The catalogue of codes, a diagnostic, and the sink that collects them."""
+
+from vrmltool.diagnostics.codes import CATALOGUE, Code, Severity
+from vrmltool.diagnostics.diagnostic import Diagnostic, Edit, Location, Place
+from vrmltool.diagnostics.errors import CallError, WorldError
+from vrmltool.diagnostics.sink import Sink
+from vrmltool.diagnostics.wording import closest, did_you_mean, plural, printable, quoted
+
+__all__ = [
+    "CATALOGUE",
+    "CallError",
+    "Code",
+    "Diagnostic",
+    "Edit",
+    "Location",
+    "Place",
+    "Severity",
+    "Sink",
+    "WorldError",
+    "closest",
+    "did_you_mean",
+    "plural",
+    "printable",
+    "quoted",
+]

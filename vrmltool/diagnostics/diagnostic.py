@@ -1,0 +1,62 @@
+"""One fault, and the place where it is."""
+
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from vrmltool.diagnostics.codes import Severity
+
+
+@dataclass(frozen=True)
+class Location:
+    """A place as people count it, from 1, with enough of its line to show a caret."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+    width: int = 1  # characters marked, within this line
+    excerpt: str = ""  # the line, or a window on it if it is long; empty if it may not be shown
+    excerpt_column: int = 1  # the column at which the excerpt starts
+
+
+class Locatable(Protocol):
+    def locate(self, start: int, end: int) -> Location: ...
+
+
+File_co = TypeVar("File_co", bound=Locatable, covariant=True)
+
+
+class Place(NamedTuple, Generic[File_co]):
+    """A span of a file's text. Lines are worked out only when a fault is reported."""
+
+    file: File_co
+    start: int
+    end: int
+
+    def locate(self) -> Location:
+        return self.file.locate(self.start, self.end)
+
+
+class Edit(NamedTuple):
+    """Replace `text[start:end]` in the file that a diagnostic is about."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """Plain data, so that it crosses between processes."""
+
+    code: str
+    severity: Severity
+    message: str
+    location: Location
+    hint: str | None = None
+    related: tuple[Location, str] | None = None  # a second place, and what is there
+    fix: tuple[Edit, ...] = ()  # only where the fault has one evident meaning
+    lost: bool = False  # geometry or behaviour is missing from a command's result
+
+    def __str__(self) -> str:
+        where = self.location
+        return f"{where.file}:{where.line}:{where.column}: {self.severity}[{self.code}]: {self.message}"

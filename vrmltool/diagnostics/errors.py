@@ -1,0 +1,20 @@
+"""The two ways in which work stops early."""
+
+from vrmltool.diagnostics.codes import Code
+from vrmltool.diagnostics.diagnostic import Diagnostic, Locatable, Place
+
+
+class WorldError(Exception):
+    """A world cannot be worked on at all: it is not VRML, or it is past a limit. Exit 1."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
+    @classmethod
+    def at(cls, code: Code, place: Place[Locatable], message: str, hint: str | None = None) -> "WorldError":
+        return cls(Diagnostic(code.name, code.severity, message, place.locate(), hint, lost=True))
+
+
+class CallError(Exception):
+    """The call is wrong, or the machine lacks something. Exit 2."""

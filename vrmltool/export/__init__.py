@@ -1,0 +1,1 @@
+"""glTF and mesh formats."""

@@ -1,0 +1,1 @@
+"""A geometry node as arrays: triangles, normals, colours and texture coordinates."""

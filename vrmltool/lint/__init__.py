@@ -1,0 +1,1 @@
+"""The rules of `vrml validate`, each beside its explanation."""

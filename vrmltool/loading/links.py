@@ -1,0 +1,44 @@
+"""The files that a node's URLs lead to."""
+
+from collections.abc import Sequence
+
+from vrmltool.diagnostics import Code, Place, Severity, Sink
+from vrmltool.scene import Node
+from vrmltool.source.text import Source
+from vrmltool.source.urls import Outcome, Resolver, Target
+
+MISSING_FILE = Code(
+    "missing-file",
+    Severity.WARNING,
+    "No URL in a list leads to a file that may be read",
+    """URLs are tried in order, relative to the file that holds them (4.5). Nothing is fetched from a network:
+    `--url-map PREFIX=DIR` maps a site to a local copy. A world reads only under its root, which `--root` widens.""",
+    wrong='Shape { appearance Appearance { texture ImageTexture { url "absent.png" } } geometry Box { } }',
+    right="Shape { appearance Appearance { texture PixelTexture { image 1 1 1 128 } } geometry Box { } }",
+)
+
+
+def targets(resolver: Resolver, node: Node, field: str = "url") -> list[Target]:
+    """Where each URL of the field leads, in order. Empty strings are left out."""
+    value = node[field]
+    return [target(resolver, node, field, url) for url in ([value] if isinstance(value, str) else value) if url.strip()]
+
+
+def target(resolver: Resolver, node: Node, field: str, url: str) -> Target:
+    """Where one URL of the field leads.
+
+    Inside a PROTO, 4.5.3 takes a URL as relative to the file of the instance, while most
+    browsers took the file where it is written. Worlds rely on both, so both are tried.
+    """
+    bases = [node.place(field).file, node.file]
+    if node.notes and node.notes.host:
+        bases.insert(0, node.notes.host)
+    tried = [resolver.resolve(url, base.path) for base in bases]
+    return next((each for each in tried if each.outcome is Outcome.FOUND), tried[0])
+
+
+def report_missing(sink: Sink, place: Place[Source], tried: Sequence[Target], *, lost: bool = False) -> None:
+    """Say that none of the URLs `tried` was found."""
+    failed = next((each for each in tried if each.outcome is not Outcome.REMOTE), tried[0])
+    others = ", and no other URL in the list leads to a file" if len(tried) > 1 else ""
+    sink.report(MISSING_FILE, place, failed.problem + others, hint=failed.hint, lost=lost)

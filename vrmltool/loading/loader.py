@@ -1,0 +1,214 @@
+"""Reading one world and the files that it names."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from vrmltool.diagnostics import Code, Place, Severity, Sink, WorldError, did_you_mean, quoted
+from vrmltool.loading.links import report_missing, targets
+from vrmltool.scene import Node, Prototype, Scene
+from vrmltool.scene.builder import ANY_NODES, ROOTS, build
+from vrmltool.scene.codes import RECURSION
+from vrmltool.scene.graph import check_graph
+from vrmltool.scene.instances import Expander
+from vrmltool.schema import VRML97, Dialect, FieldSpec
+from vrmltool.source.limits import LIMIT, tree_work
+from vrmltool.source.options import ReadOptions
+from vrmltool.source.reading import read_file, read_stream
+from vrmltool.source.text import Source
+from vrmltool.source.urls import Resolver, Target, default_root
+from vrmltool.syntax import tree
+from vrmltool.syntax.parser import parse
+from vrmltool.upgrade.draft import respell
+from vrmltool.upgrade.vrml1 import translate
+
+UNUSABLE_FILE = Code(
+    "unusable-file",
+    Severity.WARNING,
+    "A file that the world names is there, but is not what it should be",
+    """An Inline names a VRML file (6.25), an EXTERNPROTO a file with that PROTO in it (4.9.3),
+    and a texture an image. What the node stands for is missing from the world.""",
+)
+
+INLINE = VRML97["Inline"]
+STDIN = Path("-")
+
+
+@dataclass(eq=False)
+class World:
+    """A world with one meaning, VRML97, whatever it was written in.
+
+    Its PROTOs are expanded and its Inlines loaded. What is drawn has no cycle, and is
+    within the limits on depth and instances.
+    """
+
+    scene: Scene
+    source: Source
+    dialect: Dialect  # as it was written
+    loader: "Loader"
+
+
+class Loader:
+    """Holds what the files of one world share: its root, the sink, the limits and what has been read.
+
+    `path` is the world's own file; `-` is standard input, and None is a text in memory.
+    Methods raise WorldError when the world as a whole cannot be worked on.
+    """
+
+    def __init__(self, path: Path | None, sink: Sink, options: ReadOptions | None = None) -> None:
+        self.path = path
+        self.sink = sink
+        self.options = options = options or ReadOptions()
+        self.limits = options.limits
+        roots = [default_root(None if path == STDIN else path), *([options.root] if options.root else [])]
+        self.resolver = Resolver(roots, options.url_map)
+        self.expander = Expander(self.limits)
+        self._documents: dict[Path, tree.Document] = {}
+        self._libraries: dict[Path, Scene] = {}
+        self._still_scenes: dict[Path, Scene] = {}
+        self._open_files: list[Path] = []
+        self._unfound: dict[Prototype, list[Target]] = {}
+
+    def read(self) -> Source:
+        """The world's own text."""
+        assert self.path
+        if self.path == STDIN:
+            return read_stream(sys.stdin.buffer, "<stdin>", self.limits, self.options.encoding)
+        return read_file(self.path, str(self.path), self.limits, self.options.encoding)
+
+    def parse(self, source: Source) -> tree.Document:
+        """The tree, with the draft's spellings mended."""
+        document = respell(parse(source, self.sink, self.limits), self.sink)
+        if source.path:
+            self._documents[source.path.resolve()] = document
+        return document
+
+    def as_written(self, document: tree.Document, roots: FieldSpec = ROOTS) -> Scene:
+        """Typed nodes in the file's own dialect. EXTERNPROTOs are followed; Inlines are not."""
+        self._open_files.append((document.source.path or STDIN).resolve())
+        try:
+            scene = build(document, self.sink, self.limits, self.expander, self._find_definition, roots=roots)
+        finally:
+            self._open_files.pop()
+        self._report_undefined()
+        return scene
+
+    def as_vrml97(self, document: tree.Document) -> Scene:
+        """The same, upgraded if the file is VRML 1.0."""
+        scene = self.as_written(document)
+        if document.dialect is Dialect.VRML1:
+            with tree_work(self.limits):
+                check_graph(scene.roots, self.sink, self.limits)
+                scene = translate(scene, self.sink, self.limits)
+        return scene
+
+    def world(self, source: Source | None = None) -> World:
+        with tree_work(self.limits):
+            document = self.parse(source or self.read())
+            scene = self._complete(self.as_vrml97(document), document.source)
+            check_graph(scene.roots, self.sink, self.limits)
+        return World(scene, document.source, document.dialect, self)
+
+    def fragment(self, source: Source) -> Scene:
+        """Nodes from a text with no header, as for createVrmlFromString. URLs are relative to `source.path`."""
+        scene = self.as_written(parse(source, self.sink, self.limits, Dialect.VRML97), ANY_NODES)
+        self.load_inlines(scene)
+        check_graph(scene.roots, self.sink, self.limits)
+        return scene
+
+    def load_inlines(self, scene: Scene) -> None:
+        for scope in scene.scopes():
+            for node in scope.nodes:
+                if node.kind is INLINE and node.inner is None:
+                    self.load_inline(node)
+
+    def load_inline(self, node: Node) -> None:
+        """Set an Inline's `inner` from its `url`."""
+        node.inner = self.load_linked(targets(self.resolver, node), node, node.place("url"))
+
+    def load_linked(self, tried: list[Target], cause: Node, place: Place[Source]) -> Scene | None:
+        """The first of the files `tried` that is VRML, as VRML97 with its own Inlines loaded."""
+        for document in self._linked_documents(tried, place, lost=True):
+            assert document.source.path
+            path = document.source.path.resolve()
+            if path in self._still_scenes:
+                return self._still_scenes[path]
+            scene = self._complete(self.as_vrml97(document), document.source)
+            scopes = scene.scopes()
+            # Copies of a file in which nothing can change cannot be told apart.
+            if any(scope.routes or any(node.kind.name == "Script" for node in scope.nodes) for scope in scopes):
+                self.expander.spend(len(scene.nodes), cause)
+            else:
+                self._still_scenes[path] = scene
+            return scene
+        return None
+
+    def _complete(self, scene: Scene, source: Source) -> Scene:
+        self._open_files.append((source.path or STDIN).resolve())
+        try:
+            self.load_inlines(scene)
+        finally:
+            self._open_files.pop()
+        return scene
+
+    def _linked_documents(self, tried: list[Target], place: Place[Source], *, lost: bool) -> list[tree.Document]:
+        """The first usable file, as a list of one; or an empty list, after saying why there is none."""
+        problem = None
+        for target in tried:
+            if target.path is None:
+                continue
+            path = target.path.resolve()
+            if path in self._open_files:
+                self.sink.report(RECURSION, place, f"{quoted(target.url)} contains itself", lost=lost)
+                return []
+            self.limits.check("file_depth", len(self._open_files), place, "the depth of files within files")
+            try:
+                if path not in self._documents:
+                    self.parse(read_file(target.path, self._shown(target.path), self.limits, self.options.encoding))
+                return [self._documents[path]]
+            except WorldError as error:
+                if error.diagnostic.code == LIMIT.name:
+                    raise
+                problem = problem or f"{quoted(target.url)}: {error.diagnostic.message}"
+        if problem:
+            self.sink.report(UNUSABLE_FILE, place, problem, lost=lost)
+        elif tried and lost:
+            report_missing(self.sink, place, tried, lost=True)
+        return []
+
+    def _shown(self, path: Path) -> str:
+        """A linked file's name, in the style in which the user named the world."""
+        return str(path) if self.path and self.path.is_absolute() else os.path.relpath(path)
+
+    def _find_definition(self, external: Prototype, urls: tuple[str, ...]) -> Prototype | None:
+        tried = [self.resolver.resolve(url, external.file.path) for url in urls if url.strip()]
+        problem = None
+        for target in tried:
+            for document in self._linked_documents([target], external.place(), lost=False):
+                assert target.path
+                path = target.path.resolve()
+                if path not in self._libraries:
+                    self._libraries[path] = self.as_written(document)
+                declared = self._libraries[path].prototypes
+                # 4.9.3: without a name after #, the first PROTO that is not an EXTERNPROTO.
+                fitting = [
+                    each for each in declared if each.name == target.fragment or (each.body and not target.fragment)
+                ]
+                if fitting and fitting[0].definition:
+                    return fitting[0].definition
+                problem = problem or (target, did_you_mean(target.fragment, [each.name for each in declared]))
+        if problem:
+            message = f"{quoted(problem[0].url)} does not define such a PROTO"
+            self.sink.report(UNUSABLE_FILE, external.place(), message, hint=problem[1])
+        elif tried and not any(target.path for target in tried):
+            self._unfound[external] = tried
+        return None
+
+    def _report_undefined(self) -> None:
+        """An EXTERNPROTO without a definition matters only if it is used."""
+        for external in self.expander.undefined:
+            self.sink.lost = True
+            if external in self._unfound:
+                report_missing(self.sink, external.place(), self._unfound[external], lost=True)
+        self.expander.undefined.clear()

@@ -1,0 +1,1 @@
+"""A view to pixels, and pixels to files."""

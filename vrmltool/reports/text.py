@@ -1,0 +1,41 @@
+"""Diagnostics for people: the source line with a caret under the fault."""
+
+import unicodedata
+
+import click
+
+from vrmltool.diagnostics import Diagnostic, Location, Severity, printable
+
+COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow"}
+
+
+def as_text(diagnostic: Diagnostic) -> str:
+    """With colour codes, which `click.echo` drops when it does not write to a terminal."""
+    colour = COLOURS[diagnostic.severity]
+    label = click.style(f"{diagnostic.severity}[{diagnostic.code}]", fg=colour, bold=True)
+    lines = [f"{_position(diagnostic.location)}: {label}: {printable(diagnostic.message)}"]
+    lines += _excerpt(diagnostic.location, colour)
+    if diagnostic.related:
+        location, what = diagnostic.related
+        lines += [f"  {_position(location)}: {printable(what)}", *_excerpt(location, "blue")]
+    if diagnostic.hint:
+        lines.append(f"  {click.style('hint', fg='cyan')}: {printable(diagnostic.hint)}")
+    return "\n".join(lines)
+
+
+def _position(location: Location) -> str:
+    return f"{printable(location.file)}:{location.line}:{location.column}"
+
+
+def _excerpt(location: Location, colour: str) -> list[str]:
+    if not location.excerpt.strip():
+        return []
+    start = location.column - location.excerpt_column
+    line = location.excerpt.replace("\t", " ")
+    before, marked = printable(line[:start]), printable(line[start : start + location.width])
+    caret = " " * _columns(before) + click.style("^" * max(1, _columns(marked)), fg=colour, bold=True)
+    return [f"{location.line:>6} | {printable(line).rstrip()}", f"{'':>6} | {caret}"]
+
+
+def _columns(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else not unicodedata.combining(char) for char in text)

@@ -1,0 +1,390 @@
+"""A tree to typed nodes, in the tree's own dialect."""
+
+from collections import ChainMap
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from vrmltool.diagnostics import Edit, Place, Sink, quoted
+from vrmltool.scene import codes
+from vrmltool.scene.classes import new_node
+from vrmltool.scene.instances import Expander
+from vrmltool.scene.interfaces import Interfaces, counterpart
+from vrmltool.scene.node import Node, Origin, Prototype, Scene
+from vrmltool.scene.scope import Scope
+from vrmltool.scene.self_described import DESCRIPTION_FIELDS, described_type
+from vrmltool.scene.spelling import Spelling
+from vrmltool.schema import CHILD, VRML97, Access, Dialect, Element, FieldSpec, NodeType
+from vrmltool.schema.fields import MFNode, MFString, SFNode, declare
+from vrmltool.source.limits import Limits, tree_work
+from vrmltool.source.text import Source
+from vrmltool.syntax import tree
+from vrmltool.syntax.values import UNREAD, WRONG_VALUE, ValueFault, decode, mismatch
+
+FindDefinition = Callable[[Prototype, tuple[str, ...]], Prototype | None]
+
+SCRIPT = VRML97["Script"]
+ROOTS = declare(Access.FIELD, MFNode, "the root", accepts=CHILD)
+ANY_NODES = declare(Access.FIELD, MFNode, "nodes")
+URLS = declare(Access.FIELD, MFString, "url")
+
+
+def build(
+    document: tree.Document,
+    sink: Sink,
+    limits: Limits,
+    expander: Expander | None = None,
+    find_definition: FindDefinition = lambda *_: None,
+    more_types: Mapping[str, NodeType] | None = None,
+    roots: FieldSpec = ROOTS,
+) -> Scene:
+    """Resolve DEF, USE, PROTO, IS and ROUTE. `find_definition` follows an EXTERNPROTO's URLs."""
+    builder = _Builder(document, sink, limits, expander or Expander(limits), find_definition, more_types or {})
+    with tree_work(limits):
+        scene = builder.scene(document.items, roots)
+    scene.document = document
+    return scene
+
+
+class _Builder:
+    def __init__(
+        self,
+        document: tree.Document,
+        sink: Sink,
+        limits: Limits,
+        expander: Expander,
+        find_definition: FindDefinition,
+        more_types: Mapping[str, NodeType],
+    ) -> None:
+        self._source = document.source
+        self._sink = sink
+        self._limits = limits
+        self._expander = expander
+        self._find_definition = find_definition
+        self._vrml1 = document.dialect is Dialect.VRML1
+        self._built_in = document.dialect.node_types
+        self._shadowed: set[str] = set()  # names that a PROTO has taken, so that the rest need no scoped look-up
+        self._spelling = Spelling(self._source, sink, self._vrml1)
+        self._interfaces = Interfaces(self._source, sink)
+        self._scope = Scope(self._source, sink, ChainMap({}, dict(more_types), self._built_in))
+        self._unfinished: dict[Node, None] = {}  # the nodes being read, outermost first
+
+    def scene(self, items: list[tree.Item], roots: FieldSpec) -> Scene:
+        self._scope.scene.roots = self._nodes(items, roots, statements=True)
+        return self._scope.finish()
+
+    def _at(self, item: tree.Item) -> Place[Source]:
+        if isinstance(item, tree.Node):
+            return self._source.place(item.type_start, item.type_start + len(item.type))
+        return self._source.place(item.start, item.end)
+
+    def _node(self, syntax: tree.Node) -> Node:
+        scope = self._scope
+        kind = self._built_in.get(syntax.type)
+        if kind is None or kind is SCRIPT or syntax.type in self._shadowed:
+            kind = self._special_type(syntax)
+        values: dict[str, Any] = {}
+        node = new_node(kind, values, self._source, syntax, syntax.name)
+        scope.scene.nodes.append(node)
+        if syntax.name:
+            if not syntax.name.isidentifier() or syntax.name.isupper():
+                self._spelling.check_name(syntax.name, syntax.start + len("DEF"))
+            scope.scene.names[syntax.name] = node
+
+        self._unfinished[node] = None
+        if len(self._unfinished) > self._limits.depth:
+            raise self._limits.refusal("depth", node.place(), "the depth of nesting")
+        fields, vrml1 = kind.fields, self._vrml1
+        for item in syntax.items:
+            if type(item) is tree.Field:
+                spec, value = fields.get(item.name), item.value
+                if spec and spec.holds_value and value and type(value) is not tree.Is and item.name not in values:
+                    self._assign(node, spec, value)
+                else:
+                    self._unusual_field(node, item)
+            elif vrml1 and type(item) is tree.Node and "children" in fields:
+                values.setdefault("children", []).append(self._node(item))
+            else:
+                self._other_item(node, item)
+        self._unfinished.popitem()
+        if isinstance(kind, Prototype) and scope.prototype is None:
+            self._expander.expand(node)
+        return node
+
+    def _special_type(self, syntax: tree.Node) -> NodeType:
+        scope: Scope | None = self._scope
+        kind = self._scope.types.get(syntax.type)
+        if kind is None and self._vrml1:
+            kind = described_type(syntax)
+        while kind is None and scope:
+            if scope.prototype and scope.prototype.name == syntax.type:
+                message = f"PROTO {quoted(syntax.type)} is used in its own definition"
+                self._sink.report(codes.RECURSION, self._at(syntax), message, lost=True)
+                return NodeType(syntax.type, None)
+            scope = scope.outer
+        kind = kind or self._spelling.node_type(syntax, dict(self._scope.types))
+        if kind is SCRIPT:
+            return self._script_type(syntax)
+        return kind or _unknown_type(syntax)
+
+    def _script_type(self, syntax: tree.Node) -> NodeType:
+        fields = dict(SCRIPT.fields)
+        for item in syntax.items:
+            if isinstance(item, tree.Declaration) and (spec := self._declare(item, fields)):
+                fields[spec.name] = spec
+                if spec.access is Access.EXPOSED:
+                    hint = "declare a field, an eventIn and an eventOut"
+                    place = self._source.place(item.start, item.start + len(item.access))
+                    self._sink.report(codes.BAD_DECLARATION, place, "a Script has no exposedFields", hint=hint)
+        return NodeType(SCRIPT.name, SCRIPT.role, *fields.values())
+
+    def _declare(self, declaration: tree.Declaration, earlier: dict[str, FieldSpec]) -> FieldSpec | None:
+        self._spelling.check_name(declaration.name, declaration.name_start)
+        return self._interfaces.declare(declaration, earlier, self._scope.prototype)
+
+    def _assign(self, node: Node, spec: FieldSpec, value: tree.Value) -> None:
+        try:
+            if spec.holds_nodes:
+                node.values[spec.name] = self._node_value(value, spec)
+            else:
+                node.values[spec.name] = decode(value, spec, self._vrml1)
+        except ValueFault as fault:
+            self._report(fault)
+            node.annotate().faulty |= fault.lost
+            if fault.salvage is not UNREAD:
+                node.values[spec.name] = fault.salvage
+
+    def _report(self, fault: ValueFault) -> None:
+        place = self._source.place(fault.start, fault.end)
+        self._sink.report(fault.code, place, fault.message, hint=fault.hint, fix=fault.fix, lost=fault.lost)
+
+    def _unusual_field(self, node: Node, field: tree.Field) -> None:
+        kind, value = node.kind, field.value
+        if value is None:  # a syntax error
+            node.annotate().faulty = True
+            return
+        if self._vrml1 and field.name in DESCRIPTION_FIELDS:
+            return
+        spec = kind.fields.get(field.name)
+        if isinstance(value, tree.Is) and (spec or kind.event_in(field.name) or kind.event_out(field.name)):
+            self._connect(node, field.name, value)
+            return
+        if spec and spec.holds_value:
+            hint = "the last value is used"
+            self._sink.report(
+                codes.REPEATED_FIELD, self._name_of(field), f"{quoted(spec.name)} is given twice", hint=hint
+            )
+        elif kind.role or isinstance(kind, Prototype):
+            assert node.syntax
+            spec = self._spelling.field(field, kind, node.syntax.items)
+        else:
+            spec = None
+        if spec is None:
+            node.annotate().unread.append(field)
+            node.annotate().faulty = True
+            self._nodes([each for each in _entries(value) if isinstance(each, tree.Node | tree.Use)], ANY_NODES)
+        elif isinstance(value, tree.Is):
+            self._connect(node, spec.name, value)
+        else:
+            node.annotate().origins[spec.name] = Origin(self._source, field)
+            self._assign(node, spec, value)
+
+    def _name_of(self, field: tree.Field) -> Place[Source]:
+        return self._source.place(field.start, field.start + len(field.name))
+
+    def _connect(self, node: Node, word: str, link: tree.Is) -> None:
+        if connection := self._interfaces.connect(word, link, node.kind, self._scope.prototype):
+            node.annotate().connections.append(connection)
+        else:
+            node.annotate().faulty = True
+
+    def _other_item(self, node: Node, item: tree.Item) -> None:
+        if isinstance(item, tree.Node | tree.Use):
+            self._bare_node(node, item)
+        elif not isinstance(item, tree.Declaration):
+            self._statement(item)
+        elif node.kind.name == SCRIPT.name and not isinstance(node.kind, Prototype):
+            spec = node.kind.fields.get(item.name)
+            if spec and isinstance(item.value, tree.Is):
+                self._connect(node, item.name, item.value)
+            elif spec and item.value and item.name not in node.values and item.name not in SCRIPT.fields:
+                self._assign(node, spec, item.value)
+        else:
+            node.annotate().unread.append(item)
+            if node.kind.role:
+                message = f"{quoted(node.kind.name)} cannot declare fields; only a Script and a PROTO can"
+                self._sink.report(codes.MISPLACED_STATEMENT, self._source.place(item.start, item.name_start), message)
+
+    def _bare_node(self, parent: Node, item: tree.Node | tree.Use) -> None:
+        """A node that stands directly in another's body, as only the children of a VRML 1.0 group may."""
+        child = self._node(item) if isinstance(item, tree.Node) else self._use(item)
+        if child is None:
+            return
+        specs = [parent.kind.fields[name] for name in parent.kind.node_fields]
+        homes = [spec for spec in specs if child.kind.fits(spec.accepts) and (spec.type.many or not parent[spec.name])]
+        home = next((spec for spec in homes if spec.type.many), homes[0] if len(homes) == 1 else None)
+        if home:
+            parent.values[home.name] = [*parent[home.name], child] if home.type.many else child
+        else:
+            parent.annotate().unread.append(item)
+        notes = parent.annotate() if not (self._vrml1 and home) else None
+        # One forgotten name or pair of brackets leaves a whole row of nodes bare.
+        if notes and not notes.faulty and (parent.kind.role or isinstance(parent.kind, Prototype)):
+            notes.faulty = True
+            hint = f"put it in the field {quoted(home.name)}{', in [ ]' * home.type.many}" if home else None
+            why = "has no children" if self._vrml1 else "needs a field's name here, not a node"
+            message = f"{quoted(parent.kind.name)} {why}"
+            self._sink.report(codes.MISSING_FIELD_NAME, self._at(item), message, hint=hint, lost=not home)
+
+    def _node_value(self, value: tree.Value, spec: FieldSpec) -> Node | list[Node] | None:
+        if type(value) is tree.Node and spec.type is SFNode:
+            return self._placed(self._node(value), spec, value)
+        if isinstance(value, tree.Word) and value.text == "NULL":
+            if spec.type is SFNode:
+                return None
+            fix = (Edit(value.start, value.end, "[ ]"),)
+            raise mismatch(value, spec, hint="an empty list is [ ]", salvage=[], lost=False, fix=fix)
+        nodes = self._nodes(_entries(value), spec)
+        if spec.type is MFNode:
+            return nodes
+        if isinstance(value, tree.List):
+            message = f"{quoted(spec.name)} is SFNode and takes one node, without brackets"
+            first = nodes[0] if nodes else None
+            raise ValueFault(WRONG_VALUE, value.start, value.start + 1, message, None, first, len(nodes) > 1)
+        return nodes[0] if nodes else None
+
+    def _nodes(self, items: list[tree.Item], spec: FieldSpec, *, statements: bool = False) -> list[Node]:
+        nodes = []
+        for item in items:
+            if type(item) is tree.Node:
+                nodes.append(self._placed(self._node(item), spec, item))
+            elif isinstance(item, tree.Use):
+                if used := self._use(item):
+                    nodes.append(self._placed(used, spec, item))
+                elif self._unfinished:
+                    next(reversed(self._unfinished)).annotate().faulty = True
+            elif isinstance(item, tree.Route | tree.Proto | tree.ExternProto):
+                if not statements:
+                    message = f"{'ROUTE' if isinstance(item, tree.Route) else 'PROTO'} cannot stand in a list"
+                    place = self._source.place(item.start, item.start + len("ROUTE"))
+                    self._sink.report(codes.MISPLACED_STATEMENT, place, message, hint="move it after the ']'")
+                self._statement(item)
+            elif not isinstance(item, tree.Field | tree.Declaration):  # those were a syntax error
+                self._report(mismatch(item, spec, lost=not (isinstance(item, tree.Word) and item.text == "NULL")))
+        return nodes
+
+    def _placed(self, node: Node, spec: FieldSpec, item: tree.Item) -> Node:
+        kind = node.kind
+        if kind.role != spec.accepts and not kind.fits(spec.accepts):
+            where = "at the root" if spec is ROOTS else f"in {quoted(spec.name)}"
+            homes = [
+                f"{owner.name}.{each.name}"
+                for owner in VRML97.values()
+                for each in owner.fields.values()
+                if each.holds_nodes and each.accepts != CHILD and kind.fits(each.accepts)
+            ]
+            hint = f"it belongs in {' or '.join(homes[:2])}" if homes else f"that field takes {spec.accepts} nodes"
+            message = f"{quoted(kind.name)} cannot stand {where}"
+            # A definition parked among children for later USE draws nothing by itself.
+            lost = not (node.name and spec.accepts == CHILD and kind.role != "geometry")
+            self._sink.report(codes.MISPLACED_NODE, self._at(item), message, hint=hint, lost=lost)
+        return node
+
+    def _use(self, use: tree.Use) -> Node | None:
+        node = self._scope.use(use)
+        if node is None or node not in self._unfinished:
+            return node
+        # A Script may refer to a node around it, and a PROTO may pass one on to a Script.
+        for holder in reversed(self._unfinished):
+            if holder.kind.name == SCRIPT.name or isinstance(holder.kind, Prototype):
+                return node
+            if holder is node:
+                break
+        message = f"{quoted(use.name)} is used inside itself"
+        self._sink.report(codes.RECURSION, self._at(use), message, related=(node.place(), "defined here"), lost=True)
+        return None
+
+    def _statement(self, item: tree.Item) -> None:
+        if self._vrml1 and isinstance(item, tree.Route | tree.Proto | tree.ExternProto):
+            place = self._source.place(item.start, item.start + len("ROUTE"))
+            self._sink.report(codes.MISPLACED_STATEMENT, place, "VRML 1.0 has no ROUTE or PROTO", lost=True)
+        elif isinstance(item, tree.Route):
+            self._scope.route(item)
+        elif isinstance(item, tree.Proto | tree.ExternProto):
+            self._spelling.check_name(item.name, item.name_start)
+            kind = self._define(item) if isinstance(item, tree.Proto) else self._declare_external(item)
+            if item.name in self._scope.types.maps[0] or item.name in self._built_in:
+                message = f"there is already a node type {quoted(item.name)}"
+                self._sink.report(codes.REDEFINED_TYPE, kind.place(), message)
+            self._scope.types[item.name] = kind
+            self._scope.scene.prototypes.append(kind)
+            self._shadowed.add(item.name)
+
+    def _interface(self, syntax: tree.Proto | tree.ExternProto) -> dict[str, FieldSpec]:
+        fields: dict[str, FieldSpec] = {}
+        for item in syntax.interface.items:
+            if isinstance(item, tree.Declaration) and (spec := self._declare(item, fields)):
+                holder = new_node(SCRIPT, {spec.name: spec.default})
+                if isinstance(item.value, tree.Is):
+                    self._sink.report(codes.BAD_IS, self._at(item.value), "IS cannot stand in a PROTO's interface")
+                elif item.value:
+                    self._assign(holder, spec, item.value)
+                fields[spec.name] = replace(spec, default=holder.values[spec.name])
+        return fields
+
+    def _prototype(self, syntax: tree.Proto | tree.ExternProto, fields: dict[str, FieldSpec]) -> Prototype:
+        kind = Prototype(syntax.name, None, *fields.values())
+        kind.file, kind.syntax = self._source, syntax
+        return kind
+
+    def _define(self, syntax: tree.Proto) -> Prototype:
+        outer = self._scope
+        scope = self._scope = Scope(self._source, self._sink, outer.types.new_child(), outer)
+        self._limits.check("depth", len(scope.types.maps), self._at(syntax), "the depth of nesting")
+        scope.prototype = self._prototype(syntax, {})  # so that nodes in default values count as the PROTO's own
+        kind = scope.prototype = self._prototype(syntax, self._interface(syntax))
+        kind.body, kind.definition = self.scene(syntax.items, ANY_NODES), kind
+        self._scope = outer
+
+        inner_kinds = [node.kind for node in kind.body.nodes if isinstance(node.kind, Prototype)]
+        kind.copies = len(kind.body.nodes) + sum(each.copies for each in inner_kinds)
+        kind.levels = 1 + max((each.levels for each in inner_kinds), default=0)
+        if kind.body.roots:
+            kind.role = kind.body.roots[0].kind.role
+            kind.also_fits = kind.body.roots[0].kind.also_fits
+        elif not any(isinstance(item, tree.Use) for item in syntax.items):
+            self._sink.report(codes.EMPTY_PROTO, kind.place(), f"PROTO {quoted(kind.name)} has no node")
+        return kind
+
+    def _declare_external(self, syntax: tree.ExternProto) -> Prototype:
+        fields = self._interface(syntax)
+        urls = new_node(SCRIPT, {})
+        if syntax.value:
+            self._assign(urls, URLS, syntax.value)
+        external = self._prototype(syntax, fields)
+        definition = self._find_definition(external, urls["url"])
+        if definition:
+            declarations = [item for item in syntax.interface.items if isinstance(item, tree.Declaration)]
+            self._interfaces.compare(external, declarations, definition)
+            external.definition, external.role, external.also_fits = definition, definition.role, definition.also_fits
+            external.copies, external.levels = definition.copies, definition.levels
+            for name, spec in fields.items():
+                defined = counterpart(spec, definition)
+                if defined and defined.type is spec.type and spec.type.element is not Element.NODE:
+                    external.defaults[name] = defined.default
+        return external
+
+
+def _entries(value: tree.Value) -> list[tree.Item]:
+    return value.items if isinstance(value, tree.List) else [value]
+
+
+def _unknown_type(syntax: tree.Node) -> NodeType:
+    """A type with a field for whatever holds nodes, so that those are read and checked as usual."""
+    fields = [
+        declare(Access.FIELD, MFNode if isinstance(item.value, tree.List) else SFNode, item.name)
+        for item in syntax.items
+        if isinstance(item, tree.Field) and item.value
+        if any(isinstance(each, tree.Node | tree.Use) for each in _entries(item.value))
+    ]
+    return NodeType(syntax.type, None, *fields, *[replace(ANY_NODES, name="children")] * (not fields))

@@ -1,0 +1,61 @@
+"""The size of a scene once every USE is followed, found without following them all."""
+
+from vrmltool.diagnostics import Sink, quoted
+from vrmltool.scene.codes import RECURSION
+from vrmltool.scene.node import Node, Prototype
+from vrmltool.source.limits import Limits
+
+
+def below(node: Node) -> list[Node]:
+    """What a walk of the drawn scene may visit next: the first node of an instance, an Inline's roots, or fields."""
+    if isinstance(node.kind, Prototype):
+        return node.inner.roots[:1] if node.inner else []
+    if node.inner:
+        return node.inner.roots
+    return node.held() if node.kind.node_fields and node.kind.name != "Script" else []
+
+
+def check_graph(roots: list[Node], sink: Sink, limits: Limits) -> None:
+    """Cut cycles, and refuse a scene that is too deep or too large to walk. Raises WorldError."""
+    sizes: dict[Node, int] = {}
+    depths: dict[Node, int] = {}
+    path: dict[Node, list[Node]] = {}
+    total = 0
+    for root in roots:
+        waiting = [root]
+        while waiting:
+            node = waiting[-1]
+            if node in path:
+                children = path.pop(node)
+                sizes[node] = size = 1 + sum(map(sizes.__getitem__, children))
+                depths[node] = depth = 1 + max(map(depths.__getitem__, children), default=0)
+                if size > limits.instances:
+                    raise limits.refusal("instances", node.place(), "the number of nodes, with each USE counted,")
+                if depth > limits.depth:
+                    raise limits.refusal("depth", node.place(), "the depth of nesting")
+            elif node not in sizes:
+                if children := below(node):
+                    path[node] = children
+                    if not path.keys().isdisjoint(children):
+                        path[node] = _cut_cycle(node, path, sink)
+                    waiting += path[node]
+                    continue
+                sizes[node] = depths[node] = 1
+            waiting.pop()
+        total += sizes[root]
+        if total > limits.instances:
+            raise limits.refusal("instances", root.place(), "the number of nodes, with each USE counted,")
+
+
+def _cut_cycle(node: Node, path: dict[Node, list[Node]], sink: Sink) -> list[Node]:
+    ancestor = next(child for child in path[node] if child in path)
+    message = f"{quoted(ancestor.name or ancestor.kind.name)} contains itself"
+    sink.report(RECURSION, ancestor.place(), message, related=(node.place(), "through this node"), lost=True)
+    node.inner = None
+    for name in node.kind.node_fields:
+        value = node[name]
+        if node.kind.fields[name].type.many:
+            node.store(name, [each for each in value if each not in path])
+        elif value in path:
+            node.store(name, None)
+    return below(node)

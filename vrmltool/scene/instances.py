@@ -1,0 +1,136 @@
+"""Giving an instance of a PROTO its own copy of the body."""
+
+from dataclasses import replace
+from typing import Any
+
+from vrmltool.scene.classes import new_node
+from vrmltool.scene.interfaces import counterpart
+from vrmltool.scene.node import Link, Node, Origin, Prototype, Scene
+from vrmltool.schema import FieldSpec
+from vrmltool.source.limits import Limits
+from vrmltool.syntax import tree
+
+
+class Expander:
+    """Counts the copies made for one world, so that a PROTO that doubles is refused before it is begun."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._copies = 0
+        self.undefined: dict[Prototype, None] = {}  # EXTERNPROTOs that were used, and have no definition
+
+    def spend(self, copies: int, cause: Node) -> None:
+        self._copies += copies
+        self._limits.check("copies", self._copies, cause.place(), "the number of nodes made by PROTOs and Inlines")
+
+    def expand(self, instance: Node) -> None:
+        kind = instance.kind
+        assert isinstance(kind, Prototype)
+        self._limits.check("depth", kind.levels, instance.place(), "the depth of PROTOs within PROTOs")
+        self.spend(kind.copies, instance)
+        waiting = [instance]
+        while waiting:
+            node = waiting.pop()
+            assert isinstance(node.kind, Prototype)
+            if node.kind.definition is None:
+                self.undefined[node.kind] = None
+            else:
+                node.inner = _copy_body(node, node.kind.definition)
+                waiting += [each for each in node.inner.nodes if isinstance(each.kind, Prototype)]
+
+
+def _copy_body(instance: Node, definition: Prototype) -> Scene:
+    body = definition.body
+    assert body
+    host = instance.notes.host if instance.notes and instance.notes.host else instance.file
+    copies = {node: new_node(node.kind, dict(node.values), node.file, node.syntax, node.name) for node in body.nodes}
+    for template, copy in copies.items():
+        for name in template.kind.node_fields:
+            if name in copy.values:
+                copy.values[name] = _mapped(copy.values[name], copies)
+        if template.notes:
+            copy.notes = replace(template.notes, origins=dict(template.notes.origins), connections=[])
+        if host is not template.file:
+            copy.annotate().host = host
+
+    scene = Scene(
+        roots=[copies[node] for node in body.roots],
+        nodes=list(copies.values()),
+        names={name: copies[node] for name, node in body.names.items()},
+        routes=[replace(route, source=copies[route.source], target=copies[route.target]) for route in body.routes],
+    )
+    faces = _faces(instance, definition)
+    overridden = False
+    defaults = {}
+    for name in definition.node_fields:
+        defaults[name] = _mapped(definition.defaults[name], copies)
+        for face in faces.get(name, ()):
+            if face.holds_value and definition.defaults[name]:
+                overridden |= face.name in instance.values
+                instance.values.setdefault(face.name, defaults[name])
+    for template, copy in copies.items():
+        if template.notes and template.notes.connections:
+            _connect(template, copy, instance, definition, faces, defaults, scene)
+    if overridden:
+        scene.nodes = _in_use(scene, instance)
+    return scene
+
+
+def _connect(
+    template: Node,
+    copy: Node,
+    instance: Node,
+    definition: Prototype,
+    faces: dict[str, list[FieldSpec]],
+    node_defaults: dict[str, Any],
+    scene: Scene,
+) -> None:
+    for inner, outer, passes_value, inward, outward in template.annotate().connections:
+        if passes_value:
+            given = next((face for face in faces.get(outer, ()) if face.name in instance.values), None)
+            if given:
+                copy.values[inner] = instance.values[given.name]
+            else:
+                copy.values[inner] = node_defaults.get(outer, definition.defaults[outer])
+            if origin := (given and instance.origin(given.name)) or _default_origin(definition, outer):
+                copy.annotate().origins[inner] = origin
+            copy.annotate().faulty |= instance.faulty
+        for face in faces.get(outer, ()):
+            if (inward and face.receives) or (outward and face.sends):
+                scene.links.append(Link(face.name, copy, inner, inward and face.receives, outward and face.sends))
+
+
+def _faces(instance: Node, definition: Prototype) -> dict[str, list[FieldSpec]]:
+    """For each field of the definition, those of the instance's type that stand for it."""
+    if instance.kind is definition:
+        return {name: [spec] for name, spec in definition.fields.items()}
+    faces: dict[str, list[FieldSpec]] = {}
+    for declared in instance.kind.fields.values():
+        if (defined := counterpart(declared, definition)) and defined.type is declared.type:
+            faces.setdefault(defined.name, []).append(declared)
+    return faces
+
+
+def _default_origin(definition: Prototype, name: str) -> Origin | None:
+    for item in definition.syntax.interface.items if definition.syntax else ():
+        if isinstance(item, tree.Declaration) and item.name == name:
+            return Origin(definition.file, item)
+    return None
+
+
+def _mapped(value: Any, copies: dict[Node, Node]) -> Any:
+    if value is None or isinstance(value, Node):
+        return value and copies.get(value, value)
+    return [copies.get(node, node) for node in value]
+
+
+def _in_use(scene: Scene, instance: Node) -> list[Node]:
+    """The scene's nodes, less those of a default value that the instance has replaced."""
+    own = set(scene.nodes)
+    reached: set[Node] = set()
+    waiting = [*scene.roots, *instance.held()]
+    while waiting:
+        if (node := waiting.pop()) in own and node not in reached:
+            reached.add(node)
+            waiting += node.held()
+    return [node for node in scene.nodes if node in reached]

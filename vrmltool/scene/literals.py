@@ -1,0 +1,34 @@
+"""Field values to the tree's values. Every number is written so that it reads back the same."""
+
+from typing import Any
+
+import numpy as np
+
+from vrmltool.schema import Element, FieldType, Image
+from vrmltool.syntax import tree
+
+
+def spell_numbers(numbers: Any) -> str:
+    """The shortest spellings: `1`, not `1.0`."""
+    array = np.asarray(numbers).ravel()
+    text = " ".join(map(repr, (array + 0).tolist()))  # adding 0 turns -0.0 into 0.0
+    return f"{text} ".replace(".0 ", " ")[:-1] if array.dtype.kind == "f" else text
+
+
+def literal(value: Any, kind: FieldType) -> tree.Value:
+    """For any type but SFNode and MFNode."""
+    if kind.element is Element.BOOL:
+        return tree.Word("TRUE" if value else "FALSE")
+    if kind.element is Element.IMAGE:
+        return tree.Numbers.of(_spell_image(value))
+    if kind.element is Element.STRING:
+        strings: list[tree.Item] = [tree.String.of(each) for each in (value if kind.many else [value])]
+        return strings[0] if len(strings) == 1 and isinstance(strings[0], tree.String) else tree.List(strings)
+    if kind.many:
+        return tree.List([tree.Numbers.of(spell_numbers(value))] if len(value) else [])
+    return tree.Numbers.of(spell_numbers(value))
+
+
+def _spell_image(image: Image) -> str:
+    pixels = map(f"0x{{:0{2 * image.components}X}}".format, image.pixels.tolist())
+    return " ".join([f"{image.width} {image.height} {image.components}", *pixels])

@@ -1,0 +1,116 @@
+"""Names that the schema does not know: whose they are, or what they are a slip for."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from vrmltool.diagnostics import Edit, Sink, closest, quoted
+from vrmltool.scene.codes import EXTENSION_NODE, ILLEGAL_NAME, UNKNOWN_FIELD, UNKNOWN_NODE
+from vrmltool.schema import VRML1, VRML97, FieldSpec, NodeType
+from vrmltool.schema.extensions import EXTENSION_FIELDS, EXTENSION_NODES
+from vrmltool.schema.inventor import INVENTOR_FIELDS, INVENTOR_NODES
+from vrmltool.source.text import Source
+from vrmltool.syntax import tree
+from vrmltool.syntax.patterns import FORBIDDEN_IN_NAME, FORBIDDEN_IN_VRML1_NAME, KEYWORDS
+
+EVIDENT_LIKENESS = 0.85
+
+
+@lru_cache(maxsize=4096)
+def _nearest(word: str, candidates: tuple[str, ...]) -> tuple[str | None, bool]:
+    """The likeliest candidate, and whether it is evidently the one meant."""
+    folded = word.replace("_", "").casefold()
+    match = closest(folded, candidates)
+    if match is None:
+        return None, False
+    alike = [each for each in candidates if SequenceMatcher(None, folded, each.casefold()).ratio() >= EVIDENT_LIKENESS]
+    return match, match.casefold() == folded or alike == [match]
+
+
+class Spelling:
+    def __init__(self, source: Source, sink: Sink, vrml1: bool) -> None:
+        self._source = source
+        self._sink = sink
+        self._vrml1 = vrml1
+        self._forbidden = (FORBIDDEN_IN_VRML1_NAME if vrml1 else FORBIDDEN_IN_NAME).search
+
+    def check_name(self, name: str, near: int) -> None:
+        """`near` is an offset at or shortly before the name."""
+        if (found := self._forbidden(name)) or (name in KEYWORDS and not self._vrml1):
+            start = max(near, self._source.text.find(name, near))
+            why = (
+                f"may not {'contain' if found.start() else 'start with'} {quoted(found[0])}"
+                if found
+                else "is a keyword"
+            )
+            self._sink.report(
+                ILLEGAL_NAME, self._source.place(start, start + len(name)), f"the name {quoted(name)} {why}"
+            )
+
+    def node_type(self, node: tree.Node, known: dict[str, NodeType], hint: str | None = None) -> NodeType | None:
+        """Report an unknown type. Returns the type to read the node as, if there is one."""
+        word, end = node.type, node.type_start + len(node.type)
+        place = self._source.place(node.type_start, end)
+        if self._vrml1 and word in INVENTOR_NODES:
+            self._sink.report(EXTENSION_NODE, place, f"{word} is a node of Open Inventor, not of VRML 1.0")
+            return INVENTOR_NODES[word]
+        if word in EXTENSION_NODES:
+            message = f"{word} is a node of {EXTENSION_NODES[word]}, not of {'VRML 1.0' if self._vrml1 else 'VRML97'}"
+            self._sink.report(EXTENSION_NODE, place, message, lost=True)
+            return None
+
+        match, evident = None, False
+        if word in (VRML97 if self._vrml1 else VRML1):
+            hint = "it is a VRML97 node, and this file is VRML 1.0"
+            hint = hint if self._vrml1 else "it is a VRML 1.0 node; check the header"
+        elif not hint and not self._sink.is_full(UNKNOWN_NODE, self._source):
+            match, evident = _nearest(word, tuple(known))
+            hint = match and f"did you mean {quoted(match)}?"
+        fields = (item.name for item in node.items if isinstance(item, tree.Field))
+        meant = known[match] if match and evident and _has_fields(known[match], fields) else None
+        if word:  # a node without a type is a syntax error
+            fix = [Edit(node.type_start, end, meant.name)] if meant else []
+            message = f"there is no node type {quoted(word)}"
+            self._sink.report(UNKNOWN_NODE, place, message, hint=hint, fix=fix, lost=meant is None)
+        return meant
+
+    def field(self, field: tree.Field, kind: NodeType, siblings: list[tree.Item]) -> FieldSpec | None:
+        """Report a field that `kind` does not have. Returns the field to read it as, if there is one."""
+        word, end = field.name, field.start + len(field.name)
+        place = self._source.place(field.start, end)
+        holds_nodes = any(isinstance(each, tree.Node | tree.Use) for each in (field.value, *_first(field.value)))
+        inventor = {spec.name: spec for spec in INVENTOR_FIELDS.get(kind.name, ())} if self._vrml1 else {}
+        owner = "Open Inventor" if word in inventor else EXTENSION_FIELDS.get((kind.name, word))
+        if owner:
+            self._sink.report(EXTENSION_NODE, place, f"{kind.name} has {quoted(word)} only in {owner}")
+            return inventor.get(word)
+
+        match, evident = None, False
+        if event := kind.event_in(word) or kind.event_out(word):
+            message = f"{quoted(word)} is an event of {quoted(kind.name)} and takes no value"
+            match = event.name if event.holds_value else None
+        else:
+            message = f"{quoted(kind.name)} has no field {quoted(word)}"
+            if not self._sink.is_full(UNKNOWN_FIELD, self._source):
+                linked = isinstance(field.value, tree.Is)
+                names = tuple(name for name, spec in kind.fields.items() if spec.holds_value or linked)
+                match, evident = _nearest(word, names)
+        taken = evident and any(isinstance(each, tree.Field) and each.name == match for each in siblings)
+        meant = kind.fields[match] if match and evident and not taken else None
+        self._sink.report(
+            UNKNOWN_FIELD,
+            place,
+            message,
+            hint=match and f"did you mean {quoted(match)}?",
+            fix=[Edit(field.start, end, meant.name)] if meant else [],
+            lost=meant is None and (holds_nodes or (match is not None and not taken)),
+        )
+        return meant
+
+
+def _first(value: tree.Value | None) -> list[tree.Item]:
+    return value.items[:1] if isinstance(value, tree.List) else []
+
+
+def _has_fields(kind: NodeType, names: Iterable[str]) -> bool:
+    return all(name in kind.fields or kind.event_in(name) or kind.event_out(name) for name in names)

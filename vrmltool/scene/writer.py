@@ -1,0 +1,160 @@
+"""Typed VRML97 nodes back to a tree, for `upgrade` and for saving from Python.
+
+Values keep the author's spelling wherever it still reads as the same value. Nodes and
+fields keep their offsets, so the printer puts the comments back beside them.
+"""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from vrmltool.scene.literals import literal
+from vrmltool.scene.node import NO_FILE, Node, Origin, Prototype, Scene
+from vrmltool.schema import VRML97, Dialect, Element, FieldSpec
+from vrmltool.source.limits import Limits, tree_work
+from vrmltool.syntax import tree
+from vrmltool.syntax.patterns import FORBIDDEN_IN_NAME, KEYWORDS
+from vrmltool.syntax.values import ValueFault, decode
+
+SCRIPT = VRML97["Script"]
+
+
+def to_document(scene: Scene, limits: Limits) -> tree.Document:
+    """Shared nodes become DEF and USE; names are made legal and unique; defaults are left out."""
+    original = scene.document
+    header = tree.Word(Dialect.VRML97.header)
+    document = tree.Document(original.source if original else NO_FILE, Dialect.VRML97, header)
+    if original:
+        header.start, header.end, document.odd_spans = original.header.start, original.header.end, original.odd_spans
+    with tree_work(limits):
+        document.items = _Writer(scene, document).items()
+    return document
+
+
+def legal_name(name: str) -> str:
+    name = name.strip('"')
+    mended = FORBIDDEN_IN_NAME.sub("_", f"_{name}" if name[:1] in "+-0123456789" else name)
+    return f"{mended}_" if mended in KEYWORDS else mended
+
+
+class _Writer:
+    def __init__(self, scene: Scene, document: tree.Document) -> None:
+        self._scene = scene
+        self._document = document
+        self._prototypes: dict[Prototype, None] = dict.fromkeys(scene.prototypes)
+        self._uses: Counter[Node] = Counter()
+        waiting = scene.roots[::-1]
+        while waiting:
+            node = waiting.pop()
+            self._uses[node] += 1
+            if self._uses[node] == 1:
+                waiting += reversed(node.held())
+        self._routes = [route for route in scene.routes if route.source in self._uses and route.target in self._uses]
+        self._routed = {end for route in self._routes for end in (route.source, route.target)}
+        self._authors_names = {node.name for node in self._uses}
+        self._names: dict[Node, str] = {}
+        self._taken: Counter[str] = Counter()
+
+    def items(self) -> list[tree.Item]:
+        roots = [self._node(node) for node in self._scene.roots]
+        routes = [
+            tree.Route(
+                tree.Word(self._names[route.source]),
+                tree.Word(_event_name(route.source, route.source_field, "{}_changed")),
+                tree.Word(self._names[route.target]),
+                tree.Word(_event_name(route.target, route.target_field, "set_{}"), end=route.place.end),
+                route.place.start if route.place.file is self._document.source and route.place.end else tree.NOWHERE,
+            )
+            for route in self._routes
+        ]
+        return [*(kind.syntax for kind in self._prototypes if kind.syntax), *roots, *routes]
+
+    def _new_name(self, node: Node) -> str:
+        stem = name = legal_name(node.name or node.kind.name)
+        while name in self._taken or (name != node.name and name in self._authors_names):
+            self._taken[stem] += 1
+            name = f"{stem}_{self._taken[stem] + 1}"
+        self._taken[name] += 0
+        return name
+
+    def _require(self, kind: Prototype) -> None:
+        """Have a PROTO from another world declared, after those that it uses."""
+        if kind not in self._prototypes:
+            for scope in _definitions(kind):
+                for node in scope.nodes:
+                    inner = node.kind
+                    if isinstance(inner, Prototype) and not any(
+                        inner in each.prototypes for each in _definitions(kind)
+                    ):
+                        self._require(inner)
+            self._prototypes[kind] = None
+
+    def _node(self, node: Node) -> tree.Node | tree.Use:
+        if node in self._names:
+            return tree.Use(self._names[node])
+        if node.name or self._uses[node] > 1 or node in self._routed:
+            self._names[node] = self._new_name(node)
+        if isinstance(node.kind, Prototype):
+            self._require(node.kind)
+        written = tree.Node(node.kind.name, self._names.get(node), [])
+        if node.syntax and node.file is self._document.source:
+            written.start, written.type_start, written.end = node.syntax.start, node.syntax.type_start, node.syntax.end
+
+        is_script = node.kind.name == SCRIPT.name and not isinstance(node.kind, Prototype)
+        declared = [spec for spec in node.kind.fields.values() if spec.name not in SCRIPT.fields] if is_script else []
+        for spec in declared:
+            start, value = self._value(node, spec) if spec.holds_value else (tree.NOWHERE, None)
+            written.items.append(tree.Declaration(spec.access, spec.type.name, spec.name, value, start, start, start))
+        for name, value in node.values.items():
+            spec = node.kind.fields[name]
+            if spec.holds_value and spec not in declared and not _is_default(node, spec, value):
+                start, spelt = self._value(node, spec)
+                written.items.append(tree.Field(name, spelt, start))
+        if node.notes:
+            if self._scene.document is None or self._scene.document.dialect is not Dialect.VRML1:
+                written.items += node.notes.unread
+            if node.notes.remarks:
+                self._document.remarks[written] = node.notes.remarks
+        return written
+
+    def _value(self, node: Node, spec: FieldSpec) -> tuple[int, tree.Value]:
+        """The field's offset and its value."""
+        origin, value = node.origin(spec.name), node[spec.name]
+        local = origin.syntax if origin and origin.file is self._document.source else None
+        start = local.start if local else tree.NOWHERE
+        if spec.type.element is not Element.NODE:
+            return start, _as_written(origin if local else None, spec, value) or literal(value, spec.type)
+        if not spec.type.many:
+            return start, self._node(value) if value else tree.Word("NULL")
+        nodes: list[tree.Item] = [self._node(each) for each in value]
+        return start, replace(local.value, items=nodes) if local and type(local.value) is tree.List else tree.List(
+            nodes
+        )
+
+
+def _definitions(kind: Prototype) -> list[Scene]:
+    """The bodies of a PROTO and of those declared inside it."""
+    bodies = [kind.body] if kind.body else []
+    for body in bodies:
+        bodies += [each.body for each in body.prototypes if each.body]
+    return bodies
+
+
+def _is_default(node: Node, spec: FieldSpec, value: Any) -> bool:
+    if isinstance(node.kind, Prototype):  # an EXTERNPROTO's defaults may be unknown, or change
+        return False
+    return spec.type.same(value, spec.default)
+
+
+def _as_written(origin: Origin | None, spec: FieldSpec, value: Any) -> tree.Value | None:
+    written = origin and origin.syntax.value
+    if isinstance(written, tree.List) and len(written.items) == 1 and not spec.type.many:
+        written = written.items[0] if isinstance(written.items[0], tree.Numbers) else None
+    try:
+        return written if written and spec.type.same(decode(written, spec), value) else None
+    except ValueFault:
+        return None
+
+
+def _event_name(node: Node, name: str, pattern: str) -> str:
+    return pattern.format(name) if node.kind.fields[name].holds_value else name

@@ -1,0 +1,25 @@
+"""The three languages that share the name."""
+
+from enum import StrEnum
+
+from vrmltool.schema.node_type import NodeType
+from vrmltool.schema.vrml1 import VRML1
+from vrmltool.schema.vrml97 import VRML97
+
+
+class Dialect(StrEnum):
+    VRML1 = "1.0"
+    DRAFT = "draft"  # Moving Worlds, 1996: read as VRML97 once its spellings are mended
+    VRML97 = "97"
+
+    @property
+    def node_types(self) -> dict[str, NodeType]:
+        return VRML1 if self is Dialect.VRML1 else VRML97
+
+    @property
+    def label(self) -> str:
+        return {"1.0": "VRML 1.0", "draft": "the 1996 draft", "97": "VRML97"}[self.value]
+
+    @property
+    def header(self) -> str:
+        return "#VRML V1.0 ascii" if self is Dialect.VRML1 else "#VRML V2.0 utf8"

@@ -1,0 +1,48 @@
+"""The description of a type of node."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from vrmltool.schema.fields import Access, FieldSpec
+
+CHILD = "child"  # the role of nodes that may stand at the root and among children
+
+
+class NodeType:
+    """A built-in type, a PROTO's interface, or the interface of one Script."""
+
+    def __init__(self, name: str, role: str | None, *fields: FieldSpec, also_fits: str | None = None) -> None:
+        self.name = name
+        self.role = role  # where its nodes may stand; None if that cannot be known
+        self.also_fits = also_fits
+        self.fields = {spec.name: spec for spec in fields}
+        self.defaults: dict[str, Any] = {spec.name: spec.default for spec in fields}
+        self.node_fields = [spec.name for spec in self.fields.values() if spec.holds_nodes]
+        self.node_class: Any = None  # the Python class of its nodes, made on first use by scene/
+
+    def __repr__(self) -> str:
+        return f"NodeType({self.name!r})"
+
+    def extended(self, fields: Iterable[FieldSpec], name: str | None = None) -> "NodeType":
+        return NodeType(name or self.name, self.role, *self.fields.values(), *fields)
+
+    def fits(self, role: str | None) -> bool:
+        """Whether a node of this type may stand in a field that accepts `role`."""
+        return role is None or self.role in (role, None) or role == self.also_fits
+
+    def event_in(self, name: str) -> FieldSpec | None:
+        """The eventIn or exposedField that receives events as `name`."""
+        return self._event(name, Access.EVENT_IN, name.removeprefix("set_"))
+
+    def event_out(self, name: str) -> FieldSpec | None:
+        """The eventOut or exposedField that sends events as `name`."""
+        return self._event(name, Access.EVENT_OUT, name.removesuffix("_changed"))
+
+    def _event(self, name: str, access: Access, bare: str) -> FieldSpec | None:
+        # 4.10.2: a ROUTE may also leave out the set_ or _changed of a plain event.
+        full = f"set_{name}" if access is Access.EVENT_IN else f"{name}_changed"
+        for spelling, accesses in ((name, (access, Access.EXPOSED)), (bare, (Access.EXPOSED,)), (full, (access,))):
+            spec = self.fields.get(spelling)
+            if spec and spec.access in accesses:
+                return spec
+        return None

@@ -1,0 +1,1 @@
+"""ECMAScript and Java behind the interface that the simulation defines."""

@@ -1,0 +1,1 @@
+"""The clock, event cascades, sensors, interpolators, bindable stacks and scripted input."""

@@ -1,0 +1,73 @@
+"""How much a world may ask for. docs/limits.md explains each limit."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+
+from vrmltool.diagnostics import CallError, Code, Place, Severity, WorldError, quoted
+from vrmltool.source.text import Source
+
+LIMIT = Code(
+    "limit",
+    Severity.ERROR,
+    "The world asks for more than a limit allows",
+    """A world is untrusted, so its size, its nesting and the work that it can cause are bounded.
+    The limits sit above what real worlds need. `--limit NAME=VALUE` raises one; docs/limits.md lists them.""",
+)
+
+FRAMES_PER_LEVEL = 12  # Python frames that a tree walk may use for one level of nesting
+
+
+@dataclass(frozen=True)
+class Limits:
+    """On the command line each name is spelt with hyphens: `--limit file-bytes=4e9`."""
+
+    file_bytes: int = 800_000_000  # of one file, unpacked
+    depth: int = 3_000  # nodes within nodes
+    file_depth: int = 64  # files within files
+    copies: int = 200_000  # nodes made by PROTOs, Inlines and scripts
+    instances: int = 5_000_000  # nodes, counting each USE
+    triangles: int = 20_000_000  # generated for one Extrusion, ElevationGrid or Text
+    drawn_triangles: int = 500_000_000  # in one view, counting each USE
+    pixels: int = 8192 * 8192  # of one texture or picture
+    frames: int = 100_000  # times asked for in one run
+    ticks: int = 1_000_000  # simulated in one run, not counting those skipped
+    events: int = 500_000  # in one cascade
+    script_milliseconds: int = 2_000  # for one call into a Script
+    script_bytes: int = 256_000_000  # of memory for the Scripts of one world
+
+    def changed(self, name: str, value: int) -> "Limits":
+        known = [field.name.replace("_", "-") for field in fields(self)]
+        if name not in known:
+            raise CallError(f"there is no limit {quoted(name)}; the limits are {', '.join(known)}")
+        return replace(self, **{name.replace("-", "_"): value})
+
+    def refusal(self, name: str, place: Place[Source], what: str) -> WorldError:
+        """The error for `what`, a phrase such as "the nesting depth", being past the limit `name`."""
+        message = f"{what} is past the limit of {getattr(self, name):,}"
+        return WorldError.at(LIMIT, place, message, f"--limit {name.replace('_', '-')}=N raises the limit")
+
+    def check(self, name: str, amount: float, place: Place[Source], what: str) -> None:
+        if amount > getattr(self, name):
+            raise self.refusal(name, place, what)
+
+
+@contextmanager
+def tree_work(limits: Limits) -> Iterator[None]:
+    """Room for recursive walks as deep as the limits allow, with the garbage collector paused.
+
+    Calls between plain Python functions take no C stack, so only the interpreter's count
+    has to rise. Generators and callbacks from C do take it: a walk must not recurse through them.
+    The collector would double the time of building a large tree, and find nothing.
+    """
+    recursion, collecting = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(max(recursion, min(1000 + limits.depth * FRAMES_PER_LEVEL, 2**30)))
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(recursion)
+        if collecting:
+            gc.enable()

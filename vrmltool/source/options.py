@@ -1,0 +1,15 @@
+"""What the user says about reading; the same for every command."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vrmltool.source.limits import Limits
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    root: Path | None = None
+    url_map: Mapping[str, Path] = field(default_factory=dict)
+    encoding: str | None = None
+    limits: Limits = field(default_factory=Limits)

@@ -1,0 +1,123 @@
+"""Bytes to text."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from pathlib import Path
+from typing import BinaryIO
+
+import chardet
+
+from vrmltool.diagnostics import Code, Severity, Sink, WorldError
+from vrmltool.source.limits import Limits
+from vrmltool.source.text import Source
+
+UNREADABLE_FILE = Code(
+    "unreadable-file",
+    Severity.ERROR,
+    "A file cannot be read, or only in part",
+    """The system refused the file, or its gzip stream is damaged or cut short.
+    What can be unpacked is still read.""",
+)
+ENCODING = Code(
+    "encoding",
+    Severity.WARNING,
+    "The file is not plain UTF-8",
+    """VRML97 is UTF-8 and starts with `#VRML` (4.2.2); VRML 1.0 is ASCII. A byte order mark or another
+    encoding makes other readers refuse the file or garble its strings. The encoding is a guess:
+    `--encoding NAME` overrides it, and `vrml upgrade` writes UTF-8.""",
+)
+
+AUTHORS_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "gb18030")
+GZIP_MAGIC = b"\x1f\x8b"
+BOM = "\ufeff"
+CHUNK = 1 << 16
+# Text packs about 5 to 1. Far beyond that, a stream is refused long before it fills memory.
+GZIP_RATIO, GZIP_ALLOWANCE = 200, 8
+# A few accents drown among megabytes of numbers, so the guess is made from the lines that have them.
+NON_ASCII_LINE = re.compile(rb"[\x80-\xff][^\x00-\x1f]*+")
+CONTEXT = 24
+
+
+def read_file(path: Path, name: str, limits: Limits, encoding: str | None = None) -> Source:
+    try:
+        limits.check("file_bytes", path.stat().st_size, Source(name).place(), "the file's size in bytes")
+        with path.open("rb") as stream:
+            return read_stream(stream, name, limits, encoding, path)
+    except OSError as error:
+        raise WorldError.at(UNREADABLE_FILE, Source(name).place(), f"cannot read the file: {error.strerror}") from None
+
+
+def read_stream(
+    stream: BinaryIO, name: str, limits: Limits, encoding: str | None = None, path: Path | None = None
+) -> Source:
+    source = Source(name, path=path)
+    data = stream.read(limits.file_bytes + 1)
+    limits.check("file_bytes", len(data), source.place(), "the file's size in bytes")
+    if data.startswith(GZIP_MAGIC):
+        source.gzipped = True
+        data, source.damage = _unpack(data, source, limits)
+
+    source.encoding = codecs.lookup(encoding or _guess_encoding(data)).name.removesuffix("-sig")
+    if source.encoding == "utf-16":  # keep the byte order, so that the same bytes can be written back
+        source.encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
+    text = data.decode(source.encoding, errors="replace")
+    source.bom = text.startswith(BOM)
+    source.text = text.removeprefix(BOM)
+    source.whole = not source.damage and (data.isascii() or text.encode(source.encoding, "replace") == data)
+    return source
+
+
+def stored_form(source: Source, text: str) -> bytes:
+    """`text` as bytes, stored the way that `source` was."""
+    data = (BOM + text if source.bom else text).encode(source.encoding)
+    return gzip.compress(data, mtime=0) if source.gzipped else data
+
+
+def _unpack(packed: bytes, source: Source, limits: Limits) -> tuple[bytes, str | None]:
+    """The unpacked bytes, as far as they go, and what is wrong with the rest."""
+    most = min(limits.file_bytes, max(limits.file_bytes // GZIP_ALLOWANCE, len(packed) * GZIP_RATIO))
+    unpacked = io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(packed)) as stream:
+            while chunk := stream.read1(CHUNK):
+                unpacked.write(chunk)
+                if unpacked.tell() > most:
+                    raise limits.refusal("file_bytes", source.place(), "the unpacked size, or the rate it grows at,")
+    except (EOFError, OSError, zlib.error) as error:
+        return unpacked.getvalue(), str(error)
+    return unpacked.getvalue(), None
+
+
+def _guess_encoding(data: bytes) -> str:
+    lines = [] if data.isascii() else NON_ASCII_LINE.finditer(data)
+    evidence = b"\n".join(_with_context(data, line) for line in lines)
+    guess = chardet.detect(evidence, include_encodings=AUTHORS_ENCODINGS, max_bytes=len(evidence) + 1)
+    return guess["encoding"] or "utf-8"
+
+
+def _with_context(data: bytes, line: re.Match[bytes]) -> bytes:
+    before = data[max(0, line.start() - CONTEXT) : line.start()]
+    return re.split(rb"[\x00-\x1f]", before)[-1] + line.group()
+
+
+def report_storage(source: Source, sink: Sink) -> None:
+    """Report how the file was saved. This shows its text, so it waits until the file is known to be VRML."""
+    if source.damage:
+        end = source.place(len(source.text))
+        sink.report(UNREADABLE_FILE, end, f"the gzip stream is damaged: {source.damage}", lost=True)
+    if source.encoding == "utf-8":
+        if source.bom:
+            sink.report(ENCODING, source.place(), "the file starts with a byte order mark", hint="save it without one")
+        if not source.whole and (offset := source.text.find("\ufffd")) >= 0:
+            sink.report(ENCODING, source.place(offset), "these bytes are not UTF-8", hint="name it with --encoding")
+    elif source.bom or not source.text.isascii():
+        first = re.search(r"[^\x00-\x7f]", source.text)
+        sink.report(
+            ENCODING,
+            source.place(first.start() if first and not source.bom else 0),
+            f"the file is not UTF-8; it was read as {source.encoding}",
+            hint="save it as UTF-8; if the guess is wrong, use --encoding",
+        )

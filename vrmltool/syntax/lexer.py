@@ -1,0 +1,267 @@
+"""Text to the terminals of vrml.lark. Each comes with its piece of the tree, ready made."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, TypeAlias
+
+from vrmltool.diagnostics import quoted
+from vrmltool.schema import Dialect
+from vrmltool.source.reading import ENCODING
+from vrmltool.source.text import LINE_END
+from vrmltool.syntax import tree
+from vrmltool.syntax.damage import SYNTAX, UNBALANCED, Damage
+from vrmltool.syntax.patterns import COMMENT, END_OF_WORD, GAP, NAME, NAME_CHAR, NUMBERS, STRING
+
+Token: TypeAlias = tuple[str, Any]  # a closing mark's value is the offset after it
+
+_ANY_NAME = rf"{NAME_CHAR}++"
+_DEF_NAME = rf'(?:"[^"\r\n]*+"|{NAME_CHAR}(?:{NAME_CHAR}|\#(?={NAME_CHAR}))*+)'  # Box#2 is a name, if a bad one
+_RARE_KEYWORD = rf"(?:USE|IS|ROUTE|PROTO|EXTERNPROTO|field|exposedField|eventIn|eventOut|DEF){END_OF_WORD}"
+_CONSTANT = rf"(?:TRUE|FALSE|NULL){END_OF_WORD}"
+_VRML1_ONLY = rf"""
+    | (?P<text_field>filename|name|description|string)[ \t]++(?P<unquoted>[^\x00-\x20",\#\[\]{{}}][^\x00-\x20,{{}}]*+)
+    | (?P<flags>\((?:{GAP}[\w|]++)*+{GAP}\))
+    | (?P<word_list>\[(?:{GAP}{STRING})*+{GAP}(?!{NUMBERS}){NAME}(?:{GAP}(?:{STRING}|{NAME}))*+{GAP}\])
+"""
+
+
+@cache
+def _token_pattern(vrml1: bool) -> re.Pattern[str]:
+    """The last group that matches names the kind of token."""
+    name = rf"(?![-+.0-9(])(?:(?!\(){NAME_CHAR})++" if vrml1 else NAME
+    return re.compile(
+        rf"""{GAP}(?:
+          (?P<rbrace>\}})
+        | (?P<def>DEF){END_OF_WORD}{GAP}(?P<def_name>{_DEF_NAME}){GAP}(?P<def_type>{NAME}){GAP}(?P<def_open>\{{)
+        | (?P<keyword>{_RARE_KEYWORD})
+        | (?P<constant>{_CONSTANT})
+        | (?P<numbers>{NUMBERS})
+        {_VRML1_ONLY if vrml1 else ""}
+        | (?P<name>{name})(?:{GAP}(?:(?P<open>\{{)|(?P<field_numbers>{NUMBERS})))?
+        | (?P<lbracket>\[) | (?P<rbracket>\])
+        | (?P<string>{STRING})
+        | (?P<lbrace>\{{)
+        | (?P<end>\Z)
+        | (?P<other>[\x00-\x1f\x7f]++|.)
+        )""",
+        re.VERBOSE,
+    )
+
+
+_ROUTE_END = rf"({NAME_CHAR}+?){GAP}\.{GAP}((?:(?!\.){NAME_CHAR})++){END_OF_WORD}(?!{GAP}\.)"
+ROUTE = re.compile(rf"{GAP}{_ROUTE_END}{GAP}TO{END_OF_WORD}{GAP}{_ROUTE_END}")
+NEXT_NAME = re.compile(rf"{GAP}(?!{_RARE_KEYWORD})({_DEF_NAME})")
+DECLARED = re.compile(rf"{GAP}(?:({NAME}){GAP}(?!IS{END_OF_WORD}))?({_ANY_NAME})")
+IS_NAME = re.compile(rf"{GAP}(IS){END_OF_WORD}{GAP}({_ANY_NAME})")
+SPACED_DEF = re.compile(rf"[ \t]++([^\r\n{{}}\[\]\#]{{1,200}}?)[ \t]++({NAME}){GAP}\{{")
+TYPE_AFTER_NAME = re.compile(rf"{GAP}({NAME})")
+OPENING_BRACE = re.compile(rf"{GAP}\{{")
+REST_OF_STATEMENT = re.compile(r"[^\r\n{}\[\]\#]*+")
+LIST_ENTRY = re.compile(rf"({STRING})|{COMMENT}|({NAME})")
+PADDING = re.compile(r"[\x00\x1a\s]*+\Z")
+SCRIPT_START = re.compile(r'"\s*\w*script\s*:', re.IGNORECASE)
+
+
+class Lexer:
+    def __init__(self, document: tree.Document, damage: Damage) -> None:
+        self._document = document
+        self._damage = damage
+        self._text = document.source.text
+        self._node_types = set(document.dialect.node_types)
+        self._spaced_names: set[str] = set()
+        self._position = document.header.end
+
+    def tokens(self) -> Iterator[Token]:
+        """The common kinds are handled in line, because this loop is a third of the time to validate."""
+        text, node_types = self._text, self._node_types
+        intern = self._document.words.setdefault
+        pattern = _token_pattern(self._document.dialect is Dialect.VRML1)
+        numbers, node, field = tree.Numbers, tree.Node, tree.Field
+        while True:
+            for match in pattern.finditer(text, self._position):
+                kind = match.lastgroup
+                if kind == "rbrace":
+                    yield "RBRACE", match.end()
+                elif kind == "open":
+                    word, start = match["name"], match.start("name")
+                    yield "OPEN", node(intern(word, word), None, [], start, start)
+                elif kind == "field_numbers":
+                    word, value = match["name"], numbers(text, match.start(kind), match.end())
+                    yield "NUMBER_FIELD", field(intern(word, word), value, match.start("name"))
+                elif kind == "name" and (word := match[kind]) not in node_types:
+                    yield "NAME", field(intern(word, word), None, match.start(kind))
+                elif kind == "def_open":
+                    word, start = match["def_type"], match.start("def")
+                    if "#" in (name := match["def_name"]):
+                        self._document.odd_spans.append(match.span("def_name"))
+                    yield "OPEN", node(intern(word, word), name, [], start, match.start("def_type"))
+                elif kind == "lbracket":
+                    yield "LBRACKET", tree.List([], match.start(kind))
+                elif kind == "rbracket":
+                    yield "RBRACKET", match.end()
+                elif kind == "numbers":
+                    yield "NUMBERS", numbers(text, match.start(kind), match.end())
+                elif kind == "constant":
+                    yield "WORD", tree.Word(match[kind], match.start(kind), match.end())
+                elif kind == "end":
+                    yield "END", len(text)
+                    return
+                else:
+                    self._position = match.end()
+                    token = getattr(self, f"_{kind}")(match)
+                    if token:
+                        yield token
+                    if self._position != match.end():
+                        break
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := pattern.match(self._text, self._position):
+            self._position = match.end()
+        return match
+
+    def _name(self, match: re.Match[str]) -> Token:
+        """A node type with no brace after it."""
+        word, start = match["name"], match.start("name")
+        if self._damage.unclosed_braces >= 0:
+            return "NAME", tree.Field(word, None, start)
+        return self._without_brace(tree.Node(word, None, [], start, start))
+
+    def _without_brace(self, node: tree.Node) -> Token:
+        self._damage.unclosed_braces += 1
+        end = node.type_start + len(node.type)
+        self._damage.report(UNBALANCED, node.type_start, end, f"'{{' is missing after {quoted(node.type)}")
+        return "OPEN", node
+
+    def _lbrace(self, match: re.Match[str]) -> Token:
+        return "LBRACE", match.end()
+
+    def _flags(self, match: re.Match[str]) -> Token:
+        names = re.findall(r"\w+", re.sub(COMMENT, "", match["flags"]))
+        return "FLAGS", tree.Flags(tuple(names), *match.span("flags"))
+
+    def _unquoted(self, match: re.Match[str]) -> Token:
+        if "#" in match["unquoted"] or '"' in match["unquoted"]:
+            self._document.odd_spans.append(match.span("unquoted"))
+        value = tree.Word(match["unquoted"], *match.span("unquoted"))
+        return "NUMBER_FIELD", tree.Field(match["text_field"], value, match.start("text_field"))
+
+    def _word_list(self, match: re.Match[str]) -> Token:
+        entries = [each for each in LIST_ENTRY.finditer(self._text, *match.span("word_list")) if each.lastindex]
+        items: list[tree.Item] = [(tree.String if each[1] else tree.Word)(each[0], *each.span()) for each in entries]
+        return "WORD_LIST", tree.List(items, *match.span("word_list"))
+
+    def _string(self, match: re.Match[str]) -> Token | None:
+        start, end = match.span("string")
+        # With a quote missing, a string runs on to where the next one starts, so text is glued to its end.
+        runs_on = self._text[end : end + 1].strip(" \t\r\n,]}#")
+        if runs_on and self._damage.lone_quote:
+            return self._unpaired_quote(start, end)
+        return "STRING", tree.String(match["string"], start, end)
+
+    def _unpaired_quote(self, start: int, reach: int) -> Token | None:
+        text = self._text
+        if text[start - 1] not in " \t\r\n,[" and text[start + 1 : start + 2] in " \t\r\n,]}":
+            self._position = start + 1
+            token, message = None, "this quote closes a string that was never opened"
+        else:
+            line_end = LINE_END.search(text, start, reach)
+            stop = line_end.start() if line_end and not SCRIPT_START.match(text, start) else reach
+            content = text[start + 1 : stop].removesuffix('"')
+            if not SCRIPT_START.match(text, start):
+                content = re.split(r"[ \t,]*[\]}]", content, maxsplit=1)[0]
+            self._position = start + 1 + len(content)
+            token, message = ("STRING", tree.String.of(content, start, self._position)), "this string is never closed"
+        self._document.odd_spans.append((start, self._position))
+        self._damage.recount()
+        self._damage.report(UNBALANCED, start, start + 1, message, lost=bool(SCRIPT_START.match(text, start)))
+        if SCRIPT_START.match(text, start):
+            self._damage.keep_quiet(start, len(text) + 1)
+        return token
+
+    def _other(self, match: re.Match[str]) -> Token | None:
+        start, end = match.span("other")
+        if match["other"] == '"':
+            return self._unpaired_quote(start, len(self._text))
+        if PADDING.match(self._text, start):
+            self._position = len(self._text)
+            place = self._document.source.place(start, end)
+            self._damage.sink.report(ENCODING, place, "the file is padded with NUL or Ctrl-Z", hint="delete them")
+        else:
+            self._damage.report(SYNTAX, start, end, f"{quoted(match['other'])} cannot stand outside a string")
+        return None
+
+    def _keyword(self, match: re.Match[str]) -> Token | None:
+        keyword, start = match["keyword"], match.start("keyword")
+        if keyword == "ROUTE":
+            return self._route(start)
+        if keyword == "DEF":
+            return self._faulty_def(start)
+        if keyword[0].islower():
+            return self._declaration(keyword, start)
+        if not (named := self._take(NEXT_NAME)):
+            self._damage.report(SYNTAX, start, match.end(), f"a name is missing after {keyword}", lost=True)
+            return None
+        name = named[1]
+        if "#" in name:
+            self._document.odd_spans.append(named.span(1))
+        if keyword == "IS":
+            return "IS", tree.Is(name, start, self._position)
+        if keyword == "USE":
+            return "USE", tree.Use(self._with_spaces(name, named.start(1)), start, self._position)
+        self._node_types.add(name)
+        if keyword == "PROTO":
+            return "PROTO", tree.Proto(name, tree.List([]), [], start, named.start(1))
+        return "EXTERNPROTO", tree.ExternProto(name, tree.List([]), None, start, named.start(1))
+
+    def _with_spaces(self, name: str, start: int) -> str:
+        """The name that a USE means, where a DEF had spaces in its name."""
+        if self._spaced_names and (rest := REST_OF_STATEMENT.match(self._text, start, start + 200)):
+            whole = rest.group().rstrip(" \t,")
+            if whole in self._spaced_names:
+                self._position = start + len(whole)
+                return whole
+        return name
+
+    def _route(self, start: int) -> Token | None:
+        if not (match := self._take(ROUTE)):
+            self._take(REST_OF_STATEMENT)
+            hint = "write ROUTE Node.eventOut TO Node.eventIn"
+            self._damage.report(SYNTAX, start, self._position, "this ROUTE is malformed", hint=hint, lost=True)
+            return None
+        ends = [tree.Word(match[group], *match.span(group)) for group in range(1, 5)]
+        self._document.words.update({event.text: event.text for event in ends[1::2]})
+        return "ROUTE", tree.Route(ends[0], ends[1], ends[2], ends[3], start)
+
+    def _declaration(self, access: str, start: int) -> Token | None:
+        if not (match := self._take(DECLARED)):
+            self._damage.report(SYNTAX, start, self._position, f"a type and a name are missing after {access}")
+            return None
+        declaration = tree.Declaration(access, match[1], match[2], None, start, match.start(1), match.start(2))
+        if not access.startswith("event"):
+            return "FIELD", declaration
+        if link := self._take(IS_NAME):
+            declaration.value = tree.Is(link[2], link.start(1), link.end())
+        return "EVENT", declaration
+
+    def _faulty_def(self, start: int) -> Token | None:
+        """DEF that is not followed by a name, a type and a brace."""
+        after_def = self._position
+        name = self._take(NEXT_NAME)
+        if name and self._take(OPENING_BRACE):
+            known = name[1] in self._node_types
+            missing = "a name" if known else "a name or a node type"
+            self._damage.report(SYNTAX, start, name.end(), f"{missing} is missing after DEF", lost=not known)
+            kind, named = (name[1], None) if known else ("", name[1])
+            return "OPEN", tree.Node(kind, named, [], start, name.start(1))
+        kind_match = name and self._take(TYPE_AFTER_NAME)
+        if name and kind_match and kind_match[1] in self._node_types and self._damage.unclosed_braces < 0:
+            return self._without_brace(tree.Node(kind_match[1], name[1], [], start, kind_match.start(1)))
+        self._position = after_def
+        if spaced := self._take(SPACED_DEF):
+            self._spaced_names.add(spaced[1])
+            self._document.words[spaced[2]] = spaced[2]
+            return "OPEN", tree.Node(spaced[2], spaced[1], [], start, spaced.start(2))
+        self._position = name.end() if name else after_def
+        self._damage.report(SYNTAX, start, self._position, "DEF must be followed by a name and a node")
+        return None

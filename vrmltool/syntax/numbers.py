@@ -1,0 +1,121 @@
+"""Runs of numbers to arrays, with no Python object for each number."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrmltool.syntax import patterns, tree
+
+LARGEST_FLOAT = 3.4028236e38  # single precision, rounded up as a writer would
+INT32_LOW, INT32_HIGH, UINT32_HIGH = -(2**31), 2**31 - 1, 2**32 - 1
+PIECE = 1 << 16  # characters converted at once: small enough to stay in the cache
+
+COMMENT = re.compile(patterns.COMMENT)
+NUMBER_OR_COMMENT = re.compile(r"[^ \t\r\n,#]+|#[^\r\n]*")
+SEPARATOR = re.compile(r"[ \t\r\n,]")
+TO_SPACES = bytes.maketrans(b",\t\r\n", b"    ")
+HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
+OCTAL = re.compile(r"[-+]?0[0-7]+")
+LEADING_ZERO = re.compile(rb"0(?<![0-9]0)[0-9]")
+# Fixed-width output leaves no space before a minus sign; a C suffix is another common slip.
+FUSED = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=[-+]|[fF]?\Z)")
+
+
+@dataclass
+class BadNumbers:
+    """The numbers of one field that are not what they should be."""
+
+    start: int = 0
+    spelling: str = ""  # of the first
+    count: int = 0
+    guessed: bool = False  # one had no evident meaning, and 0 stands for it
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How the numbers of a field are to be read."""
+
+    integer: bool
+    octal: bool = False
+    high: float = LARGEST_FLOAT
+
+
+def spellings(run: tree.Numbers) -> Iterator[re.Match[str]]:
+    """Each number of a run, with its offsets."""
+    return (each for each in NUMBER_OR_COMMENT.finditer(run.text, run.start, run.end) if each.group()[0] != "#")
+
+
+def convert(runs: list[tree.Numbers], reading: Reading, bad: BadNumbers) -> NDArray[Any]:
+    """The numbers as float64 or int64. A faulty one is noted in `bad`, and its likely meaning or 0 stands in."""
+    arrays = [_convert_piece(piece, reading, bad) for run in runs for piece in pieces(run)]
+    if len(arrays) == 1:
+        return arrays[0]
+    return np.concatenate(arrays) if arrays else np.zeros(0)
+
+
+def pieces(run: tree.Numbers) -> Iterator[tree.Numbers]:
+    """A long run cut between numbers, and never inside a comment."""
+    text, start = run.text, run.start
+    while run.end - start > PIECE:
+        cut = SEPARATOR.search(text, start + PIECE, run.end)
+        if cut is None:
+            break
+        end = cut.start()
+        if (mark := text.rfind("#", start, end)) >= 0 and (comment := COMMENT.match(text, mark, run.end)):
+            end = max(end, comment.end())
+        yield tree.Numbers(text, start, end)
+        start = end
+    yield tree.Numbers(text, start, run.end)
+
+
+def without_comments(spelling: str) -> str:
+    return COMMENT.sub("", spelling) if "#" in spelling else spelling
+
+
+def _convert_piece(piece: tree.Numbers, reading: Reading, bad: BadNumbers) -> NDArray[Any]:
+    kind = np.int32 if reading.high == INT32_HIGH else np.int64 if reading.integer else np.float64
+    line = without_comments(piece.spelling).encode().translate(TO_SPACES)
+    if line.isspace() or not line:
+        return np.zeros(0, kind)
+    if not (reading.octal and LEADING_ZERO.search(line)):
+        try:
+            array: NDArray[Any] = np.loadtxt([line], kind, comments=None, ndmin=1, encoding="ascii")
+            if kind is np.int32 or np.abs(array).max() <= reading.high:
+                return array
+        except (ValueError, OverflowError):
+            pass
+    return np.array([number for each in spellings(piece) for number in _convert_one(each, reading, bad)], kind)
+
+
+def _convert_one(match: re.Match[str], reading: Reading, bad: BadNumbers) -> list[float]:
+    spelling = match.group()
+    number: float = math.nan
+    try:
+        if reading.integer and HEXADECIMAL.fullmatch(spelling):
+            number = int(spelling, 16)
+            if reading.high < number <= UINT32_HIGH:  # a bit pattern, as C reads it
+                number -= 2**32
+        elif reading.integer:
+            number = int(spelling, 8 if reading.octal and OCTAL.fullmatch(spelling) else 10)
+        else:
+            number = float(spelling)
+    except ValueError:
+        pass
+    low = INT32_LOW if reading.integer else -reading.high
+    if low <= number <= reading.high:
+        return [number]
+
+    if not bad.count:
+        bad.start, bad.spelling = match.start(), spelling
+    bad.count += 1
+    parts = FUSED.findall(spelling) if len(spelling) < 200 else []
+    meant = [float(part) for part in parts] if "".join(parts) == spelling.rstrip("fF") else []
+    if meant and all(low <= each <= reading.high and (each.is_integer() or not reading.integer) for each in meant):
+        return meant
+    bad.guessed = True
+    return [0]

@@ -1,0 +1,27 @@
+"""Pieces of regular expressions. Repeats are possessive, so that no text makes matching slow."""
+
+import re
+
+BLANK = r"[ \t\r\n,]"
+COMMENT = r"\#[^\r\n]*+"
+GAP = rf"{BLANK}*+(?:{COMMENT}{BLANK}*+)*+"
+STRING = r'"[^"\\]*+(?:\\[\s\S][^"\\]*+)*+"'
+
+# Looser than the standards, so that a bad name is one token and gets one diagnostic.
+NAME_CHAR = r'[^\x00-\x20\x7f",\#\[\]{}]'
+NAME = rf"(?![-+.0-9]){NAME_CHAR}++"
+END_OF_WORD = rf"(?!{NAME_CHAR})"
+
+# A run of numbers is matched loosely; conversion finds what is wrong inside it.
+_NOT_FINITE = rf"(?i:nan|inf(?:inity)?){END_OF_WORD}"
+_NUMBER_START = rf"(?:[-+.0-9]|{_NOT_FINITE})"
+_PLAIN = r"[-+.0-9 \t\r\n,]*+"
+_LETTERS = rf"(?<=0)[xX][0-9a-fA-F]*+|(?<=[0-9.])[a-zA-Z](?![a-zA-Z_])|{_NOT_FINITE}"
+NUMBERS = rf"{_NUMBER_START}{_PLAIN}(?:(?:{_LETTERS}|(?=\#){GAP}(?={_NUMBER_START})){_PLAIN})*+"
+
+_DECLARING = {"eventIn", "eventOut", "exposedField", "field"}
+KEYWORDS = {"DEF", "EXTERNPROTO", "FALSE", "IS", "NULL", "PROTO", "ROUTE", "TO", "TRUE", "USE", *_DECLARING}
+
+# What a name may not hold: VRML97 4.3.1, and "Language Basics" of VRML 1.0.
+FORBIDDEN_IN_NAME = re.compile(r"""^[-+0-9]|[\x00-\x20\x7f"'#,.\[\]\\{}]""")
+FORBIDDEN_IN_VRML1_NAME = re.compile(r"""^[0-9]|[\x00-\x20\x7f"'\\{}+.]""")

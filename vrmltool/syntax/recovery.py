@@ -1,0 +1,264 @@
+"""What to do with a token that the grammar has no place for: one diagnostic, one repair, and on."""
+
+from typing import Any
+
+from vrmltool.diagnostics import quoted
+from vrmltool.syntax import tree
+from vrmltool.syntax.braces import Braced, BraceFinder, last_node
+from vrmltool.syntax.damage import SYNTAX, UNBALANCED, Damage
+from vrmltool.syntax.machine import Machine
+
+FIELD_LIKE = ("NAME", "NUMBER_FIELD", "FIELD", "EVENT")
+DESCRIPTIONS = {
+    "NUMBERS": "number",
+    "STRING": "string",
+    "LBRACKET": "list",
+    "WORD_LIST": "list",
+    "OPEN": "node",
+    "FIELD": "declaration",
+    "EVENT": "declaration",
+    "WORD": "value",
+    "FLAGS": "value",
+}
+
+
+def _title(container: object) -> str:
+    if isinstance(container, tree.Node):
+        return quoted(container.type)
+    return f"PROTO {quoted(container.name)}" if isinstance(container, tree.Proto) else "the list"
+
+
+class Recovery:
+    def __init__(self, machine: Machine, damage: Damage) -> None:
+        self._machine = machine
+        self._damage = damage
+        self._braces = BraceFinder(damage.document)
+        self._bracketed: tree.List | None = None  # the latest list whose brackets were supplied
+        self._inner_brackets = 0
+
+    @property
+    def _top(self) -> Any:
+        return self._machine.values[-1]
+
+    def __call__(self, symbol: str, value: Any) -> None:
+        top = self._top
+        if symbol == "END":
+            self._end_of_file(value)
+        elif not self._machine.accepts("DISCARD"):
+            self._complete(top, value if isinstance(value, int) else value.start)
+            self._machine.feed(symbol, value)
+        elif symbol == "RBRACE":
+            self._closing_brace(value)
+        elif symbol == "RBRACKET":
+            self._closing_bracket(value)
+        elif symbol == "LBRACE":
+            self._opening_brace(value)
+        elif symbol in FIELD_LIKE:
+            self._field_outside_node(symbol, value)
+        else:
+            self._stray_value(symbol, value)
+
+    def _complete(self, waiting: Any, offset: int) -> None:
+        """Supply what a field, a declaration or a PROTO is still waiting for."""
+        machine, damage = self._machine, self._damage
+        if machine.accepts("MISSING"):
+            if waiting is not None:
+                damage.report(SYNTAX, waiting.start, waiting.end, f"{quoted(waiting.name)} has no value")
+            machine.feed("MISSING", None)
+        elif machine.accepts("LBRACKET"):
+            end = waiting.name_start + len(waiting.name)
+            damage.report(SYNTAX, waiting.name_start, end, f"'[' is missing after {quoted(waiting.name)}")
+            machine.feed("LBRACKET", tree.List([], offset))
+            if damage.unclosed_brackets < 0:
+                damage.unclosed_brackets += 1
+            else:
+                machine.feed("RBRACKET", offset)
+        else:
+            end = waiting.interface.end
+            damage.report(UNBALANCED, end - 1, end, f"'{{' is missing after the interface of {_title(waiting)}")
+            damage.unclosed_braces += 1
+            machine.feed("LBRACE", offset)
+
+    def _end_of_file(self, end: int) -> None:
+        machine = self._machine
+        while len(machine.values) > 1:
+            only_braces = all(isinstance(each, tree.Node | tree.Proto | tree.Field) for each in machine.values[1:])
+            if not (only_braces and machine.accepts("RBRACE") and self._close_node(guess=len(machine.values) == 2)):
+                self._truncated(end)
+        machine.feed("END", end)
+
+    def _truncated(self, end: int) -> None:
+        machine = self._machine
+        inner = next((each for each in reversed(machine.values) if isinstance(each, tree.Node | tree.Proto)), None)
+        last = len(self._damage.document.source.text.rstrip())
+        self._damage.report(
+            UNBALANCED,
+            last,
+            last,
+            f"the file ends inside {_title(inner) if inner else 'a statement'}",
+            hint="it may have been cut short",
+            related=(inner.start, "opened here") if inner else None,
+            lost=True,
+        )
+        self._damage.keep_quiet(0, end + 1)
+        while len(machine.values) > 1:
+            closer = next((symbol for symbol in ("RBRACE", "RBRACKET") if machine.accepts(symbol)), None)
+            if closer:
+                machine.feed(closer, end)
+            else:
+                self._complete(self._top, end)
+
+    def _close_node(self, *, guess: bool) -> bool:
+        """Supply the brace that the innermost open node lacks. Without evidence, only if `guess`."""
+        node: Braced = self._top
+        outer = next(each for each in reversed(self._machine.values[:-1]) if hasattr(each, "items"))
+        found = self._braces.missing(node, outer)
+        if found is None:
+            if not guess:
+                return False
+            node.end = self._braces.end_of_content(node)
+            found = node, self._braces.offset_for_closer(node), []
+        culprit, offset, following = found
+        message = f"'}}' is missing at the end of {_title(culprit)}"
+        self._damage.report(UNBALANCED, offset, offset, message, related=(culprit.start, "opened here"))
+        self._damage.unclosed_braces -= 1
+        self._machine.feed("RBRACE", node.end)
+        self._top.items += following
+        return True
+
+    def _close_list(self) -> None:
+        unclosed: tree.List = self._top
+        offset = self._braces.offset_for_closer(unclosed)
+        message = "']' is missing at the end of this list"
+        self._damage.report(UNBALANCED, offset, offset, message, related=(unclosed.start, "opened here"))
+        self._damage.unclosed_brackets -= 1
+        self._machine.feed("RBRACKET", self._braces.end_of_content(unclosed))
+
+    def _in_unclosed_list(self) -> bool:
+        return self._machine.accepts("RBRACKET") and self._damage.unclosed_brackets > 0
+
+    def _extra_brace(self, offset: int) -> None:
+        self._damage.unclosed_braces += 1
+        self._damage.report(UNBALANCED, offset, offset + 1, "this '}' is one too many")
+
+    def _closing_brace(self, end: int) -> None:
+        damage = self._damage
+        if self._in_unclosed_list() and damage.unclosed_braces < 0:
+            damage.report(UNBALANCED, end - 1, end, "'}' stands where ']' belongs", related=(self._top.start, "opened"))
+            damage.unclosed_braces += 1
+            damage.unclosed_brackets -= 1
+            self._machine.feed("RBRACKET", end)
+        elif self._in_unclosed_list():
+            self._close_list()
+            self._machine.feed("RBRACE", end)
+        else:
+            self._extra_brace(self._braces.extra(self._top.items) or end - 1)
+
+    def _closing_bracket(self, end: int) -> None:
+        damage, in_node = self._damage, self._machine.accepts("RBRACE")
+        if self._inner_brackets:
+            self._inner_brackets -= 1
+        elif in_node and damage.unclosed_brackets < 0 < damage.unclosed_braces:
+            damage.report(UNBALANCED, end - 1, end, "']' stands where '}' belongs", related=(self._top.start, "opened"))
+            damage.unclosed_braces -= 1
+            damage.unclosed_brackets += 1
+            self._machine.feed("RBRACE", end)
+        elif in_node and damage.unclosed_brackets >= 0 and any("RBRACKET" in each for each in self._machine.states):
+            self._close_node(guess=True)
+            self._machine.feed("RBRACKET", end)
+        else:
+            damage.unclosed_brackets += 1
+            if not self._bracket_last_value(end):
+                damage.report(UNBALANCED, end - 1, end, "this ']' is one too many")
+
+    def _bracket_last_value(self, end: int) -> bool:
+        """Make a list of the last field's value and the nodes after it, as if its '[' were there."""
+        items = self._top.items
+        index = len(items) - 1
+        while index >= 0 and isinstance(items[index], tree.Node | tree.Use):
+            index -= 1
+        field = items[index] if index >= 0 else None
+        if not isinstance(field, tree.Field | tree.Declaration):
+            return False
+        if isinstance(field.value, tree.List):
+            return field.value is self._bracketed
+        first = [field.value] if field.value else []
+        self._damage.report(UNBALANCED, field.start, field.start, f"'[' is missing after {quoted(field.name)}")
+        field.value = self._bracketed = tree.List([*first, *items[index + 1 :]], (field.value or field).start, end)
+        del items[index + 1 :]
+        return True
+
+    def _opening_brace(self, end: int) -> None:
+        if self._in_unclosed_list():
+            self._close_list()
+            self._machine.feed("LBRACE", end)
+        elif self._damage.unclosed_braces > 0:
+            self._damage.unclosed_braces -= 1
+            self._damage.report(UNBALANCED, end - 1, end, "this '{' is one too many")
+        else:
+            self._damage.report(SYNTAX, end - 1, end, "a node type is missing before '{'", lost=True)
+            self._machine.feed("DISCARD", None)
+            self._machine.feed("OPEN", tree.Node("", None, [], end - 1, end - 1))
+
+    def _field_outside_node(self, symbol: str, field: tree.Field | tree.Declaration) -> None:
+        machine, items = self._machine, self._top.items
+        closed = last_node(items)
+        if self._in_unclosed_list():
+            self._close_list()
+            machine.feed(symbol, field)
+        elif isinstance(closed, tree.Node) and closed is items[-1] and self._damage.unclosed_braces < 0:
+            self._extra_brace(self._braces.extra(closed.items) or closed.end - 1)
+            machine.feed("OPEN", items.pop())
+            machine.feed(symbol, field)
+        else:
+            in_list = machine.accepts("NUMBERS")
+            what = "a declaration" if isinstance(field, tree.Declaration) else quoted(field.name)
+            message = f"{what} cannot stand {'in this list' if machine.accepts('RBRACKET') else 'outside a node'}"
+            self._damage.report(SYNTAX, field.start, field.start + len(field.name), message)
+            if in_list and isinstance(field.value, tree.Numbers):
+                items.append(field.value)
+            elif symbol == "FIELD":
+                machine.feed("DISCARD", None)
+
+    def _stray_value(self, symbol: str, value: Any) -> None:
+        machine, damage, items = self._machine, self._damage, self._top.items
+        last = items[-1] if items else None
+        if symbol == "LBRACKET" and (damage.unclosed_brackets > 0 or machine.accepts("NUMBERS")):
+            damage.report(UNBALANCED, value.start, value.start + 1, "this '[' is one too many")
+            damage.unclosed_brackets -= 1
+            self._inner_brackets += damage.unclosed_brackets < 0
+        elif symbol in ("ROUTE", "PROTO", "EXTERNPROTO") or (symbol == "OPEN" and self._in_unclosed_list()):
+            self._close_list()  # only an interface refuses a statement
+            machine.feed(symbol, value)
+        elif isinstance(last, tree.Field) and isinstance(word := last.value, tree.Word) and word.text[0].islower():
+            # `solid coordIndex [`: the word taken for a value is the next field's name.
+            damage.report(SYNTAX, last.start, last.start + len(last.name), f"{quoted(last.name)} has no value")
+            last.value = None
+            machine.feed("NAME", tree.Field(word.text, None, word.start))
+            machine.feed(symbol, value)
+        elif symbol == "STRING" and self._joins_strings(last):
+            assert isinstance(last, tree.Field) and last.value
+            if last.value is not self._bracketed:
+                hint = 'put several strings in [ ], and write a quote inside a string as \\"'
+                damage.report(SYNTAX, value.start, value.end, f"{quoted(last.name)} has a second value", hint=hint)
+                last.value = self._bracketed = tree.List([last.value], last.value.start)
+            self._bracketed.items.append(value)
+            self._bracketed.end = value.end
+        else:
+            damage.report(SYNTAX, value.start, value.start + 1, self._why_stray(symbol, last), lost=self._loses(last))
+            machine.feed("DISCARD", None)
+            machine.feed(symbol, value)
+
+    def _joins_strings(self, last: object) -> bool:
+        value = last.value if isinstance(last, tree.Field) else None
+        return isinstance(value, tree.String) or (value is not None and value is self._bracketed)
+
+    @staticmethod
+    def _loses(last: object) -> bool:
+        return not (isinstance(last, tree.Declaration) and last.value is None)
+
+    def _why_stray(self, symbol: str, last: object) -> str:
+        if isinstance(last, tree.Declaration) and last.value is None:
+            holder = f"an {last.access}" if last.access.startswith("event") else "a field of an EXTERNPROTO"
+            return f"{holder} takes no value"
+        return f"this {DESCRIPTIONS.get(symbol, symbol)} belongs to no field"

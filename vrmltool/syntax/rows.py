@@ -1,0 +1,99 @@
+"""The layout of a long run of numbers: a vector or a face to a line, each number as it was spelt."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from vrmltool.schema import Element, FieldType
+from vrmltool.syntax import tree
+from vrmltool.syntax.comments import trails_code
+from vrmltool.syntax.numbers import COMMENT, pieces
+
+SCALARS_PER_ROW = 8
+LONGEST_FACE_ROW = 16
+END_OF_FACE = "-1"
+
+
+@dataclass(frozen=True)
+class RowStyle:
+    width: int = SCALARS_PER_ROW
+    between: str = " "  # numbers of a row
+    ending: str = ""  # after each row but the last
+    faces: bool = False  # a row also ends at -1
+
+    @classmethod
+    def of(cls, kind: FieldType | None, vrml1: bool) -> "RowStyle":
+        """VRML 1.0 requires commas between values, and allows none inside one."""
+        if kind is None:
+            return cls()
+        if not kind.many:
+            return cls(4 if kind.width > 1 else SCALARS_PER_ROW)
+        if kind.width > 1:
+            return cls(kind.width, " ", ",")
+        if kind.element is Element.INT:
+            return cls(LONGEST_FACE_ROW, ", " if vrml1 else " ", ",", faces=True)
+        return cls(SCALARS_PER_ROW, ", ", ",")
+
+    def on_one_line(self, numbers: list[str]) -> str:
+        rows, rest = self.rows(numbers)
+        return f"{self.ending} ".join([*rows, self.between.join(rest)] if rest else rows)
+
+    def rows(self, numbers: list[str]) -> tuple[list[str], list[str]]:
+        """The full rows, and the numbers left over."""
+        if self.faces and END_OF_FACE in numbers:
+            end = len(numbers) - numbers[::-1].index(END_OF_FACE)
+            marked = f"{self.between}{self.between.join(numbers[:end])}{self.between}"
+            faces = re.sub(f" -1{self.between.strip()}(?= )", " -1\n", marked).replace("\n ", "\n").split("\n")[:-1]
+            faces[0] = faces[0].lstrip(", ")
+            if max(map(len, faces)) > 2 * self.width:
+                faces = [row for face in faces for row in self._wrapped(face)]
+            more, rest = self.rows(numbers[end:])
+            return faces + more, rest
+        whole = len(numbers) - len(numbers) % self.width
+        return list(map(self.between.join, zip(*[iter(numbers)] * self.width, strict=False))), numbers[whole:]
+
+    def _wrapped(self, face: str) -> list[str]:
+        if face.count(" ") < self.width:
+            return [face]
+        numbers = face.split(self.between)
+        return [self.between.join(numbers[at : at + self.width]) for at in range(0, len(numbers), self.width)]
+
+
+def split(spelling: str) -> list[str]:
+    return spelling.replace(",", " ").split()
+
+
+def _segments(run: tree.Numbers) -> Iterator[tuple[list[str], re.Match[str] | None]]:
+    """Numbers, a bounded amount at a time, each batch with the comment that ends it, if any."""
+    for piece in pieces(run):
+        start = piece.start
+        for comment in COMMENT.finditer(run.text, piece.start, piece.end):
+            yield split(run.text[start : comment.start()]), comment
+            start = comment.end()
+        yield split(run.text[start : piece.end]), None
+
+
+def lay_out(run: tree.Numbers, style: RowStyle, indent: str) -> str:
+    """Lines, without the last line end."""
+    blocks: list[str] = []
+    waiting: list[str] = []
+    shown = 0  # numbers of the unfinished row that a comment has already forced out
+    separator = f"{style.ending}\n{indent}"
+    for numbers, comment in _segments(run):
+        rows, waiting = style.rows(waiting + numbers)
+        if rows:
+            rows[0], shown = style.between.join(rows[0].split(style.between)[shown:]), 0
+            blocks.append(f"{indent}{separator.join(rows)}{style.ending}")
+        if comment:
+            if len(waiting) > shown:
+                blocks.append(indent + style.between.join(waiting[shown:]) + style.between.strip())
+                shown = len(waiting)
+            if blocks and trails_code(run.text, comment.start()):
+                blocks[-1] += f"  {comment.group().rstrip()}"
+            else:
+                blocks.append(indent + comment.group().rstrip())
+    if len(waiting) > shown:
+        blocks.append(indent + style.between.join(waiting[shown:]))
+    else:
+        blocks[-1] = blocks[-1].removesuffix(style.ending)
+    return "\n".join(blocks)

@@ -1,0 +1,222 @@
+"""The syntax tree of all three dialects. It knows no node types.
+
+`start` and `end` are offsets into the source, or NOWHERE in a tree made by a program.
+After recovery from a syntax error, any item may stand in any container.
+"""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeAlias
+
+from vrmltool.schema import Dialect
+from vrmltool.source.text import Source
+from vrmltool.syntax import patterns
+
+NOWHERE = -1
+ESCAPE = re.compile(r'\\(["\\])')
+STRING_OR_COMMENT = re.compile(f"{patterns.STRING}|{patterns.COMMENT}")
+
+
+@dataclass(slots=True, eq=False)
+class Numbers:
+    """A whole run of numbers, with any commas and comments, unconverted until its type is known."""
+
+    text: str = field(repr=False)  # the whole source, so that a large run is not copied
+    start: int
+    end: int  # may take in blank space after the last number
+
+    @classmethod
+    def of(cls, spelling: str) -> "Numbers":
+        return cls(spelling, 0, len(spelling))
+
+    @property
+    def spelling(self) -> str:
+        return self.text[self.start : self.end]
+
+
+@dataclass(slots=True, eq=False)
+class String:
+    spelling: str  # with its quotes and escapes
+    start: int = NOWHERE
+    end: int = NOWHERE
+
+    @classmethod
+    def of(cls, value: str, start: int = NOWHERE, end: int = NOWHERE) -> "String":
+        return cls('"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"', start, end)
+
+    @property
+    def value(self) -> str:
+        text = self.spelling[1:-1]
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return ESCAPE.sub(r"\1", text) if "\\" in text else text
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """TRUE, FALSE, NULL, an enumerated name, or a VRML 1.0 string without quotes."""
+
+    text: str
+    start: int = NOWHERE
+    end: int = NOWHERE
+
+
+@dataclass(slots=True, eq=False)
+class Flags:
+    """`(SIDES | TOP)`"""
+
+    names: tuple[str, ...]
+    start: int = NOWHERE
+    end: int = NOWHERE
+
+
+@dataclass(slots=True, eq=False)
+class Use:
+    name: str
+    start: int = NOWHERE
+    end: int = NOWHERE
+
+
+@dataclass(slots=True, eq=False)
+class Is:
+    name: str
+    start: int = NOWHERE
+    end: int = NOWHERE
+
+
+@dataclass(slots=True, eq=False)
+class List:
+    """Whatever stands between square brackets."""
+
+    items: "list[Item]"
+    start: int = NOWHERE
+    end: int = NOWHERE
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    type: str
+    name: str | None
+    items: "list[Item]"  # fields, declarations, statements and, in VRML 1.0, children
+    start: int = NOWHERE  # of DEF, or else of the type
+    type_start: int = NOWHERE
+    end: int = NOWHERE
+
+
+@dataclass(slots=True, eq=False)
+class Field:
+    name: str
+    value: "Value | None"  # None only after a syntax error
+    start: int = NOWHERE
+
+    @property
+    def end(self) -> int:
+        return self.value.end if self.value else self.start + len(self.name)
+
+
+@dataclass(slots=True, eq=False)
+class Declaration:
+    """`field SFFloat size 1`, in a PROTO's interface or a Script."""
+
+    access: str
+    type: str | None  # the draft leaves it out before IS
+    name: str
+    value: "Value | None" = None
+    start: int = NOWHERE
+    type_start: int = NOWHERE
+    name_start: int = NOWHERE
+
+    @property
+    def end(self) -> int:
+        return self.value.end if self.value else self.name_start + len(self.name)
+
+
+@dataclass(slots=True, eq=False)
+class Proto:
+    name: str
+    interface: List
+    items: "list[Item]"
+    start: int = NOWHERE
+    name_start: int = NOWHERE
+    end: int = NOWHERE
+
+
+@dataclass(slots=True, eq=False)
+class ExternProto:
+    name: str
+    interface: List
+    value: "Value | None" = None  # the URLs
+    start: int = NOWHERE
+    name_start: int = NOWHERE
+
+    @property
+    def end(self) -> int:
+        return (self.value or self.interface).end
+
+
+@dataclass(slots=True, eq=False)
+class Route:
+    from_node: Word
+    from_event: Word
+    to_node: Word
+    to_event: Word
+    start: int = NOWHERE
+
+    @property
+    def end(self) -> int:
+        return self.to_event.end
+
+
+Value: TypeAlias = Numbers | String | Word | Flags | List | Node | Use | Is
+Item: TypeAlias = Value | Field | Declaration | Proto | ExternProto | Route
+
+
+@dataclass(eq=False)
+class Document:
+    source: Source
+    dialect: Dialect
+    header: Word  # the header line, as it is to be printed
+    items: list[Item] = field(default_factory=list)
+    words: dict[str, str] = field(default_factory=dict)  # the node types, fields and events named, for a quick look
+    intact: bool = True  # False after recovery from a syntax error
+    odd_spans: list[tuple[int, int]] = field(default_factory=list)  # in order: where # and " are plain characters
+    remarks: dict[Item, list[str]] = field(default_factory=dict)  # new comments to print before items, without the #
+
+    @cached_property
+    def comments(self) -> list[Word]:
+        """Every comment but the header, in order, also those inside runs of numbers."""
+        text = self.source.text
+        found = []
+        position = 0
+        for stop, resume in sorted([*self.odd_spans, (self.header.start, self.header.end), (len(text), len(text))]):
+            found += [
+                Word(match.group().rstrip(), *match.span())
+                for match in STRING_OR_COMMENT.finditer(text, position, max(position, stop))
+                if text[match.start()] == "#"
+            ]
+            position = max(position, resume)
+        return found
+
+
+def parts(item: Item) -> list[Item]:
+    """What stands directly inside an item, in the order of the text."""
+    if isinstance(item, Node | List):
+        return item.items
+    if isinstance(item, Field | Declaration):
+        return [item.value] if item.value else []
+    if isinstance(item, Proto):
+        return [item.interface, *item.items]
+    if isinstance(item, ExternProto):
+        return [item.interface, item.value] if item.value else [item.interface]
+    return []
+
+
+def walk(items: list[Item]) -> list[Item]:
+    """The items and all inside them, in the order of the text."""
+    found = []
+    waiting = items[::-1]
+    while waiting:
+        found.append(item := waiting.pop())
+        waiting += reversed(parts(item))
+    return found

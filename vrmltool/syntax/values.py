@@ -1,0 +1,259 @@
+"""The tree's values to the values of a field type. Nodes are left to scene/."""
+
+import re
+import sys
+from dataclasses import dataclass
+from math import hypot
+from typing import Any
+
+import numpy as np
+
+from vrmltool.diagnostics import Code, Edit, Severity, closest, plural, quoted
+from vrmltool.schema import Element, FieldSpec, FieldType, Image
+from vrmltool.schema.fields import SFTime
+from vrmltool.syntax import tree
+from vrmltool.syntax.numbers import INT32_HIGH, LARGEST_FLOAT, UINT32_HIGH, BadNumbers, Reading, convert
+from vrmltool.syntax.patterns import NUMBERS
+
+WRONG_VALUE = Code(
+    "wrong-value",
+    Severity.ERROR,
+    "A value is not of the field's type",
+    """Each field has one type, and clause 5 says how its values are written: three numbers for a vector,
+    TRUE or FALSE for a boolean, quotes round a string, brackets round several values.""",
+    wrong="Transform { translation 1 2 children Shape { geometry Box { } } }",
+    right="Transform { translation 1 2 0 children Shape { geometry Box { } } }",
+)
+BAD_NUMBER = Code(
+    "bad-number",
+    Severity.ERROR,
+    "A number is malformed or too large",
+    """A float is finite and fits single precision; an integer is decimal or hexadecimal and fits 32 bits.
+    `nan` and `inf` come from a division by zero in the program that wrote the file; 0 is read in their place.""",
+    wrong="Transform { translation 0 nan 0 children Shape { geometry Box { } } }",
+    right="Transform { translation 0 1 0 children Shape { geometry Box { } } }",
+)
+IMAGE_SIZE = Code(
+    "image-size",
+    Severity.ERROR,
+    "An SFImage does not match its stated size",
+    """An image is its width, its height and its number of components (1 to 4), and then one number
+    for each pixel (5.5).""",
+    wrong="Shape {\n  appearance Appearance { texture PixelTexture { image 2 2 1 0 255 255 } }\n  geometry Box { }\n}",
+    right="Shape {\n  appearance Appearance { texture PixelTexture { image 2 2 1 0 255 255 0 } }\n"
+    "  geometry Box { }\n}",
+)
+
+UNREAD: Any = object()
+MOST_PADDED_PIXELS = 1 << 16
+NUMBER_RUN = re.compile(rf"\s*({NUMBERS})")
+BOOLEANS = {"TRUE": True, "FALSE": False, "1": True, "0": False}
+
+
+@dataclass
+class ValueFault(Exception):
+    code: Code
+    start: int
+    end: int
+    message: str
+    hint: str | None = None
+    salvage: Any = UNREAD  # the value to go on with
+    lost: bool = True  # False if `salvage` is evidently what was meant
+    fix: tuple[Edit, ...] = ()
+
+
+def decode(value: tree.Value, spec: FieldSpec, vrml1: bool = False) -> Any:
+    """The value as schema/fields.py describes it. Raises ValueFault."""
+    kind = spec.type
+    if type(value) is tree.Numbers and kind.element is Element.FLOAT and not kind.many:
+        # Nearly every field of a world of small nodes ends here.
+        try:
+            numbers = tuple(map(float, value.text[value.start : value.end].split()))
+        except ValueError:
+            numbers = ()
+        if len(numbers) == kind.width and hypot(*numbers) <= LARGEST_FLOAT:
+            return numbers if kind.width > 1 else numbers[0]
+    if isinstance(value, tree.List) and not kind.many:
+        raise _needless_brackets(value, spec, vrml1)
+    return DECODERS[kind.element](value, spec, vrml1)
+
+
+def expectation(kind: FieldType) -> str:
+    """What a value of this type looks like, for a message."""
+    if kind.element is Element.BOOL:
+        return "TRUE or FALSE"
+    if kind.many:
+        return f"{kind.element.value}s" + (f" in groups of {kind.width}" if kind.width > 1 else "")
+    article = "an" if kind.element in (Element.INT, Element.IMAGE) else "a"
+    return f"{kind.width} numbers" if kind.width > 1 else f"{article} {kind.element.value}"
+
+
+def mismatch(found: tree.Item, spec: FieldSpec, **details: Any) -> ValueFault:
+    names = {tree.Numbers: "a number", tree.String: "a string", tree.List: "a list", tree.Flags: "flags"}
+    what = quoted(found.text) if isinstance(found, tree.Word) else names.get(type(found), "a node")
+    message = f"{quoted(spec.name)} is {spec.type.name} and takes {expectation(spec.type)}, not {what}"
+    return ValueFault(WRONG_VALUE, found.start, _end(found), message, **details)
+
+
+def _end(item: tree.Item) -> int:
+    """Without the blank space that a run of numbers takes in."""
+    end = item.end
+    if isinstance(item, tree.Numbers):
+        while item.text[end - 1] in " \t\r\n,":
+            end -= 1
+    return end
+
+
+def _items(value: tree.Value) -> list[tree.Item]:
+    return value.items if isinstance(value, tree.List) else [value]
+
+
+def _needless_brackets(value: tree.List, spec: FieldSpec, vrml1: bool) -> ValueFault:
+    if len(value.items) != 1 or not isinstance(only := value.items[0], tree.Numbers | tree.String | tree.Word):
+        return mismatch(value, spec)
+    message = f"{quoted(spec.name)} is {spec.type.name} and takes one value, without brackets"
+    fix = (Edit(value.start, value.start + 1, " "), Edit(value.end - 1, value.end, " "))
+    salvage = decode(only, spec, vrml1)
+    return ValueFault(WRONG_VALUE, value.start, value.end, message, salvage=salvage, lost=False, fix=fix)
+
+
+def _read_numbers(value: tree.Value, spec: FieldSpec, reading: Reading) -> tuple[Any, BadNumbers]:
+    runs = [item for item in _items(value) if isinstance(item, tree.Numbers)]
+    if len(runs) < len(_items(value)):
+        raise mismatch(next(item for item in _items(value) if not isinstance(item, tree.Numbers)), spec)
+    bad = BadNumbers()
+    return convert(runs, reading, bad), bad
+
+
+def _bad_number(bad: BadNumbers, reading: Reading, salvage: Any) -> ValueFault:
+    message = f"{quoted(bad.spelling)} is not {'a 32-bit integer' if reading.integer else 'a finite number'}"
+    if bad.count > 1:
+        message += f", and neither {'is' if bad.count == 2 else 'are'} {plural(bad.count - 1, 'other')} in this field"
+    return ValueFault(BAD_NUMBER, bad.start, bad.start + len(bad.spelling), message, None, salvage, bad.guessed)
+
+
+def _numbers(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
+    kind = spec.type
+    if kind.element is Element.INT:
+        reading = Reading(True, vrml1, INT32_HIGH)
+    else:
+        reading = Reading(False, high=sys.float_info.max if kind.single is SFTime else LARGEST_FLOAT)
+    numbers, bad = _read_numbers(value, spec, reading)
+    count, spare = len(numbers), len(numbers) % kind.width
+    result: Any
+    if kind.many:
+        result = kind.array(numbers[: count - spare])
+        result.flags.writeable = False
+    elif count >= kind.width:
+        result = tuple(numbers[: kind.width].tolist()) if kind.width > 1 else numbers[0].item()
+    else:
+        result = UNREAD
+    if bad.count:
+        raise _bad_number(bad, reading, result)
+    if spare if kind.many else count != kind.width:
+        message = f"{quoted(spec.name)} is {kind.name} and takes {expectation(kind)}, but has {count:,}"
+        raise ValueFault(WRONG_VALUE, value.start, _end(value), message, _comma_hint(value), result)
+    if count > kind.width and not isinstance(value, tree.List):
+        message = f"{quoted(spec.name)} has several values, so they need brackets"
+        fix = (Edit(value.start, value.start, "[ "), Edit(_end(value), _end(value), " ]"))
+        raise ValueFault(WRONG_VALUE, value.start, _end(value), message, None, result, False, fix)
+    return result
+
+
+def _comma_hint(value: tree.Value) -> str | None:
+    glued = isinstance(value, tree.Numbers) and re.search(r"\d,\d", value.text[value.start : value.end][:200])
+    return "a comma separates numbers; the decimal mark is a point" if glued else None
+
+
+def _image(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Image:
+    if isinstance(value, tree.String) and (run := NUMBER_RUN.fullmatch(value.value)):
+        try:
+            salvage = _image(tree.Numbers.of(run[1]), spec, vrml1)
+        except ValueFault:
+            raise mismatch(value, spec) from None
+        fix = (Edit(value.start, value.start + 1, " "), Edit(value.end - 1, value.end, ""))
+        raise mismatch(value, spec, hint="remove the quotes", salvage=salvage, lost=False, fix=fix)
+    reading = Reading(True, vrml1, UINT32_HIGH)
+    numbers, bad = _read_numbers(value, spec, reading)
+    width, height, components = (*numbers[:3].tolist(), -1, -1, -1)[:3]
+    needed, pixels = width * height, numbers[3:].astype(np.uint32)
+    if min(width, height, components) < 0 or components > 4 or (needed and not components):
+        message = "an image starts with its width, its height and its 1 to 4 components"
+        raise ValueFault(IMAGE_SIZE, value.start, _end(value), message)
+    image = UNREAD
+    if needed <= len(pixels) + MOST_PADDED_PIXELS:
+        image = Image(width, height, components, np.pad(pixels[:needed], (0, max(0, needed - len(pixels)))))
+    if bad.count:
+        raise _bad_number(bad, reading, image)
+    if needed != len(pixels):
+        message = f"an image of {width} by {height} needs {plural(needed, 'pixel')}, but has {len(pixels):,}"
+        raise ValueFault(IMAGE_SIZE, value.start, _end(value), message, salvage=image, lost=needed > len(pixels))
+    assert isinstance(image, Image)
+    return image
+
+
+def _boolean(value: tree.Value, spec: FieldSpec, vrml1: bool) -> bool:
+    spelling = ""
+    if isinstance(value, tree.Word):
+        spelling = value.text
+    elif isinstance(value, tree.Numbers | tree.String):
+        spelling = value.spelling.strip(" \t\r\n,")
+    if spelling in BOOLEANS and (vrml1 or spelling.isalpha()):
+        return BOOLEANS[spelling]
+    meant = BOOLEANS.get(spelling.strip('"').upper())
+    if meant is None:
+        raise mismatch(value, spec)
+    proper = str(meant).upper()
+    fix = (Edit(value.start, _end(value), proper),)
+    raise mismatch(value, spec, hint=f"write {proper}", salvage=meant, lost=False, fix=fix)
+
+
+def _strings(value: tree.Value, spec: FieldSpec, vrml1: bool) -> str | tuple[str, ...]:
+    strings, unquoted = [], None
+    for item in _items(value):
+        if isinstance(item, tree.String):
+            strings.append(item.value)
+        elif isinstance(item, tree.Word) and (vrml1 or item.text != "NULL"):
+            strings.append(item.text)
+            unquoted = unquoted or (None if vrml1 else item)
+        elif isinstance(item, tree.Numbers) and vrml1:
+            strings += item.spelling.replace(",", " ").split()
+        else:
+            raise mismatch(item, spec)
+    result = tuple(strings) if spec.type.many else strings[0]
+    if unquoted:
+        fix = (Edit(unquoted.start, unquoted.end, tree.String.of(unquoted.text).spelling),)
+        raise mismatch(unquoted, spec, hint="put it in quotes", salvage=result, lost=False, fix=fix)
+    return result
+
+
+def _names(value: tree.Value, spec: FieldSpec, vrml1: bool) -> str | frozenset[str]:
+    many = spec.type.element is Element.FLAGS
+    if isinstance(value, tree.Flags) and (many or len(value.names) == 1):
+        names = value.names
+    elif isinstance(value, tree.Word):
+        names = tuple(value.text.split("|")) if many else (value.text,)
+    else:
+        raise mismatch(value, spec)
+    wrong = next((name for name in names if spec.choices and name not in spec.choices), None)
+    if wrong is None:
+        return frozenset(names) if many else names[0]
+    meant = closest(wrong, spec.choices)
+    fault = ValueFault(WRONG_VALUE, value.start, value.end, f"{quoted(wrong)} is not a value of {quoted(spec.name)}")
+    fault.hint = f"did you mean {quoted(meant)}?" if meant else f"the values are {', '.join(spec.choices)}"
+    proper = [name.upper() for name in names]
+    if set(proper) <= set(spec.choices):
+        fault.salvage, fault.lost = frozenset(proper) if many else proper[0], False
+        fault.fix = (Edit(value.start, value.end, proper[0] if len(proper) == 1 else f"({' | '.join(proper)})"),)
+    raise fault
+
+
+DECODERS = {
+    Element.FLOAT: _numbers,
+    Element.INT: _numbers,
+    Element.IMAGE: _image,
+    Element.BOOL: _boolean,
+    Element.STRING: _strings,
+    Element.ENUM: _names,
+    Element.FLAGS: _names,
+}
