@@ -1,7 +1,6 @@
 """Reading one world and the files that it names."""
 
 import os
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +12,10 @@ from vrmltool.scene.codes import RECURSION
 from vrmltool.scene.graph import check_graph
 from vrmltool.scene.instances import Expander
 from vrmltool.schema import VRML97, Dialect, FieldSpec
+from vrmltool.source.folders import STDIN
 from vrmltool.source.limits import LIMIT, tree_work
 from vrmltool.source.options import ReadOptions
-from vrmltool.source.reading import read_file, read_stream
+from vrmltool.source.reading import read_file, read_input
 from vrmltool.source.text import Source
 from vrmltool.source.urls import Resolver, Target, default_root
 from vrmltool.syntax import tree
@@ -32,7 +32,6 @@ UNUSABLE_FILE = Code(
 )
 
 INLINE = VRML97["Inline"]
-STDIN = Path("-")
 
 
 @dataclass(eq=False)
@@ -73,9 +72,7 @@ class Loader:
     def read(self) -> Source:
         """The world's own text."""
         assert self.path
-        if self.path == STDIN:
-            return read_stream(sys.stdin.buffer, "<stdin>", self.limits, self.options.encoding)
-        return read_file(self.path, str(self.path), self.limits, self.options.encoding)
+        return read_input(self.path, self.options)
 
     def parse(self, source: Source) -> tree.Document:
         """The tree, with the draft's spellings mended."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+STDIN = Path("-")
 WORLD_SUFFIXES = (".wrl", ".wrz", ".wrl.gz", ".vrml")
 
 

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import re
+import sys
 import zlib
 from pathlib import Path
 from typing import BinaryIO
@@ -11,7 +12,9 @@ from typing import BinaryIO
 import chardet
 
 from vrmltool.diagnostics import Code, Severity, Sink, WorldError
+from vrmltool.source.folders import STDIN
 from vrmltool.source.limits import Limits
+from vrmltool.source.options import ReadOptions
 from vrmltool.source.text import Source
 
 UNREADABLE_FILE = Code(
@@ -39,6 +42,13 @@ GZIP_RATIO, GZIP_ALLOWANCE = 200, 8
 # A few accents drown among megabytes of numbers, so the guess is made from the lines that have them.
 NON_ASCII_LINE = re.compile(rb"[\x80-\xff][^\x00-\x1f]*+")
 CONTEXT = 24
+
+
+def read_input(path: Path, options: ReadOptions) -> Source:
+    """A file that the user named; `-` is standard input."""
+    if path == STDIN:
+        return read_stream(sys.stdin.buffer, "<stdin>", options.limits, options.encoding)
+    return read_file(path, str(path), options.limits, options.encoding)
 
 
 def read_file(path: Path, name: str, limits: Limits, encoding: str | None = None) -> Source:

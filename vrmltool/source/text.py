@@ -35,12 +35,15 @@ class Source:
     def place(self, start: int = 0, end: int | None = None) -> Place["Source"]:
         return Place(self, start, start if end is None else end)
 
+    def line_number(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
     def line_start(self, offset: int) -> int:
-        return self._line_starts[bisect_right(self._line_starts, offset) - 1]
+        return self._line_starts[self.line_number(offset) - 1]
 
     def locate(self, start: int, end: int) -> Location:
         start = max(0, min(start, len(self.text)))
-        line = bisect_right(self._line_starts, start)
+        line = self.line_number(start)
         line_start = self._line_starts[line - 1]
         first = max(line_start, start - EXCERPT_REACH)
         excerpt = LINE_END.split(self.text[first : start + EXCERPT_REACH], maxsplit=1)[0]

@@ -74,7 +74,7 @@ def read_header(source: Source, sink: Sink) -> tuple[Dialect, Word]:
 
     dialect = Dialect.VRML1 if line["major"] == "1" else Dialect.VRML97
     if line["draft"] or (dialect is Dialect.VRML97 and line["encoding"] == "ascii"):
-        return Dialect.DRAFT, Word(line.group().rstrip(), *line.span())
+        return Dialect.DRAFT, Word(line.group().rstrip(" \t"), *line.span())
     rest = line["rest"]
     glued = dialect is Dialect.VRML97 and rest[:1].strip()  # VRML 1.0 ignores whatever follows
     if text[line.start() : line.start("rest")] != dialect.header or glued:
@@ -82,7 +82,7 @@ def read_header(source: Source, sink: Sink) -> tuple[Dialect, Word]:
         fix = [Edit(*span, dialect.header + (" " if rest[:1].strip() else ""))]
         hint = "a space or the end of the line comes after utf8" if glued else None
         sink.report(HEADER, source.place(*span), f"the header should read {dialect.header}", hint=hint, fix=fix)
-    return dialect, Word(line.group().rstrip(), *line.span())
+    return dialect, Word(line.group().rstrip(" \t"), *line.span())
 
 
 def _dialect_without_header(source: Source, first_token: int) -> Dialect:

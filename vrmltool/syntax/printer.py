@@ -26,13 +26,13 @@ def _head(node: tree.Node) -> str:
     return f"DEF {node.name} {node.type} {{" if node.name else f"{node.type} {{"
 
 
-def _label(item: tree.Field | tree.Declaration) -> str:
+def label(item: tree.Field | tree.Declaration) -> str:
     if isinstance(item, tree.Field):
         return item.name
     return f"{item.access} {item.type} {item.name}" if item.type else f"{item.access} {item.name}"
 
 
-def _atom(item: tree.Item) -> str | None:
+def atom(item: tree.Item) -> str | None:
     """The text of an item that never breaks across lines."""
     match item:
         case tree.Word():
@@ -98,9 +98,9 @@ class _Printer:
             self._own_lines(comments.before[item], indent)
         if isinstance(item, tree.Field | tree.Declaration):
             if item.value is None:
-                lines.append(indent + _label(item))
+                lines.append(indent + label(item))
             else:
-                self._value(item.value, f"{indent}{_label(item)} ", indent, self._type_of(item, owner))
+                self._value(item.value, f"{indent}{label(item)} ", indent, self._type_of(item, owner))
         elif isinstance(item, tree.Proto | tree.ExternProto):
             self._prototype(item, indent)
         elif isinstance(item, tree.Numbers):
@@ -124,7 +124,7 @@ class _Printer:
         elif isinstance(value, tree.Numbers):
             self._lines += [lead.rstrip(), lay_out(value, self._styles[kind], indent + STEP)]
         else:
-            self._lines.append(f"{lead}{_atom(value)}")
+            self._lines.append(f"{lead}{atom(value)}")
 
     def _block(
         self,
@@ -179,7 +179,7 @@ class _Printer:
         if isinstance(value, tree.Numbers):
             return self._inline_numbers(value, kind)
         if not isinstance(value, tree.Node | tree.List):
-            text = _atom(value)
+            text = atom(value)
             return text if text and "\n" not in text else None
         comments = self._comments
         if room < 0 or value in comments.opening or value in comments.closing:

@@ -12,6 +12,7 @@ from vrmltool.syntax.numbers import COMMENT, pieces
 SCALARS_PER_ROW = 8
 LONGEST_FACE_ROW = 16
 END_OF_FACE = "-1"
+BLANKS = " \t"  # not all that Unicode calls blank: under a wrong guess of the encoding, those are letters
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,9 @@ def lay_out(run: tree.Numbers, style: RowStyle, indent: str) -> str:
                 blocks.append(indent + style.between.join(waiting[shown:]) + style.between.strip())
                 shown = len(waiting)
             if blocks and trails_code(run.text, comment.start()):
-                blocks[-1] += f"  {comment.group().rstrip()}"
+                blocks[-1] += f"  {comment.group().rstrip(BLANKS)}"
             else:
-                blocks.append(indent + comment.group().rstrip())
+                blocks.append(indent + comment.group().rstrip(BLANKS))
     if len(waiting) > shown:
         blocks.append(indent + style.between.join(waiting[shown:]))
     else:

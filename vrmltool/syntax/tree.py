@@ -191,7 +191,7 @@ class Document:
         position = 0
         for stop, resume in sorted([*self.odd_spans, (self.header.start, self.header.end), (len(text), len(text))]):
             found += [
-                Word(match.group().rstrip(), *match.span())
+                Word(match.group().rstrip(" \t"), *match.span())
                 for match in STRING_OR_COMMENT.finditer(text, position, max(position, stop))
                 if text[match.start()] == "#"
             ]

@@ -1,0 +1,59 @@
+"""vrml print"""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from vrmltool.cli.options import WORLD_OR_FOLDER, jobs_option, read_options
+from vrmltool.cli.output import emit, show, with_progress
+from vrmltool.diagnostics import plural, printable
+from vrmltool.source.folders import STDIN, find_worlds
+from vrmltool.source.options import ReadOptions
+from vrmltool.source.parallel import each_in_parallel
+
+
+@click.command("print", short_help="Print worlds in the canonical layout.")
+@click.argument("paths", nargs=-1, required=True, type=WORLD_OR_FOLDER, metavar="PATH...")
+@click.option("--check", is_flag=True, help="List the files that are laid out otherwise, and exit 1 if any.")
+@click.option("--diff", is_flag=True, help="Show what would change, and exit 1 if anything.")
+@click.option("--write", is_flag=True, help="Rewrite the files, keeping gzip, encoding, line ends and permissions.")
+@click.option("--tree", is_flag=True, help="Print an outline.")
+@click.option("--json", is_flag=True, help="Print the tree as JSON, a line for each file.")
+@jobs_option
+@read_options
+def command(paths: tuple[Path, ...], jobs: int | None, reading: ReadOptions, **modes: bool) -> None:
+    """Print worlds in the canonical layout, with every comment and every number's spelling kept.
+
+    \b
+    Examples:
+      vrml print part.wrl
+      vrml print --check models/
+      vrml print --write models/
+      vrml print --tree world.wrl
+    """
+    from vrmltool.syntax.reformat import Action, reformat
+
+    chosen = [name for name, given in modes.items() if given]
+    if len(chosen) > 1:
+        raise click.UsageError(f"--{chosen[0]} and --{chosen[1]} do not go together")
+    action = Action[chosen[0].upper()] if chosen else Action.PRINT
+    if action is Action.WRITE and STDIN in paths:
+        raise click.UsageError("--write needs files, not standard input")
+    worlds = find_worlds(paths)
+    if not worlds:
+        raise click.UsageError("there is no world in the folders given")
+
+    results = each_in_parallel(partial(reformat, action, reading), worlds, 1 if STDIN in paths else jobs)
+    differing = unread = 0
+    for printed in with_progress(results, len(worlds), "Printing") if action is Action.WRITE else results:
+        show(printed.diagnostics)
+        emit(f"{printable(str(printed.path))}\n" if printed.differs and action is Action.CHECK else printed.output)
+        differing += printed.differs
+        unread += not printed.read_whole
+    if action in (Action.CHECK, Action.DIFF, Action.WRITE):
+        verb = "rewritten" if action is Action.WRITE else "would change"
+        left = f"; {unread:,} could not be read whole" if unread else ""
+        click.echo(f"{differing:,} of {plural(len(worlds), 'file')} {verb}{left}", err=True)
+    if unread or (differing and action is not Action.WRITE):
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,96 @@
+"""`vrml print` for one file."""
+
+import difflib
+import hashlib
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from vrmltool.diagnostics import CallError, Diagnostic, Sink, WorldError, printable
+from vrmltool.source.limits import Limits, tree_work
+from vrmltool.source.options import ReadOptions
+from vrmltool.source.reading import read_input, stored_form
+from vrmltool.source.text import LINE_END, Source
+from vrmltool.source.writing import write_bytes
+from vrmltool.syntax import tree
+from vrmltool.syntax.dumps import as_json, outline
+from vrmltool.syntax.numbers import pieces, without_comments
+from vrmltool.syntax.parser import parse
+from vrmltool.syntax.printer import atom, format_document, label
+from vrmltool.syntax.rows import split
+
+MOST_LINES_COMPARED = 20_000  # difflib is quadratic; past this, the diff replaces the whole file
+
+
+class Action(Enum):
+    PRINT = auto()
+    TREE = auto()
+    JSON = auto()
+    CHECK = auto()
+    DIFF = auto()
+    WRITE = auto()
+
+
+@dataclass(frozen=True)
+class Printed:
+    path: Path
+    output: str
+    diagnostics: list[Diagnostic]
+    read_whole: bool
+    differs: bool = False  # from the canonical layout; known only for CHECK, DIFF and WRITE
+
+
+def reformat(action: Action, options: ReadOptions, path: Path) -> Printed:
+    sink = Sink()
+    try:
+        with tree_work(options.limits):
+            document = parse(read_input(path, options), sink, options.limits)
+            output, differs = _act(action, document, path, options.limits)
+    except WorldError as error:
+        return Printed(path, "", [*sink.diagnostics, error.diagnostic], read_whole=False)
+    return Printed(path, output, sink.diagnostics, document.intact, differs)
+
+
+def _act(action: Action, document: tree.Document, path: Path, limits: Limits) -> tuple[str, bool]:
+    if action in (Action.TREE, Action.JSON):
+        return (outline if action is Action.TREE else as_json)(document), False
+    text, source = format_document(document, limits), document.source
+    if action is Action.PRINT:
+        return text, False
+    if line_end := LINE_END.search(source.text):
+        text = text.replace("\n", line_end.group())
+    if not document.intact or text == source.text:
+        return "", False
+    if action is Action.WRITE:
+        if fingerprint(parse(Source(source.name, text), Sink(), limits)) != fingerprint(document):
+            raise CallError(f"{printable(source.name)} is left as it is: the new layout would not read the same")
+        write_bytes(path, stored_form(source, text))
+    return _diff(source, text) if action is Action.DIFF else "", True
+
+
+def _diff(source: Source, text: str) -> str:
+    before, after = (LINE_END.sub("\n", each).removesuffix("\n").split("\n") for each in (source.text, text))
+    name = printable(source.name)
+    if max(len(before), len(after)) <= MOST_LINES_COMPARED:
+        lines = list(difflib.unified_diff(before, after, name, name, lineterm=""))
+    else:
+        lines = [f"--- {name}", f"+++ {name}", f"@@ -1,{len(before)} +1,{len(after)} @@"]
+        lines += [*(f"-{line}" for line in before), *(f"+{line}" for line in after)]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def fingerprint(document: tree.Document) -> bytes:
+    """Equal for two documents if they have the same tree, spellings and comments."""
+    digest = hashlib.sha256(document.header.text.encode())
+    for item in tree.walk(document.items):
+        if isinstance(item, tree.Numbers):
+            for piece in pieces(item):
+                digest.update(" ".join([*split(without_comments(piece.spelling)), ""]).encode())
+            continue
+        if isinstance(item, tree.Field | tree.Declaration):
+            text: object = label(item)
+        else:
+            text = atom(item) or (getattr(item, "type", None), getattr(item, "name", None))
+        digest.update(ascii((type(item).__name__, text, len(tree.parts(item)))).encode())
+    digest.update(ascii([comment.text for comment in document.comments]).encode())
+    return digest.digest()
