@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vrmltool.diagnostics import Code, Place, Severity, Sink, WorldError, did_you_mean, quoted
-from vrmltool.loading.links import report_missing, targets
+from vrmltool.loading.libraries import Declared, Library
+from vrmltool.loading.links import MISSING_FILE, report_missing, targets
 from vrmltool.scene import Node, Prototype, Scene
 from vrmltool.scene.builder import ANY_NODES, ROOTS, build
 from vrmltool.scene.codes import RECURSION
@@ -32,6 +33,7 @@ UNUSABLE_FILE = Code(
 )
 
 INLINE = VRML97["Inline"]
+COST_OF_A_FILE = 20  # in nodes, towards the limit on copies
 
 
 @dataclass(eq=False)
@@ -64,9 +66,11 @@ class Loader:
         self.resolver = Resolver(roots, options.url_map)
         self.expander = Expander(self.limits)
         self._documents: dict[Path, tree.Document] = {}
-        self._libraries: dict[Path, Scene] = {}
+        self._libraries: dict[tree.Document, Library] = {}
+        self._definitions: dict[Declared, Prototype | None] = {}
         self._still_scenes: dict[Path, Scene] = {}
-        self._open_files: list[Path] = []
+        self._inlining: list[Path] = []
+        self._defining: list[Declared] = []
         self._unfound: dict[Prototype, list[Target]] = {}
 
     def read(self) -> Source:
@@ -83,11 +87,7 @@ class Loader:
 
     def as_written(self, document: tree.Document, roots: FieldSpec = ROOTS) -> Scene:
         """Typed nodes in the file's own dialect. EXTERNPROTOs are followed; Inlines are not."""
-        self._open_files.append((document.source.path or STDIN).resolve())
-        try:
-            scene = build(document, self.sink, self.limits, self.expander, self._find_definition, roots=roots)
-        finally:
-            self._open_files.pop()
+        scene = build(document, self.sink, self.limits, self.expander, self._find_definition, roots)
         self._report_undefined()
         return scene
 
@@ -126,53 +126,50 @@ class Loader:
 
     def load_linked(self, tried: list[Target], cause: Node, place: Place[Source]) -> Scene | None:
         """The first of the files `tried` that is VRML, as VRML97 with its own Inlines loaded."""
-        for document in self._linked_documents(tried, place, lost=True):
-            assert document.source.path
-            path = document.source.path.resolve()
-            if path in self._still_scenes:
-                return self._still_scenes[path]
-            scene = self._complete(self.as_vrml97(document), document.source)
-            scopes = scene.scopes()
-            # Copies of a file in which nothing can change cannot be told apart.
-            if any(scope.routes or any(node.kind.name == "Script" for node in scope.nodes) for scope in scopes):
-                self.expander.spend(len(scene.nodes), cause)
-            else:
-                self._still_scenes[path] = scene
-            return scene
+        problems: list[str] = []
+        for target in tried:
+            if target.path and (document := self._linked_document(target, problems)):
+                path = target.path.resolve()
+                if path in self._inlining:
+                    self.sink.report(RECURSION, place, f"{quoted(target.url)} contains itself", lost=True)
+                    return None
+                self.limits.check("file_depth", len(self._inlining), place, "the depth of files within files")
+                return self._still_scenes.get(path) or self._new_copy(document, path, cause)
+        if problems:
+            self.sink.report(UNUSABLE_FILE, place, problems[0], lost=True)
+        elif tried:
+            report_missing(self.sink, place, tried, lost=True)
         return None
 
+    def _new_copy(self, document: tree.Document, path: Path, cause: Node) -> Scene:
+        scene = self._complete(self.as_vrml97(document), document.source)
+        # Copies of a file in which nothing can change cannot be told apart, so one serves for all.
+        if any(scope.routes or any(node.kind.name == "Script" for node in scope.nodes) for scope in scene.scopes()):
+            self.expander.spend(len(scene.nodes) + COST_OF_A_FILE, cause)
+        else:
+            self._still_scenes[path] = scene
+        return scene
+
     def _complete(self, scene: Scene, source: Source) -> Scene:
-        self._open_files.append((source.path or STDIN).resolve())
+        self._inlining.append((source.path or STDIN).resolve())
         try:
             self.load_inlines(scene)
         finally:
-            self._open_files.pop()
+            self._inlining.pop()
         return scene
 
-    def _linked_documents(self, tried: list[Target], place: Place[Source], *, lost: bool) -> list[tree.Document]:
-        """The first usable file, as a list of one; or an empty list, after saying why there is none."""
-        problem = None
-        for target in tried:
-            if target.path is None:
-                continue
-            path = target.path.resolve()
-            if path in self._open_files:
-                self.sink.report(RECURSION, place, f"{quoted(target.url)} contains itself", lost=lost)
-                return []
-            self.limits.check("file_depth", len(self._open_files), place, "the depth of files within files")
-            try:
-                if path not in self._documents:
-                    self.parse(read_file(target.path, self._shown(target.path), self.limits, self.options.encoding))
-                return [self._documents[path]]
-            except WorldError as error:
-                if error.diagnostic.code == LIMIT.name:
-                    raise
-                problem = problem or f"{quoted(target.url)}: {error.diagnostic.message}"
-        if problem:
-            self.sink.report(UNUSABLE_FILE, place, problem, lost=lost)
-        elif tried and lost:
-            report_missing(self.sink, place, tried, lost=True)
-        return []
+    def _linked_document(self, target: Target, problems: list[str]) -> tree.Document | None:
+        """The tree of a file that was found. If it is not VRML, `problems` gets the reason."""
+        assert target.path
+        try:
+            return self._documents.get(target.path.resolve()) or self.parse(
+                read_file(target.path, self._shown(target.path), self.limits, self.options.encoding)
+            )
+        except WorldError as error:
+            if error.diagnostic.code == LIMIT.name:
+                raise
+            problems.append(f"{quoted(target.url)}: {error.diagnostic.message}")
+            return None
 
     def _shown(self, path: Path) -> str:
         """A linked file's name, in the style in which the user named the world."""
@@ -180,32 +177,40 @@ class Loader:
 
     def _find_definition(self, external: Prototype, urls: tuple[str, ...]) -> Prototype | None:
         tried = [self.resolver.resolve(url, external.file.path) for url in urls if url.strip()]
-        problem = None
+        problems: list[str] = []
+        hint = None
         for target in tried:
-            for document in self._linked_documents([target], external.place(), lost=False):
-                assert target.path
-                path = target.path.resolve()
-                if path not in self._libraries:
-                    self._libraries[path] = self.as_written(document)
-                declared = self._libraries[path].prototypes
-                # 4.9.3: without a name after #, the first PROTO that is not an EXTERNPROTO.
-                fitting = [
-                    each for each in declared if each.name == target.fragment or (each.body and not target.fragment)
-                ]
-                if fitting and fitting[0].definition:
-                    return fitting[0].definition
-                problem = problem or (target, did_you_mean(target.fragment, [each.name for each in declared]))
-        if problem:
-            message = f"{quoted(problem[0].url)} does not define such a PROTO"
-            self.sink.report(UNUSABLE_FILE, external.place(), message, hint=problem[1])
-        elif tried and not any(target.path for target in tried):
+            if target.path and (document := self._linked_document(target, problems)):
+                library = self._libraries.get(document) or self._libraries.setdefault(document, Library(document))
+                if wanted := library.find(target.fragment):
+                    return self._definition(library, wanted, external)
+                problems.append(f"{quoted(target.url)} does not define such a PROTO")
+                hint = did_you_mean(target.fragment, library.names)
+        if problems:
+            self.sink.report(UNUSABLE_FILE, external.place(), problems[0], hint=hint)
+        else:
             self._unfound[external] = tried
         return None
+
+    def _definition(self, library: Library, wanted: Declared, external: Prototype) -> Prototype | None:
+        if wanted in self._defining:
+            self.sink.report(RECURSION, external.place(), f"the definition of {quoted(external.name)} relies on itself")
+            return None
+        if wanted not in self._definitions:
+            self.limits.check("file_depth", len(self._defining), external.place(), "the depth of files within files")
+            self._defining.append(wanted)
+            try:
+                self._definitions[wanted] = self.as_written(library.excerpt(wanted)).prototypes[-1].definition
+            finally:
+                self._defining.pop()
+        return self._definitions[wanted]
 
     def _report_undefined(self) -> None:
         """An EXTERNPROTO without a definition matters only if it is used."""
         for external in self.expander.undefined:
             self.sink.lost = True
-            if external in self._unfound:
-                report_missing(self.sink, external.place(), self._unfound[external], lost=True)
+            if tried := self._unfound.get(external):
+                report_missing(self.sink, external.place(), tried, lost=True)
+            elif tried is not None:
+                self.sink.report(MISSING_FILE, external.place(), f"{quoted(external.name)} has no URL", lost=True)
         self.expander.undefined.clear()

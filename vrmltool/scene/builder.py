@@ -1,7 +1,7 @@
 """A tree to typed nodes, in the tree's own dialect."""
 
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -26,6 +26,7 @@ FindDefinition = Callable[[Prototype, tuple[str, ...]], Prototype | None]
 SCRIPT = VRML97["Script"]
 ROOTS = declare(Access.FIELD, MFNode, "the root", accepts=CHILD)
 ANY_NODES = declare(Access.FIELD, MFNode, "nodes")
+PLAIN_VALUES = (tree.Numbers, tree.String, tree.Word, tree.Flags, tree.List)
 URLS = declare(Access.FIELD, MFString, "url")
 
 
@@ -35,11 +36,10 @@ def build(
     limits: Limits,
     expander: Expander | None = None,
     find_definition: FindDefinition = lambda *_: None,
-    more_types: Mapping[str, NodeType] | None = None,
     roots: FieldSpec = ROOTS,
 ) -> Scene:
     """Resolve DEF, USE, PROTO, IS and ROUTE. `find_definition` follows an EXTERNPROTO's URLs."""
-    builder = _Builder(document, sink, limits, expander or Expander(limits), find_definition, more_types or {})
+    builder = _Builder(document, sink, limits, expander or Expander(limits), find_definition)
     with tree_work(limits):
         scene = builder.scene(document.items, roots)
     scene.document = document
@@ -54,7 +54,6 @@ class _Builder:
         limits: Limits,
         expander: Expander,
         find_definition: FindDefinition,
-        more_types: Mapping[str, NodeType],
     ) -> None:
         self._source = document.source
         self._sink = sink
@@ -66,8 +65,9 @@ class _Builder:
         self._shadowed: set[str] = set()  # names that a PROTO has taken, so that the rest need no scoped look-up
         self._spelling = Spelling(self._source, sink, self._vrml1)
         self._interfaces = Interfaces(self._source, sink)
-        self._scope = Scope(self._source, sink, ChainMap({}, dict(more_types), self._built_in))
+        self._scope = Scope(self._source, sink, ChainMap({}, self._built_in))
         self._unfinished: dict[Node, None] = {}  # the nodes being read, outermost first
+        self._unknown_fields = 0  # of those being read
 
     def scene(self, items: list[tree.Item], roots: FieldSpec) -> Scene:
         self._scope.scene.roots = self._nodes(items, roots, statements=True)
@@ -122,10 +122,17 @@ class _Builder:
                 self._sink.report(codes.RECURSION, self._at(syntax), message, lost=True)
                 return NodeType(syntax.type, None)
             scope = scope.outer
-        kind = kind or self._spelling.node_type(syntax, dict(self._scope.types))
+        if kind is None and not self._inside_unknown():
+            kind = self._spelling.node_type(syntax, self._scope.types)
         if kind is SCRIPT:
             return self._script_type(syntax)
         return kind or _unknown_type(syntax)
+
+    def _inside_unknown(self) -> bool:
+        """Whether an unknown field or node, already reported, holds the node being read."""
+        holder = next(reversed(self._unfinished), None)
+        is_unknown = holder is not None and holder.kind.role is None and not isinstance(holder.kind, Prototype)
+        return bool(self._unknown_fields) or (is_unknown and not self._vrml1)
 
     def _script_type(self, syntax: tree.Node) -> NodeType:
         fields = dict(SCRIPT.fields)
@@ -182,7 +189,9 @@ class _Builder:
         if spec is None:
             node.annotate().unread.append(field)
             node.annotate().faulty = True
+            self._unknown_fields += 1  # its nodes may have names that are used elsewhere
             self._nodes([each for each in _entries(value) if isinstance(each, tree.Node | tree.Use)], ANY_NODES)
+            self._unknown_fields -= 1
         elif isinstance(value, tree.Is):
             self._connect(node, spec.name, value)
         else:
@@ -255,6 +264,7 @@ class _Builder:
 
     def _nodes(self, items: list[tree.Item], spec: FieldSpec, *, statements: bool = False) -> list[Node]:
         nodes = []
+        previous = None
         for item in items:
             if type(item) is tree.Node:
                 nodes.append(self._placed(self._node(item), spec, item))
@@ -269,8 +279,9 @@ class _Builder:
                     place = self._source.place(item.start, item.start + len("ROUTE"))
                     self._sink.report(codes.MISPLACED_STATEMENT, place, message, hint="move it after the ']'")
                 self._statement(item)
-            elif not isinstance(item, tree.Field | tree.Declaration):  # those were a syntax error
+            elif isinstance(item, PLAIN_VALUES) and not isinstance(previous, PLAIN_VALUES):
                 self._report(mismatch(item, spec, lost=not (isinstance(item, tree.Word) and item.text == "NULL")))
+            previous = item
         return nodes
 
     def _placed(self, node: Node, spec: FieldSpec, item: tree.Item) -> Node:

@@ -1,6 +1,6 @@
 """Names that the schema does not know: whose they are, or what they are a slip for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -13,7 +13,7 @@ from vrmltool.source.text import Source
 from vrmltool.syntax import tree
 from vrmltool.syntax.patterns import FORBIDDEN_IN_NAME, FORBIDDEN_IN_VRML1_NAME, KEYWORDS
 
-EVIDENT_LIKENESS = 0.85
+SHORTEST_MENDED = 4  # one letter more or less turns a shorter word into another
 
 
 @lru_cache(maxsize=4096)
@@ -21,10 +21,17 @@ def _nearest(word: str, candidates: tuple[str, ...]) -> tuple[str | None, bool]:
     """The likeliest candidate, and whether it is evidently the one meant."""
     folded = word.replace("_", "").casefold()
     match = closest(folded, candidates)
-    if match is None:
-        return None, False
-    alike = [each for each in candidates if SequenceMatcher(None, folded, each.casefold()).ratio() >= EVIDENT_LIKENESS]
-    return match, match.casefold() == folded or alike == [match]
+    if match is None or match.casefold() == folded:
+        return match, match is not None
+    return match, [each for each in candidates if _one_slip_apart(folded, each.casefold())] == [match]
+
+
+def _one_slip_apart(word: str, other: str) -> bool:
+    """One letter added, dropped, changed or moved. A digit is no slip: Texture3 is not Texture2."""
+    if abs(len(word) - len(other)) > 1 or len(word) < SHORTEST_MENDED:
+        return False
+    shared = sum(block.size for block in SequenceMatcher(None, word, other).get_matching_blocks())
+    return max(len(word), len(other)) - shared <= 1 and set(filter(str.isdigit, word)) <= set(other)
 
 
 class Spelling:
@@ -47,7 +54,7 @@ class Spelling:
                 ILLEGAL_NAME, self._source.place(start, start + len(name)), f"the name {quoted(name)} {why}"
             )
 
-    def node_type(self, node: tree.Node, known: dict[str, NodeType], hint: str | None = None) -> NodeType | None:
+    def node_type(self, node: tree.Node, known: Mapping[str, NodeType]) -> NodeType | None:
         """Report an unknown type. Returns the type to read the node as, if there is one."""
         word, end = node.type, node.type_start + len(node.type)
         place = self._source.place(node.type_start, end)
@@ -59,11 +66,11 @@ class Spelling:
             self._sink.report(EXTENSION_NODE, place, message, lost=True)
             return None
 
-        match, evident = None, False
+        match, evident, hint = None, False, None
         if word in (VRML97 if self._vrml1 else VRML1):
             hint = "it is a VRML97 node, and this file is VRML 1.0"
             hint = hint if self._vrml1 else "it is a VRML 1.0 node; check the header"
-        elif not hint and not self._sink.is_full(UNKNOWN_NODE, self._source):
+        elif not self._sink.is_full(UNKNOWN_NODE, self._source):
             match, evident = _nearest(word, tuple(known))
             hint = match and f"did you mean {quoted(match)}?"
         fields = (item.name for item in node.items if isinstance(item, tree.Field))
@@ -103,7 +110,7 @@ class Spelling:
             message,
             hint=match and f"did you mean {quoted(match)}?",
             fix=[Edit(field.start, end, meant.name)] if meant else [],
-            lost=meant is None and (holds_nodes or (match is not None and not taken)),
+            lost=meant is None and (holds_nodes or (match is not None and not taken and kind.fields[match].type.many)),
         )
         return meant
 

@@ -230,6 +230,11 @@ class Lexer:
             self._damage.report(SYNTAX, start, self._position, "this ROUTE is malformed", hint=hint, lost=True)
             return None
         ends = [tree.Word(match[group], *match.span(group)) for group in range(1, 5)]
+        last = ends[3]
+        if last.text.endswith("ROUTE") and ROUTE.match(self._text, last.end):  # its line end was stripped
+            last.text = last.text.removesuffix("ROUTE")
+            self._position = last.end = last.start + len(last.text)
+            self._damage.report(SYNTAX, last.end, match.end(), "a space is missing before ROUTE")
         self._document.words.update({event.text: event.text for event in ends[1::2]})
         return "ROUTE", tree.Route(ends[0], ends[1], ends[2], ends[3], start)
 

@@ -210,14 +210,15 @@ class Recovery:
             self._extra_brace(self._braces.extra(closed.items) or closed.end - 1)
             machine.feed("OPEN", items.pop())
             machine.feed(symbol, field)
+        elif machine.accepts("NUMBERS") and isinstance(field, tree.Field):
+            # Only the field's type can say what is wrong with a word in a list.
+            items.append(tree.Word(field.name, field.start, field.start + len(field.name)))
+            items += [field.value] if field.value else []
         else:
-            in_list = machine.accepts("NUMBERS")
             what = "a declaration" if isinstance(field, tree.Declaration) else quoted(field.name)
             message = f"{what} cannot stand {'in this list' if machine.accepts('RBRACKET') else 'outside a node'}"
             self._damage.report(SYNTAX, field.start, field.start + len(field.name), message)
-            if in_list and isinstance(field.value, tree.Numbers):
-                items.append(field.value)
-            elif symbol == "FIELD":
+            if symbol == "FIELD":
                 machine.feed("DISCARD", None)
 
     def _stray_value(self, symbol: str, value: Any) -> None:

@@ -12,7 +12,7 @@ from vrmltool.diagnostics import Code, Edit, Severity, closest, plural, quoted
 from vrmltool.schema import Element, FieldSpec, FieldType, Image
 from vrmltool.schema.fields import SFTime
 from vrmltool.syntax import tree
-from vrmltool.syntax.numbers import INT32_HIGH, LARGEST_FLOAT, UINT32_HIGH, BadNumbers, Reading, convert
+from vrmltool.syntax.numbers import INT32_HIGH, LARGEST_FLOAT, UINT32_HIGH, BadNumbers, Reading, convert, spellings
 from vrmltool.syntax.patterns import NUMBERS
 
 WRONG_VALUE = Code(
@@ -119,9 +119,12 @@ def _needless_brackets(value: tree.List, spec: FieldSpec, vrml1: bool) -> ValueF
 
 def _read_numbers(value: tree.Value, spec: FieldSpec, reading: Reading) -> tuple[Any, BadNumbers]:
     runs = [item for item in _items(value) if isinstance(item, tree.Numbers)]
-    if len(runs) < len(_items(value)):
-        raise mismatch(next(item for item in _items(value) if not isinstance(item, tree.Numbers)), spec)
+    others = [item for item in _items(value) if not isinstance(item, tree.Numbers)]
+    if others and not (runs and all(isinstance(item, tree.Word) for item in others)):
+        raise mismatch(others[0], spec)
     bad = BadNumbers()
+    if others and isinstance(word := others[0], tree.Word):  # the numbers around a stray word are still good
+        bad = BadNumbers(word.start, word.text, len(others), guessed=True)
     return convert(runs, reading, bad), bad
 
 
@@ -209,21 +212,25 @@ def _boolean(value: tree.Value, spec: FieldSpec, vrml1: bool) -> bool:
 
 
 def _strings(value: tree.Value, spec: FieldSpec, vrml1: bool) -> str | tuple[str, ...]:
-    strings, unquoted = [], None
+    strings: list[str] = []
+    unquoted: list[tree.Word | tree.Numbers] = []
     for item in _items(value):
         if isinstance(item, tree.String):
             strings.append(item.value)
         elif isinstance(item, tree.Word) and (vrml1 or item.text != "NULL"):
             strings.append(item.text)
-            unquoted = unquoted or (None if vrml1 else item)
-        elif isinstance(item, tree.Numbers) and vrml1:
-            strings += item.spelling.replace(",", " ").split()
+            unquoted.append(item)
+        elif isinstance(item, tree.Numbers):
+            strings += (each.group() for each in spellings(item))
+            unquoted.append(item)
         else:
             raise mismatch(item, spec)
-    result = tuple(strings) if spec.type.many else strings[0]
-    if unquoted:
-        fix = (Edit(unquoted.start, unquoted.end, tree.String.of(unquoted.text).spelling),)
-        raise mismatch(unquoted, spec, hint="put it in quotes", salvage=result, lost=False, fix=fix)
+    result = tuple(strings) if spec.type.many else " ".join(strings)
+    if unquoted and not vrml1:
+        first = unquoted[0]
+        evident = isinstance(first, tree.Word) and len(strings) == 1
+        fix = (Edit(first.start, first.end, tree.String.of(strings[0]).spelling),) if evident else ()
+        raise mismatch(first, spec, hint="put it in quotes", salvage=result, lost=False, fix=fix)
     return result
 
 
