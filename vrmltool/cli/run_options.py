@@ -1,0 +1,131 @@
+"""The options of the commands that run a world."""
+
+import functools
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+PIXEL = re.compile(r"(-?\d+(?:\.\d*)?), *(-?\d+(?:\.\d*)?)")
+
+
+def _seconds(text: str, form: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise click.BadParameter(f"write {form}") from None
+
+
+def _spans(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[Any]:
+    form = "seconds, or START:STOP"
+    parts = [text.partition(":") for text in texts]
+    return [(_seconds(start, form), _seconds(stop, form) if colon else None) for start, colon, stop in parts]
+
+
+def _size(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d{1,18})[xX](\d{1,18})", text)):
+        raise click.BadParameter("write WIDTHxHEIGHT, as in 640x480")
+    return int(match[1]), int(match[2])
+
+
+def _timed(text: str, form: str) -> tuple[float, str]:
+    what, _, time = text.rpartition("@")
+    if not what:
+        raise click.BadParameter(f"write {form}")
+    return _seconds(time, form), what
+
+
+def _clicks(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[Any]:
+    clicks: list[Any] = []
+    for text in texts:
+        time, target = _timed(text, "NAME@T or X,Y@T, as in Door@0.5")
+        pixel = PIXEL.fullmatch(target)
+        clicks.append((time, (float(pixel[1]), float(pixel[2])) if pixel else target))
+    return clicks
+
+
+def _sends(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[Any]:
+    form = "NAME.field=VALUE@T, as in Lamp.on=FALSE@2"
+    sends = []
+    for text in texts:
+        time, assignment = _timed(text, form)
+        target, equals, value = assignment.partition("=")
+        if not equals:
+            raise click.BadParameter(f"write {form}")
+        sends.append((time, target, value))
+    return sends
+
+
+_OPTIONS = [
+    click.option(
+        "--time",
+        "spans",
+        multiple=True,
+        callback=_spans,
+        metavar="T|START:STOP",
+        help="Seconds since load; repeatable. A span leaves out STOP.",
+    ),
+    click.option("--fps", type=float, default=30.0, metavar="N", help="Times a second in a span.  [default: 30]"),
+    click.option(
+        "--click",
+        "clicks",
+        multiple=True,
+        callback=_clicks,
+        metavar="NAME@T|X,Y@T",
+        help="Click a sensor, an Anchor, a watched node or a pixel.",
+    ),
+    click.option(
+        "--send", "sends", multiple=True, callback=_sends, metavar="NAME.field=VALUE@T", help="Send an event."
+    ),
+    click.option(
+        "--input",
+        "input_file",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        metavar="FILE",
+        help="Clicks, hovers, drags and the viewer's path, in TOML.",
+    ),
+    click.option("--size", default="640x480", callback=_size, metavar="WxH", help="In pixels.  [default: 640x480]"),
+    click.option("--viewpoint", metavar="NAME", help="Start at this viewpoint: a name, description or number."),
+    click.option(
+        "--camera",
+        type=click.Choice(["auto", "world", "fit"]),
+        default="auto",
+        help="world: the world's own view; fit: frame everything; auto: fit if the world has no good view.",
+    ),
+    click.option("--step", type=float, metavar="S", help="Seconds between ticks.  [default: 1/60]"),
+    click.option(
+        "--epoch", type=float, metavar="S", help="The time of loading, in seconds since 1970.  [default: 1e9]"
+    ),
+    click.option("--allow-java", is_flag=True, help="Run Java Scripts, which can do all that you can."),
+]
+
+
+def run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that say how a world is run. The command gets them as `run: RunOptions`.
+
+    It must have `read_options` too, whose limits bound the number of times.
+    """
+
+    @functools.wraps(command)
+    def wrapper(spans: list[Any], clicks: list[Any], sends: list[Any], input_file: Path | None, **rest: Any) -> None:
+        from vrmltool.simulation.input_file import read_inputs
+        from vrmltool.simulation.options import Click, RunOptions, Send, frame_times
+
+        plain = {name: rest.pop(name) for name in ("fps", "size", "viewpoint", "camera", "step", "epoch", "allow_java")}
+        limits = click.get_current_context().params["limit"]
+        run = RunOptions(
+            times=frame_times(spans or [(0.0, None)], plain["fps"], limits),
+            inputs=(
+                *(Send(*each) for each in sends),
+                *(Click(*each) for each in clicks),
+                *(read_inputs(input_file) if input_file else ()),
+            ),
+            **{name: value for name, value in plain.items() if value is not None},
+        )
+        command(run=run, **rest)
+
+    for option in reversed(_OPTIONS):
+        wrapper = option(wrapper)
+    return wrapper

@@ -1,0 +1,109 @@
+"""The TOML file of `--input`. docs/simulation.md describes it."""
+
+import math
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from vrmltool.diagnostics import CallError, did_you_mean, quoted
+from vrmltool.simulation.options import Click, Drag, Hover, Input, Send, Waypoint, check_time
+
+LARGEST = 1e30
+
+
+def read_inputs(path: Path) -> list[Input]:
+    """Raises CallError, which names the file and the entry."""
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise CallError(f"{path} is not TOML: {error}") from None
+    inputs = []
+    for kind, tables in document.items():
+        if kind not in ENTRIES:
+            raise CallError(f"{path}: there is no input {quoted(kind)}; the inputs are {', '.join(ENTRIES)}")
+        if not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
+            raise CallError(f"{path}: write each {kind} under [[{kind}]]")
+        for number, table in enumerate(tables, 1):
+            try:
+                inputs.append(_entry(kind, table))
+            except CallError as error:
+                raise CallError(f"{path}: [[{kind}]] number {number}: {error}") from None
+    return inputs
+
+
+def _entry(kind: str, table: dict[str, Any]) -> Input:
+    make, required, optional = ENTRIES[kind]
+    known = required + optional
+    for key in table:
+        if key not in known:
+            hint = did_you_mean(key, known) or f"the keys are {', '.join(known)}"
+            raise CallError(f"there is no key {quoted(key)}; {hint}")
+    for key in required:
+        if key not in table:
+            raise CallError(f"{key} is missing")
+    if kind == "drag" and len(table.keys() & {"to", "move", "turn"}) != 1:
+        raise CallError("give one of to, move and turn")
+    if {"orientation", "look_at"} <= table.keys():
+        raise CallError("give orientation or look_at, not both")
+    return make(**{key: _value(key, value) for key, value in table.items()})
+
+
+def _value(key: str, value: Any) -> Any:
+    if key == "value":
+        return _spelt(value)
+    description, lengths = VALUES[key]
+    if isinstance(value, str) and key == "target":
+        return value
+    numbers = value if isinstance(value, list) else [value]
+    if (len(value) if isinstance(value, list) else None) not in lengths or not all(map(_is_number, numbers)):
+        raise CallError(f"{key} must be {description}")
+    if key in ("time", "duration"):
+        check_time(value)
+    return tuple(map(float, value)) if isinstance(value, list) else float(value)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < LARGEST and math.isfinite(value)
+
+
+def _spelt(value: Any) -> str:
+    """A TOML value as VRML would have it. A string is VRML already."""
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, list):
+        return " ".join(_in_quotes(each) if isinstance(each, str) else _spelt(each) for each in value)
+    return str(value)
+
+
+def _in_quotes(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _send(time: float, target: Any, value: str) -> Send:
+    if not isinstance(target, str):
+        raise CallError("target must be NAME.field")
+    return Send(time, target, value)
+
+
+# For each kind of entry: what makes it, the keys that it must have, and those that it may.
+ENTRIES: dict[str, tuple[Callable[..., Input], list[str], list[str]]] = {
+    "click": (Click, ["time", "target"], []),
+    "hover": (lambda time, target=None: Hover(time, target), ["time"], ["target"]),
+    "drag": (Drag, ["time", "target"], ["duration", "to", "move", "turn"]),
+    "send": (_send, ["time", "target", "value"], []),
+    "viewer": (Waypoint, ["time", "position"], ["orientation", "look_at"]),
+}
+
+# For each key: its form, and the lengths that a list may have. None stands for a single number.
+VALUES: dict[str, tuple[str, list[int | None]]] = {
+    "time": ("a number of seconds", [None]),
+    "duration": ("a number of seconds", [None]),
+    "target": ("a name or a pixel [x, y]", [2]),
+    "to": ("a pixel [x, y]", [2]),
+    "move": ("[x, y]", [2]),
+    "turn": ("an angle, or [x, y, z, angle]", [None, 4]),
+    "position": ("[x, y, z]", [3]),
+    "look_at": ("[x, y, z]", [3]),
+    "orientation": ("[x, y, z, angle]", [4]),
+}

@@ -1,0 +1,113 @@
+"""How a world is run: plain data, which crosses between processes. Times are seconds since load."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from vrmltool.diagnostics import CallError
+from vrmltool.source.limits import Limits
+
+EPOCH = 1e9  # when the world is loaded, in seconds since 1970
+STEP = 1 / 60
+SHORTEST_STEP = 1e-4  # well above the microseconds that lie between the cascades of one moment
+LATEST = 1e9  # beyond this, a timestamp cannot tell microseconds apart
+
+Pixel = tuple[float, float]  # from the top left
+Target = str | Pixel
+Vector = tuple[float, float, float]
+Rotation = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Click:
+    time: float
+    target: Target
+
+
+@dataclass(frozen=True)
+class Hover:
+    time: float
+    target: Target | None  # None takes the pointer off everything
+
+
+@dataclass(frozen=True)
+class Drag:
+    """Press on the target, move at a steady pace, and release. One of `to`, `move` and `turn` says how far."""
+
+    time: float
+    target: Target
+    duration: float = 0.0
+    to: Pixel | None = None
+    move: tuple[float, float] | None = None  # in a PlaneSensor's plane
+    turn: float | Rotation | None = None  # an angle about the sensor's Y axis, or a SphereSensor's rotation
+
+
+@dataclass(frozen=True)
+class Send:
+    time: float
+    target: str  # NAME.field
+    value: str  # as it would be written in a file
+
+
+@dataclass(frozen=True)
+class Waypoint:
+    """Where the viewer is at a time, in world coordinates. With no direction given, it keeps the last one."""
+
+    time: float
+    position: Vector
+    orientation: Rotation | None = None
+    look_at: Vector | None = None
+
+
+Input = Click | Hover | Drag | Send | Waypoint
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    times: tuple[float, ...] = (0.0,)  # those asked for, rising
+    fps: float = 30.0  # at which a span of times was cut into frames
+    step: float = STEP
+    epoch: float = EPOCH
+    size: tuple[int, int] = (640, 480)
+    viewpoint: str | None = None  # a name, a description, or a number from 1
+    camera: Literal["auto", "world", "fit"] = "auto"
+    allow_java: bool = False
+    inputs: tuple[Input, ...] = ()  # those of one time happen in this order
+
+    def __post_init__(self) -> None:
+        for time in (*self.times, *(each.time for each in self.inputs)):
+            check_time(time)
+        if not SHORTEST_STEP <= self.step <= LATEST:
+            raise CallError(f"the step must be from {SHORTEST_STEP:g} to {LATEST:g} seconds, not {self.step:g}")
+        if not 0 <= self.epoch <= 3 * LATEST:
+            raise CallError(f"the epoch must be from 0 to {3 * LATEST:g} seconds, not {self.epoch:g}")
+        if min(self.size) < 1:
+            raise CallError("the size must be at least 1x1")
+
+
+def check_time(time: float) -> None:
+    if not 0 <= time <= LATEST:
+        raise CallError(f"a time must be from 0 to {LATEST:g} seconds since load, not {time:g}")
+
+
+def frame_times(spans: Iterable[tuple[float, float | None]], fps: float, limits: Limits) -> tuple[float, ...]:
+    """The times, rising and each once, of spans (start, stop) less their stops and of single times (time, None)."""
+    if not 0 < fps < math.inf:
+        raise CallError(f"the frame rate must be more than 0, not {fps:g}")
+    times: set[float] = set()
+    for start, stop in spans:
+        check_time(start)
+        frames = 1.0
+        if stop is not None:
+            check_time(stop)
+            if stop <= start:
+                raise CallError(f"the span {start:g}:{stop:g} must stop after it starts")
+            frames = max(round((stop - start) * fps, 6), 1)
+        if len(times) + frames > limits.frames:
+            raise CallError(
+                f"the number of times asked for is past the limit of {limits.frames:,}\n"
+                "--limit frames=N raises the limit"
+            )
+        times.update(round(start + frame / fps, 9) for frame in range(math.ceil(frames)))
+    return tuple(sorted(times))
