@@ -1,0 +1,1 @@
+"""ECMAScript (annex C) on QuickJS."""

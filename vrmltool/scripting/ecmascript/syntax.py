@@ -1,0 +1,101 @@
+"""What can be told about a program without running it."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import _quickjs
+
+from vrmltool.scripting.programs import Program, offset_of
+
+POSITION = re.compile(r"<input>:(\d+):(\d+)")
+STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*+\1""", re.DOTALL)
+BREAK_OR_ESCAPE = re.compile(r"(\\.)|\n", re.DOTALL)
+MOST_LIBERTIES, MOST_REPARSED = 200, 5_000_000  # each liberty costs one more pass over the text
+PARSER_BYTES = 256_000_000
+
+# Global code is parsed whole and its functions are declared before its first statement runs, and here
+# that statement leaves. `new Function(text)` would not do: a text that closes the brace gets run.
+CHECKER = """(function (global, names, stringify, evaluate) {
+  const builtIn = new Map(names(global).map((name) => [name, global[name]]));
+  const problemOf = (text) => {
+    try {
+      evaluate("throw 0;\\n" + JSON.parse(text));
+    } catch (error) {
+      return error === 0 ? null : [String(error?.message ?? "out of memory"), String(error?.stack)];
+    }
+  };
+  return (text) => {
+    const problem = problemOf(text);
+    const declared = names(global).filter((name) => typeof global[name] == "function");
+    return stringify([problem, declared.filter((name) => builtIn.get(name) !== global[name])]);
+  };
+})(globalThis, Object.getOwnPropertyNames, JSON.stringify, eval)"""
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    offset: int  # in the program's text; `Program.place` leads to the file
+
+
+@dataclass(frozen=True)
+class Analysis:
+    error: Problem | None  # the first syntax error; if there is one, nothing is known about functions
+    liberties: tuple[Problem, ...]  # syntax errors with one evident meaning, in spite of which it is run
+    functions: frozenset[str]  # declared at the top level
+    text: str  # what is run: the program with its liberties mended, line for line
+
+    def defines(self, name: str) -> bool:
+        """Whether there may be a function `name` once the program has loaded: declared, or assigned."""
+        return name in self.functions or bool(re.search(rf"(?<![\w$]){re.escape(name)}\s*=(?!=)", self.text))
+
+
+def analyse(program: Program) -> Analysis:
+    """Parse the program. None of it is run."""
+    return _analyse(program.text)
+
+
+@lru_cache(maxsize=64)  # every instance of a PROTO has the same program
+def _analyse(written: str) -> Analysis:
+    text = written
+    liberties: list[Problem] = []
+    first = None
+    for _ in range(min(MOST_LIBERTIES, MOST_REPARSED // (len(written) + 1)) + 1):
+        failure, functions = _parse(text)
+        if failure is None:
+            return Analysis(None, tuple(liberties), frozenset(functions), text)
+        message, stack = failure
+        position = POSITION.search(stack)
+        line, column = (int(position[1]) - 1, int(position[2])) if position else (1, 1)
+        offset = min(offset_of(written, line, column), len(written.rstrip()))
+        if message.endswith("in expression: ''"):
+            message = "the program ends too soon; a bracket or a brace is not closed"
+        first = first or Problem(message, offset)
+        mended = _mend(text, offset_of(text, line, column), message)
+        if mended is None:
+            break
+        text, liberty = mended
+        liberties.append(Problem(liberty, offset))
+    return Analysis(first, (), frozenset(), written)
+
+
+def _mend(text: str, offset: int, message: str) -> tuple[str, str] | None:
+    """The text with one evident slip mended, and what the slip was. Lines keep their numbers."""
+    if text.startswith("#", offset):
+        return f"{text[:offset]}//{text[offset + 1 :]}", "a comment in a script starts with //, not #"
+    if "end of string" in message and (string := STRING.match(text, offset)):
+        continued = BREAK_OR_ESCAPE.sub(lambda found: found[1] or "\\n\\\n", string[0])
+        return text[:offset] + continued + text[string.end() :], "a string runs over the end of its line"
+    return None
+
+
+def _parse(text: str) -> tuple[list[str] | None, list[str]]:
+    context = _quickjs.Context()
+    context.set_memory_limit(PARSER_BYTES)
+    try:
+        problem, functions = json.loads(context.eval(CHECKER)(json.dumps(text)))
+    except _quickjs.JSException:
+        return ["the program is too large", ""], []
+    return problem, functions

@@ -1,0 +1,83 @@
+"""The text of a Script's program, and the way back from a place in it to the file that the user has."""
+
+import re
+from dataclasses import dataclass, replace
+
+from vrmltool.diagnostics import Location, Place
+from vrmltool.scene import Node
+from vrmltool.source.limits import Limits
+from vrmltool.source.reading import read_file
+from vrmltool.source.text import LINE_END, Source
+from vrmltool.source.urls import Target
+from vrmltool.syntax import tree
+
+INLINE_SCHEME = re.compile(r"\s*(?:java|vrml|ecma)script\s*:", re.IGNORECASE)
+SCRIPT_SUFFIXES = (".js", ".es", ".vs")
+# What stands for one character in a VRML string, or in a file, but takes two.
+PAIR_IN_STRING = re.compile(r'\\["\\]|\r\n')
+PAIR_IN_FILE = re.compile(r"\r\n")
+
+
+class UnquotedSource(Source):
+    """A file that is not VRML: diagnostics give its lines by number, and never show them."""
+
+    def locate(self, start: int, end: int) -> Location:
+        return replace(super().locate(start, end), excerpt="", excerpt_column=1)
+
+
+@dataclass(frozen=True)
+class Program:
+    """ECMAScript with `\\n` for line ends."""
+
+    text: str
+    origin: Place[Source]  # where the text stands, escapes included
+    pairs: re.Pattern[str] | None  # None if it is not written there, but was sent as an event
+
+    def place(self, offset: int, length: int = 1) -> Place[Source]:
+        """The place in the file of `text[offset : offset + length]`."""
+        if self.pairs is None:
+            return self.origin
+        file, start, end = self.origin
+        position = start + offset
+        for pair in self.pairs.finditer(file.text, start, end):
+            if pair.start() >= position:
+                break
+            position += 1
+        return Place(file, position, position + length)
+
+
+def offset_of(text: str, line: int, column: int) -> int:
+    """Of a position as QuickJS gives it: from 1, with columns in bytes."""
+    lines = text.split("\n")
+    line = max(1, min(line, len(lines)))
+    before = lines[line - 1].encode(errors="replace")[: max(0, column - 1)].decode(errors="ignore")
+    return sum(len(each) + 1 for each in lines[: line - 1]) + len(before)
+
+
+def is_inline(url: str) -> bool:
+    """Whether the URL is itself ECMAScript."""
+    return INLINE_SCHEME.match(url) is not None
+
+
+def inline_program(node: Node, url: str) -> Program:
+    """The program in one of a Script's URLs, for which `is_inline` holds."""
+    scheme = INLINE_SCHEME.match(url)
+    assert scheme
+    text = url[scheme.end() :]
+    if origin := node.origin("url"):
+        for item in tree.walk([origin.syntax]):
+            written = isinstance(item, tree.String) and item.value == url and INLINE_SCHEME.match(item.spelling, 1)
+            if written and item.start != tree.NOWHERE:
+                return Program(text, origin.file.place(item.start + written.end(), item.end - 1), PAIR_IN_STRING)
+    return Program(text, node.place("url"), None)
+
+
+def file_program(target: Target, name: str, limits: Limits) -> Program | None:
+    """The program in a file that was found, if it is named as ECMAScript. Raises WorldError."""
+    if target.path is None or target.path.suffix.lower() not in SCRIPT_SUFFIXES:
+        return None
+    read = read_file(target.path, name, replace(limits, file_bytes=min(limits.file_bytes, limits.script_bytes)))
+    source = UnquotedSource(name, read.text, target.path)
+    scheme = INLINE_SCHEME.match(source.text)
+    start = scheme.end() if scheme else 0
+    return Program(LINE_END.sub("\n", source.text[start:]), source.place(start, len(source.text)), PAIR_IN_FILE)
