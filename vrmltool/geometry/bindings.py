@@ -1,0 +1,124 @@
+"""Which colour, normal or texture coordinate belongs to which corner (6.23, 6.24, 6.17)."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from vrmltool.diagnostics import Sink, plural
+from vrmltool.geometry.arrays import Floats, Indices, dot, normalised
+from vrmltool.geometry.codes import MISSING_VALUES
+from vrmltool.geometry.mesh import Attribute
+from vrmltool.scene import Node
+
+LARGEST = float(np.finfo(np.float32).max)
+
+
+class Layout(NamedTuple):
+    """How the elements of a mesh came from a node's points and its runs, which are faces or polylines."""
+
+    used: Indices | slice  # the node's points that the mesh kept
+    highest: int  # the last of those
+    numbers: Callable[[], Indices]  # of each drawn run, among all the node's runs
+    places: Callable[[], Indices]  # in coordIndex, of each corner of the drawn runs
+    by_run: Callable[[Indices], Indices]  # spreads a value for each run over the mesh's corners
+    by_corner: Callable[[Indices], Indices]  # the same, from a value for each of `places`
+
+
+class Property(NamedTuple):
+    """The names of the fields that bind one kind of value."""
+
+    node: str
+    values: str
+    indices: str
+    per_vertex: str
+    noun: str
+
+
+COLOURS = Property("color", "color", "colorIndex", "colorPerVertex", "colour")
+NORMALS = Property("normal", "vector", "normalIndex", "normalPerVertex", "normal")
+TEX_COORDS = Property("texCoord", "point", "texCoordIndex", "", "texture coordinate")
+
+
+class Binding:
+    """One property of a node as it is now, so that a mesh can work it out later and never change."""
+
+    def __init__(self, node: Node, kind: Property, holder: Node, sink: Sink) -> None:
+        self._node, self._kind, self._sink = node, kind, sink
+        self._values: Floats = holder[kind.values]
+        self._index: Indices | None = node.values.get(kind.indices)
+        self._per_vertex: bool = node.values.get(kind.per_vertex, True)
+        self.sound = True
+
+    @classmethod
+    def of(cls, node: Node, kind: Property, sink: Sink) -> "Binding | None":
+        holder = node.node_at(kind.node)
+        return cls(node, kind, holder, sink) if holder and len(holder[kind.values]) else None
+
+    def attribute(self, layout: Layout) -> Attribute:
+        """With only the values that are used: thousands of shapes may share one long list."""
+        if self._index is not None and len(self._index):
+            choices = self._indexed(self._index, layout.places() if self._per_vertex else layout.numbers())
+        elif not self._per_vertex:
+            choices = layout.numbers()
+        elif layout.highest < len(self._values):
+            return Attribute(self._values[layout.used])
+        else:
+            return Attribute(self._values[self._within(np.r_[layout.used])])
+        choices, values = self._within(choices), self._values
+        if len(values) > len(choices):
+            kept, choices = np.unique(choices, return_inverse=True)
+            values = values[kept]
+        return Attribute(values, (layout.by_corner if self._per_vertex else layout.by_run)(choices))
+
+    def _indexed(self, index: Indices, places: Indices) -> Indices:
+        if places[-1] >= len(index):
+            self._report(self._kind.indices, f"{self._kind.indices} is too short, with {plural(len(index), 'number')}")
+        choices = index.take(places, mode="clip")
+        if choices.min() < 0:
+            self._report(self._kind.indices, f"{self._kind.indices} has -1 where a {self._kind.noun} is needed")
+            before = np.maximum.accumulate(np.where(index < 0, 0, np.arange(len(index))))
+            choices = np.maximum(index[before.take(places, mode="clip")], 0)
+        return choices
+
+    def _within(self, choices: Indices) -> Indices:
+        count, needed = len(self._values), int(choices.max()) + 1
+        if needed <= count:
+            return choices
+        self._report(self._kind.node, f"the shape needs {plural(needed, self._kind.noun)} and has {count:,}")
+        return np.minimum(choices, count - 1)
+
+    def _report(self, field: str, message: str) -> None:
+        self.sound = False
+        self._sink.report(MISSING_VALUES, self._node.place(field), message)
+
+
+def bound_colours(node: Node, layout: Layout, sink: Sink) -> Attribute | None:
+    if not (binding := Binding.of(node, COLOURS, sink)):
+        return None
+    values, indices = binding.attribute(layout)
+    return Attribute(values.clip(0, 1), indices)
+
+
+def bound_tex_coords(binding: Binding, layout: Layout) -> Attribute:
+    values, indices = binding.attribute(layout)
+    return Attribute(values.clip(-LARGEST, LARGEST), indices)
+
+
+def bound_normals(binding: Binding, layout: Layout, generate: Callable[[], Attribute], own: Indices) -> Attribute:
+    """The given normals, made of unit length, with generated ones in place of any that have no direction.
+
+    `own` is the mesh's own indices.
+    """
+    values, indices = binding.attribute(layout)
+    if not binding.sound:
+        return generate()
+    values = normalised(values.clip(-LARGEST, LARGEST))
+    void = dot(values, values) < 0.5
+    if not void.any():
+        return Attribute(values, indices)
+    values[void] = (0, 0, 1)
+    spare, spare_indices = generate()
+    given = own if indices is None else indices
+    mended = np.where(void[given], len(values) + (own if spare_indices is None else spare_indices), given)
+    return Attribute(np.concatenate((values, spare)), mended)

@@ -1,0 +1,44 @@
+"""ElevationGrid (6.17)."""
+
+import numpy as np
+
+from vrmltool.diagnostics import Sink, plural
+from vrmltool.geometry.arrays import Floats
+from vrmltool.geometry.bindings import Layout
+from vrmltool.geometry.codes import MISSING_GEOMETRY
+from vrmltool.geometry.mesh import Mesh
+from vrmltool.geometry.polygons import Polygons
+from vrmltool.geometry.surfaces import surface
+from vrmltool.scene import Node
+from vrmltool.source.limits import Limits
+
+
+def elevation_grid(node: Node, sink: Sink, limits: Limits) -> Mesh | None:
+    columns, declared_rows, heights = node["xDimension"], node["zDimension"], node["height"]
+    if columns < 2 or declared_rows < 2:
+        return None
+    if (triangles := 2 * (columns - 1) * (declared_rows - 1)) > limits.triangles:
+        raise limits.refusal("triangles", node.place(), f"the number of triangles in the grid, {triangles:,},")
+    rows = min(declared_rows, len(heights) // columns)
+    if rows < declared_rows:
+        message = f"a grid of {columns:,} by {declared_rows:,} has only {plural(len(heights), 'height')}: " + (
+            f"{rows:,} of its rows are drawn" if rows > 1 else "it is not drawn"
+        )
+        sink.report(MISSING_GEOMETRY, node.place("height"), message, lost=True)
+        if rows < 2:
+            return None
+    count = rows * columns
+    i, j = np.tile(np.arange(columns), rows), np.arange(rows).repeat(columns)
+    points = np.stack((i * node["xSpacing"], heights[:count], j * node["zSpacing"]), axis=1)
+    firsts = np.arange(count, dtype=np.int32).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
+    corners = (firsts + np.array((0, columns, columns + 1, 1), np.int32)).ravel()
+    polygons = Polygons(points, corners, np.full(len(firsts), 4, np.int32), ccw=node["ccw"], convex=True)
+
+    def tex_coords() -> Floats:
+        s, t = np.meshgrid(np.arange(columns) / (columns - 1), np.arange(rows) / (declared_rows - 1))
+        return np.stack((s.ravel(), t.ravel()), axis=1)
+
+    layout = Layout(
+        slice(0, count), count - 1, lambda: np.arange(len(firsts)), corners.view, polygons.by_face, polygons.by_corner
+    )
+    return surface(node, polygons, layout, node["creaseAngle"] if node["normalPerVertex"] else 0, tex_coords, sink)

@@ -1,0 +1,81 @@
+"""Extrusion (6.18)."""
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats, Indices, box_of, lengths
+from vrmltool.geometry.mesh import Attribute, Mesh
+from vrmltool.geometry.normals import generated_normals
+from vrmltool.geometry.polygons import Polygons
+from vrmltool.geometry.spine import cross_section_planes, is_closed
+from vrmltool.geometry.transforms import NO_ROTATION, rotation_matrices
+from vrmltool.scene import Node
+
+
+def extrusion_size(node: Node) -> int:
+    """About how many triangles it makes."""
+    return 2 * len(node["spine"]) * len(node["crossSection"])
+
+
+def extrusion(node: Node) -> Mesh | None:
+    spine, section = node["spine"], node["crossSection"]
+    if len(spine) < 2 or len(section) < 2:
+        return None
+    rings = _rings(node)
+    # Where the surface meets itself it shares points, so that creaseAngle smooths the seam.
+    width = len(section) - (len(section) > 2 and is_closed(section))
+    height = len(spine) - (len(spine) > 2 and _meet(rings[0], rings[-1]))
+    across, along = np.arange(len(section), dtype=np.int32), np.arange(len(spine), dtype=np.int32)
+    grid = (along % height * width)[:, None] + across % width
+    # A cap's outline, as places in crossSection: the first faces back along the spine.
+    wanted = [(0, across[:width][::-1])] * node["beginCap"] + [(-1, across[:width])] * node["endCap"]
+    caps = wanted if width > 2 else []
+    corners = np.concatenate([_quads(grid), *(grid[ring, outline] for ring, outline in caps)])
+    sizes = np.full((len(spine) - 1) * (len(section) - 1) + len(caps), 4, np.int32)
+    sizes[len(sizes) - len(caps) :] = width
+    points = rings[:height, :width].reshape(-1, 3)
+    polygons = Polygons(points, corners, sizes, ccw=node["ccw"], convex=node["convex"])
+    crease_angle = node["creaseAngle"]
+
+    def tex_coords() -> Attribute:
+        u, v = np.meshgrid(_progress(section), _progress(spine))
+        low, high = box_of(section)
+        values = np.concatenate((np.stack((u.ravel(), v.ravel()), axis=1), (section - low) / ((high - low).max() or 1)))
+        sides = _quads(np.arange(u.size, dtype=np.int32).reshape(u.shape))
+        return Attribute(values, polygons.by_corner(np.concatenate([sides, *(u.size + cap for _, cap in caps)])))
+
+    return Mesh(
+        points,
+        polygons.by_corner(corners),
+        solid=node["solid"],
+        normals=lambda: generated_normals(polygons, crease_angle),
+        tex_coords=tex_coords,
+    )
+
+
+def _rings(node: Node) -> Floats:
+    """(spine, crossSection, 3): the cross-section scaled, turned and placed at each point of the spine."""
+    spine = node["spine"]
+    turns = cross_section_planes(spine) @ rotation_matrices(_each(node["orientation"], NO_ROTATION, len(spine)))
+    axes = turns[:, :, ::2] * _each(node["scale"], (1.0, 1.0), len(spine))[:, None, :]
+    rings: Floats = node["crossSection"] @ axes.transpose(0, 2, 1)
+    rings += spine[:, None, :]
+    return rings
+
+
+def _each(values: Floats, default: tuple[float, ...], count: int) -> Floats:
+    """A value for each point of the spine. If there are too few, the last goes on."""
+    return (values if len(values) else np.array((default,))).take(np.arange(count), axis=0, mode="clip")
+
+
+def _meet(first: Floats, last: Floats) -> bool:
+    return bool(np.abs(first - last).max() <= 1e-6 * np.abs(first - first[0]).max())
+
+
+def _quads(grid: Indices) -> Indices:
+    return np.stack((grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]), axis=2).ravel()
+
+
+def _progress(curve: Floats) -> Floats:
+    """From 0 to 1 by length; evenly along a curve that has none, as the spine of a revolved surface."""
+    distances = np.concatenate(((0,), lengths(np.diff(curve, axis=0)).cumsum()))
+    return distances / distances[-1] if distances[-1] else np.linspace(0, 1, len(curve))

@@ -1,0 +1,148 @@
+"""A geometry node as arrays."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats, Indices, box_of, cross, lengths, normalised
+
+
+class Topology(IntEnum):
+    """By the number of corners that one element has."""
+
+    POINTS = 1
+    LINES = 2
+    TRIANGLES = 3
+
+
+class Attribute(NamedTuple):
+    """Colours, normals or texture coordinates."""
+
+    values: Floats
+    indices: Indices | None = None  # shaped as the mesh's own; None if there is one value for each point
+
+
+Deferred = Callable[[], Attribute | None]
+
+
+def _nothing() -> None:
+    return None
+
+
+class Mesh:
+    """Triangles, line segments or points, at least one, in the node's own coordinates.
+
+    - `points` (n, 3) are float64, within float32's range. Those of a Coordinate that the node leaves unused are gone.
+    - `indices` is (m, 3), (m, 2) or (m, 1), int32, all valid. A triangle is counterclockwise seen from its front,
+      whatever `ccw` said, and may have no area.
+    - `colours` lie within 0..1. `normals` are of unit length. `normals` and `tex_coords` are worked out on first use.
+    - The same picture is `unit` under the positive `scale`. All spheres have one `unit`, and so on for each
+      primitive; any other mesh is its own. Draw `unit`, and key buffers by it.
+
+    A mesh never changes, and its arrays may be a node's own: do not write to them. `vertices.py` has the
+    form that a GPU takes, and `measures.py` areas and boxes in world coordinates.
+    """
+
+    scale: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    # On a round primitive's unit: the same with another number of segments round its axis, a multiple of 4.
+    with_segments: "Callable[[int], Mesh] | None" = None
+
+    def __init__(
+        self,
+        points: Floats,
+        indices: Indices,
+        *,
+        solid: bool = False,
+        colours: Attribute | None = None,
+        normals: Deferred = _nothing,
+        tex_coords: Deferred = _nothing,
+    ) -> None:
+        self.points = points
+        self.indices = indices
+        self.solid = solid  # whether back faces are hidden
+        self.colours = colours
+        self._normals = normals
+        self._tex_coords = tex_coords
+
+    @property
+    def unit(self) -> "Mesh":
+        return self
+
+    @property
+    def topology(self) -> Topology:
+        return Topology(self.indices.shape[1])
+
+    @property
+    def triangle_count(self) -> int:
+        return len(self.indices) if self.indices.shape[1] == Topology.TRIANGLES else 0
+
+    @cached_property
+    def normals(self) -> Attribute | None:
+        """None for lines and points, and where each triangle is lit by its own plane's normal."""
+        return self._normals()
+
+    @cached_property
+    def tex_coords(self) -> Attribute | None:
+        """None only for lines and points."""
+        return self._tex_coords()
+
+    @cached_property
+    def box(self) -> Floats:
+        """The least and the greatest corner, as two rows."""
+        return box_of(self.points)
+
+    @cached_property
+    def area(self) -> float:
+        return float(lengths(self.area_vectors()).sum()) if self.triangle_count else 0.0
+
+    def area_vectors(self) -> Floats:
+        """For each triangle: its normal, as long as its area."""
+        first, second, third = (self.points.take(column, axis=0) for column in self.indices.T)
+        second -= first
+        third -= first
+        return cross(second, third) / 2
+
+    def flat_normals(self) -> Attribute:
+        """What `normals` being None stands for."""
+        vectors = normalised(self.area_vectors())
+        vectors[~vectors.any(axis=1)] = (0, 0, 1)
+        return Attribute(vectors, np.broadcast_to(np.arange(len(vectors))[:, None], self.indices.shape))
+
+    def at_corners(self, attribute: Attribute, elements: int | slice | Indices = slice(None)) -> Floats:
+        """The attribute's value at each corner of one element, or of several."""
+        return attribute.values[(self.indices if attribute.indices is None else attribute.indices)[elements]]
+
+
+class ScaledMesh(Mesh):
+    """A primitive. It costs almost nothing until its own points are asked for."""
+
+    def __init__(self, unit: Mesh, scale: tuple[float, float, float]) -> None:
+        self._unit = unit
+        self.scale = scale
+        self.indices = unit.indices
+        self.solid = unit.solid
+        self.colours = None
+
+    @property
+    def unit(self) -> Mesh:
+        return self._unit
+
+    @cached_property
+    def points(self) -> Floats:  # type: ignore[override]
+        return self._unit.points * self.scale
+
+    @cached_property
+    def normals(self) -> Attribute | None:
+        normals = self._unit.normals
+        return normals and Attribute(normalised(normals.values * min(self.scale) / self.scale), normals.indices)
+
+    @cached_property
+    def tex_coords(self) -> Attribute | None:
+        return self._unit.tex_coords
+
+    @cached_property
+    def box(self) -> Floats:
+        return self._unit.box * self.scale

@@ -1,0 +1,110 @@
+"""Polygons to triangles."""
+
+from functools import cached_property
+
+import mapbox_earcut
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats, Indices, cross, dot, ranges, starts_of
+
+FLIPPED = -1e-9  # of a face's area: a fan triangle that is less backward than this is rounding
+PLANE_AXES = np.array(((1, 2), (2, 0), (0, 1)))  # by the axis that is dropped
+
+
+class Polygons:
+    """Faces of three corners or more. `corners` holds their point indices, face after face.
+
+    A face is cut as a fan if that covers it exactly, and otherwise by ear clipping, whatever the
+    node's `convex` says: the author meant the outline. `convex` decides only for a face that crosses itself.
+    """
+
+    def __init__(self, points: Floats, corners: Indices, sizes: Indices, *, ccw: bool, convex: bool) -> None:
+        self.points = points
+        self.corners = corners
+        self.sizes = sizes
+        self.ccw = ccw
+        self._triangles: Indices | None = None  # places in `corners`; None if all faces are triangles
+        self._faces: Indices | None = None  # of each triangle
+        if len(corners) > 3 * len(sizes):
+            self._cut(convex)
+
+    def by_corner(self, values: Indices) -> Indices:
+        """A value for each corner of each triangle, from one for each of `corners`."""
+        rows = values.reshape(-1, 3) if self._triangles is None else values.take(self._triangles)
+        return rows if self.ccw else np.ascontiguousarray(rows[:, ::-1])
+
+    def by_face(self, values: Indices) -> Indices:
+        """The same, from a value for each face."""
+        return (values if self._faces is None else values[self._faces]).repeat(3).reshape(-1, 3)
+
+    @cached_property
+    def _vectors(self) -> Floats:
+        return self._crosses(self.corners.reshape(-1, 3))
+
+    def face_vectors(self) -> Floats:
+        """Each face's normal, towards its front, and twice as long as its area."""
+        return self._vectors if self.ccw else -self._vectors
+
+    def are_planar(self, tolerance: float) -> bool:
+        """Whether each triangle's normal is within an angle of its face's."""
+        if self._triangles is None or self._faces is None:
+            return True
+        own, faces = self._crosses(self.corners.take(self._triangles)), self._vectors.take(self._faces, axis=0)
+        own_squares, face_squares = dot(own, own), dot(faces, faces)
+        bent = dot(own, faces) ** 2 < (1 - tolerance**2) * own_squares * face_squares
+        return not (bent & (own_squares > 1e-8 * face_squares)).any()  # a sliver's normal means nothing
+
+    def _crosses(self, triangles: Indices) -> Floats:
+        first, second, third = (self.points.take(column, axis=0) for column in triangles.T)
+        second -= first
+        third -= first
+        return cross(second, third)
+
+    def _cut(self, convex: bool) -> None:
+        counts = self.sizes - 2
+        starts = starts_of(self.sizes)
+        faces = np.arange(len(counts), dtype=np.int32).repeat(counts)
+        triangles = np.empty((len(faces), 3), np.int32)
+        triangles[:, 0] = starts.repeat(counts)
+        triangles[:, 1] = np.arange(1, len(faces) + 1, dtype=np.int32) + 2 * faces
+        triangles[:, 2] = triangles[:, 1] + 1
+        crosses = self._crosses(self.corners.take(triangles))
+        firsts = starts_of(counts)
+        self._vectors = vectors = np.add.reduceat(crosses, firsts)
+        self._triangles, self._faces = triangles, faces
+        around = vectors.take(faces, axis=0)
+        backward = dot(crosses, around) < FLIPPED * dot(around, around)
+        if not backward.any():
+            return
+        concave = np.logical_or.reduceat(backward, firsts)
+        (quads,) = (concave & (counts == 2)).nonzero()
+        triangles[firsts[quads]] = starts[quads, None] + (1, 2, 3)  # the other diagonal
+        triangles[firsts[quads] + 1] = starts[quads, None] + (1, 3, 0)
+        (larger,) = (concave & (counts > 2)).nonzero()
+        if len(larger):
+            clipped, owners = self._clip_ears(larger, starts[larger], convex)
+            keep = np.ones(len(counts), bool)
+            keep[owners] = False
+            self._triangles = np.concatenate((triangles[keep[faces]], clipped))
+            self._faces = np.concatenate((faces[keep[faces]], owners))
+
+    def _clip_ears(self, faces: Indices, starts: Indices, convex: bool) -> tuple[Indices, Indices]:
+        """Triangles for those of the faces that can be cut, and the face of each."""
+        sizes, vectors = self.sizes[faces], self._vectors[faces]
+        dropped = np.abs(vectors).argmax(axis=1)
+        outlines = self.points[self.corners[ranges(starts, sizes), None], PLANE_AXES[dropped].repeat(sizes, axis=0)]
+        firsts = starts_of(sizes)
+        outlines -= outlines[firsts].repeat(sizes, axis=0)
+        pieces = [
+            mapbox_earcut.triangulate_float64(outlines[first : first + size], np.array((size,), np.uint32))
+            for first, size in zip(firsts.tolist(), sizes.tolist(), strict=True)
+        ]
+        owners = np.arange(len(faces)).repeat([len(piece) // 3 for piece in pieces])
+        triangles = np.concatenate(pieces).astype(np.int32).reshape(-1, 3) + starts[owners, None].astype(np.int32)
+        wanted = vectors[np.arange(len(faces)), dropped]
+        shares = self._crosses(self.corners[triangles])[np.arange(len(owners)), dropped[owners]] / wanted[owners]
+        triangles[shares < 0] = triangles[shares < 0, ::-1]
+        if convex:  # if the pieces do not add up, the outline crosses itself, and a browser would show the fan
+            sound = (np.abs(np.bincount(owners, np.abs(shares), len(faces)) - 1) < 0.01)[owners]
+            triangles, owners = triangles[sound], owners[sound]
+        return triangles, faces[owners]

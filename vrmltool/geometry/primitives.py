@@ -1,0 +1,142 @@
+"""Box, Cone, Cylinder and Sphere: each is a shared mesh from -1 to 1, under a scale."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats, Indices, normalised
+from vrmltool.geometry.mesh import Attribute, Mesh, ScaledMesh
+from vrmltool.scene import Node
+
+SEGMENTS = 32  # round the axis; a sphere's area comes out 0.8% short
+THINNEST = 1e-9  # of the largest dimension: a scale flatter than this cannot carry normals
+
+# Seen from outside: each face's normal, and the directions in which s and t grow (6.7).
+BOX_FACES = (
+    ((0, 0, 1), (1, 0, 0), (0, 1, 0)),
+    ((0, 0, -1), (-1, 0, 0), (0, 1, 0)),
+    ((1, 0, 0), (0, 0, -1), (0, 1, 0)),
+    ((-1, 0, 0), (0, 0, 1), (0, 1, 0)),
+    ((0, 1, 0), (1, 0, 0), (0, 0, -1)),
+    ((0, -1, 0), (1, 0, 0), (0, 0, 1)),
+)
+
+
+class Part(NamedTuple):
+    points: Floats
+    normals: Floats
+    tex_coords: Floats
+    triangles: Indices
+
+
+def box(node: Node) -> Mesh | None:
+    x, y, z = node["size"]
+    return _scaled(_unit_box(), x / 2, y / 2, z / 2)
+
+
+def sphere(node: Node) -> Mesh | None:
+    radius = node["radius"]
+    return _scaled(_unit_sphere(SEGMENTS), radius, radius, radius)
+
+
+def cone(node: Node) -> Mesh | None:
+    parts, radius = (node["side"], node["bottom"]), node["bottomRadius"]
+    return _scaled(_unit_cone(SEGMENTS, *parts), radius, node["height"] / 2, radius) if any(parts) else None
+
+
+def cylinder(node: Node) -> Mesh | None:
+    parts, radius = (node["side"], node["top"], node["bottom"]), node["radius"]
+    return _scaled(_unit_cylinder(SEGMENTS, *parts), radius, node["height"] / 2, radius) if any(parts) else None
+
+
+def _scaled(unit: Mesh, x: float, y: float, z: float) -> Mesh | None:
+    scale = (abs(x), abs(y), abs(z))
+    if min(scale) > THINNEST * max(scale):
+        return ScaledMesh(unit, scale)
+    if not any(scale):
+        return None
+    # Forbidden, but authors write `size 2 2 0` for a panel.
+    return Mesh(unit.points * scale, unit.indices, solid=True, tex_coords=lambda: unit.tex_coords)
+
+
+@cache
+def _unit_box() -> Mesh:
+    square = np.array(((0, 0), (1, 0), (1, 1), (0, 1)), float)
+    halves = np.array(((0, 1, 2), (0, 2, 3)))
+    return _joined(
+        [
+            Part(normal + (2 * square - 1) @ (right, up), np.tile(normal, (4, 1)) * 1.0, square, halves)
+            for normal, right, up in BOX_FACES
+        ]
+    )
+
+
+@cache
+def _unit_sphere(segments: int) -> Mesh:
+    t = np.linspace(0, 1, segments // 2 + 1)
+    profile = np.stack((np.sin(t * np.pi), -np.cos(t * np.pi)), axis=1).round(15)
+    return _joined([_lathe(segments, profile, profile, t)], _unit_sphere)
+
+
+@cache
+def _unit_cone(segments: int, side: bool, bottom: bool) -> Mesh:
+    # With one ring of long triangles, light and texture would zigzag towards the apex.
+    t = np.array((0, 0.5, 0.8, 1) if segments >= SEGMENTS else (0.0, 1.0))
+    mantle = _lathe(segments, np.stack((1 - t, 2 * t - 1), axis=1), np.tile((2.0, 1.0), (len(t), 1)), t)
+    return _joined([mantle] * side + [_disc(segments, -1)] * bottom, lambda count: _unit_cone(count, side, bottom))
+
+
+@cache
+def _unit_cylinder(segments: int, side: bool, top: bool, bottom: bool) -> Mesh:
+    wall = _lathe(segments, np.array(((1.0, -1), (1, 1))), np.array(((1.0, 0), (1, 0))), np.array((0.0, 1)))
+    parts = [wall] * side + [_disc(segments, 1)] * top + [_disc(segments, -1)] * bottom
+    return _joined(parts, lambda count: _unit_cylinder(count, side, top, bottom))
+
+
+def _round(s: Floats) -> tuple[Floats, Floats]:
+    """x and z on the unit circle: from the back, counterclockwise seen from above. The seam closes exactly."""
+    return -np.sin(2 * np.pi * s).round(15), -np.cos(2 * np.pi * s).round(15)
+
+
+def _lathe(segments: int, profile: Floats, slopes: Floats, t: Floats) -> Part:
+    """Turn a profile of (radius, y), from the bottom up, about the Y axis. `slopes` are its normals."""
+    pointed = profile[:, 0] == 0
+    s = (np.arange(segments + 1) + pointed[:, None] / 2) / segments  # a tip has a vertex amid each segment
+    x, z = _round(s)
+
+    def turned(rows: Floats) -> Floats:
+        radius, y = rows.T[:, :, None]
+        return np.stack((radius * x, np.broadcast_to(y, x.shape), radius * z), axis=2).reshape(-1, 3)
+
+    grid = np.arange(s.size).reshape(s.shape)
+    low, low_next, high, high_next = grid[:-1, :-1], grid[:-1, 1:], grid[1:, :-1], grid[1:, 1:]
+    lower = np.stack((low, low_next, high), axis=2)[~pointed[:-1]]
+    upper = np.stack((np.where(pointed[:-1, None], low, low_next), high_next, high), axis=2)[~pointed[1:]]
+    tex_coords = np.stack((np.minimum(s.ravel(), 1), t.repeat(segments + 1)), axis=1)
+    return Part(turned(profile), normalised(turned(slopes)), tex_coords, np.concatenate((lower, upper)).reshape(-1, 3))
+
+
+def _disc(segments: int, y: int) -> Part:
+    x, z = _round(np.arange(segments) / segments)
+    fan = np.stack((np.zeros(segments - 2, int), np.arange(1, segments - 1), np.arange(2, segments)), axis=1)
+    points = np.stack((x, np.full(segments, y), z), axis=1)
+    tex_coords = np.stack((1 + x, 1 - y * z), axis=1) / 2
+    return Part(points, np.tile((0.0, y, 0.0), (segments, 1)), tex_coords, fan[:, ::y])
+
+
+def _joined(parts: list[Part], with_segments: Callable[[int], Mesh] | None = None) -> Mesh:
+    starts = np.cumsum([0] + [len(part.points) for part in parts])
+    triangles = np.concatenate([part.triangles + start for part, start in zip(parts, starts, strict=False)])
+    used, indices = np.unique(triangles, return_inverse=True)
+    points, normals, tex_coords = (np.concatenate([part[column] for part in parts])[used] for column in range(3))
+    mesh = Mesh(
+        points,
+        indices.reshape(-1, 3).astype(np.int32),
+        solid=True,
+        normals=lambda: Attribute(normals),
+        tex_coords=lambda: Attribute(tex_coords),
+    )
+    mesh.with_segments = with_segments
+    return mesh

@@ -1,0 +1,43 @@
+"""The spine-aligned cross-section planes of an Extrusion (6.18.2, 6.18.3)."""
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats, cross, dot, lengths, normalised
+from vrmltool.geometry.transforms import rotation_between, rotation_matrix
+
+STRAIGHT = 1e-5  # the sine of a bend that is only the rounding of the author's numbers
+SAME = 1e-7  # of a curve's size: points that are nearer coincide
+
+
+def is_closed(curve: Floats) -> bool:
+    return bool(np.abs(curve[0] - curve[-1]).max() <= SAME * np.abs(curve - curve[0]).max())
+
+
+def cross_section_planes(spine: Floats) -> Floats:
+    """(n, 3, 3): for each point, the X, Y and Z axes of its plane as columns."""
+    moves = np.abs(np.diff(spine, axis=0)).max(axis=1) > 1e-12 * np.abs(spine - spine[0]).max()
+    distinct = np.concatenate(((True,), moves))
+    return _planes(spine[distinct]).take(distinct.cumsum() - 1, axis=0)  # points that coincide have one plane
+
+
+def _planes(spine: Floats) -> Floats:
+    if len(spine) == 1:
+        return np.eye(3)[None]
+    closed = len(spine) > 2 and is_closed(spine)
+    before = np.concatenate((spine[-2:-1] if closed else spine[:1], spine[:-1])) - spine
+    after = np.concatenate((spine[1:], spine[1:2] if closed else spine[-1:])) - spine
+    z = cross(normalised(after), normalised(before))
+    bends = lengths(z) > STRAIGHT
+    if not bends.any():
+        direction = (spine[1] if closed else spine[-1]) - spine[0]
+        turn = rotation_matrix(rotation_between((0, 1, 0), direction if direction @ after[0] > 0 else after[0]))
+        return np.broadcast_to(turn, (len(spine), 3, 3))
+    z = normalised(z[bends])
+    z[1:] *= np.where(dot(z[1:], z[:-1]) < -1e-12, -1, 1).cumprod()[:, None]
+    z = z[np.maximum(bends.cumsum() - 1, 0)]  # without a bend: the Z before, or at the start the first there is
+    y = after - before
+    y = normalised(np.where(y.any(axis=1, keepdims=True), y, -before))  # the spine may turn straight back
+    if closed:
+        z[-1] = z[0]
+    x = normalised(cross(y, z))
+    return np.stack((x, y, cross(x, y)), axis=2)

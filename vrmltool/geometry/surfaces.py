@@ -1,0 +1,47 @@
+"""What IndexedFaceSet and ElevationGrid share: polygons with given or generated colours, normals and texture."""
+
+from collections.abc import Callable
+
+from vrmltool.diagnostics import Sink
+from vrmltool.geometry.arrays import Floats
+from vrmltool.geometry.bindings import (
+    NORMALS,
+    TEX_COORDS,
+    Binding,
+    Layout,
+    bound_colours,
+    bound_normals,
+    bound_tex_coords,
+)
+from vrmltool.geometry.mesh import Attribute, Mesh
+from vrmltool.geometry.normals import generated_normals
+from vrmltool.geometry.polygons import Polygons
+from vrmltool.scene import Node
+
+
+def surface(
+    node: Node,
+    polygons: Polygons,
+    layout: Layout,
+    crease_angle: float,
+    default_tex_coords: Callable[[], Floats],
+    sink: Sink,
+) -> Mesh:
+    given_normals, given_tex_coords = Binding.of(node, NORMALS, sink), Binding.of(node, TEX_COORDS, sink)
+    triangles = polygons.by_corner(polygons.corners)
+
+    def spare_normals() -> Attribute:
+        return generated_normals(polygons, crease_angle) or Mesh(polygons.points, triangles).flat_normals()
+
+    def normals() -> Attribute | None:
+        if given_normals:
+            return bound_normals(given_normals, layout, spare_normals, triangles)
+        return generated_normals(polygons, crease_angle)
+
+    def tex_coords() -> Attribute:
+        return bound_tex_coords(given_tex_coords, layout) if given_tex_coords else Attribute(default_tex_coords())
+
+    colours = bound_colours(node, layout, sink)
+    return Mesh(
+        polygons.points, triangles, solid=node["solid"], colours=colours, normals=normals, tex_coords=tex_coords
+    )
