@@ -43,13 +43,15 @@ def sums_by(groups: Indices, vectors: Floats, count: int) -> Floats:
 
 def starts_of(sizes: Indices) -> Indices:
     """Where each run begins, if runs of these sizes are laid end to end."""
-    return sizes.cumsum() - sizes
+    starts: Indices = sizes.cumsum() - sizes
+    return starts
 
 
 def ranges(starts: Indices, sizes: Indices) -> Indices:
     """start, start + 1, ... for each run, end to end."""
     shifts = (starts - starts_of(sizes)).repeat(sizes)
-    return np.add(shifts, np.arange(len(shifts)), out=shifts)
+    shifts += np.arange(len(shifts))
+    return shifts
 
 
 def box_of(points: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vrmltool.geometry.arrays import Floats, cross, dot, lengths, normalised
+from vrmltool.geometry.arrays import Floats, Indices, cross, dot, lengths, normalised
 from vrmltool.geometry.transforms import rotation_between, rotation_matrix
 
 STRAIGHT = 1e-5  # the sine of a bend that is only the rounding of the author's numbers
@@ -17,7 +17,8 @@ def cross_section_planes(spine: Floats) -> Floats:
     """(n, 3, 3): for each point, the X, Y and Z axes of its plane as columns."""
     moves = np.abs(np.diff(spine, axis=0)).max(axis=1) > 1e-12 * np.abs(spine - spine[0]).max()
     distinct = np.concatenate(((True,), moves))
-    return _planes(spine[distinct]).take(distinct.cumsum() - 1, axis=0)  # points that coincide have one plane
+    owners: Indices = distinct.cumsum() - 1  # points that coincide have one plane
+    return _planes(spine[distinct])[owners]
 
 
 def _planes(spine: Floats) -> Floats:
