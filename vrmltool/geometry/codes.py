@@ -17,3 +17,12 @@ MISSING_VALUES = Code(
     """An index names a value that is not there, or there are too few indices or values. The whole shape is drawn:
     the last colour or texture coordinate stands in for those missing, and faulty normals are generated anew.""",
 )
+
+MISSING_GLYPH = Code(
+    "missing-glyph",
+    Severity.WARNING,
+    "No font has a character of a Text",
+    """The fonts that come with vrmltool cover Latin, Greek, Cyrillic, Armenian, Georgian, Hebrew, Arabic, Chinese,
+    Japanese, Korean and many symbols. Any other character is left as the font's mark for a missing one.
+    If the text should not hold such characters, the file may have been read in the wrong `--encoding`.""",
+)

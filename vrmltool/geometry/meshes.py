@@ -1,6 +1,6 @@
 """The mesh of each geometry node, built once and again only when the node has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +31,7 @@ INDEXED: dict[str, Callable[[Node, Sink], Mesh | None]] = {
 class Built(NamedTuple):
     state: list[object]
     mesh: Mesh | None
+    generated: int  # triangles that count against the limit
 
 
 class Meshes:
@@ -38,35 +39,65 @@ class Meshes:
         self._sink = sink
         self._limits = limits
         self._built: dict[Node, Built] = {}
+        # By `_content`; the values are kept so that their ids stay theirs.
+        self._shared: dict[Hashable, tuple[Mesh | None, list[dict[str, object]]]] = {}
+        self._generated = 0
 
     def of(self, node: Node) -> Mesh | None:
         """The mesh of a built-in geometry node, as `shape.node_at("geometry")` gives it; None if it draws nothing.
 
-        It is the same object until the node, or a node in its fields, changes.
-        Raises WorldError past the limit on triangles.
+        It is the same object until the node, or a node in its fields, changes. The copies that a PROTO makes of
+        one node have one mesh while they agree. Raises WorldError past the limit on triangles.
         """
-        state: list[object] = [node.revision]
+        parts = [node]
         for name in node.kind.node_fields:
             if held := node.node_at(name):
-                state += (held, held.revision)
-        built = self._built.get(node)
-        if built is None or built.state != state:
-            built = self._built[node] = Built(state, self._within_range(node, self._build(node)))
-        return built.mesh
+                parts.append(held)
+        state: list[object] = [*parts, *(part.revision for part in parts)]
+        if built := self._built.get(node):
+            if built.state == state:
+                return built.mesh
+            self._generated -= self._built.pop(node).generated
+        before = self._generated
+        if node.kind.name in PRIMITIVES:
+            mesh = self._within_range(node, PRIMITIVES[node.kind.name](node))
+        elif any(part.revision for part in parts):  # its arrays may have been changed in place
+            mesh = self._build(node)
+        else:
+            content = tuple(map(_content, parts))
+            if content not in self._shared:
+                self._shared[content] = (self._build(node), [dict(part.values) for part in parts])
+            mesh = self._shared[content][0]
+        self._built[node] = Built(state, mesh, self._generated - before)
+        return mesh
 
     def _build(self, node: Node) -> Mesh | None:
-        name = node.kind.name
-        if name in PRIMITIVES:
-            return PRIMITIVES[name](node)
         with np.errstate(all="ignore"):  # numbers that overflow are found in the result
-            if name in INDEXED:
-                return INDEXED[name](node, self._sink)
-            if name == "ElevationGrid":
-                return elevation_grid(node, self._sink, self._limits)
-            if name == "Extrusion":
-                self._limits.check("triangles", extrusion_size(node), node.place(), "the number of triangles")
-                return extrusion(node)
-        return None
+            if node.kind.name in INDEXED:
+                mesh = INDEXED[node.kind.name](node, self._sink)
+            elif node.kind.name == "ElevationGrid":
+                mesh = elevation_grid(node, self._sink, self._limits)
+            else:
+                mesh = self._generate(node)
+        return self._within_range(node, mesh)
+
+    def _generate(self, node: Node) -> Mesh | None:
+        """A few lines of these can ask for millions of triangles, so the limit is on all of them together."""
+
+        def afford(triangles: int) -> None:
+            what = "the number of triangles in Extrusions and Text"
+            self._limits.check("triangles", self._generated + triangles, node.place(), what)
+
+        mesh = None
+        if node.kind.name == "Extrusion":
+            afford(extrusion_size(node))
+            mesh = extrusion(node)
+        elif node.kind.name == "Text":
+            from vrmltool.geometry.text.layout import text  # most worlds need no fonts
+
+            mesh = text(node, self._sink, afford)
+        self._generated += mesh.triangle_count if mesh else 0
+        return mesh
 
     def _within_range(self, node: Node, mesh: Mesh | None) -> Mesh | None:
         if mesh is None or (max(mesh.scale) if isinstance(mesh, ScaledMesh) else np.abs(mesh.box).max()) <= LARGEST:
@@ -74,3 +105,10 @@ class Meshes:
         message = f"the {node.kind.name} is not drawn: it reaches past the range of a 32-bit float"
         self._sink.report(MISSING_GEOMETRY, node.place(), message, lost=True)
         return None
+
+
+def _content(node: Node) -> Hashable:
+    """Equal for nodes whose values, but for the nodes that they hold, are the very same."""
+    held = node.kind.node_fields
+    values = node.values.items()
+    return node.kind, *((name, id(v) if isinstance(v, np.ndarray) else v) for name, v in values if name not in held)

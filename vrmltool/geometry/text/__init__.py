@@ -1,0 +1,1 @@
+"""Text as flat triangles, from fonts that are installed with the package."""
