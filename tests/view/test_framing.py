@@ -1,0 +1,102 @@
+import math
+
+import numpy as np
+import pytest
+
+from tests.support import load
+from vrmltool.view import Bound, CameraRequest, Stage
+from vrmltool.view.framing import SIDES, orbit
+
+
+def face(points):
+    return f"Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [{points}] }} coordIndex [0 1 2] }} }}"
+
+
+def box(size, at="0 0 0"):
+    return f"Transform {{ translation {at} children Shape {{ geometry Box {{ size {size} }} }} }}"
+
+
+def view_of(text, **request):
+    return Stage(load(text), CameraRequest(**request)).view(Bound())
+
+
+def on_screen(camera, draws):
+    """Every point, with the picture's edges at -1 and 1."""
+    points = np.concatenate([draw.mesh.points @ draw.matrix[:3, :3].T + draw.matrix[:3, 3] for draw in draws])
+    seen = (points - camera.position) @ camera.matrix[:3, :3]
+    assert (seen[:, 2] < 0).all()
+    return seen[:, :2] / -seen[:, 2:] / camera.spreads
+
+
+@pytest.mark.parametrize("text", [box("2 2 2"), box("2 2 2") + box("1 1 1", "2 0 0") + box("200 0.1 200", "0 -1 0")])
+def test_the_default_view_is_kept_where_it_shows_the_scene(text):
+    camera = view_of(text).camera
+    assert not camera.framed
+    assert camera.position == pytest.approx([0, 0, 10])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        box("0.001 0.001 0.001"),
+        box("100 50 30"),
+        box("2 2 2", "0 0 20"),
+        box("9 9 9", "5e6 100 -4e6"),
+        box("1e5 9 1e5"),
+    ],
+)
+def test_any_other_scene_fills_the_picture(text):
+    view = view_of(text)
+    assert 0.8 < np.abs(on_screen(view.camera, view.draws)).max() < 1
+
+
+@pytest.mark.parametrize("points", ["0 0 0, 0 3 0, 3 0 0", "0 0 0, 0 0 3, 3 0 0", "0 0 0, 3 0 0, 0 0 3"])
+def test_a_lone_face_is_seen_from_its_front(points):
+    view = view_of(face(points))
+    normal = view.draws[0].mesh.flat_normals().values[0]
+    assert view.camera.matrix[:3, 2] @ normal > 0.5
+
+
+def test_world_keeps_the_default_view_and_fit_ignores_a_viewpoint():
+    assert view_of(box("100 100 100"), mode="world").camera.position == pytest.approx([0, 0, 10])
+    world = load("DEF V Viewpoint { position 50 0 0 }" + box("2 2 2"))
+    assert Stage(world, CameraRequest(mode="fit")).camera(Bound(world.scene.names["V"])).framed
+
+
+@pytest.mark.parametrize("side", SIDES)
+def test_sides(side):
+    view = view_of(box("1 2 3"), side=side)
+    assert view.camera.matrix[:3, 2] == pytest.approx(np.array(SIDES[side]) / math.hypot(*SIDES[side]))
+    assert 0.8 < np.abs(on_screen(view.camera, view.draws)).max() < 1
+
+
+def test_a_turning_scene_stays_in_the_picture():
+    view = view_of(box("10 1 1", "4 4 4"), side="iso", turning=True)
+    for angle in np.linspace(0, math.tau, 50):
+        camera = view.camera.moved(orbit(view.camera, view.bounds.mean(axis=0), angle))
+        assert np.abs(on_screen(camera, view.draws)).max() < 1
+
+
+def test_framing_stays_as_it_was_fixed():
+    world = load("DEF T " + box("50 50 50"))
+    stage = Stage(world)
+    stage.fix_framing(Bound())
+    world.scene.names["T"].store("translation", (30.0, 0.0, 0.0))
+    assert stage.camera(Bound()).position[0] == pytest.approx(0)
+
+
+def test_a_framed_lod_shows_its_first_level():
+    assert view_of(f"LOD {{ range 50 level [ {box('90 90 90')} Group {{ }} ] }}").triangles == 12
+
+
+def test_of_specks_far_apart_the_largest_is_framed():
+    view = view_of(box("1 1 1") + box("2 2 2", "1e6 0 0"))
+    assert np.abs(on_screen(view.camera, view.draws[1:])).max() > 0.8
+
+
+def test_a_viewpoint_moves_with_its_parents():
+    world = load(f"Transform {{ rotation 0 1 0 {math.pi / 2} scale 2 2 2 children DEF V Viewpoint {{ }} }}")
+    camera = Stage(world).camera(Bound(world.scene.names["V"]))
+    assert camera.position == pytest.approx([20, 0, 0], abs=1e-5)
+    assert camera.matrix[:3, 2] == pytest.approx([1, 0, 0], abs=1e-6)
+    assert camera.scale == pytest.approx(2)

@@ -1,0 +1,100 @@
+"""Where the viewer is, and what the picture takes in."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats
+from vrmltool.geometry.transforms import IDENTITY, compose
+from vrmltool.scene import Node
+from vrmltool.schema import VRML97
+from vrmltool.view.vectors import Y, Z, facing, rigid, unit
+
+VIEWPOINT = VRML97["Viewpoint"].defaults
+DEFAULT_SPREAD = math.tan(VIEWPOINT["fieldOfView"] / 2)
+
+
+@dataclass(frozen=True)
+class CameraRequest:
+    size: tuple[int, int] = (640, 480)
+    mode: Literal["auto", "world", "fit"] = "auto"
+    side: str | None = None  # frame the scene from this side, whatever the mode; one of framing.SIDES
+    turning: bool = False  # leave room for the scene to turn about its vertical axis
+
+
+class Ray(NamedTuple):
+    origin: Floats
+    direction: Floats  # of length 1
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """It looks along its own -Z, with +Y up."""
+
+    matrix: Floats  # camera to world, with no scale
+    size: tuple[int, int]
+    spread: float = DEFAULT_SPREAD  # half the picture's shorter side: at a distance of 1, or if orthographic, anywhere
+    orthographic: bool = False
+    scale: float = 1.0  # of the viewpoint's coordinate system, in which NavigationInfo gives its lengths
+    framed: bool = False  # placed by us to take in the scene, so its distance means nothing to LOD or Fog
+
+    @property
+    def position(self) -> Floats:
+        return self.matrix[:3, 3]
+
+    @property
+    def from_world(self) -> Floats:
+        matrix = np.eye(4)
+        matrix[:3, :3] = self.matrix[:3, :3].T
+        matrix[:3, 3] = -self.position @ self.matrix[:3, :3]
+        return matrix
+
+    @property
+    def spreads(self) -> Floats:
+        """`spread` for the width and the height."""
+        return np.array([self.spread * side / min(self.size) for side in self.size])
+
+    def moved(self, matrix: Floats) -> "Camera":
+        return replace(self, matrix=rigid(matrix), framed=False)
+
+    def ray(self, x: float, y: float) -> Ray:
+        """Through the middle of a pixel, counted from the top left."""
+        offset = self.spreads * (2 * (x + 0.5) / self.size[0] - 1, 1 - 2 * (y + 0.5) / self.size[1])
+        sideways = self.matrix[:3, :2] @ offset
+        if self.orthographic:
+            return Ray(self.position + sideways, -self.matrix[:3, 2])
+        return Ray(self.position, unit(sideways - self.matrix[:3, 2]))
+
+    def planes(self) -> Floats:
+        """The four sides and the back of what it sees, as rows (a, b, c, d) with ax + by + cz + d > 0 outside."""
+        planes = np.array([[1.0, 0, 0, 0], [-1, 0, 0, 0], [0, 1, 0, 0], [0, -1, 0, 0], [0, 0, 1, 0]])
+        if self.orthographic:
+            planes[:4, 3] = -self.spreads.repeat(2)
+        else:
+            planes[:4, 2] = self.spreads.repeat(2)
+        in_world: Floats = planes @ self.from_world
+        return in_world
+
+    def sees_box(self, matrix: Floats, centre: Any, size: Any) -> bool:
+        """Whether a box in the coordinate system `matrix` may be in view. It errs towards yes, as 6.54 allows."""
+        planes = self.planes() @ matrix
+        nearest = planes[:, :3] @ centre + planes[:, 3] - np.abs(planes[:, :3]) @ np.abs(size) / 2
+        return bool((nearest <= 0).all())
+
+
+def default_camera(size: tuple[int, int]) -> Camera:
+    return Camera(facing(Z, Y, VIEWPOINT["position"]), size)
+
+
+def viewpoint_camera(viewpoint: Node, size: tuple[int, int], parent: Floats = IDENTITY) -> Camera:
+    """`parent` is the matrix of the coordinate system in which the Viewpoint stands."""
+    matrix = rigid(parent @ compose(viewpoint["position"], viewpoint["orientation"]))
+    scale = float(np.linalg.norm(parent[:3, :3], axis=0).mean())
+    scale = scale if 0 < scale < math.inf else 1.0
+    height = viewpoint.notes.orthographic_height if viewpoint.notes else None
+    if height and height > 0:
+        return Camera(matrix, size, height * scale / 2, orthographic=True, scale=scale)
+    angle = viewpoint["fieldOfView"]
+    return Camera(matrix, size, math.tan(angle / 2) if 1e-12 < angle < math.pi else DEFAULT_SPREAD, scale=scale)

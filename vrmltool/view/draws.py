@@ -1,0 +1,163 @@
+"""What is drawn, as a flat list."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrmltool.geometry import Mesh, area_under
+from vrmltool.geometry.arrays import Floats
+from vrmltool.geometry.transforms import texture_matrix
+from vrmltool.scene import Node
+from vrmltool.view.placement import Placement
+
+Colour = tuple[float, float, float]
+
+MATERIAL_FIELDS = ("diffuseColor", "ambientIntensity", "specularColor", "shininess", "emissiveColor", "transparency")
+BATCH = 1 << 20  # numbers worked on at a time
+
+
+class Material(NamedTuple):
+    diffuse: Colour
+    ambient_intensity: float
+    specular: Colour
+    shininess: float
+    emissive: Colour
+    transparency: float
+
+
+class Surface(NamedTuple):
+    """An Appearance at one moment. Values are as the world gives them, and may be out of range."""
+
+    material: Material | None = None  # None is unlit
+    texture: Node | None = None  # Textures.of gives its pixels
+    texture_matrix: Floats | None = None  # 3 by 3, for (s, t, 1)
+
+
+def surface_of(appearance: Node | None) -> Surface:
+    if appearance is None:
+        return Surface()
+    material, transform = appearance.node_at("material"), appearance.node_at("textureTransform")
+    return Surface(
+        Material._make(map(material.__getitem__, MATERIAL_FIELDS)) if material else None,
+        appearance.node_at("texture"),
+        texture_matrix(transform) if transform else None,
+    )
+
+
+class Light(NamedTuple):
+    """A light that is on."""
+
+    node: Node
+    matrix: Floats  # from its own coordinates to the world
+
+
+class Scope:
+    """The DirectionalLights of one group, and through `outer`, those of the groups round it."""
+
+    def __init__(self, own: list[Light], outer: "Scope | None" = None) -> None:
+        self.own = own
+        self.outer = outer
+
+    def __iter__(self) -> Iterator[Light]:
+        scope: Scope | None = self
+        while scope:
+            yield from scope.own
+            scope = scope.outer
+
+
+class Draw(NamedTuple):
+    """One use of a Shape."""
+
+    shape: Node
+    placement: Placement  # of the group that it stands in
+    mesh: Mesh
+    surface: Surface
+    lights: Scope
+
+    @property
+    def matrix(self) -> Floats:
+        """From the mesh's coordinates to the world."""
+        return self.placement.matrix
+
+
+class Draws(list[Draw]):
+    """In the order of the scene, with arrays that hold a row for each. Do not change it once those are in use."""
+
+    @cached_property
+    def units(self) -> tuple[list[Mesh], NDArray[np.intp]]:
+        """The distinct unit meshes, and the number of each draw's among them."""
+        numbers: dict[Mesh, int] = {}
+        chosen = [numbers.setdefault(draw.mesh.unit, len(numbers)) for draw in self]
+        return list(numbers), np.array(chosen, np.intp)
+
+    @cached_property
+    def matrices(self) -> Floats:
+        """(n, 4, 4), from each unit mesh to the world."""
+        matrices = np.array([draw.placement.matrix for draw in self]).reshape(-1, 4, 4)
+        matrices[:, :3, :3] *= np.array([draw.mesh.scale for draw in self]).reshape(-1, 1, 3)
+        return matrices
+
+    @cached_property
+    def boxes(self) -> tuple[Floats, Floats]:
+        """Each mesh's own box as it lies in the world: centres (n, 3), and half edges as the columns of (n, 3, 3)."""
+        meshes, numbers = self.units
+        low, high = np.array([mesh.box for mesh in meshes]).reshape(-1, 2, 3)[numbers].transpose(1, 0, 2)
+        linear = self.matrices[:, :3, :3]
+        centres = np.einsum("nij,nj->ni", linear, (low + high) / 2) + self.matrices[:, :3, 3]
+        return centres, linear * ((high - low) / 2)[:, None, :]
+
+    def spans(self, directions: Floats) -> tuple[Floats, Floats]:
+        """The least and greatest product of each box with each of k directions, as two (n, k) arrays."""
+        centres, edges = self.boxes
+        middles, radii = centres @ directions.T, np.abs(directions @ edges).sum(axis=2)
+        return middles - radii, middles + radii
+
+    def within(self, planes: Floats) -> NDArray[np.bool_]:
+        """Which boxes are not wholly outside any of the planes."""
+        inside: NDArray[np.bool_] = np.asarray((self.spans(planes[:, :3])[0] + planes[:, 3] <= 0).all(axis=1))
+        return inside
+
+    def by_unit(self, chosen: NDArray[np.intp] | None = None) -> Iterator[tuple[Mesh, NDArray[np.intp]]]:
+        """Each unit mesh with the numbers of its draws, of all or of those chosen."""
+        meshes, numbers = self.units
+        chosen = np.arange(len(self)) if chosen is None else chosen
+        chosen = chosen[numbers[chosen].argsort(kind="stable")]
+        for run in np.split(chosen, np.diff(numbers[chosen]).nonzero()[0] + 1) if len(chosen) else ():
+            yield meshes[numbers[run[0]]], run
+
+    def reach(self, directions: Floats) -> Floats:
+        """For each direction, its greatest product with any point. There must be a draw."""
+        at_most = self.spans(directions)[1]
+        # The box that reaches furthest gives a first answer, which few other boxes can beat.
+        reached = self._reach_of(np.unique(at_most.argmax(axis=0)), directions)
+        rivals = np.flatnonzero((at_most > reached + 1e-13 * np.abs(reached)).any(axis=1))
+        return np.maximum(reached, self._reach_of(rivals, directions))
+
+    def _reach_of(self, chosen: NDArray[np.intp], directions: Floats) -> Floats:
+        reached = np.full(len(directions), -np.inf)
+        for mesh, run in self.by_unit(chosen):
+            rows = (directions @ self.matrices[run, :3]).reshape(-1, 4)
+            step = max(BATCH // len(mesh.points), 1)
+            ends = [(rows[at : at + step, :3] @ mesh.points.T).max(axis=1) for at in range(0, len(rows), step)]
+            reached = np.maximum(reached, (np.concatenate(ends) + rows[:, 3]).reshape(len(run), -1).max(axis=0))
+        return reached
+
+    @cached_property
+    def bounds(self) -> Floats | None:
+        """The least and the greatest corner of the tight box round everything, as two rows."""
+        if not self:
+            return None
+        reached = self.reach(np.concatenate((-np.eye(3), np.eye(3))))
+        return np.array((-reached[:3], reached[3:])) + 0.0
+
+    @cached_property
+    def triangles(self) -> int:
+        meshes, numbers = self.units
+        return int(np.array([mesh.triangle_count for mesh in meshes], np.int64)[numbers].sum())
+
+    @cached_property
+    def area(self) -> float:
+        return float(sum(area_under(mesh, self.matrices[run]) for mesh, run in self.by_unit()))

@@ -1,0 +1,131 @@
+"""Placing the camera for a world that does not say where it should be."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats, cross, lengths
+from vrmltool.geometry.transforms import cofactors
+from vrmltool.view.camera import DEFAULT_SPREAD, Camera
+from vrmltool.view.draws import Draws
+from vrmltool.view.vectors import Y, Z, facing
+
+# The direction from the scene to the camera.
+SIDES = {
+    "front": (0, 0, 1),
+    "back": (0, 0, -1),
+    "left": (-1, 0, 0),
+    "right": (1, 0, 0),
+    "top": (0, 1, 0),
+    "bottom": (0, -1, 0),
+    "iso": (1, 1, 1),
+}
+# In order of preference. Between them they face every plane.
+CANDIDATES = np.array([(0, 0, 1), (1, 1, 1), (0, 0, -1), (-1, 1, -1), (1, -1, 1), (-1, -1, -1), (-1, 1, 1), (1, 1, -1)])
+CANDIDATES = CANDIDATES / lengths(CANDIDATES * 1.0)[:, None]
+
+MARGIN = 1.1
+FAIR_SHARE = 0.3  # of what the best side shows: a side that shows less is edge-on or behind
+SMALLEST_SCENE = 0.1  # of the picture's shorter side, for the default view to do
+FAINTEST = 2e-4  # of the picture's area: shapes that cover less are lost between the pixels
+SAMPLED_DRAWS = 200
+SAMPLED_ELEMENTS = 2000
+
+
+def shows_well(camera: Camera, draws: Draws) -> bool:
+    """Whether the scene is in the picture, neither tiny nor edge-on. A floor or a sky may reach out of it."""
+    planes = camera.planes()
+    whole = (draws.spans(planes[:, :3])[1] + planes[:, 3] < 0).all(axis=1)
+    if whole.mean() < 2 / 3:
+        return False
+    subject = draws if whole.all() else Draws(draws[index] for index in np.flatnonzero(whole))
+    low, high = subject.spans(camera.matrix[:3, :3].T)
+    extent = high.max(axis=0) - low.min(axis=0)
+    if (np.linalg.norm(draws.boxes[1][~whole], axis=(1, 2)) < np.linalg.norm(extent)).any():
+        return False
+    distance = camera.position @ camera.matrix[:3, 2] - (high[:, 2].max() + low[:, 2].min()) / 2
+    frame = 2 * camera.spread * distance
+    shown = _shown_from(subject, CANDIDATES)
+    return bool(extent[:2].max() >= SMALLEST_SCENE * frame and shown[0] >= FAIR_SHARE * shown.max() / 3) and (
+        not _is_faint(subject, shown[0], frame)
+    )
+
+
+def frame(draws: Draws, size: tuple[int, int], side: str | None = None, turning: bool = False) -> Camera:
+    """A camera that takes in all the draws: from the front, unless they show much more from elsewhere.
+
+    If `turning`, it goes on doing so all the way round the scene's vertical axis.
+    """
+    directions = np.array([SIDES[side]]) / math.hypot(*SIDES[side]) if side else CANDIDATES
+    shown = _shown_from(draws, directions)
+    chosen = int((shown >= FAIR_SHARE * shown.max()).argmax())
+    backward = directions[chosen]
+    axes = facing(backward, Y if abs(backward[1]) < 1 else -backward[1] * Z)
+    camera, distance = _fitted(draws, axes, size, turning)
+    if len(draws) > 1 and _is_faint(draws, shown[chosen], 2 * camera.spread * distance):
+        # Small things far apart, such as planets to scale: better the largest than a picture of none.
+        largest = draws[int(np.linalg.norm(draws.boxes[1], axis=(1, 2)).argmax())]
+        return frame(Draws([largest]), size, side, turning)
+    return camera
+
+
+def orbit(camera: Camera, centre: Floats, angle: float) -> Floats:
+    """The camera's matrix when the scene seems to have turned anticlockwise by `angle` about its vertical axis."""
+    turn = facing((-math.sin(angle), 0, math.cos(angle)), Y)
+    turn[:3, 3] = centre - turn[:3, :3] @ centre
+    return turn @ camera.matrix
+
+
+def _fitted(draws: Draws, axes: Floats, size: tuple[int, int], turning: bool) -> tuple[Camera, float]:
+    assert draws.bounds is not None
+    centre = draws.bounds.mean(axis=0)
+    lens = Camera(axes, size, DEFAULT_SPREAD / MARGIN)
+    angles: Iterable[float] = np.linspace(0, math.tau, 24, endpoint=False) if turning else (0,)
+    normals = np.concatenate(
+        [lens.planes()[:4, :3] @ orbit(Camera(np.eye(4), size), centre, a)[:3, :3].T for a in angles]
+    )
+    room = (draws.reach(normals) - normals @ centre).reshape(-1, 4).max(axis=0)
+    if turning:
+        room = room.reshape(2, 2).max(axis=1).repeat(2)
+    # Opposite sides of the pyramid touch the scene; the camera stands where the tighter pair meets.
+    right, left, top, bottom = room
+    distance = max((right + left) / lens.spreads[0], (top + bottom) / lens.spreads[1]) / 2
+    nearest = float(draws.reach(axes[None, :3, 2])[0] - axes[:3, 2] @ centre)
+    distance = max(distance, 1.05 * nearest, 1e-9 * np.abs(centre).max()) or 1.0
+    matrix = axes.copy()
+    matrix[:3, 3] = centre + axes[:3, :3] @ ((right - left) / 2, (top - bottom) / 2, distance)
+    return Camera(matrix, size, framed=True), distance
+
+
+def _is_faint(draws: Draws, shown: float, frame: float) -> bool:
+    """Lines and points are a pixel wide at any distance, and so never faint."""
+    return shown < FAINTEST * frame**2 and all(mesh.triangle_count for mesh in draws.units[0])
+
+
+def _shown_from(draws: Draws, directions: Floats) -> Floats:
+    """Roughly the area that the draws show towards each direction, from the largest and an even sample of the rest."""
+    order = np.linalg.norm(draws.boxes[1], axis=(1, 2)).argsort(kind="stable")[::-1]
+    stride = len(order) // SAMPLED_DRAWS + 1
+    largest, rest = order[:SAMPLED_DRAWS], order[SAMPLED_DRAWS::stride]
+    shown = np.zeros(len(directions))
+    for chosen, weight in ((largest, 1), (rest, stride)):
+        for mesh, run in draws.by_unit(chosen):
+            linear = draws.matrices[run, :3, :3]
+            if mesh.triangle_count:
+                step = len(mesh.indices) // SAMPLED_ELEMENTS + 1
+                first, second, third = mesh.points[mesh.indices[::step].T]
+                facings = _carried(directions, linear) @ cross(second - first, third - first).T
+                facings = np.maximum(facings, 0) if mesh.solid else np.abs(facings)
+                shown += facings.sum(axis=(0, 2)) * step * weight / 2
+            else:  # count a part of the outline of its box
+                edges = draws.boxes[1][run]
+                breadths = np.linalg.norm(np.cross(directions[:, None, None], edges.transpose(0, 2, 1)), axis=3)
+                faces = np.abs(_carried(directions, edges)).sum(axis=(0, 2))
+                shown += (faces + 1e-3 * (breadths**2).sum(axis=(1, 2))) * weight
+    return shown
+
+
+def _carried(directions: Floats, linear: Floats) -> Floats:
+    """(n, k, 3): the product of a row with an area vector is the area that it shows after a matrix."""
+    return directions @ cofactors(linear) * np.where(np.linalg.det(linear) < 0, -1, 1)[:, None, None]

@@ -1,0 +1,60 @@
+"""Image files to the one to four components of a texture (4.6.11)."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, UnidentifiedImageError
+
+Pixels = NDArray[np.uint8]  # (height, width, components), the bottom row first
+
+# Pillow reads many more, some through other programs. A world's files meet only these decoders.
+FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "SGI")
+
+
+class UnusableImage(Exception):
+    """The message finishes the sentence "The file ..."."""
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Pillow reports a damaged file with many kinds of exception, and an odd one with warnings."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except UnidentifiedImageError:
+        raise UnusableImage("is not a PNG, JPEG, GIF, BMP, TIFF or SGI image") from None
+    except (MemoryError, UnusableImage):
+        raise
+    except Exception as error:
+        raise UnusableImage("is a damaged image") from error
+
+
+def open_image(path: Path) -> Image.Image:
+    """Only the header is read. The caller checks the size against our own limit, which stands in for Pillow's."""
+    kept, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    try:
+        with decoding():
+            return Image.open(path, formats=FORMATS)
+    finally:
+        Image.MAX_IMAGE_PIXELS = kept
+
+
+def pixels_of(image: Image.Image) -> Pixels:
+    pixels: Pixels
+    with decoding():
+        if image.mode.startswith("I;16"):
+            pixels = (np.asarray(image) >> 8).astype(np.uint8)
+        else:
+            pixels = np.asarray(image.convert(("L" if _is_grey(image) else "RGB") + "A" * image.has_transparency_data))
+    return pixels.reshape(image.height, image.width, -1)[::-1]
+
+
+def _is_grey(image: Image.Image) -> bool:
+    if image.mode in ("P", "PA"):
+        palette = image.getpalette() or []
+        return palette[0::3] == palette[1::3] == palette[2::3]
+    return Image.getmodebase(image.mode) == "L"

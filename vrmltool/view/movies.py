@@ -1,0 +1,120 @@
+"""The frames of a MovieTexture: an animated image through Pillow, or a video through ffmpeg."""
+
+import itertools
+import shutil
+import subprocess
+import weakref
+from bisect import bisect_right
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from vrmltool.view.images import Pixels, UnusableImage, decoding, pixels_of
+
+UNTIMED_FRAME = 0.1  # seconds that browsers gave a GIF frame with no delay
+INDEXING_SECONDS = 30
+
+# ffmpeg gets the bytes on its standard input and never a name. With these lists it can open nothing else,
+# whatever the file says: playlists and other formats that name files are left out. The cache lets it seek.
+FFMPEG_INPUT = (
+    *("ffmpeg", "-v", "quiet", "-protocol_whitelist", "cache,pipe"),
+    *("-format_whitelist", "mpeg,mpegvideo,mpegts,avi,mov,matroska,ogg", "-read_ahead_limit", "-1"),
+)
+
+
+class Movie:
+    size: tuple[int, int]
+    starts: list[float]  # of the frames, in seconds
+    duration: float
+
+    def index_at(self, seconds: float) -> int:
+        return max(bisect_right(self.starts, seconds + 1e-6) - 1, 0)
+
+    def frame(self, index: int) -> Pixels:
+        raise NotImplementedError
+
+
+class AnimatedImage(Movie):
+    """A still image is a movie of one frame."""
+
+    def __init__(self, image: Image.Image, most_pixels: int) -> None:
+        self._image = image
+        self.size = image.size
+        weakref.finalize(self, image.close)
+        delays = []
+        with decoding():
+            for index in range(getattr(image, "n_frames", 1)):
+                image.seek(index)
+                if image.width * image.height > most_pixels:
+                    raise UnusableImage("has a frame past the limit on pixels")
+                delays.append(image.info.get("duration", 0) / 1000 or UNTIMED_FRAME)
+        *self.starts, self.duration = itertools.accumulate(delays, initial=0.0)
+
+    def frame(self, index: int) -> Pixels:
+        with decoding():
+            self._image.seek(index)
+        return pixels_of(self._image)
+
+
+class Video(Movie):
+    """Frames are decoded in order, one at a time. Going back starts again from the first."""
+
+    def __init__(self, path: Path, most_pixels: int) -> None:
+        if not shutil.which("ffmpeg"):
+            raise UnusableImage("is not an image, and reading a video needs ffmpeg, which is not installed")
+        self._path = path
+        self._command = [*FFMPEG_INPUT, "-max_pixels", str(min(most_pixels, 2**31 - 1)), "-i", "cache:pipe:0"]
+        self._command += ["-map", "0:v:0"]
+        self._decoder: subprocess.Popen[bytes] | None = None
+        self._stop: Callable[[], object] = lambda: None
+        self._next = 0
+        self._last = b""
+        self._read_index()
+
+    def _read_index(self) -> None:
+        try:
+            with self._path.open("rb") as file:
+                command = [*self._command, "-c", "copy", "-f", "framecrc", "pipe:1"]
+                listed = subprocess.run(command, stdin=file, capture_output=True, timeout=INDEXING_SECONDS, check=False)
+            lines = listed.stdout.decode("ascii", "replace").splitlines()
+            headers = dict(line.split(": ", 1) for line in lines if line.startswith("#") and ": " in line)
+            ticks = [int(line.split(",")[3]) for line in lines if not line.startswith("#")]
+            width, height = map(int, headers["#dimensions 0"].split("x"))
+            self.duration = float(sum(ticks) * Fraction(headers["#tb 0"]))
+            if min(width, height, self.duration) <= 0:
+                raise ValueError
+        except (OSError, subprocess.TimeoutExpired, LookupError, ValueError, ZeroDivisionError):
+            raise UnusableImage("is neither an image nor a video that can be read") from None
+        self.size = (width, height)
+        self.starts = [self.duration * index / len(ticks) for index in range(len(ticks))]
+
+    def frame(self, index: int) -> Pixels:
+        width, height = self.size
+        if self._decoder is None or index < self._next - 1:
+            self._start()
+        assert self._decoder and self._decoder.stdout
+        while self._next <= index:
+            self._next += 1
+            if len(data := self._decoder.stdout.read(width * height * 3)) == width * height * 3:
+                self._last = data  # a damaged end holds the last good frame
+        if not self._last:
+            raise UnusableImage("is a damaged video")
+        return np.frombuffer(self._last, np.uint8).reshape(height, width, 3)[::-1]
+
+    def _start(self) -> None:
+        self._stop()
+        output = ["-vsync", "passthrough", "-s", "{}x{}".format(*self.size), "-pix_fmt", "rgb24", "-f", "rawvideo"]
+        with self._path.open("rb") as file:
+            self._decoder = subprocess.Popen(
+                [*self._command, *output, "pipe:1"], stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
+        self._stop = weakref.finalize(self, _end, self._decoder)
+        self._next, self._last = 0, b""
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    with process:
+        process.kill()

@@ -1,0 +1,76 @@
+"""What a ray meets first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vrmltool.geometry import Mesh
+from vrmltool.geometry.arrays import Floats, cross, dot
+from vrmltool.geometry.transforms import transform_normals
+from vrmltool.view.camera import Ray
+from vrmltool.view.draws import Draw, Draws
+from vrmltool.view.vectors import X, Y, facing
+
+EDGE = 1e-9  # a ray along the edge between two triangles must meet one of them
+
+
+@dataclass(frozen=True, eq=False)
+class Hit:
+    draw: Draw  # `draw.placement.path()` gives the groups above it
+    distance: float
+    point: Floats  # in the world
+    normal: Floats  # in the world, of the side that was met
+    texture_coordinate: tuple[float, float]  # before any TextureTransform
+
+
+def pick(draws: Draws, ray: Ray) -> Hit | None:
+    """The nearest triangle that shows its face to the ray. Transparency makes no difference (4.6.7.3)."""
+    to_ray = np.linalg.inv(facing(ray.direction, X if abs(ray.direction[1]) > 0.9 else Y, ray.origin))
+    low, high = (each + to_ray[:3, 3] for each in draws.spans(to_ray[:3, :3]))
+    slack = EDGE * (high - low)[:, :2]
+    (candidates,) = (
+        (low[:, :2] <= slack).all(axis=1) & (high[:, :2] >= -slack).all(axis=1) & (high[:, 2] > 0)
+    ).nonzero()
+    nearest: Hit | None = None
+    for index in candidates[low[candidates, 2].argsort(kind="stable")]:
+        if nearest and low[index, 2] > nearest.distance:
+            break
+        hit = _hit(draws[index], draws.matrices[index], to_ray, ray)
+        if hit and (nearest is None or hit.distance <= nearest.distance):
+            nearest = hit
+    return nearest
+
+
+def _hit(draw: Draw, matrix: Floats, to_ray: Floats, ray: Ray) -> Hit | None:
+    mesh = draw.mesh.unit
+    if not mesh.triangle_count:
+        return None
+    # In these coordinates the ray is the Z axis, so the question is which triangles hold the origin.
+    local = to_ray @ matrix
+    points = mesh.points @ local[:3, :3].T + local[:3, 3]
+    slack = EDGE * np.ptp(points[:, :2], axis=0)
+    sides = ((points[:, :2] > slack) @ (1, 2) + (points[:, :2] < -slack) @ (4, 8)).astype(np.uint8)[mesh.indices]
+    (near,) = ((sides[:, 0] & sides[:, 1] & sides[:, 2]) == 0).nonzero()
+    corners = points[mesh.indices[near]]
+    areas = cross(corners[:, (1, 2, 0)].reshape(-1, 3), corners[:, (2, 0, 1)].reshape(-1, 3))[:, 2].reshape(-1, 3)
+    totals = areas.sum(axis=1)
+    front = (totals < 0) != (np.linalg.det(matrix) < 0)
+    with np.errstate(all="ignore"):
+        weights = areas / totals[:, None]
+        distances = dot(weights, corners[:, :, 2])
+    (met,) = ((totals != 0) & (weights >= -EDGE).all(axis=1) & (distances > 0) & (front | (not mesh.solid))).nonzero()
+    if not len(met):
+        return None
+    best = met[distances[met].argmin()]
+    triangle, distance = int(near[best]), float(distances[best])
+    normal = transform_normals(matrix, _normal(mesh, triangle, weights[best])[None])[0]
+    assert mesh.tex_coords
+    s, t = (weights[best] @ mesh.at_corners(mesh.tex_coords, triangle)).tolist()
+    return Hit(draw, distance, ray.origin + distance * ray.direction, normal if front[best] else -normal, (s, t))
+
+
+def _normal(mesh: Mesh, triangle: int, weights: Floats) -> Floats:
+    if mesh.normals:
+        return weights @ mesh.at_corners(mesh.normals, triangle)
+    first, second, third = mesh.points[mesh.indices[triangle]]
+    return np.cross(second - first, third - first)

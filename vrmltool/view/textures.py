@@ -1,0 +1,150 @@
+"""A texture node as pixels, under the limits. Pillow is imported only for a world that names an image."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrmltool.diagnostics import Place, Sink, quoted
+from vrmltool.loading.links import report_missing, targets
+from vrmltool.loading.loader import UNUSABLE_FILE
+from vrmltool.scene import Node
+from vrmltool.schema.fields import Image
+from vrmltool.source.limits import Limits
+from vrmltool.source.text import Source
+from vrmltool.source.urls import Resolver
+
+if TYPE_CHECKING:
+    from vrmltool.view.movies import Movie
+
+Loaded = TypeVar("Loaded")
+
+TEXTURES_AT_THE_LIMIT = 2  # all of a world's images together may have as many pixels as this many of the largest
+OPEN_MOVIES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """One object for each image, however many nodes name it. `repeatS` and `repeatT` are the node's."""
+
+    pixels: NDArray[np.uint8]  # (height, width, components), the bottom row first
+    path: Path | None = None  # of the image file, if it is one
+
+    @property
+    def has_colour(self) -> bool:
+        """If so it replaces the diffuse colour; an intensity scales it (4.14.3)."""
+        return self.pixels.shape[2] in (3, 4)
+
+    @property
+    def has_alpha(self) -> bool:
+        """If so it replaces the Material's transparency."""
+        return self.pixels.shape[2] in (2, 4)
+
+    @cached_property
+    def is_opaque(self) -> bool:
+        return not self.has_alpha or bool(self.pixels[:, :, -1].min() == 255)
+
+
+class Textures:
+    """What cannot be read is reported as a warning, and the shape goes without. Raises WorldError past a limit."""
+
+    def __init__(self, resolver: Resolver, sink: Sink, limits: Limits) -> None:
+        self._resolver = resolver
+        self._sink = sink
+        self._limits = limits
+        self._of_field: dict[tuple[Node, str], tuple[object, Texture | None]] = {}
+        self._images: dict[Path, Texture] = {}
+        self._movies: OrderedDict[Path, Movie] = OrderedDict()
+        self._frames: dict[Node, tuple[Path, int, Texture]] = {}
+        self._pixels = 0
+
+    def of(self, node: Node, movie_time: float = 0.0) -> Texture | None:
+        """Of an ImageTexture, a PixelTexture, or a MovieTexture that is `movie_time` seconds into its movie."""
+        if node.kind.name == "MovieTexture":
+            return self._first(node, "url", lambda path, place: self._frame(node, path, place, movie_time))
+        return self.of_field(node, "image" if node.kind.name == "PixelTexture" else "url")
+
+    def of_field(self, node: Node, field: str) -> Texture | None:
+        """Of an SFImage, or of a list of URLs such as a Background's `frontUrl`."""
+        value, known = node[field], self._of_field.get((node, field))
+        if known is None or known[0] is not value:
+            texture = self._packed(node, value) if isinstance(value, Image) else self._first(node, field, self._image)
+            known = self._of_field[node, field] = (value, texture)
+        return known[1]
+
+    def duration(self, node: Node) -> float:
+        """Of a MovieTexture's movie, in seconds; -1 if there is none."""
+        movie = self._first(node, "url", self._movie)
+        return movie.duration if movie else -1.0
+
+    def _packed(self, node: Node, image: Image) -> Texture | None:
+        area = image.width * image.height
+        if min(image.width, image.height) < 1 or not 1 <= image.components <= 4 or len(image.pixels) != area:
+            return None
+        self._limits.check("pixels", area, node.place("image"), "the number of pixels in the image")
+        return Texture(image.unpacked())
+
+    def _first(self, node: Node, field: str, load: Callable[[Path, Place[Source]], Loaded]) -> Loaded | None:
+        """From the first URL that leads to a file which can be read."""
+        tried, place, problem = targets(self._resolver, node, field), node.place(field), None
+        for target in tried:
+            if target.path:
+                from vrmltool.view.images import UnusableImage
+
+                try:
+                    return load(target.path, place)
+                except UnusableImage as error:
+                    problem = problem or f"{quoted(target.url)} {error}"
+        if problem:
+            self._sink.report(UNUSABLE_FILE, place, problem)
+        elif tried:
+            report_missing(self._sink, place, tried)
+        return None
+
+    def _check_size(self, size: tuple[int, int], place: Place[Source]) -> None:
+        self._limits.check("pixels", size[0] * size[1], place, f"the number of pixels, {size[0]} by {size[1]},")
+
+    def _image(self, path: Path, place: Place[Source]) -> Texture:
+        from vrmltool.view.images import open_image, pixels_of
+
+        real = path.resolve()
+        if real not in self._images:
+            with open_image(path) as image:
+                self._check_size(image.size, place)
+                total = self._pixels + image.width * image.height
+                what = f"1/{TEXTURES_AT_THE_LIMIT} of the pixels in all the world's images"
+                self._limits.check("pixels", total / TEXTURES_AT_THE_LIMIT, place, what)
+                self._images[real] = Texture(pixels_of(image), path)
+                self._pixels = total
+        return self._images[real]
+
+    def _movie(self, path: Path, place: Place[Source]) -> "Movie":
+        from vrmltool.view.images import UnusableImage, open_image
+        from vrmltool.view.movies import AnimatedImage, Video
+
+        if path not in self._movies:
+            try:
+                image = open_image(path)
+            except UnusableImage:
+                movie: Movie = Video(path, self._limits.pixels)
+                self._check_size(movie.size, place)
+            else:
+                self._check_size(image.size, place)
+                movie = AnimatedImage(image, self._limits.pixels)
+            self._movies[path] = movie
+            if len(self._movies) > OPEN_MOVIES:
+                self._movies.popitem(last=False)
+        self._movies.move_to_end(path)
+        return self._movies[path]
+
+    def _frame(self, node: Node, path: Path, place: Place[Source], seconds: float) -> Texture:
+        movie = self._movie(path, place)
+        index = movie.index_at(seconds)
+        if node not in self._frames or self._frames[node][:2] != (path, index):
+            self._frames[node] = (path, index, Texture(movie.frame(index)))
+        return self._frames[node][2]
