@@ -1,0 +1,82 @@
+"""Which material, normal or texture coordinate goes with each face or vertex."""
+
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices: TypeAlias = NDArray[np.int32]
+
+
+class Runs:
+    """The faces or polylines of a coordIndex."""
+
+    def __init__(self, index: Indices) -> None:
+        self.index = index
+        self.is_vertex = index >= 0
+        stops = np.concatenate(([-1], np.flatnonzero(~self.is_vertex), [len(index)]))
+        sizes = stops[1:] - stops[:-1] - 1
+        self.has_gaps = not sizes[:-1].all()
+        self.starts = stops[:-1][sizes > 0] + 1
+        self.sizes = sizes[sizes > 0]
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def vertices(self) -> Indices:
+        return self.index[self.is_vertex]
+
+    def spread(self, values: NDArray[np.integer]) -> Indices:
+        """One value for each vertex, laid out like the coordIndex."""
+        index = np.full(len(self.index), -1, np.int32)
+        index[self.is_vertex] = values
+        return index
+
+    def pick(self, index: Indices, chosen: NDArray[np.integer]) -> Indices:
+        """The entries for some runs of an index that is laid out like the coordIndex, each run ended by -1."""
+        lengths = self.sizes[chosen] + 1
+        ends = np.cumsum(lengths)
+        positions = np.arange(ends[-1]) + np.repeat(self.starts[chosen] - (ends - lengths), lengths)
+        picked: Indices = index.take(positions, mode="clip")
+        picked[ends - 1] = -1
+        return picked
+
+
+class Bound(NamedTuple):
+    per_vertex: bool
+    entries: Indices  # laid out like the coordIndex, or with one entry for each run
+    complete: bool = True  # False if the world gave too few indices, and they were repeated
+
+    def used(self, runs: Runs) -> Indices:
+        return self.entries[runs.is_vertex] if self.per_vertex else self.entries
+
+
+def is_given(index: Indices) -> bool:
+    """The default is a lone -1."""
+    return len(index) > 1 or (len(index) == 1 and index[0] >= 0)
+
+
+def bind(binding: str, given: Indices, runs: Runs) -> Bound:
+    """For any binding but DEFAULT and OVERALL. `given` is the shape's materialIndex or normalIndex.
+
+    As in Coin3D, PER_VERTEX follows the coordIndex, and so does PER_VERTEX_INDEXED without an index.
+    """
+    indexed = binding.endswith("_INDEXED") and is_given(given)
+    if not binding.startswith("PER_VERTEX"):
+        return per_part(given if indexed else None, len(runs))
+    if not indexed:
+        return Bound(True, runs.index)
+    size = len(runs.index) - (not runs.is_vertex[-1])
+    if len(given) >= size and (given[:size][runs.is_vertex[:size]] >= 0).all():
+        return Bound(True, runs.spread(given[:size][runs.is_vertex[:size]]))
+    in_order = per_part(given, len(runs.vertices))
+    return Bound(True, runs.spread(in_order.entries), in_order.complete)
+
+
+def per_part(given: Indices | None, count: int) -> Bound:
+    if given is None:
+        return Bound(False, np.arange(count, dtype=np.int32))
+    given = given[given >= 0]  # some exporters end each entry with -1
+    return Bound(False, given[:count] if len(given) >= count else np.resize(given, count), len(given) >= count)

@@ -1,0 +1,89 @@
+"""3 by 3 matrices to and from the fields of a Transform. Points are columns."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix: TypeAlias = NDArray[np.float64]
+Vector: TypeAlias = tuple[float, ...]
+
+IDENTITY = np.eye(3)
+NO_ROTATION = (0.0, 0.0, 1.0, 0.0)
+DIGITS = 8  # of a computed number: a little more than single precision holds
+POSITION_DIGITS = 12  # worlds in survey coordinates need more
+NOISE = 1e-5  # exporters write matrices with six digits, so less shear or stretch than this is not meant
+THINNEST = 1e-6  # stands for 0, relative to the largest dimension, where VRML97 asks for more than 0
+HUGE = 1e38
+
+
+def tidy(number: float, digits: int = DIGITS) -> float:
+    """A computed number without the noise of arithmetic, and within single precision's range."""
+    return float(f"{max(-HUGE, min(HUGE, number)):.{digits}g}") + 0.0
+
+
+def tidy_vector(vector: Any, digits: int = DIGITS) -> Vector:
+    numbers = [float(each) for each in vector]
+    least = max(map(abs, numbers)) * 10.0**-digits
+    return tuple([tidy(each, digits) if abs(each) > least else 0.0 for each in numbers])
+
+
+def unit_axis(rotation: Vector) -> Vector:
+    """VRML 1.0 takes any axis, and VRML97 a normalised one (5.8)."""
+    length = math.hypot(*rotation[:3])
+    if not length or not rotation[3]:
+        return NO_ROTATION
+    if abs(length - 1) < 1e-3:
+        return rotation
+    return (*tidy_vector([each / length for each in rotation[:3]]), rotation[3])
+
+
+def rotation_matrix(rotation: Vector) -> Matrix:
+    length = math.hypot(*rotation[:3]) or math.inf
+    x, y, z = (each / length for each in rotation[:3])
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    matrix: Matrix = IDENTITY + math.sin(rotation[3]) * cross + (1 - math.cos(rotation[3])) * cross @ cross
+    return matrix
+
+
+def axis_and_angle(matrix: Matrix) -> Vector:
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = matrix.tolist()
+    # Each row is the quaternion times one of its own components; the largest of those is the most exact.
+    rows = (
+        (1 + xx + yy + zz, zy - yz, xz - zx, yx - xy),
+        (zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx),
+        (xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy),
+        (yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz),
+    )
+    real, *axis = rows[max(range(4), key=lambda index: rows[index][index])]
+    length = math.hypot(*axis)
+    angle = 2 * math.atan2(length, abs(real))
+    if angle < 10.0**-DIGITS:
+        return NO_ROTATION
+    return (*tidy_vector([each / math.copysign(length, real) for each in axis]), tidy(angle))
+
+
+def decompose(linear: Matrix) -> dict[str, Vector]:
+    """The rotation, scale and scaleOrientation of a matrix that does not mirror. Defaults are left out."""
+    scale = np.linalg.norm(linear, axis=0)
+    turn = linear / np.where(scale > 0, scale, 1)
+    fields = {}
+    if np.abs(turn.T @ turn - IDENTITY).max() > NOISE:
+        left, scale, right = np.linalg.svd(linear)
+        # The signs of singular vectors are free, and both factors have to be rotations.
+        left[:, 2] *= np.sign(np.linalg.det(left))
+        right[2] *= np.sign(np.linalg.det(right))
+        turn = left @ right
+        fields["scaleOrientation"] = axis_and_angle(right.T)
+        scale = np.where(scale > scale.max() * 1e-14, scale, 0)
+    fields["rotation"] = axis_and_angle(turn)
+    if np.abs(scale - 1).max() > NOISE / 5:
+        fields["scale"] = thickened([tidy(each) for each in scale.tolist()])
+    return {name: value for name, value in fields.items() if value != NO_ROTATION}
+
+
+def thickened(sizes: list[float]) -> Vector:
+    """Sizes that are all more than 0."""
+    thinnest = max(tidy((max(sizes) or 1) * THINNEST, 1), 1 / HUGE)
+    return tuple([each if each >= 1 / HUGE else thinnest for each in sizes])

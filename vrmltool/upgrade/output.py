@@ -1,0 +1,64 @@
+"""Makes the VRML97 nodes of an upgrade, and records what they could not say."""
+
+from typing import Any
+
+from vrmltool.diagnostics import Code, Severity, Sink
+from vrmltool.scene import Node, new_node
+from vrmltool.schema import VRML97
+from vrmltool.source.limits import Limits
+from vrmltool.source.text import Source
+
+APPROXIMATED = Code(
+    "approximated",
+    Severity.WARNING,
+    "VRML97 cannot say exactly what a VRML 1.0 node says",
+    """The upgrade has the nearest form, with a comment beside it. docs/upgrade.md lists each approximation.""",
+)
+
+
+class Output:
+    def __init__(self, file: Source, sink: Sink, limits: Limits, to_file: bool) -> None:
+        self.to_file = to_file  # some things are lost only when the nodes are written as text
+        self.nodes: list[Node] = []
+        self.loose_remarks: dict[str, None] = {}  # on what has no node to stand beside
+        self._file = file
+        self._sink = sink
+        self._limits = limits
+        self._generated = 0
+
+    def make(self, kind: str, source: Node, values: dict[str, Any], name: str | None = None) -> Node:
+        """A value keeps its spelling and comments if `source` has it in a field of the same name."""
+        node = new_node(VRML97[kind], values, source.file, source.syntax, name)
+        self.nodes.append(node)
+        return node
+
+    def bare(self, kind: str, values: dict[str, Any]) -> Node:
+        """A node that stands for nothing in the source."""
+        self.nodes.append(node := new_node(VRML97[kind], values, self._file))
+        return node
+
+    def approximate(self, source: Node, made: Node | None, message: str, field: str | None = None) -> None:
+        """Warn at `source`, and say the same in a comment before `made`."""
+        self.warn(source, message, field)
+        self.remark(made, message)
+
+    def warn(self, source: Node, message: str, field: str | None = None) -> None:
+        self._sink.report(APPROXIMATED, source.place(field), message)
+
+    def remark(self, made: Node | None, message: str) -> None:
+        remark = f"upgrade: {message}"
+        if made is None:
+            self.loose_remarks[remark] = None
+        elif remark not in made.annotate().remarks:
+            made.annotate().remarks.append(remark)
+
+    def generate(self, count: int, cause: Node) -> None:
+        """Count vectors that are written out again for one shape, which a world could ask for without end."""
+        self._generated += count
+        self._limits.check("triangles", self._generated, cause.place(), "the number of vectors that upgrading copies")
+
+
+def trace(made: Node, field: str, source: Node, source_field: str) -> None:
+    """Say where the value of a field comes from, for diagnostics, comments and the author's spelling."""
+    if origin := source.origin(source_field):
+        made.annotate().origins[field] = origin

@@ -1,0 +1,128 @@
+"""The traversal state of VRML 1.0: what sets it, what reads it, and what keeps it in.
+
+The walks recurse, so they run under `tree_work`, on a graph that has passed `check_graph`.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from vrmltool.scene import Node, Scene, new_node
+from vrmltool.schema import VRML1
+from vrmltool.source.limits import Limits
+
+# The current node of each property type, by the type's name. The transformation is not part of it.
+State: TypeAlias = dict[str, Node]
+
+_LOOKS = ("Material", "MaterialBinding", "Texture2", "Texture2Transform")
+_VERTICES = ("Coordinate3", "Normal", "NormalBinding", "TextureCoordinate2", "ShapeHints")
+READS = {
+    **dict.fromkeys(("Cone", "Cube", "Cylinder", "Sphere"), _LOOKS),
+    **dict.fromkeys(("IndexedFaceSet", "IndexedLineSet", "PointSet"), _LOOKS + _VERTICES),
+    "AsciiText": (*_LOOKS, "FontStyle"),
+}
+SEPARATORS = frozenset({"Separator", "WWWAnchor"})
+ALL_CHILDREN = -3
+REVISITS_PER_NODE = 8
+
+# Until a world sets a property, a node with that type's defaults stands for it. Its `syntax` is None.
+INITIAL: State = {name: new_node(VRML1[name], {}) for name in (*_LOOKS, *_VERTICES, "FontStyle")}
+
+
+def alternatives(group: Node) -> int | None:
+    """None if the children are traversed in turn.
+
+    Otherwise each starts from the group's own state, and this is the index of the one whose
+    state carries on, or -1. An LOD does not keep state in, as in Inventor; its nearest level counts.
+    """
+    if group.kind.name == "LOD":
+        return 0
+    if group.kind.name != "Switch" or group["whichChild"] == ALL_CHILDREN:
+        return None
+    chosen: int = group["whichChild"]
+    return chosen if 0 <= chosen < len(group["children"]) else -1
+
+
+class Effects(NamedTuple):
+    reads: tuple[str, ...]  # the properties that reach a shape from outside
+    writes: State  # those that are left set afterwards
+
+
+class Revisits:
+    """Tells when a node that is USEd again means the same as before, so that no walk follows every USE."""
+
+    def __init__(self, scene: Scene, limits: Limits) -> None:
+        self._limits = limits
+        self._allowance = limits.copies + REVISITS_PER_NODE * len(scene.nodes)
+        self._effects: dict[Node, Effects] = {}
+        self.shared: set[Node] = set()  # nodes that a walk reaches more than once
+        seen: set[Node] = set()
+        waiting = list(scene.roots)
+        while waiting:
+            node = waiting.pop()
+            if node not in self.shared:
+                (self.shared if node in seen else seen).add(node)
+                waiting += node.values.get("children", ())
+
+    def key(self, node: Node, state: State) -> Hashable:
+        """Equal for two visits if the node draws the same in both."""
+        return (node, *[state[name] for name in self.effects(node).reads])
+
+    def effects(self, node: Node) -> Effects:
+        if node not in self._effects:
+            self._effects[node] = self._work_out(node)
+        return self._effects[node]
+
+    def spend(self, amount: int, cause: Node) -> None:
+        """Count work that comes from USE under different state. Raises WorldError."""
+        self._allowance -= amount
+        if self._allowance < 0:
+            raise self._limits.refusal("copies", cause.place(), "the number of nodes that USE copies under new state")
+
+    def _work_out(self, node: Node) -> Effects:
+        name = node.kind.name
+        if name in INITIAL:
+            return Effects((), {name: node})
+        reads = dict.fromkeys(READS.get(name, ()))
+        writes: State = {}
+        chosen = alternatives(node)
+        for index, child in enumerate(node.values.get("children", ())):
+            inner = self.effects(child)
+            reads.update(dict.fromkeys(each for each in inner.reads if chosen is not None or each not in writes))
+            if chosen in (None, index):
+                writes.update(inner.writes)
+        return Effects(tuple(reads), {} if name in SEPARATORS else writes)
+
+
+def shapes_with_state(scene: Scene, limits: Limits) -> list[tuple[Node, State]]:
+    """Each shape, once for each different state that it is drawn in; also in hidden choices and far levels.
+
+    Raises WorldError past the limit on copies.
+    """
+    revisits = Revisits(scene, limits)
+    found: list[tuple[Node, State]] = []
+    visited: set[Hashable] = set()
+
+    def visit(nodes: Sequence[Node], state: State) -> None:
+        for node in nodes:
+            name = node.kind.name
+            if name in INITIAL:
+                state[name] = node
+                continue
+            if node in revisits.shared:
+                if (key := revisits.key(node, state)) in visited:
+                    state.update(revisits.effects(node).writes)
+                    continue
+                visited.add(key)
+                revisits.spend(1 + len(node.values.get("children", ())), node)
+            if name in READS:
+                found.append((node, state.copy()))
+            elif children := node.values.get("children"):
+                if (chosen := alternatives(node)) is None:
+                    visit(children, state.copy() if name in SEPARATORS else state)
+                    continue
+                entry = state.copy()
+                for index, child in enumerate(children):
+                    visit([child], state if index == chosen else entry.copy())
+
+    visit(scene.roots, INITIAL.copy())
+    return found
