@@ -19,6 +19,7 @@ from vrmltool.schema.fields import MFNode, MFString, SFNode, declare
 from vrmltool.source.limits import Limits, tree_work
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
+from vrmltool.syntax.patterns import KEYWORDS
 from vrmltool.syntax.values import UNREAD, WRONG_VALUE, ValueFault, decode, mismatch
 
 FindDefinition = Callable[[Prototype, tuple[str, ...]], Prototype | None]
@@ -87,7 +88,7 @@ class _Builder:
         node = new_node(kind, values, self._source, syntax, syntax.name)
         scope.scene.nodes.append(node)
         if syntax.name:
-            if not syntax.name.isidentifier() or syntax.name.isupper():
+            if not syntax.name.isidentifier() or syntax.name in KEYWORDS:
                 self._spelling.check_name(syntax.name, syntax.start + len("DEF"))
             scope.scene.names[syntax.name] = node
 

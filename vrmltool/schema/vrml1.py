@@ -65,7 +65,7 @@ _INDICES = (
     field(MFInt32, "textureCoordIndex", [-1], INDEX),
 )
 _CAMERA = (field(SFVec3f, "position", (0, 0, 1)), field(SFRotation, "orientation"), field(SFFloat, "focalDistance", 5))
-_LIGHT = (field(SFBool, "on", True), field(SFFloat, "intensity", 1), field(SFColor, "color", (1, 1, 1)))
+_LIGHT = (field(SFBool, "on", True), field(SFFloat, "intensity", 1, NOT_NEGATIVE), field(SFColor, "color", (1, 1, 1)))
 _LOCATION = field(SFVec3f, "location", (0, 0, 1))
 _DIRECTION = field(SFVec3f, "direction", (0, 0, -1))
 
@@ -75,16 +75,31 @@ _TYPES = (
         field(MFString, "string", ("",)),
         field(SFFloat, "spacing", 1),
         enum("justification", "LEFT CENTER RIGHT"),
-        field(MFFloat, "width", [0]),
+        field(MFFloat, "width", [0], NOT_NEGATIVE),
     ),
-    node("Cone", flags("parts", "ALL SIDES BOTTOM"), field(SFFloat, "bottomRadius", 1), field(SFFloat, "height", 2)),
+    node(
+        "Cone",
+        flags("parts", "ALL SIDES BOTTOM"),
+        field(SFFloat, "bottomRadius", 1, NOT_NEGATIVE),
+        field(SFFloat, "height", 2, NOT_NEGATIVE),
+    ),
     node("Coordinate3", field(MFVec3f, "point", [0, 0, 0])),
-    node("Cube", field(SFFloat, "width", 2), field(SFFloat, "height", 2), field(SFFloat, "depth", 2)),
-    node("Cylinder", flags("parts", "ALL SIDES TOP BOTTOM"), field(SFFloat, "radius", 1), field(SFFloat, "height", 2)),
+    node(
+        "Cube",
+        field(SFFloat, "width", 2, NOT_NEGATIVE),
+        field(SFFloat, "height", 2, NOT_NEGATIVE),
+        field(SFFloat, "depth", 2, NOT_NEGATIVE),
+    ),
+    node(
+        "Cylinder",
+        flags("parts", "ALL SIDES TOP BOTTOM"),
+        field(SFFloat, "radius", 1, NOT_NEGATIVE),
+        field(SFFloat, "height", 2, NOT_NEGATIVE),
+    ),
     node("DirectionalLight", *_LIGHT, _DIRECTION),
     node(
         "FontStyle",
-        field(SFFloat, "size", 10),
+        field(SFFloat, "size", 10, NOT_NEGATIVE),
         enum("family", "SERIF SANS TYPEWRITER"),
         flags("style", "NONE BOLD ITALIC"),
     ),
@@ -106,7 +121,7 @@ _TYPES = (
     node("MatrixTransform", field(SFMatrix, "matrix")),
     node("Normal", field(MFVec3f, "vector", [0, 0, 1])),
     node("NormalBinding", _BINDING),
-    node("OrthographicCamera", *_CAMERA, field(SFFloat, "height", 2)),
+    node("OrthographicCamera", *_CAMERA, field(SFFloat, "height", 2, NOT_NEGATIVE)),
     node("PerspectiveCamera", *_CAMERA, field(SFFloat, "heightAngle", 0.785398, Range(0, pi, True, True))),
     node("PointLight", *_LIGHT, _LOCATION),
     node("PointSet", field(SFInt32, "startIndex", 0, NOT_NEGATIVE), field(SFInt32, "numPoints", -1, INDEX)),
@@ -118,9 +133,9 @@ _TYPES = (
         enum("vertexOrdering", "UNKNOWN_ORDERING CLOCKWISE COUNTERCLOCKWISE"),
         enum("shapeType", "UNKNOWN_SHAPE_TYPE SOLID"),
         enum("faceType", "CONVEX UNKNOWN_FACE_TYPE"),
-        field(SFFloat, "creaseAngle", 0.5),
+        field(SFFloat, "creaseAngle", 0.5, NOT_NEGATIVE),
     ),
-    node("Sphere", field(SFFloat, "radius", 1)),
+    node("Sphere", field(SFFloat, "radius", 1, NOT_NEGATIVE)),
     node(
         "SpotLight",
         *_LIGHT,

@@ -59,9 +59,10 @@ class BraceFinder:
         for upper, lower in pairwise(chain[: depth + 1]):
             upper.end = lower.end
         culprit.end = self.end_of_content(culprit)
-        while (inner := last_node(culprit.items)) and self._closer_shift(inner) < 0:
-            culprit = inner  # it took its parent's brace
         offset = self.offset_for_closer(culprit)
+        # What was moved out may have hidden that a node inside took this one's brace.
+        if moved and (deeper := self.missing(culprit, outers[depth])):
+            culprit, offset, moved = deeper[0], deeper[1], deeper[2] + moved
         if depth:
             chain[depth - 1].items += moved
         return culprit, offset, [] if depth else moved

@@ -74,9 +74,9 @@ class Comments:
             index = bisect_right(anchors, comment.start, key=itemgetter(0))
             offset, kind, item = anchors[index - 1] if index else (0, _CLOSING, None)
             slot = {_AFTER: self.after, _OPENING: self.opening}.get(kind, {})
-            if item and kind == _BEFORE:
-                self.before[item].append(comment.text)
-            elif item and kind != _CLOSING and item not in slot and self._trails(comment.start, offset):
+            if item and kind in (_BEFORE, _CLOSING):  # between the words of an item
+                (self.before if kind == _BEFORE else self.closing)[item].append(comment.text)
+            elif item and item not in slot and self._trails(comment.start, offset):
                 slot[item] = comment.text
             else:
                 ahead = max(ahead, index)
