@@ -9,8 +9,6 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO
 
-import chardet
-
 from vrmltool.diagnostics import Code, Severity, Sink, WorldError
 from vrmltool.source.folders import STDIN
 from vrmltool.source.limits import Limits
@@ -70,7 +68,9 @@ def read_stream(
         source.gzipped = True
         data, source.damage = _unpack(data, source, limits)
 
-    source.encoding = codecs.lookup(encoding or _guess_encoding(data)).name.removesuffix("-sig")
+    source.encoding = codecs.lookup(
+        encoding or ("utf-8" if data.isascii() else _guess_encoding(data))
+    ).name.removesuffix("-sig")
     if source.encoding == "utf-16":  # keep the byte order, so that the same bytes can be written back
         source.encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
     text = data.decode(source.encoding, errors="replace")
@@ -102,8 +102,9 @@ def _unpack(packed: bytes, source: Source, limits: Limits) -> tuple[bytes, str |
 
 
 def _guess_encoding(data: bytes) -> str:
-    lines = [] if data.isascii() else NON_ASCII_LINE.finditer(data)
-    evidence = b"\n".join(_with_context(data, line) for line in lines)
+    import chardet  # a tenth of a second, which a file in ASCII need not pay
+
+    evidence = b"\n".join(_with_context(data, line) for line in NON_ASCII_LINE.finditer(data))
     guess = chardet.detect(evidence, include_encodings=AUTHORS_ENCODINGS, max_bytes=len(evidence) + 1)
     return guess["encoding"] or "utf-8"
 

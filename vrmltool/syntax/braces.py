@@ -29,7 +29,8 @@ def _node_of(item: tree.Item) -> Braced | None:
 
 
 class BraceFinder:
-    def __init__(self, document: tree.Document) -> None:
+    def __init__(self, document: tree.Document, prototypes: dict[str, tree.Proto | tree.ExternProto]) -> None:
+        self._prototypes = prototypes
         self._source = document.source
         self._vrml1 = document.dialect is Dialect.VRML1
         self._types = document.dialect.node_types
@@ -67,13 +68,17 @@ class BraceFinder:
             chain[depth - 1].items += moved
         return culprit, offset, [] if depth else moved
 
-    def extra(self, items: list[tree.Item]) -> int | None:
-        """Move items back into the nodes that an extra brace closed early. Returns that brace's offset."""
+    def extra(self, items: list[tree.Item], closer: int) -> int | None:
+        """Move items back into the nodes that an extra brace closed early. Returns that brace's offset.
+
+        `closer` is the offset of the brace that follows the items.
+        """
         found = None
         moves = []
-        while (index := self._closed_early(items)) is not None and (node := _node_of(items[index])):
+        while (index := self._closed_early(items, closer)) is not None and (node := _node_of(items[index])):
             moves.append((items, index, node))
-            found, items = node.end - 1, node.items
+            found = closer = node.end - 1
+            items = node.items
         for outer, index, node in reversed(moves):
             node.items += outer[index + 1 :]
             del outer[index + 1 :]
@@ -103,7 +108,10 @@ class BraceFinder:
             return not isinstance(item, tree.Field | tree.Declaration)
         if isinstance(item, tree.Node | tree.Use) and not self._vrml1:
             return False
-        if (kind := self._types.get(node.type)) is None or node.type == "Script":
+        if isinstance(item, tree.Field) and (proto := self._prototypes.get(node.type)):
+            names = {each.name for each in proto.interface.items if isinstance(each, tree.Declaration)}
+            return item.name.removeprefix("set_").removesuffix("_changed") in names or item.name in names
+        if (kind := self._types.get(node.type)) is None:
             return None
         if isinstance(item, tree.Field):
             return item.name in kind.fields or bool(kind.event_in(item.name) or kind.event_out(item.name))
@@ -124,14 +132,14 @@ class BraceFinder:
                 return index or None  # a first item at this level only shows that the author does not indent
         return None
 
-    def _closed_early(self, items: list[tree.Item]) -> int | None:
+    def _closed_early(self, items: list[tree.Item], closer: int) -> int | None:
         """The index of a node that everything after it belongs in."""
         least_indent = None
         for index in range(len(items) - 1, -1, -1):
             if node := _node_of(items[index]):
                 following = items[index + 1] if index + 1 < len(items) else None
                 if following is None:
-                    if self._closer_shift(node) > 0:
+                    if self._closer_shift(node) > 0 or self._lines_up(closer, node):
                         return index
                 elif self._holds(node, following) is not False:
                     by_field = isinstance(following, tree.Field) and self._holds(node, following)
@@ -140,6 +148,12 @@ class BraceFinder:
             if self._starts_line(start := items[index].start):
                 least_indent = min(self._indent(start), self._indent(start) if least_indent is None else least_indent)
         return None
+
+    def _lines_up(self, closer: int, node: Braced) -> bool:
+        """Whether a later brace stands just where that of a node of several lines should."""
+        several_lines = self._source.line_start(node.end - 1) > node.start
+        out_of_place = several_lines and not self._starts_line(node.end - 1)
+        return out_of_place and self._starts_line(closer) and self._indent(closer) == self._indent(node.start)
 
     def _closer_shift(self, node: Braced) -> int:
         """How much deeper than its opening line a node's closing brace stands, if it starts a line."""

@@ -1,10 +1,12 @@
 """What the lexer and the parser's recovery share about a faulty text."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from vrmltool.diagnostics import Code, Severity, Sink
 from vrmltool.source.text import LINE_END
-from vrmltool.syntax.tree import STRING_OR_COMMENT, Document
+from vrmltool.syntax.quotes import MissingQuote
+from vrmltool.syntax.tree import STRING_OR_COMMENT, Document, ExternProto, Proto
 
 SYNTAX = Code(
     "syntax",
@@ -29,19 +31,22 @@ ECHO_DISTANCE = 60  # an error this soon after another, on its line, is taken fo
 
 
 class Damage:
-    def __init__(self, document: Document, sink: Sink) -> None:
+    """Holds back its diagnostics, because another reading of the text may turn out better."""
+
+    def __init__(self, document: Document, missing_quote: MissingQuote | None = None) -> None:
         self.document = document
-        self.sink = sink
+        self.missing_quote = missing_quote
+        self.text = missing_quote.mended(document.source.text) if missing_quote else document.source.text
+        self.prototypes: dict[str, Proto | ExternProto] = {}  # those met so far
+        self.reports: list[Callable[[Sink], None]] = []
+        self.errors = 0  # also those taken for consequences
+        self.lost = False
         self._quiet = range(0)
 
     @cached_property
     def _bare_text(self) -> str:
         """Without strings and comments. Costly, so made only once something has gone wrong."""
-        text, pieces, position = self.document.source.text, [], 0
-        for stop, resume in [*self.document.odd_spans, (len(text), len(text))]:
-            pieces.append(STRING_OR_COMMENT.sub("", text[position:stop]))
-            position = resume
-        return "".join(pieces)
+        return STRING_OR_COMMENT.sub("", self.text)
 
     @cached_property
     def unclosed_braces(self) -> int:
@@ -51,16 +56,6 @@ class Damage:
     @cached_property
     def unclosed_brackets(self) -> int:
         return self._bare_text.count("[") - self._bare_text.count("]")
-
-    @cached_property
-    def lone_quote(self) -> bool:
-        return '"' in self._bare_text
-
-    def recount(self) -> None:
-        """After a quote was found to be unpaired, which turned all later strings inside out."""
-        for name in ("_bare_text", "unclosed_braces", "unclosed_brackets"):
-            self.__dict__.pop(name, None)
-        self.lone_quote = False
 
     def keep_quiet(self, start: int, end: int) -> None:
         self._quiet = range(start, end)
@@ -77,11 +72,11 @@ class Damage:
         lost: bool = False,
     ) -> None:
         source = self.document.source
-        self.document.intact = False
-        self.sink.lost |= lost
+        self.errors += code.severity is Severity.ERROR
+        self.lost |= lost
         if start in self._quiet:
             return
         line_end = LINE_END.search(source.text, start, start + ECHO_DISTANCE)
         self.keep_quiet(start, line_end.start() if line_end else start + ECHO_DISTANCE)
-        second = (source.place(related[0]), related[1]) if related else None
-        self.sink.report(code, source.place(start, end), message, hint=hint, related=second, lost=lost)
+        place, second = source.place(start, end), (source.place(related[0]), related[1]) if related else None
+        self.reports.append(lambda sink: sink.report(code, place, message, hint=hint, related=second, lost=lost))

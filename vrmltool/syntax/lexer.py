@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 from vrmltool.diagnostics import quoted
 from vrmltool.schema import Dialect
 from vrmltool.source.reading import ENCODING
-from vrmltool.source.text import LINE_END
 from vrmltool.syntax import tree
 from vrmltool.syntax.damage import SYNTAX, UNBALANCED, Damage
 from vrmltool.syntax.patterns import COMMENT, END_OF_WORD, GAP, NAME, NAME_CHAR, NUMBERS, STRING
@@ -59,27 +58,28 @@ TYPE_AFTER_NAME = re.compile(rf"{GAP}({NAME})")
 OPENING_BRACE = re.compile(rf"{GAP}\{{")
 REST_OF_STATEMENT = re.compile(r"[^\r\n{}\[\]\#]*+")
 LIST_ENTRY = re.compile(rf"({STRING})|{COMMENT}|({NAME})")
+LONG_RUN_START = re.compile(r"[ \t\r\n]*+([-+.0-9][-+.0-9eE, \t\r\n]{200})")
 PADDING = re.compile(r"[\x00\x1a\s]*+\Z")
-SCRIPT_START = re.compile(r'"\s*\w*script\s*:', re.IGNORECASE)
 
 
 class Lexer:
     def __init__(self, document: tree.Document, damage: Damage) -> None:
         self._document = document
         self._damage = damage
-        self._text = document.source.text
+        self._text = damage.text
         self._node_types = set(document.dialect.node_types)
+        self._declared_names: set[str] = set()
         self._spaced_names: set[str] = set()
         self._position = document.header.end
 
     def tokens(self) -> Iterator[Token]:
         """The common kinds are handled in line, because this loop is a third of the time to validate."""
-        text, node_types = self._text, self._node_types
+        text, node_types = self._document.source.text, self._node_types
         intern = self._document.words.setdefault
         pattern = _token_pattern(self._document.dialect is Dialect.VRML1)
         numbers, node, field = tree.Numbers, tree.Node, tree.Field
         while True:
-            for match in pattern.finditer(text, self._position):
+            for match in pattern.finditer(self._text, self._position):
                 kind = match.lastgroup
                 if kind == "rbrace":
                     yield "RBRACE", match.end()
@@ -89,7 +89,7 @@ class Lexer:
                 elif kind == "field_numbers":
                     word, value = match["name"], numbers(text, match.start(kind), match.end())
                     yield "NUMBER_FIELD", field(intern(word, word), value, match.start("name"))
-                elif kind == "name" and (word := match[kind]) not in node_types:
+                elif kind == "name" and (word := match[kind]) >= "a" and word not in node_types:
                     yield "NAME", field(intern(word, word), None, match.start(kind))
                 elif kind == "def_open":
                     word, start = match["def_type"], match.start("def")
@@ -98,6 +98,9 @@ class Lexer:
                     yield "OPEN", node(intern(word, word), name, [], start, match.start("def_type"))
                 elif kind == "lbracket":
                     yield "LBRACKET", tree.List([], match.start(kind))
+                    if run := self._long_run(match.end()):
+                        yield "NUMBERS", run
+                        break
                 elif kind == "rbracket":
                     yield "RBRACKET", match.end()
                 elif kind == "numbers":
@@ -115,17 +118,34 @@ class Lexer:
                     if self._position != match.end():
                         break
 
+    def _long_run(self, after_bracket: int) -> tree.Numbers | None:
+        """A long list of numbers, found by searching for marks, which is ten times as fast as matching digits."""
+        text = self._text
+        start = LONG_RUN_START.match(text, after_bracket)
+        if start is None:
+            return None
+        next_list = text.find("[", after_bracket)
+        end = text.find("]", after_bracket, len(text) if next_list < 0 else next_list)
+        if end < 0 or any(text.find(mark, after_bracket, end) >= 0 for mark in '{}#"'):
+            return None
+        self._position = end
+        return tree.Numbers(self._document.source.text, start.start(1), end)
+
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if match := pattern.match(self._text, self._position):
             self._position = match.end()
         return match
 
     def _name(self, match: re.Match[str]) -> Token:
-        """A node type with no brace after it."""
+        """A word that may be a node type, with no brace after it."""
         word, start = match["name"], match.start("name")
-        if self._damage.unclosed_braces >= 0:
-            return "NAME", tree.Field(word, None, start)
+        if not self._lacks_brace(word):
+            return "NAME", tree.Field(self._document.words.setdefault(word, word), None, start)
         return self._without_brace(tree.Node(word, None, [], start, start))
+
+    def _lacks_brace(self, word: str) -> bool:
+        looks_like_a_type = word in self._node_types or (word[0].isupper() and not word.isupper())
+        return looks_like_a_type and word not in self._declared_names and self._damage.unclosed_braces < 0
 
     def _without_brace(self, node: tree.Node) -> Token:
         self._damage.unclosed_braces += 1
@@ -151,45 +171,23 @@ class Lexer:
         items: list[tree.Item] = [(tree.String if each[1] else tree.Word)(each[0], *each.span()) for each in entries]
         return "WORD_LIST", tree.List(items, *match.span("word_list"))
 
-    def _string(self, match: re.Match[str]) -> Token | None:
+    def _string(self, match: re.Match[str]) -> Token:
         start, end = match.span("string")
-        # With a quote missing, a string runs on to where the next one starts, so text is glued to its end.
-        runs_on = self._text[end : end + 1].strip(" \t\r\n,]}#")
-        if runs_on and self._damage.lone_quote:
-            return self._unpaired_quote(start, end)
+        quote = self._damage.missing_quote
+        if quote and quote.start == start:
+            return "STRING", tree.String.of(quote.content(self._document.source.text), start, end)
         return "STRING", tree.String(match["string"], start, end)
 
-    def _unpaired_quote(self, start: int, reach: int) -> Token | None:
-        text = self._text
-        if text[start - 1] not in " \t\r\n,[" and text[start + 1 : start + 2] in " \t\r\n,]}":
-            self._position = start + 1
-            token, message = None, "this quote closes a string that was never opened"
-        else:
-            line_end = LINE_END.search(text, start, reach)
-            stop = line_end.start() if line_end and not SCRIPT_START.match(text, start) else reach
-            content = text[start + 1 : stop].removesuffix('"')
-            if not SCRIPT_START.match(text, start):
-                content = re.split(r"[ \t,]*[\]}]", content, maxsplit=1)[0]
-            self._position = start + 1 + len(content)
-            token, message = ("STRING", tree.String.of(content, start, self._position)), "this string is never closed"
-        self._document.odd_spans.append((start, self._position))
-        self._damage.recount()
-        self._damage.report(UNBALANCED, start, start + 1, message, lost=bool(SCRIPT_START.match(text, start)))
-        if SCRIPT_START.match(text, start):
-            self._damage.keep_quiet(start, len(text) + 1)
-        return token
-
-    def _other(self, match: re.Match[str]) -> Token | None:
+    def _other(self, match: re.Match[str]) -> None:
         start, end = match.span("other")
         if match["other"] == '"':
-            return self._unpaired_quote(start, len(self._text))
-        if PADDING.match(self._text, start):
-            self._position = len(self._text)
-            place = self._document.source.place(start, end)
-            self._damage.sink.report(ENCODING, place, "the file is padded with NUL or Ctrl-Z", hint="delete them")
+            self._take(REST_OF_STATEMENT)
+            self._document.odd_spans.append((start, self._position))
+            self._damage.report(UNBALANCED, start, end, "this quote has no partner", lost=True)
+        elif match["other"] < " " and self._take(PADDING):
+            self._damage.report(ENCODING, start, end, "the file ends in control characters", hint="delete them")
         else:
             self._damage.report(SYNTAX, start, end, f"{quoted(match['other'])} cannot stand outside a string")
-        return None
 
     def _keyword(self, match: re.Match[str]) -> Token | None:
         keyword, start = match["keyword"], match.start("keyword")
@@ -211,8 +209,10 @@ class Lexer:
             return "USE", tree.Use(self._with_spaces(name, named.start(1)), start, self._position)
         self._node_types.add(name)
         if keyword == "PROTO":
-            return "PROTO", tree.Proto(name, tree.List([]), [], start, named.start(1))
-        return "EXTERNPROTO", tree.ExternProto(name, tree.List([]), None, start, named.start(1))
+            self._damage.prototypes[name] = tree.Proto(name, tree.List([]), [], start, named.start(1))
+        else:
+            self._damage.prototypes[name] = tree.ExternProto(name, tree.List([]), None, start, named.start(1))
+        return keyword, self._damage.prototypes[name]
 
     def _with_spaces(self, name: str, start: int) -> str:
         """The name that a USE means, where a DEF had spaces in its name."""
@@ -243,6 +243,7 @@ class Lexer:
             self._damage.report(SYNTAX, start, self._position, f"a type and a name are missing after {access}")
             return None
         declaration = tree.Declaration(access, match[1], match[2], None, start, match.start(1), match.start(2))
+        self._declared_names.add(declaration.name)
         if not access.startswith("event"):
             return "FIELD", declaration
         if link := self._take(IS_NAME):
@@ -260,7 +261,7 @@ class Lexer:
             kind, named = (name[1], None) if known else ("", name[1])
             return "OPEN", tree.Node(kind, named, [], start, name.start(1))
         kind_match = name and self._take(TYPE_AFTER_NAME)
-        if name and kind_match and kind_match[1] in self._node_types and self._damage.unclosed_braces < 0:
+        if name and kind_match and self._lacks_brace(kind_match[1]):
             return self._without_brace(tree.Node(kind_match[1], name[1], [], start, kind_match.start(1)))
         self._position = after_def
         if spaced := self._take(SPACED_DEF):

@@ -6,10 +6,11 @@ from vrmltool.source.limits import Limits, tree_work
 from vrmltool.source.reading import report_storage
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
-from vrmltool.syntax.damage import Damage
+from vrmltool.syntax.damage import UNBALANCED, Damage
 from vrmltool.syntax.header import read_header
 from vrmltool.syntax.lexer import Lexer
 from vrmltool.syntax.machine import Machine, TooDeepError
+from vrmltool.syntax.quotes import MissingQuote, suspects
 from vrmltool.syntax.recovery import Recovery
 
 VALUES_PER_LEVEL = 3  # a node, its field and the field's list
@@ -25,15 +26,32 @@ def parse(source: Source, sink: Sink, limits: Limits, dialect: Dialect | None = 
         report_storage(source, sink)
     else:
         header = tree.Word(dialect.header, 0, 0)
-    document = tree.Document(source, dialect, header, intact=source.whole)
-    damage = Damage(document, sink)
+    with tree_work(limits):
+        best = _attempt(tree.Document(source, dialect, header), limits)
+        for suspect in suspects(source.text) if best.errors else ():
+            other = _attempt(tree.Document(source, dialect, header), limits, suspect)
+            best = other if other.errors <= best.errors - (best.missing_quote is not None) else best
+            if best.errors == 1 and best.missing_quote:
+                break
+    for report in best.reports:
+        report(sink)
+    sink.lost |= best.lost
+    best.document.intact = source.whole and not best.errors
+    return best.document
+
+
+def _attempt(document: tree.Document, limits: Limits, quote: MissingQuote | None = None) -> Damage:
+    damage = Damage(document, quote)
+    if quote:
+        document.odd_spans.append((quote.start, quote.end))
+        message = f"this string is never {'opened' if quote.opening else 'closed'}: a quote is missing"
+        damage.report(UNBALANCED, quote.start, quote.end, message)
     machine = Machine(limits.depth * VALUES_PER_LEVEL + 1)
     machine.on_error = Recovery(machine, damage)
-    with tree_work(limits):
-        try:
-            machine.feed("BEGIN", tree.List(document.items))
-            machine.run(Lexer(document, damage).tokens())
-        except TooDeepError:
-            deepest = next(each for each in reversed(machine.values) if each)
-            raise limits.refusal("depth", source.place(deepest.start), "the depth of nesting") from None
-    return document
+    try:
+        machine.feed("BEGIN", tree.List(document.items))
+        machine.run(Lexer(document, damage).tokens())
+    except TooDeepError:
+        deepest = next(each for each in reversed(machine.values) if each)
+        raise limits.refusal("depth", document.source.place(deepest.start), "the depth of nesting") from None
+    return damage

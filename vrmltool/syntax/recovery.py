@@ -1,5 +1,6 @@
 """What to do with a token that the grammar has no place for: one diagnostic, one repair, and on."""
 
+from itertools import takewhile
 from typing import Any
 
 from vrmltool.diagnostics import quoted
@@ -8,6 +9,7 @@ from vrmltool.syntax.braces import Braced, BraceFinder, last_node
 from vrmltool.syntax.damage import SYNTAX, UNBALANCED, Damage
 from vrmltool.syntax.machine import Machine
 
+HOLDERS = (tree.Field, tree.Declaration, tree.ExternProto)
 FIELD_LIKE = ("NAME", "NUMBER_FIELD", "FIELD", "EVENT")
 DESCRIPTIONS = {
     "NUMBERS": "number",
@@ -28,11 +30,17 @@ def _title(container: object) -> str:
     return f"PROTO {quoted(container.name)}" if isinstance(container, tree.Proto) else "the list"
 
 
+def _swallowed(unclosed: tree.List) -> list[tree.Item]:
+    """The statements that follow plain values in a list, and so belong after it."""
+    plain = list(takewhile(lambda item: isinstance(item, tree.String | tree.Numbers | tree.Word), unclosed.items))
+    return unclosed.items[len(plain) :] if plain else []
+
+
 class Recovery:
     def __init__(self, machine: Machine, damage: Damage) -> None:
         self._machine = machine
         self._damage = damage
-        self._braces = BraceFinder(damage.document)
+        self._braces = BraceFinder(damage.document, damage.prototypes)
         self._bracketed: tree.List | None = None  # the latest list whose brackets were supplied
         self._inner_brackets = 0
 
@@ -45,8 +53,7 @@ class Recovery:
         if symbol == "END":
             self._end_of_file(value)
         elif not self._machine.accepts("DISCARD"):
-            self._complete(top, value if isinstance(value, int) else value.start)
-            self._machine.feed(symbol, value)
+            self._unfinished_statement(top, symbol, value)
         elif symbol == "RBRACE":
             self._closing_brace(value)
         elif symbol == "RBRACKET":
@@ -57,6 +64,23 @@ class Recovery:
             self._field_outside_node(symbol, value)
         else:
             self._stray_value(symbol, value)
+
+    def _unfinished_statement(self, waiting: Any, symbol: str, value: Any) -> None:
+        machine, damage = self._machine, self._damage
+        after_interface = isinstance(waiting, tree.Proto | tree.ExternProto) and not machine.accepts("LBRACKET")
+        after_interface |= isinstance(waiting, tree.ExternProto) and machine.accepts("MISSING")
+        if after_interface and symbol in ("RBRACKET", "FIELD", "EVENT") and damage.unclosed_brackets < 0:
+            del machine.states[-1], machine.values[-1]  # that was not the interface's end, so open it again
+            machine.feed(type(waiting).__name__.upper(), waiting)
+            machine.feed("LBRACKET", waiting.interface)
+            self._extra_bracket(waiting.interface.end)
+        elif symbol == "RBRACKET" and waiting and machine.accepts("MISSING") and damage.unclosed_brackets < 0:
+            damage.unclosed_brackets += 1
+            damage.report(UNBALANCED, value - 1, value, "'[' is missing before this ']'")
+            machine.feed("LBRACKET", tree.List([], value - 1))
+        else:
+            self._complete(waiting, value if isinstance(value, int) else value.start)
+        machine.feed(symbol, value)
 
     def _complete(self, waiting: Any, offset: int) -> None:
         """Supply what a field, a declaration or a PROTO is still waiting for."""
@@ -83,7 +107,9 @@ class Recovery:
         machine = self._machine
         while len(machine.values) > 1:
             only_braces = all(isinstance(each, tree.Node | tree.Proto | tree.Field) for each in machine.values[1:])
-            if not (only_braces and machine.accepts("RBRACE") and self._close_node(guess=len(machine.values) == 2)):
+            if self._in_unclosed_list() and _swallowed(self._top):
+                self._close_list()
+            elif not (only_braces and machine.accepts("RBRACE") and self._close_node(guess=len(machine.values) == 2)):
                 self._truncated(end)
         machine.feed("END", end)
 
@@ -126,13 +152,17 @@ class Recovery:
         self._top.items += following
         return True
 
-    def _close_list(self) -> None:
+    def _close_list(self, offset: int | None = None) -> None:
         unclosed: tree.List = self._top
-        offset = self._braces.offset_for_closer(unclosed)
+        following = _swallowed(unclosed)
+        del unclosed.items[len(unclosed.items) - len(following) :]
+        offset = offset or self._braces.offset_for_closer(unclosed)
         message = "']' is missing at the end of this list"
         self._damage.report(UNBALANCED, offset, offset, message, related=(unclosed.start, "opened here"))
         self._damage.unclosed_brackets -= 1
         self._machine.feed("RBRACKET", self._braces.end_of_content(unclosed))
+        if following:
+            self._top.items += following
 
     def _in_unclosed_list(self) -> bool:
         return self._machine.accepts("RBRACKET") and self._damage.unclosed_brackets > 0
@@ -152,7 +182,7 @@ class Recovery:
             self._close_list()
             self._machine.feed("RBRACE", end)
         else:
-            self._extra_brace(self._braces.extra(self._top.items) or end - 1)
+            self._extra_brace(self._braces.extra(self._top.items, end - 1) or end - 1)
 
     def _closing_bracket(self, end: int) -> None:
         damage, in_node = self._damage, self._machine.accepts("RBRACE")
@@ -167,30 +197,34 @@ class Recovery:
             self._close_node(guess=True)
             self._machine.feed("RBRACKET", end)
         else:
-            damage.unclosed_brackets += 1
-            if not self._bracket_last_value(end):
-                damage.report(UNBALANCED, end - 1, end, "this ']' is one too many")
+            self._extra_bracket(end)
+
+    def _extra_bracket(self, end: int) -> None:
+        self._damage.unclosed_brackets += 1
+        if not self._bracket_last_value(end):
+            self._damage.report(UNBALANCED, end - 1, end, "this ']' is one too many")
 
     def _bracket_last_value(self, end: int) -> bool:
         """Make a list of the last field's value and the nodes after it, as if its '[' were there."""
         items = self._top.items
         index = len(items) - 1
-        while index >= 0 and isinstance(items[index], tree.Node | tree.Use):
+        while index >= 0 and isinstance(items[index], tree.Node | tree.Use | tree.Route):
             index -= 1
         field = items[index] if index >= 0 else None
-        if not isinstance(field, tree.Field | tree.Declaration):
+        if not isinstance(field, HOLDERS) or field.value is None:
+            return False
+        if isinstance(field, tree.Declaration) and not (field.type or "").startswith("MF"):
             return False
         if isinstance(field.value, tree.List):
             return field.value is self._bracketed
-        first = [field.value] if field.value else []
         self._damage.report(UNBALANCED, field.start, field.start, f"'[' is missing after {quoted(field.name)}")
-        field.value = self._bracketed = tree.List([*first, *items[index + 1 :]], (field.value or field).start, end)
+        field.value = self._bracketed = tree.List([field.value, *items[index + 1 :]], field.value.start, end)
         del items[index + 1 :]
         return True
 
     def _opening_brace(self, end: int) -> None:
         if self._in_unclosed_list():
-            self._close_list()
+            self._close_list(end - 1)
             self._machine.feed("LBRACE", end)
         elif self._damage.unclosed_braces > 0:
             self._damage.unclosed_braces -= 1
@@ -207,7 +241,7 @@ class Recovery:
             self._close_list()
             machine.feed(symbol, field)
         elif isinstance(closed, tree.Node) and closed is items[-1] and self._damage.unclosed_braces < 0:
-            self._extra_brace(self._braces.extra(closed.items) or closed.end - 1)
+            self._extra_brace(self._braces.extra(closed.items, closed.end - 1) or closed.end - 1)
             machine.feed("OPEN", items.pop())
             machine.feed(symbol, field)
         elif machine.accepts("NUMBERS") and isinstance(field, tree.Field):
@@ -224,7 +258,11 @@ class Recovery:
     def _stray_value(self, symbol: str, value: Any) -> None:
         machine, damage, items = self._machine, self._damage, self._top.items
         last = items[-1] if items else None
-        if symbol == "LBRACKET" and (damage.unclosed_brackets > 0 or machine.accepts("NUMBERS")):
+        in_external = len(machine.values) > 1 and isinstance(machine.values[-2], tree.ExternProto)
+        if in_external and symbol in ("LBRACKET", "STRING") and items and self._in_unclosed_list():
+            self._close_list()  # the URLs have begun
+            machine.feed(symbol, value)
+        elif symbol == "LBRACKET" and (damage.unclosed_brackets > 0 or machine.accepts("NUMBERS")):
             damage.report(UNBALANCED, value.start, value.start + 1, "this '[' is one too many")
             damage.unclosed_brackets -= 1
             self._inner_brackets += damage.unclosed_brackets < 0
@@ -238,7 +276,7 @@ class Recovery:
             machine.feed("NAME", tree.Field(word.text, None, word.start))
             machine.feed(symbol, value)
         elif symbol == "STRING" and self._joins_strings(last):
-            assert isinstance(last, tree.Field) and last.value
+            assert isinstance(last, HOLDERS) and last.value
             if last.value is not self._bracketed:
                 hint = 'put several strings in [ ], and write a quote inside a string as \\"'
                 damage.report(SYNTAX, value.start, value.end, f"{quoted(last.name)} has a second value", hint=hint)
@@ -251,7 +289,7 @@ class Recovery:
             machine.feed(symbol, value)
 
     def _joins_strings(self, last: object) -> bool:
-        value = last.value if isinstance(last, tree.Field) else None
+        value = last.value if isinstance(last, HOLDERS) else None
         return isinstance(value, tree.String) or (value is not None and value is self._bracketed)
 
     @staticmethod
