@@ -1,0 +1,143 @@
+"""What a Script's process may ask of the simulation, and what becomes of the values that it assigns."""
+
+from collections.abc import Callable
+from typing import Any
+
+from vrmltool.diagnostics import quoted
+from vrmltool.scene import Node, Prototype, Scene
+from vrmltool.scene.writer import to_document
+from vrmltool.schema import VRML97, Access, FieldSpec
+from vrmltool.schema.fields import MFNode, MFString
+from vrmltool.scripting.codes import SCRIPT_VALUE
+from vrmltool.scripting.wire import BadValue, Wire, text_of
+from vrmltool.simulation.scripts import Browser
+from vrmltool.syntax.printer import format_document
+
+BUILT_IN_FIELDS = VRML97["Script"].fields
+
+
+def declared_fields(script: Node) -> list[FieldSpec]:
+    return [spec for spec in script.kind.fields.values() if spec.name not in BUILT_IN_FIELDS]
+
+
+class Bridge:
+    """For one Script. The services raise ValueError, which becomes an exception in the script."""
+
+    def __init__(self, script: Node, browser: Browser, wire: Wire) -> None:
+        self._script = script
+        self._browser = browser
+        self._wire = wire
+
+    def interface(self, *accesses: Access) -> list[Any]:
+        """The Script's own declarations, each as [name, access, type, value]."""
+        return [
+            [spec.name, spec.access, spec.type.name, self._wire.encode(self._script[spec.name], spec.type)]
+            for spec in declared_fields(self._script)
+            if spec.access in accesses
+        ]
+
+    def answer(self, service: str, *given: Any) -> list[Any]:
+        try:
+            return [None, SERVICES[service](self, *given)]
+        except ValueError as error:
+            return [str(error), None]
+
+    def apply(self, number: int | None, name: str, given: Any) -> None:
+        """One of a call's changes: to a field or an eventOut of the Script itself if `number` is None."""
+        node = self._script if number is None else self._wire.node(number)
+        spec = node.kind.fields[name]
+        is_event = spec.sends if number is None else spec.receives
+        try:
+            value = self._wire.decode(given, spec.type)
+        except BadValue as bad:
+            if is_event:
+                place = self._script.place(name if number is None else None)
+                message = f"the value that the Script gave to {quoted(name)} {bad}"
+                self._browser.world.loader.sink.report(SCRIPT_VALUE, place, message)
+            if (value := bad.salvage) is None:
+                return
+        if not is_event:
+            node.store(name, value)
+        elif number is None:
+            self._browser.emit(node, name, value)
+        else:
+            self._browser.post(node, name, value)
+
+    def _find(self, number: int, word: str, side: str) -> list[str] | None:
+        """The field that `word` names as an event going "in" or "out". Plain fields can be read as well."""
+        kind = self._wire.node(number).kind
+        spec = kind.event_in(word) if side == "in" else kind.event_out(word)
+        if spec is None and side == "out" and word in kind.fields and kind.fields[word].holds_value:
+            spec = kind.fields[word]
+        return spec and [spec.name, spec.access, spec.type.name]
+
+    def _read(self, number: int, name: str) -> Any:
+        node = self._wire.node(number)
+        return self._wire.encode(self._browser.read(node, name), node.kind.fields[name].type)
+
+    def _known(self, number: int) -> bool:
+        """False for a type that loading has reported as unknown, whose events nobody can tell."""
+        kind = self._wire.node(number).kind
+        return isinstance(kind, Prototype) or kind.role is not None
+
+    def _spell(self, number: int) -> str:
+        limits = self._browser.world.loader.limits
+        text = format_document(to_document(Scene(roots=[self._wire.node(number)]), limits), limits)
+        return text.partition("\n")[2].strip()
+
+    def _about(self, what: str) -> Any:
+        browser = self._browser
+        if what == "version":
+            from importlib.metadata import version  # slow to import
+
+            return version("vrmltool")
+        facts = {"name": "vrmltool", "speed": browser.speed, "frameRate": browser.frame_rate, "url": browser.world_url}
+        return facts[what]
+
+    def _strings(self, given: Any) -> Any:
+        return self._wire.decode(given, MFString)
+
+    def _create(self, text: str) -> Any:
+        return self._wire.encode(self._browser.create_from_string(self._script, text_of(text)), MFNode)
+
+    def _fetch(self, urls: Any, number: int, event: str) -> None:
+        self._browser.create_from_url(self._script, self._strings(urls), self._wire.node(number), text_of(event))
+
+    def _add_route(self, source: int, event_out: str, target: int, event_in: str) -> None:
+        self._browser.add_route(self._wire.node(source), event_out, self._wire.node(target), event_in)
+
+    def _delete_route(self, source: int, event_out: str, target: int, event_in: str) -> None:
+        self._browser.delete_route(self._wire.node(source), event_out, self._wire.node(target), event_in)
+
+    def _replace_world(self, nodes: Any) -> None:
+        self._browser.replace_world(self._script, self._wire.decode(nodes, MFNode))
+
+    def _load_url(self, urls: Any, parameters: Any) -> None:
+        self._browser.load_url(self._script, self._strings(urls), self._strings(parameters))
+
+    def _describe(self, text: str) -> None:
+        self._browser.set_description(self._script, text_of(text))
+
+    def _type(self, number: int) -> str:
+        return self._wire.node(number).kind.name
+
+    def _name(self, number: int) -> str:
+        return self._wire.node(number).name or ""
+
+
+SERVICES: dict[str, Callable[..., Any]] = {
+    "about": Bridge._about,
+    "addRoute": Bridge._add_route,
+    "create": Bridge._create,
+    "deleteRoute": Bridge._delete_route,
+    "describe": Bridge._describe,
+    "fetch": Bridge._fetch,
+    "find": Bridge._find,
+    "known": Bridge._known,
+    "loadURL": Bridge._load_url,
+    "name": Bridge._name,
+    "read": Bridge._read,
+    "replaceWorld": Bridge._replace_world,
+    "spell": Bridge._spell,
+    "type": Bridge._type,
+}

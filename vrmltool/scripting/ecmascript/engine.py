@@ -1,0 +1,110 @@
+"""A Script whose program is ECMAScript."""
+
+import os
+import re
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import _quickjs
+
+from vrmltool.diagnostics import Place, printable, quoted
+from vrmltool.scene import Node
+from vrmltool.schema import Access
+from vrmltool.scripting.codes import SCRIPT_ERROR, SCRIPT_SYNTAX
+from vrmltool.scripting.ecmascript.syntax import POSITION, analyse
+from vrmltool.scripting.process import Child
+from vrmltool.scripting.programs import Program, offset_of
+from vrmltool.scripting.remote import Host, RemoteScript
+from vrmltool.source.text import Source
+
+HERE = Path(__file__).parent
+PRELUDE_FILES = ("vectors", "nodes", "arrays", "matrix", "browser", "script")
+CALLEE = re.compile(r"[\w$.]*")
+
+
+@cache
+def prelude() -> str:
+    """The annex's objects. The files share one scope, and their result is the function that takes calls."""
+    parts = "\n".join((HERE / "js" / f"{name}.js").read_text(encoding="utf-8") for name in PRELUDE_FILES)
+    return f"(function (global, host) {{ 'use strict'; delete global.host;\n{parts}\n}})(globalThis, host)"
+
+
+@cache
+def first_line() -> int:
+    return prelude().count("\n") + 2
+
+
+class QuickJS(Host):
+    def start(self) -> Child:
+        library, memory = Path(_quickjs.__file__).parent, self.shared.loader.limits.script_bytes
+        command = [sys.executable, "-I", "-S", str(HERE / "worker.py"), str(library), str(memory)]
+        text = prelude().encode()
+        return Child(command, self.shared.longest_line, {**os.environ, "TZ": "UTC"}, b"%d\n%b" % (len(text), text))
+
+    def script(self, node: Node, program: Program) -> "Ecmascript | None":
+        analysis = analyse(program)
+        for problem in [analysis.error] if analysis.error else analysis.liberties:
+            place, lost = program.place(problem.offset), bool(analysis.error)
+            self.shared.loader.sink.report(SCRIPT_SYNTAX, place, printable(problem.message), lost=lost)
+        return None if analysis.error else Ecmascript(node, self, program, analysis.text)
+
+
+class Ecmascript(RemoteScript):
+    repeatable = True
+
+    def __init__(self, node: Node, host: Host, program: Program, text: str) -> None:
+        super().__init__(node, host)
+        self._program = program
+        self._text = text
+        self._finishes_cascades = "eventsProcessed" in text
+
+    def initialize(self, timestamp: float) -> None:
+        settings = {
+            "text": self._text,
+            "firstLine": first_line(),
+            "fields": self.bridge.interface(Access.FIELD, Access.EXPOSED, Access.EVENT_OUT),
+            "directOutput": self.node["directOutput"],
+            "seed": self.number * 0x10001,
+        }
+        self.call("", "load", timestamp, settings)
+        if "initialize" in self._text:
+            self.call("initialize", "call", timestamp, "initialize")
+
+    def receive(self, name: str, value: Any, timestamp: float) -> None:
+        kind = self.node.kind.fields[name].type
+        self.call(name, "receive", timestamp, name, kind.name, self.shared.wire.encode(value, kind))
+
+    def events_processed(self, timestamp: float) -> None:
+        if self._finishes_cascades:
+            self.call("eventsProcessed", "call", timestamp, "eventsProcessed")
+
+    def shutdown(self, timestamp: float) -> None:
+        if "shutdown" in self._text:
+            self.call("shutdown", "call", timestamp, "shutdown")
+        self.drop(timestamp)
+
+    def place_of(self, function: str) -> Place[Source]:
+        found = re.search(rf"\bfunction\s+({re.escape(function)})\s*\(", self._program.text) if function else None
+        return self._program.place(found.start(1), len(function)) if found else self.node.place()
+
+    def report_error(self, function: str, message: str, trace: str) -> None:
+        frames = ((int(line) - first_line() + 1, int(column)) for line, column in POSITION.findall(trace))
+        place = self.place_of(function)
+        if position := next((frame for frame in frames if frame[0] > 0), None):
+            text = self._program.text
+            offset = offset_of(text, *position)
+            place = self._program.place(offset)
+            if message.endswith(": not a function") and (callee := _callee(text, offset)):
+                message = f"TypeError: {quoted(callee)} is not a function"
+        related = None if place.file is self.node.file else (self.node.place(), "run by this Script")
+        self.shared.loader.sink.report(SCRIPT_ERROR, place, message, related=related, lost=True)
+
+
+def _callee(text: str, offset: int) -> str | None:
+    """QuickJS does not say what it failed to call, but it points into the name."""
+    before, after = CALLEE.match(text[:offset][-80:][::-1]), CALLEE.match(text, offset)
+    assert before and after
+    is_call = text[after.end() : after.end() + 80].lstrip().startswith("(")
+    return (before[0][::-1] + after[0]).strip(".") if is_call else None

@@ -1,0 +1,106 @@
+// The MF objects (C.6.10 to C.6.18): a proxy that gives indices to a list of values.
+
+const Many = {
+  __proto__: Value,
+  $isMany: true,
+  get length() {
+    return this.$parts.length;
+  },
+  set length(length) {
+    const parts = this.$parts;
+    if (!(length >= 0)) throw new RangeError(`the length of an ${this.$type} cannot be ${length}`);
+    while (parts.length < floor(length)) parts.push(this.$adopt(this.$single.initial()));
+    parts.length = floor(length);
+    this.$changed();
+  },
+  $adopt(element) {
+    if (element?.$isTuple) element.$owner = this;
+    return element;
+  },
+  $become(other) {
+    this.$parts = other.$parts;
+    if (this.$single.size) for (const element of this.$parts) element.$owner = this;
+    this.$changed();
+  },
+  $put(index, element) {
+    if (index > this.$parts.length) this.length = index;
+    const present = this.$parts[index];
+    // In a field or an eventOut the value is copied into the element, which references go on seeing (C.6.2).
+    if (this.$owner && this.$single.size && present) present.$parts = element.$parts;
+    else this.$parts[index] = this.$adopt(element);
+    if (this.$owner) this.$owner.$changed();
+  },
+  // Reading past the end adds nothing, but `points[n].x = 1` does.
+  $beyond(index) {
+    const element = this.$single.initial();
+    if (element?.$isTuple) element.$owner = { $changed: () => this.$put(index, element) };
+    return element;
+  },
+  toString() {
+    const spell = this.$type == "MFString" ? (text) => `"${text.replace(/["\\]/g, "\\$&")}"` : (each) => each ?? "NULL";
+    return `[${this.$parts.map(spell).join(this.$type == "MFNode" ? " " : ", ")}]`;
+  },
+};
+for (const name of ["forEach", "indexOf", "join", "map", "pop", "push", "slice", Symbol.iterator]) {
+  Many[name] = Array.prototype[name];
+}
+
+function indexOf(key) {
+  const index = typeof key == "string" && key ? +key : NaN;
+  return index >= 0 ? floor(index) : -1;
+}
+
+const INDEXING = {
+  get(list, key) {
+    const index = indexOf(key);
+    return index < 0 ? list[key] : index < list.$parts.length ? list.$parts[index] : list.$beyond(index);
+  },
+  set(list, key, value) {
+    const index = indexOf(key);
+    if (index < 0) list[key] = value;
+    else list.$put(index, list.$single.convert(value));
+    return true;
+  },
+  has: (list, key) => (indexOf(key) < 0 ? key in list : indexOf(key) < list.$parts.length),
+  ownKeys: (list) => Object.keys(list.$parts),
+  getOwnPropertyDescriptor: (list, key) => indexOf(key) < 0 ? undefined : Object.getOwnPropertyDescriptor(list.$parts, key),
+};
+
+function defineMany(name) {
+  const single = TYPES[`S${name.slice(1)}`];
+  const size = single.size;
+
+  function listOf(parts) {
+    const list = withParts(prototype, parts);
+    if (size) for (const element of parts) element.$owner = list;
+    return new Proxy(list, INDEXING);
+  }
+
+  function cut(numbers) {
+    const parts = [];
+    for (let at = 0; at + size <= numbers.length; at += size) parts.push(single.read(numbers.slice(at, at + size)));
+    return listOf(parts);
+  }
+
+  // From an MF object, a plain array or one value. Tuples may also be given as one run of numbers.
+  function convert(value) {
+    if (value === undefined) refuse(value, name);
+    const given = value?.$isMany ? value.$parts : isArray(value) ? Array.from(value) : value === null ? [] : [value];
+    if (size && typeof given[0] == "number") return given.length % size ? refuse(value, name) : cut(given.map(Number));
+    return listOf(given.map((each) => single.convert(each)));
+  }
+
+  const isList = (value) => value?.$isMany || isArray(value);
+  const prototype = defineClass(name, Many, (given) => convert(given.length == 1 && isList(given[0]) ? given[0] : given));
+  prototype.$single = single;
+  TYPES[name] = {
+    convert,
+    initial: () => listOf([]),
+    read: size ? cut : (parts) => listOf(parts.map(single.read)),
+    write: (list) => (size ? list.$parts.flatMap(single.write) : list.$parts.map(single.write)),
+  };
+}
+
+for (const name of ["Color", "Float", "Int32", "Node", "Rotation", "String", "Time", "Vec2f", "Vec3f"]) {
+  defineMany(`MF${name}`);
+}

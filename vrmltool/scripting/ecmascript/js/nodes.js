@@ -1,0 +1,129 @@
+// Slots, which hold what will be sent when the function returns, and SFNode (C.5, C.6.6).
+
+const { parse, stringify } = JSON;
+
+// One of the services in bridge.py.
+function ask(...question) {
+  const [failure, answer] = parse(host(stringify(["ask", ...question])));
+  if (failure) throw new Error(failure);
+  return answer;
+}
+
+const changedSlots = new Set();
+const readSlots = new Set();
+
+// A field or an eventOut of this Script, if `node` is null, or else a field or an event of another node.
+class Slot {
+  constructor(node, name, access, type) {
+    Object.assign(this, { node, name, access, type: TYPES[type], value: undefined });
+  }
+
+  hold(value) {
+    if (value?.$parts) value.$owner = this;
+    return (this.value = value);
+  }
+
+  $changed() {
+    changedSlots.add(this);
+  }
+
+  assign(given) {
+    const value = this.type.convert(given);
+    if (this.value?.$parts) this.value.$become(value);
+    else this.hold(value);
+    this.$changed();
+  }
+
+  get change() {
+    return [this.node, this.name, this.type.write(this.value)];
+  }
+}
+
+// What a script has read of other nodes holds only during one call.
+function slotFor(id, field) {
+  if (!field.slot) {
+    field.slot = new Slot(id, field.name, field.access, field.type);
+    readSlots.add(field);
+  }
+  return field.slot;
+}
+
+function forgetReads() {
+  for (const field of readSlots) field.slot = null;
+  readSlots.clear();
+}
+
+function findField(node, word, side) {
+  const key = `${side} ${word}`;
+  if (!(key in node.$found)) {
+    const found = ask("find", node.$id, word, side);
+    node.$found[key] = found && (node.$found[found[0]] ??= { name: found[0], access: found[1], type: found[2] });
+  }
+  return node.$found[key];
+}
+
+const NODE_ACCESS = {
+  get(node, word) {
+    if (typeof word != "string" || word[0] == "$" || word in Object.prototype) return node[word];
+    const field = node.$id === null ? null : findField(node, word, "out");
+    if (!field) return node[word];
+    const slot = slotFor(node.$id, field);
+    if (slot.value === undefined) slot.hold(slot.type.read(ask("read", node.$id, field.name)));
+    // `coord.point[0] = v` is beyond the standard, but worlds do it. It works where the assignment is allowed.
+    return directOutput && field.access == "exposedField" && word == field.name ? slot.value : slot.type.convert(slot.value);
+  },
+  set(node, word, value) {
+    if (node.$id === null) throw new TypeError(`cannot set '${String(word)}' of NULL`);
+    const field = findField(node, word, "in");
+    if (!field && ask("known", node.$id)) throw new TypeError(`${node.getType()} has no eventIn '${word}'`);
+    if (!field) return true;
+    // Only the last assignment is sent (C.5.2), but a loop over addChildren means every one.
+    if (field.name == "addChildren" || field.name == "removeChildren") field.slot = null;
+    const slot = slotFor(node.$id, field);
+    slot.hold(slot.type.convert(value));
+    slot.$changed();
+    return true;
+  },
+};
+
+const nodesById = new Map();
+
+function wrapNode(id) {
+  return new Proxy(Object.assign(create(NodeObject), { $id: id, $found: create(null) }), NODE_ACCESS);
+}
+
+function nodeFor(id) {
+  if (id === null) return null;
+  if (!nodesById.has(id)) nodesById.set(id, wrapNode(id));
+  return nodesById.get(id);
+}
+
+// `new` cannot give null, so NULL is then an object that becomes null on assignment.
+const NodeObject = defineClass("SFNode", Object.prototype, ([given = null]) => {
+  const isText = typeof given == "string" || given instanceof String;
+  const text = isText && String(given).trim();
+  return (isText ? text != "NULL" && nodeFor(ask("create", text)[0] ?? null) : TYPES.SFNode.convert(given)) || wrapNode(null);
+});
+
+Object.assign(NodeObject, {
+  toString() {
+    return this.$id === null ? "NULL" : ask("spell", this.$id);
+  },
+  getType() {
+    return ask("type", this.$id);
+  },
+  getName() {
+    return ask("name", this.$id);
+  },
+});
+
+TYPES.SFNode = {
+  initial: () => null,
+  convert(value) {
+    if (value === null) return null;
+    if (value?.$type == "MFNode") return value[0];
+    return value?.$type == "SFNode" ? nodeFor(value.$id) : refuse(value, "SFNode");
+  },
+  read: nodeFor,
+  write: (node) => node && node.$id,
+};

@@ -1,0 +1,78 @@
+"""From a Script's URLs to the engine that runs it."""
+
+import os
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from vrmltool.diagnostics import WorldError, quoted
+from vrmltool.loading.links import target
+from vrmltool.scene import Node
+from vrmltool.scripting.codes import SCRIPT_NOT_RUN
+from vrmltool.scripting.programs import Program, file_program, inline_program, is_inline
+from vrmltool.scripting.remote import Shared
+from vrmltool.simulation.scripts import Browser, ScriptEngine
+from vrmltool.source.urls import Outcome, Target
+
+if TYPE_CHECKING:
+    from vrmltool.scripting.ecmascript.engine import QuickJS
+
+OTHER_LANGUAGE = re.compile(r"\s*(?!https?:|ftp:|file:)([A-Za-z][\w+.-]+):", re.IGNORECASE)
+
+
+class Unusable(Exception):
+    """Why one URL gives no engine, and what to do about it."""
+
+    def __init__(self, why: str, hint: str | None = None) -> None:
+        self.why, self.hint = why, hint
+
+
+class Engines:
+    """The engine factory of one simulation. A language is imported when a Script needs it."""
+
+    _shared: Shared
+
+    def __init__(self) -> None:
+        self._files: dict[Target, Program | None] = {}
+
+    def __call__(self, node: Node, browser: Browser) -> ScriptEngine | None:
+        if not hasattr(self, "_shared"):
+            self._shared = Shared(browser)
+        reasons = []
+        for url in filter(str.strip, node["url"]):  # in order of preference (4.5.2)
+            try:
+                return self._engine(node, url)
+            except Unusable as unusable:
+                reasons.append(unusable)
+        if reasons:
+            reason = next((each for each in reasons if each.hint), reasons[0])
+            message = f"the Script is not run: {reason.why}"
+            browser.world.loader.sink.report(SCRIPT_NOT_RUN, node.place("url"), message, hint=reason.hint, lost=True)
+        return None
+
+    @cached_property
+    def _quickjs(self) -> "QuickJS":
+        from vrmltool.scripting.ecmascript.engine import QuickJS
+
+        return QuickJS(self._shared)
+
+    def _engine(self, node: Node, url: str) -> ScriptEngine | None:
+        if is_inline(url):
+            return self._quickjs.script(node, inline_program(node, url))
+        found = target(self._shared.loader.resolver, node, "url", url)
+        if found.outcome is not Outcome.FOUND:
+            if scheme := OTHER_LANGUAGE.match(url):
+                raise Unusable(f"the language {quoted(scheme[1])} is not ECMAScript or Java")
+            raise Unusable(found.problem, found.hint)
+        if program := self._program(found):
+            return self._quickjs.script(node, program)
+        raise Unusable(f"{quoted(url)} is not a .js, .class or .java file")
+
+    def _program(self, found: Target) -> Program | None:
+        assert found.path
+        if found not in self._files:
+            try:
+                self._files[found] = file_program(found, os.path.relpath(found.path), self._shared.loader.limits)
+            except WorldError as error:
+                raise Unusable(f"{quoted(found.url)}: {error.diagnostic.message}", error.diagnostic.hint) from None
+        return self._files[found]

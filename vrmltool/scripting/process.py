@@ -1,0 +1,85 @@
+"""A child process that runs Scripts, and the lines that pass to and from it.
+
+The two sides take turns, one line each:
+
+    to the child     SECONDS SCRIPT JSON    the time left for this call, the Script's number, and the message
+    from the child   @JSON                  any other line is noise, and is passed over
+
+A call is `[command, timestamp, ...]`. The child answers `["ask", service, ...]`, which gets `[failure, answer]`,
+any number of times, and ends with `["done", changes, printed, error]` or `["out of memory"]`.
+It keeps its own watch on the time, and exits with 124 when that is up; it also exits when its input closes.
+"""
+
+import json
+import subprocess
+import tempfile
+import weakref
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+from vrmltool.diagnostics import printable
+
+OUT_OF_TIME = 124
+LAST_WORDS = 300  # characters kept of what a process wrote before it died
+
+
+class Overrun(Exception):
+    """A Script went past the limit with this name in `Limits`."""
+
+    def __init__(self, limit: str) -> None:
+        self.limit = limit
+
+
+class Died(Exception):
+    """The process ended for another reason."""
+
+
+class Child:
+    def __init__(
+        self, command: Sequence[str], longest_line: int, environment: Mapping[str, str], greeting: bytes = b""
+    ) -> None:
+        """Start it and wait for its first line. Raises Died."""
+        self._longest_line = longest_line
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
+        try:
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, env=environment
+            )
+        except OSError as error:
+            self._errors.close()
+            raise Died(str(error)) from None
+        self.close = weakref.finalize(self, _end, self._process, self._errors)
+        self._exchange(greeting)
+
+    def say(self, seconds: float, script: int, message: bytes) -> Any:
+        """Send one line and return the answer. After Overrun or Died, the process is gone."""
+        return self._exchange(b"%.3f %d %b\n" % (seconds, script, message))
+
+    def _exchange(self, said: bytes) -> Any:
+        assert self._process.stdin and self._process.stdout
+        with suppress(OSError):  # if it has died, reading says how
+            self._process.stdin.write(said)
+            self._process.stdin.flush()
+        while line := self._process.stdout.readline(self._longest_line):
+            if not line.startswith(b"@"):
+                continue
+            if len(line) == self._longest_line:
+                self.close()
+                raise Overrun("script_bytes")
+            with suppress(ValueError, RecursionError):
+                return json.loads(line[1:])
+            self._process.kill()
+        status = self._process.wait()
+        self._errors.seek(0)
+        words = printable(" ".join(self._errors.read(LAST_WORDS).decode(errors="replace").split()))
+        self.close()
+        if status == OUT_OF_TIME:
+            raise Overrun("script_milliseconds")
+        raise Died(f"exit status {status}" + (f": {words}" if words else ""))
+
+
+def _end(process: "subprocess.Popen[bytes]", errors: IO[bytes]) -> None:
+    process.kill()
+    with suppress(OSError), errors, process:  # leaving the block closes the pipes and waits
+        pass
