@@ -69,7 +69,7 @@ class Bridge:
         spec = kind.event_in(word) if side == "in" else kind.event_out(word)
         if spec is None and side == "out" and word in kind.fields and kind.fields[word].holds_value:
             spec = kind.fields[word]
-        return spec and [spec.name, spec.access, spec.type.name]
+        return [spec.name, spec.access, spec.type.name] if spec else None
 
     def _read(self, number: int, name: str) -> Any:
         node = self._wire.node(number)

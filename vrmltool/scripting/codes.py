@@ -32,3 +32,10 @@ SCRIPT_NOT_RUN = Code(
     """None of its URLs leads to a program that can be run here. ECMAScript is inline or in a .js file. Java is
     a .class or a .java file; it is native code, so it needs `--allow-java`, and a JDK.""",
 )
+
+
+class Unusable(Exception):
+    """Why one URL gives no engine, and what to do about it."""
+
+    def __init__(self, why: str, hint: str | None = None) -> None:
+        self.why, self.hint = why, hint

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from vrmltool.diagnostics import WorldError, quoted
 from vrmltool.loading.links import target
 from vrmltool.scene import Node
-from vrmltool.scripting.codes import SCRIPT_NOT_RUN
+from vrmltool.scripting.codes import SCRIPT_NOT_RUN, Unusable
 from vrmltool.scripting.programs import Program, file_program, inline_program, is_inline
 from vrmltool.scripting.remote import Shared
 from vrmltool.simulation.scripts import Browser, ScriptEngine
@@ -16,15 +16,10 @@ from vrmltool.source.urls import Outcome, Target
 
 if TYPE_CHECKING:
     from vrmltool.scripting.ecmascript.engine import QuickJS
+    from vrmltool.scripting.java.engine import Jvm
 
+JAVA_SUFFIX = re.compile(r"\.(?:class|java)\s*$", re.IGNORECASE)
 OTHER_LANGUAGE = re.compile(r"\s*(?!https?:|ftp:|file:)([A-Za-z][\w+.-]+):", re.IGNORECASE)
-
-
-class Unusable(Exception):
-    """Why one URL gives no engine, and what to do about it."""
-
-    def __init__(self, why: str, hint: str | None = None) -> None:
-        self.why, self.hint = why, hint
 
 
 class Engines:
@@ -56,9 +51,17 @@ class Engines:
 
         return QuickJS(self._shared)
 
+    @cached_property
+    def _jvm(self) -> "Jvm":
+        from vrmltool.scripting.java.engine import Jvm
+
+        return Jvm(self._shared)
+
     def _engine(self, node: Node, url: str) -> ScriptEngine | None:
         if is_inline(url):
             return self._quickjs.script(node, inline_program(node, url))
+        if JAVA_SUFFIX.search(url):
+            return self._java(node, url)
         found = target(self._shared.loader.resolver, node, "url", url)
         if found.outcome is not Outcome.FOUND:
             if scheme := OTHER_LANGUAGE.match(url):
@@ -67,6 +70,22 @@ class Engines:
         if program := self._program(found):
             return self._quickjs.script(node, program)
         raise Unusable(f"{quoted(url)} is not a .js, .class or .java file")
+
+    def _java(self, node: Node, url: str) -> ScriptEngine | None:
+        """Whichever of the two the URL names, the class file is taken if it is there, and else the source."""
+        spellings = [JAVA_SUFFIX.sub(suffix, url) for suffix in (".class", ".java")]
+        tried = [target(self._shared.loader.resolver, node, "url", each) for each in spellings]
+        found = next((each.path for each in tried if each.path), None)
+        why = f"{quoted(url)} is Java"
+        if found is None:
+            why += f", and {tried[0].outcome.value}"
+        if not self._shared.browser.options.allow_java:
+            raise Unusable(
+                why, "Java is native code, and runs only with --allow-java; give that if you trust the world"
+            )
+        if found is None:
+            raise Unusable(why, tried[0].hint or "put the .class file, or its .java source, beside the world")
+        return self._jvm.script(node, found)
 
     def _program(self, found: Target) -> Program | None:
         assert found.path

@@ -1,7 +1,9 @@
 """The text of a Script's program, and the way back from a place in it to the file that the user has."""
 
+import os
 import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from vrmltool.diagnostics import Location, Place
 from vrmltool.scene import Node
@@ -72,12 +74,18 @@ def inline_program(node: Node, url: str) -> Program:
     return Program(text, node.place("url"), None)
 
 
+def read_program_file(path: Path, limits: Limits, name: str | None = None) -> Source:
+    """Raises WorldError."""
+    name = name or os.path.relpath(path)
+    read = read_file(path, name, replace(limits, file_bytes=min(limits.file_bytes, limits.script_bytes)))
+    return UnquotedSource(name, read.text, path)
+
+
 def file_program(target: Target, name: str, limits: Limits) -> Program | None:
     """The program in a file that was found, if it is named as ECMAScript. Raises WorldError."""
     if target.path is None or target.path.suffix.lower() not in SCRIPT_SUFFIXES:
         return None
-    read = read_file(target.path, name, replace(limits, file_bytes=min(limits.file_bytes, limits.script_bytes)))
-    source = UnquotedSource(name, read.text, target.path)
+    source = read_program_file(target.path, limits, name)
     scheme = INLINE_SCHEME.match(source.text)
     start = scheme.end() if scheme else 0
     return Program(LINE_END.sub("\n", source.text[start:]), source.place(start, len(source.text)), PAIR_IN_FILE)

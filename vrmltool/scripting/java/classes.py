@@ -1,0 +1,76 @@
+"""What a class file or a source says of its own name."""
+
+import re
+import struct
+from pathlib import Path
+
+MAGIC = b"\xca\xfe\xba\xbe"
+UTF8, CLASS, LONG, DOUBLE = 1, 7, 5, 6
+# Bytes after the tag, for the constants of fixed size (JVM specification, 4.4).
+CONSTANT_SIZES = {
+    3: 4,
+    4: 4,
+    5: 8,
+    6: 8,
+    7: 2,
+    8: 2,
+    9: 4,
+    10: 4,
+    11: 4,
+    12: 4,
+    15: 3,
+    16: 2,
+    17: 4,
+    18: 4,
+    19: 2,
+    20: 2,
+}
+NOT_CODE = re.compile(r"""//[^\n\r]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?""")
+PACKAGE = re.compile(r"\bpackage\s+([\w.$]+)\s*;")
+CLASS_OR_BRACE = re.compile(r"(\bpublic\s+(?:(?:final|abstract)\s+)?)?\bclass\s+([\w$]+)|[{}]")
+
+
+def name_in_class_file(data: bytes) -> str | None:
+    """With its package, in dots. None if it is no class file."""
+    if not data.startswith(MAGIC):
+        return None
+    constants: dict[int, bytes] = {}
+    try:
+        (count,) = struct.unpack_from(">H", data, 8)
+        at, index = 10, 1
+        while index < count:
+            tag = data[at]
+            size = 2 + struct.unpack_from(">H", data, at + 1)[0] if tag == UTF8 else CONSTANT_SIZES[tag]
+            if tag in (UTF8, CLASS):
+                constants[index] = data[at + 1 : at + 1 + size]
+            at, index = at + 1 + size, index + (2 if tag in (LONG, DOUBLE) else 1)
+        (this_class,) = struct.unpack_from(">H", data, at + 2)
+        return constants[int.from_bytes(constants[this_class])][2:].decode().replace("/", ".")
+    except (LookupError, struct.error, UnicodeDecodeError):
+        return None
+
+
+def code_of(text: str) -> str:
+    """A source without its comments and strings."""
+    return NOT_CODE.sub(" ", text)
+
+
+def name_in_source(text: str, stem: str) -> str:
+    """Of the public class, else of the one named as the file, else of the first; with its package."""
+    code = code_of(text)
+    depth = 0
+    public: list[str] = []
+    others: list[str] = []
+    for found in CLASS_OR_BRACE.finditer(code):
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        if found[2] and depth == 0:
+            (public if found[1] else others).append(found[2])
+    name = (public or (others if stem not in others else []) or [stem])[0]
+    package = PACKAGE.search(code)
+    return ".".join(filter(None, [*(package[1].split(".") if package else ()), name]))
+
+
+def package_root(path: Path, name: str) -> Path:
+    """The folder from which the class's package leads to it; if the folders are not so named, its own."""
+    package = tuple(name.split(".")[:-1])
+    return path.parents[len(package)] if package and path.parent.parts[-len(package) :] == package else path.parent

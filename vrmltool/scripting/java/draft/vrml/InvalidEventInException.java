@@ -1,0 +1,6 @@
+package vrml;
+
+public class InvalidEventInException extends IllegalArgumentException {
+    public InvalidEventInException() {}
+    public InvalidEventInException(String message) { super(message); }
+}

@@ -1,0 +1,63 @@
+package vrml;
+
+import java.util.List;
+import vrmltool.Link;
+import vrmltool.Slot;
+import vrmltool.Style;
+
+/** Not part of the draft. It joins the draft's classes to the host. */
+public final class Wiring extends Style {
+    public static final Wiring STYLE = new Wiring();
+
+    private Wiring() {}
+
+    /** A field object on the slot; `prefix` is "Const" for one that cannot be changed. */
+    static Field view(String prefix, Slot slot) {
+        try {
+            return (Field) Class.forName("vrml." + prefix + slot.type).getDeclaredConstructor(Slot.class).newInstance(slot);
+        } catch (ReflectiveOperationException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+
+    @Override
+    protected Class<?> scriptClass() {
+        return Script.class;
+    }
+
+    @Override
+    protected Object newNode(int number) {
+        Object type = Link.ask("type", number);
+        return type.equals("Transform") ? new Transform() : type.equals("Shape") ? new Shape() : new SceneNode();
+    }
+
+    @Override
+    protected boolean firstValueCounts() {
+        return false;
+    }
+
+    @Override
+    protected RuntimeException refusal(String message) {
+        return new InvalidEventInException(message);
+    }
+
+    @Override
+    protected void initialize(Object script) throws Exception {
+        ((Script) script).initialize();
+    }
+
+    @Override
+    protected void processEvents(Object script, List<Slot> values, double timestamp) throws Exception {
+        ((Script) script).processEvents(values.stream().map(value -> new Events(value, timestamp)).toArray(Events[]::new));
+    }
+
+    @Override
+    protected void eventsProcessed(Object script) throws Exception {
+        ((Script) script).eventsProcessed();
+    }
+
+    @Override
+    protected void shutdown(Object script) throws Exception {
+        ((Script) script).shutdown();
+    }
+}

@@ -1,0 +1,147 @@
+"""A Script whose program is Java."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vrmltool.diagnostics import Place, WorldError, printable, quoted
+from vrmltool.scene import Node
+from vrmltool.schema import Access
+from vrmltool.scripting.codes import SCRIPT_ERROR, SCRIPT_SYNTAX, Unusable
+from vrmltool.scripting.java.classes import code_of, name_in_class_file, name_in_source, package_root
+from vrmltool.scripting.java.jdk import JVM_OPTIONS, STYLES, CompileError, Jdk
+from vrmltool.scripting.process import Child
+from vrmltool.scripting.programs import read_program_file
+from vrmltool.scripting.remote import Host, RemoteScript, Shared
+from vrmltool.source.text import LINE_END, Source
+
+SMALLEST_HEAP_KB = 16_384
+LARGEST_CLASS = 16_000_000
+STANDARD_IMPORT = re.compile(r"\bvrml\s*\.\s*(?:node|field)\b")
+IMPORT = re.compile(r"\b(?:import|package)\s+([\w$.]+?)(?:\.\*)?\s*;")
+WORD = re.compile(r"[\w$]+")
+
+
+class Program(NamedTuple):
+    name: str
+    class_path: list[Path]
+
+
+class Jvm(Host):
+    def __init__(self, shared: Shared) -> None:
+        super().__init__(shared)
+        self._jdk = Jdk()
+        self._programs: dict[Path, Program | Unusable | None] = {}
+        self._more_classes = [
+            Path(each).absolute() for each in os.environ.get("CLASSPATH", "").split(os.pathsep) if each
+        ]
+
+    def start(self) -> Child:
+        api, heap = self._jdk.api, max(SMALLEST_HEAP_KB, self.shared.loader.limits.script_bytes // 1024)
+        command = [self._jdk.java, *JVM_OPTIONS, f"-Xmx{heap}k", f"-XX:MaxMetaspaceSize={heap}k"]
+        command += ["-cp", str(api / "host"), "vrmltool.Main", *(str(api / style) for style in STYLES)]
+        return Child(command, self.shared.longest_line, os.environ)
+
+    def script(self, node: Node, path: Path) -> "Java | None":
+        """For a .class or a .java file. Raises Unusable."""
+        if path not in self._programs:
+            try:
+                self._programs[path] = (
+                    self._load(path) if path.suffix.lower() == ".class" else self._compile(path, node)
+                )
+            except Unusable as unusable:
+                self._programs[path] = unusable
+            except WorldError as error:
+                self._programs[path] = Unusable(error.diagnostic.message, error.diagnostic.hint)
+        program = self._programs[path]
+        if isinstance(program, Unusable):
+            raise program
+        return program and Java(node, self, program)
+
+    def _load(self, path: Path) -> Program:
+        try:
+            with path.open("rb") as stream:
+                name = name_in_class_file(stream.read(LARGEST_CLASS))
+        except OSError as error:
+            raise Unusable(f"{quoted(path.name)} cannot be read: {error.strerror}") from None
+        if name is None:
+            raise Unusable(f"{quoted(path.name)} is not a Java class file")
+        assert self._jdk.api  # so that a machine that cannot build it is reported as such
+        return Program(name, [*self._more_classes, package_root(path, name)])  # in the order of B.6.6
+
+    def _compile(self, path: Path, node: Node) -> Program | None:
+        main = read_program_file(path, self.shared.loader.limits)
+        name = name_in_source(main.text, path.stem)
+        class_path = [*self._more_classes, package_root(path, name)]
+        # javac wants a public class in a file of its name, which the sources of 1996 did not always mind.
+        sources = self._with_helpers({name.replace(".", "/") + ".java": main}, class_path[-1])
+        texts = {file: source.text for file, source in sources.items()}
+        style = "standard" if any(STANDARD_IMPORT.search(code_of(text)) for text in texts.values()) else "draft"
+        errors = []
+        for each in sorted(STYLES, key=lambda each: each != style):
+            try:
+                return Program(name, [self._jdk.compiled(texts, each, class_path), *class_path])
+            except CompileError as error:
+                errors.append(error)
+        source = sources.get(errors[0].file, main)
+        start = [0, *(found.end() for found in LINE_END.finditer(source.text))][: errors[0].line][-1]
+        related = (node.place(), "the Script, which is not run")
+        self.shared.loader.sink.report(
+            SCRIPT_SYNTAX, source.place(start), errors[0].message, related=related, lost=True
+        )
+        return None
+
+    def _with_helpers(self, sources: dict[str, Source], root: Path) -> dict[str, Source]:
+        """Add the sources that these may refer to and that have no class file, so that the cache sees them change."""
+        loader = self.shared.loader
+        waiting = list(sources.values())
+        for source in waiting:
+            code = code_of(source.text)
+            words = set(WORD.findall(code))
+            packages = {"", *(name for found in IMPORT.findall(code) for name in (found, found.rpartition(".")[0]))}
+            for package in sorted(packages):
+                for path in sorted(root.joinpath(*package.split(".")).glob("*.java")):
+                    file = path.relative_to(root).as_posix()
+                    wanted = path.stem in words and file not in sources and not path.with_suffix(".class").exists()
+                    if wanted and loader.resolver.resolve(path.name, path).path:
+                        sources[file] = read_program_file(path, loader.limits)
+                        waiting.append(sources[file])
+        return sources
+
+
+class Java(RemoteScript):
+    def __init__(self, node: Node, host: Host, program: Program) -> None:
+        super().__init__(node, host)
+        self._program = program
+        self._events: list[Any] = []
+
+    def initialize(self, timestamp: float) -> None:
+        name, class_path = self._program
+        fields = self.bridge.interface(Access.FIELD, Access.EXPOSED, Access.EVENT_OUT)
+        number = self.shared.wire.number(self.node)
+        if self.call(name, "load", timestamp, name, list(map(str, class_path)), number, fields):
+            self.call("initialize", "initialize", timestamp)
+        else:
+            self.stop()
+
+    def receive(self, name: str, value: Any, timestamp: float) -> None:
+        """Events of one timestamp go to processEvents together (B.4.3.1)."""
+        kind = self.node.kind.fields[name].type
+        self._events.append([name, kind.name, self.shared.wire.encode(value, kind)])
+
+    def events_processed(self, timestamp: float) -> None:
+        events, self._events = self._events, []
+        self.call("processEvents", "receive", timestamp, *events)
+        self.call("eventsProcessed", "eventsProcessed", timestamp)
+
+    def shutdown(self, timestamp: float) -> None:
+        self.call("shutdown", "shutdown", timestamp)
+        self.drop(timestamp)
+
+    def place_of(self, function: str) -> Place[Source]:
+        return self.node.place()
+
+    def report_error(self, function: str, message: str, trace: str) -> None:
+        where = f", in {printable(trace[:200])}" if trace else ""
+        self.shared.loader.sink.report(SCRIPT_ERROR, self.node.place(), message + where, lost=True)

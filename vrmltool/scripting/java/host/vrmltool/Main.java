@@ -1,0 +1,115 @@
+package vrmltool;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.PrintStream;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The process in which a world's Java runs. Its arguments are the folders of the APIs' classes. */
+public final class Main {
+    private static final int MOST_PRINTED = 100_000; // bytes, in one call
+    private static final List<String> OUT_OF_MEMORY = List.of("out of memory");
+    private static final ByteArrayOutputStream PRINTED = new ByteArrayOutputStream() {
+        @Override
+        public synchronized void write(int next) {
+            if (count < MOST_PRINTED) super.write(next);
+        }
+
+        @Override
+        public synchronized void write(byte[] bytes, int start, int length) {
+            super.write(bytes, start, Math.min(length, MOST_PRINTED - count));
+        }
+    };
+
+    private final List<Style> styles = new ArrayList<>();
+    private final Map<List<?>, ClassLoader> loaders = new HashMap<>(); // so that Scripts share static fields
+    private final Map<Integer, Session> sessions = new HashMap<>();
+
+    public static void main(String[] folders) throws Exception {
+        System.setIn(new ByteArrayInputStream(new byte[0]));
+        System.setOut(new PrintStream(PRINTED, true, StandardCharsets.UTF_8));
+        System.setErr(System.out);
+        Main main = new Main();
+        for (String folder : folders) {
+            Class<?> wiring = loader(List.of(folder), Main.class.getClassLoader()).loadClass("vrml.Wiring");
+            main.styles.add((Style) wiring.getField("STYLE").get(null));
+        }
+        Link.open();
+        while (true) main.serve();
+    }
+
+    private static ClassLoader loader(List<?> path, ClassLoader parent) throws MalformedURLException {
+        URL[] urls = new URL[path.size()];
+        for (int at = 0; at < urls.length; at++) urls[at] = new File((String) path.get(at)).toURI().toURL();
+        return new URLClassLoader(urls, parent);
+    }
+
+    private void serve() {
+        List<String> error = null;
+        try {
+            List<?> call = Link.begin();
+            String command = (String) call.get(0);
+            if (command.equals("load")) load((String) call.get(2), (List<?>) call.get(3), (Double) call.get(4), (List<?>) call.get(5));
+            else if (command.equals("drop")) sessions.remove(Link.script);
+            else sessions.get(Link.script).run(command, (Double) call.get(1), call.subList(2, call.size()));
+        } catch (OutOfMemoryError full) {
+            sessions.remove(Link.script);
+            Link.finish(() -> OUT_OF_MEMORY);
+            return;
+        } catch (Throwable thrown) {
+            error = describe(thrown instanceof ExceptionInInitializerError ? thrown.getCause() : thrown);
+        }
+        List<String> failure = error;
+        Link.finish(() -> Arrays.asList("done", Binding.takeChanges(), takePrinted(), failure));
+    }
+
+    /** A class belongs to the API under which its superclass can be found. */
+    private void load(String name, List<?> path, double node, List<?> fields) throws Throwable {
+        Throwable failure = new IllegalArgumentException(name + " does not extend Script");
+        for (Style style : styles) {
+            List<?> key = List.of(style, path);
+            if (!loaders.containsKey(key)) loaders.put(key, loader(path, style.getClass().getClassLoader()));
+            Class<?> program;
+            try {
+                program = loaders.get(key).loadClass(name);
+            } catch (NoClassDefFoundError missing) {
+                if (!missing.getMessage().matches("vrml/(node/)?Script")) failure = missing;
+                continue;
+            }
+            if (style.scriptClass().isAssignableFrom(program)) {
+                sessions.put(Link.script, new Session(style, program, (int) node, fields));
+                return;
+            }
+        }
+        throw failure;
+    }
+
+    private static List<String> takePrinted() {
+        synchronized (PRINTED) {
+            String text = PRINTED.toString(StandardCharsets.UTF_8);
+            PRINTED.reset();
+            return text.lines().collect(Collectors.toList());
+        }
+    }
+
+    /** The exception, and the innermost place in the world's own classes. */
+    private static List<String> describe(Throwable thrown) {
+        for (StackTraceElement frame : thrown.getStackTrace()) {
+            if (frame.getModuleName() == null && !frame.getClassName().matches("(vrml|vrmltool)\\..*")) {
+                String file = frame.getLineNumber() > 0 ? " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")" : "";
+                return List.of(thrown.toString(), frame.getClassName() + "." + frame.getMethodName() + file);
+            }
+        }
+        return List.of(thrown.toString(), "");
+    }
+}

@@ -1,0 +1,3 @@
+package vrml;
+
+public abstract class ConstField extends Field {}

@@ -1,0 +1,5 @@
+package vrml;
+
+public abstract class ConstMField extends ConstField {
+    public abstract int getSize();
+}

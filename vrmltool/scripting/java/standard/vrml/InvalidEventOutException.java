@@ -1,0 +1,6 @@
+package vrml;
+
+public class InvalidEventOutException extends IllegalArgumentException {
+    public InvalidEventOutException() {}
+    public InvalidEventOutException(String message) { super(message); }
+}

@@ -1,0 +1,6 @@
+package vrml;
+
+public class InvalidFieldException extends IllegalArgumentException {
+    public InvalidFieldException() {}
+    public InvalidFieldException(String message) { super(message); }
+}

@@ -1,0 +1,17 @@
+package vrml.field;
+
+import static vrml.Wiring.slot;
+import static vrmltool.Slot.fill;
+
+import vrml.ConstField;
+
+public class ConstSFColor extends ConstField {
+    ConstSFColor() {}
+    public ConstSFColor(float red, float green, float blue) { slot(this).set(red, green, blue); }
+
+    public void getValue(float[] values) { fill(values, slot(this).all()); }
+    public float getRed() { return slot(this).part(0); }
+    public float getGreen() { return slot(this).part(1); }
+    public float getBlue() { return slot(this).part(2); }
+    public String toString() { return slot(this).toString(); }
+}

@@ -1,0 +1,13 @@
+package vrml.field;
+
+import static vrml.Wiring.slot;
+
+import vrml.ConstField;
+
+public class ConstSFFloat extends ConstField {
+    ConstSFFloat() {}
+    public ConstSFFloat(float value) { slot(this).set(value); }
+
+    public float getValue() { return slot(this).part(0); }
+    public String toString() { return slot(this).toString(); }
+}

@@ -1,0 +1,13 @@
+package vrml.field;
+
+import static vrml.Wiring.slot;
+
+import vrml.ConstField;
+
+public class ConstSFString extends ConstField {
+    ConstSFString() {}
+    public ConstSFString(String value) { slot(this).set(value); }
+
+    public String getValue() { return slot(this).part(0); }
+    public String toString() { return slot(this).toString(); }
+}

@@ -1,0 +1,13 @@
+package vrml.field;
+
+import static vrml.Wiring.slot;
+
+import vrml.ConstField;
+
+public class ConstSFTime extends ConstField {
+    ConstSFTime() {}
+    public ConstSFTime(double value) { slot(this).set(value); }
+
+    public double getValue() { return slot(this).part(0); }
+    public String toString() { return slot(this).toString(); }
+}
