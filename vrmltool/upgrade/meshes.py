@@ -113,7 +113,7 @@ class Meshes:
         if not len(runs) or runs.sizes.max() < least:
             return None
         if state["Coordinate3"].syntax is None or not len(state["Coordinate3"]["point"]):
-            self._output.approximate(shape, None, f"an {shape.kind.name} with no coordinates is left out")
+            self._output.lose(shape, f"an {shape.kind.name} with no coordinates is left out")
             return None
         return runs
 

@@ -45,6 +45,11 @@ class Output:
     def warn(self, source: Node, message: str, field: str | None = None) -> None:
         self._sink.report(APPROXIMATED, source.place(field), message)
 
+    def lose(self, source: Node, message: str) -> None:
+        """Say that geometry is missing from the result."""
+        self._sink.report(APPROXIMATED, source.place(), message, lost=True)
+        self.remark(None, message)
+
     def remark(self, made: Node | None, message: str) -> None:
         remark = f"upgrade: {message}"
         if made is None:

@@ -14,6 +14,7 @@ from vrmltool.source.limits import Limits
 from vrmltool.syntax import tree
 from vrmltool.upgrade import groups
 from vrmltool.upgrade.cameras import CAMERAS, Camera, viewpoints
+from vrmltool.upgrade.inventor import replace_inventor_nodes
 from vrmltool.upgrade.lights import LIGHTS, light_of
 from vrmltool.upgrade.nesting import Piece, escaping, is_light, nest
 from vrmltool.upgrade.output import Output
@@ -29,6 +30,7 @@ def translate(scene: Scene, sink: Sink, limits: Limits, *, to_file: bool = False
     With `to_file` it also warns of what is exact in memory and lost as text, such as an orthographic camera.
     """
     output = Output(scene.document.source if scene.document else NO_FILE, sink, limits, to_file)
+    replace_inventor_nodes(scene, output)
     roots = _Translator(Revisits(scene, limits), output).world(scene.roots)
     if to_file:
         _remark_on_unread(scene, output)

@@ -1,0 +1,74 @@
+"""vrml upgrade"""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from vrmltool.cli.options import WORLD_OR_FOLDER, jobs_option, read_options
+from vrmltool.cli.output import emit, reporting, show, with_progress
+from vrmltool.diagnostics import plural, printable
+from vrmltool.source.folders import STDIN
+from vrmltool.source.options import ReadOptions
+
+
+@click.command("upgrade", short_help="Convert VRML 1.0 and the 1996 draft to VRML97.")
+@click.argument("path", type=WORLD_OR_FOLDER)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(allow_dash=True, path_type=Path),
+    metavar="OUT",
+    help="A file, or a folder for a folder.  [default: standard output]",
+)
+@jobs_option
+@read_options
+def command(path: Path, output: Path | None, jobs: int | None, reading: ReadOptions) -> None:
+    """Convert a world, or a folder of worlds with the files that they use, to VRML97.
+
+    Names, comments and numbers are kept. What VRML97 cannot say gets the nearest form, a warning
+    and a comment. A VRML97 world has its evident slips mended. The input is never overwritten.
+
+    \b
+    Examples:
+      vrml upgrade old.wrl
+      vrml upgrade old.wrl -o new.wrl
+      vrml upgrade archive/ -o converted/
+    """
+    from vrmltool.upgrade.archive import upgrade_file
+    from vrmltool.upgrade.text import upgraded_text
+
+    if path != STDIN and path.is_dir():
+        if output is None or output == STDIN:
+            raise click.UsageError("a folder needs -o FOLDER")
+        _upgrade_folder(path, output, jobs, reading)
+        return
+    with reporting() as sink:
+        if output is None or output == STDIN:
+            emit(upgraded_text(path, sink, reading))
+        else:
+            upgrade_file(path, output, sink, reading)
+
+
+def _upgrade_folder(folder: Path, output: Path, jobs: int | None, reading: ReadOptions) -> None:
+    from vrmltool.upgrade.archive import Archive
+
+    archive = Archive(folder, output, reading)
+    if not archive.worlds:
+        raise click.UsageError("there is no world in the folder")
+    results = list(with_progress(archive.upgrade(jobs), len(archive.worlds), "Upgrading"))
+    for result in results:
+        show(result.diagnostics)
+    problems = [result.problem for result in results if result.problem] + archive.problems
+    for problem in problems:
+        click.echo(f"error: {problem}", err=True)
+
+    dialects = Counter(result.dialect.label for result in results if result.dialect)
+    sources = ", ".join(f"{count:,} from {label}" for label, count in dialects.most_common())
+    upgraded = f"{dialects.total():,} of {plural(len(results), 'world')} upgraded" + f" ({sources})" * bool(sources)
+    click.echo(f"{upgraded}; {plural(archive.copied, 'other file')} copied", err=True)
+    troubled = [result for result in results if result.lost or not result.dialect]
+    for result in troubled:
+        click.echo(f"  {'incomplete' if result.dialect else 'not upgraded'}: {printable(str(result.path))}", err=True)
+    if problems or troubled:
+        raise click.exceptions.Exit(2 if problems else 1)

@@ -1,0 +1,45 @@
+"""One world, in any dialect, to the text of a VRML97 file."""
+
+from pathlib import Path
+
+from vrmltool.diagnostics import Sink
+from vrmltool.scene.builder import build
+from vrmltool.scene.graph import check_graph
+from vrmltool.scene.writer import to_document
+from vrmltool.schema import Dialect
+from vrmltool.source.limits import Limits, tree_work
+from vrmltool.source.options import ReadOptions
+from vrmltool.source.reading import read_input
+from vrmltool.source.text import Source
+from vrmltool.syntax import tree
+from vrmltool.syntax.header import HEADER_LINE
+from vrmltool.syntax.parser import parse
+from vrmltool.syntax.printer import format_document
+from vrmltool.upgrade.draft import respell
+from vrmltool.upgrade.mending import mend
+from vrmltool.upgrade.vrml1 import translate
+
+
+def upgraded_text(path: Path, sink: Sink, options: ReadOptions | None = None) -> str:
+    """No other file is read. Raises WorldError if this one is not VRML, or is past a limit."""
+    options = options or ReadOptions()
+    with tree_work(options.limits):
+        return format_document(upgraded_tree(read_input(path, options), sink, options.limits)[0], options.limits)
+
+
+def upgraded_tree(source: Source, sink: Sink, limits: Limits) -> tuple[tree.Document, Dialect]:
+    """The VRML97 tree, and the dialect that the source was in."""
+    with tree_work(limits):
+        document = parse(source, sink, limits)
+        dialect = document.dialect
+        respell(document, sink, quietly=True)
+        scene = build(document, sink, limits)
+        line = HEADER_LINE.match(document.header.text)
+        if dialect is Dialect.VRML1:
+            check_graph(scene.roots, sink, limits)
+            document = to_document(translate(scene, sink, limits, to_file=True), limits)
+        else:
+            mend(document, scene, sink.has_errors)
+    note = line["rest"].strip() if line else ""  # exporters sign their files there
+    document.dialect, document.header.text = Dialect.VRML97, f"{Dialect.VRML97.header} {note}".rstrip()
+    return document, dialect
