@@ -1,6 +1,22 @@
 """The clock, event cascades, sensors, interpolators, bindable stacks and scripted input."""
 
+from vrmltool.simulation.events import Event, Listener
 from vrmltool.simulation.options import Click, Drag, Hover, RunOptions, Send, Waypoint
-from vrmltool.simulation.scripts import Browser, EngineFactory, ScriptEngine
+from vrmltool.simulation.scripts import Browser, EngineFactory, ScriptEngine, ScriptType
+from vrmltool.simulation.simulation import Simulation
 
-__all__ = ["Browser", "Click", "Drag", "EngineFactory", "Hover", "RunOptions", "ScriptEngine", "Send", "Waypoint"]
+__all__ = [
+    "Browser",
+    "Click",
+    "Drag",
+    "EngineFactory",
+    "Event",
+    "Hover",
+    "Listener",
+    "RunOptions",
+    "ScriptEngine",
+    "ScriptType",
+    "Send",
+    "Simulation",
+    "Waypoint",
+]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from vrmltool.diagnostics import CallError
+from vrmltool.scene import Node
 from vrmltool.source.limits import Limits
 
 EPOCH = 1e9  # when the world is loaded, in seconds since 1970
@@ -14,7 +15,7 @@ SHORTEST_STEP = 1e-4  # well above the microseconds that lie between the cascade
 LATEST = 1e9  # beyond this, a timestamp cannot tell microseconds apart
 
 Pixel = tuple[float, float]  # from the top left
-Target = str | Pixel
+Target = Node | str | Pixel
 Vector = tuple[float, float, float]
 Rotation = tuple[float, float, float, float]
 
@@ -72,6 +73,9 @@ class RunOptions:
     size: tuple[int, int] = (640, 480)
     viewpoint: str | None = None  # a name, a description, or a number from 1
     camera: Literal["auto", "world", "fit"] = "auto"
+    side: str | None = None  # frame the scene from this side
+    turning: bool = False  # frame it so that it stays in view as it turns
+    every_tick: bool = False  # skip no tick, although nothing in the world could tell
     allow_java: bool = False
     inputs: tuple[Input, ...] = ()  # those of one time happen in this order
 

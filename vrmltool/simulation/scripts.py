@@ -5,10 +5,12 @@ Values are in the forms that schema/fields.py gives, and finite. The simulation 
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from typing import Any, Protocol
 
 from vrmltool.loading import World
-from vrmltool.scene import Node
+from vrmltool.scene import Node, Scene
+from vrmltool.schema import VRML97, FieldSpec, NodeType
 from vrmltool.simulation.options import RunOptions
 
 
@@ -60,6 +62,13 @@ class Browser(Protocol):
     @property
     def world_url(self) -> str: ...
 
+    @property
+    def cleanup(self) -> ExitStack:
+        """Closed with the simulation, after every Script's `shutdown`: the place for an engine's processes."""
+
+    def adopt(self, scene: Scene) -> None:
+        """Bring to life the routes, sensors and Scripts of a scene that the engine has loaded itself."""
+
     def emit(self, script: Node, name: str, value: Any) -> None:
         """Send one of the Script's own eventOuts. Its plain fields are changed with `script.store`."""
 
@@ -95,3 +104,12 @@ class Browser(Protocol):
 # Makes the engine for a Script node from its present url, or reports why it cannot and returns None.
 # It runs none of the script: that begins with `initialize`.
 EngineFactory = Callable[[Node, Browser], ScriptEngine | None]
+
+
+class ScriptType(NodeType):
+    """The interface of a Script whose code is Python, and not at its url."""
+
+    def __init__(self, engine: EngineFactory, *fields: FieldSpec) -> None:
+        script = VRML97["Script"]
+        super().__init__(script.name, script.role, *script.fields.values(), *fields)
+        self.engine = engine

@@ -1,0 +1,139 @@
+"""The services that Scripts and Anchors call on (4.12.10)."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from vrmltool.diagnostics import Code, Severity, quoted
+from vrmltool.loading.links import target as url_target
+from vrmltool.scene import Node, Route, Scene
+from vrmltool.schema import VRML97, FieldSpec
+from vrmltool.schema.fields import MFNode
+from vrmltool.simulation.wiring import latest
+from vrmltool.source.text import Source
+
+if TYPE_CHECKING:
+    from vrmltool.simulation.machinery import Machinery
+
+IDLE_INPUT = Code(
+    "idle-input",
+    Severity.WARNING,
+    "A click or a drag did nothing",
+    """The sensor was disabled at that time, the pixel shows nothing that a sensor watches, or a link names a
+    viewpoint that is not there. `vrml info` lists what can be clicked.""",
+)
+
+CHARACTERS_PER_COPY = 1000  # a long text counts against the limit on copies, even if it makes few nodes
+
+
+class Services:
+    """The `Browser` of scripts.py, which describes each method."""
+
+    def __init__(self, machinery: "Machinery") -> None:
+        self.world = machinery.world
+        self.options = machinery.options
+        self.cleanup = ExitStack()
+        self.frame_rate = 1 / self.options.step
+        self._machinery = machinery
+        self._source = lru_cache(_fragment_source)  # the same text again has the same faults, which count once
+
+    @property
+    def timestamp(self) -> float:
+        return self._machinery.clock.timestamp
+
+    @property
+    def speed(self) -> float:
+        navigation = self._machinery.bindings.top("NavigationInfo")
+        return float((navigation or VRML97["NavigationInfo"].defaults)["speed"])
+
+    @property
+    def world_url(self) -> str:
+        """Only the file's name, so that a run does not depend on where the world lies, and cannot learn it."""
+        source = self.world.source
+        return source.path.name if source.path else source.name
+
+    def adopt(self, scene: Scene) -> None:
+        self._machinery.population.adopt(scene)
+
+    def emit(self, script: Node, name: str, value: Any) -> None:
+        self._machinery.network.emit(script, event_out(script, name).name, value)
+
+    def read(self, node: Node, name: str) -> Any:
+        spec = node.kind.fields.get(name)
+        return latest(node, (spec if spec and spec.holds_value else event_out(node, name)).name)
+
+    def post(self, node: Node, name: str, value: Any) -> None:
+        name = event_in(node, name).name
+        self._machinery.reporter.posted(node, name, value)
+        self._machinery.network.post(self._machinery.wiring.inlet(node, name), value)
+
+    def add_route(self, source: Node, event_out: str, target: Node, event_in: str) -> None:
+        self._machinery.population.change_route(route(source, event_out, target, event_in), adding=True)
+
+    def delete_route(self, source: Node, event_out: str, target: Node, event_in: str) -> None:
+        self._machinery.population.change_route(route(source, event_out, target, event_in), adding=False)
+
+    def create_from_string(self, script: Node, text: str) -> list[Node]:
+        loader, where = self.world.loader, script.place("url")
+        loader.limits.check("file_bytes", len(text), where, "the size of a text for createVrmlFromString")
+        scene = loader.fragment(self._source(where.file, text))
+        loader.expander.spend(1 + len(scene.nodes) + len(text) // CHARACTERS_PER_COPY, script)
+        self.adopt(scene)
+        return list(scene.roots)
+
+    def create_from_url(self, script: Node, urls: Sequence[str], target: Node, event_in: str) -> None:
+        spec = target.kind.event_in(event_in)
+        if spec is None or spec.type is not MFNode:
+            raise ValueError(f"{quoted(target.kind.name)} has no MFNode eventIn {quoted(event_in)}")
+        loader = self.world.loader
+        tried = [url_target(loader.resolver, script, "url", url) for url in urls if url.strip()]
+        if scene := loader.load_linked(tried, script, script.place("url")):
+            self.adopt(scene)
+            self.post(target, event_in, list(scene.roots))
+
+    def replace_world(self, script: Node, nodes: Sequence[Node]) -> None:
+        self._machinery.reporter.tell(script, "replaceWorld", list(nodes))
+        self._machinery.replace_world(nodes)
+
+    def load_url(self, script: Node, urls: Sequence[str], parameters: Sequence[str] = ()) -> None:
+        self._machinery.reporter.tell(script, "loadURL", tuple(urls))
+        for url in filter(None, map(str.strip, urls)):
+            address, _, name = url.partition("#")
+            if not name or address not in ("", self.world_url):
+                return
+            named = self._machinery.names.near(script, name)
+            viewpoint = named and named.standard
+            if viewpoint and viewpoint.kind.name == "Viewpoint":
+                self._machinery.bindings.set_bind(viewpoint, True, must_jump=True)
+                return
+            self.world.loader.sink.report(IDLE_INPUT, script.place("url"), f"no Viewpoint is named {quoted(name)}")
+
+    def set_description(self, script: Node, text: str) -> None:
+        self._machinery.reporter.tell(script, "setDescription", text)
+
+    def print(self, script: Node, text: str) -> None:
+        self._machinery.reporter.tell(script, "print", text)
+
+
+def _fragment_source(file: Source, text: str) -> Source:
+    return Source(f"{file.name} (createVrmlFromString)", text, file.path)
+
+
+def event_in(node: Node, name: str) -> FieldSpec:
+    if spec := node.kind.event_in(name):
+        return spec
+    raise ValueError(f"{quoted(node.kind.name)} has no eventIn {quoted(name)}")
+
+
+def event_out(node: Node, name: str) -> FieldSpec:
+    if spec := node.kind.event_out(name):
+        return spec
+    raise ValueError(f"{quoted(node.kind.name)} has no eventOut {quoted(name)}")
+
+
+def route(source: Node, sent: str, target: Node, received: str) -> Route:
+    out, into = event_out(source, sent), event_in(target, received)
+    if out.type is not into.type:
+        raise ValueError(f"{quoted(sent)} sends {out.type.name}, but {quoted(received)} takes {into.type.name}")
+    return Route(source, out.name, target, into.name)

@@ -1,0 +1,159 @@
+"""The sensors that watch the viewer: ProximitySensor, VisibilitySensor and Collision."""
+
+from typing import Any
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats
+from vrmltool.geometry.transforms import quaternion_of_matrix, rotation_of, transform_points
+from vrmltool.scene import Node
+from vrmltool.scene.graph import below
+from vrmltool.schema import VRML97
+from vrmltool.simulation.bindings import Bindings
+from vrmltool.simulation.clock import MICROSECOND, Clock
+from vrmltool.simulation.network import Network
+from vrmltool.simulation.places import Chain, Places
+from vrmltool.simulation.population import Roll
+from vrmltool.simulation.viewer import Viewer
+from vrmltool.simulation.walk import within
+from vrmltool.view import Camera, Draws, Stage, touched
+from vrmltool.view.vectors import inverse, rigid
+
+REGION_TYPES = ("ProximitySensor", "VisibilitySensor")
+ROUNDING = 1e-9  # a viewer on the face of a box is inside it, and one who has moved by less has not moved
+
+
+class Environment:
+    def __init__(
+        self, stage: Stage, network: Network, clock: Clock, viewer: Viewer, places: Places, bindings: Bindings
+    ) -> None:
+        self.regions = Roll()
+        self.collisions = Roll()
+        self.watched: set[Node] = set()  # those whose changes a sensor could notice
+        self.crossing: int | None = None  # when the viewer's path next enters or leaves a ProximitySensor
+        self._stage = stage
+        self._network = network
+        self._clock = clock
+        self._viewer = viewer
+        self._places = places
+        self._bindings = bindings
+        self._chains: dict[Node, list[Chain]] = {}
+        self._inside: dict[Node, Floats | None] = {}  # each active sensor, with the viewer's last place in it
+        self._solids: dict[Node, None] = {}  # the Collision nodes that count, and all within them
+        self._obstacles: tuple[Any, Draws] | None = None
+        self._touching: set[Node] = set()
+        self._last_place: tuple[int, Floats] | None = None
+
+    @property
+    def has_sensors(self) -> bool:
+        return bool(self._chains or self._solids or self._inside)
+
+    def review(self) -> None:
+        """The hierarchy, the routes or the bound viewpoint have changed."""
+        self._chains = self._places.chains(self.regions)
+        # Finding collisions takes a walk of the scene, so it is done only where someone would care.
+        outlet = self._network.outlet
+        heeded = [node for node in self.collisions if self._viewer.has_moved or outlet(node, "collideTime").inlets]
+        above = self._places.chains(heeded)
+        self._solids = within(heeded, below)
+        self._obstacles = None
+        self.watched = {*self.regions, *self._solids}
+        if self.watched:
+            self.watched.update(self._viewer.carriers())
+            for chains in (*self._chains.values(), *above.values()):
+                self.watched.update(*chains)
+
+    def sense(self, *, sampling: bool = False) -> None:
+        """Send what has changed. Between ticks a ProximitySensor follows the viewer, but nothing starts or stops."""
+        if not self.has_sensors:
+            self.crossing = None
+            return
+        eye = self._viewer.eye()
+        crossings = []
+        for sensor in {**self._inside, **self._chains}:
+            usable = sensor["enabled"] and sensor in self._chains
+            matrices = [self._places.matrix(chain, eye) for chain in self._chains[sensor]] if usable else []
+            if sensor.kind.name == "ProximitySensor":
+                inverses = [inverse(matrix) for matrix in matrices] if min(sensor["size"]) > 0 else []
+                self._sense_proximity(sensor, [each @ eye.matrix for each in inverses], sampling)
+                crossings += [self._next_crossing(sensor, each, eye) for each in inverses]
+            elif not sampling:
+                self._switch(sensor, any(self._sees(sensor, matrix, eye) for matrix in matrices))
+        if not sampling:
+            self.crossing = min(filter(None, crossings), default=None)
+            if self._solids:
+                self._sense_collisions(eye)
+
+    def _switch(self, sensor: Node, active: bool) -> None:
+        if active == (sensor in self._inside):
+            return
+        if active:
+            self._inside[sensor] = None
+        else:
+            del self._inside[sensor]
+        if not sensor["enabled"]:  # a disabled sensor sends nothing
+            sensor.store("isActive", False)
+            return
+        self._network.emit(sensor, "isActive", active)
+        self._network.emit(sensor, "enterTime" if active else "exitTime", self._clock.timestamp)
+
+    def _sense_proximity(self, sensor: Node, places: list[Floats], sampling: bool) -> None:
+        """`places` has the viewer's matrix in each of the sensor's coordinate systems."""
+        reach = np.multiply(sensor["size"], 0.5 + ROUNDING)
+        here = next((place for place in places if (np.abs(place[:3, 3] - sensor["center"]) <= reach).all()), None)
+        was_inside, last = sensor in self._inside, self._inside.get(sensor)
+        if not sampling:
+            self._switch(sensor, here is not None)
+        if here is None and was_inside and places:
+            here = places[0]  # 6.38: the place is sent at the exit too
+        if here is None or not (was_inside or sensor in self._inside) or not np.isfinite(here).all():
+            return
+        if last is not None and sensor in self._inside and np.abs(here - last).max() <= ROUNDING:
+            return
+        self._network.emit(sensor, "position_changed", tuple(here[:3, 3].tolist()))
+        self._network.emit(sensor, "orientation_changed", rotation_of(quaternion_of_matrix(rigid(here))))
+        if not sampling and sensor in self._inside:
+            self._inside[sensor] = here
+
+    def _next_crossing(self, sensor: Node, to_sensor: Floats, eye: Camera) -> int | None:
+        """So that the events have the exact time, and a fast viewer misses no thin box."""
+        heading = self._viewer.heading
+        if heading is None:
+            return None
+        start, end = transform_points(to_sensor, np.array([eye.position, heading[0]])) - sensor["center"]
+        faces = (np.outer((-0.5, 0.5), sensor["size"]) * (1 + 2 * ROUNDING) - start) / (end - start)
+        entry, leaving = np.nanmax(faces.min(axis=0), initial=-1), np.nanmin(faces.max(axis=0), initial=2)
+        share = entry if entry > 0 else leaving
+        if not (entry <= leaving and 0 <= share <= 1):
+            return None
+        now = self._clock.now
+        return ((now + int(share * (heading[1] - now))) // MICROSECOND + 1) * MICROSECOND
+
+    def _sees(self, sensor: Node, matrix: Floats, eye: Camera) -> bool:
+        if not any(sensor["size"]) or not eye.sees_box(matrix, sensor["center"], sensor["size"]):
+            return False
+        farthest = self._navigation("visibilityLimit") * eye.scale
+        depth = (eye.from_world @ matrix)[2]
+        nearest = -(depth[:3] @ sensor["center"] + depth[3]) - np.abs(depth[:3]) @ sensor["size"] / 2
+        return farthest <= 0 or bool(nearest <= farthest)
+
+    def _sense_collisions(self, eye: Camera) -> None:
+        follows_viewer = any(node.kind.name in ("LOD", "Billboard") for node in self._solids)
+        scenery = self.watched.difference([self._bindings.top("Viewpoint")])
+        state = sum(node.revision for node in scenery), follows_viewer and eye.matrix.tobytes()
+        if self._obstacles is None or self._obstacles[0] != state:
+            self._obstacles = state, self._stage.obstacles(eye)
+        jumps, start = self._last_place or (None, eye.position)
+        self._last_place = self._viewer.jumps, eye.position
+        radius = next(iter(self._navigation("avatarSize")), VRML97["NavigationInfo"].defaults["avatarSize"][0])
+        draws = touched(
+            self._obstacles[1], start if jumps == self._viewer.jumps else eye.position, eye.position, radius * eye.scale
+        )
+        groups = {up.node: None for draw in draws for up in draw.placement.path() if up.node}
+        for node in groups:
+            if node in self.collisions and node not in self._touching:
+                self._network.emit(node, "collideTime", self._clock.timestamp)
+        self._touching = set(groups)
+
+    def _navigation(self, name: str) -> Any:
+        return (self._bindings.top("NavigationInfo") or VRML97["NavigationInfo"].defaults)[name]

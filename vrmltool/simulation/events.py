@@ -1,0 +1,51 @@
+"""What a listener is told."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from vrmltool.scene import Node
+from vrmltool.schema import Access
+from vrmltool.simulation.clock import SECOND, Clock
+from vrmltool.simulation.network import Outlet, Post
+from vrmltool.simulation.population import Roll
+
+
+class Event(NamedTuple):
+    """An eventOut, or an eventIn that came by no route, under its full name: `translation_changed`.
+
+    What has no event in VRML is told in the same way: `playing` by a Sound; `loadURL` by an Anchor or a
+    Script; and `print`, `setDescription` and `replaceWorld` by a Script.
+    """
+
+    time: float  # since load
+    timestamp: float
+    node: Node
+    name: str
+    value: Any
+
+
+Listener = Callable[[Event], None]
+
+
+class Reporter:
+    def __init__(self, clock: Clock, listener: Listener | None) -> None:
+        self.sounds = Roll()
+        self._clock = clock
+        self._listener = listener
+
+    def tell(self, node: Node, name: str, value: Any) -> None:
+        if self._listener:
+            self._listener(Event(self._clock.now / SECOND, self._clock.timestamp, node, name, value))
+
+    def posted(self, node: Node, name: str, value: Any) -> None:
+        self.tell(node, f"set_{name}" if node.kind.fields[name].access is Access.EXPOSED else name, value)
+
+    def sent(self, outlet: Outlet) -> None:
+        if isinstance(outlet, Post):
+            return
+        node, name = outlet.node, outlet.name
+        self.tell(node, f"{name}_changed" if node.kind.fields[name].access is Access.EXPOSED else name, outlet.value)
+        if name == "isActive" and node.kind.fits("AudioClip"):
+            for sound in self.sounds:
+                if sound.node_at("source") is node:
+                    self.tell(sound, "playing", outlet.value)

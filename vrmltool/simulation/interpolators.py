@@ -1,0 +1,117 @@
+"""The six interpolators (4.6.8)."""
+
+import colorsys
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from math import acos, atan2, cos, hypot, remainder, sin, tau
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrmltool.scene import Node
+
+Array = NDArray[np.float64]
+Numbers = Sequence[float]
+NEARLY_PARALLEL = 1e-6  # the sine of an arc so short that its chord will do
+
+
+def interpolate(node: Node, fraction: float) -> Any:
+    """The node's value at `fraction`; None if it has no keys or no values. Keys without a value are left out."""
+    keys, values = node["key"], node["keyValue"]
+    count = len(keys)
+    blend, many = BLENDS[node.kind.name]
+    if many and count:
+        values = values[: len(values) - len(values) % count].reshape(count, len(values) // count, 3)
+    count = min(count, len(values))
+    if not values.size or not count:
+        return None
+    # At a repeated key this takes the last of its values: the limit from the right.
+    after = bisect_right(keys, fraction, 0, count)
+    if after in (0, count):
+        first = second = max(after - 1, 0)
+        share = 0.0
+    else:
+        first, second = after - 1, after
+        low = keys.item(first)
+        share = (fraction - low) / (keys.item(second) - low)
+    if many:
+        return blend(values[first], values[second], share)
+    if share == 0:
+        value = values[first].tolist()
+        return value if isinstance(value, float) else tuple(value)
+    return blend(values[first].tolist(), values[second].tolist(), share)
+
+
+def _line(first: Any, second: Any, share: float) -> Any:
+    return first + (second - first) * share
+
+
+def _position(first: Numbers, second: Numbers, share: float) -> tuple[float, ...]:
+    x, y, z = first
+    return x + (second[0] - x) * share, y + (second[1] - y) * share, z + (second[2] - z) * share
+
+
+def _colour(first: Numbers, second: Numbers, share: float) -> tuple[float, ...]:
+    start, end = (colorsys.rgb_to_hsv(*(min(max(part, 0.0), 1.0) for part in each)) for each in (first, second))
+    # A grey has no hue, so it takes the other colour's. Hues meet the shorter way round.
+    hue = start[0] if start[1] else end[0]
+    turn = remainder(end[0] - hue, 1) if end[1] else 0
+    return colorsys.hsv_to_rgb((hue + turn * share) % 1, _line(start[1], end[1], share), _line(start[2], end[2], share))
+
+
+def orientation(first: Numbers, second: Numbers, share: float) -> tuple[float, ...]:
+    """Along the shorter arc. In plain floats, because numpy takes ten times as long over four numbers."""
+    x, y, z, angle = first
+    length = hypot(x, y, z)
+    if length and x == second[0] and y == second[1] and z == second[2]:
+        return x / length, y / length, z / length, angle + remainder(second[3] - angle, tau) * share
+    ax, ay, az, aw = _quaternion(first)
+    bx, by, bz, bw = _quaternion(second)
+    cosine = ax * bx + ay * by + az * bz + aw * bw
+    arc = acos(min(abs(cosine), 1.0))
+    a, b = (1 - share, share) if arc < NEARLY_PARALLEL else (sin(arc * (1 - share)), sin(arc * share))
+    if cosine < 0:
+        b = -b
+    x, y, z = a * ax + b * bx, a * ay + b * by, a * az + b * bz
+    length = hypot(x, y, z)
+    if not length:
+        return 0.0, 0.0, 1.0, 0.0
+    return x / length, y / length, z / length, 2 * atan2(length, a * aw + b * bw)
+
+
+def _quaternion(rotation: Numbers) -> tuple[float, float, float, float]:
+    x, y, z, angle = rotation
+    length = hypot(x, y, z)
+    if not length:
+        return 0.0, 0.0, 0.0, 1.0
+    sine = sin(angle / 2)
+    return x / length * sine, y / length * sine, z / length * sine, cos(angle / 2)
+
+
+def _normals(first: Array, second: Array, share: float) -> Array:
+    first, second = _unit(first), _unit(second)
+    cosine = np.clip((first * second).sum(axis=1, keepdims=True), -1, 1)
+    across = second - first * cosine
+    # Between opposite normals any half circle will do.
+    least_axis = np.eye(3)[np.abs(first).argmin(axis=1)]
+    is_flat = np.linalg.norm(across, axis=1, keepdims=True) < NEARLY_PARALLEL
+    across = _unit(np.where(is_flat, np.cross(first, least_axis), across))
+    angle = np.arccos(cosine) * share
+    return _unit(first * np.cos(angle) + across * np.sin(angle))
+
+
+def _unit(vectors: Array) -> Array:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
+# For each type: how two of its values are blended, and whether a value is a list.
+BLENDS: dict[str, tuple[Callable[[Any, Any, float], Any], bool]] = {
+    "ColorInterpolator": (_colour, False),
+    "CoordinateInterpolator": (_line, True),
+    "NormalInterpolator": (_normals, True),
+    "OrientationInterpolator": (orientation, False),
+    "PositionInterpolator": (_position, False),
+    "ScalarInterpolator": (_line, False),
+}

@@ -1,0 +1,145 @@
+"""What a user calls a node: `Door`, `House/Door` within an Inline or an instance, or `TouchSensor#2`."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from vrmltool.diagnostics import CallError, did_you_mean, printable, quoted
+from vrmltool.scene import Node, Scene
+from vrmltool.schema import FieldSpec
+
+MOST_LISTED = 30
+
+
+class Names:
+    """Tables are made on first use, so a run that names nothing pays nothing."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._loose: list[Scene] = []
+        self._local: dict[Scene, dict[str, Node]] = {}
+        self._labels: dict[Scene, dict[Node, str]] = {}
+        self._owners: dict[Scene, tuple[Scene, Node] | None] | None = None
+        self._homes: dict[Node, Scene] | None = None
+
+    def add(self, scene: Scene) -> None:
+        """A scope that a Script or a program has made. Its names count as the world's, where those leave room."""
+        self._loose.append(scene)
+        if self._owners is not None:
+            self._survey([scene])
+
+    def forget(self) -> None:
+        """The scopes have changed."""
+        self._local, self._labels, self._owners, self._homes = {}, {}, None, None
+
+    def find(self, name: str) -> Node | None:
+        """Raises CallError if several nodes have an equal claim to the name."""
+        if node := self._scene.names.get(name) or self._follow(self._scene, name):
+            return node
+        found = {node: None for scope in self._scopes() if (node := self._follow(scope, name))}
+        if len({self.label(node) for node in found}) > 1:
+            raise CallError(f"{quoted(name)} could be any of: {listed(map(self.label, found))}")
+        return next(reversed(found), None)
+
+    def near(self, node: Node, name: str) -> Node | None:
+        """What a DEF name means to a node: in its own scope, or else in the nearest one around it."""
+        owners = self._scopes()
+        assert self._homes is not None
+        scope = self._homes.get(node, self._scene)
+        while name not in scope.names and (owner := owners[scope]):
+            scope = owner[0]
+        return scope.names.get(name) or self._scene.names.get(name)
+
+    def node(self, name: str) -> Node:
+        if node := self.find(name):
+            return node
+        names = [self.label(node) for scope in self._scopes() for node in scope.names.values()]
+        raise wrong_name(f"no node is named {quoted(name)}", name, names, "the names are")
+
+    def field(self, name: str, *, receiving: bool = False) -> tuple[Node, FieldSpec]:
+        """For `NAME.field`: the node, and its eventIn if `receiving`, or else its field or eventOut."""
+        owner, _, word = name.rpartition(".")
+        if not owner:
+            raise CallError(f"write NAME.field, not {quoted(name)}")
+        node = self.node(owner)
+        kind = node.kind
+        usable = {each.name: each for each in kind.fields.values() if each.receives or not receiving}
+        if receiving:
+            spec = kind.event_in(word)
+        else:
+            usable = {key: each for key, each in usable.items() if each.holds_value or each.sends}
+            spec = usable.get(word) or kind.event_out(word)
+        if spec is None:
+            what = "eventIn" if receiving else "field or eventOut"
+            raise wrong_name(f"{quoted(owner)} has no {what} {quoted(word)}", word, list(usable), "it has")
+        return node, spec
+
+    def label(self, node: Node) -> str:
+        """A name that `find` takes back to this node."""
+        owners = self._scopes()
+        assert self._homes is not None
+        if node not in self._homes:
+            return node.name or node.kind.name
+        scope = self._homes[node]
+        parts = [self._labels_in(scope)[node]]
+        while owner := owners[scope]:
+            scope, node = owner
+            parts.append(self._labels_in(scope)[node])
+        return "/".join(reversed(parts))
+
+    def _follow(self, scope: Scene, path: str) -> Node | None:
+        if node := scope.names.get(path):  # a DEF name may have a slash in it
+            return node
+        node = None
+        for part in path.split("/"):
+            inner = node.inner if node else scope
+            node = (self._table(inner) if "#" in part else inner.names).get(part) if inner else None
+            if node is None:
+                return None
+        return node
+
+    def _table(self, scope: Scene) -> dict[str, Node]:
+        """Each node by its type and its number among those; and by name and number if several share a name."""
+        if scope not in self._local:
+            table = self._local[scope] = {}
+            labels = self._labels[scope] = {}
+            counts: Counter[str] = Counter()
+            for node in scope.nodes:
+                for word in dict.fromkeys(filter(None, (node.kind.name, node.name))):
+                    counts[word] += 1
+                    labels[node] = f"{word}#{counts[word]}"
+                    table[labels[node]] = node
+            labels.update({node: name for name, node in scope.names.items()})
+        return self._local[scope]
+
+    def _labels_in(self, scope: Scene) -> dict[Node, str]:
+        self._table(scope)
+        return self._labels[scope]
+
+    def _scopes(self) -> dict[Scene, tuple[Scene, Node] | None]:
+        """Each scope, with the scope and the node that hold it."""
+        if self._owners is None:
+            self._owners, self._homes = {}, {}
+            self._survey([self._scene, *self._loose])
+        return self._owners
+
+    def _survey(self, tops: list[Scene]) -> None:
+        assert self._owners is not None and self._homes is not None
+        scopes = [scope for scope in tops if scope not in self._owners]
+        self._owners.update(dict.fromkeys(scopes))
+        for scope in scopes:
+            for node in scope.nodes:
+                self._homes.setdefault(node, scope)
+                if node.inner is not None and node.inner not in self._owners:
+                    self._owners[node.inner] = scope, node
+                    scopes.append(node.inner)
+
+
+def listed(names: Iterable[str]) -> str:
+    names = list(dict.fromkeys(names))
+    more = f", and {len(names) - MOST_LISTED:,} more" if len(names) > MOST_LISTED else ""
+    return ", ".join(map(printable, names[:MOST_LISTED])) + more
+
+
+def wrong_name(problem: str, word: str, right: list[str], introduction: str) -> CallError:
+    lines = [problem, did_you_mean(word, right), f"{introduction}: {listed(right) or 'none'}"]
+    return CallError("\n".join(filter(None, lines)))

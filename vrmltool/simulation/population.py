@@ -1,0 +1,196 @@
+"""Which nodes are alive: those that were loaded, those that are added later, and those that leave."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Protocol
+
+from vrmltool.diagnostics import quoted
+from vrmltool.loading import World
+from vrmltool.scene import Node, Prototype, Route, Scene
+from vrmltool.scene.codes import RECURSION
+from vrmltool.scene.graph import below, check_graph
+from vrmltool.schema import FieldSpec
+from vrmltool.simulation.names import Names
+from vrmltool.simulation.network import Delivery
+from vrmltool.simulation.walk import parts, within
+from vrmltool.simulation.wiring import Wiring
+
+
+class Keeper(Protocol):
+    """Looks after the living nodes of some types. Adding a node twice, or removing a stranger, does nothing."""
+
+    def add(self, node: Node) -> None: ...
+
+    def remove(self, node: Node) -> None: ...
+
+
+class Population:
+    def __init__(self, world: World, wiring: Wiring, names: Names) -> None:
+        self.keepers: dict[str, Keeper] = {}  # by the name of a built-in type
+        self.revision = 0  # grows when any node gains or loses children
+        self._world = world
+        self._wiring = wiring
+        self._names = names
+        self._alive: set[Node] = set()
+        self._routes: dict[Scene, dict[Route, None]] = {}  # of each known scope, as they were connected
+        self._dropped: list[Node] = []
+        self._route_changes: list[tuple[Callable[[Route], None], Route]] = []
+        self._checked = 0
+
+    def load(self, scene: Scene) -> None:
+        """Bring a scope, and those within it, to life. This is the only pass over every node of a world."""
+        keepers = self.keepers
+        scopes = [] if scene in self._routes else [scene]
+        self._routes.setdefault(scene, {})
+        for scope in scopes:
+            for node in [node for node in scope.nodes if node.inner is not None or node.kind.name in keepers]:
+                if node.inner is None:
+                    self._admit(node)
+                elif node.inner not in self._routes:
+                    self._routes[node.inner] = {}
+                    self._wiring.add_instance(node)
+                    scopes.append(node.inner)
+        for scope in scopes:
+            for route in scope.routes:
+                self._routes[scope][route] = None
+                self._wiring.connect(route)
+
+    def adopt(self, scene: Scene) -> None:
+        """The same for a scope that nothing in the world holds yet."""
+        if scene not in self._routes:
+            self._names.add(scene)
+            self.load(scene)
+
+    def take_up(self) -> None:
+        """Find what a program has added to the world, or taken from it, without events."""
+        scene = self._world.scene
+        present = self._welcome(scene.roots, everything=True)
+        known = {node for scope in self._routes for node in scope.nodes}
+        strangers = [node for node in present if node not in known]
+        scene.nodes += strangers
+        scene.names.update({node.name: node for node in strangers if node.name and node.name not in scene.names})
+        self._dropped += [node for node in scene.nodes if node in self._alive and node not in present]
+        for scope, connected in self._routes.items():
+            routes = self._routes[scope] = dict.fromkeys(scope.routes)
+            self._route_changes += [(self._wiring.disconnect, route) for route in connected if route not in routes]
+            self._route_changes += [(self._wiring.connect, route) for route in routes if route not in connected]
+        self._names.forget()
+        self.revision += 1
+        self.check_size()
+
+    def change_route(self, route: Route, *, adding: bool) -> None:
+        """Takes effect when the cascade's events have been delivered (4.10.3)."""
+        self._route_changes.append((self._wiring.connect if adding else self._wiring.disconnect, route))
+
+    def replace_roots(self, nodes: Sequence[Node]) -> None:
+        scene = self._world.scene
+        self._exchange(scene.roots, nodes)
+        scene.roots = list(nodes)
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self._dropped or self._route_changes)
+
+    def finish_cascade(self) -> None:
+        changes, self._route_changes = self._route_changes, []
+        for change, route in changes:
+            change(route)
+        dropped, self._dropped = self._dropped, []
+        leaving = [node for node in within(dropped) if node in self._alive]
+        if leaving:
+            # A node may have other parents, and a Script's field keeps it alive too.
+            present = within(self._world.scene.roots)
+            for node in leaving:
+                if node not in present:
+                    self._alive.remove(node)
+                    self.keepers[node.kind.name].remove(node)
+
+    def check_size(self) -> None:
+        """Events can build a scene that is too deep or too large to walk. Raises WorldError."""
+        if self._checked != self.revision:
+            check_graph(self._world.scene.roots, self._world.loader.sink, self._world.loader.limits)
+            self._checked = self.revision
+
+    def node_behaviour(self, node: Node, spec: FieldSpec) -> Delivery:
+        if spec.name == "addChildren":
+            return partial(self._add_children, node)
+        if spec.name == "removeChildren":
+            return partial(self._remove_children, node)
+        return partial(self._set_nodes, node, spec)
+
+    def inline_behaviour(self, node: Node, spec: FieldSpec) -> Delivery:
+        return partial(self._set_inline_url, node)
+
+    def _add_children(self, group: Node, nodes: Sequence[Node]) -> None:
+        children = group["children"]
+        present = set(children)
+        if new := [node for node in dict.fromkeys(nodes) if node not in present]:
+            self._set_nodes(group, group.kind.fields["children"], [*children, *new])
+
+    def _remove_children(self, group: Node, nodes: Sequence[Node]) -> None:
+        leaving = set(nodes)
+        if not leaving.isdisjoint(group["children"]):
+            staying = [child for child in group["children"] if child not in leaving]
+            self._set_nodes(group, group.kind.fields["children"], staying)
+
+    def _set_nodes(self, node: Node, spec: FieldSpec, value: Any) -> None:
+        before, after = (list(each) if spec.type.many else [each] if each else [] for each in (node[spec.name], value))
+        present = set(before)
+        if node in within([each for each in after if each not in present], below):
+            message = f"an event would make {quoted(node.name or node.kind.name)} contain itself, and is ignored"
+            self._world.loader.sink.report(RECURSION, node.place(), message, lost=True)
+            return
+        self._exchange(before, after)
+        self._wiring.network.emit(node, spec.name, after if spec.type.many else value)
+
+    def _set_inline_url(self, inline: Node, url: tuple[str, ...]) -> None:
+        self._wiring.network.emit(inline, "url", url)
+        self._dropped += inline.inner.roots if inline.inner else ()
+        self._world.loader.load_inline(inline)
+        self._exchange([], [inline])
+        self._names.forget()
+
+    def _exchange(self, before: Sequence[Node], after: Sequence[Node]) -> None:
+        old, new = set(before), set(after)
+        self._dropped += [node for node in before if node not in new]
+        self._welcome([node for node in after if node not in old])
+        self.revision += 1
+
+    def _welcome(self, nodes: Sequence[Node], *, everything: bool = False) -> dict[Node, None]:
+        """Bring to life all within these nodes that is not alive: made by a program, or back after leaving."""
+
+        def visit(node: Node) -> list[Node]:
+            if node in self._alive and node.kind.name == "Script" and not everything:
+                return []  # it may refer to the whole world
+            if node.inner is None and isinstance(node.kind, Prototype) and node.kind.definition:
+                self._world.loader.expander.expand(node)
+            elif node.inner is None and node.kind.name == "Inline" and node.syntax is None:
+                self._world.loader.load_inline(node)
+            if node.inner is None:
+                self._admit(node)
+            elif node.inner not in self._routes:
+                self._wiring.add_instance(node)
+                self.load(node.inner)
+            return parts(node)
+
+        return within(nodes, visit)
+
+    def _admit(self, node: Node) -> None:
+        keeper = self.keepers.get(node.kind.name)
+        if keeper and node not in self._alive and node.kind.role and not isinstance(node.kind, Prototype):
+            self._alive.add(node)
+            keeper.add(node)
+
+
+class Roll(dict[Node, None]):
+    """A keeper that only lists its nodes."""
+
+    revision = 0
+
+    def add(self, node: Node) -> None:
+        self[node] = None
+        self.revision += 1
+
+    def remove(self, node: Node) -> None:
+        self.pop(node, None)
+        self.revision += 1

@@ -1,0 +1,116 @@
+"""The life of each Script node's engine: when it is made, called and shut down (4.10.3, 4.12)."""
+
+from functools import partial
+from typing import Any
+
+from vrmltool.diagnostics import Code, Severity
+from vrmltool.scene import Node
+from vrmltool.schema import FieldSpec
+from vrmltool.simulation.clock import Clock
+from vrmltool.simulation.network import Delivery, Network
+from vrmltool.simulation.scripts import Browser, EngineFactory, ScriptEngine, ScriptType
+
+NO_ENGINE = Code(
+    "no-script-engine",
+    Severity.WARNING,
+    "A program simulated a world with a Script, and gave it no way to run one",
+    """`vrmltool.simulate` and the command line run ECMAScript. A bare Simulation runs only the engines that it
+    is given.""",
+)
+
+# Only Scripts can keep a cascade going for ever: by calling each other, or by making more Scripts.
+# Such calls take far longer than other events, so they count for more against the limit on events.
+REPEATED_CALL = 50
+LATE_START = 200
+
+
+class ScriptNodes:
+    def __init__(self, network: Network, clock: Clock, browser: Browser, engines: EngineFactory | None) -> None:
+        self.all: dict[Node, ScriptEngine | None] = {}  # None: it has no code that runs
+        self._network = network
+        self._clock = clock
+        self._browser = browser
+        self._engines = engines
+        self._starting: dict[Node, list[tuple[str, Any]]] = {}  # each with the events that wait for it
+        self._stopping: list[ScriptEngine] = []
+        self._called: dict[Node, None] = {}  # since their last eventsProcessed
+        self._last_call: dict[tuple[Node, str], int] = {}  # a cascade
+        self._last_start = 0
+
+    def add(self, node: Node) -> None:
+        if node not in self.all:
+            self.all[node] = None
+            self._starting[node] = []
+
+    def remove(self, node: Node) -> None:
+        self._starting.pop(node, None)
+        if engine := self.all.pop(node, None):
+            self._stopping.append(engine)
+
+    @property
+    def waiting(self) -> bool:
+        return bool(self._starting or self._stopping or self._called)
+
+    def behaviour(self, node: Node, spec: FieldSpec) -> Delivery:
+        return partial(self._set_url, node) if spec.name == "url" else partial(self._receive, node, spec)
+
+    def _set_url(self, node: Node, url: tuple[str, ...]) -> None:
+        self._network.emit(node, "url", url)
+        if node in self.all:
+            self.remove(node)
+            self.add(node)
+
+    def _receive(self, node: Node, spec: FieldSpec, value: Any) -> None:
+        if spec.holds_value:  # the standard allows a Script no exposedField, but some browsers did
+            self._network.emit(node, spec.name, value)
+        if node in self._starting:
+            self._starting[node].append((spec.name, value))
+        else:
+            self._call(node, spec.name, value)
+
+    def _call(self, node: Node, name: str, value: Any) -> None:
+        if engine := self.all.get(node):
+            if self._last_call.get((node, name)) == self._network.cascade:
+                self._network.spend(REPEATED_CALL, node)
+            self._last_call[node, name] = self._network.cascade
+            self._called[node] = None
+            engine.receive(name, value, self._clock.timestamp)
+
+    def shut_down(self) -> None:
+        while self._stopping:
+            self._stopping.pop(0).shutdown(self._clock.timestamp)
+
+    def events_processed(self) -> None:
+        called, self._called = self._called, {}
+        for node in called:
+            if engine := self.all.get(node):
+                engine.events_processed(self._clock.timestamp)
+
+    def initialize(self) -> None:
+        starting, self._starting = self._starting, {}
+        if not starting:
+            return
+        if self._last_start == self._network.cascade:
+            self._network.spend(LATE_START * len(starting), next(iter(starting)))
+        self._last_start = self._network.cascade
+        for node in starting:
+            self.all[node] = self._engine_for(node)
+        for node, events in starting.items():
+            if engine := self.all[node]:
+                self._network.spend(1, node)  # so that later events have a later timestamp
+                engine.initialize(self._clock.timestamp)
+            for name, value in events:
+                self._call(node, name, value)
+
+    def close(self) -> None:
+        for node in list(self.all):
+            self.remove(node)
+        self.shut_down()
+
+    def _engine_for(self, node: Node) -> ScriptEngine | None:
+        factory = node.kind.engine if isinstance(node.kind, ScriptType) else self._engines
+        if factory:
+            return factory(node, self._browser)
+        if node["url"]:
+            self._browser.world.loader.sink.report(NO_ENGINE, node.place(), "this Script was not run", lost=True)
+        return None

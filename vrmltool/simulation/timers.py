@@ -1,0 +1,138 @@
+"""All the time-dependent nodes of a world, and the moments that they call for."""
+
+import heapq
+import itertools
+from collections.abc import Callable, Container
+from functools import partial
+from typing import Any
+
+from vrmltool.scene import Node
+from vrmltool.schema import FieldSpec
+from vrmltool.simulation.clock import MILLISECOND, Clock
+from vrmltool.simulation.network import Delivery, Inlet, Network, Outlet, observed
+from vrmltool.simulation.timed import Clip, Timed, Timer
+
+TIMED_TYPES = ("TimeSensor", "AudioClip", "MovieTexture")
+SHORTEST_CYCLE = MILLISECOND  # a shorter one gets no moments of its own, and is seen at ticks
+
+
+class Timers:
+    def __init__(self, network: Network, clock: Clock, measure: Callable[[Node], float]) -> None:
+        self.all: dict[Node, Timed] = {}
+        self.ticking: dict[Timer, None] = {}  # running, with something that has to see each tick
+        self.deferred: dict[Timed, None] = {}  # to start or stop in the next cascade
+        self.every_tick = False  # skip no tick, although nothing in the world could tell
+        self.every_cycle = False  # nor any cycle
+        self.revision = 0  # grows when nodes are added
+        self._network = network
+        self._clock = clock
+        self._measure = measure
+        self.running: dict[Timer, None] = {}
+        self._unsettled: dict[Timed, None] = {}
+        self._due: dict[Timed, int] = {}
+        self._agenda: list[tuple[int, int, Timed]] = []  # a heap; entries that `_due` does not confirm are stale
+        self._order = itertools.count()
+        self._observed: set[Outlet | Inlet] = set()
+
+    def add(self, node: Node) -> None:
+        if node not in self.all:
+            parts = node, self._network, self._clock
+            timed = Timer(*parts) if node.kind.name == "TimeSensor" else Clip(*parts, self._measure)
+            self.all[node] = timed
+            self._unsettled[timed] = None
+            self.revision += 1
+
+    def remove(self, node: Node) -> None:
+        timed: Any = self.all.pop(node, None)
+        for members in (self.ticking, self.deferred, self.running, self._unsettled, self._due):
+            members.pop(timed, None)
+
+    def behaviour(self, node: Node, spec: FieldSpec) -> Delivery:
+        return partial(self._receive, node, spec.name)
+
+    def _receive(self, node: Node, name: str, value: Any) -> None:
+        if timed := self.all.get(node):
+            timed.receive(name, value)
+            self._unsettled[timed] = None
+        else:
+            self._network.emit(node, name, value)
+
+    def notice_changes(self) -> bool:
+        """Take up fields that a program has changed. True if there is anything to settle."""
+        self._unsettled.update({timed: None for timed in self.all.values() if timed.changed_unseen})
+        return bool(self._unsettled)
+
+    def review(self, watched: Container[Node]) -> None:
+        """Find out anew which timers can be observed between their starts and stops."""
+        timers = [timed for timed in self.all.values() if isinstance(timed, Timer)]
+        self._observed = observed(
+            (out for each in timers for out in (each.fraction, each.time, each.cycle_time)), watched
+        )
+        for timer in self.running:
+            self._plan(timer)
+
+    def next_due(self) -> int | None:
+        agenda = self._agenda
+        while agenda and self._due.get(agenda[0][2]) != agenda[0][0]:
+            heapq.heappop(agenda)
+        return agenda[0][0] if agenda else None
+
+    def wake(self, *, everything: bool) -> None:
+        """Send the events of this moment: of the nodes that are due or, if anything may look, of all that run."""
+        now = self._clock.now
+        due: dict[Timed, None] = {}
+        while (moment := self.next_due()) is not None and moment <= now:
+            timed = heapq.heappop(self._agenda)[2]
+            del self._due[timed]
+            due[timed] = None
+        # Those that stop go first. Where one timer takes over from another, the later event then wins.
+        self._settle([timed for timed in due if timed.active])
+        for timer in self.running if everything else [each for each in due if each in self.running]:
+            if timer.evaluated != now:
+                timer.evaluate()
+        self._settle([timed for timed in due if not timed.active and timed not in self.deferred])
+
+    def sample(self) -> None:
+        for timer in self.running:
+            if timer.evaluated != self._clock.now:
+                timer.evaluate(sampling=True)
+
+    def resume(self) -> None:
+        """A new cascade has begun."""
+        self._unsettled.update(self.deferred)
+        self.deferred.clear()
+
+    def settle(self) -> None:
+        if self._unsettled:
+            unsettled, self._unsettled = list(self._unsettled), {}
+            self._settle(unsettled)
+
+    def _settle(self, nodes: list[Timed]) -> None:
+        for timed in nodes:
+            if not timed.settle():
+                self.deferred[timed] = None
+            if isinstance(timed, Timer):
+                if timed.active:
+                    self.running[timed] = None
+                else:
+                    self.running.pop(timed, None)
+                    self.ticking.pop(timed, None)
+            self._plan(timed)
+
+    def _plan(self, timed: Timed) -> None:
+        due = timed.end if timed.active else timed.start
+        if timed.active and isinstance(timed, Timer):
+            continuous = timed.fraction in self._observed or timed.time in self._observed
+            cycles = timed.cycle_time in self._observed
+            brief = timed.cycle < SHORTEST_CYCLE
+            if continuous or (cycles and brief) or self.every_tick:
+                self.ticking[timed] = None
+            else:
+                self.ticking.pop(timed, None)
+            if (continuous or cycles or self.every_cycle) and not brief:
+                due = timed.next_cycle() if due is None else min(due, timed.next_cycle())
+        if due is None:
+            self._due.pop(timed, None)
+        elif self._due.get(timed) != due:
+            self._due[timed] = due
+            heapq.heappush(self._agenda, (due, next(self._order), timed))

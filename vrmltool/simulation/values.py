@@ -1,0 +1,55 @@
+"""The value of `--send`, from its text."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from vrmltool.diagnostics import CallError, Sink, quoted
+from vrmltool.loading import World
+from vrmltool.schema import Dialect, Element, FieldSpec
+from vrmltool.schema.fields import SFTime
+from vrmltool.simulation.names import Names
+from vrmltool.source.text import Source
+from vrmltool.syntax import tree
+from vrmltool.syntax.parser import parse
+from vrmltool.syntax.values import ValueFault, decode, expectation
+
+NOW = re.compile(r"now *(?:([+-]) *(\d{1,12}(?:\.\d*)?|\.\d+))?")
+
+
+def read_value(text: str, spec: FieldSpec, world: World, names: Names) -> Callable[[float], Any]:
+    """A function from the event's timestamp to its value. Raises CallError."""
+    kind, bare = spec.type, text.strip()
+    if kind is SFTime and (match := NOW.fullmatch(bare)):
+        later = float(match[1] + match[2]) if match[1] else 0.0
+        return lambda timestamp: timestamp + later
+    value: Any
+    if kind.element is Element.NODE:
+        words = [word for word in re.split(r"[\s,\[\]]+", bare) if word not in ("", "USE", "NULL")]
+        nodes = [names.node(word) for word in words]
+        if (len(nodes) > 1 and not kind.many) or not all(node.kind.fits(spec.accepts) for node in nodes):
+            raise _unfit(text, spec)
+        value = nodes if kind.many else next(iter(nodes), None)
+    elif kind.element is Element.STRING and not bare.startswith(('"', "[") if kind.many else '"'):
+        value = (text,) if kind.many else text
+    else:
+        value = _decoded(bare.upper() if kind.element is Element.BOOL else bare, spec, world)
+    return lambda _timestamp: value
+
+
+def _decoded(text: str, spec: FieldSpec, world: World) -> Any:
+    written = f"[ {text} ]" if spec.type.many and not text.startswith("[") else text
+    sink = Sink()
+    items = parse(Source("--send", f"Event {{ value {written}\n}}"), sink, world.loader.limits, Dialect.VRML97).items
+    match items:
+        case [tree.Node(items=[tree.Field(value=value)])] if value is not None and not sink.has_errors:
+            try:
+                return decode(value, spec)
+            except ValueFault:
+                pass
+    raise _unfit(text, spec)
+
+
+def _unfit(text: str, spec: FieldSpec) -> CallError:
+    wanted = expectation(spec.type) + (f" that fit as {spec.accepts}" if spec.accepts and spec.type.many else "")
+    return CallError(f"{quoted(spec.name)} is {spec.type.name} and takes {wanted}, not {quoted(text)}")
