@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from vrmltool.diagnostics import quoted
+from vrmltool.diagnostics import Sink, quoted
 from vrmltool.scene import Node, Prototype, Scene
 from vrmltool.scene.writer import to_document
-from vrmltool.schema import VRML97, Access, FieldSpec
+from vrmltool.schema import VRML97, Access, Dialect, FieldSpec
 from vrmltool.schema.fields import MFNode, MFString
 from vrmltool.scripting.codes import SCRIPT_VALUE
 from vrmltool.scripting.wire import BadValue, Wire, text_of
 from vrmltool.simulation.scripts import Browser
+from vrmltool.source.text import Source
+from vrmltool.syntax.parser import parse
 from vrmltool.syntax.printer import format_document
 
 BUILT_IN_FIELDS = VRML97["Script"].fields
@@ -100,6 +102,12 @@ class Bridge:
     def _create(self, text: str) -> Any:
         return self._wire.encode(self._browser.create_from_string(self._script, text_of(text)), MFNode)
 
+    def _check_syntax(self, text: str) -> None:
+        """For Java, where a syntax error is an exception that the script may catch (B.7)."""
+        sink = Sink()
+        if not parse(Source("", text_of(text)), sink, self._browser.world.loader.limits, Dialect.VRML97).intact:
+            raise ValueError(next((each.message for each in sink.diagnostics), "this is not VRML"))
+
     def _fetch(self, urls: Any, number: int, event: str) -> None:
         self._browser.create_from_url(self._script, self._strings(urls), self._wire.node(number), text_of(event))
 
@@ -128,6 +136,7 @@ class Bridge:
 SERVICES: dict[str, Callable[..., Any]] = {
     "about": Bridge._about,
     "addRoute": Bridge._add_route,
+    "checkSyntax": Bridge._check_syntax,
     "create": Bridge._create,
     "deleteRoute": Bridge._delete_route,
     "describe": Bridge._describe,

@@ -106,6 +106,10 @@ class RemoteScript(ScriptEngine, ABC):
             self._report_fatal(function, f"its process ended ({died})")
         except NONSENSE:
             self._report_fatal(function, "it has broken the objects through which it sends events")
+        except BaseException:  # the run is over: no Script is to be brought back only to be shut down
+            self._host.scripts.clear()
+            self.stop()
+            raise
         self.shared.overruns += 1
         self.stop()
         return False

@@ -71,6 +71,7 @@ public abstract class Style {
 
     /** The root nodes of a text. */
     public Slot create(String text) {
+        Link.ask("checkSyntax", text);
         return Wire.read("MFNode", Link.ask("create", text), this);
     }
 }
