@@ -52,7 +52,7 @@ class Shared:
 
 
 class Host(ABC):
-    """Keeps one language's process for as long as it has Scripts."""
+    """Keeps one language's process, and the Scripts that have not been stopped."""
 
     def __init__(self, shared: Shared) -> None:
         self.shared = shared
@@ -66,12 +66,8 @@ class Host(ABC):
     def child(self) -> Child:
         if self._child is None or not self._child.close.alive:
             self._child = self.start()
+            self.shared.browser.cleanup.callback(self._child.close)
         return self._child
-
-    def release(self, script: "RemoteScript") -> None:
-        self.scripts.discard(script)
-        if self._child and not self.scripts:
-            self._child.close()
 
 
 class RemoteScript(ScriptEngine, ABC):
@@ -115,12 +111,12 @@ class RemoteScript(ScriptEngine, ABC):
         return False
 
     def stop(self) -> None:
-        self._host.release(self)
+        self._host.scripts.discard(self)
         self._journal = None
 
     def drop(self, timestamp: float) -> None:
         """Stop, and free what the Script holds in its process."""
-        if self._child and self._child.close.alive and len(self._host.scripts) > 1:
+        if self._child and self._child.close.alive:
             self.call("shutdown", "drop", timestamp)
         self.stop()
 
