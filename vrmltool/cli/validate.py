@@ -6,26 +6,57 @@ from pathlib import Path
 import click
 
 from vrmltool.cli.options import WORLD_OR_FOLDER, jobs_option, read_options
-from vrmltool.diagnostics import Severity
+from vrmltool.cli.output import with_progress
 from vrmltool.source.options import ReadOptions
+
+FORMATS = ("text", "json", "github", "sarif")
 
 
 @click.command("validate")
 @click.argument("paths", nargs=-1, required=True, type=WORLD_OR_FOLDER, metavar="PATH...")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="Of the report.  [default: text]")
+@click.option("--strict/--no-strict", default=None, help="Fail on warnings too.")
+@click.option("--select", multiple=True, metavar="CODE", help="Report only these codes; repeat it, or use commas.")
+@click.option("--ignore", multiple=True, metavar="CODE", help="Do not report these codes.")
+@click.option("--fix", is_flag=True, help="Mend, in place, the faults that have one evident meaning.")
+@click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Settings, in place of the nearest vrml.toml or pyproject.toml.",
+)
 @jobs_option
 @read_options
-def command(paths: tuple[Path, ...], form: str, jobs: int | None, reading: ReadOptions) -> None:
-    """Report every fault in worlds and in folders of worlds."""
-    from vrmltool.lint.run import validate
-    from vrmltool.reports.json import as_json
-    from vrmltool.reports.text import as_text
-    from vrmltool.source.folders import find_worlds
-    from vrmltool.source.parallel import each_in_parallel
+def command(
+    paths: tuple[Path, ...],
+    form: str,
+    strict: bool | None,
+    select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    fix: bool,
+    config: Path | None,
+    jobs: int | None,
+    reading: ReadOptions,
+) -> None:
+    """Report every fault in worlds, in folders of worlds and in the files that they inline.
 
-    results = each_in_parallel(partial(validate, reading=reading), find_worlds(paths), jobs)
-    found = [each for result in results for each in result]
-    for text in [as_json(found)] if form == "json" else map(as_text, found):
+    \b
+    Examples:
+      vrml validate robot.wrl
+      vrml validate models/ --strict --ignore remote-url
+      vrml validate models/ --format sarif > vrml.sarif
+      vrml validate old.wrl --fix
+
+    The exit status is 1 if there is an error, or under --strict a warning.
+    """
+    from vrmltool.lint.run import validate_paths
+    from vrmltool.lint.settings import Settings, SettingsFinder
+    from vrmltool.reports.validation import report, summary
+
+    settings = SettingsFinder(Settings.of(select, ignore, strict), config)
+    progress = partial(with_progress, label="validating")
+    validation = validate_paths(paths, settings, reading, fix=fix, processes=jobs, progress=progress)
+    for text in report(validation.diagnostics, form):
         click.echo(text)
-    if any(each.severity is Severity.ERROR for each in found):
+    click.echo(summary(validation), err=form != "text")
+    if validation.failed:
         raise click.exceptions.Exit(1)

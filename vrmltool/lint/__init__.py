@@ -1,1 +1,1 @@
-"""The rules of `vrml validate`, each beside its explanation."""
+"""`vrml validate`: the rules, and what runs them over files. `run.validate` is the way in."""

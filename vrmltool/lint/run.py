@@ -1,18 +1,179 @@
-"""Validating files."""
+"""Validating worlds and the files that they lead to, each file once."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from os import PathLike
 from pathlib import Path
 
-from vrmltool.diagnostics import Diagnostic, Sink, WorldError
-from vrmltool.loading import Loader, ReadOptions
-from vrmltool.source.limits import tree_work
+from vrmltool.diagnostics import CallError, Diagnostic, Severity, WorldError, quoted
+from vrmltool.lint.inlines import Inline, Linked, cycles
+from vrmltool.lint.one_file import Checked, Job, check_file
+from vrmltool.lint.settings import Settings, SettingsFinder
+from vrmltool.loading import ReadOptions
+from vrmltool.loading.loader import UNUSABLE_FILE
+from vrmltool.source.folders import STDIN, find_worlds
+from vrmltool.source.limits import LIMIT
+from vrmltool.source.parallel import each_in_parallel
+from vrmltool.source.reading import read_input
+from vrmltool.source.text import Source
+
+Progress = Callable[[Iterable[Checked], int], Iterable[Checked]]
+SettingsOf = Callable[[Path], Settings]
 
 
-def validate(path: Path, reading: ReadOptions | None = None) -> list[Diagnostic]:
-    sink = Sink()
-    loader = Loader(path, sink, reading)
-    try:
-        with tree_work(loader.limits):
-            loader.as_written(loader.parse(loader.read()))
-    except WorldError as error:
-        sink.add(error.diagnostic)
-    return sink.diagnostics
+@dataclass(frozen=True)
+class Validation:
+    diagnostics: list[Diagnostic]  # by file, the named ones first, and by position
+    files: int
+    fixed: int
+    failed: bool  # there is an error, or a warning under `strict`
+
+
+def validate(
+    path: str | PathLike[str] | None = None,
+    *,
+    text: str | None = None,
+    select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    reading: ReadOptions | None = None,
+) -> list[Diagnostic]:
+    """The faults of a file, of a folder or of a `text`, and of the files that they inline.
+
+    A text's URLs are relative to `path` if both are given, or else to the current folder.
+    Ignore comments hold; no settings file is read. Raises CallError for an unknown code.
+    """
+    settings = Settings.of(select, ignore)
+    run = _Run(lambda _: settings, reading or ReadOptions(), processes=1)
+    file = None if path is None else Path(path)
+    if text is not None:
+        run.add_text(Source(str(file or "<text>"), text.removeprefix("\ufeff"), file))
+    elif file:
+        run.add_files([file])
+    else:
+        raise CallError("validate needs a path or a text")
+    return run.finish().diagnostics
+
+
+def validate_paths(
+    paths: Sequence[Path],
+    settings: SettingsFinder,
+    reading: ReadOptions,
+    *,
+    fix: bool = False,
+    processes: int | None = None,
+    progress: Progress = lambda results, _: results,
+) -> Validation:
+    """`fix` changes only the files that `paths` name or hold, never those that they lead to."""
+    if fix and STDIN in paths:
+        raise CallError("--fix needs a file, not standard input")
+    run = _Run(settings.of, reading, processes, progress)
+    run.add_files(paths, fix=fix)
+    return run.finish()
+
+
+class _Run:
+    """Works in waves: the named files, then those that they lead to, and so on. Files go by their real paths."""
+
+    def __init__(
+        self,
+        settings_of: SettingsOf,
+        reading: ReadOptions,
+        processes: int | None,
+        progress: Progress = lambda results, _: results,
+    ) -> None:
+        self._settings_of = cache(settings_of)
+        self._reading = reading
+        self._processes = processes
+        self._progress = progress
+        self._jobs: dict[Path, Job] = {}
+        self._named: set[Path] = set()
+        self._results: dict[Path, Checked] = {}
+        self._undecided: list[tuple[Path, Inline]] = []
+        self._inlined: dict[Path, list[tuple[Inline, Linked]]] = defaultdict(list)
+        self._between_files: list[Diagnostic] = []
+
+    def add_files(self, paths: Sequence[Path], *, fix: bool = False) -> None:
+        given = set(paths)
+        for path in find_worlds(paths):
+            settings = self._settings_of(path)
+            if path == STDIN:
+                self._add_stdin()
+            elif path in given or not settings.excludes(path):
+                self._named.add(real := path.resolve())
+                self._jobs.setdefault(real, Job(path, str(path), path, settings, self._reading, fix))
+
+    def add_text(self, source: Source) -> None:
+        self._named.add(real := (source.path or Path(source.name)).resolve())
+        self._jobs[real] = Job(source, source.name, source.path, self._settings_of(Path(source.name)), self._reading)
+
+    def _add_stdin(self) -> None:
+        try:
+            self.add_text(read_input(STDIN, self._reading))
+        except WorldError as error:
+            self._between_files.append(error.diagnostic)
+
+    def finish(self) -> Validation:
+        while wave := [real for real in self._jobs if real not in self._results]:
+            results = each_in_parallel(check_file, [self._jobs[real] for real in wave], self._processes)
+            self._results.update(zip(wave, self._progress(results, len(wave)), strict=True))
+            for real in wave:
+                self._undecided += [(real, inline) for inline in self._results[real].inlines]
+                for library in self._results[real].libraries:
+                    self._follow(real, library)
+            self._undecided = [each for each in self._undecided if not self._decide(*each)]
+        self._between_files += cycles(self._inlined)
+        return self._summed_up()
+
+    def _follow(self, holder: Path, linked: Linked) -> bool:
+        """Have the file checked, unless it is excluded."""
+        if linked.real not in self._jobs:
+            settings = self._settings_of(linked.path)
+            if settings.excludes(linked.path):
+                return False
+            self._jobs[linked.real] = Job(linked.path, linked.name, self._jobs[holder].world, settings, self._reading)
+        return True
+
+    def _decide(self, holder: Path, inline: Inline) -> bool:
+        """Find the first of its files that is VRML. False if that has to wait for the next wave."""
+        problems = []
+        for linked in inline.choices:
+            if not self._follow(holder, linked):
+                return True
+            if linked.real not in self._results:
+                return False
+            refusal = self._results[linked.real].refusal
+            if refusal is None or refusal.code == LIMIT.name:
+                self._inlined[holder].append((inline, linked))
+                return True
+            problems.append(f"{quoted(linked.url)}: {refusal.message}")
+        self._between_files += inline.fault(UNUSABLE_FILE, problems[0])
+        return True
+
+    def _summed_up(self) -> Validation:
+        real_of = cache(lambda name: Path(name).resolve())
+        by_file: dict[Path, dict[tuple[int, int, str], Diagnostic]] = {real: {} for real in self._jobs}
+        failed = False
+        for diagnostic in self._found():
+            location = diagnostic.location
+            job = self._jobs.get(real := real_of(location.file))
+            settings = job.settings if job else self._settings_of(Path(location.file))
+            refused = real in self._results and self._results[real].refusal is diagnostic
+            # That a file was not checked at all is news under any --select.
+            wanted = diagnostic.code not in settings.ignore if refused else settings.wants(diagnostic.code)
+            if wanted and (job or not settings.excludes(Path(location.file))):
+                if job and job.name != location.file:
+                    diagnostic = replace(diagnostic, location=replace(location, file=job.name))
+                by_file.setdefault(real, {}).setdefault((location.line, location.column, diagnostic.code), diagnostic)
+                failed |= diagnostic.severity is Severity.ERROR or bool(settings.strict)
+        ordered = [found[key] for found in by_file.values() for key in sorted(found)]
+        return Validation(ordered, len(self._jobs), sum(each.fixed for each in self._results.values()), failed)
+
+    def _found(self) -> Iterable[Diagnostic]:
+        for real, result in self._results.items():
+            yield from result.diagnostics
+            # That an inlined file is not VRML is said at the Inline.
+            if result.refusal and (real in self._named or result.refusal.code == LIMIT.name):
+                yield result.refusal
+        yield from self._between_files

@@ -1,0 +1,68 @@
+"""A sink that keeps every fault, so that ignoring and fixing come before the cap on each kind."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from vrmltool.diagnostics import Code, Diagnostic, Edit, Place, Sink
+from vrmltool.diagnostics.diagnostic import Locatable
+from vrmltool.diagnostics.sink import MOST_OF_A_KIND
+from vrmltool.lint.ignoring import Ignores
+from vrmltool.lint.settings import Settings
+from vrmltool.scene.codes import UNDEFINED_NAME
+
+
+class Finding(NamedTuple):
+    code: Code
+    place: Place[Locatable]
+    message: str
+    hint: str | None
+    related: tuple[Place[Locatable], str] | None
+    fix: tuple[Edit, ...]
+    lost: bool
+
+
+class Findings(Sink):
+    def __init__(self, settings: Settings, *, fixing: bool = False) -> None:
+        super().__init__()
+        self.ignores: dict[Locatable, Ignores] = {}
+        self.all: dict[tuple[str, Locatable, int], Finding] = {}  # wanted or not
+        self._settings = settings
+        self._fixing = fixing
+        self._shown: Counter[tuple[str, Locatable]] = Counter()
+
+    def report(
+        self,
+        code: Code,
+        place: Place[Locatable],
+        message: str,
+        *,
+        hint: str | None = None,
+        related: tuple[Place[Locatable], str] | None = None,
+        fix: Iterable[Edit] = (),
+        lost: bool = False,
+    ) -> None:
+        if (identity := (code.name, place.file, place.start)) not in self.all:
+            self.all[identity] = Finding(code, place, message, hint, related, tuple(fix), lost)
+            self._shown[code.name, place.file] += not self.is_ignored(code, place)
+
+    def is_full(self, code: Code, file: Locatable) -> bool:
+        # A fix comes with its hint. Hints for names carry none, and are the only ones that grow with the file.
+        return (not self._fixing or code is UNDEFINED_NAME) and self._shown[code.name, file] >= MOST_OF_A_KIND
+
+    def is_ignored(self, code: Code, place: Place[Locatable]) -> bool:
+        ignores = self.ignores.get(place.file)
+        return ignores is not None and ignores.cover(code.name, place.start)
+
+    def is_wanted(self, code: Code, place: Place[Locatable]) -> bool:
+        return self._settings.wants(code.name) and not self.is_ignored(code, place)
+
+    def wanted(self) -> Iterator[Finding]:
+        return (each for each in self.all.values() if self.is_wanted(each.code, each.place))
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        capped = Sink()
+        for code, place, message, hint, related, fix, lost in sorted(self.wanted(), key=lambda each: each.place.start):
+            capped.report(code, place, message, hint=hint, related=related, fix=fix, lost=lost)
+        return capped.diagnostics + super().diagnostics

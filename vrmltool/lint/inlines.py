@@ -1,0 +1,50 @@
+"""Inlines across the files of a run: which file each one leads to, and which of them close a cycle."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from vrmltool.diagnostics import Code, Diagnostic, Location, quoted
+from vrmltool.scene.codes import RECURSION
+
+
+@dataclass(frozen=True)
+class Linked:
+    """A file that a world names."""
+
+    url: str
+    name: str  # as diagnostics show it
+    path: Path  # as the URL reaches it
+    real: Path
+
+
+@dataclass(frozen=True)
+class Inline:
+    """Plain data, as the files are checked in other processes."""
+
+    choices: tuple[Linked, ...]  # in order of preference; the first that is VRML is used
+    location: Location
+    wanted: frozenset[str]  # the codes that may be reported there
+    drawn: bool  # False in a PROTO's definition
+
+    def fault(self, code: Code, message: str) -> list[Diagnostic]:
+        if code.name not in self.wanted:
+            return []
+        return [Diagnostic(code.name, code.severity, message, self.location, lost=True)]
+
+
+def cycles(inlined: Mapping[Path, list[tuple[Inline, Linked]]]) -> Iterator[Diagnostic]:
+    """A diagnostic at each Inline that leads back to a file around it."""
+    finished: set[Path] = set()
+    for start in inlined:
+        open_files = {} if start in finished else {start: iter(inlined[start])}
+        while open_files:
+            current = next(reversed(open_files))
+            for inline, linked in open_files[current]:
+                if inline.drawn and linked.real in open_files:
+                    yield from inline.fault(RECURSION, f"{quoted(linked.url)} contains itself")
+                elif inline.drawn and linked.real not in finished:
+                    open_files[linked.real] = iter(inlined.get(linked.real, ()))
+                    break
+            else:
+                finished.add(open_files.popitem()[0])

@@ -1,0 +1,121 @@
+"""Checking one file, and fixing it."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from vrmltool.diagnostics import Diagnostic, WorldError
+from vrmltool.lint.findings import Findings
+from vrmltool.lint.fixing import apply_fixes
+from vrmltool.lint.ignoring import Ignores
+from vrmltool.lint.inlines import Inline, Linked
+from vrmltool.lint.rules import apply_rules
+from vrmltool.lint.rules.links import inlines_in
+from vrmltool.lint.settings import Settings
+from vrmltool.lint.survey import Survey
+from vrmltool.loading import Loader, ReadOptions
+from vrmltool.scene.graph import check_graph
+from vrmltool.source.limits import tree_work
+from vrmltool.source.reading import read_file, stored_form
+from vrmltool.source.text import Source
+from vrmltool.source.writing import write_bytes
+from vrmltool.syntax import tree
+
+MOST_PASSES = 8  # one fix can bring another fault to light, as a mended name does its value
+FEW_NODES = 2_000
+
+
+@dataclass(frozen=True)
+class Job:
+    file: Path | Source
+    name: str
+    world: Path | None  # whose root holds: the file itself, or the world that led to it
+    settings: Settings
+    reading: ReadOptions
+    fix: bool = False
+
+
+@dataclass
+class Checked:
+    diagnostics: list[Diagnostic] = field(default_factory=list)  # some may lie in a library or a script's file
+    refusal: Diagnostic | None = None  # why the file could not be checked to its end
+    inlines: list[Inline] = field(default_factory=list)
+    libraries: list[Linked] = field(default_factory=list)
+    fixed: int = 0
+
+
+class _Check(Loader):
+    """One pass over one text."""
+
+    def __init__(self, job: Job, source: Source) -> None:
+        self.findings = Findings(job.settings, fixing=job.fix)
+        super().__init__(job.world, self.findings, job.reading)
+        self.source = source
+        self.intact = False
+        self.result = Checked()
+        try:
+            self._run()
+        except WorldError as error:
+            self.result.refusal = error.diagnostic
+            self.intact = False
+
+    def parse(self, source: Source) -> tree.Document:
+        document = super().parse(source)
+        if ignores := Ignores.of(document, self.findings):
+            self.findings.ignores[source] = ignores
+        if source is not self.source and source.path:
+            self.result.libraries.append(Linked(source.name, source.name, source.path, source.path.resolve()))
+        return document
+
+    def _run(self) -> None:
+        document = self.parse(self.source)
+        self.intact = document.intact
+        scene = self.as_written(document)
+        # Without USE and PROTO the graph is the text's own tree, which reading has measured.
+        if len(scene.nodes) < FEW_NODES or scene.prototypes or "USE" in self.source.text:
+            check_graph(scene.roots, self.findings, self.limits)
+        survey = Survey(scene, self, self.findings)
+        apply_rules(survey)
+        self.result.inlines = inlines_in(survey)
+
+    def fixed(self, job: Job) -> "tuple[_Check, int] | None":
+        """The check of the text with this pass's fixes in it, and their number."""
+        fixes = [each.fix for each in self.findings.wanted() if each.fix and each.place.file is self.source]
+        if not (self.intact and fixes):
+            return None
+        text, count = apply_fixes(self.source.text, fixes)
+        if text == self.source.text or not _can_store(text, self.source.encoding):
+            return None
+        after = _Check(job, replace(self.source, text=text))
+        return (after, count) if after.intact else None
+
+
+def check_file(job: Job) -> Checked:
+    limits = job.reading.limits
+    try:
+        file = job.file
+        source = file if isinstance(file, Source) else read_file(file, job.name, limits, job.reading.encoding)
+    except WorldError as error:
+        return Checked(refusal=error.diagnostic)
+    with tree_work(limits):
+        return _check(job, source)
+
+
+def _check(job: Job, source: Source) -> Checked:
+    check, fixed = _Check(job, source), 0
+    for _ in range(MOST_PASSES if job.fix else 0):
+        if (better := check.fixed(job)) is None:
+            break
+        check, fixed = better[0], fixed + better[1]
+    if fixed and source.path:
+        write_bytes(source.path, stored_form(source, check.source.text))
+    # What can be fixed in a library is reported by the check of that file, which may be fixing it now.
+    diagnostics = [each for each in check.findings.diagnostics if each.location.file == source.name or not each.fix]
+    return replace(check.result, diagnostics=diagnostics, fixed=fixed)
+
+
+def _can_store(text: str, encoding: str) -> bool:
+    try:
+        text.encode(encoding)
+    except UnicodeError:
+        return False
+    return True

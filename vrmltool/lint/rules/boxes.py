@@ -1,0 +1,114 @@
+"""A stated bounding box against the geometry in it.
+
+Each node is stood for by a few points that lie on its geometry. They may understate its size but never
+overstate it, so a box that leaves one out is too small for certain.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from vrmltool.diagnostics import Code, Severity
+from vrmltool.lint.rules.columns import Array
+from vrmltool.lint.rules.examples import BOX
+from vrmltool.lint.survey import Survey
+from vrmltool.scene import Node
+
+BOX_TOO_SMALL = Code(
+    "bbox-too-small",
+    Severity.WARNING,
+    "A group's bounding box does not enclose its children",
+    """The result is undefined (4.6.4): a reader that trusts the box drops the group while part of it is in view.
+    The box may be short by 1% of its longest side. Text, Extrusions, Billboards and Inlines are not measured.""",
+    wrong=f"Group {{ bboxSize 1 1 1 children {BOX} }}",
+    right=f"Group {{ bboxSize 2 2 2 children {BOX} }}",
+)
+
+GROUPS = ("Anchor", "Billboard", "Collision", "Group", "Transform")
+SLACK = 0.01
+NOTHING = np.zeros((0, 3))
+CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
+POLES = np.concatenate((np.eye(3), -np.eye(3)))
+RIM = POLES[[0, 2, 3, 5]]
+UP = POLES[1]
+
+
+def bounding_boxes(survey: Survey) -> None:
+    boxed = [node for node in survey.every(*GROUPS) if "bboxSize" in node.values and min(node["bboxSize"]) >= 0]
+    witnesses = _Witnesses(survey)
+    for node in filter(survey.is_settled, boxed):
+        with np.errstate(all="ignore"):  # scales within scales can overflow
+            points = witnesses.of_children(node)
+            size = np.array(node["bboxSize"])
+            excess = (np.abs(points - node["bboxCenter"]) - size / 2).max(initial=0)
+        if excess > SLACK * size.max() + 1e-6:
+            message = f"the children reach at least {excess:.4g} beyond the bounding box"
+            survey.report(BOX_TOO_SMALL, node.place("bboxSize"), message, hint="enlarge the box, or leave it out")
+
+
+class _Witnesses:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._of_node: dict[Node, Array] = {}
+        self._of_arrays: dict[tuple[int, int], Array] = {}
+
+    def of_children(self, node: Node, field: str = "children") -> Array:
+        return _extremes(np.concatenate([NOTHING, *[self._of(child) for child in node.nodes_at(field)]]))
+
+    def _of(self, node: Node) -> Array:
+        if node not in self._of_node:
+            self._of_node[node] = NOTHING  # should a Script's node lead back here
+            self._of_node[node] = self._work_out(node) if self._survey.is_settled(node) else NOTHING
+        return self._of_node[node]
+
+    def _work_out(self, node: Node) -> Array:
+        name = node.kind.name
+        if name == "Transform":
+            from vrmltool.geometry.transforms import transform_matrix, transform_points
+
+            return transform_points(transform_matrix(node), self.of_children(node))
+        if name in ("Anchor", "Collision", "Group", "LOD"):
+            return self.of_children(node, "level" if name == "LOD" else "children")
+        if name == "Switch":
+            which, choices = node["whichChoice"], node["choice"]
+            chosen = choices[which].standard if 0 <= which < len(choices) else None
+            return self._of(chosen) if chosen else NOTHING
+        if name == "Shape":
+            return self._of(geometry) if (geometry := node.node_at("geometry")) else NOTHING
+        if "coord" in node.kind.fields:
+            return self._of_vertices(node)
+        return _of_solid(node)
+
+    def _of_vertices(self, node: Node) -> Array:
+        if not ((holder := node.node_at("coord")) and self._survey.is_settled(holder)):
+            return NOTHING
+        points = holder["point"]
+        index = node["coordIndex"] if "coordIndex" in node.kind.fields else None
+        if (key := (id(points), id(index))) not in self._of_arrays:
+            used = points if index is None else points.take(index[(index >= 0) & (index < len(points))], axis=0)
+            self._of_arrays[key] = _extremes(used)
+        return self._of_arrays[key]
+
+
+def _of_solid(node: Node) -> Array:
+    name, points = node.kind.name, NOTHING
+    if name == "Box":
+        points = CORNERS * node["size"]
+    elif name == "Sphere":
+        points = POLES * node["radius"]
+    elif name == "Cone" and node["side"]:
+        points = np.vstack((RIM * node["bottomRadius"] - UP * node["height"] / 2, UP * node["height"] / 2))
+    elif name == "Cylinder" and node["side"]:
+        points = np.vstack([RIM * node["radius"] + UP * end * node["height"] for end in (-0.5, 0.5)])
+    elif name == "ElevationGrid" and min(node["xDimension"], node["zDimension"], len(node["height"])) > 1:
+        across = node["xDimension"]
+        heights = node["height"][: across * node["zDimension"]]
+        chosen = np.array((0, len(heights) - 1, heights.argmin(), heights.argmax()))
+        points = np.c_[chosen % across * node["xSpacing"], heights[chosen], chosen // across * node["zSpacing"]]
+    return points
+
+
+def _extremes(points: Array) -> Array:
+    if len(points) <= len(CORNERS):
+        return points
+    return points.take(np.concatenate((points.argmin(axis=0), points.argmax(axis=0))), axis=0)

@@ -1,0 +1,64 @@
+"""One field of many nodes as one array, so that a test costs a few numpy calls however many nodes there are."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrmltool.lint.survey import Survey
+from vrmltool.scene import Node
+from vrmltool.schema import FieldSpec
+
+Array = NDArray[Any]
+Test = Callable[[Array], Array]
+
+BATCH = 1 << 16  # numbers joined at once: they stay in the cache, and add no memory to speak of
+
+
+def failures(
+    survey: Survey, nodes: Sequence[Node], spec: FieldSpec, is_wrong: Test
+) -> Iterator[tuple[Node, Array, Array]]:
+    """Each node that has wrong values in the field, with its values and the positions of the wrong ones.
+
+    `is_wrong` gets a value to a row and marks rows, or single numbers. Each written value is yielded once,
+    and none that has had a diagnostic.
+    """
+    name = spec.name
+    given = [node for node in nodes if name in node.values]
+    for batch, rows, ends in (_lists if spec.type.many else _singles)(given, spec) if given else ():
+        wrong = is_wrong(rows)
+        if not wrong.any():
+            continue
+        wrong_rows = np.flatnonzero(wrong.any(axis=1) if wrong.ndim > 1 else wrong)
+        for owner in np.unique(np.searchsorted(ends, wrong_rows, side="right")).tolist():
+            own = slice(ends[owner - 1] if owner else 0, ends[owner])
+            if not survey.is_spoilt(batch[owner], name):
+                yield batch[owner], rows[own], np.flatnonzero(wrong[own])
+
+
+def _singles(nodes: list[Node], spec: FieldSpec) -> Iterator[tuple[list[Node], Array, Array]]:
+    name, width = spec.name, spec.type.width
+    values = [node.values[name] for node in nodes]
+    numbers = np.fromiter(chain.from_iterable(values) if width > 1 else values, np.float64, len(values) * width)
+    yield nodes, numbers.reshape(-1, width) if width > 1 else numbers, np.arange(1, len(nodes) + 1)
+
+
+def _lists(nodes: list[Node], spec: FieldSpec) -> Iterator[tuple[list[Node], Array, Array]]:
+    # The copies of a PROTO share their arrays.
+    distinct = list({id(node.values[spec.name]): node for node in reversed(nodes)}.values())
+    batch: list[Node] = []
+    size = 0
+    for node in distinct:
+        batch.append(node)
+        size += node.values[spec.name].size
+        if size >= BATCH or node is distinct[-1]:
+            arrays = [each.values[spec.name] for each in batch]
+            yield batch, np.concatenate(arrays) if len(arrays) > 1 else arrays[0], np.cumsum(list(map(len, arrays)))
+            batch, size = [], 0
+
+
+def squared_lengths(vectors: Array) -> Array:
+    squares: Array = np.einsum("ij,ij->i", vectors, vectors)
+    return squares

@@ -1,0 +1,149 @@
+"""The shape of each face."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vrmltool.diagnostics import Code, Severity, plural
+from vrmltool.lint.rules.columns import Array
+from vrmltool.lint.rules.examples import SQUARE, face_set
+from vrmltool.lint.rules.indices import Indices
+from vrmltool.lint.rules.polygons import Fault, find_faults
+from vrmltool.lint.survey import Survey, number_place
+from vrmltool.scene import Node
+
+_ELL = ("2 1 0, 1 1 0, 1 2 0, 0 2 0, 0 0 0, 2 0 0", "coordIndex [ 0 1 2 3 4 5 -1 ]")
+_LIT = (SQUARE, "coordIndex [ 0 1 2 3 -1 ]", "normalPerVertex FALSE", "normal Normal { vector 0 0 -1 }")
+
+DEGENERATE_FACE = Code(
+    "degenerate-face",
+    Severity.WARNING,
+    "A face has no area",
+    """A face needs three vertices that neither coincide nor lie on one line; otherwise the result is undefined
+    (6.23). It has no normal, which shows as black specks in some readers.""",
+    wrong=face_set(SQUARE, "coordIndex [ 0 1 2 -1  0 2 2 -1 ]"),
+    right=face_set(SQUARE, "coordIndex [ 0 1 2 -1  0 2 3 -1 ]"),
+)
+CROSSED_FACE = Code(
+    "self-intersecting-face",
+    Severity.WARNING,
+    "A face crosses itself",
+    """The result is undefined (6.23). Its vertices are out of order, or the -1 between two faces is missing.
+    Edges that cross are looked for in faces of up to 100 vertices.""",
+    wrong=face_set(SQUARE, "coordIndex [ 0 1 2  0 2 3 ]"),
+    right=face_set(SQUARE, "coordIndex [ 0 1 2 -1  0 2 3 ]"),
+)
+WARPED_FACE = Code(
+    "non-planar-face",
+    Severity.WARNING,
+    "A face's vertices do not lie in one plane",
+    """The result is undefined (6.23): each reader cuts the face into triangles in its own way, and so draws another
+    surface. A vertex may be off the plane by 2% of the face's radius.""",
+    wrong=face_set("0 0 0, 1 0 0, 1 1 1, 0 1 0", "coordIndex [ 0 1 2 3 -1 ]"),
+    right=face_set("0 0 0, 1 0 0, 1 1 1, 0 1 0", "coordIndex [ 0 1 2 -1  0 2 3 -1 ]"),
+)
+CONCAVE_FACE = Code(
+    "concave-face",
+    Severity.WARNING,
+    "A face is concave, but is declared convex",
+    """`convex TRUE` is the default (4.6.3.4), as is `faceType CONVEX` in VRML 1.0. Readers that trust it draw a fan
+    of triangles, which covers the dent. The same holds for the caps of an Extrusion.""",
+    wrong=face_set(*_ELL),
+    right=face_set(*_ELL, "convex FALSE"),
+)
+NORMALS_REVERSED = Code(
+    "normals-reversed",
+    Severity.WARNING,
+    "The normals point against the order of the vertices",
+    """Under `ccw TRUE` a face's vertices run counterclockwise as seen from where its normals point; otherwise the
+    result is undefined (4.6.3.4). The shape is lit from behind, or is culled from the side that is lit.""",
+    wrong=face_set(*_LIT),
+    right=face_set(*_LIT, "ccw FALSE"),
+)
+
+# One index list under many sets of points is work that the file's size does not bound.
+MOST_INDICES_AGAIN = 4_000_000
+MOSTLY = 0.9
+
+
+class FaceSet(NamedTuple):
+    node: Node
+    corners: Array  # indices as in coordIndex, all valid for the points
+    points: Array
+    convex: bool
+
+
+def check_faces(survey: Survey, indices: Indices, face_sets: list[FaceSet]) -> None:
+    chosen, seen, again = [], set(), 0
+    for each in {(id(each.corners), id(each.points), each.convex): each for each in face_sets}.values():
+        again += len(each.corners) * (id(each.corners) in seen)
+        if id(each.corners) not in seen or again <= MOST_INDICES_AGAIN:
+            chosen.append(each)
+        seen.add(id(each.corners))
+    if not chosen:
+        return
+    _, index_lists, points, convex = zip(*chosen, strict=True)
+    found = find_faults(index_lists, points, convex)
+    kinds = np.where(found.faults == Fault.REVISITED, Fault.CROSSED, found.faults)
+    _, firsts, counts = np.unique(found.owners * len(Fault) + kinds, return_index=True, return_counts=True)
+    for first, count in zip(firsts.tolist(), counts.tolist(), strict=True):
+        node, fault = chosen[found.owners[first]].node, Fault(found.faults[first])
+        if node.kind.name == "Extrusion":
+            _report_cap(survey, node, fault)
+            continue
+        code, what, hint = _wording(fault, int(found.sizes[first]), survey.vrml1)
+        faces = indices.shape(node).faces
+        message = f"this face {what}" + (f" (the first of {count:,} such among {faces:,})" if count > 1 else "")
+        survey.report(code, number_place(node, "coordIndex", found.positions[first]), message, hint=hint)
+
+
+def _wording(fault: Fault, size: int, vrml1: bool) -> tuple[Code, str, str | None]:
+    declare = "put ShapeHints { faceType UNKNOWN_FACE_TYPE } before it" if vrml1 else "add convex FALSE"
+    if fault is Fault.DEGENERATE:
+        what = f"has only {plural(size, 'vertex', 'vertices')}" if size < 3 else "has no area"
+        return DEGENERATE_FACE, what, "lines belong in an IndexedLineSet" if size == 2 else None
+    if fault is Fault.REVISITED:
+        return CROSSED_FACE, "passes a vertex twice", f"is a -1 missing between faces? If it has a hole, {declare}"
+    if fault is Fault.CROSSED:
+        return CROSSED_FACE, "crosses itself", "check the order of its vertices"
+    if fault is Fault.WARPED:
+        return WARPED_FACE, "is not planar", "split it into triangles"
+    return CONCAVE_FACE, "is concave, but counts as convex", declare
+
+
+def _report_cap(survey: Survey, node: Node, fault: Fault) -> None:
+    if fault is Fault.CONCAVE:
+        message = "the caps are concave, but count as convex"
+        survey.report(CONCAVE_FACE, node.place("crossSection"), message, hint="add convex FALSE")
+    elif fault is Fault.CROSSED:
+        survey.report(CROSSED_FACE, node.place("crossSection"), "the outline of the caps crosses itself")
+
+
+def check_orientation(survey: Survey, node: Node, points: Array, normals: Array) -> None:
+    """For an IndexedFaceSet whose indices are all valid. Its first corner settles nearly every case."""
+    index, chosen, per_vertex = node["coordIndex"], node["normalIndex"], node["normalPerVertex"]
+    chosen = chosen if len(chosen) or not per_vertex else index
+    corner = index[:3].tolist()
+    if len(corner) < 3 or min(corner) < 0:
+        return
+    (ax, ay, az), (bx, by, bz), (cx, cy, cz) = points.take(corner, axis=0).tolist()
+    bx, by, bz, cx, cy, cz = bx - ax, by - ay, bz - az, cx - ax, cy - ay, cz - az
+    x, y, z = normals[chosen[0] if len(chosen) else 0].tolist()
+    facing = 1 if node["ccw"] else -1
+    if facing * (x * (by * cz - bz * cy) + y * (bz * cx - bx * cz) + z * (bx * cy - by * cx)) > 0:
+        return
+
+    positions = np.flatnonzero(index >= 0)
+    is_first = np.diff(positions, prepend=-2) > 1
+    starts, faces = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    spokes = points[index[positions]] - points[index[positions[starts]]][faces]
+    geometric = np.add.reduceat(np.cross(spokes, np.roll(spokes, -1, axis=0)), starts)
+    if per_vertex:
+        given = np.add.reduceat(normals[chosen[positions]], starts)
+    else:
+        given = normals[chosen[: len(starts)]] if len(chosen) else normals[: len(starts)]
+    agreement = facing * np.einsum("ij,ij->i", geometric, given)
+    if (against := np.count_nonzero(agreement < 0)) > MOSTLY * np.count_nonzero(agreement):
+        message = f"the normals point against the order of the vertices on {against:,} of {plural(len(starts), 'face')}"
+        hint = f"if the normals are right, set ccw {'FALSE' if node['ccw'] else 'TRUE'}"
+        survey.report(NORMALS_REVERSED, node.place("normal"), message, hint=hint)

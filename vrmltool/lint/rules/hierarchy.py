@@ -1,0 +1,140 @@
+"""Nodes against the groups around them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from vrmltool.diagnostics import Code, Severity, quoted
+from vrmltool.lint.rules.examples import BOX
+from vrmltool.lint.survey import Survey
+from vrmltool.scene import Node, Prototype
+from vrmltool.scene.graph import below
+from vrmltool.schema import VRML97
+
+EMPTY_WORLD = Code(
+    "empty-world",
+    Severity.WARNING,
+    "The file has a header and nothing else",
+    """It holds no node and no PROTO. Usually an export has failed.""",
+    wrong="# no objects were selected",
+    right=BOX,
+)
+BLIND_SENSOR = Code(
+    "sensor-without-geometry",
+    Severity.WARNING,
+    "A pointing sensor has no geometry to be pointed at",
+    """A TouchSensor or a drag sensor watches the geometry under its parent group (4.6.7.3). Make it a sibling of
+    the shapes, or of a group that holds them.""",
+    wrong=f"Group {{ children TouchSensor {{ }} }}\n{BOX}",
+    right=f"Group {{ children [ TouchSensor {{ }} {BOX} ] }}",
+)
+AMBIGUOUS_BINDING = Code(
+    "ambiguous-binding",
+    Severity.WARNING,
+    "A node that gets bound stands in several places, or in one that may be hidden",
+    """The result is undefined if a Viewpoint, Background, Fog or NavigationInfo that has several instances is bound
+    (4.6.10), or a Viewpoint under a Switch or an LOD (6.53). The first of each type is bound at load.""",
+    wrong=f"Switch {{ whichChoice 0 choice Viewpoint {{ }} }}\n{BOX}",
+    right=f"Viewpoint {{ }}\n{BOX}",
+)
+
+POINTING_SENSORS = ("TouchSensor", "CylinderSensor", "PlaneSensor", "SphereSensor")
+BINDABLES = tuple(name for name, kind in VRML97.items() if "set_bind" in kind.fields)
+CHOOSERS = (VRML97["Switch"], VRML97["LOD"])
+Parents = dict[Node, list[Node | None]]  # None is the root
+
+
+def empty_world(survey: Survey) -> None:
+    if not survey.document.items and survey.document.intact:
+        header = survey.document.header
+        survey.report(EMPTY_WORLD, survey.document.source.place(header.start, header.end), "the world is empty")
+
+
+def placement(survey: Survey) -> None:
+    sensors, bindables = survey.every(*POINTING_SENSORS), survey.every(*BINDABLES)
+    if not (survey.document.intact and (sensors or bindables)):
+        return
+    parents = _parents(survey.scene.roots, {*sensors, *bindables})
+    _sensors(survey, [node for node in sensors if node in parents], parents)
+    _bindables(survey, set(bindables), parents)
+
+
+def _parents(roots: list[Node], wanted: set[Node]) -> Parents:
+    """Of what is drawn, in the order of the text. Leaves other than those wanted are left out."""
+    parents: Parents = defaultdict(list)
+    shape = VRML97["Shape"]
+    waiting: list[tuple[Node, Node | None]] = [(root, None) for root in reversed(roots)]
+    while waiting:
+        node, parent = waiting.pop()
+        if node.kind is not shape and (node.inner or node.kind.node_fields or node in wanted):
+            parents[node].append(parent)
+            if len(parents[node]) == 1:
+                waiting += [(child, node) for child in reversed(below(node))]
+    return dict(parents)
+
+
+def _groups_around(node: Node, parents: Parents) -> Iterator[Node | None]:
+    """The parents of a node, or of the instances that it is the first node of."""
+    waiting, seen = [node], {node}
+    while waiting:
+        for parent in parents[waiting.pop()]:
+            if parent is None or not isinstance(parent.kind, Prototype):
+                yield parent
+            elif parent not in seen:
+                seen.add(parent)
+                waiting.append(parent)
+
+
+def _sensors(survey: Survey, sensors: list[Node], parents: Parents) -> None:
+    known: dict[Node | None, bool] = {}
+
+    def may_draw(node: Node | None) -> bool:
+        if node not in known:
+            known[node] = node is not None and _may_draw_itself(survey, node)
+            for child in survey.scene.roots if node is None else () if known[node] else below(node):
+                if may_draw(child):
+                    known[node] = True
+                    break
+        return known[node]
+
+    for sensor in sensors:
+        groups = list(_groups_around(sensor, parents))
+        # A Switch of sensors is a way to turn them off.
+        if sensor not in survey.exposed and not any(
+            (each and each.kind in CHOOSERS) or may_draw(each) for each in groups
+        ):
+            related = (groups[0].place(), "its parent") if groups[0] else None
+            message = f"this {sensor.kind.name} has no geometry beside it, so nothing can set it off"
+            survey.report(BLIND_SENSOR, sensor.place(), message, related=related)
+
+
+def _may_draw_itself(survey: Survey, node: Node) -> bool:
+    if isinstance(node.kind, Prototype):
+        return not (node.inner and node.inner.roots) or node.faulty
+    return (
+        node.kind.role in (None, "geometry")
+        or node.kind.name == "Inline"
+        or node.faulty
+        or (bool(node.kind.node_fields) and survey.may_change(node, "addChildren", *node.kind.node_fields))
+    )
+
+
+def _bindables(survey: Survey, bindables: set[Node], parents: Parents) -> None:
+    repeated: dict[Node, Node | None] = {}  # the node itself or an ancestor that has several parents
+    chooser: dict[Node, Node | None] = {}
+    first_of: dict[str, Node] = {}
+    for node, (parent, *others) in parents.items():
+        repeated[node] = node if others else parent and repeated[parent]
+        chooser[node] = parent and (parent if parent.kind in CHOOSERS else chooser[parent])
+        if node not in bindables:
+            continue
+        name = quoted(node.name) if node.name else f"this {node.kind.name}"
+        if first_of.setdefault(node.kind.name, node) is node or "set_bind" in survey.receiving.get(node, ()):
+            if shared := repeated[node]:
+                related = None if shared is node else (shared.place(), "this node is USEd again")
+                message = f"{name} gets bound, but stands in several places"
+                survey.report(AMBIGUOUS_BINDING, node.place(), message, related=related)
+            elif (above := chooser[node]) and node.kind.name == "Viewpoint":
+                message = (
+                    f"{name} gets bound, but stands under {'an' if above.kind.name == 'LOD' else 'a'} {above.kind.name}"
+                )
+                survey.report(AMBIGUOUS_BINDING, node.place(), message, related=(above.place(), "this one"))

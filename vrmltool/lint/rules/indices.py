@@ -1,0 +1,160 @@
+"""Indices against what they point into, and values against what needs them. Both dialects use these."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vrmltool.diagnostics import Code, Place, Severity, plural, quoted
+from vrmltool.lint.rules.columns import Array
+from vrmltool.lint.rules.examples import SQUARE, face_set
+from vrmltool.lint.survey import Survey, and_others, number_place
+from vrmltool.scene import Node
+from vrmltool.source.text import Source
+
+_TWO_FACES = "coordIndex [ 0 1 2 -1  0 2 3 -1 ]"
+
+BAD_INDEX = Code(
+    "bad-index",
+    Severity.ERROR,
+    "An index points at no value",
+    """Indices count from 0, and the greatest shall be less than the number of points, colours, normals or texture
+    coordinates (6.23, 6.24). A list with one index for each face has no -1. In VRML 1.0 they point into the nodes
+    that come last before the shape.""",
+    wrong=face_set(SQUARE, "coordIndex [ 1 2 3 4 -1 ]"),
+    right=face_set(SQUARE, "coordIndex [ 0 1 2 3 -1 ]"),
+)
+WRONG_COUNT = Code(
+    "wrong-count",
+    Severity.ERROR,
+    "A list has too few or too many values for another",
+    """A shape needs a colour, a normal or an index for each of its faces or vertices (6.17, 6.23, 6.24, 6.36), an
+    ElevationGrid a height for each point, an interpolator a value or a set of values for each key (4.6.8), and a
+    Background one colour more than it has angles (6.5).""",
+    wrong=face_set(SQUARE, _TWO_FACES, "colorPerVertex FALSE", "color Color { color [ 1 0 0 ] }"),
+    right=face_set(SQUARE, _TWO_FACES, "colorPerVertex FALSE", "color Color { color [ 1 0 0, 0 0 1 ] }"),
+)
+INDEX_MARKERS = Code(
+    "index-markers",
+    Severity.ERROR,
+    "Two index lists end their faces in different places",
+    """A colorIndex, normalIndex or texCoordIndex with an index for each vertex shall have -1 in exactly the same
+    places as coordIndex (6.23, 6.24).""",
+    wrong=face_set(SQUARE, _TWO_FACES, "color Color { color [ 1 0 0, 0 0 1 ] }", "colorIndex [ 0 0 0 0  1 1 1 1 ]"),
+    right=face_set(SQUARE, _TWO_FACES, "color Color { color [ 1 0 0, 0 0 1 ] }", "colorIndex [ 0 0 0 -1  1 1 1 -1 ]"),
+)
+
+
+class Values(NamedTuple):
+    """The list that indices point into."""
+
+    node: Node
+    field: str
+    noun: str
+
+    @property
+    def size(self) -> int:
+        return len(self.node[self.field])
+
+    @property
+    def related(self) -> tuple[Place[Source], str] | None:
+        """None for the defaults of VRML 1.0, which stand nowhere."""
+        return (self.node.place(self.field), f"the {self.noun}s") if self.node.syntax else None
+
+
+class Shape(NamedTuple):
+    """What a coordIndex describes."""
+
+    faces: int
+    vertices: int
+    length: int  # of the list, less the markers at its end
+
+
+class Indices:
+    """Each check says whether it passed. What is learnt of an array is kept, as many shapes may share it."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._highest: dict[int, int] = {}
+        self._shapes: dict[int, Shape] = {}
+        self._misfits: dict[tuple[int, int], int | None] = {}
+
+    def highest(self, index: Array) -> int:
+        if id(index) not in self._highest:
+            self._highest[id(index)] = int(index.max()) if len(index) else -1
+        return self._highest[id(index)]
+
+    def shape(self, node: Node) -> Shape:
+        index = node["coordIndex"]
+        if id(index) not in self._shapes:
+            used = index >= 0
+            vertices = int(np.count_nonzero(used))
+            faces = int(np.count_nonzero(used[1:] > used[:-1]) + used[:1].sum())
+            self._shapes[id(index)] = Shape(faces, vertices, vertices and len(index) - int(used[::-1].argmax()))
+        return self._shapes[id(index)]
+
+    def point_into(self, node: Node, field: str, values: Values) -> bool:
+        index, size = node[field], values.size
+        if self.highest(index) < size:
+            return True
+        if not self._survey.is_spoilt(node, field):
+            wrong = np.flatnonzero(index >= size)
+            message = f"{quoted(field)} holds {index[wrong[0]]}, but there {_are(size, values.noun)}"
+            hint = "indices count from 0" if self.highest(index) == size else None
+            related = values.related
+            hint = hint if related else f"no {values.node.kind.name} comes before this shape"
+            place = number_place(node, field, wrong[0])
+            self._survey.report(BAD_INDEX, place, message + and_others(len(wrong)), hint=hint, related=related)
+            self._survey.spoil(node, field)
+        return False
+
+    def suffice(self, node: Node, values: Values, needed: int, reason: str, hint: str | None = None) -> bool:
+        """`reason` ends the phrase "... are needed"."""
+        if values.size < needed:
+            message = f"there {_are(values.size, values.noun)}, but {needed:,} are needed {reason}"
+            place = values.node.place(values.field)
+            self._survey.report(WRONG_COUNT, place, message, hint=hint, related=(node.place(), "the shape"))
+        return values.size >= needed
+
+    def one_for_each(self, node: Node, field: str, needed: int, noun: str) -> bool:
+        """Whether the field has an index for each face, line or segment."""
+        index = node[field]
+        # VRML 1.0 does not forbid a marker after the last one.
+        looked_at = index[:needed] if self._survey.vrml1 else index
+        if len(index) < needed:
+            message = f"{quoted(field)} has {plural(len(index), 'index', 'indices')} for {plural(needed, noun)}"
+            self._survey.report(WRONG_COUNT, node.place(field), message)
+        elif len(looked_at) and looked_at.min() < 0:
+            wrong = np.flatnonzero(looked_at < 0)
+            message = f"{quoted(field)} has one index for each {noun}, so it may not hold -1{and_others(len(wrong))}"
+            self._survey.report(BAD_INDEX, number_place(node, field, wrong[0]), message)
+        else:
+            return True
+        return False
+
+    def run_alongside(self, node: Node, field: str, per_face_hint: str | None) -> bool:
+        """Whether the field has an index wherever coordIndex has one. A missing last -1 is let pass."""
+        index, shape = node[field], self.shape(node)
+        related = (node.place("coordIndex"), "coordIndex")
+        if len(index) < shape.length:
+            message = f"{quoted(field)} has {plural(len(index), 'entry', 'entries')}, "
+            message += f"but needs one for each of the {shape.length:,} in 'coordIndex'"
+            hint = per_face_hint if len(index) == shape.faces else None
+            self._survey.report(WRONG_COUNT, node.place(field), message, hint=hint, related=related)
+            return False
+        if (position := self._misfit(node["coordIndex"], index)) is not None:
+            marker, other = (field, "coordIndex") if index[position] < 0 else ("coordIndex", field)
+            message = f"{quoted(marker)} has -1 as its entry {position + 1:,}, where {quoted(other)} has none"
+            related = (number_place(node, "coordIndex", position), "the same entry of coordIndex")
+            self._survey.report(INDEX_MARKERS, number_place(node, field, position), message, related=related)
+        return position is None
+
+    def _misfit(self, coordinates: Array, index: Array) -> int | None:
+        if (key := (id(coordinates), id(index))) not in self._misfits:
+            ends, other_ends = coordinates[: len(index)] < 0, index[: len(coordinates)] < 0
+            wrong = other_ends > ends if self._survey.vrml1 else other_ends != ends
+            self._misfits[key] = int(wrong.argmax()) if wrong.any() else None
+        return self._misfits[key]
+
+
+def _are(count: int, noun: str) -> str:
+    return f"are no {noun}s" if not count else f"{'is' if count == 1 else 'are'} only {plural(count, noun)}"

@@ -1,0 +1,214 @@
+"""URLs, and the files that they lead to. No file outside the world's root is looked at."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from vrmltool.diagnostics import Code, Edit, Place, Severity, did_you_mean, quoted
+from vrmltool.lint.inlines import Inline, Linked
+from vrmltool.lint.rules.examples import BOX, textured
+from vrmltool.lint.survey import Survey, string_place
+from vrmltool.loading.links import MISSING_FILE, target
+from vrmltool.loading.loader import UNUSABLE_FILE
+from vrmltool.scene import Node
+from vrmltool.scene.codes import RECURSION
+from vrmltool.schema import VRML97
+from vrmltool.scripting.programs import is_inline
+from vrmltool.source.text import Source
+from vrmltool.source.urls import Outcome, Target
+from vrmltool.syntax import tree
+
+_DOOR = "DEF Hall Viewpoint { }\nAnchor { %s children " + BOX + " }"
+
+REMOTE_URL = Code(
+    "remote-url",
+    Severity.WARNING,
+    "Part of the world lies on a network",
+    """Nothing is fetched, so the file can be neither checked nor drawn, and it is gone when the site is. Put a
+    local copy first in the list, or map the site with `--url-map PREFIX=DIR`. Anchors may lead anywhere.""",
+    wrong=textured('ImageTexture { url "http://example.com/brick.png" }'),
+    right=textured("PixelTexture { image 1 1 3 0xB22222 }"),
+)
+URL_CASE = Code(
+    "url-case",
+    Severity.WARNING,
+    "A URL finds its file only if letter case is ignored",
+    """`Brick.PNG` for `brick.png` works on Windows, and fails on Linux and on most web servers.
+    vrmltool finds the file all the same.""",
+)
+UNPORTABLE_URL = Code(
+    "unportable-url",
+    Severity.WARNING,
+    "A URL works only on the machine where it was written",
+    """It is an absolute path, which breaks when the world moves, or it has backslashes, which only Windows takes
+    for slashes. Write it relative to the world, with `/` (4.5.3).""",
+)
+UNKNOWN_VIEWPOINT = Code(
+    "unknown-viewpoint",
+    Severity.WARNING,
+    "An Anchor leads to a Viewpoint that the file does not have",
+    """A URL of the form `#Name` binds the Viewpoint with that DEF name. If there is none, a click does
+    nothing (6.2).""",
+    wrong=_DOOR % 'url "#Hal"',
+    right=_DOOR % 'url "#Hall"',
+)
+BAD_PARAMETER = Code(
+    "bad-parameter",
+    Severity.ERROR,
+    "An Anchor's parameter is not keyword=value",
+    """Each string in `parameter` shall consist of "keyword=value" pairs (6.2).""",
+    wrong=_DOOR % 'url "#Hall" parameter "_blank"',
+    right=_DOOR % 'url "#Hall" parameter "target=_blank"',
+)
+
+PANORAMA = [("Background", name) for name in VRML97["Background"].fields if name.endswith("Url")]
+IMAGES = [("ImageTexture", "url"), ("Texture2", "filename"), *PANORAMA]
+INLINES = [("Inline", "url"), ("WWWInline", "name")]
+ANCHORS = [("Anchor", "url"), ("WWWAnchor", "name")]
+OTHERS = [("AudioClip", "url"), ("MovieTexture", "url"), ("Script", "url")]
+
+
+def url_lists(survey: Survey, fields: list[tuple[str, str]]) -> Iterator[tuple[Node, str, list[Target]]]:
+    """Each field that names files, and where they lead."""
+    for kind, field in fields:
+        for node in survey.every(kind):
+            if (value := node.values.get(field)) and not survey.is_spoilt(node, field):
+                urls = [url for url in dict.fromkeys([value] if isinstance(value, str) else value) if url.strip()]
+                # From the first that holds its own content, the rest are never tried.
+                own = next((at for at, url in enumerate(urls) if is_inline(url) or url[:5].lower() == "data:"), None)
+                tried = [target(survey.loader.resolver, node, field, url) for url in urls[:own]]
+                if tried and (own is None or any(each.path for each in tried)):
+                    yield node, field, tried
+
+
+def files(survey: Survey) -> None:
+    for node, field, tried in url_lists(survey, IMAGES + INLINES + OTHERS):
+        _check(survey, node, field, tried)
+    for node, field, tried in url_lists(survey, ANCHORS):
+        # A site, a folder or a path from the server's top may well be there.
+        is_local = all(each.outcome in (Outcome.FOUND, Outcome.MISSING) for each in tried)
+        if is_local and not any(each.url.lstrip().startswith(("#", "/", "?")) for each in tried):
+            _check(survey, node, field, tried)
+    for scope in survey.written:
+        for external in scope.prototypes:
+            if isinstance(external.syntax, tree.ExternProto) and external.definition:
+                _check_external(survey, external.syntax)
+
+
+def _check_external(survey: Survey, syntax: tree.ExternProto) -> None:
+    """Reading has said whether it leads anywhere."""
+    source = survey.document.source
+    for item in tree.walk([syntax.value] if syntax.value else []):
+        if isinstance(item, tree.String) and (found := survey.loader.resolver.resolve(item.value, source.path)).path:
+            _check_spelling(survey, found, source.place(item.start, item.end))
+            return
+
+
+def _check(survey: Survey, node: Node, field: str, tried: list[Target]) -> None:
+    if found := next((each for each in tried if each.path), None):
+        if found.wrong_case or found.absolute or "\\" in found.url:
+            _check_spelling(survey, found, string_place(node, field, found.url))
+        return
+    failed = next((each for each in tried if each.outcome is not Outcome.REMOTE), tried[0])
+    message = failed.problem + (", and no other URL in the list leads to a file" if len(tried) > 1 else "")
+    hint = "an absolute path is not portable: write it relative to the world" if failed.absolute else failed.hint
+    code = REMOTE_URL if failed.outcome is Outcome.REMOTE else MISSING_FILE
+    survey.report(code, string_place(node, field, failed.url), message, hint=hint)
+
+
+def _check_spelling(survey: Survey, found: Target, place: Place[Source]) -> None:
+    proper = None if found.absolute else _proper_spelling(found)
+    is_string = place.file.text[place.start : place.start + 1] == '"'
+    fix = [Edit(place.start, place.end, tree.String.of(proper).spelling)] if proper and is_string else []
+    hint = proper and f"write {quoted(proper)}"
+    if found.wrong_case:
+        survey.report(URL_CASE, place, f"{quoted(found.url)} is in the wrong letter case", hint=hint, fix=fix)
+    elif found.absolute:
+        message = f"{quoted(found.url)} is an absolute path"
+        survey.report(UNPORTABLE_URL, place, message, hint="write it relative to the world")
+    elif "\\" in found.url:
+        survey.report(UNPORTABLE_URL, place, f"{quoted(found.url)} has backslashes", hint=hint, fix=fix)
+
+
+def _proper_spelling(found: Target) -> str | None:
+    """With slashes, and each name as the file system has it. None if that takes more than a change of case."""
+    assert found.path
+    address, mark, fragment = found.url.partition("#")
+    names = address.replace("\\", "/").split("/")
+    for position, actual in zip(range(len(names) - 1, -1, -1), reversed(found.path.parts), strict=False):
+        if names[position].casefold() == actual.casefold():
+            names[position] = actual
+        elif unquote(names[position]) != actual:
+            rest = names[: position + 1]
+            return "/".join(names) + mark + fragment if {*rest} <= {".", ".."} else None
+    return "/".join(names) + mark + fragment
+
+
+def images(survey: Survey) -> None:
+    """Only their headers are read."""
+    problems: dict[Path, str | None] = {}
+    for node, field, tried in url_lists(survey, IMAGES):
+        found = [(each.url, each.path) for each in tried if each.path]
+        for _, path in found:
+            if path not in problems:
+                problems[path] = _image_problem(path)
+        if found and all(problems[path] for _, path in found):
+            url, path = found[0]
+            survey.report(UNUSABLE_FILE, string_place(node, field, url), f"{quoted(url)} {problems[path]}")
+
+
+def _image_problem(path: Path) -> str | None:
+    from vrmltool.view.images import UnusableImage, open_image
+
+    try:
+        open_image(path).close()
+    except UnusableImage as error:
+        return str(error)
+    return None
+
+
+def anchors(survey: Survey) -> None:
+    if not (nodes := survey.every("Anchor")):
+        return
+    # A name may also be that of an instance, or of a node whose type is not known.
+    names = dict.fromkeys(
+        node.name
+        for kind, of_kind in survey.by_kind.items()
+        if kind.name == "Viewpoint" or kind.name not in VRML97
+        for node in of_kind
+        if node.name
+    )
+    for node in nodes:
+        urls = node.values.get("url", ())
+        in_use = node not in survey.defined
+        if urls and in_use and all(url.startswith("#") and url[1:] and url[1:] not in names for url in urls):
+            place = string_place(node, "url", urls[0])
+            hint = None if survey.findings.is_full(UNKNOWN_VIEWPOINT, place.file) else did_you_mean(urls[0][1:], names)
+            survey.report(UNKNOWN_VIEWPOINT, place, f"no Viewpoint is named {quoted(urls[0][1:])}", hint=hint)
+        wrong = next((each for each in node.values.get("parameter", ()) if each.strip() and "=" not in each), None)
+        if wrong and not survey.is_spoilt(node, "parameter"):
+            message = f"the parameter {quoted(wrong)} is not of the form keyword=value"
+            survey.report(BAD_PARAMETER, string_place(node, "parameter", wrong), message)
+
+
+def inlines_in(survey: Survey) -> list[Inline]:
+    """The first Inline that leads to each list of files."""
+    found: dict[object, Inline] = {}
+    for node, field, tried in url_lists(survey, INLINES):
+        if reached := [(each.url, each.path) for each in tried if each.path]:
+            place = string_place(node, field, reached[0][0])
+            wanted = frozenset(
+                code.name for code in (RECURSION, UNUSABLE_FILE) if survey.findings.is_wanted(code, place)
+            )
+            drawn = node not in survey.defined
+            if (key := (wanted, drawn, *reached)) not in found:
+                choices = tuple(Linked(url, shown_name(survey, path), path, path.resolve()) for url, path in reached)
+                found[key] = Inline(choices, place.locate(), wanted, drawn)
+    return list(found.values())
+
+
+def shown_name(survey: Survey, path: Path) -> str:
+    """In the style in which the user named the world."""
+    world = survey.loader.path
+    return str(path) if world and world.is_absolute() else os.path.relpath(path)

@@ -1,0 +1,181 @@
+"""The faults of very many faces at once. Arrays only: nothing here knows a node."""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from vrmltool.lint.rules.columns import Array
+
+CORNERS_AT_ONCE = 1 << 16  # so that the arrays of one step stay in the cache
+NO_AREA = 1e-9  # as a sine: far above the rounding of decimal numbers, and far below any sliver that is meant
+WARP, DENT = 0.02, 0.01  # as parts of a face's radius
+MOST_CORNERS_CROSSED = 100  # the search for edges that cross is quadratic
+# Onto a plane that no model is aligned with.
+PROJECTION = np.array([[0.8314696, 0.1950903], [-0.3826834, 0.7730105], [0.2902847, -0.5555702]])
+END = np.array([-1], np.int32)
+
+
+class Fault(IntEnum):
+    """A face has only the first of these that applies."""
+
+    NONE = 0
+    DEGENERATE = 1
+    CROSSED = 2
+    REVISITED = 3  # not convex, and passes a vertex twice
+    WARPED = 4
+    CONCAVE = 5
+
+
+class Faults(NamedTuple):
+    """The faulty faces, in order."""
+
+    owners: Array  # which of the index lists
+    positions: Array  # of its first index there
+    sizes: Array
+    faults: Array
+
+
+def find_faults(indices: Sequence[Array], points: Sequence[Array], convex: Sequence[bool]) -> Faults:
+    """Each index list goes with one array of points, and is valid for it. Lists may share points."""
+    distinct = {id(each): each for each in points}
+    offsets = dict(zip(distinct, np.cumsum([0, *map(len, distinct.values())]).tolist(), strict=False))
+    joined = np.concatenate(list(distinct.values())) if len(distinct) > 1 else points[0]
+    index = np.concatenate([part for each in indices for part in (each, END)])
+    bounds = np.cumsum([0, *(len(each) + 1 for each in indices)])
+
+    ends = np.flatnonzero(index < 0)
+    sizes = np.diff(ends, prepend=-1)
+    sizes -= 1
+    counts = np.diff(np.searchsorted(ends, bounds))
+    bases = np.repeat(np.array([offsets[id(each)] for each in points], np.int32), counts)
+
+    faults = ((sizes > 0) & (sizes < 3)).astype(np.uint8)  # DEGENERATE
+    plane = (joined @ PROJECTION).view(np.complex128).ravel()
+    for faces, size in _by_size(sizes):
+        corners = index.take(ends[faces] - np.arange(size, 0, -1)[:, None]) + bases[faces]
+        if size == 3:
+            faults[faces[_flat_triangles(corners, joined, plane)]] = Fault.DEGENERATE
+        else:
+            owners = np.searchsorted(bounds, ends[faces], side="right") - 1
+            faults[faces] = _polygons(corners, joined, np.take(convex, owners))
+
+    found = np.flatnonzero(faults)
+    starts = ends[found] - sizes[found]
+    owners = np.searchsorted(bounds, starts, side="right") - 1
+    return Faults(owners, starts - bounds[owners], sizes[found], faults[found])
+
+
+def _by_size(sizes: Array) -> Iterator[tuple[Array, int]]:
+    """Batches of faces that have the same number of corners, three or more."""
+    larger = np.flatnonzero(sizes > 3)
+    larger = larger[np.argsort(sizes[larger], kind="stable")]
+    for faces in (np.flatnonzero(sizes == 3), *np.split(larger, np.flatnonzero(np.diff(sizes[larger])) + 1)):
+        if len(faces):
+            size = int(sizes[faces[0]])
+            step = max(1, CORNERS_AT_ONCE // size)
+            yield from ((faces[start : start + step], size) for start in range(0, len(faces), step))
+
+
+def _flat_triangles(corners: Array, points: Array, plane: Array) -> Array:
+    """One that has an area in the projection has one in space; only the few others are looked at there."""
+    first, second, third = plane.take(corners)
+    turn = (second - first).conj() * (third - first)
+    suspects = np.flatnonzero(np.abs(turn.imag) <= 1e-4 * np.abs(turn.real))
+    if not len(suspects):
+        return suspects
+    first, second, third = points[corners[:, suspects]].transpose(0, 2, 1)
+    along, across = second - first, third - first
+    normal = _cross(along, across)
+    flat: Array = suspects[_dot(normal, normal) <= NO_AREA**2 * _dot(along, along) * _dot(across, across)]
+    return flat
+
+
+def _polygons(corners: Array, points: Array, convex: Array) -> Array:
+    """`corners` is (corners, faces); vectors here are (3, corners, faces)."""
+    spokes = np.ascontiguousarray(points.take(corners, axis=0).transpose(2, 0, 1))
+    spokes -= spokes.mean(axis=1, keepdims=True)
+    spokes /= np.maximum(np.sqrt(_dot(spokes, spokes).max(axis=0)), 1e-300)  # each face now has the radius 1
+    wedges = _cross(spokes, np.roll(spokes, -1, axis=1))
+    areas = _dot(wedges, wedges)
+    largest = areas.max(axis=0)
+    normal = wedges.sum(axis=1)
+    if len(balanced := np.flatnonzero(_dot(normal, normal) < 1e-6 * largest)):  # as the halves of a bow tie are
+        normal[:, balanced] = wedges[:, areas[:, balanced].argmax(axis=0), balanced]
+    normal /= np.maximum(np.sqrt(_dot(normal, normal)), 1e-300)
+
+    faults = np.zeros(corners.shape[1], np.uint8)
+    flat = _in_plane(spokes, normal)
+    is_dented = _is_dented(flat)
+    faults[is_dented & convex] = Fault.CONCAVE
+    faults[np.abs(_dot(spokes, normal[:, None])).max(axis=0) > WARP] = Fault.WARPED
+    if len(dented := np.flatnonzero(is_dented)):
+        faults[dented[convex[dented] & _revisits(corners[:, dented])]] = Fault.REVISITED
+        if len(corners) <= MOST_CORNERS_CROSSED:
+            # A warped face may cross itself only as seen along its normal.
+            faults[dented[_crosses(flat[:, dented]) & np.isin(faults[dented], (Fault.NONE, Fault.CONCAVE))]] = (
+                Fault.CROSSED
+            )
+    faults[largest <= NO_AREA**2] = Fault.DEGENERATE
+    return faults
+
+
+def _in_plane(spokes: Array, normal: Array) -> Array:
+    """The corners as complex numbers, counterclockwise about the normal."""
+    x, y, z = normal
+    side = np.where(np.abs(x) > 0.5, (y, -x, 0 * x), (0 * x, z, -y))
+    side /= np.maximum(np.sqrt(_dot(side, side)), 1e-300)
+    flat: Array = _dot(spokes, side[:, None]) + 1j * _dot(spokes, _cross(normal, side)[:, None])
+    return flat
+
+
+def _is_dented(flat: Array) -> Array:
+    """Whether a corner lies well inside the chord between two others.
+
+    Ever longer chords find a dent that is spread over many corners, and take no notice of rounding.
+    """
+    size = len(flat)
+    strides = [2**power for power in range(size.bit_length()) if 2 * 2**power < size]
+    dented = np.zeros(flat.shape[1], bool)
+    for back, ahead in [*zip(strides, strides, strict=True), *[(1, 2)] * (size > 4)]:
+        start = np.roll(flat, back, axis=0)
+        chord = np.roll(flat, -ahead, axis=0) - start
+        dented |= ((chord.conj() * (flat - start)).imag > DENT * np.abs(chord) + 1e-12).any(axis=0)
+    return dented
+
+
+def _revisits(corners: Array) -> Array:
+    """Whether a face comes back to a vertex, other than by naming it twice running."""
+    stays = (corners == np.roll(corners, 1, axis=0)).sum(axis=0)
+    repeats: Array = (np.diff(np.sort(corners, axis=0), axis=0) == 0).sum(axis=0) > stays
+    return repeats
+
+
+def _crosses(flat: Array) -> Array:
+    """Whether two edges pass clean through each other. Touching, as round a hole, does not count."""
+    edges = np.roll(flat, -1, axis=0) - flat
+    clear = 1e-3 * np.abs(edges) + 1e-12
+    crossed = np.zeros(flat.shape[1], bool)
+    for shift in range(2, len(flat) // 2 + 1):
+        apart, others = np.roll(flat, -shift, axis=0) - flat, np.roll(edges, -shift, axis=0)
+        one_way = _straddles(edges, apart, others, clear)
+        crossed |= (one_way & _straddles(others, -apart, edges, np.roll(clear, -shift, axis=0))).any(axis=0)
+    return crossed
+
+
+def _straddles(edge: Array, apart: Array, other: Array, clear: Array) -> Array:
+    """Whether the ends of `other`, which starts `apart` from `edge`, lie on both sides of that."""
+    start, end = (edge.conj() * apart).imag, (edge.conj() * (apart + other)).imag
+    both: Array = (np.minimum(start, end) < -clear) & (np.maximum(start, end) > clear)
+    return both
+
+
+def _cross(first: Array, second: Array) -> Array:
+    (a, b, c), (x, y, z) = first, second
+    return np.array((b * z - c * y, c * x - a * z, a * y - b * x))
+
+
+def _dot(first: Array, second: Array) -> Array:
+    products: Array = first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
+    return products

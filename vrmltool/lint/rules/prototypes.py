@@ -1,0 +1,98 @@
+"""What a PROTO's definition leaves undefined or unseen."""
+
+from collections import Counter
+
+from vrmltool.diagnostics import Code, Severity, quoted
+from vrmltool.lint.rules.examples import BOX
+from vrmltool.lint.survey import Survey
+from vrmltool.scene import Node, Prototype, Scene
+from vrmltool.scene.node import Connection
+from vrmltool.schema import CHILD, Access
+from vrmltool.syntax import tree
+
+_BALL = "PROTO Ball [ field SFFloat size 1 ] { Shape { geometry Sphere { %s } } }\nBall { }"
+_ORB = "Shape { geometry Sphere { } }"
+
+UNDRAWN_NODE = Code(
+    "undrawn-node",
+    Severity.WARNING,
+    "A PROTO has geometry after its first node",
+    """An instance stands for the first node of the definition alone; the others are not drawn (4.8.3), though some
+    readers draw them. Put them all in one Group. A node that a Script or a ROUTE takes is let pass.""",
+    wrong=f"PROTO Pair [ ] {{\n  {BOX}\n  {_ORB}\n}}\nPair {{ }}",
+    right=f"PROTO Pair [ ] {{\n  Group {{ children [ {BOX} {_ORB} ] }}\n}}\nPair {{ }}",
+)
+AMBIGUOUS_IS = Code(
+    "ambiguous-is",
+    Severity.WARNING,
+    "IS gives one thing two values",
+    """The result is undefined if a field has both a value and an IS, or two of them (4.8.3), and if an eventOut of
+    the interface is joined to several exposedFields (4.8.2).""",
+    wrong=_BALL % "radius 2 radius IS size",
+    right=_BALL % "radius IS size",
+)
+
+
+def definitions(survey: Survey) -> None:
+    for scope in survey.written:
+        for prototype in scope.prototypes:
+            if prototype.body and survey.document.intact:
+                _later_roots(survey, prototype, prototype.body)
+                _connections(survey, prototype, prototype.body)
+
+
+def _later_roots(survey: Survey, prototype: Prototype, body: Scene) -> None:
+    later = [node for node in body.roots[1:] if node.kind.role == CHILD]
+    if not later:
+        return
+    holders = Counter(held for node in body.nodes for held in node.held())
+    sending = {route.source for route in body.routes if route.source.kind.fields[route.source_field].holds_nodes}
+    seen: set[Node] = set()
+    for root in later:
+        waiting = [] if root in holders else [root]
+        while waiting:
+            node = waiting.pop()
+            passes_nodes_on = node in sending or (node.notes and node.notes.connections and node.kind.name != "Shape")
+            if node in seen or holders[node] > 1 or passes_nodes_on or node.kind.name == "Script":
+                continue
+            seen.add(node)
+            if node.kind.name == "Inline" or (node.kind.name == "Shape" and node.values.get("geometry")):
+                message = f"only the first node of PROTO {quoted(prototype.name)} is drawn, and this is a later one"
+                related = (body.roots[0].place(), "the first node")
+                survey.report(UNDRAWN_NODE, root.place(), message, hint="put them all in one Group", related=related)
+                return
+            waiting += node.held()
+
+
+def _connections(survey: Survey, prototype: Prototype, body: Scene) -> None:
+    sources: dict[str, Node] = {}
+    for node in body.nodes:
+        if not (node.notes and node.notes.connections and node.syntax):
+            continue
+        given: dict[str, tree.Field] = {}
+        for item in node.syntax.items:
+            if isinstance(item, tree.Field) and (earlier := given.setdefault(item.name, item)) is not item:
+                links = [each.value.name for each in (earlier, item) if isinstance(each.value, tree.Is)]
+                # An exposedField may have a value, an eventIn and an eventOut, one of each.
+                if links and _clash(node.notes.connections, item.name, links):
+                    place = node.file.place(item.start, item.start + len(item.name))
+                    related = (node.file.place(earlier.start, earlier.start + len(item.name)), "and here")
+                    survey.report(AMBIGUOUS_IS, place, f"{quoted(item.name)} is given twice", related=related)
+        for inner, outer, *_ in node.notes.connections:
+            is_exposed = node.kind.fields[inner].access is Access.EXPOSED and inner in given
+            if (
+                is_exposed
+                and prototype.fields[outer].access is Access.EVENT_OUT
+                and sources.setdefault(outer, node) is not node
+            ):
+                message = (
+                    f"the eventOut {quoted(outer)} is joined to several exposedFields, so its first value is undefined"
+                )
+                survey.report(AMBIGUOUS_IS, node.place(inner), message, related=(sources[outer].place(), "and here"))
+
+
+def _clash(connections: list[Connection], field: str, links: list[str]) -> bool:
+    own = [each for each in connections if each.inner == field and each.outer in links]
+    if len(links) == 1:
+        return any(each.value for each in own)
+    return any(sum(passing) > 1 for passing in zip(*(each[2:] for each in own), strict=True))

@@ -1,0 +1,63 @@
+"""A Script's ECMAScript against its declarations. The program is parsed, and never run."""
+
+from typing import TYPE_CHECKING
+
+from vrmltool.diagnostics import Code, Severity, WorldError, did_you_mean, printable, quoted
+from vrmltool.lint.rules.links import shown_name
+from vrmltool.lint.survey import Survey
+from vrmltool.loading.links import target
+from vrmltool.scene import Node
+from vrmltool.schema import Access
+from vrmltool.scripting.codes import SCRIPT_SYNTAX
+from vrmltool.scripting.programs import Program, file_program, inline_program, is_inline
+
+if TYPE_CHECKING:
+    from vrmltool.scripting.ecmascript.syntax import Analysis
+
+_GREETER = "Script {\n  eventIn SFTime touched\n  url \"javascript: function %s(time) { print('hello'); }\"\n}"
+
+MISSING_FUNCTION = Code(
+    "missing-function",
+    Severity.WARNING,
+    "A Script's eventIn has no function",
+    """An event calls the function that has the eventIn's name (annex C.4.1). Without one, the event is dropped.""",
+    wrong=_GREETER % "touch",
+    right=_GREETER % "touched",
+)
+
+
+def scripts(survey: Survey) -> None:
+    # The copies of a PROTO's Script have the same type, and unless IS is involved the same URLs.
+    for node in {(node.kind, node["url"]): node for node in survey.every("Script")}.values():
+        if not survey.is_spoilt(node, "url") and (program := _program(survey, node)):
+            from vrmltool.scripting.ecmascript.syntax import analyse
+
+            analysis = analyse(program)
+            for problem in [analysis.error] if analysis.error else analysis.liberties:
+                survey.report(SCRIPT_SYNTAX, program.place(problem.offset), printable(problem.message))
+            if analysis.error is None:
+                _functions(survey, node, analysis)
+
+
+def _program(survey: Survey, node: Node) -> Program | None:
+    """The first that is ECMAScript."""
+    for url in node["url"]:
+        if is_inline(url):
+            # An unpaired quote may have cut it short.
+            return inline_program(node, url) if survey.document.intact or not node.faulty else None
+        if (found := target(survey.loader.resolver, node, "url", url)).path:
+            try:
+                if program := file_program(found, shown_name(survey, found.path), survey.loader.limits):
+                    return program
+            except WorldError as error:
+                survey.findings.add(error.diagnostic)
+    return None
+
+
+def _functions(survey: Survey, node: Node, analysis: "Analysis") -> None:
+    spare = sorted(analysis.functions - node.kind.fields.keys() - {"initialize", "shutdown", "eventsProcessed"})
+    for name, spec in node.kind.fields.items():
+        if spec.access is Access.EVENT_IN and not analysis.defines(name):
+            hint = None if survey.findings.is_full(MISSING_FUNCTION, node.file) else did_you_mean(name, spare)
+            message = f"the program has no function {quoted(name)}, so such events are dropped"
+            survey.report(MISSING_FUNCTION, node.place(name), message, hint=hint)

@@ -1,0 +1,148 @@
+"""The geometry nodes of VRML97."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from vrmltool.diagnostics import Code, Severity, plural, quoted
+from vrmltool.lint.rules.examples import BOX, SQUARE, face_set
+from vrmltool.lint.rules.faces import FaceSet, check_faces, check_orientation
+from vrmltool.lint.rules.indices import WRONG_COUNT, Indices, Values
+from vrmltool.lint.survey import Survey
+from vrmltool.scene import Node
+
+EMPTY_GEOMETRY = Code(
+    "empty-geometry",
+    Severity.WARNING,
+    "A shape has data, but draws nothing",
+    """It has points and no faces, faces and no points, or too little of a spine or a grid to make a surface.
+    A node that events fill later is let pass. A cloud of points is a PointSet.""",
+    wrong=face_set(SQUARE),
+    right=f"Shape {{ geometry PointSet {{ coord Coordinate {{ point [ {SQUARE} ] }} }} }}",
+)
+ODD_COUNT = Code(
+    "odd-count",
+    Severity.WARNING,
+    "A list does not match another, and the result is unlikely to be meant",
+    """An LOD has one level more than it has ranges (6.26); the last level is repeated, or levels are never shown.
+    An Extrusion has one scale and orientation, or one for each point of its spine; fewer is undefined (6.18.3).
+    An ElevationGrid with heights to spare probably has the wrong dimensions.""",
+    wrong=f"LOD {{ range [ 10 20 ] level [ {BOX} Group {{ }} ] }}",
+    right=f"LOD {{ range [ 10 ] level [ {BOX} Group {{ }} ] }}",
+)
+
+LISTS = {
+    "coord": ("point", "point"),
+    "color": ("color", "colour"),
+    "normal": ("vector", "normal"),
+    "texCoord": ("point", "texture coordinate"),
+}
+
+
+def shapes(survey: Survey) -> None:
+    indices = Indices(survey)
+    face_sets = [each for node in _distinct(survey, "IndexedFaceSet") for each in _indexed(survey, indices, node)]
+    for node in _distinct(survey, "IndexedLineSet"):
+        _indexed(survey, indices, node)
+    for node in survey.settled("PointSet"):
+        if (points := _values(survey, node, "coord")) and (colours := _values(survey, node, "color")):
+            indices.suffice(node, colours, points.size, "for the points")
+    for node in survey.settled("ElevationGrid"):
+        _grid(survey, indices, node)
+    for node in _distinct(survey, "Extrusion"):
+        face_sets += _extrusion(survey, node)
+    check_faces(survey, indices, face_sets)
+
+
+def _distinct(survey: Survey, kind: str) -> list[Node]:
+    """One of the copies of a PROTO's node that have the very same values."""
+    nodes = survey.settled(kind)
+    if len(survey.scopes) == 1:
+        return nodes
+    return list({(node.syntax, *_identities(node)): node for node in nodes}.values())
+
+
+def _identities(node: Node) -> Iterator[int]:
+    for value in node.values.values():
+        holder = value.standard if isinstance(value, Node) else None
+        yield from map(id, holder.values.values() if holder else [value])
+
+
+def _values(survey: Survey, node: Node, field: str) -> Values | None:
+    """The list in the field's node, if there is one and it is known."""
+    holder = node.node_at(field) if field in node.values else None
+    name, noun = LISTS[field]
+    if holder and survey.is_settled(holder) and not survey.is_filled_later(holder, name):
+        return Values(holder, name, noun)
+    return None
+
+
+def _indexed(survey: Survey, indices: Indices, node: Node) -> list[FaceSet]:
+    index, points = node["coordIndex"], _values(survey, node, "coord")
+    noun = "face" if node.kind.name == "IndexedFaceSet" else "line"
+    if indices.highest(index) < 0:
+        if points and points.size and not survey.may_change(node, "coordIndex"):
+            message = f"there {'is' if points.size == 1 else 'are'} {plural(points.size, 'point')} but no {noun}s"
+            hint = f"list the {noun}s in coordIndex, or make it a PointSet"
+            survey.report(EMPTY_GEOMETRY, node.place("coordIndex"), f"{message}, so nothing is drawn", hint=hint)
+        return []
+    if node["coord"] is None and not survey.may_change(node, "coord"):
+        survey.report(EMPTY_GEOMETRY, node.place("coordIndex"), f"there are {noun}s but no coord, so nothing is drawn")
+    if points and not indices.point_into(node, "coordIndex", points):
+        return []
+    for field in ("color", "normal", "texCoord"):
+        values = _values(survey, node, field)
+        if values and _bound(indices, node, field, values, noun) and field == "normal" and points:
+            check_orientation(survey, node, points.node["point"], values.node["vector"])
+    return [FaceSet(node, index, points.node["point"], node["convex"])] if points and noun == "face" else []
+
+
+def _bound(indices: Indices, node: Node, field: str, values: Values, noun: str) -> bool:
+    """Whether each face or vertex gets one of the values (6.23)."""
+    own_index, switch = f"{field}Index", f"{field}PerVertex"
+    hint = None if field == "texCoord" else f"for one on each {noun}, set {switch} FALSE"
+    if field != "texCoord" and not node[switch]:
+        faces = indices.shape(node).faces
+        if not len(node[own_index]):
+            return indices.suffice(node, values, faces, f"for the {noun}s")
+        return indices.one_for_each(node, own_index, faces, noun) and indices.point_into(node, own_index, values)
+    if len(node[own_index]):
+        return indices.run_alongside(node, own_index, hint) and indices.point_into(node, own_index, values)
+    if (needed := indices.highest(node["coordIndex"]) + 1) <= values.size:
+        return True
+    hint = hint if values.size == indices.shape(node).faces else None
+    return indices.suffice(node, values, needed, f"as there is no {own_index} and coordIndex chooses them", hint)
+
+
+def _grid(survey: Survey, indices: Indices, node: Node) -> None:
+    across, deep, heights = node["xDimension"], node["zDimension"], len(node["height"])
+    if min(across, deep) < 0:
+        return
+    if heights != across * deep and not survey.is_filled_later(node, "height"):
+        message = f"a grid of {across:,} by {deep:,} takes {plural(across * deep, 'height')}, but has {heights:,}"
+        survey.report(WRONG_COUNT if heights < across * deep else ODD_COUNT, node.place("height"), message)
+    elif min(across, deep) >= 2:
+        for field in ("color", "normal", "texCoord"):
+            if values := _values(survey, node, field):
+                per_vertex = field == "texCoord" or node[f"{field}PerVertex"]
+                needed = across * deep if per_vertex else (across - 1) * (deep - 1)
+                indices.suffice(node, values, needed, f"for the grid's {'points' if per_vertex else 'squares'}")
+    elif heights:
+        survey.report(EMPTY_GEOMETRY, node.place(), f"a grid of {across:,} by {deep:,} has no squares to draw")
+
+
+def _extrusion(survey: Survey, node: Node) -> list[FaceSet]:
+    for field in ("spine", "crossSection"):
+        if len(node[field]) < 2:
+            if not survey.may_change(node, field):
+                message = f"{quoted(field)} has {plural(len(node[field]), 'point')}, so there is no surface"
+                survey.report(EMPTY_GEOMETRY, node.place(field), message)
+            return []
+    for field in ("scale", "orientation"):
+        if 1 < len(node[field]) < len(node["spine"]):
+            message = f"{quoted(field)} has {len(node[field]):,} values for a spine of {len(node['spine']):,} points"
+            survey.report(ODD_COUNT, node.place(field), message, hint="give one value, or one for each point")
+    if not (node["beginCap"] or node["endCap"]) or "crossSection" not in node.values:
+        return []
+    outline = np.insert(node["crossSection"], 1, 0, axis=1)
+    return [FaceSet(node, np.arange(len(outline), dtype=np.int32), outline, node["convex"])]

@@ -1,0 +1,210 @@
+"""Values that are wrong by themselves."""
+
+import math
+import re
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from vrmltool.diagnostics import Code, Edit, Severity, closest, plural, quoted
+from vrmltool.lint.rules.columns import Array, failures
+from vrmltool.lint.rules.examples import BOX, face_set, vrml1
+from vrmltool.lint.survey import Survey, and_others, is_built_in, number_place, string_place, written_value
+from vrmltool.scene import Node
+from vrmltool.schema import Element, FieldSpec, Range
+from vrmltool.schema.fields import MFColor, MFFloat, MFInt32, SFColor
+from vrmltool.syntax import tree
+
+_PAINTED = "Shape {\n  appearance Appearance { material Material { diffuseColor %s } }\n  geometry Box { }\n}"
+_WRITTEN = 'Shape { geometry Text { string "Exit" fontStyle FontStyle { %s } } }'
+
+OUT_OF_RANGE = Code(
+    "out-of-range",
+    Severity.ERROR,
+    "A number lies outside the field's range",
+    """Clause 6 gives each field's range: colours and intensities from 0 to 1, sizes and scales above 0, angles
+    in radians. A pixel has one byte for each component (5.5), and a bboxSize is -1 -1 -1 or has no negative part
+    (4.6.4). A limit such as pi/2 may be rounded to three decimals.""",
+    wrong=_PAINTED % "255 128 0",
+    right=_PAINTED % "1 0.5 0",
+)
+ODD_VALUE = Code(
+    "odd-value",
+    Severity.WARNING,
+    "A value is allowed, but can hardly be meant",
+    """A Switch chooses a child that it does not have, or a name is in the wrong letter case and so is passed
+    over. In VRML 1.0, which states few ranges: a negative size, a transparency above 1, a singular matrix.""",
+    wrong=f"Switch {{ whichChoice 1 choice [ {BOX} ] }}",
+    right=f"Switch {{ whichChoice 0 choice [ {BOX} ] }}",
+)
+BAD_CHOICE = Code(
+    "bad-choice",
+    Severity.ERROR,
+    "A string is not one of those that the field takes",
+    """`fogType` (6.19) and FontStyle's `style` and `justify` (6.20) take a few fixed strings, in capitals.""",
+    wrong=_WRITTEN % 'justify "CENTER"',
+    right=_WRITTEN % 'justify "MIDDLE"',
+)
+DECIMAL_COMMA = Code(
+    "decimal-comma",
+    Severity.WARNING,
+    "Numbers seem to be written with a decimal comma",
+    """A comma is blank space (4.3.1), so `1,5` is the two numbers 1 and 5. The program that wrote the file
+    followed its user's locale: run it again with LC_NUMERIC=C.""",
+    wrong=face_set("0,0 0,0 0,0  1,5 0,0 0,0  0,0 1,5 0,0", "coordIndex [ 0 1 2 ]"),
+    right=face_set("0.0 0.0 0.0, 1.5 0.0 0.0, 0.0 1.5 0.0", "coordIndex [ 0 1 2 ]"),
+)
+MISSING_COMMA = Code(
+    "missing-comma",
+    Severity.WARNING,
+    "The values of a VRML 1.0 list have no commas between them",
+    """VRML 1.0 separates the values of a list with commas ("Fields"). Only VRML97 made them optional.""",
+    wrong=vrml1("Coordinate3 { point [ 0 0 0  1 0 0 ] }", "PointSet { }"),
+    right=vrml1("Coordinate3 { point [ 0 0 0, 1 0 0 ] }", "PointSet { }"),
+)
+
+ROUNDED_ANGLE, ROUNDED_FLOAT = 1e-3, 1e-6
+INSPECTED = 2_000  # characters at the start of a list; a program writes all of a list alike
+COMMA_DECIMAL = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
+PLAIN_INTEGER = re.compile(r"[-+]?\d+")
+OTHER_NAMES = {"LEFT": "BEGIN", "CENTER": "MIDDLE", "CENTRE": "MIDDLE", "RIGHT": "END", "NONE": "PLAIN"}
+# Fields that take any string, and the strings that every browser knows (6.20.2, 6.29).
+KNOWN_NAMES = {
+    ("FontStyle", "family"): ("SERIF", "SANS", "TYPEWRITER"),
+    ("NavigationInfo", "type"): ("ANY", "WALK", "EXAMINE", "FLY", "NONE"),
+}
+
+
+def fields_in_use(survey: Survey) -> Iterator[tuple[list[Node], FieldSpec]]:
+    """Each field of each type in the file, with the nodes of that type."""
+    for kind, nodes in survey.by_kind.items():
+        given = nodes[0].values if len(nodes) == 1 else kind.fields
+        yield from ((nodes, kind.fields[name]) for name in given if name in kind.fields)
+
+
+def number_lists(survey: Survey) -> None:
+    for nodes, spec in fields_in_use(survey):
+        kind = spec.type
+        may_hide_decimals = kind.many and (kind.width == 3 or kind is MFFloat)
+        if may_hide_decimals or (survey.vrml1 and kind.many and kind.element in (Element.INT, Element.FLOAT)):
+            for node in nodes:
+                if len(values := node.values.get(spec.name, ())) > 1 and survey.is_first_look("commas", values):
+                    _commas(survey, node, spec, may_hide_decimals)
+
+
+def _commas(survey: Survey, node: Node, spec: FieldSpec, may_hide_decimals: bool) -> None:
+    file, items = written_value(node, spec.name)
+    if len(items) != 1 or not isinstance(run := items[0], tree.Numbers) or run.text is not file.text:
+        return
+    text, count = run.text, len(node[spec.name])
+    if may_hide_decimals and text.find(".", run.start, run.end) < 0 and (comma := _decimal_comma(run, spec)):
+        if not survey.is_spoilt(node, spec.name):
+            message = f"{quoted(comma[0])} is read as two numbers, so {quoted(spec.name)} has {plural(count, 'value')}"
+            place = file.place(run.start + comma.start(), run.start + comma.end())
+            survey.report(DECIMAL_COMMA, place, message, hint="the decimal mark is a point")
+            survey.spoil(node, spec.name)
+    elif survey.vrml1 and text.find(",", run.start, run.end) < 0 and not survey.is_spoilt(node, spec.name):
+        message = f"the values of {quoted(spec.name)} have no commas between them"
+        survey.report(MISSING_COMMA, node.place(spec.name), message)
+
+
+def _decimal_comma(run: tree.Numbers, spec: FieldSpec) -> re.Match[str] | None:
+    """The first one, if the commas make sense as decimal marks and none as the ends of values."""
+    head = run.text[run.start : min(run.end, run.start + INSPECTED)]
+    words = [word.rstrip(",") for word in head.split()][: None if len(head) < INSPECTED else -1]
+    pairs = [bool(COMMA_DECIMAL.fullmatch(word)) for word in words]
+    if len(words) < 3 or not all(
+        pair or PLAIN_INTEGER.fullmatch(word) for pair, word in zip(pairs, words, strict=True)
+    ):
+        return None
+    if spec.type.width == 1:
+        return COMMA_DECIMAL.search(head) if all(pairs) else None
+    before = np.cumsum([1 + pair for pair in pairs]) - 1  # for a pair: the numbers before its comma
+    splits_a_value = (before[pairs] % spec.type.width).any()
+    adds_up = len(head) == INSPECTED or len(words) % spec.type.width == 0
+    return COMMA_DECIMAL.search(head) if splits_a_value and adds_up else None
+
+
+def ranges(survey: Survey) -> None:
+    for nodes, spec in fields_in_use(survey):
+        if spec.range and spec.holds_value:
+            for node, values, wrong in failures(survey, nodes, spec, partial(_outside, _with_rounding(spec.range))):
+                _report_range(survey, node, spec, values.ravel(), wrong)
+        elif spec.name == "bboxSize" and not survey.vrml1 and is_built_in(nodes[0].kind):
+            for node, _, _ in failures(survey, nodes, spec, lambda size: (size < 0).any(1) & (size != -1).any(1)):
+                message = "'bboxSize' has to be -1 -1 -1, or have no negative part"
+                survey.report(OUT_OF_RANGE, node.place(spec.name), message)
+
+
+def _with_rounding(allowed: Range) -> Range:
+    def slack(limit: float) -> float:
+        return 0 if limit <= 0 and limit == int(limit) else ROUNDED_FLOAT if limit == 1 else ROUNDED_ANGLE
+
+    low = allowed.low if math.isinf(allowed.low) else allowed.low - slack(allowed.low)
+    return Range(low, allowed.high + slack(allowed.high), allowed.open_low, allowed.open_high)
+
+
+def _outside(allowed: Range, numbers: Array) -> Array:
+    if not numbers.size or (
+        allowed.holds(numbers.min()) and (math.isinf(allowed.high) or allowed.holds(numbers.max()))
+    ):
+        return np.zeros(1, bool)
+    wrong: Array = ~allowed.holds(numbers)
+    return wrong
+
+
+def _report_range(survey: Survey, node: Node, spec: FieldSpec, numbers: Array, wrong: Array) -> None:
+    first = numbers[wrong[0]]
+    is_colour = spec.type in (SFColor, MFColor)
+    hint = None
+    if is_colour and numbers.min() >= 0 and 2 <= numbers.max() <= 255:
+        hint = "colours run from 0 to 1: divide by 255"
+    elif re.search("Angle|beamWidth|fieldOfView", spec.name) and 10 <= abs(first) <= 360:
+        hint = f"angles are in radians: {first:g} degrees is {math.radians(first):.4g}"
+    elif spec.name == "scale" and first < 0:
+        hint = "VRML97 has no mirroring: mirror the coordinates instead"
+    verb = "is" if numbers.size == 1 and not spec.type.many else "holds"
+    message = f"{quoted(spec.name)} {verb} {first:.9g}, but has to be {spec.range}"
+    if spec.type.many:
+        message += and_others(len(wrong), numbers.size)
+    is_stated = not survey.vrml1 or is_colour or spec.type is MFInt32
+    survey.report(OUT_OF_RANGE if is_stated else ODD_VALUE, number_place(node, spec.name, wrong[0]), message, hint=hint)
+    survey.spoil(node, spec.name)
+
+
+def pixels(survey: Survey) -> None:
+    for image, node in {node["image"]: node for node in survey.every("PixelTexture", "Texture2")}.items():
+        largest = 256**image.components - 1
+        if len(wrong := np.flatnonzero(image.pixels > largest)) and not survey.is_spoilt(node, "image"):
+            message = f"a pixel of {plural(image.components, 'component')} is at most 0x{largest:X}"
+            message += f", not 0x{image.pixels[wrong[0]]:X}{and_others(len(wrong), len(image.pixels))}"
+            survey.report(OUT_OF_RANGE, number_place(node, "image", wrong[0] + 3), message)
+
+
+def choices(survey: Survey) -> None:
+    for nodes, spec in fields_in_use(survey):
+        known = KNOWN_NAMES.get((nodes[0].kind.name, spec.name), ()) if is_built_in(nodes[0].kind) else ()
+        if (spec.choices or known) and spec.type.element is Element.STRING:
+            for node in nodes:
+                value = node.values.get(spec.name, ())
+                for word in dict.fromkeys([value] if isinstance(value, str) else value):
+                    if word and word not in (spec.choices or known) and (spec.choices or word.upper() in known):
+                        _report_choice(survey, node, spec, word, spec.choices or known)
+                        break
+
+
+def _report_choice(survey: Survey, node: Node, spec: FieldSpec, word: str, allowed: tuple[str, ...]) -> None:
+    if survey.is_spoilt(node, spec.name):
+        return
+    place = string_place(node, spec.name, word)
+    plain = word.upper().replace(" ", "")
+    meant = OTHER_NAMES.get(plain) if OTHER_NAMES.get(plain) in allowed else closest(plain, allowed)
+    is_evident = meant == plain and place != node.place(spec.name)
+    survey.report(
+        BAD_CHOICE if spec.choices else ODD_VALUE,
+        place,
+        f"{quoted(word)} is not a value of {quoted(spec.name)}" + ("" if spec.choices else " that browsers know"),
+        hint=f"did you mean {quoted(meant)}?" if meant else f"the values are {', '.join(allowed)}",
+        fix=[Edit(place.start, place.end, f'"{meant}"')] if is_evident else [],
+    )

@@ -1,0 +1,180 @@
+"""What rules look at: one file's nodes by type, and what is known about their values."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from vrmltool.diagnostics import Place
+from vrmltool.lint.findings import Findings
+from vrmltool.loading import Loader
+from vrmltool.scene import Node, Prototype, Scene
+from vrmltool.schema import Dialect, NodeType
+from vrmltool.source.text import Source
+from vrmltool.syntax import tree
+from vrmltool.syntax.numbers import pieces, spellings, without_comments
+
+
+class Survey:
+    """The nodes of the file, of its PROTOs' definitions and of each instance's copy. Inlines are not entered."""
+
+    def __init__(self, scene: Scene, loader: Loader, findings: Findings) -> None:
+        assert scene.document
+        self.scene = scene
+        self.document = scene.document
+        self.vrml1 = scene.document.dialect is Dialect.VRML1
+        self.loader = loader
+        self.findings = findings
+        self.report = findings.report
+
+        self.written = [scene]  # the scopes in this file's text
+        for scope in self.written:
+            self.written += [each.body for each in scope.prototypes if each.body]
+        self.scopes = self.written + (scene.scopes()[1:] if scene.prototypes else [])
+        self.by_kind: dict[NodeType, list[Node]] = defaultdict(list)
+        by_kind = self.by_kind
+        for scope in self.scopes:
+            for node in scope.nodes:
+                by_kind[node.kind].append(node)
+        self._by_name: dict[str, list[Node]] = defaultdict(list)
+        for kind, nodes in by_kind.items():
+            if is_built_in(kind):
+                self._by_name[kind.name] += nodes
+
+        # What reading found, to tell a fault from the echo of one.
+        self.read_faults = [each for each in findings.all.values() if each.place.file is self.document.source]
+        self._fault_offsets = sorted(each.place.start for each in self.read_faults)
+        self._loss_offsets = sorted(each.place.start for each in self.read_faults if each.lost)
+        self._looked_at: set[tuple[str, int]] = set()
+        self._spoilt: set[tree.Item] = set()
+        self._spoilt_lists: set[int] = set()  # by identity, as the copies of a PROTO share them
+
+    def every(self, *types: str) -> list[Node]:
+        """The nodes of these built-in types."""
+        return [node for name in types for node in self._by_name.get(name, ())]
+
+    def settled(self, *types: str) -> list[Node]:
+        """The same, less those whose values are in doubt. For rules that compare fields."""
+        return [node for node in self.every(*types) if self.is_settled(node)]
+
+    def is_settled(self, node: Node) -> bool:
+        """Whether its values are all known: none is faulty, and none waits for an instance to give it."""
+        notes = node.notes
+        if notes and (notes.faulty or any(each.value for each in notes.connections)):
+            return False
+        return not self._spoilt_lists or self._spoilt_lists.isdisjoint(map(id, node.values.values()))
+
+    def spoil(self, node: Node, field: str) -> None:
+        """The field has been reported: whatever else follows from its value is not."""
+        if node.kind.fields[field].type.many:
+            self._spoilt_lists.add(id(node[field]))
+        if origin := node.origin(field):
+            self._spoilt.add(origin.syntax)
+
+    def is_spoilt(self, node: Node, field: str) -> bool:
+        """Whether the value has had a diagnostic, and so is not what was written or meant."""
+        origin = node.origin(field)
+        if origin is None or origin.syntax.value is None:
+            return False
+        if origin.syntax in self._spoilt:
+            return True
+        value = origin.syntax.value
+        if origin.file is not self.document.source:
+            return node.faulty
+        return bisect_left(self._fault_offsets, value.start) < bisect_left(self._fault_offsets, value.end)
+
+    def is_first_look(self, purpose: str, array: object) -> bool:
+        """False when asked again about the same array, as for each copy of a PROTO."""
+        is_first = (purpose, id(array)) not in self._looked_at
+        self._looked_at.add((purpose, id(array)))
+        return is_first
+
+    def has_loss_between(self, start: int, end: int) -> bool:
+        """Whether something there could not be read."""
+        return bisect_left(self._loss_offsets, start) < bisect_left(self._loss_offsets, end)
+
+    @cached_property
+    def defined(self) -> set[Node]:
+        """The nodes of PROTOs' definitions, which are only patterns for those of the instances."""
+        return {node for scope in self.written[1:] for node in scope.nodes}
+
+    @cached_property
+    def exposed(self) -> set[Node]:
+        """Nodes that a Script holds, or a node that may turn out to be one. Anything may happen to those."""
+        holders = self.every("Script")
+        for kind, nodes in self.by_kind.items():
+            if not is_built_in(kind):
+                holders += [node for node in nodes if node.inner is None]
+        return {held for holder in holders for held in holder.held()}
+
+    @cached_property
+    def receiving(self) -> dict[Node, set[str]]:
+        """For each node, the fields to which a ROUTE or an IS leads."""
+        fields: dict[Node, set[str]] = defaultdict(set)
+        for scope in self.scopes:
+            for route in scope.routes:
+                fields[route.target].add(route.target_field)
+            for link in scope.links:
+                if link.inward:
+                    fields[link.node].add(link.inner)
+        for node in self.defined:
+            if node.notes and (inward := [each.inner for each in node.notes.connections if each.inward]):
+                fields[node].update(inward)
+        return dict(fields)
+
+    def may_change(self, node: Node, *fields: str) -> bool:
+        """Whether an event may set one of the fields."""
+        names = {*fields, *(f"set_{name}" for name in fields)}
+        return node in self.exposed or not names.isdisjoint(self.receiving.get(node, ()))
+
+    def is_filled_later(self, node: Node, field: str) -> bool:
+        return len(node[field]) == 0 and self.may_change(node, field)
+
+
+Rule = Callable[[Survey], None]
+
+
+def is_built_in(kind: NodeType) -> bool:
+    return kind.role is not None and not isinstance(kind, Prototype)
+
+
+def written_value(node: Node, field: str) -> tuple[Source, list[tree.Item]]:
+    """The file of a field's value, and the items that make it up."""
+    origin = node.origin(field)
+    if origin is None or origin.syntax.value is None:
+        return node.file, []
+    value = origin.syntax.value
+    return origin.file, value.items if isinstance(value, tree.List) else [value]
+
+
+def number_place(node: Node, field: str, position: Any) -> Place[Source]:
+    """Where the number at `position` stands, counting each number of the field from 0."""
+    file, items = written_value(node, field)
+    position = int(position)
+    for run in items:
+        if isinstance(run, tree.Numbers) and run.text is file.text:
+            for piece in pieces(run):
+                count = len(without_comments(piece.spelling).replace(",", " ").split())
+                if position < count:
+                    number = next(each for index, each in enumerate(spellings(piece)) if index == position)
+                    return file.place(*number.span())
+                position -= count
+    return node.place(field)
+
+
+def string_place(node: Node, field: str, value: str) -> Place[Source]:
+    """Where one string of the field stands, with its quotes."""
+    file, items = written_value(node, field)
+    for item in items:
+        spelt = item.value if isinstance(item, tree.String) else item.text if isinstance(item, tree.Word) else None
+        if spelt == value and item.start != tree.NOWHERE:
+            return file.place(item.start, item.end)
+    return node.place(field)
+
+
+def and_others(count: int, total: int | None = None) -> str:
+    """The end of a message about the first of `count` faulty values."""
+    if count <= 1:
+        return ""
+    return f" (the first of {count:,} such" + (f" among {total:,})" if total else ")")
