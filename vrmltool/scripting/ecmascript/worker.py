@@ -11,7 +11,8 @@ import sys
 import time
 from typing import Any
 
-OUT_OF_TIME, OUT_OF_MEMORY = 124, b'["out of memory"]'
+OUT_OF_TIME = 124
+OUT_OF_MEMORY, NOTHING_DONE = b'["out of memory"]', b'["done",[],[],null]'
 WATCH_SECONDS = 0.02
 WORK_PER_WEIGHING = 20  # weighing a heap takes time, so it is done when the Script has run this much longer
 
@@ -83,11 +84,12 @@ def serve(library_folder: str, memory: int) -> None:
         if number not in scripts:
             scripts[number] = Script(_quickjs, pipe, prelude)
         memory += scripts[number].size
+        dropped = request.startswith('["drop"')
         try:
-            outcome = scripts[number].run(request, memory)
+            outcome = NOTHING_DONE if dropped else scripts[number].run(request, memory)
         except (_quickjs.JSException, MemoryError):
             outcome = OUT_OF_MEMORY
-        if outcome == OUT_OF_MEMORY or request.startswith('["drop"'):
+        if dropped or outcome == OUT_OF_MEMORY:
             del scripts[number]
         else:
             memory -= scripts[number].size
