@@ -32,7 +32,7 @@ def elevation_grid(node: Node, sink: Sink, limits: Limits) -> Mesh | None:
     points = np.stack((i * node["xSpacing"], heights[:count], j * node["zSpacing"]), axis=1)
     firsts = np.arange(count, dtype=np.int32).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
     corners = (firsts + np.array((0, columns, columns + 1, 1), np.int32)).ravel()
-    polygons = Polygons(points, corners, np.full(len(firsts), 4, np.int32), ccw=node["ccw"], convex=True)
+    polygons = Polygons(points, corners, np.full(len(firsts), 4, np.int32), node, limits)
 
     def tex_coords() -> Floats:
         s, t = np.meshgrid(np.arange(columns) / (columns - 1), np.arange(rows) / (declared_rows - 1))

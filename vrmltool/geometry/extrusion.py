@@ -9,6 +9,7 @@ from vrmltool.geometry.polygons import Polygons
 from vrmltool.geometry.spine import cross_section_planes, is_closed
 from vrmltool.geometry.transforms import NO_ROTATION, rotation_matrices
 from vrmltool.scene import Node
+from vrmltool.source.limits import Limits
 
 
 def extrusion_size(node: Node) -> int:
@@ -16,7 +17,7 @@ def extrusion_size(node: Node) -> int:
     return 2 * len(node["spine"]) * len(node["crossSection"])
 
 
-def extrusion(node: Node) -> Mesh | None:
+def extrusion(node: Node, limits: Limits) -> Mesh | None:
     spine, section = node["spine"], node["crossSection"]
     if len(spine) < 2 or len(section) < 2:
         return None
@@ -33,7 +34,7 @@ def extrusion(node: Node) -> Mesh | None:
     sizes = np.full((len(spine) - 1) * (len(section) - 1) + len(caps), 4, np.int32)
     sizes[len(sizes) - len(caps) :] = width
     points = rings[:height, :width].reshape(-1, 3)
-    polygons = Polygons(points, corners, sizes, ccw=node["ccw"], convex=node["convex"])
+    polygons = Polygons(points, corners, sizes, node, limits)
     crease_angle = node["creaseAngle"]
 
     def tex_coords() -> Attribute:

@@ -12,6 +12,7 @@ from vrmltool.geometry.mesh import Mesh
 from vrmltool.geometry.polygons import Polygons
 from vrmltool.geometry.surfaces import surface
 from vrmltool.scene import Node
+from vrmltool.source.limits import Limits
 
 SPARSE = 8  # with this many times more points than corners, sorting the corners beats marking the points
 
@@ -34,10 +35,10 @@ class Runs(NamedTuple):
         return ranges(self.starts, self.sizes)
 
 
-def face_set(node: Node, sink: Sink) -> Mesh | None:
+def face_set(node: Node, sink: Sink, limits: Limits) -> Mesh | None:
     if not (runs := _runs(node, 3, "face", sink)):
         return None
-    polygons = Polygons(runs.points, runs.corners, runs.sizes, ccw=node["ccw"], convex=node["convex"])
+    polygons = Polygons(runs.points, runs.corners, runs.sizes, node, limits)
     layout = Layout(runs.used, runs.highest, runs.all_numbers, runs.places, polygons.by_face, polygons.by_corner)
     return surface(node, polygons, layout, node["creaseAngle"], lambda: _box_mapping(runs.points), sink)
 

@@ -1,7 +1,6 @@
 """The mesh of each geometry node, built once and again only when the node has changed."""
 
 from collections.abc import Callable, Hashable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,27 +20,17 @@ PRIMITIVES: dict[str, Callable[[Node], Mesh | None]] = {
     "Cylinder": primitives.cylinder,
     "Sphere": primitives.sphere,
 }
-INDEXED: dict[str, Callable[[Node, Sink], Mesh | None]] = {
-    "IndexedFaceSet": indexed.face_set,
-    "IndexedLineSet": indexed.line_set,
-    "PointSet": indexed.point_set,
-}
-
-
-class Built(NamedTuple):
-    state: list[object]
-    mesh: Mesh | None
-    generated: int  # triangles that count against the limit
 
 
 class Meshes:
     def __init__(self, sink: Sink, limits: Limits) -> None:
         self._sink = sink
         self._limits = limits
-        self._built: dict[Node, Built] = {}
+        self._built: dict[Node, tuple[object, Mesh | None]] = {}  # with the state that it was built from
         # By `_content`; the values are kept so that their ids stay theirs.
         self._shared: dict[Hashable, tuple[Mesh | None, list[dict[str, object]]]] = {}
-        self._generated = 0
+        self._generated: dict[Node, int] = {}  # triangles, of Extrusions and Text
+        self._all_generated = 0
 
     def of(self, node: Node) -> Mesh | None:
         """The mesh of a built-in geometry node, as `shape.node_at("geometry")` gives it; None if it draws nothing.
@@ -49,36 +38,38 @@ class Meshes:
         It is the same object until the node, or a node in its fields, changes. The copies that a PROTO makes of
         one node have one mesh while they agree. Raises WorldError past the limit on triangles.
         """
-        parts = [node]
-        for name in node.kind.node_fields:
-            if held := node.node_at(name):
-                parts.append(held)
-        state: list[object] = [*parts, *(part.revision for part in parts)]
-        if built := self._built.get(node):
-            if built.state == state:
-                return built.mesh
-            self._generated -= self._built.pop(node).generated
-        before = self._generated
-        if node.kind.name in PRIMITIVES:
-            mesh = self._within_range(node, PRIMITIVES[node.kind.name](node))
-        elif any(part.revision for part in parts):  # its arrays may have been changed in place
-            mesh = self._build(node)
-        else:
-            content = tuple(map(_content, parts))
-            if content not in self._shared:
-                self._shared[content] = (self._build(node), [dict(part.values) for part in parts])
-            mesh = self._shared[content][0]
-        self._built[node] = Built(state, mesh, self._generated - before)
+        primitive = PRIMITIVES.get(node.kind.name)
+        state: object = node.revision
+        if not primitive:
+            parts = [node, *(held for name in node.kind.node_fields if (held := node.node_at(name)))]
+            state = (parts, [part.revision for part in parts])
+        if (built := self._built.get(node)) and built[0] == state:
+            return built[1]
+        mesh = self._within_range(node, primitive(node)) if primitive else self._shared_or_new(parts)
+        self._built[node] = (state, mesh)
         return mesh
+
+    def _shared_or_new(self, parts: list[Node]) -> Mesh | None:
+        if any(part.revision for part in parts):  # its arrays may have been changed in place
+            return self._build(parts[0])
+        content = tuple(map(_content, parts))
+        if not (known := self._shared.get(content)):
+            known = self._shared[content] = (self._build(parts[0]), [dict(part.values) for part in parts])
+        return known[0]
 
     def _build(self, node: Node) -> Mesh | None:
         with np.errstate(all="ignore"):  # numbers that overflow are found in the result
-            if node.kind.name in INDEXED:
-                mesh = INDEXED[node.kind.name](node, self._sink)
-            elif node.kind.name == "ElevationGrid":
-                mesh = elevation_grid(node, self._sink, self._limits)
-            else:
-                mesh = self._generate(node)
+            match node.kind.name:
+                case "IndexedFaceSet":
+                    mesh = indexed.face_set(node, self._sink, self._limits)
+                case "IndexedLineSet":
+                    mesh = indexed.line_set(node, self._sink)
+                case "PointSet":
+                    mesh = indexed.point_set(node, self._sink)
+                case "ElevationGrid":
+                    mesh = elevation_grid(node, self._sink, self._limits)
+                case _:
+                    mesh = self._generate(node)
         return self._within_range(node, mesh)
 
     def _generate(self, node: Node) -> Mesh | None:
@@ -86,17 +77,20 @@ class Meshes:
 
         def afford(triangles: int) -> None:
             what = "the number of triangles in Extrusions and Text"
-            self._limits.check("triangles", self._generated + triangles, node.place(), what)
+            self._limits.check("triangles", self._all_generated + triangles, node.place(), what)
 
+        self._all_generated -= self._generated.pop(node, 0)
         mesh = None
         if node.kind.name == "Extrusion":
             afford(extrusion_size(node))
-            mesh = extrusion(node)
+            mesh = extrusion(node, self._limits)
         elif node.kind.name == "Text":
             from vrmltool.geometry.text.layout import text  # most worlds need no fonts
 
             mesh = text(node, self._sink, afford)
-        self._generated += mesh.triangle_count if mesh else 0
+        if mesh:
+            self._generated[node] = mesh.triangle_count
+            self._all_generated += mesh.triangle_count
         return mesh
 
     def _within_range(self, node: Node, mesh: Mesh | None) -> Mesh | None:

@@ -6,8 +6,11 @@ import mapbox_earcut
 import numpy as np
 
 from vrmltool.geometry.arrays import Floats, Indices, cross, dot, ranges, starts_of
+from vrmltool.scene import Node
+from vrmltool.source.limits import Limits
 
 FLIPPED = -1e-9  # of a face's area: a fan triangle that is less backward than this is rounding
+PAIRS_PER_TRIANGLE = 100  # ear clipping is quadratic at worst: this many pairs of corners count as one triangle
 PLANE_AXES = np.array(((1, 2), (2, 0), (0, 1)))  # by the axis that is dropped
 
 
@@ -18,15 +21,15 @@ class Polygons:
     node's `convex` says: the author meant the outline. `convex` decides only for a face that crosses itself.
     """
 
-    def __init__(self, points: Floats, corners: Indices, sizes: Indices, *, ccw: bool, convex: bool) -> None:
+    def __init__(self, points: Floats, corners: Indices, sizes: Indices, node: Node, limits: Limits) -> None:
         self.points = points
         self.corners = corners
         self.sizes = sizes
-        self.ccw = ccw
+        self.ccw: bool = node["ccw"]
         self._triangles: Indices | None = None  # places in `corners`; None if all faces are triangles
         self._faces: Indices | None = None  # of each triangle
         if len(corners) > 3 * len(sizes):
-            self._cut(convex)
+            self._cut(node, limits)
 
     def by_corner(self, values: Indices) -> Indices:
         """A value for each corner of each triangle, from one for each of `corners`."""
@@ -60,7 +63,7 @@ class Polygons:
         third -= first
         return cross(second, third)
 
-    def _cut(self, convex: bool) -> None:
+    def _cut(self, node: Node, limits: Limits) -> None:
         counts = self.sizes - 2
         starts = starts_of(self.sizes)
         faces = np.arange(len(counts), dtype=np.int32).repeat(counts)
@@ -82,7 +85,10 @@ class Polygons:
         triangles[firsts[quads] + 1] = starts[quads, None] + (1, 3, 0)
         (larger,) = (concave & (counts > 2)).nonzero()
         if len(larger):
-            clipped, owners = self._clip_ears(larger, starts[larger], convex)
+            largest = int(self.sizes[larger].max())
+            what = f"the work of cutting a concave face of {largest:,} corners into triangles"
+            limits.check("triangles", largest**2 // PAIRS_PER_TRIANGLE, node.place(), what)
+            clipped, owners = self._clip_ears(larger, starts[larger], node["convex"])
             keep = np.ones(len(counts), bool)
             keep[owners] = False
             self._triangles = np.concatenate((triangles[keep[faces]], clipped))

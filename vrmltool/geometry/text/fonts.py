@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-import uharfbuzz  # type: ignore[import-untyped]
+import uharfbuzz
 
 from vrmltool.diagnostics import CallError
 from vrmltool.geometry.arrays import Floats, Indices

@@ -4,7 +4,7 @@ import itertools
 import unicodedata
 from typing import NamedTuple
 
-import uharfbuzz  # type: ignore[import-untyped]
+import uharfbuzz
 
 from vrmltool.geometry.text.fonts import Font, Typeface
 

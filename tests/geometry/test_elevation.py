@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from tests.geometry.shapes import built, mesh_of, values_at
+from vrmltool.diagnostics import WorldError
+
+GRID = "xDimension 3 zDimension 2 xSpacing 2 zSpacing 5 height [0 1 0, 0 1 0]"
+
+
+def test_points_texture_and_upward_faces():
+    mesh = mesh_of(f"ElevationGrid {{ {GRID} }}")
+    assert mesh.box.tolist() == [[0, 0, 0], [4, 1, 5]]
+    assert mesh.area == pytest.approx(10 * np.sqrt(5))
+    assert (mesh.area_vectors()[:, 1] > 0).all()
+    assert values_at(mesh, mesh.tex_coords, (2, 1, 5)) == {(0.5, 1)}
+    assert (mesh_of(f"ElevationGrid {{ {GRID} ccw FALSE }}").area_vectors()[:, 1] < 0).all()
+
+
+def test_colours_by_vertex_and_by_quadrilateral():
+    colours = "color Color { color [1 0 0, 0 1 0, 0 0 0, 0 0 0, 0 0 1, 0 0 0] }"
+    mesh = mesh_of(f"ElevationGrid {{ {GRID} {colours} }}")
+    assert values_at(mesh, mesh.colours, (2, 1, 5)) == {(0, 0, 1)}
+    mesh = mesh_of(f"ElevationGrid {{ {GRID} {colours} colorPerVertex FALSE }}")
+    assert values_at(mesh, mesh.colours, (4, 0, 5)) == {(0, 1, 0)}
+
+
+def test_normals():
+    mesh = mesh_of(f"ElevationGrid {{ {GRID} creaseAngle 1 }}")
+    assert values_at(mesh, mesh.normals, (2, 1, 0)) == {(0, 1, 0)}
+    mesh = mesh_of(f"ElevationGrid {{ {GRID} normalPerVertex FALSE normal Normal {{ vector [1 0 0, 0 0 1] }} }}")
+    assert values_at(mesh, mesh.normals, (2, 1, 0)) == {(1, 0, 0), (0, 0, 1)}
+
+
+def test_whole_rows_are_drawn_when_heights_run_out():
+    mesh, reported, lost = built("ElevationGrid { xDimension 2 zDimension 5 height [0 0 0 0 0 0 0] }")
+    assert (mesh.area, reported, lost) == (2, ["missing-geometry"], True)
+
+
+def test_a_single_row_is_empty():
+    assert built("ElevationGrid { xDimension 3 zDimension 1 height [0 0 0] }") == (None, [], False)
+
+
+def test_an_absurd_grid_is_refused():
+    with pytest.raises(WorldError, match="past the limit"):
+        built("ElevationGrid { xDimension 2000000000 zDimension 2000000000 }")
