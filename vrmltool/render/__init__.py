@@ -1,1 +1,4 @@
-"""A view to pixels, and pixels to files."""
+"""A view to pixels, and pixels to files. OpenGL is loaded when the first picture is drawn.
+
+pictures.py has `picture_of(simulation)`, and jobs.py what `vrml render` does.
+"""

@@ -38,7 +38,12 @@ class Camera:
     spread: float = DEFAULT_SPREAD  # half the picture's shorter side: at a distance of 1, or if orthographic, anywhere
     orthographic: bool = False
     scale: float = 1.0  # of the viewpoint's coordinate system, in which NavigationInfo gives its lengths
-    framed: bool = False  # placed by us to take in the scene, so its distance means nothing to LOD or Fog
+    focus: Floats | None = None  # the middle of the scene, if we placed the camera to take that in
+
+    @property
+    def framed(self) -> bool:
+        """If so, its distance means nothing to LOD, Fog or visibilityLimit."""
+        return self.focus is not None
 
     @property
     def position(self) -> Floats:
@@ -57,7 +62,7 @@ class Camera:
         return np.array([self.spread * side / min(self.size) for side in self.size])
 
     def moved(self, matrix: Floats) -> "Camera":
-        return replace(self, matrix=rigid(matrix), framed=False)
+        return replace(self, matrix=rigid(matrix), focus=None)
 
     def ray(self, x: float, y: float) -> Ray:
         """Through the middle of a pixel, counted from the top left."""

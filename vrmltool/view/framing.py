@@ -95,7 +95,7 @@ def _fitted(draws: Draws, axes: Floats, size: tuple[int, int], turning: bool) ->
     distance = max(distance, 1.05 * nearest, 1e-9 * np.abs(centre).max()) or 1.0
     matrix = axes.copy()
     matrix[:3, 3] = centre + axes[:3, :3] @ ((right - left) / 2, (top - bottom) / 2, distance)
-    return Camera(matrix, size, framed=True), distance
+    return Camera(matrix, size, focus=centre), distance
 
 
 def _is_faint(draws: Draws, shown: float, frame: float) -> bool:

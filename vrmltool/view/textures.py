@@ -57,7 +57,7 @@ class Textures:
         self._resolver = resolver
         self._sink = sink
         self._limits = limits
-        self._of_field: dict[tuple[Node, str], tuple[object, Texture | None]] = {}
+        self._stills: dict[Node, tuple[object, Texture | None]] = {}
         self._images: dict[Path, Texture] = {}
         self._movies: OrderedDict[Path, Movie] = OrderedDict()
         self._frames: dict[Node, tuple[Path, int, Texture]] = {}
@@ -66,20 +66,16 @@ class Textures:
     def of(self, node: Node, movie_time: float = 0.0) -> Texture | None:
         """Of an ImageTexture, a PixelTexture, or a MovieTexture that is `movie_time` seconds into its movie."""
         if node.kind.name == "MovieTexture":
-            return self._first(node, "url", lambda path, place: self._frame(node, path, place, movie_time))
-        return self.of_field(node, "image" if node.kind.name == "PixelTexture" else "url")
-
-    def of_field(self, node: Node, field: str) -> Texture | None:
-        """Of an SFImage, or of a list of URLs such as a Background's `frontUrl`."""
-        value, known = node[field], self._of_field.get((node, field))
+            return self._first(node, lambda path, place: self._frame(node, path, place, movie_time))
+        value, known = node["image" if node.kind.name == "PixelTexture" else "url"], self._stills.get(node)
         if known is None or known[0] is not value:
-            texture = self._packed(node, value) if isinstance(value, Image) else self._first(node, field, self._image)
-            known = self._of_field[node, field] = (value, texture)
+            texture = self._packed(node, value) if isinstance(value, Image) else self._first(node, self._image)
+            known = self._stills[node] = (value, texture)
         return known[1]
 
     def duration(self, node: Node) -> float:
         """Of a MovieTexture's movie, in seconds; -1 if there is none."""
-        movie = self._first(node, "url", self._movie)
+        movie = self._first(node, self._movie)
         return movie.duration if movie else -1.0
 
     def _packed(self, node: Node, image: Image) -> Texture | None:
@@ -89,9 +85,9 @@ class Textures:
         self._limits.check("pixels", area, node.place("image"), "the number of pixels in the image")
         return Texture(image.unpacked())
 
-    def _first(self, node: Node, field: str, load: Callable[[Path, Place[Source]], Loaded]) -> Loaded | None:
+    def _first(self, node: Node, load: Callable[[Path, Place[Source]], Loaded]) -> Loaded | None:
         """From the first URL that leads to a file which can be read."""
-        tried, place, problem = targets(self._resolver, node, field), node.place(field), None
+        tried, place, problem = targets(self._resolver, node), node.place("url"), None
         for target in tried:
             if target.path:
                 from vrmltool.view.images import UnusableImage

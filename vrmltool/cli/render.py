@@ -1,0 +1,94 @@
+"""vrml render"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from click.core import ParameterSource
+
+from vrmltool.cli.options import WORLD_OR_FOLDER, jobs_option, read_options
+from vrmltool.cli.output import reporting, show, with_progress
+from vrmltool.cli.run_options import run_options
+from vrmltool.diagnostics import plural, printable
+from vrmltool.source.options import ReadOptions
+
+if TYPE_CHECKING:
+    from vrmltool.render.folders import Outcome
+    from vrmltool.render.jobs import Job
+    from vrmltool.simulation import RunOptions
+
+SIDES = ("front", "back", "left", "right", "top", "bottom", "iso")
+FORMATS = ("png", "jpg", "jpeg", "webp", "gif", "apng", "mp4")
+CELL_SIZE = (320, 240)
+
+
+@click.command("render")
+@click.argument("path", type=WORLD_OR_FOLDER)
+@click.option("--output", "-o", metavar="OUT", help="A file, a folder, or - for stdout.  [default: NAME.png]")
+@click.option("--format", "form", type=click.Choice(FORMATS), help="Where OUT has no suffix to say so.")
+@click.option("--background", metavar="COLOUR", help="In place of the world's: a name, #rrggbb or transparent.")
+@click.option("--view", "side", type=click.Choice(SIDES), help="Frame everything from this side.")
+@click.option("--turntable", is_flag=True, help="Go once round the scene: over the times, or in 4 seconds.")
+@click.option("--sheet", is_flag=True, help="One labelled contact sheet of the times, or of a folder's worlds.")
+@jobs_option
+@read_options
+@run_options
+def command(
+    path: Path,
+    output: str | None,
+    form: str | None,
+    background: str | None,
+    side: str | None,
+    turntable: bool,
+    sheet: bool,
+    jobs: int | None,
+    reading: ReadOptions,
+    run: "RunOptions",
+) -> None:
+    """Draw a world as it is at a time, with no display.
+
+    Several times give an animation in a .gif, .webp, .apng or .mp4 file, and
+    numbered frames in .png or .jpg files: NAME-0000.png, or as %03d in OUT says.
+
+    \b
+    Examples:
+      vrml render room.wrl
+      vrml render door.wrl --click Handle@0 --time 1.5 -o open.png
+      vrml render orrery.wrl --time 0:10 --fps 25 -o orrery.gif
+      vrml render part.wrl --view iso --turntable --background white -o part.webp
+      vrml render worlds/ --size 320x240 -o thumbs/
+      vrml render worlds/ --sheet -o catalogue.jpg
+    """
+    from vrmltool.render.jobs import Job, name_of
+    from vrmltool.render.options import RenderOptions
+
+    sized = click.get_current_context().get_parameter_source("size") is not ParameterSource.DEFAULT
+    run = replace(run, side=side, size=CELL_SIZE if sheet and not sized else run.size)
+    into_folder = output is not None and output != "-" and (output.endswith("/") or Path(output).is_dir())
+    options = RenderOptions(None if output is None else Path(output), into_folder, form, background, turntable, sheet)
+    job = Job(reading, run, options)
+    if path.is_dir():
+        _render_folder(path, job, jobs)
+        return
+    with reporting() as sink:
+        job.render(path, job.destination(name_of(path)), sink, with_progress)
+
+
+def _render_folder(folder: Path, job: "Job", jobs: int | None) -> None:
+    from vrmltool.render.folders import render_folder
+
+    statuses, drawn = [], []
+
+    def report(outcome: "Outcome") -> None:
+        show(outcome.diagnostics)
+        if outcome.refusal:
+            click.echo(
+                f"{printable(str(outcome.world))}: error: {printable(outcome.refusal.split(chr(10))[0])}", err=True
+            )
+        statuses.append(2 if outcome.refusal else int(outcome.lost))
+        drawn.append(outcome.drawn)
+
+    render_folder(folder, job, jobs, with_progress, report)
+    click.echo(f"drew {sum(drawn):,} of {plural(len(drawn), 'world')}", err=True)
+    raise click.exceptions.Exit(max(statuses))

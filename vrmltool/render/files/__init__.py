@@ -1,0 +1,1 @@
+"""Pictures to files: stills, numbered frames, animations and contact sheets."""

@@ -1,0 +1,64 @@
+"""Contact sheets: small pictures in rows, each with a label."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from PIL import Image, ImageDraw, ImageFont
+
+from vrmltool.diagnostics import printable
+
+MOST_CELLS = 100  # on one sheet
+GAP = 4
+LABEL_HEIGHT = 18
+FONT_SIZE = 12
+PAPER, INK, NO_PICTURE = "#e8e8e8", "#202020", "#c04040"
+
+Cell = tuple[str, Image.Image | None]  # a label, and no picture for a world that could not be drawn
+
+
+@dataclass(frozen=True)
+class Sheets:
+    cells: int
+    cell_size: tuple[int, int]
+
+    @property
+    def count(self) -> int:
+        return math.ceil(self.cells / MOST_CELLS)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Of the first sheet, and so of all."""
+        rows = math.ceil(min(self.cells, MOST_CELLS) / self._columns)
+        return GAP + self._columns * self._pitch[0], GAP + rows * self._pitch[1]
+
+    @property
+    def _columns(self) -> int:
+        return math.ceil(math.sqrt(min(self.cells, MOST_CELLS)))
+
+    @property
+    def _pitch(self) -> tuple[int, int]:
+        return self.cell_size[0] + GAP, self.cell_size[1] + LABEL_HEIGHT + GAP
+
+    def of(self, cells: Iterable[Cell]) -> Iterator[Image.Image]:
+        font = ImageFont.load_default(FONT_SIZE)
+        width, height = self.cell_size
+        for _, group in itertools.groupby(enumerate(cells), lambda numbered: numbered[0] // MOST_CELLS):
+            sheet = Image.new("RGB", self.size, PAPER)
+            pen = ImageDraw.Draw(sheet)
+            for number, (label, image) in group:
+                row, column = divmod(number % MOST_CELLS, self._columns)
+                x, y = GAP + column * self._pitch[0], GAP + row * self._pitch[1]
+                if image is None:
+                    sheet.paste(NO_PICTURE, (x, y, x + width, y + height))
+                else:
+                    sheet.paste(image, (x, y), image if image.mode == "RGBA" else None)
+                pen.text((x, y + height + 2), _shortened(printable(label), font, width), INK, font)
+            yield sheet
+
+
+def _shortened(label: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont, width: int) -> str:
+    """The end of a path says most."""
+    endings = (label, *("..." + label[start:] for start in range(1, len(label))))
+    return next((each for each in endings if font.getlength(each) <= width), "")

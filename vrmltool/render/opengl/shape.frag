@@ -1,0 +1,103 @@
+// The lighting equation of 4.14.4, in the camera's coordinates. The result is multiplied by its alpha.
+
+centroid in vec4 base;
+#if LIT || FOGGED
+in vec3 point;
+#endif
+#if LIT
+centroid in vec3 smooth_normal;
+flat in vec4 specular;  // and the exponent
+flat in vec4 emissive;  // and ambientIntensity
+#endif
+#if TEXTURED
+in vec2 texture_point;
+layout(binding = 0) uniform sampler2D image;
+#endif
+
+out vec4 result;
+
+vec3 direction_of(vec3 vector) {
+    return vector * inversesqrt(max(dot(vector, vector), 1e-36));
+}
+
+#if LIT
+// What one light of intensity 1 gives, from the direction L.
+vec3 reflected(vec3 diffuse, vec3 N, vec3 V, vec3 L) {
+    float highlight = pow(max(dot(N, direction_of(L + V)), 1e-30), specular.w);
+    return diffuse * max(dot(N, L), 0) + specular.rgb * highlight;
+}
+
+#if LAMPS
+// plan/lights.py fills these.
+struct Light {
+    mat3x4 from_light;  // a point to its offset from the light, in the light's own coordinates
+    vec4 position;  // w is 0 for a direction
+    vec4 axis_cutoff;
+    vec4 direct_beam;
+    vec4 ambient_radius;
+    vec4 attenuation;
+};
+
+layout(std140, binding = 1) uniform Lights {
+    ivec4 light_count;
+    Light lights[MOST_LIGHTS];
+};
+
+vec3 from_lamp(Light light, vec3 diffuse, vec3 N, vec3 V) {
+    vec3 L = direction_of(light.position.xyz - point * light.position.w);
+    vec3 given = light.ambient_radius.rgb * diffuse * emissive.w + light.direct_beam.rgb * reflected(diffuse, N, V, L);
+#if LAMPS >= 2
+    vec3 offset = vec4(point, 1) * light.from_light;
+    float d = length(offset);
+    given *= d <= light.ambient_radius.w ? 1 / max(dot(light.attenuation.xyz, vec3(1, d, d * d)), 1) : 0;
+#endif
+#if LAMPS >= 3
+    float angle = acos(clamp(dot(direction_of(offset), light.axis_cutoff.xyz), -1, 1));
+    float cutoff = light.axis_cutoff.w;
+    given *= clamp((cutoff - angle) / max(cutoff - light.direct_beam.w, 1e-9), 0, 1);
+#endif
+    return given;
+}
+#endif
+
+vec3 lit(vec3 diffuse) {
+    vec3 plane = cross(direction_of(dFdx(point)), direction_of(dFdy(point)));
+    vec3 N = direction_of(smooth_normal == vec3(0) ? plane : gl_FrontFacing ? smooth_normal : -smooth_normal);
+    vec3 V = orthographic > 0 ? vec3(0, 0, 1) : direction_of(-point);
+    vec3 sum = emissive.rgb + headlight * reflected(diffuse, N, V, vec3(0, 0, 1));
+#if LAMPS
+    for (int index = 0; index < light_count.x; index++) {
+        sum += from_lamp(lights[index], diffuse, N, V);
+    }
+#endif
+    return sum;
+}
+#endif
+
+#if FOGGED
+// Table 4.8, with the distance as a part of the visibility range.
+float clearness() {
+    float d = length(vec4(point, 0) * to_fog);
+    return d >= 1 ? 0 : exponential_fog > 0 ? exp(-d / (1 - d)) : 1 - d;
+}
+#endif
+
+void main() {
+    vec4 colour = base;
+#if TEXTURED
+    vec4 texel = texture(image, texture_point);
+    colour *= vec4(texel.rgb / max(texel.a, 1e-6), texel.a);  // stored premultiplied, so that holes leave no fringe
+#endif
+#if LIT
+    colour.rgb = lit(colour.rgb);
+#endif
+#if FOGGED
+    colour.rgb = mix(fog_colour.rgb, colour.rgb, clearness());
+#endif
+#if CUT
+    // The opaque texels of a texture with holes are drawn with the opaque shapes.
+    if (colour.a < 0.998) discard;
+    colour.a = 1;
+#endif
+    result = vec4(clamp(colour.rgb, 0, 1) * colour.a, colour.a);
+}

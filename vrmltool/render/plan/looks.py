@@ -1,0 +1,109 @@
+"""Tables 4.5 and 4.6: where each shape's colour and alpha come from."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vrmltool.geometry import Mesh, Topology
+from vrmltool.geometry.arrays import Floats
+from vrmltool.view import Draw, View
+from vrmltool.view.draws import Material, Scope
+from vrmltool.view.textures import Texture, Textures
+
+WHITE = (1.0, 1.0, 1.0)
+UNLIT = Material(WHITE, 0, WHITE, 0, WHITE, 0)
+NO_TEXTURE_MATRIX = (1, 0, 0, 0, 1, 0)
+
+# A round primitive gets as many segments as keep its outline within a sixth of a pixel of the true one.
+SEGMENTS = np.array((8, 16, 32, 64, 128))
+LARGEST_RADII = 1 / 6 / (1 - np.cos(np.pi / SEGMENTS[:-1]))
+
+
+class Variant(NamedTuple):
+    """What a shader is compiled for."""
+
+    lit: bool
+    lamps: int  # a LightSet's level
+    textured: bool
+    fogged: bool
+    cut: bool
+
+
+class Piece(NamedTuple):
+    """A mesh, and which of its attributes are needed."""
+
+    mesh: Mesh
+    normals: bool
+    colours: bool
+    tex_coords: bool
+
+
+class State(NamedTuple):
+    """What the draws of one call have in common."""
+
+    topology: Topology
+    solid: bool
+    scope: Scope | None  # None is unlit
+    texture: Texture | None
+    repeat: tuple[bool, bool]
+
+    @property
+    def has_holes(self) -> bool:
+        return self.texture is not None and not self.texture.is_opaque
+
+
+class Looks:
+    """`piece_of`, `state_of` and `surfaces` have a row for each chosen draw."""
+
+    def __init__(self, view: View, chosen: NDArray[np.intp], pixel_radii: Floats, textures: Textures) -> None:
+        self._view = view
+        self._textures = textures
+        self._pieces: dict[Piece, int] = {}
+        self._states: dict[State, int] = {}
+        numbers: dict[tuple[object, ...], int] = {}
+        looks: list[tuple[float, ...]] = []
+        rows = []
+        for index, segments in zip(
+            chosen.tolist(), SEGMENTS[LARGEST_RADII.searchsorted(pixel_radii)].tolist(), strict=True
+        ):
+            draw = view.draws[index]
+            key = (draw.shape, draw.mesh, draw.lights, segments)
+            if key not in numbers:
+                numbers[key] = len(looks)
+                looks.append(self._look(draw, segments))
+            rows.append(numbers[key])
+        table = np.array(looks, float).reshape(-1, 20)
+        np.clip(table[:, 2:14], 0, 1, out=table[:, 2:14])
+        table = table[rows]
+        self.pieces, self.states = list(self._pieces), list(self._states)
+        self.piece_of, self.state_of = table[:, :2].T.astype(np.intp)
+        # Diffuse colour and alpha, specular colour and shininess, emissive colour and ambience, the texture's matrix.
+        self.surfaces = table[:, 2:]
+
+    def _look(self, draw: Draw, segments: int) -> tuple[float, ...]:
+        mesh, surface = draw.mesh.unit, draw.surface
+        if mesh.with_segments:
+            mesh = mesh.with_segments(segments)
+        faces = mesh.triangle_count > 0
+        material = surface.material or UNLIT
+        lit = faces and surface.material is not None
+        node = surface.texture if faces else None
+        texture = self._textures.of(node, self._view.movie_times.get(node, 0.0)) if node else None
+        repeat = (node["repeatS"], node["repeatT"]) if node and texture else (True, True)
+
+        replaced = texture is not None and texture.has_colour
+        coloured = mesh.colours is not None and not replaced
+        colour = WHITE if replaced or coloured else material.diffuse if faces else material.emissive
+        alpha = 1 if texture and texture.has_alpha else 1 - material.transparency
+
+        piece = Piece(mesh, lit, coloured, texture is not None)
+        state = State(mesh.topology, mesh.solid, draw.lights if lit else None, texture, repeat)
+        return (
+            self._pieces.setdefault(piece, len(self._pieces)),
+            self._states.setdefault(state, len(self._states)),
+            *(*colour, alpha),
+            *(*material.specular, material.shininess),
+            *(*material.emissive, material.ambient_intensity),
+            *(NO_TEXTURE_MATRIX if surface.texture_matrix is None else surface.texture_matrix[:2].ravel()),
+        )

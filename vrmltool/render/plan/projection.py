@@ -1,0 +1,69 @@
+"""Near and far planes that fit what is in view.
+
+Depth is a float that is 1 at the near plane and falls towards 0, so it is as exact at
+100 km as at 1 mm. Matrices are multiplied in 64 bits, and only their product goes to OpenGL.
+"""
+
+import math
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats
+from vrmltool.schema import VRML97
+from vrmltool.view import View
+
+DEFAULT_AVATAR = float(VRML97["NavigationInfo"].defaults["avatarSize"][0])
+NEAREST_PART = 1e-3  # of a shape's far end: what is nearer than that may be cut, if the viewer's body is there too
+GREATEST_RATIO = 1e15  # of far to near, which the shaders' floats can square
+SLACK = 1.01
+
+
+class Projection:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        camera, draws = view.camera, view.draws
+        forward = -camera.matrix[:3, 2]
+        starts, ends = (each[:, 0] - camera.position @ forward for each in draws.spans(forward[None]))
+        limit = self._visibility_limit()
+        self.visible = np.flatnonzero(draws.within(camera.planes()) & (ends > 0) & (starts < limit))
+        starts, ends = starts[self.visible], ends[self.visible]
+        far = min(float(ends.max()) * SLACK, limit) if len(ends) else 1.0
+        near = float(np.maximum(starts, np.minimum(ends * NEAREST_PART, self._body())).min(initial=far)) / SLACK
+        near = max(near, far / GREATEST_RATIO)
+        # The shaders work in a unit that keeps their numbers near 1, whatever the size of the world.
+        unit = math.sqrt(near * far)
+        self.to_eye = np.diag((1 / unit, 1 / unit, 1 / unit, 1)) @ camera.from_world
+        self.matrix = self._matrix(near / unit, far / unit, unit)
+
+    def _visibility_limit(self) -> float:
+        navigation, camera = self._view.bound.navigation, self._view.camera
+        limit = navigation["visibilityLimit"] * camera.scale if navigation and not camera.framed else 0
+        return max(limit, 1e-30) if limit > 0 else math.inf
+
+    def _body(self) -> float:
+        """The near plane that 6.29 recommends."""
+        navigation = self._view.bound.navigation
+        sizes = navigation["avatarSize"] if navigation else []
+        return float(sizes[0] if len(sizes) and sizes[0] > 0 else DEFAULT_AVATAR) / 2 * self._view.camera.scale
+
+    def _matrix(self, near: float, far: float, unit: float) -> Floats:
+        camera = self._view.camera
+        matrix = np.zeros((4, 4))
+        if camera.orthographic:
+            matrix[:2, :2] = np.diag(unit / camera.spreads)
+            matrix[2:, 2:] = (1 / (far - near), far / (far - near)), (0, 1)
+        else:
+            matrix[:2, :2] = np.diag(1 / camera.spreads)
+            matrix[2:, 2:] = (near / (far - near), near * far / (far - near)), (-1, 0)
+        return matrix
+
+    def pixel_radii(self) -> Floats:
+        """For each visible draw, about the most pixels that the X or Z half of its box can span."""
+        camera = self._view.camera
+        centres, edges = (each[self.visible] for each in self._view.draws.boxes)
+        halves = np.linalg.norm(edges, axis=1)
+        radii: Floats = halves[:, ::2].max(axis=1) * min(camera.size) / 2 / camera.spread
+        if camera.orthographic:
+            return radii
+        nearest = np.linalg.norm(centres - camera.position, axis=1) - halves[:, 1]
+        return radii / np.maximum(nearest, halves[:, ::2].max(axis=1) + 1e-300)  # type: ignore[no-any-return]
