@@ -139,6 +139,11 @@ def is_built_in(kind: NodeType) -> bool:
     return kind.role is not None and not isinstance(kind, Prototype)
 
 
+def is_standard(kind: NodeType) -> bool:
+    """Whether the standard says what all its fields mean, as it does not for a Script's."""
+    return is_built_in(kind) and kind.name != "Script"
+
+
 def written_value(node: Node, field: str) -> tuple[Source, list[tree.Item]]:
     """The file of a field's value, and the items that make it up."""
     origin = node.origin(field)

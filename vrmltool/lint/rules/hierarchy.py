@@ -9,6 +9,7 @@ from vrmltool.lint.survey import Survey
 from vrmltool.scene import Node, Prototype
 from vrmltool.scene.graph import below
 from vrmltool.schema import VRML97
+from vrmltool.schema.vrml97 import GEOMETRY
 
 EMPTY_WORLD = Code(
     "empty-world",
@@ -111,7 +112,7 @@ def _may_draw_itself(survey: Survey, node: Node) -> bool:
     if isinstance(node.kind, Prototype):
         return not (node.inner and node.inner.roots) or node.faulty
     return (
-        node.kind.role in (None, "geometry")
+        node.kind.role in (None, GEOMETRY)
         or node.kind.name == "Inline"
         or node.faulty
         or (bool(node.kind.node_fields) and survey.may_change(node, "addChildren", *node.kind.node_fields))

@@ -1,5 +1,6 @@
 """What a PROTO's definition leaves undefined or unseen."""
 
+from bisect import bisect_left
 from collections import Counter
 
 from vrmltool.diagnostics import Code, Severity, quoted
@@ -8,6 +9,7 @@ from vrmltool.lint.survey import Survey
 from vrmltool.scene import Node, Prototype, Scene
 from vrmltool.scene.node import Connection
 from vrmltool.schema import CHILD, Access
+from vrmltool.schema.vrml97 import GEOMETRY
 from vrmltool.syntax import tree
 
 _BALL = "PROTO Ball [ field SFFloat size 1 ] { Shape { geometry Sphere { %s } } }\nBall { }"
@@ -18,7 +20,7 @@ UNDRAWN_NODE = Code(
     Severity.WARNING,
     "A PROTO has geometry after its first node",
     """An instance stands for the first node of the definition alone; the others are not drawn (4.8.3), though some
-    readers draw them. Put them all in one Group. A node that a Script or a ROUTE takes is let pass.""",
+    readers draw them. Put them all in one Group. A Switch, and nodes that USE or a ROUTE takes, are let pass.""",
     wrong=f"PROTO Pair [ ] {{\n  {BOX}\n  {_ORB}\n}}\nPair {{ }}",
     right=f"PROTO Pair [ ] {{\n  Group {{ children [ {BOX} {_ORB} ] }}\n}}\nPair {{ }}",
 )
@@ -42,26 +44,22 @@ def definitions(survey: Survey) -> None:
 
 
 def _later_roots(survey: Survey, prototype: Prototype, body: Scene) -> None:
-    later = [node for node in body.roots[1:] if node.kind.role == CHILD]
+    later = [node for node in body.roots[1:] if node.kind.role == CHILD and node.syntax]
     if not later:
         return
-    holders = Counter(held for node in body.nodes for held in node.held())
+    holders = Counter([*body.roots, *(held for node in body.nodes for held in node.held())])
     sending = {route.source for route in body.routes if route.source.kind.fields[route.source_field].holds_nodes}
-    seen: set[Node] = set()
-    for root in later:
-        waiting = [] if root in holders else [root]
-        while waiting:
-            node = waiting.pop()
-            passes_nodes_on = node in sending or (node.notes and node.notes.connections and node.kind.name != "Shape")
-            if node in seen or holders[node] > 1 or passes_nodes_on or node.kind.name == "Script":
-                continue
-            seen.add(node)
-            if node.kind.name == "Inline" or (node.kind.name == "Shape" and node.values.get("geometry")):
-                message = f"only the first node of PROTO {quoted(prototype.name)} is drawn, and this is a later one"
-                related = (body.roots[0].place(), "the first node")
-                survey.report(UNDRAWN_NODE, root.place(), message, hint="put them all in one Group", related=related)
-                return
-            waiting += node.held()
+    starts = [node.syntax.start if node.syntax else 0 for node in body.nodes]
+    for root in dict.fromkeys(later):
+        assert root.syntax
+        within = body.nodes[bisect_left(starts, root.syntax.start) : bisect_left(starts, root.syntax.end)]
+        is_store = root.kind.name in ("Script", "Switch") or any(
+            holders[node] > 1 or node in sending for node in within
+        )
+        if not is_store and any(node.kind.name == "Inline" or node.kind.role == GEOMETRY for node in within):
+            message = f"only the first node of PROTO {quoted(prototype.name)} is drawn, and this is a later one"
+            related = (body.roots[0].place(), "the first node")
+            survey.report(UNDRAWN_NODE, root.place(), message, hint="put them all in one Group", related=related)
 
 
 def _connections(survey: Survey, prototype: Prototype, body: Scene) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from vrmltool.diagnostics import Code, Edit, Severity, closest, plural, quoted
 from vrmltool.lint.rules.columns import Array, failures
 from vrmltool.lint.rules.examples import BOX, face_set, vrml1
-from vrmltool.lint.survey import Survey, and_others, is_built_in, number_place, string_place, written_value
+from vrmltool.lint.survey import Survey, and_others, is_standard, number_place, string_place, written_value
 from vrmltool.scene import Node
 from vrmltool.schema import Element, FieldSpec, Range
 from vrmltool.schema.fields import MFColor, MFFloat, MFInt32, SFColor
@@ -131,7 +131,7 @@ def ranges(survey: Survey) -> None:
         if spec.range and spec.holds_value:
             for node, values, wrong in failures(survey, nodes, spec, partial(_outside, _with_rounding(spec.range))):
                 _report_range(survey, node, spec, values.ravel(), wrong)
-        elif spec.name == "bboxSize" and not survey.vrml1 and is_built_in(nodes[0].kind):
+        elif spec.name == "bboxSize" and not survey.vrml1 and is_standard(nodes[0].kind):
             for node, _, _ in failures(survey, nodes, spec, lambda size: (size < 0).any(1) & (size != -1).any(1)):
                 message = "'bboxSize' has to be -1 -1 -1, or have no negative part"
                 survey.report(OUT_OF_RANGE, node.place(spec.name), message)
@@ -184,7 +184,7 @@ def pixels(survey: Survey) -> None:
 
 def choices(survey: Survey) -> None:
     for nodes, spec in fields_in_use(survey):
-        known = KNOWN_NAMES.get((nodes[0].kind.name, spec.name), ()) if is_built_in(nodes[0].kind) else ()
+        known = KNOWN_NAMES.get((nodes[0].kind.name, spec.name), ()) if is_standard(nodes[0].kind) else ()
         if (spec.choices or known) and spec.type.element is Element.STRING:
             for node in nodes:
                 value = node.values.get(spec.name, ())

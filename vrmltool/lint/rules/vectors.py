@@ -8,7 +8,7 @@ from vrmltool.diagnostics import Code, Edit, Severity, quoted
 from vrmltool.lint.rules.columns import Array, failures, squared_lengths
 from vrmltool.lint.rules.examples import BOX, SQUARE, face_set
 from vrmltool.lint.rules.values import fields_in_use
-from vrmltool.lint.survey import Survey, and_others, is_built_in, number_place
+from vrmltool.lint.survey import Survey, and_others, is_standard, number_place
 from vrmltool.scene import Node
 from vrmltool.schema.fields import MFRotation, SFRotation
 
@@ -57,7 +57,7 @@ NO_TURN = 1e-6
 
 def rotations(survey: Survey) -> None:
     for nodes, spec in fields_in_use(survey):
-        if spec.type in (SFRotation, MFRotation) and is_built_in(nodes[0].kind):
+        if spec.type in (SFRotation, MFRotation) and is_standard(nodes[0].kind):
             for node, values, wrong in failures(survey, nodes, spec, _is_odd_rotation):
                 _report_rotation(survey, node, spec.name, values, wrong)
 

@@ -1,5 +1,6 @@
 """Nodes that can never act, as no event reaches them or leaves them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from vrmltool.diagnostics import Code, Severity, quoted
@@ -47,17 +48,21 @@ def idle_nodes(survey: Survey) -> None:
 
 def _idle(survey: Survey) -> Iterator[tuple[Node, Code, str, str]]:
     """Only as written: whether an instance's own events are wired is the affair of whoever uses it."""
-    sending = {route.source for scope in survey.written for route in scope.routes}
+    sending: dict[Node, set[str]] = defaultdict(set)
+    for route in (route for scope in survey.written for route in scope.routes):
+        sending[route.source].add(route.source_field)
     types = {*INTERPOLATORS, *SENSORS}
     for node in (node for scope in survey.written for node in scope.nodes if node.kind.name in types):
         if not is_built_in(node.kind) or node.faulty or node in survey.exposed:
             continue
         connections = node.notes.connections if node.notes else []
-        sends = node in sending or any(each.outward for each in connections)
+        sends = sending[node] | {each.inner for each in connections if each.outward}
         name = quoted(node.name) if node.name else f"this {node.kind.name}"
         if node.kind.name in SENSORS:
             if sends and survey.is_settled(node) and (reason := _why_silent(survey, node)):
                 yield node, IDLE_SENSOR, f"{name} never sends an event: {reason[0]}", reason[1]
+        elif "value_changed" not in sends and (sends or connections):
+            continue  # a way round the rule that a Script has no exposedFields: it only stores numbers
         elif not survey.may_change(node, "fraction"):
             hint = "ROUTE a TimeSensor's fraction_changed to its set_fraction"
             yield node, IDLE_INTERPOLATOR, f"nothing drives {name}", hint
