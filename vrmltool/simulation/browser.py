@@ -88,7 +88,8 @@ class Services:
             raise ValueError(f"{quoted(target.kind.name)} has no MFNode eventIn {quoted(event_in)}")
         loader = self.world.loader
         tried = [url_target(loader.resolver, script, "url", url) for url in urls if url.strip()]
-        if scene := loader.load_linked(tried, script, script.place("url")):
+        if loaded := loader.load_linked(tried, script, script.place("url")):
+            scene = self._machinery.population.own_copy(loaded, script)  # the loader shares still files
             self.adopt(scene)
             self.post(target, event_in, list(scene.roots))
 

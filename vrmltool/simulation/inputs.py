@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ class Inputs:
     def perform(self, entry: Input) -> Performance:
         cascade, pointer = self._machinery.cascade, self._pointer
         if isinstance(entry, Send):
-            cascade(self._event(entry))
+            cascade(partial(self._send, entry))
         elif isinstance(entry, Waypoint):
             cascade(partial(self._machinery.viewer.arrive, entry))
         else:
@@ -62,11 +63,24 @@ class Inputs:
         chains = self._machinery.places.chains(self._machinery.pointing)
         return [sensor for sensor, ways in chains.items() if ways]
 
-    def _event(self, entry: Send) -> Callable[[], None]:
+    def set_apart(self, name: str) -> None:
+        """Before an event to `A/B/C`: see that it cannot reach other Inlines of the same files as A and B."""
+        for prefix in accumulate(name.split("/")[:-1], "{}/{}".format):
+            if inline := self._machinery.names.find(prefix):
+                self._machinery.population.set_apart(inline)
+
+    def _event(self, entry: Send) -> tuple[Node, str, Any]:
         machinery = self._machinery
         node, spec = machinery.names.field(entry.target, receiving=True)
-        value = read_value(entry.value, spec, machinery.world, machinery.names)
-        return lambda: machinery.browser.post(node, spec.name, value(machinery.clock.timestamp))
+        return (
+            node,
+            spec.name,
+            read_value(entry.value, spec, machinery.world, machinery.names, machinery.clock.timestamp),
+        )
+
+    def _send(self, entry: Send) -> None:
+        self.set_apart(entry.target)
+        self._machinery.browser.post(*self._event(entry))
 
     def _resolve(self, target: Target) -> Node | Pixel:
         machinery = self._machinery

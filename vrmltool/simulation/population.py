@@ -33,6 +33,7 @@ class Population:
         self._names = names
         self._alive: set[Node] = set()
         self._routes: dict[Scene, dict[Route, None]] = {}  # of each known scope, as they were connected
+        self._shared: set[Scene] = set()  # the content of several Inlines
         self._dropped: list[Node] = []
         self._route_changes: list[tuple[Callable[[Route], None], Route]] = []
         self._checked = 0
@@ -50,6 +51,8 @@ class Population:
                     self._routes[node.inner] = {}
                     self._wiring.add_instance(node)
                     scopes.append(node.inner)
+                else:
+                    self._shared.add(node.inner)
         for scope in scopes:
             for route in scope.routes:
                 self._routes[scope][route] = None
@@ -77,6 +80,22 @@ class Population:
         self._names.forget()
         self.revision += 1
         self.check_size()
+
+    def set_apart(self, inline: Node) -> None:
+        """Inlines of a file in which nothing moves have one content. Give this one its own, so that it can change."""
+        if (shared := inline.inner) and shared in self._shared:
+            inline.inner = self.own_copy(shared, inline)
+            self._exchange(shared.roots, [inline])
+            self._names.forget()
+
+    def own_copy(self, scene: Scene, cause: Node) -> Scene:
+        """A file's scene, built again, so that nothing else holds its nodes."""
+        assert scene.document
+        loader = self._world.loader
+        loader.expander.spend(len(scene.nodes), cause)
+        copy = loader.as_vrml97(scene.document)
+        loader.load_inlines(copy)
+        return copy
 
     def change_route(self, route: Route, *, adding: bool) -> None:
         """Takes effect when the cascade's events have been delivered (4.10.3)."""
@@ -177,7 +196,7 @@ class Population:
 
     def _admit(self, node: Node) -> None:
         keeper = self.keepers.get(node.kind.name)
-        if keeper and node not in self._alive and node.kind.role and not isinstance(node.kind, Prototype):
+        if keeper is not None and node not in self._alive and node.kind.role and not isinstance(node.kind, Prototype):
             self._alive.add(node)
             keeper.add(node)
 

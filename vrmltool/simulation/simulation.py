@@ -156,9 +156,14 @@ class Simulation:
 
     def send(self, node: Node | str, event: str, value: Any) -> None:
         """Send a Python value to an eventIn, now. Raises TypeError or ValueError if it does not fit."""
-        target = self._node(node)
-        checked = coerce(value, event_in(target, event))
-        self._at_once(lambda: self._machinery.browser.post(target, event, checked))
+        checked = coerce(value, event_in(self._node(node), event))
+
+        def post() -> None:
+            if isinstance(node, str):
+                self._inputs.set_apart(node)
+            self._machinery.browser.post(self._node(node), event, checked)
+
+        self._at_once(post)
 
     def add_route(self, source: Node | str, event_out: str, target: Node | str, event_in: str) -> None:
         """It is added to the world's scene too. Raises ValueError for a wrong event."""

@@ -87,7 +87,8 @@ class Timers:
             due[timed] = None
         # Those that stop go first. Where one timer takes over from another, the later event then wins.
         self._settle([timed for timed in due if timed.active])
-        for timer in self.running if everything else [each for each in due if each in self.running]:
+        chosen = self.running if everything else [each for each in (*due, *self.ticking) if each in self.running]
+        for timer in chosen:
             if timer.evaluated != now:
                 timer.evaluate()
         self._settle([timed for timed in due if not timed.active and timed not in self.deferred])

@@ -1,7 +1,8 @@
 """Events and watched values, as lines for people or as JSON."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,12 @@ import numpy as np
 from vrmltool.diagnostics import printable
 from vrmltool.scene import Node
 from vrmltool.schema import Image
-from vrmltool.simulation.events import Event
+from vrmltool.simulation.events import Event, Listener
 from vrmltool.simulation.names import Names
+from vrmltool.simulation.options import Drag, RunOptions
+from vrmltool.simulation.simulation import Simulation
 
+AFTERMATH = 10.0  # seconds
 MOST_SHOWN = 12  # values of a list, for people
 NOISE = 1e-12  # a part of a vector that is so much smaller than the rest is what rounding has left of 0
 LEAST_TIMESTAMP = 1e6  # from here on, numbers are shown to the microsecond
@@ -19,19 +23,50 @@ LEAST_TIMESTAMP = 1e6  # from here on, numbers are shown to the microsecond
 Label = Callable[[Node], str]
 
 
-def event_line(event: Event, names: Names, *, as_json: bool) -> str:
-    name = names.label(event.node)
-    if as_json:
-        value = plain(event.value, names.label)
-        stamp = round(event.timestamp, 6)
-        return json.dumps({"time": event.time, "timestamp": stamp, "node": name, "event": event.name, "value": value})
-    return _line(event.time, f"{name}.{event.name}", event.value, names)
+def for_trace(options: RunOptions, *, every_tick: bool, open_ended: bool) -> RunOptions:
+    """An open-ended trace goes on for a while after the last input."""
+    if open_ended:
+        ends = [each.time + (each.duration if isinstance(each, Drag) else 0) for each in options.inputs]
+        options = replace(options, times=(max(ends, default=0) + AFTERMATH,))
+    if not any(isinstance(getattr(each, key, None), tuple) for each in options.inputs for key in ("target", "to")):
+        options = replace(options, camera="world")  # with no pixel to look through, spare the framing of the scene
+    return replace(options, every_tick=every_tick)
 
 
-def value_lines(time: float, values: dict[str, Any], names: Names, *, as_json: bool) -> list[str]:
-    if as_json:
-        return [json.dumps({"time": time, "values": {key: plain(each, names.label) for key, each in values.items()}})]
-    return [_line(time, key, value, names) for key, value in values.items()]
+class Trace:
+    """Writes the `watched` values at each of a run's times or, if there are none, its events as they happen."""
+
+    def __init__(self, watched: Sequence[str], write: Callable[[str], None], *, as_json: bool) -> None:
+        self._watched = watched
+        self._write = write
+        self._as_json = as_json
+        self._names: Names | None = None
+        self._early: list[Event] = []  # those of the load, when there is no simulation yet to name their nodes
+
+    def run(self, start: Callable[[Listener | None], Simulation]) -> None:
+        with start(None if self._watched else self._event) as simulation:
+            self._names = names = simulation.names
+            for event in self._early:
+                self._event(event)
+            for time in simulation.options.times:
+                simulation.advance(time)
+                values = {name: simulation.value(name) for name in self._watched}
+                if values and self._as_json:
+                    shown = {name: plain(value, names.label) for name, value in values.items()}
+                    self._write(json.dumps({"time": time, "values": shown}))
+                else:
+                    for name, value in values.items():
+                        self._write(_line(time, name, value, names))
+
+    def _event(self, event: Event) -> None:
+        if self._names is None:
+            self._early.append(event)
+        elif self._as_json:
+            name, value = self._names.label(event.node), plain(event.value, self._names.label)
+            when = {"time": event.time, "timestamp": round(event.timestamp, 6)}
+            self._write(json.dumps({**when, "node": name, "event": event.name, "value": value}))
+        else:
+            self._write(_line(event.time, f"{self._names.label(event.node)}.{event.name}", event.value, self._names))
 
 
 def plain(value: Any, label: Label) -> Any:

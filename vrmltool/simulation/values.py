@@ -1,7 +1,6 @@
 """The value of `--send`, from its text."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 from vrmltool.diagnostics import CallError, Sink, quoted
@@ -17,24 +16,20 @@ from vrmltool.syntax.values import ValueFault, decode, expectation
 NOW = re.compile(r"now *(?:([+-]) *(\d{1,12}(?:\.\d*)?|\.\d+))?")
 
 
-def read_value(text: str, spec: FieldSpec, world: World, names: Names) -> Callable[[float], Any]:
-    """A function from the event's timestamp to its value. Raises CallError."""
+def read_value(text: str, spec: FieldSpec, world: World, names: Names, now: float) -> Any:
+    """`now` is the event's timestamp. Raises CallError."""
     kind, bare = spec.type, text.strip()
     if kind is SFTime and (match := NOW.fullmatch(bare)):
-        later = float(match[1] + match[2]) if match[1] else 0.0
-        return lambda timestamp: timestamp + later
-    value: Any
+        return now + (float(match[1] + match[2]) if match[1] else 0.0)
     if kind.element is Element.NODE:
         words = [word for word in re.split(r"[\s,\[\]]+", bare) if word not in ("", "USE", "NULL")]
         nodes = [names.node(word) for word in words]
         if (len(nodes) > 1 and not kind.many) or not all(node.kind.fits(spec.accepts) for node in nodes):
             raise _unfit(text, spec)
-        value = nodes if kind.many else next(iter(nodes), None)
-    elif kind.element is Element.STRING and not bare.startswith(('"', "[") if kind.many else '"'):
-        value = (text,) if kind.many else text
-    else:
-        value = _decoded(bare.upper() if kind.element is Element.BOOL else bare, spec, world)
-    return lambda _timestamp: value
+        return nodes if kind.many else next(iter(nodes), None)
+    if kind.element is Element.STRING and not bare.startswith(('"', "[") if kind.many else '"'):
+        return (text,) if kind.many else text
+    return _decoded(bare.upper() if kind.element is Element.BOOL else bare, spec, world)
 
 
 def _decoded(text: str, spec: FieldSpec, world: World) -> Any:

@@ -1,0 +1,34 @@
+"""`vrml info`"""
+
+import json
+from pathlib import Path
+
+import click
+
+from vrmltool.cli.options import WORLD, read_options
+from vrmltool.cli.output import reporting
+from vrmltool.source.options import ReadOptions
+
+
+@click.command("info")
+@click.argument("file", type=WORLD)
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@click.option("--allow-java", is_flag=True, help="Run Java Scripts, which can do all that you can.")
+@read_options
+def command(file: Path, form: str, allow_java: bool, reading: ReadOptions) -> None:
+    """Measure what a world draws at load, and list its viewpoints and what can be clicked.
+
+    \b
+    Examples:
+      vrml info door.wrl
+      vrml info part.wrl --format json
+    """
+    from vrmltool.loading import Loader
+    from vrmltool.scripting import simulate
+    from vrmltool.simulation import RunOptions
+    from vrmltool.simulation.summary import summarise, summary_lines
+
+    with reporting() as sink:
+        with simulate(Loader(file, sink, reading).world(), RunOptions(allow_java=allow_java)) as simulation:
+            summary = summarise(simulation)
+        click.echo(json.dumps(summary) if form == "json" else "\n".join(summary_lines(summary)))

@@ -1,0 +1,46 @@
+"""`vrml trace`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from vrmltool.cli.options import WORLD, read_options
+from vrmltool.cli.output import reporting
+from vrmltool.cli.run_options import run_options
+from vrmltool.source.options import ReadOptions
+
+if TYPE_CHECKING:
+    from vrmltool.simulation import RunOptions
+
+
+@click.command("trace")
+@click.argument("file", type=WORLD)
+@click.option("--watch", multiple=True, metavar="NAME.field", help="Print this value at each time, and no events.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@click.option("--every-tick", is_flag=True, help="List a running timer's events at each tick.")
+@run_options
+@read_options
+def command(
+    file: Path, watch: tuple[str, ...], form: str, every_tick: bool, run: "RunOptions", reading: ReadOptions
+) -> None:
+    """Run a world, and print its events or the values that you watch.
+
+    Without --time, events are listed until 10 seconds after the last input, and values are those at load.
+    JSON is one object to a line.
+
+    \b
+    Examples:
+      vrml trace bell.wrl --click Pull@1
+      vrml trace toggle.wrl --click Touch@0 --time 0:2 --fps 4 --watch Ball.translation
+      vrml trace world.wrl --input walk.toml --time 20 --format json
+    """
+    from vrmltool.loading import Loader
+    from vrmltool.scripting import simulate
+    from vrmltool.simulation.tracing import Trace, for_trace
+
+    open_ended = not watch and not click.get_current_context().params["spans"]
+    run = for_trace(run, every_tick=every_tick, open_ended=open_ended)
+    trace = Trace(watch, click.echo, as_json=form == "json")
+    with reporting() as sink:
+        trace.run(lambda listener: simulate(Loader(file, sink, reading).world(), run, listener))
