@@ -138,5 +138,5 @@ def _joined(parts: list[Part], with_segments: Callable[[int], Mesh] | None = Non
         normals=lambda: Attribute(normals),
         tex_coords=lambda: Attribute(tex_coords),
     )
-    mesh.with_segments = with_segments
+    mesh.seamed, mesh.with_segments = True, with_segments
     return mesh

@@ -1,0 +1,56 @@
+"""vrml export"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from vrmltool.cli.options import WORLD, read_options
+from vrmltool.cli.output import reporting, with_progress
+from vrmltool.cli.run_options import run_options
+from vrmltool.export.formats import FORMATS, format_for
+from vrmltool.source.options import ReadOptions
+
+if TYPE_CHECKING:
+    from vrmltool.simulation import RunOptions
+
+
+@click.command("export")
+@click.argument("file", type=WORLD)
+@click.option(
+    "--output",
+    "-o",
+    required=True,
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    metavar="OUT",
+    help="A .glb, .obj, .ply or .stl file; - is stdout.",
+)
+@click.option("--format", "kind", type=click.Choice(FORMATS), help="[default: OUT's suffix; glb on stdout]")
+@read_options
+@run_options
+def command(file: Path, output: Path, kind: str | None, reading: ReadOptions, run: "RunOptions") -> None:
+    """Write a world as glTF 2.0, or its geometry as STL, OBJ or PLY.
+
+    glTF keeps the hierarchy, materials, textures, cameras and lights, and the motion over a span of time.
+    What a format cannot hold is reported.
+
+    \b
+    Examples:
+      vrml export world.wrl -o world.glb
+      vrml export door.wrl --click Handle@0 --time 0:6 -o door.glb
+      vrml export part.wrl -o part.stl
+    """
+    from vrmltool.export.exporter import export, exported
+    from vrmltool.loading import Loader
+
+    path = None if output == Path("-") else output
+    kind = format_for(path, kind)
+    if path is None and kind != "obj" and sys.stdout.isatty():
+        raise click.UsageError(f"{kind.upper()} is binary, and stdout is a terminal")
+    with reporting() as sink:
+        world = Loader(file, sink, reading).world()
+        if path:
+            export(world, path, run, kind, lambda times: with_progress(times, len(times), "Baking"))
+        else:
+            click.echo(exported(world, kind, run), nl=False)

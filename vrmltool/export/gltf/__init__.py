@@ -1,0 +1,1 @@
+"""A recording as binary glTF 2.0."""
