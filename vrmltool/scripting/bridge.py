@@ -93,8 +93,9 @@ class Bridge:
             from importlib.metadata import version  # slow to import
 
             return version("vrmltool")
-        facts = {"name": "vrmltool", "speed": browser.speed, "frameRate": browser.frame_rate, "url": browser.world_url}
-        return facts[what]
+        width, height = browser.options.size
+        facts = {"name": "vrmltool", "url": browser.world_url, "aspect": width / height}
+        return {**facts, "speed": browser.speed, "frameRate": browser.frame_rate}[what]
 
     def _strings(self, given: Any) -> Any:
         return self._wire.decode(given, MFString)

@@ -6,8 +6,8 @@ The two sides take turns, one line each:
     from the child   @JSON                  any other line is noise, and is passed over
 
 A call is `[command, timestamp, ...]`. The child answers `["ask", service, ...]`, which gets `[failure, answer]`,
-any number of times, and ends with `["done", changes, printed, error]` or `["out of memory"]`.
-It keeps its own watch on the time, and exits with 124 when that is up; it also exits when its input closes.
+any number of times, and ends with `["done", changes, printed, error]`.
+It keeps its own watch on time and memory, and its exit status says which ran out. It also exits when its input closes.
 """
 
 import json
@@ -20,7 +20,7 @@ from typing import IO, Any
 
 from vrmltool.diagnostics import printable
 
-OUT_OF_TIME = 124
+LIMIT_BY_STATUS = {124: "script_milliseconds", 125: "script_bytes"}
 LAST_WORDS = 300  # characters kept of what a process wrote before it died
 
 
@@ -74,8 +74,8 @@ class Child:
         self._errors.seek(0)
         words = printable(" ".join(self._errors.read(LAST_WORDS).decode(errors="replace").split()))
         self.close()
-        if status == OUT_OF_TIME:
-            raise Overrun("script_milliseconds")
+        if status in LIMIT_BY_STATUS:
+            raise Overrun(LIMIT_BY_STATUS[status])
         raise Died(f"exit status {status}" + (f": {words}" if words else ""))
 
 

@@ -166,8 +166,6 @@ class RemoteScript(ScriptEngine, ABC):
                 self._journal = None
 
     def _conclude(self, function: str, outcome: Any) -> bool:
-        if outcome[0] == "out of memory":
-            raise Overrun("script_bytes")
         _, changes, printed, error = outcome
         for text in printed:
             self.shared.browser.print(self.node, text_of(text))

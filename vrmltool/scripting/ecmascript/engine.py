@@ -66,7 +66,7 @@ class Ecmascript(RemoteScript):
             "firstLine": first_line(),
             "fields": self.bridge.interface(Access.FIELD, Access.EXPOSED, Access.EVENT_OUT),
             "directOutput": self.node["directOutput"],
-            "seed": self.number * 0x10001,
+            "node": self.shared.wire.number(self.node),
         }
         self.call("", "load", timestamp, settings)
         if "initialize" in self._text:

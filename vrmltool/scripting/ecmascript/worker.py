@@ -1,4 +1,4 @@
-"""The process in which a world's ECMAScript runs, with one QuickJS context for each Script.
+"""The process in which a world's ECMAScript runs.
 
 It is a process because QuickJS's own time limit rules out calls back into Python, and does not
 interrupt built-in functions: `new Array(4e9).join()` outlasts it. This file is run by its path
@@ -9,12 +9,9 @@ import _thread
 import os
 import sys
 import time
-from typing import Any
 
-OUT_OF_TIME = 124
-OUT_OF_MEMORY, NOTHING_DONE = b'["out of memory"]', b'["done",[],[],null]'
+OUT_OF_TIME, OUT_OF_MEMORY = 124, 125
 WATCH_SECONDS = 0.02
-WORK_PER_WEIGHING = 20  # weighing a heap takes time, so it is done when the Script has run this much longer
 
 
 class Pipe:
@@ -38,37 +35,17 @@ class Pipe:
         self.deadline = self.started + float(seconds)
         return int(script), message.decode()
 
-    def send(self, message: bytes) -> None:
-        sys.stdout.buffer.write(b"@" + message + b"\n")
+    def send(self, message: str) -> None:
+        sys.stdout.buffer.write(f"@{message}\n".encode())
         sys.stdout.buffer.flush()
 
     def ask(self, question: str) -> str:
-        self.send(question.encode())
+        self.send(question)
         return self.receive()[1]
 
-    def finish(self, message: bytes) -> None:
+    def finish(self, message: str) -> None:
         self.started = self.deadline = float("inf")
         self.send(message)
-
-
-class Script:
-    def __init__(self, quickjs: Any, pipe: Pipe, prelude: str) -> None:
-        self._context = quickjs.Context()
-        self._context.add_callable("host", pipe.ask)
-        self._entry = self._context.eval(prelude)
-        self._unweighed = 0.0  # seconds until the next weighing
-        self.size = 0
-
-    def run(self, request: str, room: int) -> bytes:
-        started = time.process_time()
-        self._context.set_memory_limit(max(1, room))
-        outcome: str = self._entry(request)
-        ended = time.process_time()
-        self._unweighed -= ended - started
-        if self._unweighed <= 0:
-            self.size = self._context.memory()["malloc_size"]
-            self._unweighed = (time.process_time() - ended) * WORK_PER_WEIGHING
-        return outcome.encode()
 
 
 def serve(library_folder: str, memory: int) -> None:
@@ -76,24 +53,18 @@ def serve(library_folder: str, memory: int) -> None:
     import _quickjs
 
     pipe = Pipe()
-    prelude = sys.stdin.buffer.read(int(sys.stdin.buffer.readline())).decode()
-    pipe.send(b"[]")
-    scripts: dict[int, Script] = {}
+    context = _quickjs.Context()
+    context.add_callable("host", pipe.ask)
+    entry = context.eval(sys.stdin.buffer.read(int(sys.stdin.buffer.readline())).decode())
+    context.set_memory_limit(max(1, memory))
+    pipe.finish("[]")
     while True:
-        number, request = pipe.receive()
-        if number not in scripts:
-            scripts[number] = Script(_quickjs, pipe, prelude)
-        memory += scripts[number].size
-        dropped = request.startswith('["drop"')
         try:
-            outcome = NOTHING_DONE if dropped else scripts[number].run(request, memory)
-        except (_quickjs.JSException, MemoryError):
-            outcome = OUT_OF_MEMORY
-        if dropped or outcome == OUT_OF_MEMORY:
-            del scripts[number]
-        else:
-            memory -= scripts[number].size
-        pipe.finish(outcome)
+            pipe.finish(entry(*pipe.receive()))
+        except _quickjs.JSException as error:  # any other, and a script has broken what the prelude relies on
+            if not str(error).startswith(("null", "InternalError")):
+                sys.exit(str(error).partition("\n")[0])
+            os._exit(OUT_OF_MEMORY)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,6 @@ const MOST_LINES = 1000; // printed in one call
 const LONGEST_LINE = 10000;
 let printed = [];
 let now = 0;
-let directOutput = false;
-let seed = 0;
 
 function print(...values) {
   if (printed.length < MOST_LINES) printed.push(values.map(String).join(" ").slice(0, LONGEST_LINE));
@@ -29,10 +27,14 @@ const Browser = {
   deleteRoute: route("deleteRoute"),
   loadURL: (url, parameter = null) => void ask("loadURL", sent("MFString", url), sent("MFString", parameter)),
   setDescription: (text) => void ask("describe", String(text)),
-  // Beyond the annex.
+  // Beyond the annex. Without these, many worlds stop in initialize().
   print,
   println: print,
   getTime: () => now,
+  getScript: () => nodeFor(current.node),
+  getWindowAspect: () => ask("about", "aspect"),
+  getOption: () => "", // there are no options
+  setOption() {},
 };
 Browser.createVRMLFromURL = Browser.createVrmlFromURL; // as the annex's own example spells it
 
@@ -40,7 +42,7 @@ Object.assign(global, { Browser, print, trace: print, TRUE: true, FALSE: false, 
 
 // SplitMix32.
 Math.random = function random() {
-  seed = (seed + 0x9e3779b9) | 0;
+  const seed = (current.seed = (current.seed + 0x9e3779b9) | 0);
   let bits = Math.imul(seed ^ (seed >>> 16), 0x21f0aaad);
   bits = Math.imul(bits ^ (bits >>> 15), 0x735a2d97);
   return ((bits ^ (bits >>> 15)) >>> 0) / 2 ** 32;

@@ -85,7 +85,7 @@ Object.assign(Matrix, {
     const z = unit(cross(rows[0], rows[1]));
     const axes = [x, cross(z, x), z];
     const fill = (target, size, type, parts) => {
-      if (target) partsOf(target, size, type) && target.$become({ $parts: parts });
+      if (target && partsOf(target, size, type)) target.$become({ $parts: parts });
     };
     fill(translation, 3, "SFVec3f", this[3].slice(0, 3));
     fill(rotation, 4, "SFRotation", rotationOfAxes(...axes).$parts);

@@ -1,6 +1,7 @@
 // Slots, which hold what will be sent when the function returns, and SFNode (C.5, C.6.6).
 
 const { parse, stringify } = JSON;
+let current = null; // the state of the Script that is called; script.js makes it
 
 // One of the services in bridge.py.
 function ask(...question) {
@@ -14,8 +15,8 @@ const readSlots = new Set();
 
 // A field or an eventOut of this Script, if `node` is null, or else a field or an event of another node.
 class Slot {
-  constructor(node, name, access, type) {
-    Object.assign(this, { node, name, access, type: TYPES[type], value: undefined });
+  constructor(node, name, type) {
+    Object.assign(this, { node, name, type: TYPES[type], value: undefined });
   }
 
   hold(value) {
@@ -42,7 +43,7 @@ class Slot {
 // What a script has read of other nodes holds only during one call.
 function slotFor(id, field) {
   if (!field.slot) {
-    field.slot = new Slot(id, field.name, field.access, field.type);
+    field.slot = new Slot(id, field.name, field.type);
     readSlots.add(field);
   }
   return field.slot;
@@ -70,7 +71,8 @@ const NODE_ACCESS = {
     const slot = slotFor(node.$id, field);
     if (slot.value === undefined) slot.hold(slot.type.read(ask("read", node.$id, field.name)));
     // `coord.point[0] = v` is beyond the standard, but worlds do it. It works where the assignment is allowed.
-    return directOutput && field.access == "exposedField" && word == field.name ? slot.value : slot.type.convert(slot.value);
+    const writesThrough = current.directOutput && field.access == "exposedField" && word == field.name;
+    return writesThrough ? slot.value : slot.type.convert(slot.value);
   },
   set(node, word, value) {
     if (node.$id === null) throw new TypeError(`cannot set '${String(word)}' of NULL`);
@@ -86,23 +88,22 @@ const NODE_ACCESS = {
   },
 };
 
-const nodesById = new Map();
-
 function wrapNode(id) {
   return new Proxy(Object.assign(create(NodeObject), { $id: id, $found: create(null) }), NODE_ACCESS);
 }
 
 function nodeFor(id) {
   if (id === null) return null;
-  if (!nodesById.has(id)) nodesById.set(id, wrapNode(id));
-  return nodesById.get(id);
+  if (!current.nodes.has(id)) current.nodes.set(id, wrapNode(id));
+  return current.nodes.get(id);
 }
 
 // `new` cannot give null, so NULL is then an object that becomes null on assignment.
 const NodeObject = defineClass("SFNode", Object.prototype, ([given = null]) => {
-  const isText = typeof given == "string" || given instanceof String;
-  const text = isText && String(given).trim();
-  return (isText ? text != "NULL" && nodeFor(ask("create", text)[0] ?? null) : TYPES.SFNode.convert(given)) || wrapNode(null);
+  if (typeof given?.valueOf() == "string") {
+    given = given.trim() == "NULL" ? null : nodeFor(ask("create", String(given))[0] ?? null);
+  }
+  return TYPES.SFNode.convert(given) ?? wrapNode(null);
 });
 
 Object.assign(NodeObject, {

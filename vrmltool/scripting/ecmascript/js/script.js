@@ -1,10 +1,36 @@
-// Loading one Script and calling its functions (C.4, C.5.1). The result of this file is the entry point.
+// Loading Scripts and calling their functions (C.4, C.5.1). The result of this file is the entry point.
+//
+// A QuickJS context for each Script would take 280 kB and 2 ms, and a PROTO may make thousands. So they share
+// one, and take turns with the global object: its prototype is the scope of the Script that is called, and
+// whatever that Script has put on the global object moves into its scope before another's turn.
 
 const evaluate = eval;
-const ownSlots = new Map();
-const shadowedFunctions = new Map();
+const { ownKeys, getOwnPropertyDescriptor } = Reflect;
+const CONSTANTS = new Set(["NaN", "Infinity", "undefined"]);
+const builtIns = {};
+const scripts = new Map();
+
+function moveGlobals(scope) {
+  for (const name of ownKeys(global)) {
+    if (CONSTANTS.has(name)) continue;
+    defineProperty(scope, name, getOwnPropertyDescriptor(global, name));
+    delete global[name];
+  }
+}
+
+function takeTurn(number) {
+  if (current?.number === number) return;
+  moveGlobals(current?.scope ?? builtIns);
+  if (!scripts.has(number)) {
+    const [slots, shadowed, nodes] = [new Map(), new Map(), new Map()];
+    scripts.set(number, { number, scope: create(builtIns), slots, shadowed, nodes, seed: number * 0x10001 });
+  }
+  current = scripts.get(number);
+  setPrototypeOf(global, current.scope);
+}
 
 function expose(slot) {
+  if (CONSTANTS.has(slot.name)) return;
   defineProperty(global, slot.name, {
     configurable: true,
     get: () => slot.value,
@@ -13,21 +39,21 @@ function expose(slot) {
 }
 
 const COMMANDS = {
-  load(settings) {
-    ({ directOutput, seed } = settings);
-    for (const [name, access, type, value] of settings.fields) {
-      const slot = new Slot(null, name, access, type);
+  load({ node, directOutput, fields, firstLine, text }) {
+    Object.assign(current, { node, directOutput });
+    for (const [name, , type, value] of fields) {
+      const slot = new Slot(null, name, type);
       slot.hold(slot.type.read(value));
-      ownSlots.set(name, slot);
-      if (!["NaN", "Infinity", "undefined"].includes(name)) expose(slot);
+      current.slots.set(name, slot);
+      expose(slot);
     }
     try {
-      // Lines up to `firstLine` are ours, which is how a stack trace is told apart from the script's.
-      evaluate("\n".repeat(settings.firstLine - 1) + settings.text);
+      // Lines before `firstLine` are ours, which is how a stack trace is told apart from the script's.
+      evaluate("\n".repeat(firstLine - 1) + text);
     } finally {
-      for (const slot of ownSlots.values()) {
+      for (const slot of current.slots.values()) {
         if (typeof global[slot.name] != "function") continue;
-        shadowedFunctions.set(slot.name, global[slot.name]);
+        current.shadowed.set(slot.name, global[slot.name]);
         expose(slot);
       }
     }
@@ -35,25 +61,31 @@ const COMMANDS = {
 
   // Many worlds declare initialize(time), although the annex gives it no parameter.
   call(name, ...given) {
-    const handler = shadowedFunctions.get(name) ?? global[name];
-    if (typeof handler == "function") handler(...given, now);
+    const handler = current.shadowed.get(name) ?? global[name];
+    if (typeof handler == "function" && handler !== builtIns[name]) handler(...given, now);
   },
 
   receive(name, type, json) {
     const value = TYPES[type].read(json);
-    const exposed = ownSlots.get(name);
+    const exposed = current.slots.get(name);
     if (exposed) {
       exposed.hold(TYPES[type].convert(value));
       COMMANDS.call(`set_${name}`, value);
     }
     COMMANDS.call(name, value);
   },
+
+  drop() {
+    moveGlobals({});
+    scripts.delete(current.number);
+  },
 };
 
-return (request) => {
+return (number, request) => {
   const [command, timestamp, ...given] = parse(request);
   let error = null;
   now = timestamp;
+  takeTurn(number);
   try {
     COMMANDS[command](...given);
   } catch (thrown) {

@@ -3,6 +3,8 @@
 // A value keeps its parts in `$parts`. If it lives in a field, in an eventOut or in an MF object, that is its
 // `$owner`, which is told of every assignment: so assigning to a component sends an event (C.5.3).
 
+// Taken now, because a script may use these names for something else.
+const { Array, Boolean, Error, Map, Math, Number, Object, Proxy, RangeError, Reflect, String, TypeError } = global;
 const { abs, acos, atan2, cos, floor, hypot, max, min, sin, PI } = Math;
 const { create, defineProperty, setPrototypeOf } = Object;
 const { isArray } = Array;

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 /** The process in which a world's Java runs. Its arguments are the folders of the APIs' classes. */
 public final class Main {
     private static final int MOST_PRINTED = 100_000; // bytes, in one call
-    private static final List<String> OUT_OF_MEMORY = List.of("out of memory");
+    private static final int OUT_OF_MEMORY = 125;
     private static final ByteArrayOutputStream PRINTED = new ByteArrayOutputStream() {
         @Override
         public synchronized void write(int next) {
@@ -44,8 +44,14 @@ public final class Main {
             Class<?> wiring = loader(List.of(folder), Main.class.getClassLoader()).loadClass("vrml.Wiring");
             main.styles.add((Style) wiring.getField("STYLE").get(null));
         }
+        Class.forName("java.lang.Shutdown"); // halting needs it, and there may be no room to load it then
         Link.open();
-        while (true) main.serve();
+        Runtime runtime = Runtime.getRuntime();
+        try {
+            while (true) main.serve();
+        } catch (OutOfMemoryError full) {
+            runtime.halt(OUT_OF_MEMORY);
+        }
     }
 
     private static ClassLoader loader(List<?> path, ClassLoader parent) throws MalformedURLException {
@@ -63,9 +69,7 @@ public final class Main {
             else if (command.equals("drop")) sessions.remove(Link.script);
             else sessions.get(Link.script).run(command, (Double) call.get(1), call.subList(2, call.size()));
         } catch (OutOfMemoryError full) {
-            sessions.remove(Link.script);
-            Link.finish(() -> OUT_OF_MEMORY);
-            return;
+            throw full;
         } catch (Throwable thrown) {
             error = describe(thrown instanceof ExceptionInInitializerError ? thrown.getCause() : thrown);
         }
