@@ -68,7 +68,7 @@ def test_routes_go_by_declared_names_and_repeat_once():
         ("Transform { Group { } Group { } }", "missing-field-name", False),
         ("Transform { Scale 2 2 2 }", "unknown-field", False),
         ("Group { odd Strange { inner Stranger { } } }", "unknown-field", True),
-        ("PositionInterpolator2D { key [ 0 ] }", "unknown-node", True),
+        ("PositionInterpolator4 { key [ 0 ] }", "unknown-node", True),
         ("DEF A Transform { } ROUTE A.bboxSize TO A.scale", "bad-route", True),
         ("DEF A Transform { } ROUTE A.scale TO A.set_Center", "bad-route", False),
         ("DEF Box.01 Transform { } ROUTE Box.01.scale TO Box.01.center USE Box.01", "illegal-name", False),

@@ -7,6 +7,7 @@ from typing import Any
 
 from vrmltool.diagnostics import Edit, Place, Sink, quoted
 from vrmltool.scene import codes
+from vrmltool.scene.added_types import added_type
 from vrmltool.scene.classes import new_node
 from vrmltool.scene.instances import Expander
 from vrmltool.scene.interfaces import Interfaces, counterpart
@@ -123,6 +124,8 @@ class _Builder:
                 self._sink.report(codes.RECURSION, self._at(syntax), message, lost=True)
                 return NodeType(syntax.type, None)
             scope = scope.outer
+        if kind is None and not self._vrml1:
+            kind = added_type(syntax.type)
         if kind is None and not self._inside_unknown():
             kind = self._spelling.node_type(syntax, self._scope.types)
         if kind is SCRIPT:
@@ -157,7 +160,10 @@ class _Builder:
             else:
                 node.values[spec.name] = decode(value, spec, self._vrml1)
         except ValueFault as fault:
-            self._report(fault)
+            if isinstance(value, tree.Word) and value.text in node.kind.fields:  # the next field's name
+                self._sink.report(WRONG_VALUE, node.place(spec.name), f"{quoted(spec.name)} has no value")
+            else:
+                self._report(fault)
             node.annotate().faulty |= fault.lost
             if fault.salvage is not UNREAD:
                 node.values[spec.name] = fault.salvage
@@ -328,7 +334,8 @@ class _Builder:
             if item.name in self._scope.types.maps[0] or item.name in self._built_in:
                 message = f"there is already a node type {quoted(item.name)}"
                 self._sink.report(codes.REDEFINED_TYPE, kind.place(), message)
-            self._scope.types[item.name] = kind
+            added = None if kind.definition or kind.body else added_type(item.name)
+            self._scope.types[item.name] = added or kind
             self._scope.scene.prototypes.append(kind)
             self._shadowed.add(item.name)
 
@@ -399,4 +406,6 @@ def _unknown_type(syntax: tree.Node) -> NodeType:
         if isinstance(item, tree.Field) and item.value
         if any(isinstance(each, tree.Node | tree.Use) for each in _entries(item.value))
     ]
-    return NodeType(syntax.type, None, *fields, *[replace(ANY_NODES, name="children")] * (not fields))
+    if not fields and any(isinstance(item, tree.Node | tree.Use) for item in syntax.items):
+        fields = [replace(ANY_NODES, name="children")]
+    return NodeType(syntax.type, None, *fields)

@@ -6,7 +6,7 @@ import numpy as np
 
 from vrmltool.diagnostics import did_you_mean
 from vrmltool.scene.coercion import coerce
-from vrmltool.scene.node import NO_FILE, Node
+from vrmltool.scene.node import NO_FILE, Node, Prototype
 from vrmltool.schema import FieldSpec, NodeType
 from vrmltool.schema.fields import MFNode
 from vrmltool.source.text import Source
@@ -38,9 +38,7 @@ def class_of(kind: NodeType) -> type[Node]:
         def construct(_: type, name: str | None = None, **fields: Any) -> Node:
             node = new_node(kind, {}, name=name)
             for field, value in fields.items():
-                if field not in kind.fields:
-                    raise TypeError(f"{kind.name} has no field {field!r}; {did_you_mean(field, kind.fields) or ''}")
-                _assign(node, kind.fields[field], value)
+                assign(node, field, value)
             return node
 
         attributes = {name: _attribute(spec) for name, spec in kind.fields.items() if not hasattr(Node, name)}
@@ -50,20 +48,37 @@ def class_of(kind: NodeType) -> type[Node]:
     return made
 
 
-def _assign(node: Node, spec: FieldSpec, value: Any) -> None:
+def assign(node: Node, name: str, value: Any) -> None:
+    """Set a field from a Python value, checked."""
+    spec = node.kind.fields.get(name)
+    if spec is None:
+        raise TypeError(
+            f"{node.kind.name} has no field {name!r}. {did_you_mean(name, node.kind.fields) or ''}".rstrip()
+        )
     if not spec.holds_value:
         raise AttributeError(f"{spec.name} is an {spec.access} and holds no value")
-    node.store(spec.name, coerce(value, spec))
+    _store(node, spec.name, coerce(value, spec))
+
+
+def _store(node: Node, name: str, value: Any) -> None:
+    """In a PROTO's instance, also wherever IS took the value."""
+    waiting = [(node, name)]
+    for holder, field in waiting:
+        holder.store(field, value)
+        if isinstance(holder.kind, Prototype) and holder.kind.expansion:
+            holder.inner = None  # to be expanded again
+        elif holder.inner:
+            waiting += [(inner, to) for outer, inner, to in holder.inner.value_links if outer == field]
 
 
 def _attribute(spec: FieldSpec) -> property:
     def read(node: Node) -> Any:
         value = node[spec.name]
         # The caller may change a list or an array in place, so it has to be this node's own.
-        if spec.type is MFNode:
-            node.store(spec.name, value if isinstance(value, list) else list(value))
-        elif isinstance(value, np.ndarray):
-            node.store(spec.name, value if value.flags.writeable else value.copy())
+        if spec.type is MFNode and (spec.name not in node.values or not isinstance(value, list)):
+            _store(node, spec.name, list(value))
+        elif isinstance(value, np.ndarray) and not (value.flags.writeable and spec.name in node.values):
+            _store(node, spec.name, value.copy())
         return node[spec.name]
 
-    return property(read, lambda node, value: _assign(node, spec, value), doc=f"{spec.access} {spec.type.name}")
+    return property(read, lambda node, value: assign(node, spec.name, value), doc=f"{spec.access} {spec.type.name}")

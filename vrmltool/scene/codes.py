@@ -159,3 +159,9 @@ EXTERNPROTO_MISMATCH = Code(
     "An EXTERNPROTO declares what its definition does not have",
     """Its fields and events shall be a subset of those of the PROTO that it names, with the same types (4.9.2).""",
 )
+ADDED_TYPE = Code(
+    "added-type",
+    ERROR,
+    "A node type that was added from Python failed",
+    """The function that expands the node into standard nodes raised an exception for these field values.""",
+)

@@ -1,11 +1,14 @@
 """Giving an instance of a PROTO its own copy of the body."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from vrmltool.diagnostics import WorldError, printable
 from vrmltool.scene.classes import new_node
+from vrmltool.scene.codes import ADDED_TYPE
 from vrmltool.scene.interfaces import counterpart
-from vrmltool.scene.node import Link, Node, Origin, Prototype, Scene
+from vrmltool.scene.node import Link, Node, Origin, Prototype, Scene, reachable
 from vrmltool.schema import FieldSpec
 from vrmltool.source.limits import Limits
 from vrmltool.syntax import tree
@@ -34,22 +37,46 @@ class Expander:
             assert isinstance(node.kind, Prototype)
             if node.kind.definition is None:
                 self.undefined[node.kind] = None
+                continue
+            if node.kind.expansion:
+                node.inner = _expanded_by_python(node, node.kind.expansion)
+                self.spend(len(node.inner.nodes), node)
             else:
                 node.inner = _copy_body(node, node.kind.definition)
-                waiting += [each for each in node.inner.nodes if isinstance(each.kind, Prototype)]
+            waiting += [each for each in node.inner.nodes if isinstance(each.kind, Prototype)]
+
+
+def _expanded_by_python(instance: Node, expansion: Callable[[Node], Node]) -> Scene:
+    try:
+        root = expansion(instance)
+    except Exception as error:
+        message = f"{instance.kind.name} cannot be made from these values: {error}"
+        raise WorldError.at(ADDED_TYPE, instance.place(), printable(message)) from error
+    given = reachable(instance.held())
+    made = [node for node in reachable([root]) if node not in given]
+    for node in made:  # so that diagnostics and URLs are the instance's
+        node.file, node.syntax = instance.file, instance.syntax and replace(instance.syntax, items=[])
+    return Scene([root], made)
+
+
+def copy_nodes(nodes: list[Node]) -> dict[Node, Node]:
+    """Copies that hold each other as the originals do. They have no `inner` yet."""
+    copies = {node: new_node(node.kind, dict(node.values), node.file, node.syntax, node.name) for node in nodes}
+    for node, copy in copies.items():
+        for name in node.kind.node_fields:
+            if name in copy.values:
+                copy.values[name] = _mapped(copy.values[name], copies)
+        if node.notes:
+            copy.notes = replace(node.notes, origins=dict(node.notes.origins), connections=[])
+    return copies
 
 
 def _copy_body(instance: Node, definition: Prototype) -> Scene:
     body = definition.body
     assert body
     host = instance.notes.host if instance.notes and instance.notes.host else instance.file
-    copies = {node: new_node(node.kind, dict(node.values), node.file, node.syntax, node.name) for node in body.nodes}
+    copies = copy_nodes(body.nodes)
     for template, copy in copies.items():
-        for name in template.kind.node_fields:
-            if name in copy.values:
-                copy.values[name] = _mapped(copy.values[name], copies)
-        if template.notes:
-            copy.notes = replace(template.notes, origins=dict(template.notes.origins), connections=[])
         if host is not template.file:
             copy.annotate().host = host
 
@@ -95,6 +122,7 @@ def _connect(
             if origin := (given and instance.origin(given.name)) or _default_origin(definition, outer):
                 copy.annotate().origins[inner] = origin
             copy.annotate().faulty |= instance.faulty
+            scene.value_links += [(face.name, copy, inner) for face in faces.get(outer, ()) if face.holds_value]
         for face in faces.get(outer, ()):
             if (inward and face.receives) or (outward and face.sends):
                 scene.links.append(Link(face.name, copy, inner, inward and face.receives, outward and face.sends))
@@ -126,11 +154,5 @@ def _mapped(value: Any, copies: dict[Node, Node]) -> Any:
 
 def _in_use(scene: Scene, instance: Node) -> list[Node]:
     """The scene's nodes, less those of a default value that the instance has replaced."""
-    own = set(scene.nodes)
-    reached: set[Node] = set()
-    waiting = [*scene.roots, *instance.held()]
-    while waiting:
-        if (node := waiting.pop()) in own and node not in reached:
-            reached.add(node)
-            waiting += node.held()
+    reached = reachable([*scene.roots, *instance.held()])
     return [node for node in scene.nodes if node in reached]

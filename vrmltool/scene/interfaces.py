@@ -1,5 +1,7 @@
 """The declarations of PROTOs and Scripts, and IS."""
 
+import re
+
 from vrmltool.diagnostics import Sink, closest, did_you_mean, quoted
 from vrmltool.scene.codes import BAD_DECLARATION, BAD_IS, EXTERNPROTO_MISMATCH
 from vrmltool.scene.node import Connection, Prototype
@@ -7,6 +9,8 @@ from vrmltool.schema import Access, FieldSpec, NodeType
 from vrmltool.schema.fields import VRML97_TYPES, declare
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
+
+FOREIGN_TYPE = re.compile(r"[SM]F(Long|Enum|BitMask|Double|ColorRGBA|Matrix(\d[fd])?|Vec\d[fd])|MF(Bool|Image)")
 
 
 class Interfaces:
@@ -27,11 +31,12 @@ class Interfaces:
             type_name = outer.type.name if outer else None
         elif type_name not in VRML97_TYPES:
             meant = closest(type_name, VRML97_TYPES)
+            foreign = FOREIGN_TYPE.fullmatch(type_name)
             self._sink.report(
                 BAD_DECLARATION,
                 self._source.place(declaration.type_start, declaration.type_start + len(type_name)),
                 f"there is no field type {quoted(type_name)}",
-                hint=did_you_mean(type_name, VRML97_TYPES),
+                hint="it is a type of VRML 1.0 or X3D" if foreign else did_you_mean(type_name, VRML97_TYPES),
             )
             type_name = meant
         if type_name is None:

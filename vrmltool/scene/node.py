@@ -1,8 +1,8 @@
 """Typed nodes, and the scopes that hold them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from vrmltool.diagnostics import Place
 from vrmltool.schema import NodeType
@@ -10,6 +10,8 @@ from vrmltool.source.text import Source
 from vrmltool.syntax import tree
 
 NO_FILE = Source("<python>")
+
+Found = TypeVar("Found", bound="Node")
 
 
 class Origin(NamedTuple):
@@ -28,6 +30,7 @@ class Notes:
     unread: list[tree.Item] = field(default_factory=list)  # what its type has no place for; written back as it was
     remarks: list[str] = field(default_factory=list)  # comments for the writer to put before it
     faulty: bool = False  # a value could not be read as written; that is reported, so rules leave the node alone
+    holders: int = 1  # the nodes that share it; counted only by the Python API
     host: Source | None = None  # in a copy of a PROTO's body: the file of the instance, a base for URLs (4.5.3)
     orthographic_height: float | None = None  # on a Viewpoint that stands for a VRML 1.0 OrthographicCamera
 
@@ -102,6 +105,10 @@ class Node:
                 found += [value] if isinstance(value, Node) else value
         return found
 
+    def find(self, node_class: type[Found]) -> list[Found]:
+        """This node and all below it that are of a class, such as `vrmltool.nodes.Shape`."""
+        return [node for node in reachable([self]) if isinstance(node, node_class)]
+
     def origin(self, name: str) -> Origin | None:
         """Where the field's value was written; None if it was left at its default."""
         if self.notes and name in self.notes.origins:
@@ -126,6 +133,17 @@ class Node:
         if self.syntax is None:
             return self.file.place()
         return Place(self.file, self.syntax.type_start, self.syntax.type_start + len(self.syntax.type))
+
+
+def reachable(nodes: Sequence[Node]) -> dict[Node, None]:
+    """The nodes and all that their fields hold, each once, in the order of the text."""
+    found: dict[Node, None] = {}
+    waiting = list(nodes)[::-1]
+    while waiting:
+        if (node := waiting.pop()) not in found:
+            found[node] = None
+            waiting += node.held()[::-1]
+    return found
 
 
 def standard_nodes(nodes: Sequence[Node], role: str | None) -> list[Node]:
@@ -172,6 +190,7 @@ class Scene:
     names: dict[str, Node] = field(default_factory=dict)  # the last DEF of each name
     routes: list[Route] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    value_links: list[tuple[str, Node, str]] = field(default_factory=list)  # where an instance's values went by IS
     prototypes: list["Prototype"] = field(default_factory=list)  # declared in this scope
     document: tree.Document | None = None
 
@@ -193,6 +212,7 @@ class Prototype(NodeType):
     syntax: tree.Proto | tree.ExternProto | None = None
     body: Scene | None = None  # a PROTO's definition, whose instances of other PROTOs are not expanded
     definition: "Prototype | None" = None  # itself; for an EXTERNPROTO, the PROTO it names, if that was found
+    expansion: Callable[[Node], Node] | None = None  # in place of a body, for a type added from Python
     copies = 0  # nodes that one instance makes, through all levels
     levels = 0  # of PROTOs within PROTOs
 

@@ -7,6 +7,7 @@ from vrmltool.diagnostics import Edit, Place, Sink, closest, did_you_mean, quote
 from vrmltool.scene.codes import BAD_ROUTE, ROUTE_TYPES, UNDEFINED_NAME
 from vrmltool.scene.node import Node, Prototype, Route, Scene
 from vrmltool.schema import FieldSpec, NodeType
+from vrmltool.schema.extensions import EXTENSION_FIELDS
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
 
@@ -95,7 +96,9 @@ class Scope:
         wanted = "eventOut" if sending else "eventIn"
         message = f"{quoted(kind.name)} has no {wanted} {quoted(word)}"
         hint, meant, match = None, None, None
-        if find_other(word):
+        if owner := EXTENSION_FIELDS.get((kind.name, word.removeprefix("set_").removesuffix("_changed"))):
+            hint = f"it has that event only in {owner}"
+        elif find_other(word):
             message = f"{quoted(word)} cannot {'send' if sending else 'receive'} events"
             hint = "a ROUTE leads from an eventOut to an eventIn"
         elif kind.fields.keys() & {word, word.removeprefix("set_"), word.removesuffix("_changed")}:

@@ -13,6 +13,7 @@ from vrmltool.source.text import Source
 from vrmltool.syntax import tree
 from vrmltool.syntax.patterns import FORBIDDEN_IN_NAME, FORBIDDEN_IN_VRML1_NAME, KEYWORDS
 
+CARRIED_OVER = ("Background", "Fog", "NavigationInfo", "WorldInfo")  # some browsers read them in VRML 1.0
 SHORTEST_MENDED = 4  # one letter more or less turns a shorter word into another
 
 
@@ -61,6 +62,9 @@ class Spelling:
         if self._vrml1 and word in INVENTOR_NODES:
             self._sink.report(EXTENSION_NODE, place, f"{word} is a node of Open Inventor, not of VRML 1.0")
             return INVENTOR_NODES[word]
+        if self._vrml1 and word in CARRIED_OVER:
+            self._sink.report(EXTENSION_NODE, place, f"{word} is a node of VRML97, not of VRML 1.0")
+            return VRML97[word]
         if word in EXTENSION_NODES:
             message = f"{word} is a node of {EXTENSION_NODES[word]}, not of {'VRML 1.0' if self._vrml1 else 'VRML97'}"
             self._sink.report(EXTENSION_NODE, place, message, lost=True)

@@ -4,13 +4,15 @@ Values keep the author's spelling wherever it still reads as the same value. Nod
 fields keep their offsets, so the printer puts the comments back beside them.
 """
 
+import math
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from vrmltool.scene.added_types import URN, added_name
 from vrmltool.scene.literals import literal
 from vrmltool.scene.node import NO_FILE, Node, Origin, Prototype, Scene
-from vrmltool.schema import VRML97, Dialect, Element, FieldSpec
+from vrmltool.schema import VRML97, Dialect, Element, FieldSpec, NodeType
 from vrmltool.source.limits import Limits, tree_work
 from vrmltool.syntax import tree
 from vrmltool.syntax.patterns import FORBIDDEN_IN_NAME, KEYWORDS
@@ -41,11 +43,13 @@ class _Writer:
     def __init__(self, scene: Scene, document: tree.Document) -> None:
         self._scene = scene
         self._document = document
-        self._prototypes: dict[Prototype, None] = dict.fromkeys(scene.prototypes)
+        self._items: list[tree.Item] = []
+        self._undeclared = scene.prototypes[::-1]
+        self._declared: set[tree.Item | NodeType] = set()
         self._uses: Counter[Node] = Counter()
         waiting = scene.roots[::-1]
         while waiting:
-            node = waiting.pop()
+            node = _as_saved(waiting.pop())
             self._uses[node] += 1
             if self._uses[node] == 1:
                 waiting += reversed(node.held())
@@ -56,7 +60,11 @@ class _Writer:
         self._taken: Counter[str] = Counter()
 
     def items(self) -> list[tree.Item]:
-        roots = [self._node(node) for node in self._scene.roots]
+        for node in self._scene.roots:
+            written = self._node(node)
+            self._declare_up_to(written.end)
+            self._items.append(written)
+        self._declare_up_to(math.inf)
         routes = [
             tree.Route(
                 tree.Word(self._names[route.source]),
@@ -67,7 +75,12 @@ class _Writer:
             )
             for route in self._routes
         ]
-        return [*(kind.syntax for kind in self._prototypes if kind.syntax), *roots, *routes]
+        return [*self._items, *routes]
+
+    def _declare_up_to(self, offset: float) -> None:
+        """The file's PROTOs keep their places among its roots, as a name may mean another type further on."""
+        while self._undeclared and self._undeclared[-1].place().start < offset:
+            self._require(self._undeclared.pop())
 
     def _new_name(self, node: Node) -> str:
         stem = name = legal_name(node.name or node.kind.name)
@@ -78,29 +91,41 @@ class _Writer:
         return name
 
     def _require(self, kind: Prototype) -> None:
-        """Have a PROTO from another world declared, after those that it uses."""
-        if kind not in self._prototypes:
-            for scope in _definitions(kind):
-                for node in scope.nodes:
-                    inner = node.kind
-                    if isinstance(inner, Prototype) and not any(
-                        inner in each.prototypes for each in _definitions(kind)
-                    ):
-                        self._require(inner)
-            self._prototypes[kind] = None
+        """Have a PROTO declared, after those that it uses."""
+        if kind.syntax and kind.syntax not in self._declared:
+            self._declared.add(kind.syntax)
+            bodies = _definitions(kind)
+            own = {each for body in bodies for each in body.prototypes}
+            for node in [node for body in bodies for node in body.nodes]:
+                if isinstance(node.kind, Prototype) and node.kind not in own:
+                    self._require(node.kind)
+            self._items.append(kind.syntax)
+
+    def _require_added(self, name: str, kind: NodeType) -> None:
+        """A Script written in Python is declared as an EXTERNPROTO, which other readers can skip."""
+        known = any(each.name == name for each in self._scene.prototypes)
+        if kind not in self._declared and not known:
+            self._declared.add(kind)
+            specs = [spec for spec in kind.fields.values() if spec.name not in SCRIPT.fields]
+            interface = tree.List([tree.Declaration(spec.access, spec.type.name, spec.name) for spec in specs])
+            self._items.append(tree.ExternProto(name, interface, tree.String.of(URN + name)))
 
     def _node(self, node: Node) -> tree.Node | tree.Use:
+        node = _as_saved(node)
         if node in self._names:
             return tree.Use(self._names[node])
         if node.name or self._uses[node] > 1 or node in self._routed:
             self._names[node] = self._new_name(node)
+        written = tree.Node(node.kind.name, self._names.get(node), [])
         if isinstance(node.kind, Prototype):
             self._require(node.kind)
-        written = tree.Node(node.kind.name, self._names.get(node), [])
+        elif written.type == SCRIPT.name and (added := added_name(node.kind)):
+            self._require_added(added, node.kind)
+            written.type = added
         if node.syntax and node.file is self._document.source:
             written.start, written.type_start, written.end = node.syntax.start, node.syntax.type_start, node.syntax.end
 
-        is_script = node.kind.name == SCRIPT.name and not isinstance(node.kind, Prototype)
+        is_script = written.type == SCRIPT.name and not isinstance(node.kind, Prototype)
         declared = [spec for spec in node.kind.fields.values() if spec.name not in SCRIPT.fields] if is_script else []
         for spec in declared:
             start, value = self._value(node, spec) if spec.holds_value else (tree.NOWHERE, None)
@@ -130,6 +155,14 @@ class _Writer:
         return start, replace(local.value, items=nodes) if local and type(local.value) is tree.List else tree.List(
             nodes
         )
+
+
+def _as_saved(node: Node) -> Node:
+    """A type that Python expands is saved as the standard nodes that it stands for, so that any reader has it."""
+    while node.inner and isinstance(node.kind, Prototype) and node.kind.expansion:
+        node.inner.roots[0].name = node.name or node.inner.roots[0].name
+        node = node.inner.roots[0]
+    return node
 
 
 def _definitions(kind: Prototype) -> list[Scene]:

@@ -14,6 +14,7 @@ from vrmltool.source.folders import STDIN
 from vrmltool.source.limits import Limits
 from vrmltool.source.options import ReadOptions
 from vrmltool.source.text import Source
+from vrmltool.source.writing import packed
 
 UNREADABLE_FILE = Code(
     "unreadable-file",
@@ -83,15 +84,15 @@ def read_stream(
 def stored_form(source: Source, text: str) -> bytes:
     """`text` as bytes, stored the way that `source` was."""
     data = (BOM + text if source.bom else text).encode(source.encoding)
-    return gzip.compress(data, mtime=0) if source.gzipped else data
+    return packed(data) if source.gzipped else data
 
 
-def _unpack(packed: bytes, source: Source, limits: Limits) -> tuple[bytes, str | None]:
+def _unpack(data: bytes, source: Source, limits: Limits) -> tuple[bytes, str | None]:
     """The unpacked bytes, as far as they go, and what is wrong with the rest."""
-    most = min(limits.file_bytes, max(limits.file_bytes // GZIP_ALLOWANCE, len(packed) * GZIP_RATIO))
+    most = min(limits.file_bytes, max(limits.file_bytes // GZIP_ALLOWANCE, len(data) * GZIP_RATIO))
     unpacked = io.BytesIO()
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(packed)) as stream:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
             while chunk := stream.read1(CHUNK):
                 unpacked.write(chunk)
                 if unpacked.tell() > most:

@@ -1,5 +1,6 @@
 """Files are written whole or not at all."""
 
+import gzip
 import os
 import shutil
 from collections.abc import Iterator
@@ -7,6 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from vrmltool.diagnostics import CallError, printable
+
+PACKED_SUFFIXES = (".wrz", ".gz")
+PACKING = 6  # gzip's own default; Python's 9 is several times slower on numbers
 
 
 @contextmanager
@@ -38,6 +42,15 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(data)
+
+
+def packed(data: bytes) -> bytes:
+    return gzip.compress(data, PACKING, mtime=0)
+
+
+def packed_for(path: Path, data: bytes) -> bytes:
+    """Packed if the file's name says so."""
+    return packed(data) if path.name.lower().endswith(PACKED_SUFFIXES) else data
 
 
 def refuse_overwriting(output: Path, *inputs: Path | None) -> None:

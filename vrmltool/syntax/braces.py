@@ -15,7 +15,7 @@ from vrmltool.syntax import tree
 Braced: TypeAlias = tree.Node | tree.Proto
 
 INDENT = re.compile(r"[ \t]*")
-BLANK_NEXT_LINE = re.compile(r"[ \t,]*(?:#[^\r\n]*)?(?:\r\n?|\n)([ \t]*)(?=[\r\n])")
+BLANK_NEXT_LINE = re.compile(r"[ \t,]*(?:#[^\r\n]*)?(?:\r\n?|\n)[ \t]*+(?=[\r\n#]|\Z)")
 
 
 def last_node(items: list[tree.Item]) -> Braced | None:
@@ -96,11 +96,15 @@ class BraceFinder:
         return end
 
     def offset_for_closer(self, container: Braced | tree.List) -> int:
-        """After the content, or on the next line if that is blank and the content has lines of its own."""
-        end = self.end_of_content(container)
-        blank = BLANK_NEXT_LINE.match(self._source.text, end)
-        one_line = self._source.line_start(end) <= container.start
-        return blank.end(1) if blank and (blank[1] or not one_line) else end
+        """After the content, or on the line below it that looks as if the mark had been there."""
+        end = position = self.end_of_content(container)
+        level = self._indent(container.start)
+        offsets = []
+        while blank := BLANK_NEXT_LINE.match(self._source.text, position):
+            offsets.append(position := blank.end())
+        if self._source.line_start(end) <= container.start:
+            offsets = [each for each in offsets[:1] if self._indent(each) and self._source.text[each] != "#"]
+        return min(offsets, key=lambda each: abs(self._indent(each) - level), default=end)
 
     def _holds(self, node: object, item: tree.Item) -> bool | None:
         """Whether `item` may stand directly in `node`; None if the schema cannot say."""
@@ -134,7 +138,7 @@ class BraceFinder:
 
     def _closed_early(self, items: list[tree.Item], closer: int) -> int | None:
         """The index of a node that everything after it belongs in."""
-        least_indent = None
+        least_indent = doubled = None
         for index in range(len(items) - 1, -1, -1):
             if node := _node_of(items[index]):
                 following = items[index + 1] if index + 1 < len(items) else None
@@ -145,9 +149,11 @@ class BraceFinder:
                     by_field = isinstance(following, tree.Field) and self._holds(node, following)
                     if by_field or (least_indent is not None and least_indent > self._indent(node.start)):
                         return index
+                    if doubled is None and self._lines_up(closer, node):
+                        doubled = index
             if self._starts_line(start := items[index].start):
                 least_indent = min(self._indent(start), self._indent(start) if least_indent is None else least_indent)
-        return None
+        return doubled
 
     def _lines_up(self, closer: int, node: Braced) -> bool:
         """Whether a later brace stands just where that of a node of several lines should."""

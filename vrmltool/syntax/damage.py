@@ -1,5 +1,6 @@
 """What the lexer and the parser's recovery share about a faulty text."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 
@@ -27,6 +28,7 @@ UNBALANCED = Code(
     right="Shape {\n  appearance Appearance {\n    material Material { }\n  }\n  geometry Box { }\n}",
 )
 
+VACANT_NEXT_LINE = re.compile(r"(?:\r\n?+|\n)[ \t]*+(?=[\r\n])")
 ECHO_DISTANCE = 60  # an error this soon after another, on its line, is taken for a consequence of it
 
 
@@ -56,6 +58,11 @@ class Damage:
     @cached_property
     def unclosed_brackets(self) -> int:
         return self._bare_text.count("[") - self._bare_text.count("]")
+
+    def offset_for_opener(self, after: int) -> int:
+        """Where a missing `{` or `[` belongs: on the next line if that has only blank space, as if it had held it."""
+        vacant = VACANT_NEXT_LINE.match(self.text, after)
+        return vacant.end() if vacant else after
 
     def keep_quiet(self, start: int, end: int) -> None:
         self._quiet = range(start, end)

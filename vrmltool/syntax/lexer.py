@@ -149,8 +149,8 @@ class Lexer:
 
     def _without_brace(self, node: tree.Node) -> Token:
         self._damage.unclosed_braces += 1
-        end = node.type_start + len(node.type)
-        self._damage.report(UNBALANCED, node.type_start, end, f"'{{' is missing after {quoted(node.type)}")
+        offset = self._damage.offset_for_opener(node.type_start + len(node.type))
+        self._damage.report(UNBALANCED, offset, offset, f"'{{' is missing after {quoted(node.type)}")
         return "OPEN", node
 
     def _lbrace(self, match: re.Match[str]) -> Token:
@@ -244,6 +244,8 @@ class Lexer:
             return None
         declaration = tree.Declaration(access, match[1], match[2], None, start, match.start(1), match.start(2))
         self._declared_names.add(declaration.name)
+        if declaration.type is None:
+            self._document.words["IS"] = "IS"  # the draft's form
         if not access.startswith("event"):
             return "FIELD", declaration
         if link := self._take(IS_NAME):

@@ -10,6 +10,7 @@ from vrmltool.syntax.damage import SYNTAX, UNBALANCED, Damage
 from vrmltool.syntax.machine import Machine
 
 HOLDERS = (tree.Field, tree.Declaration, tree.ExternProto)
+X3D_STATEMENTS = ("PROFILE", "COMPONENT", "META", "UNIT", "IMPORT", "EXPORT")
 FIELD_LIKE = ("NAME", "NUMBER_FIELD", "FIELD", "EVENT")
 DESCRIPTIONS = {
     "NUMBERS": "number",
@@ -217,14 +218,22 @@ class Recovery:
             return False
         if isinstance(field.value, tree.List):
             return field.value is self._bracketed
-        self._damage.report(UNBALANCED, field.start, field.start, f"'[' is missing after {quoted(field.name)}")
+        self._no_opening_bracket(field)
         field.value = self._bracketed = tree.List([field.value, *items[index + 1 :]], field.value.start, end)
         del items[index + 1 :]
         return True
 
+    def _no_opening_bracket(self, holder: tree.Field | tree.Declaration | tree.ExternProto) -> None:
+        if isinstance(holder, tree.ExternProto):
+            end = holder.interface.end
+        else:
+            end = (holder.start if isinstance(holder, tree.Field) else holder.name_start) + len(holder.name)
+        offset = self._damage.offset_for_opener(end)
+        self._damage.report(UNBALANCED, offset, offset, f"'[' is missing after {quoted(holder.name)}")
+
     def _opening_brace(self, end: int) -> None:
         if self._in_unclosed_list():
-            self._close_list(end - 1)
+            self._close_list(end - 1 if self._damage.text[end - 2] in " \t" else None)  # as in `] {`
             self._machine.feed("LBRACE", end)
         elif self._damage.unclosed_braces > 0:
             self._damage.unclosed_braces -= 1
@@ -251,7 +260,8 @@ class Recovery:
         else:
             what = "a declaration" if isinstance(field, tree.Declaration) else quoted(field.name)
             message = f"{what} cannot stand {'in this list' if machine.accepts('RBRACKET') else 'outside a node'}"
-            self._damage.report(SYNTAX, field.start, field.start + len(field.name), message)
+            hint = "it is a statement of X3D" if field.name in X3D_STATEMENTS else None
+            self._damage.report(SYNTAX, field.start, field.start + len(field.name), message, hint=hint)
             if symbol == "FIELD":
                 machine.feed("DISCARD", None)
 
@@ -278,8 +288,11 @@ class Recovery:
         elif symbol == "STRING" and self._joins_strings(last):
             assert isinstance(last, HOLDERS) and last.value
             if last.value is not self._bracketed:
-                hint = 'put several strings in [ ], and write a quote inside a string as \\"'
-                damage.report(SYNTAX, value.start, value.end, f"{quoted(last.name)} has a second value", hint=hint)
+                if damage.unclosed_brackets < 0:
+                    self._no_opening_bracket(last)
+                else:
+                    hint = 'put several strings in [ ], and write a quote inside a string as \\"'
+                    damage.report(SYNTAX, value.start, value.end, f"{quoted(last.name)} has a second value", hint=hint)
                 last.value = self._bracketed = tree.List([last.value], last.value.start)
             self._bracketed.items.append(value)
             self._bracketed.end = value.end

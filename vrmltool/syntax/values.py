@@ -7,6 +7,7 @@ from math import hypot
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vrmltool.diagnostics import Code, Edit, Severity, closest, plural, quoted
 from vrmltool.schema import Element, FieldSpec, FieldType, Image
@@ -45,6 +46,7 @@ IMAGE_SIZE = Code(
 )
 
 UNREAD: Any = object()
+ONE_VALUE = 400  # characters
 MOST_PADDED_PIXELS = 1 << 16
 NUMBER_RUN = re.compile(rf"\s*({NUMBERS})")
 BOOLEANS = {"TRUE": True, "FALSE": False, "1": True, "0": False}
@@ -65,13 +67,15 @@ class ValueFault(Exception):
 def decode(value: tree.Value, spec: FieldSpec, vrml1: bool = False) -> Any:
     """The value as schema/fields.py describes it. Raises ValueFault."""
     kind = spec.type
-    if type(value) is tree.Numbers and kind.element is Element.FLOAT and not kind.many:
+    if type(value) is tree.Numbers and kind.element is Element.FLOAT and value.end - value.start < ONE_VALUE:
         # Nearly every field of a world of small nodes ends here.
         try:
             numbers = tuple(map(float, value.text[value.start : value.end].split()))
         except ValueError:
             numbers = ()
         if len(numbers) == kind.width and hypot(*numbers) <= LARGEST_FLOAT:
+            if kind.many:
+                return _frozen(np.array([numbers] if kind.width > 1 else numbers))
             return numbers if kind.width > 1 else numbers[0]
     if isinstance(value, tree.List) and not kind.many:
         raise _needless_brackets(value, spec, vrml1)
@@ -93,6 +97,12 @@ def mismatch(found: tree.Item, spec: FieldSpec, **details: Any) -> ValueFault:
     what = quoted(found.text) if isinstance(found, tree.Word) else names.get(type(found), "a node")
     message = f"{quoted(spec.name)} is {spec.type.name} and takes {expectation(spec.type)}, not {what}"
     return ValueFault(WRONG_VALUE, found.start, _end(found), message, **details)
+
+
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """Values are shared, so the Python API hands out a copy of one that cannot be written."""
+    array.setflags(write=False)
+    return array
 
 
 def _end(item: tree.Item) -> int:
@@ -145,8 +155,7 @@ def _numbers(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
     count, spare = len(numbers), len(numbers) % kind.width
     result: Any
     if kind.many:
-        result = kind.array(numbers[: count - spare])
-        result.flags.writeable = False
+        result = _frozen(kind.array(numbers[: count - spare]))
     elif count >= kind.width:
         result = tuple(numbers[: kind.width].tolist()) if kind.width > 1 else numbers[0].item()
     else:

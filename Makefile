@@ -1,0 +1,70 @@
+# `make demo` and `make test` set up all that they need on Debian and Ubuntu.
+
+PYTHON ?= python3
+WORLDS ?= samples
+BIN := .venv/bin
+VRML := $(BIN)/vrml
+ENVIRONMENT := .venv/.installed
+
+.PHONY: demo test corpus fuzz bench wheel pictures generated lock opengl peers
+
+demo: $(ENVIRONMENT) opengl
+	-$(VRML) validate samples/mistakes.wrl
+	$(VRML) validate --strict samples/room.wrl samples/door.wrl samples/orrery.wrl
+	$(VRML) upgrade samples/room.wrl -o build/demo/room97.wrl
+	$(VRML) render build/demo/room97.wrl -o build/demo/room.png
+	$(VRML) render samples/door.wrl --click Handle@0 --time 0 --time 0.75 --time 1.5 -o build/demo/door.png
+	$(VRML) render samples/orrery.wrl --time 1 -o build/demo/orrery.png
+	@echo "The results are in build/demo."
+
+test: $(ENVIRONMENT) opengl
+	@command -v javac >/dev/null || scripts/system-packages default-jdk-headless
+	@command -v ffmpeg >/dev/null || scripts/system-packages ffmpeg
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q -n auto
+
+# QUICK=1 leaves out the checks that need other programs or much time.
+corpus: $(ENVIRONMENT) opengl $(if $(QUICK),,peers build/gltf)
+	$(BIN)/python -m tests.corpus "$(WORLDS)" $(if $(QUICK),--quick) $(ARGS)
+
+fuzz: $(ENVIRONMENT)
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
+bench: $(ENVIRONMENT) opengl peers
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+# Install as a user would, from a wheel and from git, and try it outside the checkout.
+wheel: $(ENVIRONMENT) opengl
+	scripts/try-install $(PYTHON)
+
+pictures: $(ENVIRONMENT) opengl
+	$(VRML) render samples/room.wrl --size 400x300 -o docs/pictures/room.png
+	$(VRML) render samples/door.wrl --click Handle@0 --time 0:5 --fps 10 --size 400x300 -o docs/pictures/door.gif
+
+generated: $(ENVIRONMENT)
+	$(BIN)/python -m scripts.node_stubs > vrmltool/nodes.pyi
+	$(VRML) explain --markdown > docs/rules.md
+
+lock: $(ENVIRONMENT)
+	$(BIN)/pip install -q uv
+	$(BIN)/uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 --no-header -o requirements.lock
+
+$(ENVIRONMENT): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages python3 python3-venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.lock
+	$(BIN)/pip install -q --no-deps -e .
+	touch $@
+
+opengl:
+	@scripts/system-packages libegl1 libgl1 libgl1-mesa-dri
+
+peers:
+	@scripts/system-packages view3dscene python3-pivy xvfb xauth time
+
+build/gltf:
+	@command -v npm >/dev/null || scripts/system-packages npm
+	npm install --prefix $@ --no-audit --no-fund gltf-validator@2.0.0-dev.3.10

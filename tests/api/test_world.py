@@ -1,0 +1,191 @@
+import gzip
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import vrmltool
+from tests.support import SAMPLES, VRML1, VRML97, write_world
+from vrmltool.nodes import (
+    Appearance,
+    Box,
+    Coordinate,
+    IndexedFaceSet,
+    Inline,
+    Material,
+    PositionInterpolator,
+    Shape,
+    Sphere,
+    TimeSensor,
+    Transform,
+)
+
+SMALL = {"size": (32, 32), "camera": "world"}
+
+
+def centre(image):
+    return image.getpixel((16, 16))
+
+
+def glowing(colour):
+    return Appearance(material=Material(diffuseColor=(0, 0, 0), emissiveColor=colour))
+
+
+def test_a_world_built_from_nothing_is_valid_vrml97():
+    ball = Shape(geometry=Sphere(radius=0.1))
+    mover = Transform("Mover", children=[ball, ball])
+    clock, path = TimeSensor(loop=True), PositionInterpolator(key=[0, 1], keyValue=[(0, 0, 0), (0, 2, 0)])
+    world = vrmltool.World([mover, clock, path])
+    world.route(clock, "fraction_changed", path, "set_fraction")
+    world.route(path, "value_changed", "Mover", "translation")
+    text = vrmltool.dumps(world)
+    assert "DEF Shape Shape { geometry Sphere { radius 0.1 } }\n    USE Shape" in text
+    assert "ROUTE PositionInterpolator.value_changed TO Mover.set_translation" in text
+    assert vrmltool.validate(world) == []
+    with vrmltool.simulate(vrmltool.loads(text)) as simulation:
+        simulation.advance(0.25)
+        assert simulation.value("Mover.translation") == pytest.approx((0, 0.5, 0))
+
+
+@pytest.mark.parametrize(
+    ("change", "error"),
+    [
+        (lambda: Sphere(radius=-1), ValueError),
+        (lambda: Sphere(radius=math.nan), ValueError),
+        (lambda: Sphere(radius="1"), TypeError),
+        (lambda: Sphere(raduis=1), TypeError),
+        (lambda: Box(size=(1, 2)), TypeError),
+        (lambda: Material(diffuseColor=(255, 0, 0)), ValueError),
+        (lambda: IndexedFaceSet(coordIndex=[0.5]), TypeError),
+        (lambda: Coordinate(point=[(0, 0)] * 3), TypeError),
+        (lambda: Transform(children=[Box()]), TypeError),
+        (lambda: TimeSensor(isActive=True), AttributeError),
+        (lambda: setattr(Sphere(), "size", 1), AttributeError),
+        (lambda: vrmltool.World([Box()]), TypeError),
+        (lambda: vrmltool.World().route(TimeSensor(), "time", Transform(), "scale"), ValueError),
+    ],
+)
+def test_fields_are_checked(change, error):
+    with pytest.raises(error):
+        change()
+
+
+def test_lists_and_arrays_change_in_place_without_touching_other_nodes():
+    first, second = Transform(), Transform()
+    first.children.append(Shape())
+    world = vrmltool.loads(VRML97 + "Shape { geometry PointSet { coord DEF P Coordinate { point [ 1.50 2 3 ] } } }")
+    assert "1.50 2 3" in world.dumps()
+    world["P"].point[0, 1] = 7
+    assert (len(first.children), second.children, "1.5 7 3" in world.dumps()) == (1, [], True)
+
+
+def test_saving_keeps_comments_protos_and_what_is_not_understood():
+    body = "PROTO P [ field SFFloat r 1 ] { Shape { geometry Sphere { radius IS r } } }\n"
+    text = vrmltool.loads(VRML97 + body + "# mine\nDEF A P { r 2 }\nTransform { glow 1 }").dumps()
+    assert all(part in text for part in ("radius IS r", "# mine\nDEF A P { r 2 }", "glow 1"))
+
+
+def test_a_field_of_an_instance_reaches_its_body_and_its_proto_travels_with_it():
+    planet = vrmltool.load(SAMPLES / "orrery.wrl")["Mars"]
+    planet.radius = 0.5
+    spheres = [node for scope in planet.inner.scopes() for node in scope.nodes if node.kind.name == "Sphere"]
+    assert [sphere.radius for sphere in spheres] == [0.5]
+    assert vrmltool.validate(vrmltool.World([planet])) == []
+
+
+def test_save_packs_by_name_and_spares_the_input(tmp_path):
+    path = write_world(tmp_path / "old.wrl", VRML1 + "Cube { }")
+    world = vrmltool.load(path)
+    world.save(tmp_path / "new.wrz")
+    assert b"geometry Box" in gzip.decompress((tmp_path / "new.wrz").read_bytes())
+    with pytest.raises(vrmltool.CallError):
+        world.save(path)
+    world.save(path, overwrite=True)
+    assert (world.version, vrmltool.load(path).version) == ("1.0", "97")
+
+
+def test_a_loss_is_never_silent():
+    with pytest.warns(vrmltool.LossWarning, match="ends inside"):
+        vrmltool.loads(VRML97 + "Group { children [ Shape {")
+
+
+def test_a_route_to_a_node_that_was_never_added_is_refused():
+    world = vrmltool.World([mover := Transform()])
+    world.route(Transform(), "scale", mover, "scale")
+    with pytest.raises(ValueError, match="not in the world"):
+        world.dumps()
+
+
+def test_render_leaves_the_world_as_it_was():
+    world = vrmltool.load(SAMPLES / "door.wrl")
+    before = world.dumps()
+    shut = vrmltool.render(world, 2, size=(64, 48))
+    opened = vrmltool.render(world, 2, size=(64, 48), inputs=[vrmltool.Click(0, "Handle")])
+    assert shut.tobytes() != opened.tobytes()
+    assert (world.dumps(), vrmltool.render(world, 2, size=(64, 48)).tobytes()) == (before, shut.tobytes())
+
+
+def test_changes_between_steps_are_seen(tmp_path):
+    square = Coordinate(point=[(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+    shape = Shape(appearance=glowing((1, 0, 0)), geometry=IndexedFaceSet(coord=square, coordIndex=[0, 1, 2, 3]))
+    world, points = vrmltool.World([shape]), square.point
+    with vrmltool.simulate(world, **SMALL) as simulation:
+        assert centre(simulation.render()) == (255, 0, 0)
+        shape.set_color((0, 1, 0), "emissive")
+        assert centre(simulation.render()) == (0, 255, 0)
+        points[:, 0] += 3
+        simulation.step(1)
+        assert centre(simulation.render()) == (0, 0, 0)
+        world.add(Shape(appearance=glowing((0, 0, 1)), geometry=Box()), clock := TimeSensor(cycleInterval=4, loop=True))
+        simulation.step(1)
+        assert (centre(simulation.render()), clock.fraction_changed) == ((0, 0, 255), 0.5)
+
+
+def test_an_inline_added_from_python_is_found_beside_the_world(tmp_path):
+    vrmltool.World([Shape(appearance=glowing((0, 1, 1)), geometry=Box())]).save(tmp_path / "part.wrl")
+    world = vrmltool.load(write_world(tmp_path / "main.wrl", ""))
+    world.add(Inline(url="part.wrl"))
+    assert centre(vrmltool.render(world, **SMALL)) == (0, 255, 255)
+
+
+@pytest.mark.parametrize("clicks", [1, 7])
+def test_turning_around_a_line_keeps_the_apex(clicks):
+    cone = Transform()
+    for _ in range(clicks):
+        cone.rotate_around_line((1, 0, 0, 0.1), (0, 1, 0))
+    angle = 0.1 * clicks
+    assert cone.rotation == pytest.approx((1, 0, 0, angle))
+    assert cone.translation == pytest.approx((0, 1 - math.cos(angle), -math.sin(angle)))  # t = u - Pu
+
+
+def test_relative_and_absolute_moves():
+    node = Transform(translation=(1, 0, 0), rotation=(0, 1, 0, 1))
+    node.translate((0, 2, 0))
+    node.rotate((0, 0, 1, 90), relative=False, degrees=True)
+    assert (node.translation, node.rotation) == ((1, 2, 0), (0, 0, 1, math.pi / 2))
+    node.translate(np.array([5, 5, 5]), relative=False)
+    assert node.translation == (5, 5, 5)
+
+
+def test_recolouring_a_part_spares_those_that_share_its_material():
+    text = "Separator { Material { diffuseColor 0 0 1 shininess 0.9 } DEF A Cube { } DEF B Sphere { } }"
+    world = vrmltool.loads(VRML1 + text)
+    first, second = world.find(Shape)
+    first.set_color((1, 0, 0))
+    first.set_texture("wood.png")
+    assert (first.get_color(), first.get_shininess(), first.get_texture()) == ((1, 0, 0), 0.9, ("wood.png",))
+    assert (second.get_color(), second.get_texture()) == ((0, 0, 1), ())
+
+
+def test_a_material_of_one_shape_keeps_its_name_and_so_its_routes():
+    world = vrmltool.loads(VRML97 + "Shape { appearance Appearance { material DEF M Material { } } }")
+    world.roots[0].set_transparency(0.5)
+    assert world["M"].transparency == 0.5
+
+
+def test_the_stubs_are_those_of_the_schema():
+    root = SAMPLES.parent
+    made = subprocess.run([sys.executable, "-m", "scripts.node_stubs"], cwd=root, capture_output=True, text=True)
+    assert made.stdout == (root / "vrmltool" / "nodes.pyi").read_text(), "run `make generated`"

@@ -1,0 +1,23 @@
+"""Measure whole processes, and print Markdown tables. docs/performance.md has the method."""
+
+import importlib
+from pathlib import Path
+
+import click
+
+PARTS = ("peers", "growth", "refusals", "simulation")
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--runs", default=3, help="Against the peers, the best of this many counts.")
+@click.option("--match", default="", help="Only rows whose name holds this text.")
+@click.option("--folder", type=click.Path(path_type=Path), default="build/bench", help="For the generated worlds.")
+def main(parts, runs, match, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for part in parts or PARTS:
+        importlib.import_module(f"tests.benchmarks.{part}").main(folder.resolve(), runs, match)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""The wall time and peak memory of a whole process."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+VRML = [sys.executable, "-m", "vrmltool"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    status: int
+    output: str  # the end of stderr, and of stdout if that was kept
+
+
+def measure(command, *, runs=1, timeout=600, keep_stdout=False):
+    """The best of several runs."""
+    return min(_once([str(word) for word in command], timeout, keep_stdout) for _ in range(runs))
+
+
+def _once(command, timeout, keep_stdout):
+    # GNU time is a small parent: a child forked from this process would start with this process's peak.
+    with tempfile.TemporaryDirectory() as folder:
+        peak = Path(folder, "peak")
+        started = time.perf_counter()
+        ran = subprocess.run(
+            ["/usr/bin/time", "-q", "-f", "%M", "-o", peak, "timeout", str(timeout), *command],
+            stdout=subprocess.PIPE if keep_stdout else subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        seconds = time.perf_counter() - started
+        output = ((ran.stdout or b"")[-2000:] + ran.stderr[-2000:]).decode(errors="replace")
+        return Cost(seconds, int(peak.read_text()) / 1000, ran.returncode, output)
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    print("|" + "---|" * len(cells))
+
+
+def verdict(holds):
+    return "holds" if holds else "**missed**"

@@ -1,0 +1,39 @@
+"""What `import vrmltool` offers."""
+
+from vrmltool.api.extending import PythonScript, node_type, script_type
+from vrmltool.api.functions import dumps, export, load, loads, render, simulate, upgrade, validate
+from vrmltool.api.running import Simulation
+from vrmltool.api.world import LossWarning, World
+from vrmltool.diagnostics import CallError, Diagnostic, WorldError
+from vrmltool.scene import Node
+from vrmltool.schema import Image as SFImage
+from vrmltool.simulation import Click, Drag, Hover, Send, Waypoint
+from vrmltool.source.limits import Limits
+
+__all__ = [
+    "CallError",
+    "Click",
+    "Diagnostic",
+    "Drag",
+    "Hover",
+    "Limits",
+    "LossWarning",
+    "Node",
+    "PythonScript",
+    "SFImage",
+    "Send",
+    "Simulation",
+    "Waypoint",
+    "World",
+    "WorldError",
+    "dumps",
+    "export",
+    "load",
+    "loads",
+    "node_type",
+    "render",
+    "script_type",
+    "simulate",
+    "upgrade",
+    "validate",
+]

@@ -1,0 +1,113 @@
+"""Sony's conveniences for Transform and Shape, from its 1996 proposal for a Java API."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from vrmltool.geometry.transforms import (
+    quaternion_of,
+    quaternion_product,
+    rotation_of,
+    transform_matrix,
+    transform_points,
+)
+from vrmltool.scene import Node, new_node
+from vrmltool.scene.classes import assign
+from vrmltool.schema import VRML97
+
+Colour = Literal["diffuse", "emissive", "specular"]
+
+
+class TransformHelpers(Node):
+    """Lines and points are in the node's own coordinates, as its children have them."""
+
+    __slots__ = ()
+
+    def translate(self, offset: Sequence[float], *, relative: bool = True) -> None:
+        """Move by `offset`, or to it."""
+        assign(self, "translation", np.add(self["translation"], offset) if relative else offset)
+
+    def rotate(self, rotation: Sequence[float], *, relative: bool = True, degrees: bool = False) -> None:
+        """Turn by an axis and an angle, or to them, around the node's origin."""
+        self.rotate_around_line(rotation, (0, 0, 0), relative=relative, degrees=degrees)
+
+    def rotate_around_line(
+        self, rotation: Sequence[float], point: Sequence[float], *, relative: bool = True, degrees: bool = False
+    ) -> None:
+        """The same around the line through `point`, which stays where it is."""
+        x, y, z, angle = rotation
+        turn = (x, y, z, math.radians(angle) if degrees else angle)
+        if relative:
+            turn = rotation_of(quaternion_product(quaternion_of(self["rotation"]), quaternion_of(turn)))
+        pivot = np.array(point, dtype=float)
+        before = transform_points(transform_matrix(self), pivot)
+        assign(self, "rotation", turn)
+        self.translate((before - transform_points(transform_matrix(self), pivot)).tolist())
+
+
+class ShapeHelpers(Node):
+    """A change is to this Shape alone: an Appearance or a Material that it shares with others is copied first."""
+
+    __slots__ = ()
+
+    def get_color(self, which: Colour = "diffuse") -> tuple[float, float, float]:
+        colour: tuple[float, float, float] = self._material()[f"{which}Color"]
+        return colour
+
+    def set_color(self, color: Sequence[float], which: Colour = "diffuse") -> None:
+        self._set_material(f"{which}Color", color)
+
+    def get_ambient_intensity(self) -> float:
+        return float(self._material()["ambientIntensity"])
+
+    def set_ambient_intensity(self, intensity: float) -> None:
+        self._set_material("ambientIntensity", intensity)
+
+    def get_shininess(self) -> float:
+        return float(self._material()["shininess"])
+
+    def set_shininess(self, shininess: float) -> None:
+        self._set_material("shininess", shininess)
+
+    def get_transparency(self) -> float:
+        return float(self._material()["transparency"])
+
+    def set_transparency(self, transparency: float) -> None:
+        self._set_material("transparency", transparency)
+
+    def get_texture(self) -> tuple[str, ...]:
+        """The URLs of its image or movie."""
+        appearance = self.node_at("appearance")
+        texture = appearance and appearance.node_at("texture")
+        return tuple(texture.values.get("url", ())) if texture else ()
+
+    def set_texture(self, *urls: str) -> None:
+        """Use the first image found. With no URL, take the texture off."""
+        texture = new_node(VRML97["ImageTexture"], {}) if urls else None
+        if texture:
+            assign(texture, "url", urls)
+        assign(_own(self, "appearance", "Appearance"), "texture", texture)
+
+    def _material(self) -> Node:
+        appearance = self.node_at("appearance")
+        return (appearance and appearance.node_at("material")) or new_node(VRML97["Material"], {})
+
+    def _set_material(self, field: str, value: object) -> None:
+        assign(_own(_own(self, "appearance", "Appearance"), "material", "Material"), field, value)
+
+
+def _own(holder: Node, field: str, type_name: str) -> Node:
+    """The node in a field, after making sure that it is there and is this holder's alone."""
+    given, standard = holder[field], holder.node_at(field)
+    shared = given is not None and given.annotate().holders > 1
+    if standard is not None and standard is given and not shared:
+        return standard
+    if shared:
+        given.annotate().holders -= 1
+    copy = new_node(VRML97[type_name], dict(standard.values) if standard else {})
+    for part in copy.held():
+        part.annotate().holders += 1
+    assign(holder, field, copy)
+    return copy

@@ -1,0 +1,84 @@
+"""A running world, which a program steps, changes and looks at."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Self
+
+from vrmltool import scripting, simulation
+from vrmltool.api.world import World, warning_of_losses
+from vrmltool.scene import Node
+from vrmltool.simulation.options import Input, Target
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Simulation:
+    """Made by `vrmltool.simulate`. It runs the world's own nodes; what the program does to them takes effect."""
+
+    def __init__(self, world: World, options: simulation.RunOptions) -> None:
+        self.world = world
+        loaded = world._settled()
+        for scope in loaded.scene.scopes():
+            for node in scope.nodes:  # an earlier run has left its last events in the nodes
+                node.values = {name: value for name, value in node.values.items() if node.kind.fields[name].holds_value}
+        with warning_of_losses(loaded.loader.sink):
+            self._running = scripting.simulate(loaded, options)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: Any) -> None:
+        self._running.__exit__(*details)
+
+    def close(self) -> None:
+        """Shut the world's Scripts down."""
+        self._running.close()
+
+    @property
+    def time(self) -> float:
+        """Seconds since load."""
+        return self._running.time
+
+    def advance(self, time: float) -> None:
+        """Run to a time."""
+        with self._up_to_date() as running:
+            running.advance(time)
+
+    def step(self, seconds: float | None = None) -> None:
+        """Run for some seconds, or to the next tick."""
+        with self._up_to_date() as running:
+            running.step(seconds)
+
+    def click(self, target: Target) -> None:
+        """Now, on a node, a name or a pixel."""
+        with self._up_to_date() as running:
+            running.click(target)
+
+    def send(self, node: Node | str, event_in: str, value: Any) -> None:
+        """An event, now. Unlike an assignment to a field, it travels along routes."""
+        with self._up_to_date() as running:
+            running.send(node, event_in, value)
+
+    def perform(self, entry: Input) -> None:
+        """Plan a Click, Hover, Drag, Send or Waypoint for now or later."""
+        with self._up_to_date() as running:
+            running.perform(entry)
+
+    def value(self, name: str) -> Any:
+        """Of `NAME.field`, also inside PROTO instances and Inlines."""
+        with self._up_to_date() as running:
+            return running.value(name)
+
+    def render(self, background: str | None = None) -> "Image":
+        """This moment. `background` is a colour or "transparent", in place of the world's."""
+        from vrmltool.render.pictures import picture_of
+
+        with self._up_to_date() as running:
+            return picture_of(running, background)
+
+    @contextmanager
+    def _up_to_date(self) -> Iterator[simulation.Simulation]:
+        with warning_of_losses(self.world._settled().loader.sink):
+            self._running.take_up()
+            yield self._running

@@ -1,0 +1,33 @@
+"""Node types that Python code adds. A world can name one, but can never cause code to be looked for."""
+
+from functools import cache
+
+from vrmltool.diagnostics import CallError
+from vrmltool.schema import NodeType
+
+ENTRY_POINT_GROUP = "vrmltool.nodes"
+URN = "urn:vrmltool:"
+
+ADDED: dict[str, NodeType] = {}
+
+
+def added_type(name: str) -> NodeType | None:
+    if name not in ADDED:
+        _import_installed()
+    return ADDED.get(name)
+
+
+def added_name(kind: NodeType) -> str | None:
+    return next((name for name, each in ADDED.items() if each is kind), None)
+
+
+@cache
+def _import_installed() -> None:
+    """Installed packages add their types as they are imported."""
+    from importlib.metadata import entry_points
+
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            entry.load()
+        except Exception as error:
+            raise CallError(f"the node types in {entry.value} cannot be loaded: {error!r}") from error

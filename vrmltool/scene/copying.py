@@ -1,0 +1,32 @@
+"""A second scene like the first, for a simulation that must leave the first as it is."""
+
+from dataclasses import replace
+
+from vrmltool.scene.instances import copy_nodes
+from vrmltool.scene.node import Node, Scene, reachable
+
+
+def copy_scene(scene: Scene) -> Scene:
+    scopes = scene.scopes()
+    copies = copy_nodes(list(reachable([node for scope in scopes for node in (*scope.roots, *scope.nodes)])))
+    twins = {scope: _copy_scope(scope, copies) for scope in scopes}
+    for node, copy in copies.items():
+        copy.inner = node.inner and twins.get(node.inner)
+    return twins[scene]
+
+
+def _copy_scope(scope: Scene, copies: dict[Node, Node]) -> Scene:
+    return Scene(
+        roots=[copies[node] for node in scope.roots],
+        nodes=[copies[node] for node in scope.nodes],
+        names={name: copies[node] for name, node in scope.names.items() if node in copies},
+        routes=[
+            replace(route, source=copies[route.source], target=copies[route.target])
+            for route in scope.routes
+            if route.source in copies and route.target in copies
+        ],
+        links=[link._replace(node=copies[link.node]) for link in scope.links if link.node in copies],
+        value_links=[(outer, copies[node], inner) for outer, node, inner in scope.value_links if node in copies],
+        prototypes=list(scope.prototypes),
+        document=scope.document,
+    )
