@@ -82,6 +82,12 @@ def test_a_shinier_material_is_smoother():
     assert first["metallicFactor"] == 0
 
 
+def test_flat_faces_have_normals_of_their_own():
+    file = glb("Shape { appearance Appearance { material Material {} } geometry Extrusion { spine [0 -1 0, 0 1 0] } }")
+    assert len(file.attribute("NORMAL")) == 24
+    assert (file.attribute("NORMAL") * file.attribute("POSITION")).sum(axis=1).tolist() == [1] * 24
+
+
 def test_no_material_is_unlit_white():
     file = glb(BOX)
     assert file["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] == [1, 1, 1, 1]

@@ -78,8 +78,7 @@ def test_moving_coordinates_need_a_morph_target_only_where_they_change_course(cr
     targets = file["meshes"][0]["primitives"][0]["targets"]
     assert (paths(file), len(targets)) == (["weights"], 2)
     assert [file.measures(time)[0] for time in (0, 0.5, 1, 2)] == pytest.approx([0.5, 1, 1.5, 7.5])
-    if crease_angle:
-        np.testing.assert_allclose(file.attribute("NORMAL") + file.array(targets[1]["NORMAL"]), [(0, -1, 0)] * 3)
+    np.testing.assert_allclose(file.attribute("NORMAL") + file.array(targets[1]["NORMAL"]), [(0, -1, 0)] * 3)
 
 
 def test_a_switch_shows_each_choice_in_its_time():

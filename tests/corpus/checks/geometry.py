@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.export.measures import difference
-from tests.support import load
+from tests.support import load, write_world
 from vrmltool.diagnostics import Sink, WorldError
 from vrmltool.geometry import Meshes
 from vrmltool.source.options import ReadOptions
@@ -22,9 +22,9 @@ SCRIPT = """
 import json, sys
 from pivy import coin
 
-def triangles(text):
+def triangles(path):
     source, found = coin.SoInput(), []
-    source.setBuffer("#VRML V2.0 utf8\\nShape { geometry " + text + " }")
+    source.openFile(path)
     root = coin.SoDB.readAll(source)
     root.ref()
     walk = coin.SoCallbackAction()
@@ -33,7 +33,7 @@ def triangles(text):
     walk.apply(root)
     return found
 
-print(json.dumps([triangles(text) for text in json.load(sys.stdin)]))
+print(json.dumps([triangles(path) for path in sys.argv[1:]]))
 """
 
 
@@ -52,7 +52,7 @@ def written(node):
             words.append(f"{name} {value.ravel().tolist()}")
         elif name.endswith(("Dimension", "Spacing", "Cap")):
             words.append(f"{name} {str(value).upper()}")
-    return f"{node.kind.name} {{ {' '.join(words)} }}"
+    return f"Shape {{ geometry {node.kind.name} {{ {' '.join(words)} }} }}"
 
 
 def sound_meshes(world):
@@ -69,15 +69,15 @@ def sound_meshes(world):
     return found
 
 
-def run(world, folder, _scratch):
+def run(world, folder, scratch):
     try:
         meshes = sound_meshes(load(world, ReadOptions(folder)))
     except WorldError:
         return Result(SKIPPED)
     if not meshes:
         return Result(SKIPPED)
-    texts = json.dumps([written(node) for node in meshes])
-    ran = subprocess.run([PYTHON, "-c", SCRIPT], input=texts, capture_output=True, text=True, timeout=120, check=False)
+    files = [write_world(scratch / f"{number}.wrl", written(node)) for number, node in enumerate(meshes)]
+    ran = subprocess.run([PYTHON, "-c", SCRIPT, *files], capture_output=True, timeout=120, check=False)
     if ran.returncode:
         return Result("Coin3D fails")
     wrong = []

@@ -16,6 +16,7 @@ from vrmltool.scene import Node, new_node
 from vrmltool.view.camera import viewpoint_camera
 
 NEAR = 1e-3  # of the way to the far side of the scene
+FAR = 10  # times that way, as room to move; some readers refuse a camera without a far plane
 NEAREST_OF_A_WALKER = 0.125  # half the default avatar's reach (6.29)
 FULL = math.pi  # lux at which a matt surface shows its own colour, as it does under a VRML intensity of 1
 TYPES = {"DirectionalLight": "directional", "PointLight": "point", "SpotLight": "spot"}
@@ -31,9 +32,10 @@ def camera(viewpoint: Node, part: Part, size: tuple[int, int], bounds: Floats) -
     furthest = float(np.linalg.norm(np.abs(bounds - seen.position).max(axis=0))) or 1.0
     entry = {"name": then["description"]} if then["description"] else {}
     if seen.orthographic:
-        lens = {"xmag": across, "ymag": up, "znear": 0, "zfar": 2 * furthest}
+        lens = {"xmag": across, "ymag": up, "znear": 0, "zfar": FAR * furthest}
         return entry | {"type": "orthographic", "orthographic": lens}
-    lens = {"yfov": 2 * math.atan(up), "znear": max(min(NEAR * furthest, NEAREST_OF_A_WALKER), NEAR**2 * furthest)}
+    near = max(min(NEAR * furthest, NEAREST_OF_A_WALKER), NEAR**2 * furthest)
+    lens = {"yfov": 2 * math.atan(up), "znear": near, "zfar": FAR * furthest}
     return entry | {"type": "perspective", "perspective": lens}
 
 

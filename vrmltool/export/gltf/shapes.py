@@ -49,12 +49,10 @@ class Shapes:
         first = meshes[0]
         colours = first.colours if look.mesh_colours else None
         tex_coords = first.tex_coords if look.texture else None
-        # Without normals, glTF lights each triangle by its own.
-        smooth = look.lit and any(mesh.normals for mesh in meshes)
-        apart = smooth and len(meshes) > 1 and any(not m.normals or m.normals.indices is not None for m in meshes)
+        apart = look.lit and len(meshes) > 1 and any(not m.normals or m.normals.indices is not None for m in meshes)
 
         def vertices_at(mesh: Mesh) -> Vertices:
-            normals = _by_corner(mesh) if apart else mesh.normals if smooth else None
+            normals = _by_corner(mesh) if apart else (mesh.normals or _by_plane(mesh)) if look.lit else None
             return vertices_of(mesh, normals, colours, tex_coords)
 
         base = vertices_at(first)
@@ -91,6 +89,14 @@ class Shapes:
             mapped = (vertices.tex_coords @ rows[:, :2].T + rows[:, 2]) * (1, -1) + (0, 1)
             attributes["TEXCOORD_0"] = accessor(single(mapped), VERTEX_DATA)
         return attributes
+
+
+def _by_plane(mesh: Mesh) -> Attribute:
+    """Flat normals, shared within a plane. glTF would let them be left out, but some viewers then smooth the edges."""
+    normals = mesh.flat_normals().values
+    cells = np.rint(normals * 2**18).astype(np.int64) @ (1, 2**20, 2**40)
+    _, firsts, planes = np.unique(cells, return_index=True, return_inverse=True)
+    return Attribute(normals[firsts], planes.repeat(3).reshape(-1, 3))
 
 
 def _by_corner(mesh: Mesh) -> Attribute:
