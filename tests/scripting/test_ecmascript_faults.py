@@ -126,3 +126,8 @@ def test_evident_slips_are_reported_and_run():
     assert ran.printed == ["one\ntwo"]
     found = [(fault.code, fault.location.line, fault.lost) for fault in ran.diagnostics]
     assert found == [("script-syntax", 4, False), ("script-syntax", 5, False), ("script-error", 7, True)]
+
+
+def test_a_program_that_would_stall_the_parser_is_refused():
+    _, analysis = analysed("var " + ",".join(f"v{number}" for number in range(40_000)))
+    assert "different names" in analysis.error.message

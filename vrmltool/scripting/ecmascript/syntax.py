@@ -13,6 +13,8 @@ POSITION = re.compile(r"<input>:(\d+):(\d+)")
 STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*+\1""", re.DOTALL)
 BREAK_OR_ESCAPE = re.compile(r"(\\.)|\n", re.DOTALL)
 MOST_LIBERTIES, MOST_REPARSED = 200, 5_000_000  # each liberty costs one more pass over the text
+# QuickJS's parser takes quadratic time in the variables of one scope, and cannot be interrupted.
+NAME, MOST_NAMES = re.compile(r"(?<![\w$])(?:[^\W\d]|\$)[\w$]*"), 30_000
 PARSER_BYTES = 256_000_000
 
 # Global code is parsed whole and its functions are declared before its first statement runs, and here
@@ -59,6 +61,10 @@ def analyse(program: Program) -> Analysis:
 
 @lru_cache(maxsize=64)  # every instance of a PROTO has the same program
 def _analyse(written: str) -> Analysis:
+    if len(written) > MOST_NAMES and len(set(NAME.findall(written))) > MOST_NAMES:
+        return Analysis(
+            Problem(f"the program has more than {MOST_NAMES:,} different names", 0), (), frozenset(), written
+        )
     text = written
     liberties: list[Problem] = []
     first = None
@@ -67,7 +73,7 @@ def _analyse(written: str) -> Analysis:
         if failure is None:
             return Analysis(None, tuple(liberties), frozenset(functions), text)
         message, stack = failure
-        position = POSITION.search(stack)
+        position = POSITION.match(stack.strip().removeprefix("at "))  # a later frame is the checker's own
         line, column = (int(position[1]) - 1, int(position[2])) if position else (1, 1)
         offset = min(offset_of(written, line, column), len(written.rstrip()))
         if message.endswith("in expression: ''"):

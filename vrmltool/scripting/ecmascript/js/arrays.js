@@ -63,7 +63,8 @@ const INDEXING = {
   },
   has: (list, key) => (indexOf(key) < 0 ? key in list : indexOf(key) < list.$parts.length),
   ownKeys: (list) => Object.keys(list.$parts),
-  getOwnPropertyDescriptor: (list, key) => indexOf(key) < 0 ? undefined : Object.getOwnPropertyDescriptor(list.$parts, key),
+  getOwnPropertyDescriptor: (list, key) =>
+    indexOf(key) < 0 ? undefined : Object.getOwnPropertyDescriptor(list.$parts, key),
 };
 
 function defineMany(name) {
@@ -91,7 +92,9 @@ function defineMany(name) {
   }
 
   const isList = (value) => value?.$isMany || isArray(value);
-  const prototype = defineClass(name, Many, (given) => convert(given.length == 1 && isList(given[0]) ? given[0] : given));
+  const prototype = defineClass(name, Many, (given) =>
+    convert(given.length == 1 && isList(given[0]) ? given[0] : given),
+  );
   prototype.$single = single;
   TYPES[name] = {
     convert,

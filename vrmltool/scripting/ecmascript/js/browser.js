@@ -22,7 +22,8 @@ const Browser = {
   getWorldURL: () => ask("about", "url"),
   replaceWorld: (nodes) => void ask("replaceWorld", sent("MFNode", nodes)),
   createVrmlFromString: (text) => TYPES.MFNode.read(ask("create", String(text))),
-  createVrmlFromURL: (url, node, event) => void ask("fetch", sent("MFString", url), sent("SFNode", node), String(event)),
+  createVrmlFromURL: (url, node, event) =>
+    void ask("fetch", sent("MFString", url), sent("SFNode", node), String(event)),
   addRoute: route("addRoute"),
   deleteRoute: route("deleteRoute"),
   loadURL: (url, parameter = null) => void ask("loadURL", sent("MFString", url), sent("MFString", parameter)),

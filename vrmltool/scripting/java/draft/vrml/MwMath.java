@@ -29,7 +29,8 @@ public class MwMath {
 
     static float[] turned(float[] vector, float[] rotation) {
         double[] q = quaternion(rotation);
-        double[] result = product(product(q, new double[] {vector[0], vector[1], vector[2], 0}), new double[] {-q[0], -q[1], -q[2], q[3]});
+        double[] inverse = {-q[0], -q[1], -q[2], q[3]};
+        double[] result = product(product(q, new double[] {vector[0], vector[1], vector[2], 0}), inverse);
         return new float[] {(float) result[0], (float) result[1], (float) result[2]};
     }
 
@@ -42,7 +43,8 @@ public class MwMath {
         double[] q = product(quaternion(second), quaternion(first));
         double length = length(q[0], q[1], q[2]);
         if (length == 0) return new float[] {0, 0, 1, 0};
-        return new float[] {(float) (q[0] / length), (float) (q[1] / length), (float) (q[2] / length), (float) (2 * Math.atan2(length, q[3]))};
+        float angle = (float) (2 * StrictMath.atan2(length, q[3]));
+        return new float[] {(float) (q[0] / length), (float) (q[1] / length), (float) (q[2] / length), angle};
     }
 
     private static double length(double x, double y, double z) {
@@ -52,8 +54,8 @@ public class MwMath {
     private static double[] quaternion(float[] rotation) {
         double length = length(rotation[0], rotation[1], rotation[2]);
         if (length == 0) return new double[] {0, 0, 0, 1};
-        double scale = StrictMath.sin(rotation[3] / 2.0) / length;
-        return new double[] {rotation[0] * scale, rotation[1] * scale, rotation[2] * scale, StrictMath.cos(rotation[3] / 2.0)};
+        double half = rotation[3] / 2.0, scale = StrictMath.sin(half) / length;
+        return new double[] {rotation[0] * scale, rotation[1] * scale, rotation[2] * scale, StrictMath.cos(half)};
     }
 
     private static double[] product(double[] a, double[] b) {

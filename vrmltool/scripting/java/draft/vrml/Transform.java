@@ -53,7 +53,8 @@ public class Transform extends SceneNode {
     private float[] scaledArm(float[] point) {
         float[] center = floats("center"), scale = floats("scale"), orientation = floats("scaleOrientation");
         float[] back = {orientation[0], orientation[1], orientation[2], -orientation[3]};
-        float[] arm = MwMath.turned(new float[] {point[0] - center[0], point[1] - center[1], point[2] - center[2]}, back);
+        float[] unscaled = {point[0] - center[0], point[1] - center[1], point[2] - center[2]};
+        float[] arm = MwMath.turned(unscaled, back);
         return MwMath.turned(new float[] {arm[0] * scale[0], arm[1] * scale[1], arm[2] * scale[2]}, orientation);
     }
 

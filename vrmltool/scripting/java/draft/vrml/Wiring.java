@@ -14,7 +14,8 @@ public final class Wiring extends Style {
     /** A field object on the slot; `prefix` is "Const" for one that cannot be changed. */
     static Field view(String prefix, Slot slot) {
         try {
-            return (Field) Class.forName("vrml." + prefix + slot.type).getDeclaredConstructor(Slot.class).newInstance(slot);
+            Class<?> type = Class.forName("vrml." + prefix + slot.type);
+            return (Field) type.getDeclaredConstructor(Slot.class).newInstance(slot);
         } catch (ReflectiveOperationException impossible) {
             throw new IllegalStateException(impossible);
         }
@@ -48,7 +49,8 @@ public final class Wiring extends Style {
 
     @Override
     protected void processEvents(Object script, List<Slot> values, double timestamp) throws Exception {
-        ((Script) script).processEvents(values.stream().map(value -> new Events(value, timestamp)).toArray(Events[]::new));
+        Events[] events = values.stream().map(value -> new Events(value, timestamp)).toArray(Events[]::new);
+        ((Script) script).processEvents(events);
     }
 
     @Override

@@ -65,7 +65,7 @@ public final class Main {
         try {
             List<?> call = Link.begin();
             String command = (String) call.get(0);
-            if (command.equals("load")) load((String) call.get(2), (List<?>) call.get(3), (Double) call.get(4), (List<?>) call.get(5));
+            if (command.equals("load")) load(call.subList(2, call.size()));
             else if (command.equals("drop")) sessions.remove(Link.script);
             else sessions.get(Link.script).run(command, (Double) call.get(1), call.subList(2, call.size()));
         } catch (OutOfMemoryError full) {
@@ -78,7 +78,10 @@ public final class Main {
     }
 
     /** A class belongs to the API under which its superclass can be found. */
-    private void load(String name, List<?> path, double node, List<?> fields) throws Throwable {
+    private void load(List<?> given) throws Throwable {
+        String name = (String) given.get(0);
+        List<?> path = (List<?>) given.get(1), fields = (List<?>) given.get(3);
+        int node = ((Double) given.get(2)).intValue();
         Throwable failure = new IllegalArgumentException(name + " does not extend Script");
         for (Style style : styles) {
             List<?> key = List.of(style, path);
@@ -91,7 +94,7 @@ public final class Main {
                 continue;
             }
             if (style.scriptClass().isAssignableFrom(program)) {
-                sessions.put(Link.script, new Session(style, program, (int) node, fields));
+                sessions.put(Link.script, new Session(style, program, node, fields));
                 return;
             }
         }
@@ -110,7 +113,8 @@ public final class Main {
     private static List<String> describe(Throwable thrown) {
         for (StackTraceElement frame : thrown.getStackTrace()) {
             if (frame.getModuleName() == null && !frame.getClassName().matches("(vrml|vrmltool)\\..*")) {
-                String file = frame.getLineNumber() > 0 ? " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")" : "";
+                int line = frame.getLineNumber();
+                String file = line > 0 ? " (" + frame.getFileName() + ":" + line + ")" : "";
                 return List.of(thrown.toString(), frame.getClassName() + "." + frame.getMethodName() + file);
             }
         }

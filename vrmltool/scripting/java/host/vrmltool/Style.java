@@ -62,7 +62,7 @@ public abstract class Style {
             if (!slots.containsKey(key)) {
                 List<?> found = (List<?>) Link.ask("find", number, word, side);
                 String declared = found == null ? null : number + " " + found.get(0);
-                if (found != null && !slots.containsKey(declared)) slots.put(declared, new Binding(this, number, found).slot);
+                if (found != null) slots.computeIfAbsent(declared, absent -> new Binding(this, number, found).slot);
                 slots.put(key, slots.get(declared));
             }
             return slots.get(key);

@@ -46,7 +46,8 @@ final class Wire {
     private static void unpack(List<?> pixels, List<Object> parts) {
         int components = (Integer) parts.get(2);
         for (Object pixel : pixels) {
-            for (int shift = components - 1; shift >= 0; shift--) parts.add((byte) (((Double) pixel).intValue() >> 8 * shift));
+            int packed = ((Double) pixel).intValue();
+            for (int shift = components - 1; shift >= 0; shift--) parts.add((byte) (packed >> 8 * shift));
         }
     }
 
@@ -73,7 +74,8 @@ final class Wire {
         boolean isImage = slot.type.equals("SFImage");
         StringBuilder text = new StringBuilder();
         for (int at = 0; at < (isImage ? 3 : slot.parts.size()); at++) {
-            text.append(at == 0 ? "" : slot.isMany() && at % slot.width == 0 ? ", " : " ").append(spellPart(slot.parts.get(at)));
+            text.append(at == 0 ? "" : slot.isMany() && at % slot.width == 0 ? ", " : " ");
+            text.append(spellPart(slot.parts.get(at)));
         }
         if (isImage) for (Object pixel : packed(slot.parts)) text.append(String.format(" 0x%X", pixel));
         return slot.isMany() ? "[" + text + "]" : text.toString();

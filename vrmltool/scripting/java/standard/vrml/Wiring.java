@@ -70,7 +70,8 @@ public final class Wiring extends Style {
 
     @Override
     protected void processEvents(Object script, List<Slot> values, double timestamp) {
-        Event[] events = values.stream().map(value -> new Event(value.name, timestamp, constant(value))).toArray(Event[]::new);
+        Event[] events =
+            values.stream().map(value -> new Event(value.name, timestamp, constant(value))).toArray(Event[]::new);
         ((Script) script).processEvents(events.length, events);
     }
 
