@@ -50,6 +50,24 @@ def test_a_new_url_and_leaving_the_world_shut_a_script_down():
     ]
 
 
+def test_a_value_from_a_later_round_follows_in_the_next_cascade_unless_it_is_in_a_loop():
+    class Count(Code):
+        def poke(self, value, timestamp):
+            self.emit("count", self.node["count"] + 1)
+
+        def events_processed(self, timestamp):
+            self.emit("count", self.node["count"] + 10)
+
+    text = (
+        "DEF S Script { eventIn SFInt32 poke eventOut SFInt32 count } DEF W Switch { } ROUTE S.count TO W.whichChoice"
+    )
+    run = Run(text, Send(0, "S.poke", "0"), scripts={"S": Count})
+    changes = [event for event in run.events if event.name == "whichChoice_changed"]
+    assert ([event.value for event in changes], changes[0].timestamp < changes[1].timestamp) == ([1, 11], True)
+    run = Run(text + " ROUTE W.whichChoice TO S.poke", Send(0, "S.poke", "0"), scripts={"S": Count})
+    assert run.sent("W.whichChoice_changed", until=1) == [(0, 1)]
+
+
 def initializing(work, text, **options):
     class Starter(Code):
         def initialize(self, timestamp):
@@ -67,7 +85,7 @@ def test_nodes_made_from_a_string_come_to_life_and_can_be_routed():
     run = initializing(
         work, "DEF G Group { } DEF S Script { } Shape { appearance Appearance { material DEF M Material { } } }"
     )
-    assert (run.at(0.25, "M.shininess"), run.value("T.isActive"), run.view().triangles) == (0.25, True, 12)
+    assert (run.at(0.25, "M.shininess"), run.value("created#1/T.isActive"), run.view().triangles) == (0.25, True, 12)
 
 
 def test_nodes_from_a_url_are_new_each_time_and_come_as_an_event(tmp_path):

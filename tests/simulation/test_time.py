@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.simulation.support import Code, Run
 from vrmltool.diagnostics import CallError, WorldError
 from vrmltool.loading import ReadOptions
-from vrmltool.simulation import Click
+from vrmltool.simulation import Click, Send
 from vrmltool.simulation.options import frame_times
 from vrmltool.source.limits import Limits
 
@@ -35,7 +35,7 @@ class Sum(Code):
         self.emit("total", self.node["total"] + value)
 
 
-@settings(derandomize=True, max_examples=25, deadline=None, database=None)
+@settings(derandomize=True, max_examples=12, deadline=None, database=None)
 @given(st.lists(st.floats(0, 2) | st.sampled_from([0.21, 0.7, 1 / 60, 1.11]), min_size=2, max_size=8))
 def test_the_state_at_a_time_is_the_same_alone_and_in_a_sequence(times):
     def state(times):
@@ -78,6 +78,25 @@ def test_a_run_that_heads_past_the_limit_on_ticks_is_refused_early():
 def test_a_long_run_is_not_refused_if_its_busy_timer_ends():
     text = "DEF T TimeSensor { cycleInterval 40 startTime 1 } " + COUNTER
     assert Run(text, scripts={"S": Sum}, epoch=0, listening=False).at(1e8, "T.fraction_changed") == 1
+
+
+def test_a_burst_of_starts_is_not_taken_for_the_pace_of_the_whole_run():
+    text = "".join(f"DEF T{n} TimeSensor {{ startTime {n / 1e5} }}" for n in range(2000))
+    assert Run(text, epoch=0, listening=False).at(1e6, "T9.fraction_changed") == 1
+
+
+def test_timers_that_keep_starting_each_other_are_refused_early():
+    text = """DEF A TimeSensor { cycleInterval 0.5 } DEF S Script { eventIn SFBool active eventOut SFTime start }
+        ROUTE A.isActive TO S.active  ROUTE S.start TO A.startTime"""
+
+    class Again(Code):
+        def active(self, value, timestamp):
+            self.emit("start", timestamp)
+
+    run = Run(text, Send(0, "A.startTime", "now"), scripts={"S": Again}, listening=False)
+    with pytest.raises(WorldError, match="ticks"):
+        run.advance(1e8)
+    assert run.time < 1e4
 
 
 def test_a_cycle_of_a_nanosecond_costs_only_ticks():

@@ -80,6 +80,11 @@ def test_an_animated_transform_carries_the_viewer_through_a_sensor():
     assert (run.value("P.enterTime"), run.value("P.exitTime")) == (stamp(4), stamp(6 + 1 / 60))
 
 
+def test_a_ride_that_unbinds_without_a_jump_leaves_the_viewer_at_its_very_end():
+    text = RIDE.replace("loop TRUE", "").replace("Viewpoint {", "DEF V Viewpoint { jump FALSE")
+    assert place(Run(text + "ROUTE T.isActive TO V.set_bind", Send(0, "T.startTime", "now")), 11) == (10, 0, 0)
+
+
 def test_a_proximity_sensor_fires_at_load_in_its_own_coordinates():
     run = Run("""Transform { translation 0 0 4 rotation 0 1 0 1.5707963268 scale 2 2 2
         children DEF P ProximitySensor { size 7 7 7 } }

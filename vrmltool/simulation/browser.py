@@ -57,7 +57,7 @@ class Services:
         self._machinery.population.adopt(scene)
 
     def emit(self, script: Node, name: str, value: Any) -> None:
-        self._machinery.network.emit(script, event_out(script, name).name, value)
+        self._machinery.scripts.emit(script, event_out(script, name).name, value)
 
     def read(self, node: Node, name: str) -> Any:
         spec = node.kind.fields.get(name)

@@ -99,6 +99,7 @@ class Machinery:
         for _ in range(1 + MOST_FOLLOW_UPS):
             self._begin_cascade()
             self.timers.resume()
+            self.scripts.resume()
             start()
             self._deliver()
             self._review()
@@ -106,7 +107,7 @@ class Machinery:
             self.environment.sense()
             self._deliver()
             # The sensors' own events may have moved what they watch.
-            self.restless = bool(self.timers.deferred) or self.network.events != sensed
+            self.restless = bool(self.timers.deferred or self.scripts.deferred) or self.network.events != sensed
             if not self.restless:
                 break
             start = _nothing
@@ -166,9 +167,7 @@ class Machinery:
         network, scripts = self.network, self.scripts
         while True:
             network.drain()
-            if timers:
-                self.timers.settle()
-            if network.waiting:
+            if timers and self.timers.settle():
                 continue
             if self._new_world is not None:
                 self._enter_new_world(self._new_world)

@@ -15,15 +15,17 @@ class Names:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._loose: list[Scene] = []
+        self._loose: dict[Scene, str] = {}
+        self._loose_by_name: dict[str, Scene] = {}
         self._local: dict[Scene, dict[str, Node]] = {}
         self._labels: dict[Scene, dict[Node, str]] = {}
         self._owners: dict[Scene, tuple[Scene, Node] | None] | None = None
         self._homes: dict[Node, Scene] | None = None
 
     def add(self, scene: Scene) -> None:
-        """A scope that a Script or a program has made. Its names count as the world's, where those leave room."""
-        self._loose.append(scene)
+        """A scope that a Script has made."""
+        name = self._loose[scene] = f"created#{len(self._loose) + 1}"
+        self._loose_by_name[name] = scene
         if self._owners is not None:
             self._survey([scene])
 
@@ -35,10 +37,13 @@ class Names:
         """Raises CallError if several nodes have an equal claim to the name."""
         if node := self._scene.names.get(name) or self._follow(self._scene, name):
             return node
+        first, _, rest = name.partition("/")
+        if first in self._loose_by_name:
+            return self._follow(self._loose_by_name[first], rest)
         found = {node: None for scope in self._scopes() if (node := self._follow(scope, name))}
-        if len({self.label(node) for node in found}) > 1:
+        if len(found) > 1:
             raise CallError(f"{quoted(name)} could be any of: {listed(map(self.label, found))}")
-        return next(reversed(found), None)
+        return next(iter(found), None)
 
     def near(self, node: Node, name: str) -> Node | None:
         """What a DEF name means to a node: in its own scope, or else in the nearest one around it."""
@@ -84,6 +89,8 @@ class Names:
         while owner := owners[scope]:
             scope, node = owner
             parts.append(self._labels_in(scope)[node])
+        if scope in self._loose:
+            parts.append(self._loose[scope])
         return "/".join(reversed(parts))
 
     def _follow(self, scope: Scene, path: str) -> Node | None:

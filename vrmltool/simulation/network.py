@@ -74,6 +74,21 @@ class Network:
             outlet.inlets.remove(inlet)
             self.revision += 1
 
+    def leads_to(self, outlet: Outlet, goal: Node) -> bool:
+        """Whether routes could bring an event to a node, if each node on the way passed it on by all its eventOuts."""
+        nodes = [inlet.node for inlet in outlet.inlets]
+        seen = set(nodes)
+        for node in nodes:
+            onward = {inlet.node for name in node.kind.fields for inlet in self._inlets_after(node, name)}
+            onward.update(link.node for link in (node.inner.links if node.inner else ()) if link.inward)
+            nodes += onward - seen
+            seen |= onward
+        return goal in seen
+
+    def _inlets_after(self, node: Node, name: str) -> list[Inlet]:
+        outlet = self._outlets.get((node, name))
+        return outlet.inlets if outlet else []
+
     def begin_cascade(self) -> None:
         self.cascade += 1
         self.events = 0

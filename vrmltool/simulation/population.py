@@ -72,7 +72,8 @@ class Population:
         strangers = [node for node in present if node not in known]
         scene.nodes += strangers
         scene.names.update({node.name: node for node in strangers if node.name and node.name not in scene.names})
-        self._dropped += [node for node in scene.nodes if node in self._alive and node not in present]
+        gone = within(node for node in scene.nodes if node not in present)
+        self._dropped += [node for node in gone if node in self._alive and node not in present]
         for scope, connected in self._routes.items():
             routes = self._routes[scope] = dict.fromkeys(scope.routes)
             self._route_changes += [(self._wiring.disconnect, route) for route in connected if route not in routes]

@@ -7,7 +7,7 @@ from vrmltool.diagnostics import Code, Severity
 from vrmltool.scene import Node
 from vrmltool.schema import FieldSpec
 from vrmltool.simulation.clock import Clock
-from vrmltool.simulation.network import Delivery, Network
+from vrmltool.simulation.network import Delivery, Network, Outlet
 from vrmltool.simulation.scripts import Browser, EngineFactory, ScriptEngine, ScriptType
 
 NO_ENGINE = Code(
@@ -27,6 +27,7 @@ LATE_START = 200
 class ScriptNodes:
     def __init__(self, network: Network, clock: Clock, browser: Browser, engines: EngineFactory | None) -> None:
         self.all: dict[Node, ScriptEngine | None] = {}  # None: it has no code that runs
+        self.deferred: dict[Outlet, None] = {}  # eventOuts to send again in the next cascade
         self._network = network
         self._clock = clock
         self._browser = browser
@@ -36,6 +37,8 @@ class ScriptNodes:
         self._called: dict[Node, None] = {}  # since their last eventsProcessed
         self._last_call: dict[tuple[Node, str], int] = {}  # a cascade
         self._last_start = 0
+        self._round = 0  # of calls to eventsProcessed
+        self._sent_in: dict[Outlet, int] = {}  # a round
 
     def add(self, node: Node) -> None:
         if node not in self.all:
@@ -76,11 +79,30 @@ class ScriptNodes:
             self._called[node] = None
             engine.receive(name, value, self._clock.timestamp)
 
+    def emit(self, node: Node, name: str, value: Any) -> None:
+        """An eventOut sends once in a cascade. A value from a later round of eventsProcessed is not dropped for that,
+        unless it is in a loop, but follows in the next cascade: the standard's example D.19 relies on getting it.
+        """
+        network = self._network
+        outlet = network.outlet(node, name)
+        if outlet.cascade != network.cascade:
+            self._sent_in[outlet] = self._round
+        elif self._sent_in.get(outlet, self._round) != self._round and not network.leads_to(outlet, node):
+            self.deferred[outlet] = None
+        network.send(outlet, value)
+
+    def resume(self) -> None:
+        """A new cascade has begun."""
+        deferred, self.deferred = self.deferred, {}
+        for outlet in deferred:
+            self.emit(outlet.node, outlet.name, outlet.value)
+
     def shut_down(self) -> None:
         while self._stopping:
             self._stopping.pop(0).shutdown(self._clock.timestamp)
 
     def events_processed(self) -> None:
+        self._round += 1
         called, self._called = self._called, {}
         for node in called:
             if engine := self.all.get(node):

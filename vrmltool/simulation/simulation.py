@@ -27,7 +27,9 @@ from vrmltool.simulation.walk import within
 from vrmltool.view import Bound, Camera, View
 
 VIEWPOINT = VRML97["Viewpoint"]
-FORECAST_EVERY = 1024  # moments; a run that is heading past the limit on ticks is refused then, not at its end
+# A run that is heading past the limit on ticks is refused early. After so many moments:
+FORESEE_EVERY = 128  # the running timers say how many more they need
+PACE_EVERY = 16_384  # the pace so far says it, for timers that keep starting each other
 
 
 class Simulation:
@@ -100,11 +102,13 @@ class Simulation:
         if goal < self._clock.now:
             raise CallError(f"the simulation is at time {self.time:g}, and cannot go back to {time:g}")
         with self._unsampled(goal):
-            since = self._clock.now, self._moments
+            timers, since = self._machinery.timers, (self._clock.now, self._moments)
             while (moment := self._next_moment()) is not None and moment <= goal:
                 self._run(moment)
-                if self._moments - since[1] == FORECAST_EVERY:
-                    self._forecast(since[0], goal)
+                if self._moments % FORESEE_EVERY == 0:
+                    self._check_ticks(self._moments + timers.foresee(goal))
+                if (moments := self._moments - since[1]) >= PACE_EVERY + 2 * len(timers.all):
+                    self._check_pace(moments / max(moment - since[0], 1), goal)
                     since = moment, self._moments
 
     def step(self, seconds: float | None = None) -> None:
@@ -226,12 +230,11 @@ class Simulation:
             if (later := next(performance, None)) is not None:
                 heapq.heappush(agenda, (later, order, performance))
 
-    def _forecast(self, since: int, goal: int) -> None:
-        """Suppose that the latest pace keeps up for as long as the timers that set it."""
-        now = self._clock.now
-        ends = [goal if timer.end is None else timer.end for timer in self._machinery.timers.ticking]
-        until = min(goal, max(ends, default=goal))
-        self._check_ticks(self._moments + FORECAST_EVERY * (until - now) / max(now - since, 1))
+    def _check_pace(self, pace: float, goal: int) -> None:
+        """Suppose that it keeps up for as long as the long timer that sets it, or else to the end."""
+        timers = self._machinery.timers.ticking
+        lasting = [timer.end for timer in timers if timer.end and timer.cycle * pace >= PACE_EVERY]
+        self._check_ticks(self._moments + pace * (min(goal, max(lasting, default=goal)) - self._clock.now))
 
     def _check_ticks(self, ticks: float) -> None:
         self.world.loader.limits.check("ticks", ticks, self.world.source.place(), "the number of ticks to simulate")

@@ -20,6 +20,7 @@ class Timed:
     def __init__(self, node: Node, network: Network, clock: Clock) -> None:
         self.node = node
         self.active = False
+        self.ending = False  # its final events are on their way; isActive follows them (4.11.3)
         self.cycle = 0  # the length of one, while active
         self.evaluated: int | None = None  # the last moment for which it sent its continuous events
         self._network = network
@@ -51,6 +52,8 @@ class Timed:
     def settle(self) -> bool:
         """Start or stop as its fields now say. False if that has to wait for the next cascade."""
         now = self._clock.now
+        if self.ending:
+            self._stop()
         for name in ("startTime", "stopTime"):
             if name not in self._moments or self._moments[name][0] != self.node[name]:
                 self._moments[name] = self.node[name], self._clock.moment_of(self.node[name])
@@ -71,9 +74,10 @@ class Timed:
             return False  # isActive has had its one event of this cascade
         self._switched = self._network.cascade
         if self.active:
-            self._stop()
-        else:
-            self._start()
+            self.evaluate(final=True)
+            self.ending = True
+            return True
+        self._start()
         return self.settle()
 
     @property
@@ -125,8 +129,7 @@ class Timed:
         self.evaluate()
 
     def _stop(self) -> None:
-        self.evaluate(final=True)
-        self.active = False
+        self.active = self.ending = False
         self._network.emit(self.node, "isActive", False)
         while self._held:
             self._network.emit(self.node, *self._held.popitem())

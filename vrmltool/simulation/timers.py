@@ -8,7 +8,7 @@ from typing import Any
 
 from vrmltool.scene import Node
 from vrmltool.schema import FieldSpec
-from vrmltool.simulation.clock import MILLISECOND, Clock
+from vrmltool.simulation.clock import MILLISECOND, SECOND, Clock
 from vrmltool.simulation.network import Delivery, Inlet, Network, Outlet, observed
 from vrmltool.simulation.timed import Clip, Timed, Timer
 
@@ -77,6 +77,17 @@ class Timers:
             heapq.heappop(agenda)
         return agenda[0][0] if agenda else None
 
+    def foresee(self, goal: int) -> float:
+        """The least number of moments before `goal`, if the running timers are left alone."""
+        now, least = self._clock.now, 0.0
+        for timer in self.running:
+            span = (goal if timer.end is None else min(goal, timer.end)) - now
+            if timer in self.ticking:
+                least = max(least, span / SECOND / self._clock.step)
+            if self._due.get(timer) == timer.next_cycle():
+                least = max(least, span / timer.cycle)
+        return least
+
     def wake(self, *, everything: bool) -> None:
         """Send the events of this moment: of the nodes that are due or, if anything may look, of all that run."""
         now = self._clock.now
@@ -91,7 +102,7 @@ class Timers:
         for timer in chosen:
             if timer.evaluated != now:
                 timer.evaluate()
-        self._settle([timed for timed in due if not timed.active and timed not in self.deferred])
+        self._settle([timed for timed in due if not timed.active])
 
     def sample(self) -> None:
         for timer in self.running:
@@ -103,15 +114,18 @@ class Timers:
         self._unsettled.update(self.deferred)
         self.deferred.clear()
 
-    def settle(self) -> None:
-        if self._unsettled:
-            unsettled, self._unsettled = list(self._unsettled), {}
-            self._settle(unsettled)
+    def settle(self) -> bool:
+        """Let the nodes that were sent events start or stop. True if there were any."""
+        unsettled, self._unsettled = list(self._unsettled), {}
+        self._settle(unsettled)
+        return bool(unsettled)
 
     def _settle(self, nodes: list[Timed]) -> None:
         for timed in nodes:
             if not timed.settle():
                 self.deferred[timed] = None
+            elif timed.ending:
+                self._unsettled[timed] = None
             if isinstance(timed, Timer):
                 if timed.active:
                     self.running[timed] = None
@@ -132,7 +146,7 @@ class Timers:
                 self.ticking.pop(timed, None)
             if (continuous or cycles or self.every_cycle) and not brief:
                 due = timed.next_cycle() if due is None else min(due, timed.next_cycle())
-        if due is None:
+        if due is None or due <= self._clock.now:  # one that is overdue is ending, or deferred
             self._due.pop(timed, None)
         elif self._due.get(timed) != due:
             self._due[timed] = due
