@@ -33,7 +33,7 @@ UNUSABLE_FILE = Code(
 )
 
 INLINE = VRML97["Inline"]
-COST_OF_A_FILE = 20  # in nodes, towards the limit on copies
+COST_OF_A_FILE = 100  # in nodes, towards the limit on copies
 
 
 @dataclass(eq=False)

@@ -27,7 +27,7 @@ class Limits:
     file_bytes: int = 800_000_000  # of one file, unpacked
     depth: int = 3_000  # nodes within nodes
     file_depth: int = 64  # files within files
-    copies: int = 200_000  # nodes made by PROTOs, Inlines and scripts
+    copies: int = 1_000_000  # nodes made by PROTOs, Inlines and scripts
     instances: int = 5_000_000  # nodes, counting each USE
     triangles: int = 20_000_000  # generated for one Extrusion, ElevationGrid or Text
     drawn_triangles: int = 500_000_000  # in one view, counting each USE

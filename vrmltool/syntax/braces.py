@@ -103,7 +103,9 @@ class BraceFinder:
         while blank := BLANK_NEXT_LINE.match(self._source.text, position):
             offsets.append(position := blank.end())
         if self._source.line_start(end) <= container.start:
-            offsets = [each for each in offsets[:1] if self._indent(each) and self._source.text[each] != "#"]
+            offsets = [
+                each for each in offsets[:1] if self._indent(each) and not self._source.text.startswith("#", each)
+            ]
         return min(offsets, key=lambda each: abs(self._indent(each) - level), default=end)
 
     def _holds(self, node: object, item: tree.Item) -> bool | None:

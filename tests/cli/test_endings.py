@@ -1,0 +1,79 @@
+"""A full disk, a closed pipe and Ctrl-C each end cleanly, with no half-written file."""
+
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.support import SAMPLES, write_world
+
+ROOM, ORRERY = SAMPLES / "room.wrl", SAMPLES / "orrery.wrl"
+WRITERS = [("upgrade", ROOM, "out.wrl"), ("render", ROOM, "out.png"), ("export", ROOM, "out.glb")]
+
+
+def start(*arguments, **details):
+    command = [sys.executable, "-m", "vrmltool", *map(str, arguments)]
+    return subprocess.Popen(command, cwd=SAMPLES.parent, stderr=subprocess.PIPE, text=True, **details)
+
+
+def ending(process):
+    errors = process.stderr.read()
+    process.stderr.close()
+    assert "Traceback" not in errors and "Exception ignored" not in errors, errors
+    return process.wait(), errors
+
+
+@pytest.mark.parametrize(("command", "world", "name"), WRITERS)
+def test_a_disk_that_fills_leaves_the_old_file(command, world, name, tmp_path):
+    (tmp_path / name).write_text("old")
+    process = start(
+        command,
+        world,
+        "-o",
+        tmp_path / name,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+    )
+    status, errors = ending(process)
+    assert (status, "cannot write" in errors) == (2, True)
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [(name, "old")]
+
+
+@pytest.mark.parametrize(("command", "world", "name"), WRITERS)
+def test_a_folder_that_cannot_be_made(command, world, name, tmp_path):
+    (tmp_path / "file").touch()
+    status, errors = ending(start(command, world, "-o", tmp_path / "file" / name))
+    assert (status, name in errors) == (2, True)
+
+
+@pytest.mark.parametrize("command", ["print", "upgrade", "validate", "info"])
+def test_standard_output_on_a_full_disk(command):
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        status, errors = ending(start(command, SAMPLES / "mistakes.wrl", stdout=full))
+    assert (status, "No space left" in errors) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "call", [("print", ROOM), ("validate", SAMPLES / "mistakes.wrl"), ("trace", ORRERY, "--time", 9)]
+)
+def test_a_closed_pipe_ends_quietly(call):
+    process = start(*call, stdout=subprocess.PIPE)
+    process.stdout.close()
+    status, errors = ending(process)
+    assert status and "pipe" not in errors.lower()
+
+
+def test_ctrl_c_during_an_animation_leaves_no_file(tmp_path):
+    world = write_world(tmp_path / "world" / "a.wrl", ORRERY.read_text())
+    out = tmp_path / "out"
+    out.mkdir()
+    process = start(
+        *("render", world, "--time", "0:3000", "-o", out / "long.gif"),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while process.poll() is None and not any(out.iterdir()):
+        time.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    assert (ending(process)[0], list(out.iterdir())) == (130, [])
