@@ -1,6 +1,7 @@
 """Finding, compiling and stopping Java. These tests run a JVM, and never skip."""
 
 import os
+import shutil
 import stat
 import subprocess
 
@@ -79,6 +80,12 @@ def test_a_runaway_is_stopped_and_the_world_goes_on(classes, what, limits, said)
     assert said in fault.message
     assert fault.lost
     assert ran["CLOCK.fraction_changed"] == pytest.approx(0.5)
+
+
+def test_a_folder_with_an_accent_in_the_c_locale(classes, monkeypatch, tmp_path):
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.chdir(shutil.copytree(classes, tmp_path / "café"))
+    assert len(trouble(tmp_path / "café", "nothing").printed) == 3
 
 
 def test_java_needs_the_flag(classes, monkeypatch):

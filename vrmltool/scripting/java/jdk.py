@@ -34,6 +34,11 @@ FIRST_ERROR = re.compile(r"^(.+\.java):(\d+): error: (.*)(?:\n.*\n\s*\^\n\s+symb
 INSTALL = "install a JDK, version 11 or later (Debian and Ubuntu: apt-get install default-jdk-headless)"
 
 
+def environment() -> dict[str, str]:
+    """Under LC_ALL=C a JVM cannot open a file whose path is not ASCII."""
+    return {**os.environ, "LC_ALL": "C.UTF-8"}
+
+
 @dataclass
 class CompileError(Exception):
     file: str  # as it was given to javac
@@ -86,7 +91,13 @@ class Jdk:
         command += [f"{os.curdir}{os.sep}{each}" for each in files]  # so that no name reads as an option
         try:
             ran = subprocess.run(
-                command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=COMPILE_SECONDS, check=False
+                command,
+                cwd=folder,
+                env=environment(),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=COMPILE_SECONDS,
+                check=False,
             )
         except subprocess.TimeoutExpired:
             raise Unusable(f"javac took more than {COMPILE_SECONDS} seconds") from None

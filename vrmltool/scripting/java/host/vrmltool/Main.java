@@ -36,9 +36,6 @@ public final class Main {
     private final Map<Integer, Session> sessions = new HashMap<>();
 
     public static void main(String[] folders) throws Exception {
-        System.setIn(new ByteArrayInputStream(new byte[0]));
-        System.setOut(new PrintStream(PRINTED, true, StandardCharsets.UTF_8));
-        System.setErr(System.out);
         Main main = new Main();
         for (String folder : folders) {
             Class<?> wiring = loader(List.of(folder), Main.class.getClassLoader()).loadClass("vrml.Wiring");
@@ -46,6 +43,9 @@ public final class Main {
         }
         Class.forName("java.lang.Shutdown"); // halting needs it, and there may be no room to load it then
         Link.open();
+        System.setIn(new ByteArrayInputStream(new byte[0]));
+        System.setOut(new PrintStream(PRINTED, true, StandardCharsets.UTF_8));
+        System.setErr(System.out);
         Runtime runtime = Runtime.getRuntime();
         try {
             while (true) main.serve();
