@@ -3,13 +3,14 @@
 import json
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import _quickjs
 
 from vrmltool.scripting.programs import Program, offset_of
 
 POSITION = re.compile(r"<input>:(\d+):(\d+)")
+ASSIGNED = re.compile(r"(?<![\w$])([\w$]++)\s*+=(?!=)")
 STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*+\1""", re.DOTALL)
 BREAK_OR_ESCAPE = re.compile(r"(\\.)|\n", re.DOTALL)
 MOST_LIBERTIES, MOST_REPARSED = 200, 5_000_000  # each liberty costs one more pass over the text
@@ -51,7 +52,11 @@ class Analysis:
 
     def defines(self, name: str) -> bool:
         """Whether there may be a function `name` once the program has loaded: declared, or assigned."""
-        return name in self.functions or bool(re.search(rf"(?<![\w$]){re.escape(name)}\s*=(?!=)", self.text))
+        return name in self.functions or name in self._assigned
+
+    @cached_property
+    def _assigned(self) -> frozenset[str]:
+        return frozenset(ASSIGNED.findall(self.text))
 
 
 def analyse(program: Program) -> Analysis:
