@@ -64,6 +64,9 @@ class Appearances:
         key = (source, *values.items())
         if key not in self._made:
             made = self._made[key] = self._output.make("Material", source, dict(values), source.name)
+            if max(values.get("diffuseColor", BLACK)) > 1:
+                message = "a diffuseColor above 1 is kept, although VRML97 does not allow it"
+                self._output.approximate(source, made, message, "diffuseColor")
             if "ambientIntensity" in values:
                 trace(made, "ambientIntensity", source, "ambientColor")
         return self._made[key]

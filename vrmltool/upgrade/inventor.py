@@ -12,12 +12,15 @@ from vrmltool.upgrade.bindings import Indices, Runs, is_given
 from vrmltool.upgrade.output import Output, trace
 
 AXES = {"X": (1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "Z": (0.0, 0.0, 1.0)}
+INHERIT = -2
 FAMILIES = {"helvetica": "SANS", "arial": "SANS", "courier": "TYPEWRITER"}
 HINTS_ONLY = frozenset({"Complexity", "PickStyle", "TextureCoordinateBinding"})
 
 
 def replace_inventor_nodes(scene: Scene, output: Output) -> None:
     """In the scene itself. Those that VRML 1.0 has nothing for stay, unless they change nothing."""
+    if any(node.values.get("whichChild") == INHERIT for node in scene.nodes):
+        _inherit_choices(scene)
     replaced = {
         node: _REPLACEMENTS.get(node.kind.name, _if_without_effect)(node, output)
         for node in scene.nodes
@@ -28,6 +31,19 @@ def replace_inventor_nodes(scene: Scene, output: Output) -> None:
         for node in scene.nodes:
             if "children" in node.values:
                 node.values["children"] = [replaced.get(child, child) for child in node["children"]]
+
+
+def _inherit_choices(scene: Scene) -> None:
+    """Inventor's `whichChild -2` chooses as the Switch around it does."""
+    seen: set[Node] = set()
+    waiting = [(root, -1) for root in reversed(scene.roots)]
+    while waiting:
+        node, choice = waiting.pop()
+        if node not in seen and (children := node.values.get("children")):
+            seen.add(node)
+            if node.values.get("whichChild") == INHERIT:
+                node.values["whichChild"] = choice % len(children) if choice >= 0 else choice
+            waiting += [(child, node.values.get("whichChild", choice)) for child in reversed(children)]
 
 
 def _as(kind: str, source: Node, **values: Any) -> Node:

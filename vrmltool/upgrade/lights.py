@@ -25,7 +25,7 @@ def light_of(source: Node, mirrored: bool, output: Output) -> Node:
             is_vector = name in ("location", "direction")
             values[name] = mirrored_point(source[name]) if mirrored and is_vector else source[name]
     values["color"] = tuple(min(max(each, 0.0), 1.0) for each in values["color"])
-    if not 0 <= source["intensity"] <= 1:
+    if output.to_file and not 0 <= source["intensity"] <= 1:
         values["intensity"] = float(source["intensity"] > 1)
         output.approximate(source, made, f"an intensity of {source['intensity']:g} is brought into 0 to 1", "intensity")
     if kind != "DirectionalLight":

@@ -94,8 +94,12 @@ def entry_values(material: Node, index: int, textured: bool) -> Values:
                     values[name] = tuple(first) if numbers is first else first
         if len(values) == len(material.values):
             return values
-    palette = Palette(material, np.array([index], np.int32), textured)
-    return palette.values(palette.diffuse[0], palette.rest[0])
+    indices = np.array([index], np.int32)
+    palette = Palette(material, indices, textured)
+    diffuse = material["diffuseColor"]
+    # Some exporters brighten a model with a diffuse colour above 1. No legal value looks the same, so it stays.
+    shown = diffuse[entry_of(material, "diffuseColor", indices)].clip(0) if len(diffuse) else palette.diffuse
+    return palette.values(shown[0], palette.rest[0])
 
 
 class Colours:

@@ -5,7 +5,7 @@ import numpy as np
 from vrmltool.scene import Node, Prototype, Route, Scene
 from vrmltool.scene.literals import literal
 from vrmltool.scene.writer import legal_name
-from vrmltool.schema import Element, FieldSpec
+from vrmltool.schema import FieldSpec
 from vrmltool.schema.fields import UNIT
 from vrmltool.syntax import tree
 from vrmltool.syntax.values import ValueFault, decode
@@ -122,7 +122,7 @@ def _clamp(material: Node, document: tree.Document) -> None:
     """Browsers took the nearest value from 0 to 1, and strict readers refuse the file."""
     for name, value in material.values.items():
         spec = material.kind.fields[name]
-        if spec.range is not UNIT or spec.type.element is not Element.FLOAT or spec.type.many:
+        if spec.range is not UNIT or name == "diffuseColor":  # that one was used to brighten a model
             continue
         numbers = value if isinstance(value, tuple) else (value,)
         if (min(numbers) < 0 or max(numbers) > 1) and (origin := material.origin(name)):

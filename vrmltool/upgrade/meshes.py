@@ -16,7 +16,7 @@ from vrmltool.upgrade.materials import REST, Palette, Table, component, line_col
 from vrmltool.upgrade.output import Output, trace
 from vrmltool.upgrade.textures import is_on
 from vrmltool.upgrade.vertices import Vertices, bind_normals, winds_against
-from vrmltool.upgrade.walk import State
+from vrmltool.upgrade.walk import INITIAL, State
 
 Part: TypeAlias = tuple[Node | None, Node]  # an appearance and a geometry
 Attributes: TypeAlias = dict[str, tuple[Node, Bound]]  # by the field of the geometry
@@ -112,9 +112,11 @@ class Meshes:
         runs = Runs(shape["coordIndex"])
         if not len(runs) or runs.sizes.max() < least:
             return None
-        if state["Coordinate3"].syntax is None or not len(state["Coordinate3"]["point"]):
-            self._output.lose(shape, f"an {shape.kind.name} with no coordinates is left out")
+        if not len(state["Coordinate3"]["point"]):
+            self._output.lose(shape, f"an {shape.kind.name} on an empty Coordinate3 is left out")
             return None
+        if state["Coordinate3"] is INITIAL["Coordinate3"]:  # perhaps a part that inherited them when inlined
+            self._output.lose(shape, f"an {shape.kind.name} has no Coordinate3 before it, and draws nothing")
         return runs
 
     def _unlit(self, material: Node, entries: Indices) -> tuple[Node, Table | None]:
@@ -187,8 +189,8 @@ class Meshes:
             chosen = group.runs
             if chosen is not None:
                 chosen = chosen[draws[chosen]]
-            elif runs.has_gaps or not draws.all():
-                chosen = np.flatnonzero(draws)
+            elif runs.has_gaps or not draws.all() or (runs.is_vertex[-1] and common.get("convex") is False):
+                chosen = np.flatnonzero(draws)  # this also ends the last face, which Coin3D needs for a concave one
             if chosen is not None and not len(chosen):
                 continue
             made = self._output.make(kind, shape, {**common, "coord": coordinates})

@@ -38,8 +38,17 @@ def upgraded_tree(source: Source, sink: Sink, limits: Limits) -> tuple[tree.Docu
         if dialect is Dialect.VRML1:
             check_graph(scene.roots, sink, limits)
             document = to_document(translate(scene, sink, limits, to_file=True), limits)
+            if "\\" in source.text:
+                _escape_backslashes(document)
         else:
             mend(document, scene, sink.has_errors)
     note = line["rest"].strip() if line else ""  # exporters sign their files there
     document.dialect, document.header.text = Dialect.VRML97, f"{Dialect.VRML97.header} {note}".rstrip()
     return document, dialect
+
+
+def _escape_backslashes(document: tree.Document) -> None:
+    """VRML 1.0 lets one stand alone in a string, as in a DOS path; VRML97 does not (5.9)."""
+    for item in tree.walk(document.items):
+        if isinstance(item, tree.String):
+            item.spelling = tree.String.of(item.value).spelling

@@ -11,7 +11,7 @@ SYSTEM_PYTHON = "/usr/bin/python3"  # the one that Debian's python3-pivy is for
 COIN_SCENE = Path(__file__).parent.parent / "coin_scene.py"
 UNREAD = 3
 LEAST_SAME = 0.98
-ABOUT_ANOTHER_FILE = re.compile(r"(?i)cannot (load|open)|when loading|exception|url|texture|inline")
+ABOUT_ANOTHER_FILE = re.compile(r"(?i)cannot (load|open)|unable to open|when loading|exception|url|texture|inline")
 
 
 def run_peer(*command):
