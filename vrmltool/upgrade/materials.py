@@ -40,10 +40,15 @@ def component(material: Node, name: str, indices: Indices) -> Table:
 
 
 def line_colours(material: Node, indices: Indices) -> Table:
-    """Lines and points are not lit. They show their diffuse colour, unless only an emissive one is given."""
+    """Lines and points are not lit. They show their diffuse colour, unless only another one is given."""
     emissive = component(material, "emissiveColor", indices)
     if "diffuseColor" not in material.values and emissive.any():
         return emissive
+    if (
+        "diffuseColor" not in material.values
+        and np.ptp(ambient := component(material, "ambientColor", indices), 1).any()
+    ):
+        return ambient
     diffuse = component(material, "diffuseColor", indices)
     return (diffuse + emissive).clip(0, 1).round(8) if emissive.any() else diffuse
 

@@ -5,7 +5,7 @@ the shape is split into several, which share their coordinates.
 """
 
 from collections.abc import Hashable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from vrmltool.upgrade.appearances import Appearances
 from vrmltool.upgrade.bindings import Bound, Indices, Runs, bind, is_given, per_part
 from vrmltool.upgrade.materials import REST, Palette, Table, component, line_colours, period
 from vrmltool.upgrade.output import Output, trace
-from vrmltool.upgrade.textures import is_on
+from vrmltool.upgrade.textures import Mapping, is_on
 from vrmltool.upgrade.vertices import Vertices, bind_normals, winds_against
 from vrmltool.upgrade.walk import INITIAL, State
 
@@ -25,6 +25,14 @@ OVERALL = ("DEFAULT", "OVERALL")
 FIRST_ENTRY = np.zeros(1, np.int32)
 SHADES = 32  # to which a face's mean is rounded, so that a smooth gradient makes few shapes
 _INDEX_FIELDS = {"color": "materialIndex", "normal": "normalIndex", "texCoord": "textureCoordIndex"}
+
+
+class Batch(NamedTuple):
+    """The faces or lines that can share one Material."""
+
+    runs: Any  # their numbers, or None for all
+    appearance: Node | None
+    colour: tuple[Node, Bound] | None = None
 
 
 class Meshes:
@@ -54,15 +62,15 @@ class Meshes:
         if normals:
             attributes["normal"] = self._vertices.normals(state["Normal"], mirrored), normals
         if is_plain:
-            groups = [_Group(None, self._appearances.entry(state, 0, mapping))]
+            batches = [Batch(None, self._appearances.entry(state, 0, mapping))]
         else:
             bound = bind(state["MaterialBinding"]["value"], shape["materialIndex"], runs)
-            groups = self._by_material(state, runs, bound, mapping)
+            batches = self._by_material(state, runs, bound, mapping)
         # Default coordinates follow the bounding box, which splitting and mirroring change.
-        explicit = mirrored or len(groups) > 1
+        explicit = mirrored or len(batches) > 1
         if textured and (found := self._vertices.texture_coordinates(shape, state, runs, baked, explicit)):
             attributes["texCoord"] = found
-        parts = self._parts("IndexedFaceSet", shape, state, mirrored, runs, groups, attributes, common)
+        parts = self._parts("IndexedFaceSet", shape, state, mirrored, runs, batches, attributes, common)
         if is_plain:
             self._uncoloured[key] = parts[0][1]
         return parts
@@ -71,10 +79,12 @@ class Meshes:
         runs = self._runs(shape, state, 2)
         if runs is None:
             return []
+        if is_on(state["Texture2"]) or bind_normals(shape, state, runs):
+            self._output.approximate(shape, None, "lines are neither lit nor textured in VRML97")
         material, binding = state["Material"], state["MaterialBinding"]["value"]
         if binding in OVERALL or period(material) == 1:
-            group = _Group(None, self._unlit(material, FIRST_ENTRY)[0])
-            return self._parts("IndexedLineSet", shape, state, mirrored, runs, [group], {}, {})
+            batch = Batch(None, self._unlit(material, FIRST_ENTRY)[0])
+            return self._parts("IndexedLineSet", shape, state, mirrored, runs, [batch], {}, {})
         if binding.startswith("PER_PART"):  # a part is a segment, and VRML97 colours whole polylines
             firsts = np.flatnonzero(runs.is_vertex[:-1] & runs.is_vertex[1:])
             ends = np.full(len(firsts), -1, np.int32)
@@ -85,8 +95,8 @@ class Meshes:
             bound = bind(binding, shape["materialIndex"], runs)
         used = np.unique(bound.used(runs))
         appearance, colours = self._unlit(material, used)
-        group = _Group(None, appearance, None if colours is None else self._coloured(material, colours, used, bound))
-        return self._parts("IndexedLineSet", shape, state, mirrored, runs, [group], {}, {})
+        batch = Batch(None, appearance, None if colours is None else self._coloured(material, colours, used, bound))
+        return self._parts("IndexedLineSet", shape, state, mirrored, runs, [batch], {}, {})
 
     def points(self, shape: Node, state: State, mirrored: bool) -> list[Part]:
         source, material = state["Coordinate3"], state["Material"]
@@ -99,6 +109,8 @@ class Meshes:
             self._output.generate(stop - start, shape)
             coordinates = self._output.bare("Coordinate", {"point": coordinates["point"][start:stop]})
         geometry = self._output.make("PointSet", shape, {"coord": coordinates})
+        if is_on(state["Texture2"]) or state["Normal"] is not INITIAL["Normal"]:
+            self._output.approximate(shape, geometry, "points are neither lit nor textured in VRML97")
         is_plain = state["MaterialBinding"]["value"] in OVERALL or period(material) == 1
         appearance, colours = self._unlit(material, FIRST_ENTRY if is_plain else np.arange(start, stop, dtype=np.int32))
         if colours is not None:
@@ -134,21 +146,21 @@ class Meshes:
         node, index = self._appearances.colours.of(material, colours, used, bound.entries)
         return node, Bound(bound.per_vertex, index)
 
-    def _by_material(self, state: State, runs: Runs, bound: Bound, mapping: Any) -> "list[_Group]":
+    def _by_material(self, state: State, runs: Runs, bound: Bound, mapping: Mapping | None) -> list[Batch]:
         material, surface = state["Material"], self._appearances.surface
         used, entries = np.unique(bound.used(runs), return_inverse=True)
         if len(used) == 1:
-            return [_Group(None, self._appearances.entry(state, int(used[0]), mapping))]
+            return [Batch(None, self._appearances.entry(state, int(used[0]), mapping))]
         palette = Palette(material, used, is_on(state["Texture2"]))
         rest, diffuse = palette.rest, palette.diffuse
         varies = bool((rest != rest[0]).any())
         if varies and palette.glows_only:
             colours = self._coloured(material, rest[:, REST["emissiveColor"]], used, bound)
-            return [_Group(None, surface(state, None, mapping), colours)]
+            return [Batch(None, surface(state, None, mapping), colours)]
         colour = self._coloured(material, diffuse, used, bound) if (diffuse != diffuse[0]).any() else None
         if not varies:
             return [
-                _Group(None, surface(state, palette.values(None if colour else diffuse[0], rest[0]), mapping), colour)
+                Batch(None, surface(state, palette.values(None if colour else diffuse[0], rest[0]), mapping), colour)
             ]
 
         firsts = np.cumsum(runs.sizes) - runs.sizes if bound.per_vertex else np.arange(len(runs))
@@ -160,16 +172,16 @@ class Meshes:
             by_face, blended = np.where(differs, (means * SHADES).round() / SHADES, by_face), bool(differs.any())
         kinds, kind_of_face = np.unique(by_face, axis=0, return_inverse=True)
         order = np.argsort(kind_of_face.ravel(), kind="stable")
-        groups = []
+        batches = []
         for chosen in sorted(np.split(order, np.cumsum(np.bincount(kind_of_face.ravel()))[:-1]), key=min):
             shades = diffuse[entries[firsts[chosen]]]
             is_even = not colour or not (bound.per_vertex or (shades != shades[0]).any())
             values = palette.values(shades[0] if is_even else None, kinds[kind_of_face.flat[chosen[0]]])
-            groups.append(_Group(chosen, surface(state, values, mapping), None if is_even else colour))
+            batches.append(Batch(chosen, surface(state, values, mapping), None if is_even else colour))
         if blended:
             message = "only diffuseColor can vary from vertex to vertex; for the rest each face takes its mean"
-            self._output.approximate(material, groups[0].appearance, message)
-        return groups
+            self._output.approximate(material, batches[0].appearance, message)
+        return batches
 
     def _parts(
         self,
@@ -178,15 +190,15 @@ class Meshes:
         state: State,
         mirrored: bool,
         runs: Runs,
-        groups: "list[_Group]",
+        batches: list[Batch],
         attributes: Attributes,
         common: dict[str, Any],
     ) -> list[Part]:
         coordinates = self._vertices.coordinates(state["Coordinate3"], mirrored)
         draws = runs.sizes >= (3 if kind == "IndexedFaceSet" else 2)
         parts = []
-        for group in groups:
-            chosen = group.runs
+        for batch in batches:
+            chosen = batch.runs
             if chosen is not None:
                 chosen = chosen[draws[chosen]]
             elif runs.has_gaps or not draws.all() or (runs.is_vertex[-1] and common.get("convex") is False):
@@ -196,7 +208,7 @@ class Meshes:
             made = self._output.make(kind, shape, {**common, "coord": coordinates})
             index = runs.index if chosen is None else runs.pick(runs.index, chosen)
             indices = {"coordIndex": index}
-            for field, (node, bound) in ({"color": group.colour, **attributes} if group.colour else attributes).items():
+            for field, (node, bound) in ({"color": batch.colour, **attributes} if batch.colour else attributes).items():
                 made.values[field] = node
                 own = bound.entries
                 if chosen is not None:
@@ -207,17 +219,8 @@ class Meshes:
                     indices[f"{field}Index"] = own.astype(np.int32, copy=False)
                     trace(made, f"{field}Index", shape, _INDEX_FIELDS[field])
             made.values.update(indices)
-            parts.append((group.appearance, made))
+            parts.append((batch.appearance, made))
         return parts
-
-
-class _Group:
-    """The faces that can share one Material; `runs` is None for all."""
-
-    def __init__(self, runs: Any, appearance: Node | None, colour: tuple[Node, Bound] | None = None) -> None:
-        self.runs = runs
-        self.appearance = appearance
-        self.colour = colour
 
 
 def _hints(state: State, runs: Runs, normals: Bound | None, mirrored: bool) -> dict[str, Any]:

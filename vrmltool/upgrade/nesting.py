@@ -13,7 +13,7 @@ from vrmltool.upgrade.steps import Placement, Step
 Piece: TypeAlias = Node | Step | Camera
 
 DIRECTIONAL_LIGHT = VRML97["DirectionalLight"]
-UNLIT = frozenset({"PointLight", "SpotLight", "WorldInfo"})
+UNLIT = frozenset({"Background", "Fog", "NavigationInfo", "PointLight", "SpotLight", "WorldInfo"})
 MOST_NESTED_STEPS = 12  # a longer row is multiplied out, and its parts stand side by side
 MOST_KEPT_STEPS = 3
 MOST_NESTED_LIGHTS = 32

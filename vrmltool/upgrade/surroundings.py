@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from vrmltool.diagnostics import quoted
 from vrmltool.scene import Node
-from vrmltool.schema import VRML97
 from vrmltool.syntax import tree
 from vrmltool.syntax.values import ValueFault, decode
 from vrmltool.upgrade.output import Output, trace
@@ -41,19 +41,6 @@ class Surroundings:
             return [made]
         return []
 
-    def stray(self, source: Node, kind: str) -> None:
-        """Some browsers read these VRML97 nodes in any file."""
-        made = self._only(kind, source)
-        for item in source.syntax.items if source.syntax else ():
-            if isinstance(item, tree.Field) and item.value:
-                spec = VRML97[kind].fields.get(item.name)
-                with suppress(ValueFault):
-                    if spec and spec.holds_value:
-                        made.values[spec.name] = decode(item.value, spec, True)
-                        trace(made, spec.name, source, spec.name)
-                        continue
-                self._output.remark(made, f"{item.name} is left out")
-
     def caligari(self, source: Node) -> None:
         """trueSpace writes its backdrop into a node of its own."""
         colour = source.values.get("background")
@@ -68,6 +55,20 @@ class Surroundings:
         if kind not in self._made:
             self._made[kind] = self._output.make(kind, source, {}, source.name)
         return self._made[kind]
+
+
+def stray(source: Node, output: Output) -> Node:
+    """Some browsers read these VRML97 nodes in any file."""
+    made = output.make(source.kind.name, source, {}, source.name)
+    for item in source.syntax.items if source.syntax else ():
+        if isinstance(item, tree.Field) and item.value:
+            spec = made.kind.fields.get(item.name)
+            with suppress(ValueFault):
+                if spec and spec.holds_value:
+                    made.values[spec.name] = decode(item.value, spec, True)
+                    continue
+            output.remark(made, f"{quoted(item.name)} is left out")
+    return made
 
 
 def _numbers(text: str, count: int, most: float) -> list[float] | None:

@@ -38,8 +38,8 @@ def upgraded_tree(source: Source, sink: Sink, limits: Limits) -> tuple[tree.Docu
         if dialect is Dialect.VRML1:
             check_graph(scene.roots, sink, limits)
             document = to_document(translate(scene, sink, limits, to_file=True), limits)
-            if "\\" in source.text:
-                _escape_backslashes(document)
+            if document.remarks or "\\" in source.text:
+                _polish(document)
         else:
             mend(document, scene, sink.has_errors)
     note = line["rest"].strip() if line else ""  # exporters sign their files there
@@ -47,8 +47,9 @@ def upgraded_tree(source: Source, sink: Sink, limits: Limits) -> tuple[tree.Docu
     return document, dialect
 
 
-def _escape_backslashes(document: tree.Document) -> None:
-    """VRML 1.0 lets one stand alone in a string, as in a DOS path; VRML97 does not (5.9)."""
+def _polish(document: tree.Document) -> None:
     for item in tree.walk(document.items):
-        if isinstance(item, tree.String):
+        if isinstance(item, tree.String):  # VRML 1.0 lets a backslash stand alone, and VRML97 does not (5.9)
             item.spelling = tree.String.of(item.value).spelling
+        elif isinstance(item, tree.Field) and item.value in document.remarks:  # a comment goes before the field's name
+            document.remarks[item] = document.remarks.pop(item.value)

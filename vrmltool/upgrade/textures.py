@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from vrmltool.diagnostics import quoted
 from vrmltool.scene import Node
+from vrmltool.source.urls import Resolver, default_root
 from vrmltool.upgrade.matrices import HUGE, NOISE, Matrix, tidy_vector
 from vrmltool.upgrade.output import Output, trace
 
@@ -16,11 +18,16 @@ def is_on(texture: Node) -> bool:
 
 def texture_of(source: Node, output: Output) -> Node:
     """An image's last byte is taken as alpha, as Inventor did, although the standard calls it transparency."""
-    if source["filename"].strip():
-        made = output.make("ImageTexture", source, {"url": (source["filename"],)}, source.name)
+    url, path = source["filename"], source.file.path
+    has_both = url.strip() and len(source["image"].pixels)
+    if url.strip() and not (has_both and Resolver([default_root(path)]).resolve(url, path).path is None):
+        made = output.make("ImageTexture", source, {"url": (url,)}, source.name)
         trace(made, "url", source, "filename")
     else:
         made = output.make("PixelTexture", source, {"image": source["image"]}, source.name)
+    if has_both:  # browsers fell back on the image
+        kept = "its image is left out" if "url" in made.values else f"{quoted(url)} was not found, so its image is used"
+        output.approximate(source, made, f"a VRML97 texture is a file or an image, not both: {kept}")
     made.values.update(repeatS=source["wrapS"] == "REPEAT", repeatT=source["wrapT"] == "REPEAT")
     if source.values.get("model", "MODULATE") == "BLEND":
         output.approximate(source, made, "the texture model BLEND is left out", "model")

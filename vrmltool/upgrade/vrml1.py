@@ -15,12 +15,12 @@ from vrmltool.syntax import tree
 from vrmltool.upgrade import groups
 from vrmltool.upgrade.cameras import CAMERAS, Camera, viewpoints
 from vrmltool.upgrade.inventor import replace_inventor_nodes
-from vrmltool.upgrade.lights import LIGHTS, light_of
+from vrmltool.upgrade.lights import LIGHTS, lights_of
 from vrmltool.upgrade.nesting import Piece, escaping, is_light, nest
 from vrmltool.upgrade.output import Output
 from vrmltool.upgrade.shapes import Shapes
 from vrmltool.upgrade.steps import TRANSFORMATIONS, Step, step_of
-from vrmltool.upgrade.surroundings import STRAYS, Surroundings
+from vrmltool.upgrade.surroundings import STRAYS, Surroundings, stray
 from vrmltool.upgrade.walk import INITIAL, READS, SEPARATORS, Revisits, State, alternatives
 
 
@@ -124,13 +124,13 @@ class _Translator:
         elif kind in CAMERAS:
             row.append(Camera.of(node, self._mirrored))
         elif kind in LIGHTS:
-            row.append(light := light_of(node, self._mirrored, output))
+            row += (lights := lights_of(node, self._mirrored, output))
             if kind != "DirectionalLight":
-                self._lamps_on.append((light, self._drawn))
+                self._lamps_on.append((lights[0], self._drawn))
         elif kind == "Info":
             row += self._surroundings.info(node)
         elif kind in STRAYS:
-            self._surroundings.stray(node, kind)
+            row.append(stray(node, output))
         elif (chosen := alternatives(node)) is not None:
             self._choice(node, chosen, state, row)
         else:
