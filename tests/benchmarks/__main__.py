@@ -1,9 +1,12 @@
 """Measure whole processes, and print Markdown tables. docs/performance.md has the method."""
 
+import compileall
 import importlib
 from pathlib import Path
 
 import click
+
+import vrmltool
 
 PARTS = ("peers", "growth", "refusals", "simulation")
 
@@ -15,6 +18,7 @@ PARTS = ("peers", "growth", "refusals", "simulation")
 @click.option("--folder", type=click.Path(path_type=Path), default="build/bench", help="For the generated worlds.")
 def main(parts, runs, match, folder):
     folder.mkdir(parents=True, exist_ok=True)
+    compileall.compile_dir(Path(vrmltool.__file__).parent, quiet=1)  # as an install does
     for part in parts or PARTS:
         importlib.import_module(f"tests.benchmarks.{part}").main(folder.resolve(), runs, match)
 

@@ -181,6 +181,8 @@ def _is_default(node: Node, spec: FieldSpec, value: Any) -> bool:
 
 def _as_written(origin: Origin | None, spec: FieldSpec, value: Any) -> tree.Value | None:
     written = origin and origin.syntax.value
+    if isinstance(written, tree.List) and written.array is value:
+        return written
     if isinstance(written, tree.List) and len(written.items) == 1 and not spec.type.many:
         written = written.items[0] if isinstance(written.items[0], tree.Numbers) else None
     try:

@@ -21,7 +21,6 @@ SEPARATOR = re.compile(r"[ \t\r\n,]")
 TO_SPACES = bytes.maketrans(b",\t\r\n", b"    ")
 HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
 OCTAL = re.compile(r"[-+]?0[0-7]+")
-LEADING_ZERO = re.compile(rb"0(?<![0-9]0)[0-9]")
 # Fixed-width output leaves no space before a minus sign; a C suffix is another common slip.
 FUSED = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=[-+]|[fF]?\Z)")
 
@@ -33,6 +32,7 @@ class BadNumbers:
     start: int = 0
     spelling: str = ""  # of the first
     count: int = 0
+    octal: bool = False  # no fault, but VRML97 would read one differently
     guessed: bool = False  # one had no evident meaning, and 0 stands for it
 
 
@@ -82,7 +82,9 @@ def _convert_piece(piece: tree.Numbers, reading: Reading, bad: BadNumbers) -> ND
     line = without_comments(piece.spelling).encode().translate(TO_SPACES)
     if line.isspace() or not line:
         return np.zeros(0, kind)
-    if not (reading.octal and LEADING_ZERO.search(line)):
+    if reading.octal and _has_leading_zero(line):
+        bad.octal = True
+    else:
         try:
             array: NDArray[Any] = np.loadtxt([line], kind, comments=None, ndmin=1, encoding="ascii")
             if kind is np.int32 or np.abs(array).max() <= reading.high:
@@ -90,6 +92,12 @@ def _convert_piece(piece: tree.Numbers, reading: Reading, bad: BadNumbers) -> ND
         except (ValueError, OverflowError):
             pass
     return np.array([number for each in spellings(piece) for number in _convert_one(each, reading, bad)], kind)
+
+
+def _has_leading_zero(line: bytes) -> bool:
+    """A regular expression takes four times as long, because zeros are common."""
+    digits = np.frombuffer(b" " + line, np.uint8) - ord("0")
+    return bool(((digits[1:-1] == 0) & (digits[:-2] > 9) & (digits[2:] <= 9)).any())
 
 
 def _convert_one(match: re.Match[str], reading: Reading, bad: BadNumbers) -> list[float]:

@@ -14,7 +14,8 @@ LEAST_ROOM = 60
 MOST_FIELDS_ON_A_LINE = 3
 MOST_NUMBERS_ON_A_LINE = 16
 MOST_VECTORS_ON_A_LINE = 4
-SHORT_RUN = 400  # characters; a longer run is not split merely to count it
+SHORT_RUN = 300  # characters; the start of a longer run is enough to tell that it has too many numbers
+TOO_MANY = MOST_NUMBERS_ON_A_LINE + 1
 
 
 def format_document(document: tree.Document, limits: Limits) -> str:
@@ -188,7 +189,9 @@ class _Printer:
         return text if text and len(text) <= room else None
 
     def _inline_numbers(self, run: tree.Numbers, kind: FieldType | None) -> str | None:
-        if run.end - run.start > SHORT_RUN * MOST_NUMBERS_ON_A_LINE or "#" in (spelling := run.spelling):
+        if run.end - run.start > SHORT_RUN and len(split(run.text[run.start : run.start + SHORT_RUN])) > TOO_MANY:
+            return None
+        if "#" in (spelling := run.spelling):
             return None
         numbers = split(spelling)
         if kind is None or not kind.many:

@@ -92,6 +92,7 @@ class List:
     items: "list[Item]"
     start: int = NOWHERE
     end: int = NOWHERE
+    array: object = None  # what its numbers were read as, if VRML97 reads them the same; spares reading them again
 
 
 @dataclass(slots=True, eq=False)

@@ -169,6 +169,8 @@ def _numbers(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
         message = f"{quoted(spec.name)} has several values, so they need brackets"
         fix = (Edit(value.start, value.start, "[ "), Edit(_end(value), _end(value), " ]"))
         raise ValueFault(WRONG_VALUE, value.start, _end(value), message, None, result, False, fix)
+    if isinstance(value, tree.List) and not bad.octal:
+        value.array = result
     return result
 
 
