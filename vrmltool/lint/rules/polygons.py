@@ -1,14 +1,16 @@
 """The faults of very many faces at once. Arrays only: nothing here knows a node."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
 from vrmltool.lint.rules.columns import Array
 
-CORNERS_AT_ONCE = 1 << 16  # so that the arrays of one step stay in the cache
+INDICES_AT_ONCE = 1 << 15  # so that the arrays of one step stay in the cache
 NO_AREA = 1e-9  # as a sine: far above the rounding of decimal numbers, and far below any sliver that is meant
 WARP, DENT = 0.02, 0.01  # as parts of a face's radius
 MOST_CORNERS_CROSSED = 100  # the search for edges that cross is quadratic
@@ -29,7 +31,7 @@ class Fault(IntEnum):
 
 
 class Faults(NamedTuple):
-    """The faulty faces, in order."""
+    """The faulty faces; those of one list are in order."""
 
     owners: Array  # which of the index lists
     positions: Array  # of its first index there
@@ -37,45 +39,78 @@ class Faults(NamedTuple):
     faults: Array
 
 
+class _Piece(NamedTuple):
+    """Whole faces from one index list."""
+
+    owner: int
+    start: int
+    indices: Array
+
+
 def find_faults(indices: Sequence[Array], points: Sequence[Array], convex: Sequence[bool]) -> Faults:
     """Each index list goes with one array of points, and is valid for it. Lists may share points."""
-    distinct = {id(each): each for each in points}
-    offsets = dict(zip(distinct, np.cumsum([0, *map(len, distinct.values())]).tolist(), strict=False))
-    joined = np.concatenate(list(distinct.values())) if len(distinct) > 1 else points[0]
-    index = np.concatenate([part for each in indices for part in (each, END)])
-    bounds = np.cumsum([0, *(len(each) + 1 for each in indices)])
+    found = []
+    in_use: dict[int, int] = {}  # where each array of points starts in `joined`
+    for batch in _batches(indices, points):
+        distinct = {id(points[piece.owner]): points[piece.owner] for piece in batch}
+        if distinct.keys() != in_use.keys():
+            in_use = dict(zip(distinct, accumulate(map(len, distinct.values()), initial=0), strict=False))
+            joined = np.concatenate(list(distinct.values())) if len(distinct) > 1 else points[batch[0].owner]
+            plane = (joined @ PROJECTION).view(np.complex128).ravel()
+        offsets = [in_use[id(points[piece.owner])] for piece in batch]
+        found.append(_faults_in(batch, offsets, joined, plane, [convex[piece.owner] for piece in batch]))
+    return Faults(*map(np.concatenate, zip(*found, strict=True)))
 
+
+def _batches(indices: Sequence[Array], points: Sequence[Array]) -> Iterator[list[_Piece]]:
+    """Small lists are joined and long ones are cut. Those that share points come together."""
+    sharing = defaultdict(list)
+    for owner, each in enumerate(points):
+        sharing[id(each)].append(owner)
+    batch, size = [], 0
+    for owner in chain.from_iterable(sharing.values()):
+        index, start = indices[owner], 0
+        while start < len(index):
+            end = start + INDICES_AT_ONCE
+            while end < len(index) and index[end - 1] >= 0:
+                end += 1
+            batch.append(_Piece(owner, start, index[start:end]))
+            size += len(batch[-1].indices)
+            start = end
+            if size >= INDICES_AT_ONCE:
+                yield batch
+                batch, size = [], 0
+    yield batch or [_Piece(owner, 0, END)]
+
+
+def _faults_in(batch: list[_Piece], offsets: list[int], points: Array, plane: Array, convex: list[bool]) -> Faults:
+    index = np.concatenate([part for piece in batch for part in (piece.indices, END)])
+    bounds = np.cumsum([0, *(len(piece.indices) + 1 for piece in batch)])
     ends = np.flatnonzero(index < 0)
-    sizes = np.diff(ends, prepend=-1)
-    sizes -= 1
-    counts = np.diff(np.searchsorted(ends, bounds))
-    bases = np.repeat(np.array([offsets[id(each)] for each in points], np.int32), counts)
+    sizes = np.diff(ends, prepend=-1) - 1
+    pieces = np.repeat(np.arange(len(batch)), np.diff(np.searchsorted(ends, bounds)))
+    bases = np.take(offsets, pieces)
 
     faults = ((sizes > 0) & (sizes < 3)).astype(np.uint8)  # DEGENERATE
-    plane = (joined @ PROJECTION).view(np.complex128).ravel()
     for faces, size in _by_size(sizes):
         corners = index.take(ends[faces] - np.arange(size, 0, -1)[:, None]) + bases[faces]
         if size == 3:
-            faults[faces[_flat_triangles(corners, joined, plane)]] = Fault.DEGENERATE
+            faults[faces[_flat_triangles(corners, points, plane)]] = Fault.DEGENERATE
         else:
-            owners = np.searchsorted(bounds, ends[faces], side="right") - 1
-            faults[faces] = _polygons(corners, joined, np.take(convex, owners))
+            faults[faces] = _polygons(corners, points, np.take(convex, pieces[faces]))
 
     found = np.flatnonzero(faults)
-    starts = ends[found] - sizes[found]
-    owners = np.searchsorted(bounds, starts, side="right") - 1
-    return Faults(owners, starts - bounds[owners], sizes[found], faults[found])
+    owners, starts = np.array([piece[:2] for piece in batch])[pieces[found]].T
+    return Faults(owners, starts + ends[found] - sizes[found] - bounds[pieces[found]], sizes[found], faults[found])
 
 
 def _by_size(sizes: Array) -> Iterator[tuple[Array, int]]:
-    """Batches of faces that have the same number of corners, three or more."""
+    """The faces that have each number of corners, from three up."""
     larger = np.flatnonzero(sizes > 3)
     larger = larger[np.argsort(sizes[larger], kind="stable")]
     for faces in (np.flatnonzero(sizes == 3), *np.split(larger, np.flatnonzero(np.diff(sizes[larger])) + 1)):
         if len(faces):
-            size = int(sizes[faces[0]])
-            step = max(1, CORNERS_AT_ONCE // size)
-            yield from ((faces[start : start + step], size) for start in range(0, len(faces), step))
+            yield faces, int(sizes[faces[0]])
 
 
 def _flat_triangles(corners: Array, points: Array, plane: Array) -> Array:
