@@ -71,11 +71,11 @@ def test_one_diagnostic(text, expected):
         timed("loop TRUE startTime 1"),
         timed("startTime 2e9"),
         timed("") + "DEF Touch TouchSensor { } ROUTE Touch.touchTime TO Clock.startTime",
-        f"PROTO P [ eventIn SFFloat f ] {{ {MOVER} {PATH.replace('key [', 'set_fraction IS f key [')} {MOVE} }} P {{ }}",
+        f"PROTO P [ eventIn SFFloat f ] {{ {MOVER} {PATH.replace('{', '{ set_fraction IS f')} {MOVE} }} P {{ }}",
         "PROTO P [ exposedField MFFloat w [ ] ] { ScalarInterpolator { key IS w keyValue IS w } } P { }",
         "Group { children [ TouchSensor { } Inline { } ] }",
         f"PROTO Block [ ] {{ {BOX} }} Group {{ children [ TouchSensor {{ }} Block {{ }} ] }}",
-        f"PROTO Button [ field MFNode face [ ] ] {{ Group {{ children [ TouchSensor {{ }} Group {{ children IS face }} ] }} }}"
+        "PROTO Button [ field MFNode face [ ] ] { Group { children [ TouchSensor { } Group { children IS face } ] } }"
         f"Button {{ face {BOX} }}",
         "DEF G Group { children TouchSensor { } } DEF S Script { eventOut MFNode n } ROUTE S.n TO G.addChildren",
         f"Group {{ children DEF Touch TouchSensor {{ }} }} Group {{ children [ USE Touch {BOX} ] }}",

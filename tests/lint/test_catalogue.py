@@ -32,7 +32,7 @@ def test_neither_validate_nor_explain_loads_opengl():
     program = """
 import sys
 from vrmltool.lint import catalogue, run
-run.validate(text='#VRML V2.0 utf8\\nScript { url "javascript: var a;" } Group { bboxSize 1 1 1 children Transform { } }')
+run.validate(text='#VRML V2.0 utf8\\nScript { url "javascript:" } Group { bboxSize 1 1 1 children Transform { } }')
 assert "vrmltool.render" not in sys.modules
 catalogue.all_codes()
 assert not {"OpenGL", "pyrender"} & sys.modules.keys()

@@ -67,6 +67,11 @@ def test_where_a_url_leads(text, expected):
     assert [code for _, code in faults(world("a.wrl", text))] == [expected] * bool(expected)
 
 
+def test_java_source_stands_for_its_class():
+    Path("Door.java").touch()
+    assert faults(world("a.wrl", 'Script { url "Door.class" }')) == []
+
+
 def test_an_absolute_path_is_not_portable_even_if_it_is_there():
     assert faults(world("a.wrl", textured(str(Path("Textures/brick.png").resolve())))) == [("a.wrl", "unportable-url")]
 

@@ -53,8 +53,16 @@ def normals(binding):
         (bound(normals("PER_VERTEX")), "wrong-count", "vector"),
         (bound(normals("PER_VERTEX_INDEXED")), "wrong-count", "vector"),
         (bound(normals("PER_FACE_INDEXED"), "normalIndex [ 0, 2 ]"), "bad-index", "2"),
-        (bound(f"{TWO_MATERIALS} MaterialBinding {{ value PER_FACE_INDEXED }}", "materialIndex 1"), "wrong-count", None),
-        (bound(f"{TWO_MATERIALS} MaterialBinding {{ value PER_PART_INDEXED }}", "materialIndex [0, 5]"), "odd-value", "5"),
+        (
+            bound(f"{TWO_MATERIALS} MaterialBinding {{ value PER_FACE_INDEXED }}", "materialIndex 1"),
+            "wrong-count",
+            None,
+        ),
+        (
+            bound(f"{TWO_MATERIALS} MaterialBinding {{ value PER_PART_INDEXED }}", "materialIndex [0, 5]"),
+            "odd-value",
+            "5",
+        ),
         (bound(TEXTURED), "wrong-count", "point"),
         (bound(TEXTURED, "textureCoordIndex [ 0, 1, 1, -1, 0, 1, 2 ]"), "bad-index", "2"),
     ],
@@ -74,7 +82,9 @@ def test_a_fault_is_marked(text, code, mark):
         faces(f"{TWO} {UP} normalPerVertex FALSE normalIndex [ 0 0 ]"),
         faces(f"coordIndex [ 0 1 2 3 -1 0 2 ] {RED_BLUE} colorPerVertex FALSE", kind="IndexedLineSet"),
         # The first corner turns the wrong way; the face as a whole does not.
-        faces(f"convex FALSE coordIndex [ 0 1 2 3 4 5 ] {UP} normalPerVertex FALSE", "2 1 0 1 1 0 1 2 0 0 2 0 0 0 0 2 0 0"),
+        faces(
+            f"convex FALSE coordIndex [ 0 1 2 3 4 5 ] {UP} normalPerVertex FALSE", "2 1 0 1 1 0 1 2 0 0 2 0 0 0 0 2 0 0"
+        ),
         grid(f"height [ 0 0 0 0 0 0 ] {RED_BLUE} colorPerVertex FALSE"),
         shape("IndexedFaceSet { }") + shape("ElevationGrid { }") + shape("Extrusion { }"),
         shape("Extrusion { crossSection [ 0 0, 2 0, 2 1, 1 1, 1 2, 0 2 ] beginCap FALSE endCap FALSE }"),
@@ -126,11 +136,18 @@ def test_a_fault_in_shared_points_is_not_repeated_by_the_shapes():
     assert codes(first + shape("IndexedFaceSet { coord USE P coordIndex [ 2 1 0 ] }")) == ["bad-number"]
 
 
+def test_two_faults_in_one_shape_are_both_reported():
+    assert codes(faces("weight 1 coordIndex [ 0 1 9 ]")) == ["unknown-field", "bad-index"]
+    assert codes(faces(f"{TWO} color Color {{ color [ 255 0 0 ] }}")) == ["wrong-count", "out-of-range"]
+
+
 def test_coordinates_that_were_lost_do_not_make_the_indices_wrong():
     assert codes(old(f"USE Points IndexedFaceSet {{ {OLD_TWO} }}")) == ["undefined-name"]
 
 
 def test_shape_hints_declare_concave_faces():
-    ell = "Coordinate3 { point [ 0 0 0, 2 0 0, 2 1 0, 1 1 0, 1 2 0, 0 2 0 ] } IndexedFaceSet { coordIndex [0,1,2,3,4,5] }"
+    ell = (
+        "Coordinate3 { point [ 0 0 0, 2 0 0, 2 1 0, 1 1 0, 1 2 0, 0 2 0 ] } IndexedFaceSet { coordIndex [0,1,2,3,4,5] }"
+    )
     assert codes(old(ell)) == ["concave-face"]
     assert codes(old("ShapeHints { faceType UNKNOWN_FACE_TYPE } " + ell)) == []

@@ -110,6 +110,8 @@ def _check(job: Job, source: Source) -> Checked:
         write_bytes(source.path, stored_form(source, check.source.text))
     # What can be fixed in a library is reported by the check of that file, which may be fixing it now.
     diagnostics = [each for each in check.findings.diagnostics if each.location.file == source.name or not each.fix]
+    if not check.intact:
+        diagnostics = [replace(each, fix=()) for each in diagnostics]
     return replace(check.result, diagnostics=diagnostics, fixed=fixed)
 
 

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from vrmltool.diagnostics import Place
@@ -14,6 +15,8 @@ from vrmltool.schema import Dialect, NodeType
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
 from vrmltool.syntax.numbers import pieces, spellings, without_comments
+
+MOST_VALUES_AGAIN = 4_000_000
 
 
 class Survey:
@@ -46,7 +49,8 @@ class Survey:
         self.read_faults = [each for each in findings.all.values() if each.place.file is self.document.source]
         self._fault_offsets = sorted(each.place.start for each in self.read_faults)
         self._loss_offsets = sorted(each.place.start for each in self.read_faults if each.lost)
-        self._looked_at: set[tuple[str, int]] = set()
+        self._looks: dict[tuple[str, int], set[tuple[int, ...]]] = {}
+        self._allowance = MOST_VALUES_AGAIN
         self._spoilt: set[tree.Item] = set()
         self._spoilt_lists: set[int] = set()  # by identity, as the copies of a PROTO share them
 
@@ -64,6 +68,11 @@ class Survey:
         if notes and (notes.faulty or any(each.value for each in notes.connections)):
             return False
         return not self._spoilt_lists or self._spoilt_lists.isdisjoint(map(id, node.values.values()))
+
+    def are_sound(self, node: Node, *fields: str) -> bool:
+        """Whether these fields were given and read well, whatever is wrong with the rest of the node."""
+        is_own = self.document.intact and not (node.notes and node.notes.origins)
+        return is_own and all(field in node.values and not self.is_spoilt(node, field) for field in fields)
 
     def spoil(self, node: Node, field: str) -> None:
         """The field has been reported: whatever else follows from its value is not."""
@@ -84,11 +93,20 @@ class Survey:
             return node.faulty
         return bisect_left(self._fault_offsets, value.start) < bisect_left(self._fault_offsets, value.end)
 
-    def is_first_look(self, purpose: str, array: object) -> bool:
-        """False when asked again about the same array, as for each copy of a PROTO."""
-        is_first = (purpose, id(array)) not in self._looked_at
-        self._looked_at.add((purpose, id(array)))
-        return is_first
+    def is_first_look(self, purpose: str, walked: Sized, *context: object) -> bool:
+        """Whether to go through a list: not again for each copy of a PROTO or each USE, unless the context is new.
+
+        One list in many contexts is work that the file's size does not bound, so there is an allowance for it.
+        """
+        contexts = self._looks.setdefault((purpose, id(walked)), set())
+        if (key := tuple(map(id, context))) in contexts:
+            return False
+        if contexts:
+            if len(walked) > self._allowance:
+                return False
+            self._allowance -= len(walked)
+        contexts.add(key)
+        return True
 
     def has_loss_between(self, start: int, end: int) -> bool:
         """Whether something there could not be read."""
@@ -161,10 +179,9 @@ def number_place(node: Node, field: str, position: Any) -> Place[Source]:
         if isinstance(run, tree.Numbers) and run.text is file.text:
             for piece in pieces(run):
                 count = len(without_comments(piece.spelling).replace(",", " ").split())
-                if position < count:
-                    number = next(each for index, each in enumerate(spellings(piece)) if index == position)
+                if position < count and (number := next(islice(spellings(piece), position, None), None)):
                     return file.place(*number.span())
-                position -= count
+                position = max(0, position - count)
     return node.place(field)
 
 

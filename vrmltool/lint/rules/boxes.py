@@ -77,6 +77,8 @@ class _Witnesses:
             return self._of(geometry) if (geometry := node.node_at("geometry")) else NOTHING
         if "coord" in node.kind.fields:
             return self._of_vertices(node)
+        if name == "ElevationGrid" and not self._survey.is_first_look("box", node["height"], node):
+            return NOTHING
         return _of_solid(node)
 
     def _of_vertices(self, node: Node) -> Array:
@@ -85,6 +87,8 @@ class _Witnesses:
         points = holder["point"]
         index = node["coordIndex"] if "coordIndex" in node.kind.fields else None
         if (key := (id(points), id(index))) not in self._of_arrays:
+            if index is not None and not self._survey.is_first_look("box", index, points):
+                return NOTHING
             used = points if index is None else points.take(index[(index >= 0) & (index < len(points))], axis=0)
             self._of_arrays[key] = _extremes(used)
         return self._of_arrays[key]

@@ -9,7 +9,7 @@ from vrmltool.lint.rules.columns import Array
 from vrmltool.lint.rules.examples import SQUARE, face_set
 from vrmltool.lint.rules.indices import Indices
 from vrmltool.lint.rules.polygons import Fault, find_faults
-from vrmltool.lint.survey import Survey, number_place
+from vrmltool.lint.survey import Survey, and_others, number_place
 from vrmltool.scene import Node
 
 _ELL = ("2 1 0, 1 1 0, 1 2 0, 0 2 0, 0 0 0, 2 0 0", "coordIndex [ 0 1 2 3 4 5 -1 ]")
@@ -61,8 +61,6 @@ NORMALS_REVERSED = Code(
     right=face_set(*_LIT, "ccw FALSE"),
 )
 
-# One index list under many sets of points is work that the file's size does not bound.
-MOST_INDICES_AGAIN = 4_000_000
 MOSTLY = 0.9
 
 
@@ -74,12 +72,7 @@ class FaceSet(NamedTuple):
 
 
 def check_faces(survey: Survey, indices: Indices, face_sets: list[FaceSet]) -> None:
-    chosen, seen, again = [], set(), 0
-    for each in {(id(each.corners), id(each.points), each.convex): each for each in face_sets}.values():
-        again += len(each.corners) * (id(each.corners) in seen)
-        if id(each.corners) not in seen or again <= MOST_INDICES_AGAIN:
-            chosen.append(each)
-        seen.add(id(each.corners))
+    chosen = [each for each in face_sets if survey.is_first_look("faces", each.corners, each.points, each.convex)]
     if not chosen:
         return
     _, index_lists, points, convex = zip(*chosen, strict=True)
@@ -88,12 +81,13 @@ def check_faces(survey: Survey, indices: Indices, face_sets: list[FaceSet]) -> N
     _, firsts, counts = np.unique(found.owners * len(Fault) + kinds, return_index=True, return_counts=True)
     for first, count in zip(firsts.tolist(), counts.tolist(), strict=True):
         node, fault = chosen[found.owners[first]].node, Fault(found.faults[first])
+        if not survey.is_first_look(fault.name, chosen[found.owners[first]].corners):
+            continue
         if node.kind.name == "Extrusion":
             _report_cap(survey, node, fault)
             continue
         code, what, hint = _wording(fault, int(found.sizes[first]), survey.vrml1)
-        faces = indices.shape(node).faces
-        message = f"this face {what}" + (f" (the first of {count:,} such among {faces:,})" if count > 1 else "")
+        message = f"this face {what}{and_others(count, indices.shape(node).faces) if count > 1 else ''}"
         survey.report(code, number_place(node, "coordIndex", found.positions[first]), message, hint=hint)
 
 
@@ -131,6 +125,8 @@ def check_orientation(survey: Survey, node: Node, points: Array, normals: Array)
     x, y, z = normals[chosen[0] if len(chosen) else 0].tolist()
     facing = 1 if node["ccw"] else -1
     if facing * (x * (by * cz - bz * cy) + y * (bz * cx - bx * cz) + z * (bx * cy - by * cx)) > 0:
+        return
+    if not survey.is_first_look("orientation", index, points, normals, chosen, node["ccw"]):
         return
 
     positions = np.flatnonzero(index >= 0)

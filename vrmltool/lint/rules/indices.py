@@ -76,7 +76,8 @@ class Indices:
         self._survey = survey
         self._highest: dict[int, int] = {}
         self._shapes: dict[int, Shape] = {}
-        self._misfits: dict[tuple[int, int], int | None] = {}
+        self._unmarked: dict[tuple[int, int], bool] = {}
+        self._alongside: dict[tuple[int, int], bool] = {}
 
     def highest(self, index: Array) -> int:
         if id(index) not in self._highest:
@@ -123,37 +124,42 @@ class Indices:
         if len(index) < needed:
             message = f"{quoted(field)} has {plural(len(index), 'index', 'indices')} for {plural(needed, noun)}"
             self._survey.report(WRONG_COUNT, node.place(field), message)
-        elif len(looked_at) and looked_at.min() < 0:
+            return False
+        if (key := (id(index), len(looked_at))) not in self._unmarked:
             wrong = np.flatnonzero(looked_at < 0)
-            message = f"{quoted(field)} has one index for each {noun}, so it may not hold -1{and_others(len(wrong))}"
-            self._survey.report(BAD_INDEX, number_place(node, field, wrong[0]), message)
-        else:
-            return True
-        return False
+            self._unmarked[key] = not len(wrong)
+            if len(wrong):
+                message = f"{quoted(field)} has one index for each {noun}, so it may not hold -1"
+                self._survey.report(BAD_INDEX, number_place(node, field, wrong[0]), message + and_others(len(wrong)))
+        return self._unmarked[key]
 
     def run_alongside(self, node: Node, field: str, per_face_hint: str | None) -> bool:
         """Whether the field has an index wherever coordIndex has one. A missing last -1 is let pass."""
         index, shape = node[field], self.shape(node)
-        related = (node.place("coordIndex"), "coordIndex")
         if len(index) < shape.length:
+            related = (node.place("coordIndex"), "coordIndex")
             message = f"{quoted(field)} has {plural(len(index), 'entry', 'entries')}, "
             message += f"but needs one for each of the {shape.length:,} in 'coordIndex'"
             hint = per_face_hint if len(index) == shape.faces else None
             self._survey.report(WRONG_COUNT, node.place(field), message, hint=hint, related=related)
             return False
-        if (position := self._misfit(node["coordIndex"], index)) is not None:
-            marker, other = (field, "coordIndex") if index[position] < 0 else ("coordIndex", field)
-            message = f"{quoted(marker)} has -1 as its entry {position + 1:,}, where {quoted(other)} has none"
-            related = (number_place(node, "coordIndex", position), "the same entry of coordIndex")
-            self._survey.report(INDEX_MARKERS, number_place(node, field, position), message, related=related)
-        return position is None
+        if (key := (id(index), id(node["coordIndex"]))) not in self._alongside:
+            self._alongside[key] = self._markers_agree(node, field)
+        return self._alongside[key]
 
-    def _misfit(self, coordinates: Array, index: Array) -> int | None:
-        if (key := (id(coordinates), id(index))) not in self._misfits:
-            ends, other_ends = coordinates[: len(index)] < 0, index[: len(coordinates)] < 0
-            wrong = other_ends > ends if self._survey.vrml1 else other_ends != ends
-            self._misfits[key] = int(wrong.argmax()) if wrong.any() else None
-        return self._misfits[key]
+    def _markers_agree(self, node: Node, field: str) -> bool:
+        index, coordinates = node[field], node["coordIndex"]
+        ends, other_ends = coordinates[: len(index)] < 0, index[: len(coordinates)] < 0
+        # Inventor passes over whatever stands beside a marker.
+        wrong = other_ends > ends if self._survey.vrml1 else other_ends != ends
+        if not wrong.any():
+            return True
+        position = int(wrong.argmax())
+        marker, other = (field, "coordIndex") if index[position] < 0 else ("coordIndex", field)
+        message = f"{quoted(marker)} has -1 as its entry {position + 1:,}, where {quoted(other)} has none"
+        related = (number_place(node, "coordIndex", position), "the same entry of coordIndex")
+        self._survey.report(INDEX_MARKERS, number_place(node, field, position), message, related=related)
+        return False
 
 
 def _are(count: int, noun: str) -> str:

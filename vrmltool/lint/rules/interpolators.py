@@ -28,7 +28,9 @@ SINGLE_PRECISION = 2.5e-7
 
 
 def interpolators(survey: Survey) -> None:
-    for node in survey.settled(*INTERPOLATORS):
+    for node in survey.every(*INTERPOLATORS):
+        if not (survey.is_settled(node) or survey.are_sound(node, "key", "keyValue")):
+            continue
         check_order(survey, node, "key")
         if _counts_agree(survey, node) and len(node["key"]) > 1 and survey.is_first_look("path", node["keyValue"]):
             _paths(survey, node)

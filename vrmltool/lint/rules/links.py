@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -69,23 +70,33 @@ ANCHORS = [("Anchor", "url"), ("WWWAnchor", "name")]
 OTHERS = [("AudioClip", "url"), ("MovieTexture", "url"), ("Script", "url")]
 
 
-def url_lists(survey: Survey, fields: list[tuple[str, str]]) -> Iterator[tuple[Node, str, list[Target]]]:
+def url_lists(survey: Survey, purpose: str, fields: list[tuple[str, str]]) -> Iterator[tuple[Node, str, list[Target]]]:
     """Each field that names files, and where they lead."""
     for kind, field in fields:
         for node in survey.every(kind):
-            if (value := node.values.get(field)) and not survey.is_spoilt(node, field):
+            value, host = node.values.get(field), node.notes and node.notes.host
+            is_new = value and survey.is_first_look(purpose, value, node.syntax, host, node in survey.defined)
+            if value and is_new and not survey.is_spoilt(node, field):
                 urls = [url for url in dict.fromkeys([value] if isinstance(value, str) else value) if url.strip()]
                 # From the first that holds its own content, the rest are never tried.
                 own = next((at for at, url in enumerate(urls) if is_inline(url) or url[:5].lower() == "data:"), None)
-                tried = [target(survey.loader.resolver, node, field, url) for url in urls[:own]]
+                tried = [_target(survey, node, field, url) for url in urls[:own]]
                 if tried and (own is None or any(each.path for each in tried)):
                     yield node, field, tried
 
 
+def _target(survey: Survey, node: Node, field: str, url: str) -> Target:
+    found = target(survey.loader.resolver, node, field, url)
+    if not found.path and node.kind.name == "Script" and url.endswith(".class"):  # a run compiles the source
+        source = target(survey.loader.resolver, node, field, url.removesuffix("class") + "java")
+        return replace(source, url=url) if source.path else found
+    return found
+
+
 def files(survey: Survey) -> None:
-    for node, field, tried in url_lists(survey, IMAGES + INLINES + OTHERS):
+    for node, field, tried in url_lists(survey, "files", IMAGES + INLINES + OTHERS):
         _check(survey, node, field, tried)
-    for node, field, tried in url_lists(survey, ANCHORS):
+    for node, field, tried in url_lists(survey, "anchors", ANCHORS):
         # A site, a folder or a path from the server's top may well be there.
         is_local = all(each.outcome in (Outcome.FOUND, Outcome.MISSING) for each in tried)
         if is_local and not any(each.url.lstrip().startswith(("#", "/", "?")) for each in tried):
@@ -148,7 +159,7 @@ def _proper_spelling(found: Target) -> str | None:
 def images(survey: Survey) -> None:
     """Only their headers are read."""
     problems: dict[Path, str | None] = {}
-    for node, field, tried in url_lists(survey, IMAGES):
+    for node, field, tried in url_lists(survey, "images", IMAGES):
         found = [(each.url, each.path) for each in tried if each.path]
         for _, path in found:
             if path not in problems:
@@ -181,12 +192,13 @@ def anchors(survey: Survey) -> None:
     )
     for node in nodes:
         urls = node.values.get("url", ())
-        in_use = node not in survey.defined
+        in_use = node not in survey.defined and survey.is_first_look("viewpoints", urls)
         if urls and in_use and all(url.startswith("#") and url[1:] and url[1:] not in names for url in urls):
             place = string_place(node, "url", urls[0])
             hint = None if survey.findings.is_full(UNKNOWN_VIEWPOINT, place.file) else did_you_mean(urls[0][1:], names)
             survey.report(UNKNOWN_VIEWPOINT, place, f"no Viewpoint is named {quoted(urls[0][1:])}", hint=hint)
-        wrong = next((each for each in node.values.get("parameter", ()) if each.strip() and "=" not in each), None)
+        parameters = node["parameter"] if survey.is_first_look("parameters", node["parameter"]) else ()
+        wrong = next((each for each in parameters if each.strip() and "=" not in each), None)
         if wrong and not survey.is_spoilt(node, "parameter"):
             message = f"the parameter {quoted(wrong)} is not of the form keyword=value"
             survey.report(BAD_PARAMETER, string_place(node, "parameter", wrong), message)
@@ -195,7 +207,7 @@ def anchors(survey: Survey) -> None:
 def inlines_in(survey: Survey) -> list[Inline]:
     """The first Inline that leads to each list of files."""
     found: dict[object, Inline] = {}
-    for node, field, tried in url_lists(survey, INLINES):
+    for node, field, tried in url_lists(survey, "inlines", INLINES):
         if reached := [(each.url, each.path) for each in tried if each.path]:
             place = string_place(node, field, reached[0][0])
             wanted = frozenset(

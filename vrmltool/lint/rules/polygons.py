@@ -14,8 +14,8 @@ INDICES_AT_ONCE = 1 << 15  # so that the arrays of one step stay in the cache
 NO_AREA = 1e-9  # as a sine: far above the rounding of decimal numbers, and far below any sliver that is meant
 WARP, DENT = 0.02, 0.01  # as parts of a face's radius
 MOST_CORNERS_CROSSED = 100  # the search for edges that cross is quadratic
-# Onto a plane that no model is aligned with.
-PROJECTION = np.array([[0.8314696, 0.1950903], [-0.3826834, 0.7730105], [0.2902847, -0.5555702]])
+# Onto a plane that no model is aligned with, as complex numbers.
+PROJECTION = np.array([0.8314696 + 0.1950903j, -0.3826834 + 0.7730105j, 0.2902847 - 0.5555702j])
 END = np.array([-1], np.int32)
 
 
@@ -56,7 +56,7 @@ def find_faults(indices: Sequence[Array], points: Sequence[Array], convex: Seque
         if distinct.keys() != in_use.keys():
             in_use = dict(zip(distinct, accumulate(map(len, distinct.values()), initial=0), strict=False))
             joined = np.concatenate(list(distinct.values())) if len(distinct) > 1 else points[batch[0].owner]
-            plane = (joined @ PROJECTION).view(np.complex128).ravel()
+            plane = np.einsum("ij,j->i", joined, PROJECTION)  # not `@`, whose threads cost more than the sum
         offsets = [in_use[id(points[piece.owner])] for piece in batch]
         found.append(_faults_in(batch, offsets, joined, plane, [convex[piece.owner] for piece in batch]))
     return Faults(*map(np.concatenate, zip(*found, strict=True)))

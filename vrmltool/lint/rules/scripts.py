@@ -10,6 +10,7 @@ from vrmltool.scene import Node
 from vrmltool.schema import Access
 from vrmltool.scripting.codes import SCRIPT_SYNTAX
 from vrmltool.scripting.programs import Program, file_program, inline_program, is_inline
+from vrmltool.syntax import tree
 
 if TYPE_CHECKING:
     from vrmltool.scripting.ecmascript.syntax import Analysis
@@ -56,8 +57,9 @@ def _program(survey: Survey, node: Node) -> Program | None:
 
 def _functions(survey: Survey, node: Node, analysis: "Analysis") -> None:
     spare = sorted(analysis.functions - node.kind.fields.keys() - {"initialize", "shutdown", "eventsProcessed"})
-    for name, spec in node.kind.fields.items():
-        if spec.access is Access.EVENT_IN and not analysis.defines(name):
-            hint = None if survey.findings.is_full(MISSING_FUNCTION, node.file) else did_you_mean(name, spare)
-            message = f"the program has no function {quoted(name)}, so such events are dropped"
-            survey.report(MISSING_FUNCTION, node.place(name), message, hint=hint)
+    for item in node.syntax.items if node.syntax else ():
+        if isinstance(item, tree.Declaration) and item.access == Access.EVENT_IN and not analysis.defines(item.name):
+            hint = None if survey.findings.is_full(MISSING_FUNCTION, node.file) else did_you_mean(item.name, spare)
+            message = f"the program has no function {quoted(item.name)}, so such events are dropped"
+            place = node.file.place(item.name_start, item.name_start + len(item.name))
+            survey.report(MISSING_FUNCTION, place, message, hint=hint)

@@ -1,7 +1,5 @@
 """The geometry nodes of VRML97."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from vrmltool.diagnostics import Code, Severity, plural, quoted
@@ -41,31 +39,20 @@ LISTS = {
 
 def shapes(survey: Survey) -> None:
     indices = Indices(survey)
-    face_sets = [each for node in _distinct(survey, "IndexedFaceSet") for each in _indexed(survey, indices, node)]
-    for node in _distinct(survey, "IndexedLineSet"):
+    face_sets = [each for node in survey.settled("IndexedFaceSet") for each in _indexed(survey, indices, node)]
+    for node in survey.settled("IndexedLineSet"):
         _indexed(survey, indices, node)
+    for node in survey.every("IndexedFaceSet", "IndexedLineSet"):
+        if node.faulty and survey.are_sound(node, "coord", "coordIndex") and (points := _values(survey, node, "coord")):
+            indices.point_into(node, "coordIndex", points)
     for node in survey.settled("PointSet"):
         if (points := _values(survey, node, "coord")) and (colours := _values(survey, node, "color")):
             indices.suffice(node, colours, points.size, "for the points")
     for node in survey.settled("ElevationGrid"):
         _grid(survey, indices, node)
-    for node in _distinct(survey, "Extrusion"):
+    for node in survey.settled("Extrusion"):
         face_sets += _extrusion(survey, node)
     check_faces(survey, indices, face_sets)
-
-
-def _distinct(survey: Survey, kind: str) -> list[Node]:
-    """One of the copies of a PROTO's node that have the very same values."""
-    nodes = survey.settled(kind)
-    if len(survey.scopes) == 1:
-        return nodes
-    return list({(node.syntax, *_identities(node)): node for node in nodes}.values())
-
-
-def _identities(node: Node) -> Iterator[int]:
-    for value in node.values.values():
-        holder = value.standard if isinstance(value, Node) else None
-        yield from map(id, holder.values.values() if holder else [value])
 
 
 def _values(survey: Survey, node: Node, field: str) -> Values | None:
@@ -143,6 +130,8 @@ def _extrusion(survey: Survey, node: Node) -> list[FaceSet]:
             message = f"{quoted(field)} has {len(node[field]):,} values for a spine of {len(node['spine']):,} points"
             survey.report(ODD_COUNT, node.place(field), message, hint="give one value, or one for each point")
     if not (node["beginCap"] or node["endCap"]) or "crossSection" not in node.values:
+        return []
+    if not survey.is_first_look("caps", node["crossSection"], node["convex"]):
         return []
     outline = np.insert(node["crossSection"], 1, 0, axis=1)
     return [FaceSet(node, np.arange(len(outline), dtype=np.int32), outline, node["convex"])]

@@ -170,7 +170,8 @@ def _report_range(survey: Survey, node: Node, spec: FieldSpec, numbers: Array, w
         message += and_others(len(wrong), numbers.size)
     is_stated = not survey.vrml1 or is_colour or spec.type is MFInt32
     survey.report(OUT_OF_RANGE if is_stated else ODD_VALUE, number_place(node, spec.name, wrong[0]), message, hint=hint)
-    survey.spoil(node, spec.name)
+    if spec.type is MFInt32:  # which face a stray index belongs to is anyone's guess
+        survey.spoil(node, spec.name)
 
 
 def pixels(survey: Survey) -> None:
@@ -188,7 +189,9 @@ def choices(survey: Survey) -> None:
         if (spec.choices or known) and spec.type.element is Element.STRING:
             for node in nodes:
                 value = node.values.get(spec.name, ())
-                for word in dict.fromkeys([value] if isinstance(value, str) else value):
+                if not survey.is_first_look(spec.name, value, node.syntax):
+                    continue
+                for word in [value] if isinstance(value, str) else value:
                     if word and word not in (spec.choices or known) and (spec.choices or word.upper() in known):
                         _report_choice(survey, node, spec, word, spec.choices or known)
                         break

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vrmltool.diagnostics import Code, Severity, plural, quoted
+from vrmltool.diagnostics import Code, Severity, plural
 from vrmltool.lint.rules.examples import vrml1
 from vrmltool.lint.rules.faces import FaceSet, check_faces
 from vrmltool.lint.rules.indices import BAD_INDEX, Indices, Values
@@ -126,9 +126,10 @@ def _materials(survey: Survey, indices: Indices, node: Node, state: State) -> No
     if period < 2 or not _current(survey, node, material, "diffuseColor", "material"):
         return
     index = node["materialIndex"]
-    if _is_long_enough(indices, node, "materialIndex", binding) and indices.highest(index) >= period:
+    cycles = _is_long_enough(indices, node, "materialIndex", binding) and indices.highest(index) >= period
+    if cycles and survey.is_first_look("materials", index):
         wrong = np.flatnonzero(index >= period)
-        message = f"{quoted('materialIndex')} holds {index[wrong[0]]}, but there are only {period:,} materials"
+        message = f"'materialIndex' holds {index[wrong[0]]}, but there are only {period:,} materials"
         survey.report(
             ODD_VALUE,
             number_place(node, "materialIndex", wrong[0]),
