@@ -42,7 +42,7 @@ def shots_of(run: RunOptions, options: RenderOptions) -> list[Shot]:
 def frames(simulation: Simulation, shots: list[Shot], background: Colour | None) -> Iterator[Image.Image]:
     """One at a time. If none of them shows anything, the world's sink is told why."""
     stage, centre = simulation.stage, None
-    has_geometry = in_view = distinct = False
+    has_geometry = can_show = in_view = distinct = False
     for shot in shots:
         simulation.advance(shot.time)
         view = simulation.view()
@@ -55,10 +55,11 @@ def frames(simulation: Simulation, shots: list[Shot], background: Colour | None)
         image, shows_geometry = draw(stage, view, background)
         has_geometry |= bool(view.draws)
         in_view |= shows_geometry
+        can_show = can_show or in_view or any(each.can_show for each in view.draws)
         distinct = distinct or (shows_geometry and not _is_like_background(image, view, background))
         yield image
     if not distinct:
-        _report_empty(simulation, has_geometry, in_view)
+        _report_empty(simulation, has_geometry, can_show, in_view)
 
 
 def _is_like_background(image: Image.Image, view: View, background: Colour | None) -> bool:
@@ -69,15 +70,17 @@ def _is_like_background(image: Image.Image, view: View, background: Colour | Non
     return isinstance(pixel, tuple) and all(abs(a - 255 * b) <= 1 for a, b in zip(pixel, colour, strict=False))
 
 
-def _report_empty(simulation: Simulation, has_geometry: bool, in_view: bool) -> None:
+def _report_empty(simulation: Simulation, has_geometry: bool, can_show: bool, in_view: bool) -> None:
     world, viewpoint = simulation.world, simulation.bound.viewpoint
     place, hint = world.source.place(), None
     if not has_geometry:
         message = "the world has no geometry to draw"
+    elif not can_show:
+        message = "all of the geometry is transparent or has no area"
     elif in_view:
         message, hint = "all that is in view has the colour of the background", "--background white changes that"
     elif simulation.camera().framed:
-        message = "the geometry is transparent, has no area, or faces away"
+        message = "from this side the geometry is too thin to be seen, or faces away"
     else:
         message, hint = "the viewpoint shows none of the geometry", "--camera fit frames it"
         place = viewpoint.place() if viewpoint else place

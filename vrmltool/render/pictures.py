@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Colour = tuple[float, ...]  # red, green, blue and alpha, from 0 to 1
 
 BLACK = (0.0, 0.0, 0.0, 1.0)
+GREY = (0.6, 0.6, 0.6, 1.0)
 
 # Meshes and textures stay uploaded for as long as their world's stage is in use.
 _painters: "WeakKeyDictionary[Stage, Painter]" = WeakKeyDictionary()
@@ -74,7 +75,10 @@ def draw(stage: Stage, view: View, background: Colour | None = None) -> Picture:
 def _backdrop(stage: Stage, view: View) -> tuple[Colour, Plan | None]:
     node = view.bound.background
     if node is None:
-        return BLACK, None
+        # A model that is black all over would be lost on the standard's black, and has no view of its own to keep to.
+        unstaged = view.bound.viewpoint is None and stage.request.mode != "world"
+        lost = unstaged and view.draws and all(each.is_black for each in view.draws) and stage.is_still
+        return GREY if lost else BLACK, None
     if stage not in _backdrops or _backdrops[stage].made_for != (node, node.revision):
         _backdrops[stage] = Backdrop(node)
     backdrop = _backdrops[stage]

@@ -16,6 +16,7 @@ from vrmltool.view.placement import Placement
 Colour = tuple[float, float, float]
 
 MATERIAL_FIELDS = ("diffuseColor", "ambientIntensity", "specularColor", "shininess", "emissiveColor", "transparency")
+BLACK = 0.02
 BATCH = 1 << 20  # numbers worked on at a time
 
 
@@ -81,6 +82,22 @@ class Draw(NamedTuple):
     def matrix(self) -> Floats:
         """From the mesh's coordinates to the world."""
         return self.placement.matrix
+
+    @property
+    def can_show(self) -> bool:
+        """False for a shape with no area, and for one that its Material makes wholly transparent."""
+        material = self.surface.material
+        if material and material.transparency >= 1 and not self.surface.texture:
+            return False
+        return not self.mesh.triangle_count or self.mesh.unit.area > 0
+
+    @property
+    def is_black(self) -> bool:
+        """Whether no light can give it a colour."""
+        material, faces = self.surface.material, self.mesh.triangle_count
+        if material is None or self.mesh.colours or (faces and self.surface.texture):
+            return False
+        return max(material.emissive + (material.diffuse + material.specular if faces else ())) < BLACK
 
 
 class Draws(list[Draw]):

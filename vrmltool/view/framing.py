@@ -27,13 +27,15 @@ CANDIDATES = CANDIDATES / lengths(CANDIDATES * 1.0)[:, None]
 
 MARGIN = 1.1
 FAIR_SHARE = 0.3  # of what the best side shows: a side that shows less is edge-on or behind
-SMALLEST_SCENE = 0.1  # of the picture's shorter side, for the default view to do
+EDGE_ON = 0.1  # the same for the default view, which an author may have meant
+SMALLEST_SCENE = 0.2  # of the picture's shorter side, for the default view to do
+SMALLEST_MOVING_SCENE = 0.05  # what moves needs the room
 FAINTEST = 2e-4  # of the picture's area: shapes that cover less are lost between the pixels
 SAMPLED_DRAWS = 200
 SAMPLED_ELEMENTS = 2000
 
 
-def shows_well(camera: Camera, draws: Draws) -> bool:
+def shows_well(camera: Camera, draws: Draws, still: bool) -> bool:
     """Whether the scene is in the picture, neither tiny nor edge-on. A floor or a sky may reach out of it."""
     planes = camera.planes()
     whole = (draws.spans(planes[:, :3])[1] + planes[:, 3] < 0).all(axis=1)
@@ -46,10 +48,10 @@ def shows_well(camera: Camera, draws: Draws) -> bool:
         return False
     distance = camera.position @ camera.matrix[:3, 2] - (high[:, 2].max() + low[:, 2].min()) / 2
     frame = 2 * camera.spread * distance
+    if extent[:2].max() < (SMALLEST_SCENE if still else SMALLEST_MOVING_SCENE) * frame:
+        return False
     shown = _shown_from(subject, CANDIDATES)
-    return bool(extent[:2].max() >= SMALLEST_SCENE * frame and shown[0] >= FAIR_SHARE * shown.max() / 3) and (
-        not _is_faint(subject, shown[0], frame)
-    )
+    return bool(shown[0] >= EDGE_ON * shown.max()) and not _is_faint(subject, shown[0], frame)
 
 
 def frame(draws: Draws, size: tuple[int, int], side: str | None = None, turning: bool = False) -> Camera:

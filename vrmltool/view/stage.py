@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +72,11 @@ class Stage:
         self.locator = Locator(world.scene, self._limits)
         self._own_camera: Camera | None = None  # for when no viewpoint is bound, or none is heeded
 
+    @cached_property
+    def is_still(self) -> bool:
+        """Whether the world had no ROUTE when this was first asked."""
+        return not any(scope.routes for scope in self.world.scene.scopes())
+
     def fix_framing(self, bound: Bound) -> None:
         """Choose our own camera from the scene as it is now. It then stays, so that what moves is seen to move."""
         request = self.request
@@ -79,7 +85,7 @@ class Stage:
         if not forced and (request.mode == "world" or bound.viewpoint):
             return
         walk = self._walk(self._own_camera)
-        if not forced and walk.draws and shows_well(self._own_camera, walk.draws):
+        if not forced and walk.draws and shows_well(self._own_camera, walk.draws, self.is_still):
             return
         if draws := (self._walk(None) if walk.turning else walk).draws:
             self._own_camera = frame(draws, request.size, request.side, request.turning)

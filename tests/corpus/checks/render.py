@@ -23,6 +23,8 @@ def run(world, folder, scratch):
     said = EMPTY.search(ran.stderr)
     if said and "no geometry" in said[1]:
         return Result("no geometry")
+    if said and "transparent or has no area" in said[1]:
+        return Result("nothing that can show", "by the standard")
     if said is None and not is_one_colour(picture):
         return Result("drawn")
     if said and "viewpoint shows none" in said[1] and has_viewpoint(world, folder):

@@ -17,7 +17,8 @@ from vrmltool.render.plan import Plan
 from vrmltool.render.plan.order import Phase
 
 TILE = 2048  # pixels a side: the samples of a larger picture would take too much memory at once
-PIXELS_PER_LINE_WIDTH = 320  # of the picture's shorter side
+THINNEST_LINE = 2  # pixels: the least at which a smoothed line keeps its full colour
+PIXELS_PER_LINE_WIDTH = 540  # of the picture's shorter side, in a large one
 MODES = {Topology.POINTS: gl.GL_POINTS, Topology.LINES: gl.GL_LINES, Topology.TRIANGLES: gl.GL_TRIANGLES}
 COMMAND_BYTES = 20
 
@@ -115,9 +116,9 @@ def _set_constant_state(size: tuple[int, int]) -> None:
     gl.glDisable(gl.GL_DITHER)
     gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
     gl.glPolygonOffset(-1, -8)
-    width = max(min(size) / PIXELS_PER_LINE_WIDTH, 1)
+    width = max(min(size) / PIXELS_PER_LINE_WIDTH, THINNEST_LINE)
     gl.glLineWidth(width)
-    gl.glPointSize(2 * width)
+    gl.glPointSize(1.5 * width)
 
 
 def _switch(capability: int, on: bool) -> None:

@@ -58,8 +58,9 @@ def _row(light: Light, to_eye: Floats) -> Floats:
     colour = np.clip(node["color"], 0, 1)
     row = np.zeros((8, 4))
     row[4, 3] = math.tau  # a cut-off angle that cuts nothing off
-    row[5] = (*colour * np.clip(node["intensity"], 0, 1), math.tau)
-    row[6] = (*colour * np.clip(node["ambientIntensity"], 0, 1), EVERYWHERE)
+    # An intensity above 1 is out of range, but exporters wrote it and browsers obeyed.
+    row[5] = (*colour * max(node["intensity"], 0), math.tau)
+    row[6] = (*colour * max(node["ambientIntensity"], 0), EVERYWHERE)
     if node.kind.name == "DirectionalLight":
         row[3, :3] = -unit(matrix[:3, :3] @ node["direction"], NOWHERE)
         return row
