@@ -52,11 +52,10 @@ def frames(simulation: Simulation, shots: list[Shot], background: Colour | None)
             if centre is not None:
                 camera = replace(view.camera, matrix=orbit(view.camera, centre, math.tau * shot.turn))
                 view = stage.view(view.bound, camera, view.movie_times)
-        image, shows_geometry = draw(stage, view, background)
+        image, in_view = draw(stage, view, background)
         has_geometry |= bool(view.draws)
-        in_view |= shows_geometry
         can_show = can_show or in_view or any(each.can_show for each in view.draws)
-        distinct = distinct or (shows_geometry and not _is_like_background(image, view, background))
+        distinct = distinct or (in_view and not _is_like_background(image, view, background))
         yield image
     if not distinct:
         _report_empty(simulation, has_geometry, can_show, in_view)

@@ -28,8 +28,8 @@ _backdrops: WeakKeyDictionary[Stage, Backdrop] = WeakKeyDictionary()
 
 
 class Picture(NamedTuple):
-    image: Image.Image  # RGB, or RGBA over a background that is not opaque
-    shows_geometry: bool  # whether any shape is in front of the camera, even one that cannot be made out
+    image: Image.Image  # RGB, or RGBA over a background that is not opaque; not to be changed
+    shows_geometry: bool  # whether any shape has been in this or an earlier picture, even if it cannot be made out
 
 
 def picture_of(simulation: Simulation, background: str | None = None) -> Image.Image:
@@ -38,7 +38,8 @@ def picture_of(simulation: Simulation, background: str | None = None) -> Image.I
     `background` is a CSS colour or "transparent", in place of the world's. Raises CallError
     where OpenGL is missing, and WorldError for a world that is past a limit.
     """
-    return draw(simulation.stage, simulation.view(), None if background is None else parse_colour(background)).image
+    colour = None if background is None else parse_colour(background)
+    return draw(simulation.stage, simulation.view(), colour).image.copy()
 
 
 def parse_colour(text: str) -> Colour:
@@ -69,7 +70,8 @@ def draw(stage: Stage, view: View, background: Colour | None = None) -> Picture:
             if stage not in _painters:
                 _painters[stage] = Painter()
             premultiplied = (*(channel * colour[3] for channel in colour[:3]), colour[3])
-            return Picture(*_painters[stage].paint(view.camera.size, premultiplied, backdrop, plan))
+            painter = _painters[stage]
+            return Picture(painter.paint(premultiplied, backdrop, plan), painter.has_shown_shapes)
 
 
 def _backdrop(stage: Stage, view: View) -> tuple[Colour, Plan | None]:

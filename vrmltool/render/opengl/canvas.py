@@ -3,9 +3,10 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from PIL import Image
 
 from vrmltool.render.opengl import gl
+from vrmltool.render.plan.changes import Rectangle
 
 SAMPLES = 4  # all that Mesa's software renderer offers
 
@@ -27,21 +28,31 @@ class Canvas:
             gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, attachment, gl.GL_RENDERBUFFER, storage)
         return framebuffer
 
-    def begin(self, colour: tuple[float, ...]) -> None:
+    def begin(self, colour: tuple[float, ...], part: Rectangle) -> None:
+        """Clear it, and keep all drawing to a part."""
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._sampled)
         gl.glViewport(0, 0, *self._size)
+        gl.glDisable(gl.GL_SCISSOR_TEST)  # Mesa clears the whole twenty times as fast as a part
         gl.glClearColor(*colour)
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        gl.glDepthMask(True)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
+        gl.glEnable(gl.GL_SCISSOR_TEST)
+        gl.glScissor(*self._from_below(part))
 
-    def read(self) -> NDArray[np.uint8]:
-        """(height, width, 4), multiplied by alpha, the bottom row first."""
-        area = (0, 0, *self._size)
+    def read(self, part: Rectangle, mode: str) -> Image.Image:
+        """As an RGB or an RGBA image."""
+        x, y, width, height = self._from_below(part)
+        corners = (x, y, x + width, y + height)
         gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, self._resolved)
-        gl.glBlitFramebuffer(*area, *area, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+        gl.glBlitFramebuffer(*corners, *corners, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._resolved)
-        pixels = np.empty((self._size[1], self._size[0], 4), np.uint8)
-        gl.glReadPixels(*area, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, gl.pointer(pixels))
-        return pixels
+        pixels = np.empty((height, width, 4), np.uint8)
+        gl.glReadPixels(x, y, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, gl.pointer(pixels))
+        return Image.frombytes(mode, (width, height), pixels.data, "raw", "RGBX" if mode == "RGB" else "RGBa", 0, -1)
+
+    def _from_below(self, part: Rectangle) -> tuple[int, int, int, int]:
+        left, top, right, bottom = part
+        return left, self._size[1] - bottom, right - left, bottom - top
 
 
 @lru_cache(maxsize=1)

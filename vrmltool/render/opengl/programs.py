@@ -8,14 +8,13 @@ import numpy as np
 
 from vrmltool.render.opengl import gl
 from vrmltool.render.opengl.context import NoOpenGL
-from vrmltool.render.plan.lights import MOST_LIGHTS
 from vrmltool.render.plan.looks import Variant
 
 
 @cache
 def program_for(variant: Variant) -> int:
-    switches = {name.upper(): int(value) for name, value in variant._asdict().items()} | {"MOST_LIGHTS": MOST_LIGHTS}
-    head = "#version 450 core\n" + "".join(f"#define {name} {value}\n" for name, value in switches.items())
+    switches = (f"#define {name.upper()} {int(value)}\n" for name, value in variant._asdict().items())
+    head = "#version 450 core\n" + "".join(switches)
     program = int(gl.glCreateProgram())
     for kind, name in ((gl.GL_VERTEX_SHADER, "shape.vert"), (gl.GL_FRAGMENT_SHADER, "shape.frag")):
         text = head + "".join(Path(__file__).with_name(each).read_text("ascii") for each in ("scene.glsl", name))

@@ -23,8 +23,11 @@ vec3 direction_of(vec3 vector) {
 #if LIT
 // What one light of intensity 1 gives, from the direction L.
 vec3 reflected(vec3 diffuse, vec3 N, vec3 V, vec3 L) {
-    float highlight = pow(max(dot(N, direction_of(L + V)), 1e-30), specular.w);
-    return diffuse * max(dot(N, L), 0) + specular.rgb * highlight;
+    vec3 given = diffuse * max(dot(N, L), 0);
+#if SHINY
+    given += specular.rgb * pow(max(dot(N, direction_of(L + V)), 1e-30), specular.w);
+#endif
+    return given;
 }
 
 #if LAMPS
@@ -40,11 +43,15 @@ struct Light {
 
 layout(std140, binding = 1) uniform Lights {
     ivec4 light_count;
-    Light lights[MOST_LIGHTS];
+    Light lights[ROOM];
 };
 
 vec3 from_lamp(Light light, vec3 diffuse, vec3 N, vec3 V) {
+#if LAMPS >= 2
     vec3 L = direction_of(light.position.xyz - point * light.position.w);
+#else
+    vec3 L = light.position.xyz;
+#endif
     vec3 given = light.ambient_radius.rgb * diffuse * emissive.w + light.direct_beam.rgb * reflected(diffuse, N, V, L);
 #if LAMPS >= 2
     vec3 offset = vec4(point, 1) * light.from_light;

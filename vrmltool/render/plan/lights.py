@@ -13,6 +13,7 @@ from vrmltool.view import Light, Stage, View
 from vrmltool.view.draws import Scope
 from vrmltool.view.vectors import inverse, unit
 
+FEW_LIGHTS = 8
 MOST_LIGHTS = 500  # on one shape: as many as fit the 64 KB of a uniform block
 LEVELS = {"DirectionalLight": 1, "PointLight": 2, "SpotLight": 3}  # each needs more of the shader than the last
 EVERYWHERE = 3e38
@@ -22,8 +23,20 @@ NOWHERE = np.zeros(3)
 class LightSet(NamedTuple):
     """The lights on one shape, other than the headlight."""
 
-    level: int  # 0 if there are none
-    block: np.ndarray  # the shader's `Lights`
+    level: int
+    rows: tuple[bytes, ...]  # each is one `Light` of the shader
+
+    @property
+    def room(self) -> int:
+        """The length of the shader's array."""
+        return FEW_LIGHTS if len(self.rows) <= FEW_LIGHTS else MOST_LIGHTS
+
+    def block(self) -> np.ndarray:
+        count = np.array((len(self.rows), 0, 0, 0), np.int32).tobytes()
+        return np.frombuffer(count + b"".join(self.rows).ljust(self.room * len(self.rows[0]), b"\0"), np.uint8)
+
+
+NO_LIGHTS = LightSet(0, ())
 
 
 class Lighting:
@@ -31,26 +44,25 @@ class Lighting:
         self._unscoped = unscoped
         self._to_eye = to_eye
         self._sink = sink
-        self._rows: dict[int, Floats] = {}
-        self._latest: tuple[Scope, LightSet] | None = None
+        self._rows: dict[int, bytes] = {}
+        self._sets: dict[Scope, LightSet] = {}
 
     def of(self, scope: Scope) -> LightSet:
-        if self._latest is None or self._latest[0] is not scope:
-            self._latest = (scope, self._gather(scope))
-        return self._latest[1]
+        if scope not in self._sets:
+            self._sets[scope] = self._gather(scope)
+        return self._sets[scope]
 
     def _gather(self, scope: Scope) -> LightSet:
         lights = list(itertools.islice(itertools.chain(scope, self._unscoped), MOST_LIGHTS + 1))
         if len(lights) > MOST_LIGHTS:
             message = f"more than {MOST_LIGHTS} lights shine on one shape; this one and those after it are left out"
             self._sink.report(TOO_MANY_LIGHTS, lights.pop().node.place(), message)
-        block = np.zeros(4 + 32 * MOST_LIGHTS, np.float32)
-        block.view(np.int32)[0] = len(lights)
-        for row, light in zip(block[4:].reshape(-1, 8, 4), lights, strict=False):
+        for light in lights:
             if id(light) not in self._rows:
-                self._rows[id(light)] = np.nan_to_num(_row(light, self._to_eye)).clip(-EVERYWHERE, EVERYWHERE)
-            row[:] = self._rows[id(light)]
-        return LightSet(max((LEVELS[light.node.kind.name] for light in lights), default=0), block)
+                row = np.nan_to_num(_row(light, self._to_eye)).clip(-EVERYWHERE, EVERYWHERE)
+                self._rows[id(light)] = row.astype(np.float32).tobytes()
+        level = max((LEVELS[light.node.kind.name] for light in lights), default=0)
+        return LightSet(level, tuple(self._rows[id(light)] for light in lights))
 
 
 def _row(light: Light, to_eye: Floats) -> Floats:

@@ -15,16 +15,18 @@ WHITE = (1.0, 1.0, 1.0)
 UNLIT = Material(WHITE, 0, WHITE, 0, WHITE, 0)
 NO_TEXTURE_MATRIX = (1, 0, 0, 0, 1, 0)
 
-# A round primitive gets as many segments as keep its outline within a sixth of a pixel of the true one.
-SEGMENTS = np.array((8, 16, 32, 64, 128))
-LARGEST_RADII = 1 / 6 / (1 - np.cos(np.pi / SEGMENTS[:-1]))
+# A round primitive gets as many segments as keep its outline within a quarter of a pixel of the true one.
+SEGMENTS = np.array((8, 12, 16, 24, 32, 48, 64, 96, 128))
+LARGEST_RADII = 1 / 4 / (1 - np.cos(np.pi / SEGMENTS[:-1]))
 
 
 class Variant(NamedTuple):
     """What a shader is compiled for."""
 
     lit: bool
+    shiny: bool
     lamps: int  # a LightSet's level
+    room: int  # and its room
     textured: bool
     fogged: bool
     cut: bool
@@ -45,6 +47,7 @@ class State(NamedTuple):
     topology: Topology
     solid: bool
     scope: Scope | None  # None is unlit
+    shiny: bool  # whether there is a specular colour, the dearest part of the equation
     texture: Texture | None
     repeat: tuple[bool, bool]
 
@@ -98,7 +101,8 @@ class Looks:
         alpha = 1 if texture and texture.has_alpha else 1 - material.transparency
 
         piece = Piece(mesh, lit, coloured, texture is not None)
-        state = State(mesh.topology, mesh.solid, draw.lights if lit else None, texture, repeat)
+        shiny = lit and max(material.specular) > 0
+        state = State(mesh.topology, mesh.solid, draw.lights if lit else None, shiny, texture, repeat)
         return (
             self._pieces.setdefault(piece, len(self._pieces)),
             self._states.setdefault(state, len(self._states)),

@@ -4,7 +4,7 @@ import numpy as np
 
 from vrmltool.geometry.arrays import Floats
 from vrmltool.render.plan.instances import instance_rows
-from vrmltool.render.plan.lights import Lighting, LightSet, fog_of
+from vrmltool.render.plan.lights import NO_LIGHTS, Lighting, LightSet, fog_of
 from vrmltool.render.plan.looks import Looks, State, Variant
 from vrmltool.render.plan.order import Order, Phase
 from vrmltool.render.plan.projection import Projection
@@ -15,29 +15,32 @@ class Plan:
     """Its arrays have a row for each draw that may be in the picture."""
 
     def __init__(self, view: View, stage: Stage) -> None:
-        self._view = view
-        self._projection = projection = Projection(view)
-        chosen = projection.visible
-        self._to_eye = projection.to_eye @ view.draws.matrices[chosen]
-        self.mirrored = np.linalg.det(self._to_eye[:, :3, :3]) < 0
-        self.looks = Looks(view, chosen, projection.pixel_radii(), stage.textures)
-        self.order = Order(self.looks, self._to_eye)
+        self.view = view
+        self.projection = projection = Projection(view)
+        self.to_eye = projection.to_eye @ view.draws.matrices[projection.visible]
+        self.mirrored = np.linalg.det(self.to_eye[:, :3, :3]) < 0
+        self.looks = Looks(view, projection.visible, projection.pixel_radii(), stage.textures)
+        self.order = Order(self.looks, self.to_eye)
         self.lighting = Lighting(view.lights, projection.to_eye, stage.world.loader.sink)
+        self.has_lines_on_faces = len({state.topology for state in self.looks.states}) > 1
         self._fog = fog_of(view, stage, projection.to_eye)
 
-    def variant(self, state: State, lights: LightSet | None, phase: int) -> Variant:
-        lamps = lights.level if lights else 0
-        return Variant(bool(state.scope), lamps, bool(state.texture), self._fog is not None, phase == Phase.CUT)
+    def lights(self, state: State) -> LightSet:
+        return self.lighting.of(state.scope) if state.scope else NO_LIGHTS
+
+    def variant(self, state: State, phase: int) -> Variant:
+        lights, fogged, cut = self.lights(state), self._fog is not None, bool(phase == Phase.CUT)
+        return Variant(bool(state.scope), state.shiny, lights.level, lights.room, bool(state.texture), fogged, cut)
 
     def instances(self, origins: Floats) -> np.ndarray:
         """`origins` holds, for each piece, the point from which its uploaded positions are measured."""
-        return instance_rows(self._to_eye, origins[self.looks.piece_of], self.mirrored, self.looks.surfaces)
+        return instance_rows(self.to_eye, origins[self.looks.piece_of], self.mirrored, self.looks.surfaces)
 
     def scene_block(self, window: Floats) -> np.ndarray:
         """The block `Scene` of the shaders, for the part of the picture that `window` picks out."""
         block = np.zeros(36, np.float32)
-        block[:16] = (window @ self._projection.matrix).ravel()
+        block[:16] = (window @ self.projection.matrix).ravel()
         if self._fog is not None:
             block[16:33] = self._fog
-        block[33:35] = self._view.headlight, self._view.camera.orthographic
+        block[33:35] = self.view.headlight, self.view.camera.orthographic
         return block

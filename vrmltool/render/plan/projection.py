@@ -25,11 +25,12 @@ class Projection:
         forward = -camera.matrix[:3, 2]
         starts, ends = (each[:, 0] - camera.position @ forward for each in draws.spans(forward[None]))
         limit = self._visibility_limit()
-        self.visible = np.flatnonzero(draws.within(camera.planes()) & (ends > 0) & (starts < limit))
+        self.visible = np.flatnonzero(draws.within(camera.planes()) & (ends > 1e-100) & (starts < limit))
         starts, ends = starts[self.visible], ends[self.visible]
-        far = min(float(ends.max()) * SLACK, limit) if len(ends) else 1.0
+        # Powers of two stay the same from frame to frame while things move.
+        far = min(2.0 ** math.ceil(math.log2(ends.max() * SLACK)), limit) if len(ends) else 1.0
         near = float(np.maximum(starts, np.minimum(ends * NEAREST_PART, self._body())).min(initial=far)) / SLACK
-        near = max(near, far / GREATEST_RATIO)
+        near = 2.0 ** math.floor(math.log2(max(near, far / GREATEST_RATIO)))
         # The shaders work in a unit that keeps their numbers near 1, whatever the size of the world.
         unit = math.sqrt(near * far)
         self.to_eye = np.diag((1 / unit, 1 / unit, 1 / unit, 1)) @ camera.from_world
