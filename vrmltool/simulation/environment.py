@@ -17,7 +17,7 @@ from vrmltool.simulation.population import Roll
 from vrmltool.simulation.viewer import Viewer
 from vrmltool.simulation.walk import within
 from vrmltool.view import Camera, Draws, Stage, touched
-from vrmltool.view.vectors import inverse, rigid
+from vrmltool.view.vectors import rigid
 
 REGION_TYPES = ("ProximitySensor", "VisibilitySensor")
 ROUNDING = 1e-9  # a viewer on the face of a box is inside it, and one who has moved by less has not moved
@@ -71,14 +71,13 @@ class Environment:
         eye = self._viewer.eye()
         crossings = []
         for sensor in {**self._inside, **self._chains}:
-            usable = sensor["enabled"] and sensor in self._chains
-            matrices = [self._places.matrix(chain, eye) for chain in self._chains[sensor]] if usable else []
+            chains = self._chains.get(sensor, []) if sensor["enabled"] else []
             if sensor.kind.name == "ProximitySensor":
-                inverses = [inverse(matrix) for matrix in matrices] if min(sensor["size"]) > 0 else []
+                inverses = [self._places.inverse(chain, eye) for chain in chains] if min(sensor["size"]) > 0 else []
                 self._sense_proximity(sensor, [each @ eye.matrix for each in inverses], sampling)
                 crossings += [self._next_crossing(sensor, each, eye) for each in inverses]
             elif not sampling:
-                self._switch(sensor, any(self._sees(sensor, matrix, eye) for matrix in matrices))
+                self._switch(sensor, any(self._sees(sensor, self._places.matrix(each, eye), eye) for each in chains))
         if not sampling:
             self.crossing = min(filter(None, crossings), default=None)
             if self._solids:

@@ -7,7 +7,7 @@ from vrmltool.scene import Node
 from vrmltool.schema import Access
 from vrmltool.simulation.clock import SECOND, Clock
 from vrmltool.simulation.network import Outlet, Post
-from vrmltool.simulation.population import Roll
+from vrmltool.simulation.population import Population, Roll
 
 
 class Event(NamedTuple):
@@ -28,10 +28,13 @@ Listener = Callable[[Event], None]
 
 
 class Reporter:
-    def __init__(self, clock: Clock, listener: Listener | None) -> None:
+    def __init__(self, clock: Clock, population: Population, listener: Listener | None) -> None:
         self.sounds = Roll()
         self._clock = clock
+        self._population = population
         self._listener = listener
+        self._indexed = (0, 0)
+        self._players: dict[Node | None, list[Node]] = {}
 
     def tell(self, node: Node, name: str, value: Any) -> None:
         if self._listener:
@@ -46,6 +49,12 @@ class Reporter:
         node, name = outlet.node, outlet.name
         self.tell(node, f"{name}_changed" if node.kind.fields[name].access is Access.EXPOSED else name, outlet.value)
         if name == "isActive" and node.kind.fits("AudioClip"):
+            for sound in self._players_of(node):
+                self.tell(sound, "playing", outlet.value)
+
+    def _players_of(self, clip: Node) -> list[Node]:
+        if self._indexed != (state := (self.sounds.revision, self._population.revision)):
+            self._indexed, self._players = state, {}
             for sound in self.sounds:
-                if sound.node_at("source") is node:
-                    self.tell(sound, "playing", outlet.value)
+                self._players.setdefault(sound.node_at("source"), []).append(sound)
+        return self._players.get(clip, [])

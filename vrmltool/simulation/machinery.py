@@ -39,8 +39,8 @@ class Machinery:
         self.names = Names(world.scene)
         self.wiring = Wiring(world.loader.limits)
         self.network = network = self.wiring.network
-        self.reporter = Reporter(clock, listener)
         self.population = Population(world, self.wiring, self.names)
+        self.reporter = Reporter(clock, self.population, listener)
         self.places = Places(self.stage, self.population)
         self.bindings = Bindings(network, clock)
         self.viewer = Viewer(options.size, self.bindings, self.places, clock)

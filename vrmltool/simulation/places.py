@@ -8,6 +8,7 @@ from vrmltool.scene import Node
 from vrmltool.simulation.population import Population
 from vrmltool.view import Camera, Placement, Stage
 from vrmltool.view.placement import enter
+from vrmltool.view.vectors import inverse
 
 Chain = tuple[Node, ...]  # the groups above a node, from the top
 
@@ -19,11 +20,12 @@ class Places:
         self._revision = population.revision
         self._chains: dict[Node, list[Chain]] = {}
         self._matrices: dict[Chain, tuple[int, Floats]] = {}
+        self._inverses: dict[Chain, tuple[Floats, Floats]] = {}
 
     def chains(self, nodes: Iterable[Node]) -> dict[Node, list[Chain]]:
         """Each way down to each node. Being in a choice that is not shown makes no difference (4.4.4)."""
         if self._revision != self._population.revision:
-            self._revision, self._chains, self._matrices = self._population.revision, {}, {}
+            self._revision, self._chains, self._matrices, self._inverses = self._population.revision, {}, {}, {}
         nodes = list(nodes)
         if unknown := [node for node in nodes if node not in self._chains]:
             for node, placements in self._stage.locator.placements_of(unknown).items():
@@ -45,3 +47,10 @@ class Places:
         if not turning:
             self._matrices[chain] = revisions, matrix
         return matrix
+
+    def inverse(self, chain: Chain, eye: Camera) -> Floats:
+        """From the world."""
+        matrix = self.matrix(chain, eye)
+        if chain not in self._inverses or self._inverses[chain][0] is not matrix:
+            self._inverses[chain] = matrix, inverse(matrix)
+        return self._inverses[chain][1]

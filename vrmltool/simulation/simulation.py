@@ -28,7 +28,7 @@ from vrmltool.view import Bound, Camera, View
 
 VIEWPOINT = VRML97["Viewpoint"]
 # A run that is heading past the limit on ticks is refused early. After so many moments:
-FORESEE_EVERY = 128  # the running timers say how many more they need
+FORESEE_AFTER = 128  # the running timers say how many more they need, and again at each doubling
 PACE_EVERY = 16_384  # the pace so far says it, for timers that keep starting each other
 
 
@@ -102,10 +102,12 @@ class Simulation:
         if goal < self._clock.now:
             raise CallError(f"the simulation is at time {self.time:g}, and cannot go back to {time:g}")
         with self._unsampled(goal):
+            first, foresee_at = self._moments, self._moments + FORESEE_AFTER
             timers, since = self._machinery.timers, (self._clock.now, self._moments)
             while (moment := self._next_moment()) is not None and moment <= goal:
                 self._run(moment)
-                if self._moments % FORESEE_EVERY == 0:
+                if self._moments == foresee_at:
+                    foresee_at += self._moments - first
                     self._check_ticks(self._moments + timers.foresee(goal))
                 if (moments := self._moments - since[1]) >= PACE_EVERY + 2 * len(timers.all):
                     self._check_pace(moments / max(moment - since[0], 1), goal)
