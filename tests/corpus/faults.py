@@ -47,6 +47,10 @@ class Ground:
     def values(self, *types):
         return [item.value for _, spec, item in self.fields if spec.type in types]
 
+    def without(self, offset):
+        """The edit that deletes one mark, and leaves a space only where two words would run together."""
+        return Edit(offset, offset + 1, " " if re.fullmatch(r"\S\S\S", self.text[offset - 1 : offset + 2]) else "")
+
     def opening(self, node):
         """The offset just after a node's opening brace."""
         return re.compile(r"(?:[^{#]|#.*)*+\{").match(self.text, node.type_start).end()
@@ -249,12 +253,12 @@ def misspelt_header(ground):
 
 @fault
 def closing_brace_left_out(ground):
-    return [Edit(node.end - 1, node.end, " ") for node in ground.of(tree.Node)]
+    return [ground.without(node.end - 1) for node in ground.of(tree.Node)]
 
 
 @fault
 def opening_brace_left_out(ground):
-    return [Edit(at - 1, at, " ") for at in map(ground.opening, ground.of(tree.Node))]
+    return [ground.without(at - 1) for at in map(ground.opening, ground.of(tree.Node))]
 
 
 @fault
@@ -264,12 +268,12 @@ def closing_brace_doubled(ground):
 
 @fault
 def closing_bracket_left_out(ground):
-    return [Edit(each.end - 1, each.end, " ") for each in ground.of(tree.List)]
+    return [ground.without(each.end - 1) for each in ground.of(tree.List)]
 
 
 @fault
 def opening_bracket_left_out(ground):
-    return [Edit(each.start, each.start + 1, " ") for each in ground.of(tree.List)]
+    return [ground.without(each.start) for each in ground.of(tree.List)]
 
 
 @fault

@@ -67,6 +67,7 @@ PANORAMA = [("Background", name) for name in VRML97["Background"].fields if name
 IMAGES = [("ImageTexture", "url"), ("Texture2", "filename"), *PANORAMA]
 INLINES = [("Inline", "url"), ("WWWInline", "name")]
 ANCHORS = [("Anchor", "url"), ("WWWAnchor", "name")]
+JAVA_TWINS = {"class": "java", "java": "class"}  # a run takes whichever is there
 OTHERS = [("AudioClip", "url"), ("MovieTexture", "url"), ("Script", "url")]
 
 
@@ -87,9 +88,10 @@ def url_lists(survey: Survey, purpose: str, fields: list[tuple[str, str]]) -> It
 
 def _target(survey: Survey, node: Node, field: str, url: str) -> Target:
     found = target(survey.loader.resolver, node, field, url)
-    if not found.path and node.kind.name == "Script" and url.endswith(".class"):  # a run compiles the source
-        source = target(survey.loader.resolver, node, field, url.removesuffix("class") + "java")
-        return replace(source, url=url) if source.path else found
+    stem, _, suffix = url.rpartition(".")
+    if not found.path and node.kind.name == "Script" and (other := JAVA_TWINS.get(suffix.lower())):
+        twin = target(survey.loader.resolver, node, field, f"{stem}.{other}")
+        return replace(twin, url=url) if twin.path else found
     return found
 
 
