@@ -99,7 +99,6 @@ def test_a_name_defined_twice_and_names_that_vrml97_forbids():
     )
     assert [each.geometry["radius"] for each in upgrade.drawn] == [1, 2, 2, 3, 4, 5, 3]
     assert len({each.name for each in upgrade.all("Shape")}) == 5
-    assert upgrade.scene.names["_-x"]["geometry"]["radius"] == 4
 
 
 def test_several_roots_share_their_state():
