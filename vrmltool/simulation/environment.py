@@ -39,7 +39,7 @@ class Environment:
         self._bindings = bindings
         self._chains: dict[Node, list[Chain]] = {}
         self._inside: dict[Node, Floats | None] = {}  # each active sensor, with the viewer's last place in it
-        self._solids: dict[Node, None] = {}  # the Collision nodes that count, and all within them
+        self._solids: set[Node] = set()  # the Collision nodes that count, with all within and above them
         self._obstacles: tuple[Any, Draws] | None = None
         self._touching: set[Node] = set()
         self._last_place: tuple[int, Floats] | None = None
@@ -54,13 +54,14 @@ class Environment:
         # Finding collisions takes a walk of the scene, so it is done only where someone would care.
         outlet = self._network.outlet
         heeded = [node for node in self.collisions if self._viewer.has_moved or outlet(node, "collideTime").inlets]
-        above = self._places.chains(heeded)
-        self._solids = within(heeded, below)
+        self._solids = set(within(heeded, below))
+        for chains in self._places.chains(heeded).values():
+            self._solids.update(*chains)
         self._obstacles = None
         self.watched = {*self.regions, *self._solids}
         if self.watched:
             self.watched.update(self._viewer.carriers())
-            for chains in (*self._chains.values(), *above.values()):
+            for chains in self._chains.values():
                 self.watched.update(*chains)
 
     def sense(self, *, sampling: bool = False) -> None:
@@ -138,8 +139,7 @@ class Environment:
 
     def _sense_collisions(self, eye: Camera) -> None:
         follows_viewer = any(node.kind.name in ("LOD", "Billboard") for node in self._solids)
-        scenery = self.watched.difference([self._bindings.top("Viewpoint")])
-        state = sum(node.revision for node in scenery), follows_viewer and eye.matrix.tobytes()
+        state = sum(node.revision for node in self._solids), follows_viewer and eye.matrix.tobytes()
         if self._obstacles is None or self._obstacles[0] != state:
             self._obstacles = state, self._stage.obstacles(eye)
         jumps, start = self._last_place or (None, eye.position)
