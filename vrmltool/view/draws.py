@@ -149,7 +149,9 @@ class Draws(list[Draw]):
         """For each direction, its greatest product with any point. There must be a draw."""
         at_most = self.spans(directions)[1]
         # The box that reaches furthest gives a first answer, which few other boxes can beat.
-        reached = self._reach_of(np.unique(at_most.argmax(axis=0)), directions)
+        leaders = np.unique(at_most.argmax(axis=0))
+        reached = self._reach_of(leaders, directions)
+        at_most[leaders] = -np.inf
         rivals = np.flatnonzero((at_most > reached + 1e-13 * np.abs(reached)).any(axis=1))
         return np.maximum(reached, self._reach_of(rivals, directions))
 

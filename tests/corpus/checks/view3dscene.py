@@ -66,7 +66,9 @@ def run(world, folder, scratch):
     pair.paste(theirs, (SIZE[0] + 4, 0))
     pair.save(data := io.BytesIO(), "PNG")
     share = agreement(ours, theirs, cover)
-    return Result("agrees" if share >= AGREES else "differs", data=(share, str(world.relative_to(folder)), data.getvalue()))
+    return Result(
+        "agrees" if share >= AGREES else "differs", data=(share, str(world.relative_to(folder)), data.getvalue())
+    )
 
 
 def conclude(results, report):
@@ -77,7 +79,9 @@ def conclude(results, report):
     shutil.rmtree(gallery, ignore_errors=True)
     gallery.mkdir()
     median = statistics.median(share for share, _, _ in rows)
-    summary = f"median agreement {median:.1%}; {sum(row[0] >= AGREES for row in rows)} of {len(rows)} at {AGREES:.0%} or more"
+    summary = (
+        f"median agreement {median:.1%}; {sum(row[0] >= AGREES for row in rows)} of {len(rows)} at {AGREES:.0%} or more"
+    )
     page = ["<!doctype html><meta charset=utf-8><title>vrmltool and view3dscene</title>"]
     page.append(f"<h1>vrmltool (left) and view3dscene (right)</h1><p>{summary}")
     for rank, (share, name, png) in enumerate(rows):

@@ -1,11 +1,12 @@
 // The lighting equation of 4.14.4, in the camera's coordinates. The result is multiplied by its alpha.
 
-centroid in vec4 base;
+in vec4 base;
 #if LIT || FOGGED
 in vec3 point;
 #endif
 #if LIT
-centroid in vec3 smooth_normal;
+in vec3 smooth_normal;  // at the middle of the pixel, which may lie off the triangle
+centroid in vec3 inner_normal;  // somewhere on the triangle
 flat in vec4 specular;  // and the exponent
 flat in vec4 emissive;  // and ambientIntensity
 #endif
@@ -69,7 +70,9 @@ vec3 from_lamp(Light light, vec3 diffuse, vec3 N, vec3 V) {
 
 vec3 lit(vec3 diffuse) {
     vec3 plane = cross(direction_of(dFdx(point)), direction_of(dFdy(point)));
-    vec3 N = direction_of(smooth_normal == vec3(0) ? plane : gl_FrontFacing ? smooth_normal : -smooth_normal);
+    // Far off a sliver, the normal grows longer than any at its corners and would make a spark.
+    vec3 given = dot(smooth_normal, smooth_normal) > 1.02 ? inner_normal : smooth_normal;
+    vec3 N = direction_of(given == vec3(0) ? plane : gl_FrontFacing ? given : -given);
     vec3 V = orthographic > 0 ? vec3(0, 0, 1) : direction_of(-point);
     vec3 sum = emissive.rgb + headlight * reflected(diffuse, N, V, vec3(0, 0, 1));
 #if LAMPS
@@ -90,7 +93,7 @@ float clearness() {
 #endif
 
 void main() {
-    vec4 colour = base;
+    vec4 colour = clamp(base, 0, 1);
 #if TEXTURED
     vec4 texel = texture(image, texture_point);
     colour *= vec4(texel.rgb / max(texel.a, 1e-6), texel.a);  // stored premultiplied, so that holes leave no fringe

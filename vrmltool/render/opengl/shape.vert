@@ -12,12 +12,13 @@ layout(location = 11) in vec4 specular_exponent;
 layout(location = 12) in vec4 emissive_ambient;
 layout(location = 13) in mat2x4 to_texture;
 
-centroid out vec4 base;
+out vec4 base;
 #if LIT || FOGGED
 out vec3 point;
 #endif
 #if LIT
-centroid out vec3 smooth_normal;
+out vec3 smooth_normal;
+centroid out vec3 inner_normal;
 flat out vec4 specular;
 flat out vec4 emissive;
 #endif
@@ -37,6 +38,7 @@ void main() {
 #if LIT
     vec3 turned = vec4(normal, 0) * normal_to_eye;
     smooth_normal = turned * inversesqrt(max(dot(turned, turned), 1e-36));
+    inner_normal = smooth_normal;
     specular = specular_exponent;
     emissive = emissive_ambient;
 #endif

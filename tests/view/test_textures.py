@@ -1,0 +1,137 @@
+import shutil
+import struct
+import subprocess
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.support import codes, load, write_world
+from vrmltool.diagnostics import WorldError
+from vrmltool.loading import ReadOptions
+from vrmltool.source.limits import Limits
+from vrmltool.view import Stage
+
+needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+
+
+def textured(folder, urls, kind="ImageTexture", options=None):
+    text = f"Shape {{ appearance Appearance {{ texture DEF T {kind} {{ url [ {urls} ] }} }} }}"
+    world = load(write_world(folder / "world.wrl", text), options)
+    return Stage(world).textures, world.scene.names["T"], world
+
+
+def pixels_of(folder, urls):
+    textures, node, _ = textured(folder, urls)
+    return textures.of(node).pixels
+
+
+@pytest.mark.parametrize("form", ["PNG", "JPEG", "GIF", "BMP", "TIFF", "SGI"])
+def test_each_format_is_read_by_content_with_the_bottom_row_first(tmp_path, form):
+    image = Image.new("RGB", (16, 32), "red")
+    image.paste("blue", (0, 16, 16, 32))
+    image.save(tmp_path / "picture.dat", form)
+    assert np.abs(pixels_of(tmp_path, '"picture.dat"')[[0, -1], 0] - np.array(((0, 0, 255), (255, 0, 0)))).max() < 4
+
+
+def paletted(*palette):
+    image = Image.new("P", (1, 1), 1)
+    image.putpalette(palette)
+    return image
+
+
+@pytest.mark.parametrize(
+    ("image", "settings", "pixel"),
+    [
+        (Image.new("1", (1, 1), 1), {}, [255]),
+        (Image.new("L", (1, 1), 90), {}, [90]),
+        (Image.new("L", (1, 1), 90), {"transparency": 90}, [90, 0]),
+        (Image.new("I;16", (1, 1), 0x5A5A), {}, [90]),
+        (Image.new("LA", (1, 1), (90, 40)), {}, [90, 40]),
+        (Image.new("RGB", (1, 1), (9, 9, 9)), {}, [9, 9, 9]),
+        (Image.new("RGBA", (1, 1), (1, 2, 3, 4)), {}, [1, 2, 3, 4]),
+        (paletted(0, 0, 0, 7, 7, 7), {}, [7]),
+        (paletted(0, 0, 0, 7, 7, 7), {"transparency": 0}, [7, 255]),
+        (paletted(1, 0, 0, 7, 7, 7), {}, [7, 7, 7]),
+        (paletted(1, 0, 0, 7, 7, 7), {"transparency": 1}, [7, 7, 7, 0]),
+    ],
+)
+def test_components_are_as_4_6_11_2_says(tmp_path, image, settings, pixel):
+    image.save(tmp_path / "a.png", **settings)
+    assert pixels_of(tmp_path, '"a.png"').tolist() == [[pixel]]
+
+
+def test_urls_fall_through_to_a_windows_spelling(tmp_path):
+    (tmp_path / "maps").mkdir()
+    (tmp_path / "broken.png").write_bytes(b"\x89PNG\r\n\x1a\nrubbish")
+    Image.new("L", (1, 1), 77).save(tmp_path / "maps" / "old wood.png")
+    textures, node, world = textured(tmp_path, r'"absent.png" "broken.png" "MAPS\\Old%20Wood.PNG"')
+    assert (textures.of(node).pixels.item(), codes(world)) == (77, [])
+
+
+@pytest.mark.parametrize(
+    ("url", "code"), [("absent.png", "missing-file"), ("a.pcx", "unusable-file"), ("../a.png", "missing-file")]
+)
+def test_what_cannot_be_used_is_a_warning(tmp_path, url, code):
+    (tmp_path / "in").mkdir()
+    Image.new("L", (2, 2)).save(tmp_path / "in" / "a.pcx")
+    Image.new("L", (2, 2)).save(tmp_path / "a.png")
+    textures, node, world = textured(tmp_path / "in", f'"{url}"')
+    assert (textures.of(node), codes(world), world.loader.sink.lost) == (None, [code], False)
+
+
+def test_a_huge_image_is_refused_from_its_header(tmp_path):
+    Image.new("L", (1, 1)).save(tmp_path / "a.png")
+    png = (tmp_path / "a.png").read_bytes()
+    header = b"IHDR" + struct.pack(">II", 10**6, 10**6) + png[24:29]
+    (tmp_path / "a.png").write_bytes(png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:])
+    with pytest.raises(WorldError, match="1000000 by 1000000"):
+        pixels_of(tmp_path, '"a.png"')
+
+
+def test_all_images_together_are_limited(tmp_path):
+    textures, node, _ = textured(tmp_path, "", options=ReadOptions(limits=Limits(pixels=100)))
+    with pytest.raises(WorldError, match="all the world's images"):
+        for number in range(9):
+            Image.new("L", (10, 10)).save(tmp_path / f"{number}.png")
+            node.store("url", (f"{number}.png",))
+            textures.of(node)
+
+
+def test_an_animated_gif_is_a_movie(tmp_path):
+    first, *rest = (Image.new("RGB", (2, 2), colour) for colour in ("red", "lime", "blue"))
+    first.save(tmp_path / "a.gif", save_all=True, append_images=rest, duration=[100, 300, 200])
+    textures, node, _ = textured(tmp_path, '"a.gif"', "MovieTexture")
+    assert textures.duration(node) == pytest.approx(0.6)
+    assert [textures.of(node, time).pixels[0, 0].argmax() for time in (0, 0.1, 0.39, 0.6, 0.05)] == [0, 1, 1, 2, 0]
+
+
+def make_video(path, form):
+    """Ten frames at 25 a second, whose grey is 20 times their number."""
+    frames = np.arange(0, 200, 20, dtype=np.uint8).repeat(32 * 32).tobytes()
+    command = ["ffmpeg", "-v", "error", "-f", "rawvideo", "-pix_fmt", "gray", "-s", "32x32", "-r", "25", "-i", "-"]
+    subprocess.run([*command, "-q:v", "1", "-pix_fmt", "yuv420p", "-f", form, path], input=frames, check=True)
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize("form", ["mpeg", "mpeg1video", "mp4"])
+def test_a_video_gives_the_frame_of_a_time_forwards_and_back(tmp_path, form):
+    make_video(tmp_path / "movie", form)
+    textures, node, _ = textured(tmp_path, '"movie"', "MovieTexture")
+    assert textures.duration(node) == pytest.approx(0.4)
+    greys = [textures.of(node, time).pixels.mean() for time in (0, 0.21, 0.4, 0.08)]
+    assert greys == pytest.approx([0, 100, 180, 40], abs=5)
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize(
+    "playlist",
+    ["ffconcat version 1.0\nfile real.ts\n", "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nreal.ts\n#EXT-X-ENDLIST\n"],
+)
+def test_a_playlist_leads_ffmpeg_to_no_other_file(tmp_path, monkeypatch, playlist):
+    monkeypatch.chdir(tmp_path)
+    make_video(tmp_path / "real.ts", "mpegts")
+    (tmp_path / "list.m3u8").write_text(playlist)
+    textures, node, world = textured(tmp_path, '"list.m3u8"', "MovieTexture")
+    assert (textures.of(node), textures.duration(node), codes(world)) == (None, -1, ["unusable-file"])
