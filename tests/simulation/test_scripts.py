@@ -88,6 +88,21 @@ def test_nodes_made_from_a_string_come_to_life_and_can_be_routed():
     assert (run.at(0.25, "M.shininess"), run.value("created#1/T.isActive"), run.view().triangles) == (0.25, True, 12)
 
 
+def test_a_viewpoint_that_a_script_adds_is_not_bound_but_one_that_a_program_adds_is():
+    def work(script, browser, names):
+        browser.post(names["G"], "addChildren", browser.create_from_string(script, "DEF V Viewpoint { }"))
+
+    run = initializing(
+        work,
+        "PROTO P [ field MFNode all [ ] ] { Group { children IS all } } P { all DEF G Group { } } DEF S Script { }",
+    )
+    run.take_up()
+    assert run.bound.viewpoint is None
+    run.world.scene.roots.append(added := new_node(VRML97["Viewpoint"], {}))
+    run.take_up()
+    assert run.bound.viewpoint is added
+
+
 def test_nodes_from_a_url_are_new_each_time_and_come_as_an_event(tmp_path):
     def work(script, browser, names):
         for _ in range(2):

@@ -48,6 +48,10 @@ class Bindings:
         self.routed = True
         return partial(self.set_bind, node)
 
+    def pass_over_new(self) -> None:
+        """Nodes that came by events are never bound for being the first."""
+        self._untried.clear()
+
     def bind_first(self, scene: Scene, viewpoint: Node | None = None) -> bool:
         """Put the first new node of each type on its stack, if that is empty. True if there was any.
 

@@ -191,6 +191,7 @@ class Simulation:
         It takes a walk of the scene. If nothing that lives has changed, it changes nothing that follows.
         """
         machinery = self._machinery
+        machinery.bindings.pass_over_new()
         machinery.population.take_up()
         bound = machinery.bindings.bind_first(self.world.scene)
         if machinery.timers.notice_changes() or machinery.scripts.waiting or machinery.population.waiting or bound:
