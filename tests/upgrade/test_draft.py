@@ -7,6 +7,7 @@ from tests.upgrade.support import Upgrade
 
 DRAFT = "#VRML Draft #2 V2.0 utf8 Maker\n"
 BOX = "Shape { geometry Box { } }"
+TEXT = 'Shape { geometry Text { fontStyle FontStyle { justify "%s" } } }'
 CLOCK = "DEF T TimeSensor { } DEF I ScalarInterpolator { } "
 ROUTE = "ROUTE T.fraction_changed TO I.set_fraction"
 
@@ -95,6 +96,8 @@ def test_what_only_the_drafts_examples_do():
         (f"Group {{ DEF A {BOX} children USE A }}", f"Group {{ children [ DEF A {BOX} USE A ] }}"),
         (f"Group {{ children DEF A {BOX} USE A }}", f"Group {{ children [ DEF A {BOX} USE A ] }}"),
         ("Shape { Box { } }", BOX),
+        ("Script { field SFFloat a [ 2 ] field MFNode b NULL }", "Script { field SFFloat a 2 field MFNode b [ ] }"),
+        (TEXT % "CENTER", TEXT % "MIDDLE"),
         (f"Group {{ children [ {CLOCK}{ROUTE} ] }}", f"Group {{ children [ {CLOCK}] {ROUTE} }}"),
         (f"{ROUTE} {CLOCK}", CLOCK + ROUTE),
         (CLOCK + "ROUTE T.fraction TO I.Set_Fraction", CLOCK + ROUTE),

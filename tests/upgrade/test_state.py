@@ -92,6 +92,11 @@ def test_a_face_set_used_in_two_colours_is_written_once():
     assert len(upgrade.all("IndexedFaceSet")) == 1
 
 
+def test_a_shape_parked_in_a_switch_apart_from_its_coordinates():
+    upgrade = Upgrade(f"Switch {{ DEF Points {TRIANGLE} DEF Tile {TWO_FACES} }} USE Points USE Tile")
+    assert ([each.name for each in upgrade.scene.roots], upgrade.sink.diagnostics) == (["Tile"], [])
+
+
 def test_a_name_defined_twice_and_names_that_vrml97_forbids():
     upgrade = Upgrade(
         "DEF A Sphere { radius 1 } DEF A Sphere { radius 2 } USE A "

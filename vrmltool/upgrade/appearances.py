@@ -63,11 +63,13 @@ class Appearances:
     def _material(self, source: Node, values: Values) -> Node:
         key = (source, *values.items())
         if key not in self._made:
-            made = self._made[key] = self._output.make("Material", source, dict(values), source.name)
+            repeated = source in self._made
+            made = self._output.make("Material", source, dict(values), source.name, repeated=repeated)
+            self._made[key] = self._made[source] = made
             if max(values.get("diffuseColor", BLACK)) > 1:
                 message = "a diffuseColor above 1 is kept, although VRML97 does not allow it"
                 self._output.approximate(source, made, message, "diffuseColor")
-            if "ambientIntensity" in values:
+            if "ambientIntensity" in values and not repeated:
                 trace(made, "ambientIntensity", source, "ambientColor")
         return self._made[key]
 

@@ -1,14 +1,17 @@
 """Writes into a VRML97 tree what the reader took its slips to mean. A sound tree keeps its meaning."""
 
+from typing import Any
+
 import numpy as np
 
 from vrmltool.scene import Node, Prototype, Route, Scene
 from vrmltool.scene.literals import literal
 from vrmltool.scene.writer import legal_name
-from vrmltool.schema import FieldSpec
-from vrmltool.schema.fields import UNIT
+from vrmltool.schema import VRML97, FieldSpec, NodeType
+from vrmltool.schema.fields import UNIT, MFString
 from vrmltool.syntax import tree
 from vrmltool.syntax.values import ValueFault, decode
+from vrmltool.upgrade.shapes import JUSTIFY
 
 STATEMENTS = (tree.Proto, tree.ExternProto, tree.Route)
 
@@ -25,12 +28,14 @@ def mend(document: tree.Document, scene: Scene, has_faults: bool) -> None:
     for scope, items in scopes:
         if has_faults:
             for kind in scope.prototypes:
-                _mend_declarations(kind.syntax.interface.items if kind.syntax else [], kind.fields)
+                _mend_declarations(kind.syntax.interface.items if kind.syntax else [], kind, kind.defaults)
         for node in scope.nodes:
             if has_faults and node.syntax and (node.kind.role or isinstance(node.kind, Prototype)):
                 _mend_node(node, node.syntax)
-            if node.kind.name == "Material":
+            if node.kind is VRML97["Material"]:
                 _clamp(node, document)
+            elif node.kind is VRML97["FontStyle"]:
+                _respell_justify(node)
         if scope.routes:
             _mend_routes(scope, items)
     if has_faults:
@@ -44,12 +49,12 @@ def _mend_node(node: Node, syntax: tree.Node) -> None:
     origins = node.notes.origins if node.notes else {}
     for name, origin in origins.items():
         origin.syntax.name = name
-    _mend_declarations(syntax.items, node.kind.fields)
+    _mend_declarations(syntax.items, node.kind, node.values)
     items: list[tree.Item] = []
     for item in syntax.items:
         if isinstance(item, tree.Field):
             spec = node.kind.fields.get(item.name)
-            if item.value and not (spec and spec.holds_value and not _mend_value(item, spec, node)):
+            if item.value and not (spec and spec.holds_value and not _mend_value(item, spec, node.values)):
                 items.append(item)
         else:
             items.append(item)
@@ -57,13 +62,16 @@ def _mend_node(node: Node, syntax: tree.Node) -> None:
     _house_bare_nodes(node, syntax)
 
 
-def _mend_declarations(items: list[tree.Item], fields: dict[str, FieldSpec]) -> None:
+def _mend_declarations(items: list[tree.Item], kind: NodeType, values: dict[str, Any]) -> None:
     for item in items:
-        if isinstance(item, tree.Declaration) and (spec := fields.get(item.name)):
+        if isinstance(item, tree.Declaration) and (spec := kind.fields.get(item.name)):
             item.type = spec.type.name
+            if not _mend_value(item, spec, values):
+                empty = tree.List([]) if spec.type.many else tree.Word("NULL")
+                item.value = empty if spec.holds_nodes else literal(spec.default, spec.type)
 
 
-def _mend_value(field: tree.Field, spec: FieldSpec, node: Node) -> bool:
+def _mend_value(field: tree.Field | tree.Declaration, spec: FieldSpec, values: dict[str, Any]) -> bool:
     """False if nothing could be made of the value, so that the field has to go."""
     value = field.value
     if value is None or isinstance(value, tree.Is):
@@ -80,9 +88,9 @@ def _mend_value(field: tree.Field, spec: FieldSpec, node: Node) -> bool:
     try:
         decode(value, spec)
     except ValueFault:
-        if spec.name not in node.values:
+        if spec.name not in values:
             return any(isinstance(each, tree.Node) for each in tree.walk([value]))
-        field.value = literal(node[spec.name], spec.type)
+        field.value = literal(values[spec.name], spec.type)
     return True
 
 
@@ -128,6 +136,12 @@ def _clamp(material: Node, document: tree.Document) -> None:
         if (min(numbers) < 0 or max(numbers) > 1) and (origin := material.origin(name)):
             origin.syntax.value = literal(np.clip(numbers, 0, 1), spec.type)
             document.remarks[origin.syntax] = [f"upgrade: {name} was {' '.join(f'{each:g}' for each in numbers)}"]
+
+
+def _respell_justify(font: Node) -> None:
+    """VRML 1.0's words for it lived on."""
+    if (origin := font.origin("justify")) and not JUSTIFY.keys().isdisjoint(font["justify"]):
+        origin.syntax.value = literal([JUSTIFY.get(each, each) for each in font["justify"]], MFString)
 
 
 def _mend_routes(scope: Scene, items: list[tree.Item]) -> None:

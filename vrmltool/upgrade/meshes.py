@@ -116,7 +116,8 @@ class Meshes:
         if colours is not None:
             self._output.generate(len(colours), shape)
             made = geometry.values["color"] = self._output.bare("Color", {"color": colours})
-            trace(made, "color", material, "diffuseColor")
+            if len(colours) == len(material["diffuseColor"]):
+                trace(made, "color", material, "diffuseColor")
         return [(appearance, geometry)]
 
     def _runs(self, shape: Node, state: State, least: int) -> Runs | None:
@@ -205,7 +206,7 @@ class Meshes:
                 chosen = np.flatnonzero(draws)  # this also ends the last face, which Coin3D needs for a concave one
             if chosen is not None and not len(chosen):
                 continue
-            made = self._output.make(kind, shape, {**common, "coord": coordinates})
+            made = self._output.make(kind, shape, {**common, "coord": coordinates}, repeated=bool(parts))
             index = runs.index if chosen is None else runs.pick(runs.index, chosen)
             indices = {"coordIndex": index}
             for field, (node, bound) in ({"color": batch.colour, **attributes} if batch.colour else attributes).items():
@@ -217,7 +218,8 @@ class Meshes:
                     made.values[f"{field}PerVertex"] = False
                 if own is not index and not np.array_equal(own, index if bound.per_vertex else np.arange(len(own))):
                     indices[f"{field}Index"] = own.astype(np.int32, copy=False)
-                    trace(made, f"{field}Index", shape, _INDEX_FIELDS[field])
+                    if chosen is None:
+                        trace(made, f"{field}Index", shape, _INDEX_FIELDS[field])
             made.values.update(indices)
             parts.append((batch.appearance, made))
         return parts

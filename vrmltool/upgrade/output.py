@@ -1,5 +1,6 @@
 """Makes the VRML97 nodes of an upgrade, and records what they could not say."""
 
+from dataclasses import replace
 from typing import Any
 
 from vrmltool.diagnostics import Code, Severity, Sink
@@ -26,9 +27,15 @@ class Output:
         self._limits = limits
         self._generated = 0
 
-    def make(self, kind: str, source: Node, values: dict[str, Any], name: str | None = None) -> Node:
-        """A value keeps its spelling and comments if `source` has it in a field of the same name."""
-        node = new_node(VRML97[kind], values, source.file, source.syntax, name)
+    def make(
+        self, kind: str, source: Node, values: dict[str, Any], name: str | None = None, *, repeated: bool = False
+    ) -> Node:
+        """A value keeps its spelling and comments if `source` has it in a field of the same name.
+
+        To see that, the writer reads the field again. `repeated` spares it for the many nodes made from one long list.
+        """
+        syntax = replace(source.syntax, items=[]) if repeated and source.syntax else source.syntax
+        node = new_node(VRML97[kind], values, source.file, syntax, name)
         self.nodes.append(node)
         return node
 

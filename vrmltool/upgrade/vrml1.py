@@ -23,6 +23,8 @@ from vrmltool.upgrade.steps import TRANSFORMATIONS, Step, step_of
 from vrmltool.upgrade.surroundings import STRAYS, Surroundings, stray
 from vrmltool.upgrade.walk import INITIAL, READS, SEPARATORS, Revisits, State, alternatives
 
+COST_OF_AIMING = 16  # a camera or light anew at each level that it leaves, counted in copies of a node
+
 
 def translate(scene: Scene, sink: Sink, limits: Limits, *, to_file: bool = False) -> Scene:
     """Runs under `tree_work`, on a graph that has passed `check_graph`. Raises WorldError past a limit.
@@ -57,6 +59,7 @@ class _Translator:
         self._surroundings = Surroundings(output)
         self._mirrored = False
         self._depth = 0
+        self._hidden = False  # under a Switch that chooses something else
         self._earlier: dict[Hashable, tuple[list[Piece], bool, int]] = {}
         self._reused: set[Piece] = set()  # may stand in several places, so no group may take them over
         self._camera_switch: Node | None = None
@@ -93,10 +96,10 @@ class _Translator:
                     row.append(step)
                 elif step.remark:
                     self._output.remark(None, step.remark)
-            elif node in shared:
-                self._revisit(node, state, row)
-            else:
+            elif node not in shared:
                 self._translate(node, state, row)
+            elif not (self._hidden and _lacks_points(node, state)):
+                self._revisit(node, state, row)
 
     def _revisit(self, node: Node, state: State, row: list[Piece]) -> None:
         key = (self._revisits.key(node, state), self._mirrored)
@@ -163,6 +166,11 @@ class _Translator:
         self._lamps_ended += [(lamp, before, self._drawn) for lamp, before in self._lamps_on[keep:]]
         del self._lamps_on[keep:]
 
+    def _escaping(self, group: Node, row: list[Piece], *, lights: bool, steps: bool) -> list[Piece]:
+        pieces = escaping(row, self._output, lights=lights, steps=steps)
+        self._revisits.spend(COST_OF_AIMING * sum(type(each) is not Step for each in pieces), group)
+        return pieces
+
     def _separator(self, node: Node, state: State, row: list[Piece]) -> None:
         mirrored, lamps, output = self._mirrored, len(self._lamps_on), self._output
         inner = self._row_of(node["children"], state.copy())
@@ -175,7 +183,7 @@ class _Translator:
         elif nodes:
             row.append(groups.enclose(node, nodes, self._reused, output))
         if Camera in map(type, inner):
-            row += escaping(inner, output, lights=False, steps=False)
+            row += self._escaping(node, inner, lights=False, steps=False)
 
     def _open_group(self, node: Node, state: State, row: list[Piece]) -> None:
         """One that lets state out. Without a name it has no purpose in VRML97."""
@@ -191,28 +199,30 @@ class _Translator:
             row.append(groups.enclose(node, nodes, self._reused, self._output))
         elif node.kind.name == "Switch":
             self._note_cameras(node, inner)
-        row += escaping(inner, self._output, lights=True, steps=not keeps_steps)
+        row += self._escaping(node, inner, lights=True, steps=not keeps_steps)
 
     def _choice(self, node: Node, chosen: int, state: State, row: list[Piece]) -> None:
         entry, output = state.copy(), self._output
         mirrored = mirrored_after = self._mirrored
+        was_hidden = self._hidden
         choices: list[Node | None] = []
         cameras: list[Piece] = []
         leaks: list[Piece] = []
         for index, child in enumerate(node["children"]):
             self._mirrored, lamps, drawn = mirrored, len(self._lamps_on), self._drawn
+            self._hidden = was_hidden or (index != chosen and node.kind.name == "Switch")
             inner = self._row_of([child], state if index == chosen else entry.copy())
             if index == chosen:
-                mirrored_after, leaks = self._mirrored, escaping(inner, output, lights=True, steps=True)
+                mirrored_after, leaks = self._mirrored, self._escaping(node, inner, lights=True, steps=True)
                 inner = _drawn_part(inner)
             else:
-                hidden = escaping(inner, output, lights=False, steps=False)
+                hidden = self._escaping(node, inner, lights=False, steps=False)
                 cameras += [replace(each, traversed=False) for each in hidden if isinstance(each, Camera)]
                 self._drawn = drawn
                 del self._lamps_on[lamps:]
             nodes = nest(inner, self._depth, output)
             choices.append(groups.enclose(None, nodes, self._reused, output) if nodes else None)
-        self._mirrored = mirrored_after
+        self._mirrored, self._hidden = mirrored_after, was_hidden
         if not any(choices):
             self._note_cameras(node, cameras + leaks)
         elif node.kind.name == "LOD":
@@ -225,6 +235,11 @@ class _Translator:
         """The name of a Switch of cameras, by convention `Cameras`, goes to the group of Viewpoints."""
         if switch.name and not self._camera_switch and Camera in map(type, pieces):
             self._camera_switch = switch
+
+
+def _lacks_points(node: Node, state: State) -> bool:
+    """Authors park shapes in a Switch, apart from their coordinates, to USE them later."""
+    return "coordIndex" in node.values and node["coordIndex"].max(initial=0) >= len(state["Coordinate3"]["point"])
 
 
 def _drawn_part(row: list[Piece]) -> list[Piece]:

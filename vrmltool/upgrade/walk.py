@@ -73,10 +73,10 @@ class Revisits:
         return self._effects[node]
 
     def spend(self, amount: int, cause: Node) -> None:
-        """Count work that comes from USE under different state. Raises WorldError."""
+        """Count work that the size of the file does not bound. Raises WorldError."""
         self._allowance -= amount
         if self._allowance < 0:
-            raise self._limits.refusal("copies", cause.place(), "the number of nodes that USE copies under new state")
+            raise self._limits.refusal("copies", cause.place(), "the number of nodes that are copied for a new state")
 
     def _work_out(self, node: Node) -> Effects:
         name = node.kind.name
