@@ -178,7 +178,7 @@ def test_doubling_groups_that_leak_stay_shared():
 
 
 def test_doubling_lights_is_refused():
-    with pytest.raises(WorldError, match="copies"):
+    with pytest.raises(WorldError, match="copied"):
         Upgrade(doubling(16, "DirectionalLight { }"), Limits(copies=1000))
 
 

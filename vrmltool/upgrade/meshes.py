@@ -197,7 +197,7 @@ class Meshes:
     ) -> list[Part]:
         coordinates = self._vertices.coordinates(state["Coordinate3"], mirrored)
         draws = runs.sizes >= (3 if kind == "IndexedFaceSet" else 2)
-        parts = []
+        parts: list[Part] = []
         for batch in batches:
             chosen = batch.runs
             if chosen is not None:

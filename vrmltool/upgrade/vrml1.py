@@ -7,6 +7,8 @@ and cameras. nesting.py makes nodes of a row, and says what leaks from it into t
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from vrmltool.diagnostics import Sink, quoted
 from vrmltool.scene import Node, Scene
 from vrmltool.scene.node import NO_FILE
@@ -33,7 +35,8 @@ def translate(scene: Scene, sink: Sink, limits: Limits, *, to_file: bool = False
     """
     output = Output(scene.document.source if scene.document else NO_FILE, sink, limits, to_file)
     replace_inventor_nodes(scene, output)
-    roots = _Translator(Revisits(scene, limits), output).world(scene.roots)
+    with np.errstate(all="ignore"):  # the determinant of a nearly flat matrix underflows
+        roots = _Translator(Revisits(scene, limits), output).world(scene.roots)
     if to_file:
         _remark_on_unread(scene, output)
     if output.loose_remarks:
