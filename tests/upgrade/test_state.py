@@ -77,6 +77,12 @@ def test_names_and_comments_stay_with_their_nodes():
     assert "diffuseColor 1 .8 0 # gold" in upgrade.words
 
 
+def test_the_comments_that_open_a_file_stay_at_its_top():
+    upgrade = Upgrade(f"{VRML1}# Copyright\n\n# 1996\nSeparator {{ Material {{ shininess 1 }} Cube {{ }} }}")
+    assert upgrade.text.startswith("#VRML V2.0 utf8\n\n# Copyright\n\n# 1996\n\nShape {")
+    assert upgrade.text.count("1996") == 1
+
+
 def test_use_stays_use_unless_the_state_that_it_reads_differs():
     upgrade = Upgrade(
         "DEF Part Separator { Sphere { } } ShapeHints { creaseAngle 1 } USE Part "

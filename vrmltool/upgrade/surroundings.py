@@ -27,7 +27,7 @@ class Surroundings:
         """What stands in the Info's own place."""
         name, text = source.name, source["string"]
         if name == "Viewer" and (viewer := VIEWERS.get(text.strip().lower())):
-            self._only("NavigationInfo", source).values["type"] = (viewer, "ANY")
+            self._only("NavigationInfo", source).values["type"] = (viewer,)
         elif name == "ViewerSpeed" and (speed := _numbers(text, 1, 1e9)):
             self._only("NavigationInfo", source).values["speed"] = speed[0]
         elif name == "BackgroundColor" and (colour := _numbers(text, 3, 1)):

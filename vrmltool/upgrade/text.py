@@ -10,7 +10,7 @@ from vrmltool.schema import Dialect
 from vrmltool.source.limits import Limits, tree_work
 from vrmltool.source.options import ReadOptions
 from vrmltool.source.reading import read_input
-from vrmltool.source.text import Source
+from vrmltool.source.text import LINE_END, Source
 from vrmltool.syntax import tree
 from vrmltool.syntax.header import HEADER_LINE
 from vrmltool.syntax.parser import parse
@@ -35,16 +35,31 @@ def upgraded_tree(source: Source, sink: Sink, limits: Limits) -> tuple[tree.Docu
         respell(document, sink, quietly=True)
         scene = build(document, sink, limits)
         line = HEADER_LINE.match(document.header.text)
+        preface = ""
         if dialect is Dialect.VRML1:
+            first = document.items[0].start if document.items else 0
             check_graph(scene.roots, sink, limits)
             document = to_document(translate(scene, sink, limits, to_file=True), limits)
+            preface = _take_preface(document, first)
             if document.remarks or "\\" in source.text:
                 _polish(document)
         else:
             mend(document, scene, sink.has_errors)
     note = line["rest"].strip() if line else ""  # exporters sign their files there
-    document.dialect, document.header.text = Dialect.VRML97, f"{Dialect.VRML97.header} {note}".rstrip()
+    document.dialect, document.header.text = Dialect.VRML97, f"{Dialect.VRML97.header} {note}".rstrip() + preface
     return document, dialect
+
+
+def _take_preface(document: tree.Document, end: int) -> str:
+    """The comments before the first node speak of the file, so they stay at its top whatever comes first now."""
+    if not document.items or document.items[0].start == end or end <= document.header.end:
+        return ""
+    lines = LINE_END.split(document.source.text[document.header.end : end])
+    if any(line.strip()[:1] not in "#" for line in lines):  # a syntax error stands there
+        return ""
+    document.header.end = end
+    comments = "\n".join(line.strip() for line in lines).strip()
+    return comments and f"\n\n{comments}"
 
 
 def _polish(document: tree.Document) -> None:
