@@ -1,3 +1,3 @@
-from vrmltool.cli import main
+from vrmltool.cli import run
 
-main(prog_name="vrml")
+run()

@@ -1,5 +1,5 @@
 """The `vrml` command: options in, a library call, a report out."""
 
-from vrmltool.cli.main import main
+from vrmltool.cli.main import main, run
 
-__all__ = ["main"]
+__all__ = ["main", "run"]

@@ -1,7 +1,10 @@
 """The group of commands, and how each of them ends."""
 
+import atexit
+import gc
 import importlib
 import io
+import os
 import sys
 from typing import Any
 
@@ -13,6 +16,7 @@ from vrmltool.diagnostics import CallError, WorldError, printable
 # Each is `command` in the module of its name, imported on use so that start-up stays short.
 COMMANDS = ("validate", "explain", "print", "upgrade", "render", "trace", "info", "export")
 INTERRUPTED = 130
+OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 class _Commands(click.Group):
@@ -54,3 +58,11 @@ def main() -> None:
 
     Exit status: 0 done; 1 the input has an error; 2 the call is wrong or the machine lacks something.
     """
+
+
+def run() -> None:
+    """The entry point: `main`, in a process tuned to load one large graph of objects and then end."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and idle threads cost start-up time
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or the whole scene is searched for garbage once more
+    main(prog_name="vrml")

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from vrmltool.diagnostics import Code, Place, Severity, Sink, WorldError, did_you_mean, quoted
@@ -62,8 +63,6 @@ class Loader:
         self.sink = sink
         self.options = options = options or ReadOptions()
         self.limits = options.limits
-        roots = [default_root(None if path == STDIN else path), *([options.root] if options.root else [])]
-        self.resolver = Resolver(roots, options.url_map)
         self.expander = Expander(self.limits)
         self._documents: dict[Path, tree.Document] = {}
         self._libraries: dict[tree.Document, Library] = {}
@@ -72,6 +71,11 @@ class Loader:
         self._inlining: list[Path] = []
         self._defining: list[Declared] = []
         self._unfound: dict[Prototype, list[Target]] = {}
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        root, wider = default_root(None if self.path == STDIN else self.path), self.options.root
+        return Resolver([root, wider] if wider else [root], self.options.url_map)
 
     def read(self) -> Source:
         """The world's own text."""

@@ -57,7 +57,8 @@ class _Writer:
         self._routed = {end for route in self._routes for end in (route.source, route.target)}
         self._authors_names = {node.name for node in self._uses}
         self._names: dict[Node, str] = {}
-        self._taken: Counter[str] = Counter()
+        self._taken: set[str] = set()
+        self._suffixes: Counter[str] = Counter()
 
     def items(self) -> list[tree.Item]:
         for node in self._scene.roots:
@@ -85,9 +86,9 @@ class _Writer:
     def _new_name(self, node: Node) -> str:
         stem = name = legal_name(node.name or node.kind.name)
         while name in self._taken or (name != node.name and name in self._authors_names):
-            self._taken[stem] += 1
-            name = f"{stem}_{self._taken[stem] + 1}"
-        self._taken[name] += 0
+            self._suffixes[stem] += 1
+            name = f"{stem}_{self._suffixes[stem] + 1}"
+        self._taken.add(name)
         return name
 
     def _require(self, kind: Prototype) -> None:

@@ -15,7 +15,7 @@ from vrmltool.syntax import tree
 Braced: TypeAlias = tree.Node | tree.Proto
 
 INDENT = re.compile(r"[ \t]*")
-BLANK_NEXT_LINE = re.compile(r"[ \t,]*(?:#[^\r\n]*)?(?:\r\n?|\n)[ \t]*+(?=[\r\n#]|\Z)")
+BLANK_NEXT_LINE = re.compile(r"[ \t,]*(?:#[^\r\n]*)?(?:\r\n?|\n)[ \t]*+(?=[\r\n#]|,[ \t]*[\r\n#]|\Z)")
 
 
 def last_node(items: list[tree.Item]) -> Braced | None:
@@ -50,7 +50,7 @@ class BraceFinder:
         if split is None:
             while depth + 1 < len(chain) and self._closer_shift(chain[depth + 1]) < 0:
                 depth += 1
-            split = self._first_outdented(chain[depth])
+            split = self._first_outdented(chain[depth], outers[depth])
             if split is None and depth == 0:
                 return None
 
@@ -102,10 +102,8 @@ class BraceFinder:
         offsets = []
         while blank := BLANK_NEXT_LINE.match(self._source.text, position):
             offsets.append(position := blank.end())
-        if self._source.line_start(end) <= container.start:
-            offsets = [
-                each for each in offsets[:1] if self._indent(each) and not self._source.text.startswith("#", each)
-            ]
+        if container.items and self._source.line_start(end) <= container.start:
+            return end
         return min(offsets, key=lambda each: abs(self._indent(each) - level), default=end)
 
     def _holds(self, node: object, item: tree.Item) -> bool | None:
@@ -131,10 +129,14 @@ class BraceFinder:
                 return index
         return None
 
-    def _first_outdented(self, node: Braced) -> int | None:
+    def _first_outdented(self, node: Braced, outer: object) -> int | None:
         level = self._indent(node.start)
         for index, item in enumerate(node.items):
-            if self._starts_line(item.start) and self._indent(item.start) <= level:
+            if (
+                self._starts_line(item.start)
+                and self._indent(item.start) <= level
+                and self._holds(outer, item) is not False
+            ):
                 return index or None  # a first item at this level only shows that the author does not indent
         return None
 

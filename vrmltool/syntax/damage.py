@@ -28,7 +28,7 @@ UNBALANCED = Code(
     right="Shape {\n  appearance Appearance {\n    material Material { }\n  }\n  geometry Box { }\n}",
 )
 
-VACANT_NEXT_LINE = re.compile(r"(?:\r\n?+|\n)[ \t]*+(?=[\r\n])")
+VACANT_NEXT_LINE = re.compile(r"(?:[ \t]*+(?:\r\n?+|\n)[ \t]++|\r\n?+|\n)(?=[\r\n])")
 ECHO_DISTANCE = 60  # an error this soon after another, on its line, is taken for a consequence of it
 
 

@@ -4,6 +4,7 @@ from itertools import takewhile
 from typing import Any
 
 from vrmltool.diagnostics import quoted
+from vrmltool.schema import Dialect
 from vrmltool.syntax import tree
 from vrmltool.syntax.braces import Braced, BraceFinder, last_node
 from vrmltool.syntax.damage import SYNTAX, UNBALANCED, Damage
@@ -91,8 +92,8 @@ class Recovery:
                 damage.report(SYNTAX, waiting.start, waiting.end, f"{quoted(waiting.name)} has no value")
             machine.feed("MISSING", None)
         elif machine.accepts("LBRACKET"):
-            end = waiting.name_start + len(waiting.name)
-            damage.report(SYNTAX, waiting.name_start, end, f"'[' is missing after {quoted(waiting.name)}")
+            gap = damage.offset_for_opener(waiting.name_start + len(waiting.name))
+            damage.report(UNBALANCED, gap, gap, f"'[' is missing after {quoted(waiting.name)}")
             machine.feed("LBRACKET", tree.List([], offset))
             if damage.unclosed_brackets < 0:
                 damage.unclosed_brackets += 1
@@ -138,8 +139,7 @@ class Recovery:
     def _close_node(self, *, guess: bool) -> bool:
         """Supply the brace that the innermost open node lacks. Without evidence, only if `guess`."""
         node: Braced = self._top
-        outer = next(each for each in reversed(self._machine.values[:-1]) if hasattr(each, "items"))
-        found = self._braces.missing(node, outer)
+        found = self._braces.missing(node, self._outer_container())
         if found is None:
             if not guess:
                 return False
@@ -153,11 +153,22 @@ class Recovery:
         self._top.items += following
         return True
 
-    def _close_list(self, offset: int | None = None) -> None:
+    def _outer_container(self) -> object:
+        """Where the innermost node belongs. In VRML97, one that is bare in another shows that that is unclosed too."""
+        values = self._machine.values
+        index = len(values) - 2
+        while isinstance(values[index], tree.Node) and self._damage.document.dialect is not Dialect.VRML1:
+            index -= 1
+        return values[index] if hasattr(values[index], "items") else values[index - 1]
+
+    def _close_list(self, follower: int | None = None) -> None:
+        """`follower` is the offset of a mark that usually shares its line with the bracket, as in `] {`."""
         unclosed: tree.List = self._top
         following = _swallowed(unclosed)
         del unclosed.items[len(unclosed.items) - len(following) :]
-        offset = offset or self._braces.offset_for_closer(unclosed)
+        offset = self._braces.offset_for_closer(unclosed)
+        if follower and offset == self._braces.end_of_content(unclosed):
+            offset = follower
         message = "']' is missing at the end of this list"
         self._damage.report(UNBALANCED, offset, offset, message, related=(unclosed.start, "opened here"))
         self._damage.unclosed_brackets -= 1
@@ -233,7 +244,7 @@ class Recovery:
 
     def _opening_brace(self, end: int) -> None:
         if self._in_unclosed_list():
-            self._close_list(end - 1 if self._damage.text[end - 2] in " \t" else None)  # as in `] {`
+            self._close_list(end - 1)
             self._machine.feed("LBRACE", end)
         elif self._damage.unclosed_braces > 0:
             self._damage.unclosed_braces -= 1
@@ -270,7 +281,7 @@ class Recovery:
         last = items[-1] if items else None
         in_external = len(machine.values) > 1 and isinstance(machine.values[-2], tree.ExternProto)
         if in_external and symbol in ("LBRACKET", "STRING") and items and self._in_unclosed_list():
-            self._close_list()  # the URLs have begun
+            self._close_list(value.start)  # the URLs have begun
             machine.feed(symbol, value)
         elif symbol == "LBRACKET" and (damage.unclosed_brackets > 0 or machine.accepts("NUMBERS")):
             damage.report(UNBALANCED, value.start, value.start + 1, "this '[' is one too many")

@@ -1,8 +1,4 @@
-"""One fault planted in a clean world is reported on its line, and gives one diagnostic.
-
-A mark that stood alone on its line leaves a line with nothing to point at. It is then also right to point
-at the last thing before the gap. The figure without that allowance is printed too.
-"""
+"""One fault planted in a clean world is reported on its line, and gives one diagnostic."""
 
 import random
 from collections import Counter
@@ -38,29 +34,17 @@ def planted(world):
             yield kind, source.line_number(start), text, fresh
 
 
-def lines_of_gap(text, line):
-    """The line; and if it has no code, those back to the last that has."""
-    lines, first = LINE_END.split(text), line
-    while first > 1 and not lines[first - 1].partition("#")[0].strip(" \t,"):
-        first -= 1
-    return range(first, line + 1)
-
-
 def run(world, folder, scratch):
     if world.stat().st_size > LARGEST_WORLD or any(each.code not in ABSENT_FILES for each in validate(world)):
         return Result(SKIPPED)
-    faults = [(kind, lines_of_gap(text, line), found) for kind, line, text, found in planted(world)]
-    return Result("planted in", data=faults)
+    return Result("planted in", data=[(kind, line, found) for kind, line, _, found in planted(world)])
 
 
 def conclude(results, report):
     total, on_line, alone, misses = Counter(), Counter(), Counter(), []
-    exactly = 0
     for world, result in results.items():
-        for kind, lines, found in result.data or ():
-            line, reported = lines[-1], {each.location.line for each in found if each.location.file == str(world)}
-            is_on_line = not reported.isdisjoint(lines)
-            exactly += line in reported
+        for kind, line, found in result.data or ():
+            is_on_line = any(each.location.line == line and each.location.file == str(world) for each in found)
             total[kind] += 1
             on_line[kind] += is_on_line
             alone[kind] += len(found) == 1
@@ -74,8 +58,7 @@ def conclude(results, report):
         return True
     placed, single = on_line.total() / count, alone.total() / count
     print(
-        f"mutation: {count:,} faults of {len(total)} kinds; {placed:.1%} on the line "
-        f"({exactly / count:.1%} with no allowance for gaps), {single:.1%} with one diagnostic"
+        f"mutation: {count:,} faults of {len(total)} kinds; {placed:.1%} on the line, {single:.1%} with one diagnostic"
     )
     return placed >= ON_THE_LINE and single >= ALONE
 
