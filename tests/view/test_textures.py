@@ -135,3 +135,11 @@ def test_a_playlist_leads_ffmpeg_to_no_other_file(tmp_path, monkeypatch, playlis
     (tmp_path / "list.m3u8").write_text(playlist)
     textures, node, world = textured(tmp_path, '"list.m3u8"', "MovieTexture")
     assert (textures.of(node), textures.duration(node), codes(world)) == (None, -1, ["unusable-file"])
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_sgi_intensity_with_alpha(tmp_path, packed):
+    header = struct.pack(">HBBHHHH", 474, packed, 1, 3, 2, 1, 2).ljust(512, b"\0")
+    runs = struct.pack(">4I", 528, 532, 4, 4) + bytes((0x82, 10, 20, 0, 0x82, 30, 40, 0))
+    (tmp_path / "a.inta").write_bytes(header + (runs if packed else bytes((10, 20, 30, 40))))
+    assert pixels_of(tmp_path, '"a.inta"').tolist() == [[[10, 30], [20, 40]]]

@@ -118,12 +118,12 @@ def test_the_locator_finds_each_place_and_follows_changes():
     locator, names = Stage(world).locator, world.scene.names
 
     def places():
-        return [(each.matrix[0, 3], each.active) for each in locator.placements(names["P"])]
+        return [each.matrix[0, 3] for each in locator.placements(names["P"])]
 
-    assert places() == [(1, True), (2, False)]
+    assert places() == [1, 2]
     names["T"].store("translation", (5.0, 0.0, 0.0))
     names["G"].store("children", [names["P"]])
-    assert places() == [(5, True), (2, False), (0, True)]
+    assert places() == [5, 2, 0]
 
 
 def test_the_camera_sees_boxes_within_its_pyramid():

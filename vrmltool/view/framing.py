@@ -26,7 +26,7 @@ CANDIDATES = np.array([(0, 0, 1), (1, 1, 1), (0, 0, -1), (-1, 1, -1), (1, -1, 1)
 CANDIDATES = CANDIDATES / lengths(CANDIDATES * 1.0)[:, None]
 
 MARGIN = 1.1
-FAIR_SHARE = 0.3  # of what the best side shows: a side that shows less is edge-on or behind
+FAIR_SHARE = 0.5  # of what the best side shows: a side that shows less is edge-on or behind
 EDGE_ON = 0.1  # the same for the default view, which an author may have meant
 SMALLEST_SCENE = 0.2  # of the picture's shorter side, for the default view to do
 SMALLEST_MOVING_SCENE = 0.05  # what moves needs the room

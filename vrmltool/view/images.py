@@ -7,12 +7,16 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, SgiImagePlugin, UnidentifiedImageError
 
 Pixels = NDArray[np.uint8]  # (height, width, components), the bottom row first
 
 # Pillow reads many more, some through other programs. A world's files meet only these decoders.
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "SGI")
+
+# Pillow decodes these but does not list them: intensity with alpha, and intensity declared as three-dimensional.
+SgiImagePlugin.MODES.setdefault((1, 3, 2), "LA")
+SgiImagePlugin.MODES.setdefault((1, 3, 1), "L")
 
 
 class UnusableImage(Exception):
@@ -46,7 +50,12 @@ def open_image(path: Path) -> Image.Image:
 def pixels_of(image: Image.Image) -> Pixels:
     pixels: Pixels
     with decoding():
-        if image.mode.startswith("I;16"):
+        if isinstance(image, SgiImagePlugin.SgiImageFile) and image.mode == "LA" and len(image.tile) == 2:
+            assert image.fp  # not compressed: Pillow cannot join the two planes
+            image.fp.seek(image.tile[0].offset)
+            planes = np.frombuffer(image.fp.read(2 * image.width * image.height), np.uint8)
+            pixels = np.dstack(list(planes.reshape(2, image.height, image.width)))[::-1]
+        elif image.mode.startswith("I;16"):
             pixels = (np.asarray(image) >> 8).astype(np.uint8)
         else:
             pixels = np.asarray(image.convert(("L" if _is_grey(image) else "RGB") + "A" * image.has_transparency_data))

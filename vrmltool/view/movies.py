@@ -15,6 +15,7 @@ from PIL import Image
 from vrmltool.view.images import Pixels, UnusableImage, decoding, pixels_of
 
 UNTIMED_FRAME = 0.1  # seconds that browsers gave a GIF frame with no delay
+FRAMES_AT_THE_LIMIT = 16  # all of an animated image is decoded to find its delays, so it is bounded as a whole
 INDEXING_SECONDS = 30
 
 # ffmpeg gets the bytes on its standard input and never a name. With these lists it can open nothing else,
@@ -46,10 +47,10 @@ class AnimatedImage(Movie):
         weakref.finalize(self, image.close)
         delays = []
         with decoding():
-            for index in range(getattr(image, "n_frames", 1)):
+            for index in range(frames := getattr(image, "n_frames", 1)):
                 image.seek(index)
-                if image.width * image.height > most_pixels:
-                    raise UnusableImage("has a frame past the limit on pixels")
+                if image.width * image.height * max(frames / FRAMES_AT_THE_LIMIT, 1) > most_pixels:
+                    raise UnusableImage("has too many or too large frames; --limit pixels=N allows more")
                 delays.append(image.info.get("duration", 0) / 1000 or UNTIMED_FRAME)
         *self.starts, self.duration = itertools.accumulate(delays, initial=0.0)
 

@@ -30,7 +30,6 @@ class Placement:
     parent: "Placement | None"
     matrix: Floats  # to the world, from the coordinates of the node's children (of the node itself, if it has none)
     children: Sequence[Node] = ()  # the built-in nodes that it shows
-    active: bool = True  # False under a choice or a level that is not shown
 
     def path(self) -> list["Placement"]:
         """From the top of the world down to this one."""
@@ -97,7 +96,7 @@ class Locator:
         self._parents: dict[Node, list[Node | None]] = {}
 
     def placements(self, node: Node, camera: Camera | None = None) -> list[Placement]:
-        """Each place of a built-in node, shown or not. None if it is not in the hierarchy."""
+        """Each place of a built-in node, shown or not. There are none if it is not in the hierarchy."""
         return self.placements_of([node], camera).get(node, [])
 
     def placements_of(self, nodes: Sequence[Node], camera: Camera | None = None) -> dict[Node, list[Placement]]:
@@ -120,8 +119,6 @@ class Locator:
             if visits > self._limits.instances:
                 raise self._limits.refusal("instances", node.place(), "the number of nodes, with each USE counted,")
             here = enter(node, parent, camera) if node.kind.name in GROUPS else Placement(node, parent, parent.matrix)
-            chooses = parent.node is not None and parent.node.kind.name in ("Switch", "LOD")
-            here.active = parent.active and (not chooses or node in parent.children)
             if node in found:
                 found[node].append(here)
             waiting += [(child, here, depth + 1) for child in leading.get(node, ())[::-1]]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,7 +61,10 @@ class Textures:
         self._stills: dict[Node, tuple[object, Texture | None]] = {}
         self._images: dict[Path, Texture] = {}
         self._movies: OrderedDict[Path, Movie] = OrderedDict()
-        self._frames: dict[Node, tuple[Path, int, Texture]] = {}
+        self._shown: dict[Node, Texture] = {}  # keeps each MovieTexture's frame in `_frames`, for others to share
+        self._frames: WeakValueDictionary[tuple[Path, int], Texture] = WeakValueDictionary()
+        self._unusable: dict[tuple[str, Path], str] = {}
+        self._counted: set[Path] = set()
         self._pixels = 0
 
     def of(self, node: Node, movie_time: float = 0.0) -> Texture | None:
@@ -92,31 +96,35 @@ class Textures:
             if target.path:
                 from vrmltool.view.images import UnusableImage
 
-                try:
-                    return load(target.path, place)
-                except UnusableImage as error:
-                    problem = problem or f"{quoted(target.url)} {error}"
+                if (attempt := (node.kind.name, target.path)) not in self._unusable:
+                    try:
+                        return load(target.path, place)
+                    except UnusableImage as error:
+                        self._unusable[attempt] = str(error)
+                problem = problem or f"{quoted(target.url)} {self._unusable[attempt]}"
         if problem:
             self._sink.report(UNUSABLE_FILE, place, problem)
         elif tried:
             report_missing(self._sink, place, tried)
         return None
 
-    def _check_size(self, size: tuple[int, int], place: Place[Source]) -> None:
-        self._limits.check("pixels", size[0] * size[1], place, f"the number of pixels, {size[0]} by {size[1]},")
+    def _count(self, path: Path, size: tuple[int, int], place: Place[Source]) -> None:
+        """Before any of a file is decoded."""
+        pixels = size[0] * size[1]
+        self._limits.check("pixels", pixels, place, f"the number of pixels, {size[0]} by {size[1]},")
+        if path not in self._counted:
+            self._counted.add(path)
+            self._pixels += pixels
+        what = f"1/{TEXTURES_AT_THE_LIMIT} of the pixels in all the world's images"
+        self._limits.check("pixels", self._pixels / TEXTURES_AT_THE_LIMIT, place, what)
 
     def _image(self, path: Path, place: Place[Source]) -> Texture:
         from vrmltool.view.images import open_image, pixels_of
 
-        real = path.resolve()
-        if real not in self._images:
+        if (real := path.resolve()) not in self._images:
             with open_image(path) as image:
-                self._check_size(image.size, place)
-                total = self._pixels + image.width * image.height
-                what = f"1/{TEXTURES_AT_THE_LIMIT} of the pixels in all the world's images"
-                self._limits.check("pixels", total / TEXTURES_AT_THE_LIMIT, place, what)
+                self._count(real, image.size, place)
                 self._images[real] = Texture(pixels_of(image), path)
-                self._pixels = total
         return self._images[real]
 
     def _movie(self, path: Path, place: Place[Source]) -> "Movie":
@@ -128,9 +136,9 @@ class Textures:
                 image = open_image(path)
             except UnusableImage:
                 movie: Movie = Video(path, self._limits.pixels)
-                self._check_size(movie.size, place)
+                self._count(path.resolve(), movie.size, place)
             else:
-                self._check_size(image.size, place)
+                self._count(path.resolve(), image.size, place)
                 movie = AnimatedImage(image, self._limits.pixels)
             self._movies[path] = movie
             if len(self._movies) > OPEN_MOVIES:
@@ -141,6 +149,6 @@ class Textures:
     def _frame(self, node: Node, path: Path, place: Place[Source], seconds: float) -> Texture:
         movie = self._movie(path, place)
         index = movie.index_at(seconds)
-        if node not in self._frames or self._frames[node][:2] != (path, index):
-            self._frames[node] = (path, index, Texture(movie.frame(index)))
-        return self._frames[node][2]
+        frame = self._frames.get((path, index)) or Texture(movie.frame(index))
+        self._frames[path, index] = self._shown[node] = frame
+        return frame

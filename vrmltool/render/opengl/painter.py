@@ -40,7 +40,7 @@ class Painter:
         """Over `colour`, which is multiplied by its alpha. The next picture starts from this one: do not change it."""
         size, last = shapes.view.camera.size, self._last
         line_width = max(min(size) / PIXELS_PER_LINE_WIDTH, THINNEST_LINE)
-        behind, record = Record.of(backdrop) if backdrop else None, Record.of(shapes)
+        behind, record = Record(backdrop) if backdrop else None, Record(shapes)
         if last and (last.image.size, last.colour) == (size, colour) and is_same(behind, last.backdrop):
             image, area = last.image.copy(), changed_area(record, last.shapes, size, 2 * line_width)
         else:

@@ -1,55 +1,51 @@
 """Which part of a picture differs from the one before it. Under a camera at rest, that is usually a small part."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from vrmltool.geometry.arrays import Floats
+from vrmltool.render.plan.order import Numbers
 from vrmltool.render.plan.plan import Plan
 
 Rectangle = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
+Choice = tuple[Sequence[Hashable], Numbers]  # things, and which of them each draw has
 
 CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
 
-@dataclass(frozen=True, eq=False)
 class Record:
-    """All that decides a plan's pixels: what holds for every command, and a row for each."""
+    """All that decides a plan's pixels. It outlasts the moment, which a plan does not."""
 
-    common: tuple[object, ...]
-    resources: list[tuple[object, ...]]
-    numbers: Floats
-    boxes: tuple[Floats, Floats]
-    to_clip: Floats
-
-    @classmethod
-    def of(cls, plan: Plan) -> "Record":
+    def __init__(self, plan: Plan) -> None:
         looks, order = plan.looks, plan.order
-        draws = order.draws
+        self._common = (plan.scene_block(np.eye(4)).tobytes(), plan.has_lines_on_faces)
+        self._draws = order.draws
+        self._of_commands = (order.phases, order.counts, order.starts < 0)
+        self._of_draws = (plan.to_eye.reshape(-1, 16), looks.surfaces)
         states = [(state._replace(scope=None), state.scope is None, plan.lights(state)) for state in looks.states]
-        chosen = zip(looks.piece_of[draws].tolist(), looks.state_of[draws].tolist(), strict=True)
-        commands = np.stack((order.phases, order.counts, order.starts < 0), axis=1)
-        centres, edges = (each[plan.projection.visible[draws]] for each in plan.view.draws.boxes)
-        return cls(
-            (plan.scene_block(np.eye(4)).tobytes(), plan.has_lines_on_faces),
-            [(looks.pieces[piece], states[state]) for piece, state in chosen],
-            np.concatenate((plan.to_eye[draws].reshape(-1, 16), looks.surfaces[draws], commands), axis=1),
-            (centres, edges),
-            plan.projection.matrix @ plan.projection.to_eye,
-        )
+        self._choices: tuple[Choice, ...] = ((looks.pieces, looks.piece_of), (states, looks.state_of))
+        self._boxes, self._visible = plan.view.draws.boxes, plan.projection.visible
+        self._to_clip = plan.projection.matrix @ plan.projection.to_eye
 
-    def changed(self, before: "Record") -> np.ndarray | None:
+    def changed(self, before: "Record") -> Numbers | None:
         """The numbers of the commands that differ; None if the two cannot be compared one by one."""
-        if self.common != before.common or len(self.resources) != len(before.resources):
+        if self._common != before._common or len(self._draws) != len(before._draws):
             return None
-        swapped = np.array([new != old for new, old in zip(self.resources, before.resources, strict=True)], bool)
-        return np.flatnonzero(swapped | (self.numbers != before.numbers).any(axis=1))
+        differs = np.not_equal(self._of_commands, before._of_commands).any(axis=0)
+        for new, old in zip(self._of_draws, before._of_draws, strict=True):
+            differs |= (new[self._draws] != old[before._draws]).any(axis=1)
+        for (things, chosen), (old_things, old_chosen) in zip(self._choices, before._choices, strict=True):
+            old_numbers = {thing: number for number, thing in enumerate(old_things)}
+            renumbered = np.array([old_numbers.get(thing, -1) for thing in things], np.intp)
+            differs |= renumbered[chosen[self._draws]] != old_chosen[before._draws]
+        return np.flatnonzero(differs)
 
-    def corners(self, commands: np.ndarray) -> Floats:
+    def corners(self, commands: Numbers) -> Floats:
         """Of those commands' boxes, in clip coordinates."""
-        centres, edges = (each[commands] for each in self.boxes)
+        centres, edges = (each[self._visible[self._draws[commands]]] for each in self._boxes)
         points = (centres[:, None] + CORNERS @ edges.transpose(0, 2, 1)).reshape(-1, 3)
-        corners: Floats = points @ self.to_clip[:, :3].T + self.to_clip[:, 3]
+        corners: Floats = points @ self._to_clip[:, :3].T + self._to_clip[:, 3]
         return corners
 
 
