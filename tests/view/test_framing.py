@@ -57,6 +57,18 @@ def test_a_lone_face_is_seen_from_its_front(points):
     assert view.camera.matrix[:3, 2] @ normal > 0.5
 
 
+def test_before_a_vast_backdrop_a_cut_edge_is_put_up_with():
+    wide = box("9 1 1", "3 0 0") + box("1 1 1")
+    assert view_of(wide).camera.framed
+    assert not view_of(wide + box("900 900 1", "0 0 -30")).camera.framed
+
+
+def test_a_small_thing_that_moves_keeps_its_room():
+    small = "DEF T " + box("1 1 1")
+    assert view_of(small).camera.framed
+    assert not view_of(small + " DEF I PositionInterpolator { } ROUTE I.value_changed TO T.translation").camera.framed
+
+
 def test_world_keeps_the_default_view_and_fit_ignores_a_viewpoint():
     assert view_of(box("100 100 100"), mode="world").camera.position == pytest.approx([0, 0, 10])
     world = load("DEF V Viewpoint { position 50 0 0 }" + box("2 2 2"))

@@ -79,7 +79,7 @@ def _report_empty(simulation: Simulation, has_geometry: bool, can_show: bool, in
     elif in_view:
         message, hint = "all that is in view has the colour of the background", "--background white changes that"
     elif simulation.camera().framed:
-        message = "from this side the geometry is too thin to be seen, or faces away"
+        message = "the geometry is too thin to be seen from this side, or has left the view that was framed at load"
     else:
         message, hint = "the viewpoint shows none of the geometry", "--camera fit frames it"
         place = viewpoint.place() if viewpoint else place

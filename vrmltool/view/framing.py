@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vrmltool.geometry.arrays import Floats, cross, lengths
 from vrmltool.geometry.transforms import cofactors
@@ -30,6 +31,7 @@ FAIR_SHARE = 0.5  # of what the best side shows: a side that shows less is edge-
 EDGE_ON = 0.1  # the same for the default view, which an author may have meant
 SMALLEST_SCENE = 0.2  # of the picture's shorter side, for the default view to do
 SMALLEST_MOVING_SCENE = 0.05  # what moves needs the room
+VAST = 10  # times the rest of the scene
 FAINTEST = 2e-4  # of the picture's area: shapes that cover less are lost between the pixels
 SAMPLED_DRAWS = 200
 SAMPLED_ELEMENTS = 2000
@@ -38,13 +40,24 @@ SAMPLED_ELEMENTS = 2000
 def shows_well(camera: Camera, draws: Draws, still: bool) -> bool:
     """Whether the scene is in the picture, neither tiny nor edge-on. A floor or a sky may reach out of it."""
     planes = camera.planes()
-    whole = (draws.spans(planes[:, :3])[1] + planes[:, 3] < 0).all(axis=1)
-    if whole.mean() < 2 / 3:
+    centres, edges = draws.boxes
+    sizes = np.linalg.norm(edges, axis=(1, 2))
+    whole = np.asarray((draws.spans(planes[:, :3])[1] + planes[:, 3] < 0).all(axis=1))
+    # Before a vast backdrop, a few cut edges are better than standing back to take it all in.
+    near = np.all(centres @ planes[:, :3].T + planes[:, 3] < 0, axis=1) & (sizes < np.linalg.norm(camera.position))
+    return _stands_out(camera, draws, whole, 1, still) or (
+        not near.all() and _stands_out(camera, draws, near, VAST, still)
+    )
+
+
+def _stands_out(camera: Camera, draws: Draws, chosen: NDArray[np.bool_], ratio: float, still: bool) -> bool:
+    """Whether the chosen draws are most of the scene and show well, and each other is `ratio` times their size."""
+    if chosen.mean() < 2 / 3:
         return False
-    subject = draws if whole.all() else Draws(draws[index] for index in np.flatnonzero(whole))
+    subject = draws if chosen.all() else Draws(draws[index] for index in np.flatnonzero(chosen))
     low, high = subject.spans(camera.matrix[:3, :3].T)
     extent = high.max(axis=0) - low.min(axis=0)
-    if (np.linalg.norm(draws.boxes[1][~whole], axis=(1, 2)) < np.linalg.norm(extent)).any():
+    if (np.linalg.norm(draws.boxes[1][~chosen], axis=(1, 2)) < ratio * np.linalg.norm(extent)).any():
         return False
     distance = camera.position @ camera.matrix[:3, 2] - (high[:, 2].max() + low[:, 2].min()) / 2
     frame = 2 * camera.spread * distance

@@ -15,7 +15,7 @@ EMPTY = re.compile(r"warning\[empty-picture\]: (.*)")
 
 def run(world, folder, scratch):
     picture = scratch / "picture.png"
-    ran = vrml("render", world, "--root", folder, "--size", SIZE, "--time", 1, "-o", picture)
+    ran = vrml("render", world, "--root", folder, "--size", SIZE, "-o", picture)
     if ran.exit_code not in (0, 1):
         return Result(f"exit {ran.exit_code}", ran.stderr.strip()[-300:], failed=True)
     if not picture.exists():
@@ -39,7 +39,7 @@ def run(world, folder, scratch):
 def with_other_options(outcome, world, folder, picture, *options):
     """The picture that the standard prescribes is empty. The options that the warning names must show something."""
     vrml(
-        "render", world, "--root", folder, "--size", SIZE, "--time", 1, "-o", picture, "--background", "#f0f", *options
+        "render", world, "--root", folder, "--size", SIZE, "-o", picture, "--background", "#f0f", *options
     )
     return Result("empty", outcome, failed=True) if is_one_colour(picture) else Result(outcome, "by the standard")
 
