@@ -29,8 +29,8 @@ SPELLINGS = [
         "DEF A Transform { } DEF B Transform { } ROUTE A.scale_changed TO B.set_scale",
     ),
     (
-        'PROTO P [ field SFFloat a 1 ] { Script { field a IS a behavior "a.class" } }',
-        'PROTO P [ field SFFloat a 1 ] { Script { field SFFloat a IS a url "a.class" } }',
+        "PROTO P [ field SFFloat a 1 ] { Script { field a IS a } }",
+        "PROTO P [ field SFFloat a 1 ] { Script { field SFFloat a IS a } }",
     ),
 ]
 

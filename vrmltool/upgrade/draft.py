@@ -48,7 +48,8 @@ EVENTS = {
     kind: {form.format(old): form.format(new) for old, new in names.items() for form in EVENT_FORMS}
     for kind, names in FIELDS.items()
 }
-WORDS = frozenset({*TYPES, "scriptType", *(word for names in EVENTS.values() for word in names)})
+# The lexer counts IS as a word only where a declaration has no type.
+WORDS = frozenset({*TYPES, "scriptType", "IS", *(word for names in EVENTS.values() for word in names)})
 CUBE_SIZES = ("width", "height", "depth")
 ALWAYS_A_DISK = "1.5707"  # the widest diskAngle
 SCRIPT_LANGUAGES = ("javascript", "vrmlscript")
