@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 from PIL import GifImagePlugin, Image
 
 from vrmltool.render.files.stills import MAKER, XMP, as_png, as_webp, encoded
@@ -50,13 +51,27 @@ def write_gif(path: Path, film: Film) -> None:
 
 def _gif_frame(image: Image.Image) -> bytes:
     """It starts with a graphic control extension, whose delay is left to fill in."""
-    indexed = image.convert("RGB").quantize(GIF_HOLE)
+    indexed = _indexed(image)
     settings = {"disposal": 1}
     if image.mode == "RGBA":
         indexed.putpalette(bytes(indexed.getpalette() or ()).ljust(768, b"\0"))
         indexed.paste(GIF_HOLE, mask=image.getchannel("A").point([255] * 128 + [0] * 128))
         settings = {"disposal": 2, "transparency": GIF_HOLE}
     return b"".join(GifImagePlugin.getdata(indexed, (0, 0), include_color_table=True, duration=10, **settings))
+
+
+def _indexed(image: Image.Image) -> Image.Image:
+    """Colours weigh by the root of their area. By area alone, a sky would leave a small shape one or two."""
+    packed = np.asarray(image.convert("RGB").convert("RGBX")).view(np.uint32)[:, :, 0]
+    colours, areas = np.unique(packed, return_counts=True)
+    channels, weights = colours.view(np.uint8).reshape(-1, 4)[:, :3], np.sqrt(areas).astype(int)
+    sample = Image.fromarray(channels.repeat(weights, axis=0)[None]).quantize(GIF_HOLE)
+    entries = np.asarray(sample)[0, weights.cumsum() - 1]
+    palette = np.array(sample.getpalette(), np.uint8).reshape(-1, 3)
+    palette[entries[areas.argmax()]] = channels[areas.argmax()]  # so that a plain background does not flicker
+    indexed = Image.fromarray(entries[colours.searchsorted(packed)])
+    indexed.putpalette(palette.tobytes())
+    return indexed
 
 
 def write_apng(path: Path, film: Film) -> None:

@@ -1,11 +1,12 @@
 """The multisampled pixels that are drawn into."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PIL import Image
 
 from vrmltool.render.opengl import gl
+from vrmltool.render.opengl.programs import linked
 from vrmltool.render.plan.changes import Rectangle
 
 SAMPLES = 4  # all that Mesa's software renderer offers
@@ -14,19 +15,27 @@ SAMPLES = 4  # all that Mesa's software renderer offers
 class Canvas:
     def __init__(self, size: tuple[int, int]) -> None:
         self._size = size
-        self._resolved = self._framebuffer(0, {gl.GL_COLOR_ATTACHMENT0: gl.GL_RGBA8})
-        formats = {gl.GL_COLOR_ATTACHMENT0: gl.GL_RGBA8, gl.GL_DEPTH_ATTACHMENT: gl.GL_DEPTH_COMPONENT32F}
-        self._sampled = self._framebuffer(SAMPLES, formats)
+        self._sampled = self._framebuffer()
+        self._attach(gl.GL_DEPTH_ATTACHMENT, gl.GL_DEPTH_COMPONENT32F, SAMPLES)
+        self._samples = self._attach(gl.GL_COLOR_ATTACHMENT0, gl.GL_RGBA8, SAMPLES)
+        self._resolved = self._framebuffer()
+        self._attach(gl.GL_COLOR_ATTACHMENT0, gl.GL_RGBA8, 1)
+        self._no_vertices = gl.new("VertexArrays", self)
 
-    def _framebuffer(self, samples: int, formats: dict[int, int]) -> int:
+    def _framebuffer(self) -> int:
         framebuffer = gl.new("Framebuffers", self)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer)
-        for attachment, form in formats.items():
-            storage = gl.new("Renderbuffers", self)
-            gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, storage)
-            gl.glRenderbufferStorageMultisample(gl.GL_RENDERBUFFER, samples, form, *self._size)
-            gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, attachment, gl.GL_RENDERBUFFER, storage)
         return framebuffer
+
+    def _attach(self, attachment: int, form: int, samples: int) -> int:
+        texture, kind = gl.new("Textures", self), gl.GL_TEXTURE_2D_MULTISAMPLE if samples > 1 else gl.GL_TEXTURE_2D
+        gl.glBindTexture(kind, texture)
+        if samples > 1:
+            gl.glTexImage2DMultisample(kind, samples, form, *self._size, True)
+        else:
+            gl.glTexImage2D(kind, 0, form, *self._size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, None)
+        gl.glFramebufferTexture2D(gl.GL_FRAMEBUFFER, attachment, kind, texture, 0)
+        return texture
 
     def begin(self, colour: tuple[float, ...], part: Rectangle) -> None:
         """Clear it, and keep all drawing to a part."""
@@ -42,10 +51,14 @@ class Canvas:
     def read(self, part: Rectangle, mode: str) -> Image.Image:
         """As an RGB or an RGBA image."""
         x, y, width, height = self._from_below(part)
-        corners = (x, y, x + width, y + height)
-        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, self._resolved)
-        gl.glBlitFramebuffer(*corners, *corners, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
-        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._resolved)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._resolved)
+        gl.glDisable(gl.GL_BLEND)
+        gl.glDisable(gl.GL_CULL_FACE)
+        gl.glUseProgram(_resolving())
+        gl.glBindTexture(gl.GL_TEXTURE_2D_MULTISAMPLE, self._samples)
+        gl.glBindSampler(0, 0)
+        gl.glBindVertexArray(self._no_vertices)
+        gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
         pixels = np.empty((height, width, 4), np.uint8)
         gl.glReadPixels(x, y, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, gl.pointer(pixels))
         return Image.frombytes(mode, (width, height), pixels.data, "raw", "RGBX" if mode == "RGB" else "RGBa", 0, -1)
@@ -53,6 +66,11 @@ class Canvas:
     def _from_below(self, part: Rectangle) -> tuple[int, int, int, int]:
         left, top, right, bottom = part
         return left, self._size[1] - bottom, right - left, bottom - top
+
+
+@cache
+def _resolving() -> int:
+    return linked("resolve", {"samples": SAMPLES})
 
 
 @lru_cache(maxsize=1)

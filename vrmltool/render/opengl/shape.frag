@@ -7,8 +7,10 @@ in vec3 point;
 #if LIT
 in vec3 smooth_normal;  // at the middle of the pixel, which may lie off the triangle
 centroid in vec3 inner_normal;  // somewhere on the triangle
-flat in vec4 specular;  // and the exponent
 flat in vec4 emissive;  // and ambientIntensity
+#endif
+#if SHINY
+flat in vec4 specular;  // and the exponent
 #endif
 #if TEXTURED
 in vec2 texture_point;

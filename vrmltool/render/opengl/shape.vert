@@ -19,8 +19,10 @@ out vec3 point;
 #if LIT
 out vec3 smooth_normal;
 centroid out vec3 inner_normal;
-flat out vec4 specular;
 flat out vec4 emissive;
+#endif
+#if SHINY
+flat out vec4 specular;
 #endif
 #if TEXTURED
 out vec2 texture_point;
@@ -39,8 +41,10 @@ void main() {
     vec3 turned = vec4(normal, 0) * normal_to_eye;
     smooth_normal = turned * inversesqrt(max(dot(turned, turned), 1e-36));
     inner_normal = smooth_normal;
-    specular = specular_exponent;
     emissive = emissive_ambient;
+#endif
+#if SHINY
+    specular = specular_exponent;
 #endif
 #if TEXTURED
     texture_point = vec4(tex_coord, 1, 0) * to_texture;
