@@ -31,6 +31,12 @@ def test_normals():
     assert values_at(mesh, mesh.normals, (2, 1, 0)) == {(1, 0, 0), (0, 0, 1)}
 
 
+def test_a_grid_of_many_batches():
+    mesh = mesh_of(f"ElevationGrid {{ xDimension 200 zDimension 200 height {list(range(200)) * 200} creaseAngle 1 }}")
+    assert mesh.area == pytest.approx(199**2 * np.sqrt(2))
+    np.testing.assert_allclose(mesh.normals.values, [(-(0.5**0.5), 0.5**0.5, 0)] * 40_000, atol=1e-6)
+
+
 def test_whole_rows_are_drawn_when_heights_run_out():
     mesh, reported, lost = built("ElevationGrid { xDimension 2 zDimension 5 height [0 0 0 0 0 0 0] }")
     assert (mesh.area, reported, lost) == (2, ["missing-geometry"], True)

@@ -57,8 +57,9 @@ def test_normal_bindings(fields, expected):
     assert mesh.at_corners(mesh.normals).tolist() == expected
 
 
-def test_a_normal_without_direction_is_generated():
-    mesh = faces(f"{HALVES} ccw FALSE normalPerVertex FALSE normal Normal {{ vector [0 0 0, 1 0 0] }}")
+@pytest.mark.parametrize("x", [0, 1e-300])
+def test_a_normal_without_direction_is_generated(x):
+    mesh = faces(f"{HALVES} ccw FALSE normalPerVertex FALSE normal Normal {{ vector [{x} 0 0, 1 0 0] }}")
     assert mesh.at_corners(mesh.normals)[:, 0].tolist() == [[0, 0, -1], R]
 
 

@@ -22,7 +22,8 @@ def test_a_mesh_is_built_again_only_after_a_change():
     assert meshes.of(node) is first
     world.scene.names["C"].store("point", first.points * 2)
     assert (first.area, meshes.of(node).area) == (0.5, 2)
-    world.scene.names["C"].point[1, 0] = 4
+    world.scene.names["C"]["point"][1, 0] = 4
+    world.scene.names["C"].revision += 1
     assert meshes.of(node).area == 4
 
 

@@ -35,7 +35,6 @@ def test_a_transform_is_the_nesting_that_the_standard_gives():
         t.compose((-3, 0, -1)),
     ]
     close(t.transform_matrix(node), np.linalg.multi_dot(steps))
-    close(t.transform_matrices([node])[0], np.linalg.multi_dot(steps))
 
 
 def test_texture_transform_translates_then_turns_then_scales():

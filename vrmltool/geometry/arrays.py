@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.integer[Any]]
 
+BATCH = 1 << 14  # rows worked on at a time, so that what lies between stays in the processor's cache
+
 
 def cross(first: Floats, second: Floats) -> Floats:
     """Row by row. np.cross spends 30 microseconds on its axes, which thousands of small meshes feel."""
@@ -17,6 +19,15 @@ def cross(first: Floats, second: Floats) -> Floats:
     product[:, 1] = az * bx - ax * bz
     product[:, 2] = ax * by - ay * bx
     return product
+
+
+def triangle_crosses(points: Floats, triangles: Indices) -> Floats:
+    """Each triangle's normal, twice as long as its area."""
+    products = np.empty(triangles.shape)
+    for start in range(0, len(triangles), BATCH):
+        first, second, third = (points.take(column, axis=0) for column in triangles[start : start + BATCH].T)
+        products[start : start + BATCH] = cross(second - first, third - first)
+    return products
 
 
 def dot(first: Floats, second: Floats) -> Floats:
@@ -29,8 +40,10 @@ def lengths(vectors: Floats) -> Floats:
 
 
 def normalised(vectors: Floats) -> Floats:
-    """Rows of unit length. A zero row stays zero."""
-    return vectors / np.maximum(lengths(vectors), np.finfo(vectors.dtype).tiny)[:, None]
+    """Rows of unit length. A row that is too short to have a direction becomes zero."""
+    squares = dot(vectors, vectors)
+    squares[squares < np.finfo(vectors.dtype).tiny] = np.inf
+    return vectors / np.sqrt(squares)[:, None]
 
 
 def sums_by(groups: Indices, vectors: Floats, count: int) -> Floats:
@@ -43,7 +56,7 @@ def sums_by(groups: Indices, vectors: Floats, count: int) -> Floats:
 
 def starts_of(sizes: Indices) -> Indices:
     """Where each run begins, if runs of these sizes are laid end to end."""
-    starts: Indices = sizes.cumsum() - sizes
+    starts: Indices = sizes.cumsum(dtype=sizes.dtype) - sizes
     return starts
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrmltool.geometry.arrays import Floats, Indices, box_of, cross, lengths, normalised
+from vrmltool.geometry.arrays import Floats, Indices, box_of, lengths, normalised, triangle_crosses
 
 
 class Topology(IntEnum):
@@ -101,10 +101,9 @@ class Mesh:
 
     def area_vectors(self) -> Floats:
         """For each triangle: its normal, as long as its area."""
-        first, second, third = (self.points.take(column, axis=0) for column in self.indices.T)
-        second -= first
-        third -= first
-        return cross(second, third) / 2
+        vectors = triangle_crosses(self.points, self.indices)
+        vectors /= 2
+        return vectors
 
     def flat_normals(self) -> Attribute:
         """What `normals` being None stands for."""

@@ -5,7 +5,7 @@ from functools import cached_property
 import mapbox_earcut
 import numpy as np
 
-from vrmltool.geometry.arrays import Floats, Indices, cross, dot, ranges, starts_of
+from vrmltool.geometry.arrays import BATCH, Floats, Indices, dot, ranges, starts_of, triangle_crosses
 from vrmltool.scene import Node
 from vrmltool.source.limits import Limits
 
@@ -33,7 +33,7 @@ class Polygons:
 
     def by_corner(self, values: Indices) -> Indices:
         """A value for each corner of each triangle, from one for each of `corners`."""
-        rows = values.reshape(-1, 3) if self._triangles is None else values.take(self._triangles)
+        rows = values.reshape(-1, 3) if self._triangles is None else values[self._triangles]
         return rows if self.ccw else np.ascontiguousarray(rows[:, ::-1])
 
     def by_face(self, values: Indices) -> Indices:
@@ -42,7 +42,7 @@ class Polygons:
 
     @cached_property
     def _vectors(self) -> Floats:
-        return self._crosses(self.corners.reshape(-1, 3))
+        return triangle_crosses(self.points, self.corners.reshape(-1, 3))
 
     def face_vectors(self) -> Floats:
         """Each face's normal, towards its front, and twice as long as its area."""
@@ -52,34 +52,36 @@ class Polygons:
         """Whether each triangle's normal is within an angle of its face's."""
         if self._triangles is None or self._faces is None:
             return True
-        own, faces = self._crosses(self.corners.take(self._triangles)), self._vectors.take(self._faces, axis=0)
+        own, faces = self._crosses(self._triangles), self._vectors.take(self._faces, axis=0)
         own_squares, face_squares = dot(own, own), dot(faces, faces)
         bent = dot(own, faces) ** 2 < (1 - tolerance**2) * own_squares * face_squares
         return not (bent & (own_squares > 1e-8 * face_squares)).any()  # a sliver's normal means nothing
 
-    def _crosses(self, triangles: Indices) -> Floats:
-        first, second, third = (self.points.take(column, axis=0) for column in triangles.T)
-        second -= first
-        third -= first
-        return cross(second, third)
+    def _crosses(self, places: Indices) -> Floats:
+        return triangle_crosses(self.points, self.corners.take(places))
 
     def _cut(self, node: Node, limits: Limits) -> None:
         counts = self.sizes - 2
-        starts = starts_of(self.sizes)
+        starts, firsts = starts_of(self.sizes), starts_of(counts)
         faces = np.arange(len(counts), dtype=np.int32).repeat(counts)
         triangles = np.empty((len(faces), 3), np.int32)
-        triangles[:, 0] = starts.repeat(counts)
-        triangles[:, 1] = np.arange(1, len(faces) + 1, dtype=np.int32) + 2 * faces
-        triangles[:, 2] = triangles[:, 1] + 1
-        crosses = self._crosses(self.corners.take(triangles))
-        firsts = starts_of(counts)
-        self._vectors = vectors = np.add.reduceat(crosses, firsts)
+        self._vectors = np.empty((len(counts), 3))
         self._triangles, self._faces = triangles, faces
-        around = vectors.take(faces, axis=0)
-        backward = dot(crosses, around) < FLIPPED * dot(around, around)
-        if not backward.any():
+        concave = np.empty(len(counts), bool)
+        for start in range(0, len(counts), BATCH):
+            batch = slice(start, start + BATCH)
+            low = int(firsts[start])
+            high = low + int(counts[batch].sum())
+            fans, fan_faces = triangles[low:high], faces[low:high]
+            fans[:, 0] = starts[batch].repeat(counts[batch])
+            fans[:, 1] = np.arange(low + 1, high + 1) + 2 * fan_faces
+            fans[:, 2] = fans[:, 1] + 1
+            crosses, places = self._crosses(fans), firsts[batch] - low
+            self._vectors[batch] = np.add.reduceat(crosses, places)
+            around = self._vectors.take(fan_faces, axis=0)
+            concave[batch] = np.logical_or.reduceat(dot(crosses, around) < FLIPPED * dot(around, around), places)
+        if not concave.any():
             return
-        concave = np.logical_or.reduceat(backward, firsts)
         (quads,) = (concave & (counts == 2)).nonzero()
         triangles[firsts[quads]] = starts[quads, None] + (1, 2, 3)  # the other diagonal
         triangles[firsts[quads] + 1] = starts[quads, None] + (1, 3, 0)
@@ -108,7 +110,7 @@ class Polygons:
         owners = np.arange(len(faces)).repeat([len(piece) // 3 for piece in pieces])
         triangles = np.concatenate(pieces).astype(np.int32).reshape(-1, 3) + starts[owners, None].astype(np.int32)
         wanted = vectors[np.arange(len(faces)), dropped]
-        shares = self._crosses(self.corners[triangles])[np.arange(len(owners)), dropped[owners]] / wanted[owners]
+        shares = self._crosses(triangles)[np.arange(len(owners)), dropped[owners]] / wanted[owners]
         triangles[shares < 0] = triangles[shares < 0, ::-1]
         if convex:  # if the pieces do not add up, the outline crosses itself, and a browser would show the fan
             sound = (np.abs(np.bincount(owners, np.abs(shares), len(faces)) - 1) < 0.01)[owners]

@@ -132,18 +132,6 @@ def transform_matrix(node: Node) -> Floats:
     return compose(*(node[name] for name in _TRANSFORM_FIELDS))
 
 
-def transform_matrices(nodes: Sequence[Node]) -> Floats:
-    """(n, 4, 4) for n Transform nodes: several times faster than one by one, from ten or so."""
-    rows = [(*n["translation"], *n["rotation"], *n["scale"], *n["scaleOrientation"], *n["center"]) for n in nodes]
-    translation, rotation, scale, orientation, center = np.hsplit(np.array(rows, float).reshape(-1, 17), (3, 7, 10, 14))
-    axes = rotation_matrices(orientation)
-    linear = rotation_matrices(rotation) @ (axes * scale[:, None, :]) @ axes.transpose(0, 2, 1)
-    matrices = np.tile(IDENTITY, (len(rows), 1, 1))
-    matrices[:, :3, :3] = linear
-    matrices[:, :3, 3] = translation + (center - (linear @ center[:, :, None])[:, :, 0])
-    return matrices
-
-
 def texture_matrix(node: Node) -> Floats:
     """Of a TextureTransform: -C S R C T (6.49), 3 by 3, for (s, t, 1)."""
     cosine, sine = math.cos(node["rotation"]), math.sin(node["rotation"])
