@@ -4,8 +4,8 @@ import pytest
 from tests.geometry.shapes import built, mesh_of
 from tests.support import load
 from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.geometry import Meshes, area_under, boxes_under, vertices_of
-from vrmltool.geometry.transforms import compose, transform_points
+from vrmltool.geometry import Meshes, area_under, vertices_of
+from vrmltool.geometry.transforms import compose
 from vrmltool.source.limits import Limits
 
 TRIANGLE = "IndexedFaceSet { coord DEF C Coordinate { point [0 0 0, 1 0 0, 0 1 0] } coordIndex [0 1 2] }"
@@ -66,11 +66,8 @@ def test_a_mesh_far_from_its_origin_keeps_its_millimetres():
     np.testing.assert_allclose(vertices.positions + vertices.origin, mesh.points, rtol=0, atol=1e-8)
 
 
-def test_area_and_boxes_under_matrices():
+def test_area_under_matrices():
     turn = (0, 0, 1, np.pi / 4)
     matrices = np.array([compose((5, 0, 0), scale=(-1, 2, 3)), compose(rotation=turn, scale=(2, 2, 2))])
     assert area_under(mesh_of("Box {}"), matrices) == pytest.approx(88 + 96)
     assert area_under(mesh_of("Box {}"), compose(scale=(1, 1, 0))[None]) == pytest.approx(8)
-    mesh = mesh_of(TRIANGLE)
-    moved = np.array([transform_points(matrix, mesh.points) for matrix in matrices])
-    np.testing.assert_allclose(boxes_under(mesh, matrices), np.stack((moved.min(1), moved.max(1)), axis=1))

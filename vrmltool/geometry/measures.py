@@ -1,4 +1,4 @@
-"""The area and the box of a mesh in world coordinates, for all its uses at once."""
+"""The area of a mesh in world coordinates, for all its uses at once."""
 
 import numpy as np
 
@@ -26,22 +26,3 @@ def area_under(mesh: Mesh, matrices: Floats) -> float:
             moved = distinct[start : start + step] @ vectors
             total += float(np.sqrt(np.einsum("kij,kij->kj", moved, moved)).sum(axis=1) @ uses[start : start + step])
     return total
-
-
-def boxes_under(mesh: Mesh, matrices: Floats) -> Floats:
-    """(k, 2, 3): the tight box of the mesh under each of (k, 4, 4) matrices."""
-    rows = matrices[:, :3, :3].reshape(-1, 3)  # each gives one world coordinate
-    ends = rows[:, None, :] * mesh.box
-    spans = np.stack((ends.min(axis=1).sum(axis=1), ends.max(axis=1).sum(axis=1)), axis=1)
-    (slanted,) = (np.count_nonzero(rows, axis=1) > 1).nonzero()  # the mesh's own box settles the others
-    if len(slanted):
-        distinct, which = np.unique(rows[slanted], axis=0, return_inverse=True)
-        found = np.empty((len(distinct), 2))
-        step = max(3 * BATCH // len(mesh.points), 1)
-        for start in range(0, len(distinct), step):
-            moved = distinct[start : start + step] @ mesh.points.T
-            found[start : start + step, 0] = moved.min(axis=1)
-            found[start : start + step, 1] = moved.max(axis=1)
-        spans[slanted] = found[which.ravel()]
-    boxes: Floats = spans.reshape(-1, 3, 2).transpose(0, 2, 1) + matrices[:, None, :3, 3]
-    return boxes

@@ -43,7 +43,7 @@ class Mesh:
       primitive; any other mesh is its own. Draw `unit`, and key buffers by it.
 
     A mesh never changes, and its arrays may be a node's own: do not write to them. `vertices.py` has the
-    form that a GPU takes, and `measures.py` areas and boxes in world coordinates.
+    form that a GPU takes, and `measures.py` areas in world coordinates.
     """
 
     scale: tuple[float, float, float] = (1.0, 1.0, 1.0)
