@@ -205,3 +205,21 @@ def test_without_opengl_the_packages_are_named(folder):
     command = [sys.executable, "-m", "vrmltool", "render", "fade.wrl"]
     ran = subprocess.run(command, env=no_driver, capture_output=True, text=True, check=False)
     assert (ran.returncode, "libegl1" in ran.stderr, "Traceback" in ran.stderr) == (2, True, False)
+
+
+@pytest.mark.parametrize("names", ["éü", "дя", "世界"])
+def test_labels_tell_letters_beyond_ascii_apart(folder, names):
+    for name in names:
+        write_world(folder / "w" / f"{name}.wrl", wall())
+    vrml("render", "w", "--sheet", "--size", "60x10")
+    labels = pixels("w.png")[14:]
+    assert (labels[:, 4:64] != labels[:, 68:128]).any()
+
+
+def test_a_pipe_takes_an_animation_and_gets_no_numbered_neighbours(folder):
+    os.mkfifo("pipe")
+    assert vrml("render", "fade.wrl", *FOUR_FRAMES, "-o", "pipe").exit_code == 2
+    with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        assert vrml("render", "fade.wrl", *FOUR_FRAMES, "-o", "pipe", "--format", "webp").exit_code == 0
+        assert Image.open(io.BytesIO(pipe.read())).n_frames == 4
+    assert files(folder) == ["fade.wrl"]

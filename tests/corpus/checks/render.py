@@ -38,9 +38,7 @@ def run(world, folder, scratch):
 
 def with_other_options(outcome, world, folder, picture, *options):
     """The picture that the standard prescribes is empty. The options that the warning names must show something."""
-    vrml(
-        "render", world, "--root", folder, "--size", SIZE, "-o", picture, "--background", "#f0f", *options
-    )
+    vrml("render", world, "--root", folder, "--size", SIZE, "-o", picture, "--background", "#f0f", *options)
     return Result("empty", outcome, failed=True) if is_one_colour(picture) else Result(outcome, "by the standard")
 
 

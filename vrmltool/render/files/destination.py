@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from vrmltool.diagnostics import CallError, printable, quoted
 from vrmltool.render.files.animations import ANIMATIONS, Film
@@ -45,14 +46,18 @@ class Destination:
     counted: bool = False  # the user's name for it has %d or %04d in it, for the frame's number
     wary: bool = False  # we chose the name, among files that may be anyone's
 
+    @property
+    def _is_stream(self) -> bool:
+        return self.path == STDOUT or (self.path.exists() and not (self.path.is_file() or self.path.is_dir()))
+
     def is_animation(self, count: int) -> bool:
         return self.form not in STILLS or (self.form in ANIMATIONS and count > 1 and not self.counted)
 
     def paths(self, count: int) -> list[Path]:
         if self.is_animation(count) or (count == 1 and not self.counted):
             return [self.path]
-        if self.path == STDOUT:
-            raise CallError("several pictures cannot go to stdout, unless as one with --format gif, apng, webp or mp4")
+        if self._is_stream:
+            raise CallError("several pictures can go to stdout or a pipe only as one: --format gif, apng, webp or mp4")
         if self.counted and (counter := COUNTER.search(name := self.path.name)):
             before, digits, after = name[: counter.start()], int(counter[1] or 1), name[counter.end() :]
         else:
@@ -65,7 +70,10 @@ class Destination:
         for path in paths:
             self._check(path, inputs)
         if self.path == STDOUT:
-            self._write_to_stdout(film)
+            self._stream(film, sys.stdout.buffer)
+        elif self._is_stream:
+            with replacing(self.path) as device, device.open("wb") as stream:
+                self._stream(film, stream)
         elif self.is_animation(film.count):
             with replacing(self.path) as scratch:
                 ANIMATIONS[self.form](scratch, film)
@@ -76,17 +84,17 @@ class Destination:
                 write_bytes(path, data)
         return paths
 
-    def _write_to_stdout(self, film: Film) -> None:
-        if sys.stdout.isatty():
+    def _stream(self, film: Film, stream: BinaryIO) -> None:
+        if stream.isatty():
             raise CallError("a picture is not written to a terminal; redirect it, or name a file after -o")
         if self.is_animation(film.count):
             with tempfile.TemporaryDirectory() as folder:  # some containers are finished by going back
                 ANIMATIONS[self.form](scratch := Path(folder, "film"), film)
                 with scratch.open("rb") as file:
-                    shutil.copyfileobj(file, sys.stdout.buffer)
+                    shutil.copyfileobj(file, stream)
         else:
-            sys.stdout.buffer.writelines(map(STILLS[self.form], film.images))
-        sys.stdout.buffer.flush()
+            stream.writelines(map(STILLS[self.form], film.images))
+        stream.flush()
 
     def _check(self, path: Path, inputs: Callable[[], Iterable[Path]]) -> None:
         if path != STDOUT and path.is_file():

@@ -1,18 +1,24 @@
 """Contact sheets: small pictures in rows, each with a label."""
 
+import io
 import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw, ImageFont
 
 from vrmltool.diagnostics import printable
 
+if TYPE_CHECKING:
+    from vrmltool.geometry.text.fonts import Font
+
 MOST_CELLS = 100  # on one sheet
 GAP = 4
 LABEL_HEIGHT = 18
-FONT_SIZE = 12
+FONT_SIZE = 11
 PAPER, INK, NO_PICTURE = "#e8e8e8", "#202020", "#c04040"
 
 Cell = tuple[str, Image.Image | None]  # a label, and no picture for a world that could not be drawn
@@ -42,7 +48,6 @@ class Sheets:
         return self.cell_size[0] + GAP, self.cell_size[1] + LABEL_HEIGHT + GAP
 
     def of(self, cells: Iterable[Cell]) -> Iterator[Image.Image]:
-        font = ImageFont.load_default(FONT_SIZE)
         width, height = self.cell_size
         for _, group in itertools.groupby(enumerate(cells), lambda numbered: numbered[0] // MOST_CELLS):
             sheet = Image.new("RGB", self.size, PAPER)
@@ -54,11 +59,25 @@ class Sheets:
                     sheet.paste(NO_PICTURE, (x, y, x + width, y + height))
                 else:
                     sheet.paste(image, (x, y), image if image.mode == "RGBA" else None)
+                font = _font_for(printable(label))
                 pen.text((x, y + height + 2), _shortened(printable(label), font, width), INK, font)
             yield sheet
 
 
-def _shortened(label: str, font: ImageFont.FreeTypeFont | ImageFont.ImageFont, width: int) -> str:
+def _font_for(label: str) -> ImageFont.FreeTypeFont:
+    """One of the fonts of Text nodes, since Pillow's own has only ASCII. Each of them has ASCII too."""
+    from vrmltool.geometry.text.fonts import Typeface
+
+    sans = Typeface("SANS", "PLAIN")
+    return _loaded(sans.font_for(max(label)) or sans.own_font())
+
+
+@cache
+def _loaded(font: "Font") -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(io.BytesIO(font.shaper.face.blob.data), FONT_SIZE)
+
+
+def _shortened(label: str, font: ImageFont.FreeTypeFont, width: int) -> str:
     """The end of a path says most."""
     endings = (label, *("..." + label[start:] for start in range(1, len(label))))
     return next((each for each in endings if font.getlength(each) <= width), "")
