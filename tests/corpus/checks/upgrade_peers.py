@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.corpus.upgrading import is_vrml1, lacking, spell_for_castle, upgrade_in_place_of
-from tests.support import vrml
 
 SYSTEM_PYTHON = "/usr/bin/python3"  # the one that Debian's python3-pivy is for
 COIN_SCENE = Path(__file__).parent.parent / "coin_scene.py"
@@ -36,22 +35,19 @@ def run(world, folder, scratch):
         return Result("tovrmlx3d complains", complaints[0], failed=True)
     if compared.returncode == UNREAD or compared.returncode < 0:
         return Result("Coin3D cannot read the input")
-    # Coin3D reads past the end of an array where an index is wrong, so only sound worlds count towards the target.
-    is_sound = vrml("validate", world).exit_code == 0
-    if compared.returncode == 0:
-        return Result("same", data=is_sound)
-    return Result("different", compared.stdout.strip()[:200], data=is_sound)
+    return Result("same") if compared.returncode == 0 else Result("different", compared.stdout.strip()[:200])
 
 
 def conclude(results, report):
-    read = [each for each in results.values() if each.data is not None]
-    same, sound = [each for each in read if each.outcome == "same"], [each for each in read if each.data]
-    sound_and_same = sum(each.data for each in same)
-    print(
-        f"upgrade: Coin3D finds the same in {len(same)} of the {len(read)} VRML 1.0 worlds that it reads,",
-        f"and in {sound_and_same} of the {len(sound)} among them that have no error",
-    )
-    return sound_and_same >= LEAST_SAME * len(sound)
+    outcomes = [each.outcome for each in results.values()]
+    same, read = outcomes.count("same"), outcomes.count("same") + outcomes.count("different")
+    holds = same >= LEAST_SAME * read
+    if read:
+        print(
+            f"upgrade: Coin3D finds the same in {same} of the {read} VRML 1.0 worlds that it reads, {same / read:.1%};",
+            f"the target of {LEAST_SAME:.0%} {'holds' if holds else 'is missed'}",
+        )
+    return holds
 
 
 def needs():
