@@ -219,7 +219,7 @@ def test_labels_tell_letters_beyond_ascii_apart(folder, names):
 def test_a_pipe_takes_an_animation_and_gets_no_numbered_neighbours(folder):
     os.mkfifo("pipe")
     assert vrml("render", "fade.wrl", *FOUR_FRAMES, "-o", "pipe").exit_code == 2
-    with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
         assert vrml("render", "fade.wrl", *FOUR_FRAMES, "-o", "pipe", "--format", "webp").exit_code == 0
         assert Image.open(io.BytesIO(pipe.read())).n_frames == 4
     assert files(folder) == ["fade.wrl"]
