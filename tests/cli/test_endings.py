@@ -15,7 +15,8 @@ WRITERS = [("upgrade", ROOM, "out.wrl"), ("render", ROOM, "out.png"), ("export",
 
 
 def start(*arguments, **details):
-    command = [sys.executable, "-m", "vrmltool", *map(str, arguments)]
+    # -B, because under a limit on file size Python would leave its own bytecode cut short.
+    command = [sys.executable, "-B", "-m", "vrmltool", *map(str, arguments)]
     return subprocess.Popen(command, cwd=SAMPLES.parent, stderr=subprocess.PIPE, text=True, **details)
 
 

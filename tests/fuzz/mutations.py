@@ -23,7 +23,7 @@ from vrmltool.syntax.dumps import as_json, outline
 from vrmltool.syntax.parser import parse
 from vrmltool.syntax.printer import format_document
 from vrmltool.syntax.reformat import fingerprint
-from vrmltool.upgrade.text import upgraded_tree
+from vrmltool.upgrading.text import upgraded_tree
 
 LIMITS = Limits()
 HANG_SECONDS = 20  # of processor time

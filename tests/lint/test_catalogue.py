@@ -33,7 +33,7 @@ def test_neither_validate_nor_explain_loads_opengl():
 import sys
 from vrmltool.lint import catalogue, run
 run.validate(text='#VRML V2.0 utf8\\nScript { url "javascript:" } Group { bboxSize 1 1 1 children Transform { } }')
-assert "vrmltool.render" not in sys.modules
+assert "vrmltool.rendering" not in sys.modules
 catalogue.all_codes()
 assert not {"OpenGL", "pyrender"} & sys.modules.keys()
 """

@@ -14,7 +14,7 @@ from vrmltool.simulation import RunOptions
 from vrmltool.simulation.options import Input, frame_times
 from vrmltool.source.limits import Limits
 from vrmltool.source.text import Source
-from vrmltool.upgrade.text import upgraded_text
+from vrmltool.upgrading.text import upgraded_text
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -102,7 +102,7 @@ def export(
     **running: Unpack[Running],
 ) -> None:
     """Write .glb, .obj, .stl or .ply; with `until`, a .glb holds the motion too. The world is left as it is."""
-    from vrmltool.export import exporter
+    from vrmltool.exporting import exporter
 
     loaded = _own_copy(world)._settled()
     times = frame_times([(time, until)], fps, loaded.loader.limits)

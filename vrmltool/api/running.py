@@ -72,7 +72,7 @@ class Simulation:
 
     def render(self, background: str | None = None) -> "Image":
         """This moment. `background` is a colour or "transparent", in place of the world's."""
-        from vrmltool.render.pictures import picture_of
+        from vrmltool.rendering.pictures import picture_of
 
         with self._up_to_date() as running:
             return picture_of(running, background)

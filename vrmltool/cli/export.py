@@ -9,7 +9,7 @@ import click
 from vrmltool.cli.options import WORLD, read_options
 from vrmltool.cli.output import reporting, with_progress
 from vrmltool.cli.run_options import run_options
-from vrmltool.export.formats import FORMATS, format_for
+from vrmltool.exporting.formats import FORMATS, format_for
 from vrmltool.source.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def command(file: Path, output: Path, kind: str | None, reading: ReadOptions, ru
       vrml export door.wrl --click Handle@0 --time 0:6 -o door.glb
       vrml export part.wrl -o part.stl
     """
-    from vrmltool.export.exporter import export, exported
+    from vrmltool.exporting.exporter import export, exported
     from vrmltool.loading import Loader
 
     path = None if output == Path("-") else output

@@ -14,8 +14,8 @@ from vrmltool.diagnostics import plural, printable
 from vrmltool.source.options import ReadOptions
 
 if TYPE_CHECKING:
-    from vrmltool.render.folders import Outcome
-    from vrmltool.render.jobs import Job
+    from vrmltool.rendering.folders import Outcome
+    from vrmltool.rendering.jobs import Job
     from vrmltool.simulation import RunOptions
 
 SIDES = ("front", "back", "left", "right", "top", "bottom", "iso")
@@ -60,8 +60,8 @@ def command(
       vrml render worlds/ --size 320x240 -o thumbs/
       vrml render worlds/ --sheet -o catalogue.jpg
     """
-    from vrmltool.render.jobs import Job, name_of
-    from vrmltool.render.options import RenderOptions
+    from vrmltool.rendering.jobs import Job, name_of
+    from vrmltool.rendering.options import RenderOptions
 
     sized = click.get_current_context().get_parameter_source("size") is not ParameterSource.DEFAULT
     run = replace(run, side=side, size=CELL_SIZE if sheet and not sized else run.size)
@@ -76,7 +76,7 @@ def command(
 
 
 def _render_folder(folder: Path, job: "Job", jobs: int | None) -> None:
-    from vrmltool.render.folders import render_folder
+    from vrmltool.rendering.folders import render_folder
 
     statuses, drawn = [], []
 

@@ -35,8 +35,8 @@ def command(path: Path, output: Path | None, jobs: int | None, reading: ReadOpti
       vrml upgrade old.wrl -o new.wrl
       vrml upgrade archive/ -o converted/
     """
-    from vrmltool.upgrade.archive import upgrade_file
-    from vrmltool.upgrade.text import upgraded_text
+    from vrmltool.upgrading.archive import upgrade_file
+    from vrmltool.upgrading.text import upgraded_text
 
     if path != STDIN and path.is_dir():
         if output is None or output == STDIN:
@@ -51,7 +51,7 @@ def command(path: Path, output: Path | None, jobs: int | None, reading: ReadOpti
 
 
 def _upgrade_folder(folder: Path, output: Path, jobs: int | None, reading: ReadOptions) -> None:
-    from vrmltool.upgrade.archive import Archive
+    from vrmltool.upgrading.archive import Archive
 
     archive = Archive(folder, output, reading)
     if not archive.worlds:

@@ -22,8 +22,8 @@ from vrmltool.source.text import Source
 from vrmltool.source.urls import Resolver, Target, default_root
 from vrmltool.syntax import tree
 from vrmltool.syntax.parser import parse
-from vrmltool.upgrade.draft import respell
-from vrmltool.upgrade.vrml1 import translate
+from vrmltool.upgrading.draft import respell
+from vrmltool.upgrading.vrml1 import translate
 
 UNUSABLE_FILE = Code(
     "unusable-file",

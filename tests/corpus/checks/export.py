@@ -1,8 +1,8 @@
 """A baked .glb, played by the tests' own reader, shows what the simulation does; an STL holds every triangle."""
 
 from tests.corpus.check import Check, Result
-from tests.export.measures import difference
-from tests.export.reader import Glb
+from tests.exporting.measures import difference
+from tests.exporting.reader import Glb
 from tests.support import load, vrml
 from vrmltool.scripting import simulate
 from vrmltool.simulation import RunOptions

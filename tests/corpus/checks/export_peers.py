@@ -9,8 +9,8 @@ import numpy as np
 import trimesh
 
 from tests.corpus.check import Check, Result
-from tests.export.measures import difference, info_of
-from tests.export.reader import Glb
+from tests.exporting.measures import difference, info_of
+from tests.exporting.reader import Glb
 from tests.support import vrml
 
 VALIDATOR = Path(__file__).parents[3] / "build/gltf/node_modules/gltf-validator"

@@ -4,7 +4,7 @@ from tests.corpus.check import SKIPPED, Check, Result
 from tests.support import load
 from vrmltool.diagnostics import WorldError
 from vrmltool.loading import ReadOptions
-from vrmltool.render.pictures import picture_of
+from vrmltool.rendering.pictures import picture_of
 from vrmltool.scripting import simulate
 from vrmltool.simulation import RunOptions
 

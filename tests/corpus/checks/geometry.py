@@ -9,7 +9,7 @@ import subprocess
 import numpy as np
 
 from tests.corpus.check import SKIPPED, Check, Result
-from tests.export.measures import difference
+from tests.exporting.measures import difference
 from tests.support import load, write_world
 from vrmltool.diagnostics import Sink, WorldError
 from vrmltool.geometry import Meshes

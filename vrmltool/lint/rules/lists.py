@@ -9,7 +9,7 @@ from vrmltool.lint.rules.shapes import ODD_COUNT
 from vrmltool.lint.rules.values import ODD_VALUE, OUT_OF_RANGE
 from vrmltool.lint.survey import Survey, and_others, number_place
 from vrmltool.scene import Node
-from vrmltool.upgrade.walk import ALL_CHILDREN
+from vrmltool.upgrading.walk import ALL_CHILDREN
 
 _MOVES = "keyValue [ 0 0 0, 1 0 0, 2 0 0 ]"
 

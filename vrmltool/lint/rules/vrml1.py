@@ -10,7 +10,7 @@ from vrmltool.lint.rules.shapes import EMPTY_GEOMETRY
 from vrmltool.lint.rules.values import ODD_VALUE
 from vrmltool.lint.survey import Survey, and_others, number_place
 from vrmltool.scene import Node
-from vrmltool.upgrade.walk import State, shapes_with_state
+from vrmltool.upgrading.walk import State, shapes_with_state
 
 SEVERAL_ROOTS = Code(
     "several-roots",

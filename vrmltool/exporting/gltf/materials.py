@@ -1,0 +1,103 @@
+"""Looks as glTF materials and textures.
+
+A VRML colour is what the display shows, so it is sRGB, as glTF's images are.
+Its factors and vertex colours are linear.
+"""
+
+import io
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from vrmltool.exporting.gltf.container import Container, Json
+from vrmltool.exporting.looks import Look
+from vrmltool.geometry.arrays import Floats
+from vrmltool.view.textures import Texture
+
+REPEAT, CLAMP, LINEAR, MIPMAPPED = 10497, 33071, 9729, 9987
+DIELECTRIC = 0.04  # the reflectance that glTF gives what is not metal
+SHINIEST = 4  # times that; more would darken the diffuse colour, which VRML's highlights never do
+
+
+def linear(colours: ArrayLike) -> Floats:
+    srgb = np.asarray(colours)
+    return np.asarray(np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4).clip(0, 1))
+
+
+class Materials:
+    def __init__(self, container: Container) -> None:
+        self._container = container
+        self._materials: dict[tuple[Look, str | None], int] = {}
+        self._textures: dict[tuple[Texture, tuple[bool, bool]], int] = {}
+        self._images: dict[Texture, tuple[int, str]] = {}
+        self._samplers: dict[tuple[bool, bool], int] = {}
+
+    def of(self, look: Look, name: str | None) -> int:
+        key = (look._replace(mesh_colours=False, texture_rows=()), name)  # those two are the mesh's business
+        if key not in self._materials:
+            self._materials[key] = self._container.add(
+                "materials", self._entry(look) | ({"name": name} if name else {})
+            )
+        return self._materials[key]
+
+    def _entry(self, look: Look) -> Json:
+        colour, specular, emissive = linear((look.colour, look.specular, look.emissive))
+        surface: Json = {"baseColorFactor": [*colour.tolist(), look.opacity], "metallicFactor": 0}
+        entry: Json = {"pbrMetallicRoughness": surface}
+        if not look.lit:
+            self._container.extend(entry, "KHR_materials_unlit", {})
+        elif specular.any():
+            # The microfacet lobe with the width of the standard's highlight, and as near its height as may be.
+            spread = 2 / (128 * look.shininess + 2)
+            surface["roughnessFactor"] = spread**0.25
+            strength = min(4 * spread / DIELECTRIC, SHINIEST / float(specular.max()))
+            factor = {"specularColorFactor": (specular * strength).tolist()}
+            self._container.extend(entry, "KHR_materials_specular", factor)
+        else:
+            self._container.extend(entry, "KHR_materials_specular", {"specularFactor": 0})
+        if emissive.any():
+            entry["emissiveFactor"] = emissive.tolist()
+        if look.two_sided:
+            entry["doubleSided"] = True
+        mode = "OPAQUE"
+        if look.texture:
+            surface["baseColorTexture"] = {"index": self._texture(look.texture, look.repeats)}
+            mode = self._images[look.texture][1]
+        if look.opacity < 1 or mode != "OPAQUE":
+            entry["alphaMode"] = "BLEND" if look.opacity < 1 else mode
+        return entry
+
+    def _texture(self, texture: Texture, repeats: tuple[bool, bool]) -> int:
+        add = self._container.add
+        if texture not in self._images:
+            self._images[texture] = (add("images", self._image(texture)), _alpha_mode(texture))
+        if repeats not in self._samplers:
+            s, t = (REPEAT if each else CLAMP for each in repeats)
+            sampler = {"magFilter": LINEAR, "minFilter": MIPMAPPED, "wrapS": s, "wrapT": t}
+            self._samplers[repeats] = add("samplers", sampler)
+        if (texture, repeats) not in self._textures:
+            entry = {"source": self._images[texture][0], "sampler": self._samplers[repeats]}
+            self._textures[texture, repeats] = add("textures", entry)
+        return self._textures[texture, repeats]
+
+    def _image(self, texture: Texture) -> Json:
+        """Encoded anew: glTF takes only PNG and JPEG, and a file's other contents are not ours to pass on."""
+        from PIL import Image
+
+        pixels, encoded = texture.pixels[::-1], io.BytesIO()
+        image = Image.fromarray(pixels[:, :, 0] if pixels.shape[2] == 1 else pixels)
+        photograph = texture.path and texture.path.suffix.lower() in (".jpg", ".jpeg") and not texture.has_alpha
+        if photograph and max(image.size) <= 65_500:
+            image.save(encoded, kind := "jpeg", quality=95, subsampling=0)
+        else:
+            image.save(encoded, kind := "png")
+        entry = {"bufferView": self._container.view(encoded.getvalue()), "mimeType": f"image/{kind}"}
+        return entry | {"name": texture.path.stem} if texture.path else entry
+
+
+def _alpha_mode(texture: Texture) -> str:
+    """A cut-out needs no sorting, which viewers get wrong."""
+    if texture.is_opaque:
+        return "OPAQUE"
+    alpha = texture.pixels[:, :, -1]
+    return "BLEND" if ((alpha > 0) & (alpha < 255)).any() else "MASK"

@@ -1,0 +1,67 @@
+"""Records a simulation and writes it as one .glb."""
+
+from collections.abc import Callable, Iterable, Sequence
+from importlib.metadata import version
+
+import numpy as np
+
+from vrmltool.exporting.codes import Omissions
+from vrmltool.exporting.gltf.container import Container, Json
+from vrmltool.exporting.gltf.hierarchy import Hierarchy
+from vrmltool.exporting.recording import Recording
+from vrmltool.scene import Node
+from vrmltool.simulation import Simulation
+from vrmltool.source.limits import tree_work
+from vrmltool.view import View
+
+Progress = Callable[[Sequence[float]], Iterable[float]]
+
+UNIT_BOX = np.array(((-1.0, -1, -1), (1, 1, 1)))
+INTERACTION = ("glTF has no sensors or Scripts", "--click or --input, with --time START:STOP, bakes what they do")
+# What is said of a type of node, and the hint.
+LEFT_OUT = {
+    "Anchor": ("glTF has no links: an Anchor becomes a plain group", None),
+    "Background": ("glTF has no Background", None),
+    "Billboard": ("a Billboard does not turn to the viewer in glTF: it faces the camera of this run", None),
+    "Fog": ("glTF has no Fog", None),
+    "LOD": ("of an LOD, only the level that this run's camera sees is exported", "--camera fit takes the finest"),
+    "MovieTexture": ("glTF has no movies: the frame at the first time stands for it", None),
+    "Sound": ("glTF has no Sound", None),
+    **dict.fromkeys(("CylinderSensor", "PlaneSensor", "SphereSensor", "TouchSensor"), INTERACTION),
+    **dict.fromkeys(("ProximitySensor", "VisibilitySensor", "Script"), INTERACTION),
+}
+STILL = {"TimeSensor": ("only one moment is exported", "--time START:STOP bakes the motion")}
+
+
+def glb(simulation: Simulation, times: Sequence[float], first: View, omissions: Omissions, progress: Progress) -> bytes:
+    """`first` is the view at the first of the times."""
+    limits = simulation.world.loader.limits
+    recording = Recording(simulation, times, first, omissions)
+    for time in progress(times):
+        simulation.advance(time)
+        recording.capture()
+    container = Container()
+    bounds = UNIT_BOX if first.bounds is None else first.bounds
+    hierarchy = Hierarchy(container, recording, simulation.options.size, bounds, omissions, limits)
+    with tree_work(limits), np.errstate(all="ignore"):
+        roots = hierarchy.children_of(recording.root)
+    hierarchy.animation.finish()
+    found = recording.others | hierarchy.groups
+    for kind, (message, hint) in (LEFT_OUT | STILL if len(times) == 1 else LEFT_OUT).items():
+        if kind in found:
+            omissions.note(found[kind], message, hint=hint)
+    container.add("scenes", ({"nodes": roots} if roots else {}) | _about(found.get("WorldInfo")))
+    top: Json = {"asset": {"version": "2.0", "generator": f"vrmltool {version('vrmltool')}"}, "scene": 0}
+    if hierarchy.lights:
+        container.extend(top, "KHR_lights_punctual", {"lights": hierarchy.lights})
+    return container.glb(top)
+
+
+def _about(world_info: Node | None) -> Json:
+    """A world's title, and its info, which is where authors put their credit."""
+    about: Json = {}
+    if world_info and world_info["title"]:
+        about["name"] = world_info["title"]
+    if world_info and world_info["info"]:
+        about["extras"] = {"info": list(world_info["info"])}
+    return about

@@ -1,0 +1,99 @@
+"""What changes from frame to frame, kept only where it changes."""
+
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vrmltool.exporting.looks import Look
+from vrmltool.geometry import Mesh
+from vrmltool.geometry.arrays import Floats, Indices
+from vrmltool.scene import Node
+
+STRAIGHT = 1e-7  # of a shape's size: a frame that is this near to the blend of its neighbours needs no key
+
+# The columns of a pose, which are a Transform's fields.
+TRANSLATION, ROTATION, SCALE, ORIENTATION, CENTER = slice(0, 3), slice(3, 7), slice(7, 10), slice(10, 14), slice(14, 17)
+Pose = tuple[float, ...]
+
+
+class Poses:
+    """Keys of a pose, to be blended linearly."""
+
+    __slots__ = ("_keys", "_seen", "latest")
+
+    def __init__(self, frame: int, pose: Pose) -> None:
+        self.latest = pose
+        self._seen = frame
+        self._keys: array[float] | None = None  # rows of a frame and a pose; None while nothing has changed
+
+    def add(self, frame: int, pose: Pose) -> bool:
+        """Whether it has changed."""
+        changed = pose != self.latest
+        if changed:
+            if self._keys is None:
+                self._keys = array("d")
+            if not self._keys or self._keys[-len(pose) - 1] != self._seen:  # it stood still until now
+                self._keys.extend((self._seen, *self.latest))
+            self._keys.extend((frame, *pose))
+            self.latest = pose
+        self._seen = frame
+        return changed
+
+    def keys(self) -> tuple[Indices, Floats]:
+        """The frames, and a pose for each."""
+        rows = np.array(self._keys or (self._seen, *self.latest), float).reshape(-1, len(self.latest) + 1)
+        return rows[:, 0].astype(int), rows[:, 1:]
+
+
+class Key(NamedTuple):
+    frame: int
+    mesh: Mesh
+    normals: Floats | None  # those of its Normal node
+
+
+class Form:
+    """A Shape for as long as its mesh keeps the same triangles, though their points may move."""
+
+    def __init__(self, shape: Node, geometry: Node, look: Look, key: Key) -> None:
+        self.geometry = geometry
+        self.look = look
+        appearance = shape.node_at("appearance")
+        material = appearance and appearance.node_at("material")
+        self.material_name = next((node.name for node in (material, appearance) if node and node.name), None)
+        self.keys = [key]
+        self._seen = key.frame
+
+    @property
+    def mesh(self) -> Mesh:
+        return self.keys[0].mesh
+
+    def continues_as(self, geometry: Node, mesh: Mesh) -> bool:
+        last = self.keys[-1].mesh
+        return mesh is last or (
+            geometry is self.geometry
+            and mesh.unit is mesh
+            and len(mesh.points) == len(last.points)
+            and np.array_equal(mesh.indices, last.indices)
+        )
+
+    def add(self, key: Key, times: Sequence[float]) -> bool:
+        """Whether one more mesh is kept."""
+        keys, seen = self.keys, self._seen
+        self._seen = key.frame
+        if key.mesh is keys[-1].mesh:
+            return False
+        if keys[-1].frame != seen:
+            keys.append(keys[-1]._replace(frame=seen))
+        replaces = len(keys) > 1 and _is_blend(keys[-2], keys[-1], key, times)
+        keys[len(keys) - replaces :] = [key]
+        return not replaces
+
+
+def _is_blend(first: Key, middle: Key, last: Key, times: Sequence[float]) -> bool:
+    if not (first.normals is middle.normals is last.normals):
+        return False
+    share = (times[middle.frame] - times[first.frame]) / (times[last.frame] - times[first.frame])
+    blend = first.mesh.points + share * (last.mesh.points - first.mesh.points)
+    return bool(np.abs(blend - middle.mesh.points).max() <= STRAIGHT * np.ptp(middle.mesh.box, axis=0).max())

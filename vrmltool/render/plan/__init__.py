@@ -1,5 +1,0 @@
-"""A view as the arrays that the shaders take, and the order in which to draw. There is no OpenGL here."""
-
-from vrmltool.render.plan.plan import Plan
-
-__all__ = ["Plan"]

@@ -1,0 +1,151 @@
+"""Animations that loop, written a frame at a time.
+
+Pillow's own writers keep every frame in memory. So Pillow compresses each frame, and the containers are made here.
+"""
+
+import contextlib
+import itertools
+import struct
+import subprocess
+import tempfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from vrmltool.rendering.files.stills import MAKER, XMP, as_png, as_webp, encoded
+
+GIF_HOLE = 255  # the palette entry for transparent pixels
+SHORTEST_GIF_DELAY = 2  # hundredths of a second; viewers slow anything shorter down to 10
+LONGEST_DELAY = 0xFFFF
+
+
+@dataclass(frozen=True)
+class Film:
+    images: Iterable[Image.Image]
+    count: int
+    size: tuple[int, int]
+    fps: float
+
+    def timed(
+        self, encode: Callable[[Image.Image], bytes], per_second: int, least: int = 1
+    ) -> Iterator[tuple[bytes, int]]:
+        """Each frame with its delay in whole ticks, rounded so that the error does not add up."""
+        for index, frame in enumerate(encoded(encode, self.images)):
+            start, end = (round(each * min(per_second / self.fps, LONGEST_DELAY)) for each in (index, index + 1))
+            yield frame, min(max(end - start, least), LONGEST_DELAY)
+
+
+def write_gif(path: Path, film: Film) -> None:
+    with path.open("wb") as file:
+        file.write(b"GIF89a" + struct.pack("<HHBBB", *film.size, 0x70, 0, 0))
+        file.write(b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0" + b"!\xfe%c%b\0" % (len(MAKER), MAKER.encode()))
+        for frame, delay in film.timed(_gif_frame, 100, SHORTEST_GIF_DELAY):
+            file.write(frame[:4] + struct.pack("<H", delay) + frame[6:])
+        file.write(b";")
+
+
+def _gif_frame(image: Image.Image) -> bytes:
+    """It starts with a graphic control extension, whose delay is left to fill in."""
+    indexed = _indexed(image)
+    settings = {"disposal": 1}
+    if image.mode == "RGBA":
+        indexed.putpalette(bytes(indexed.getpalette() or ()).ljust(768, b"\0"))
+        indexed.paste(GIF_HOLE, mask=image.getchannel("A").point([255] * 128 + [0] * 128))
+        settings = {"disposal": 2, "transparency": GIF_HOLE}
+    return b"".join(GifImagePlugin.getdata(indexed, (0, 0), include_color_table=True, duration=10, **settings))
+
+
+def _indexed(image: Image.Image) -> Image.Image:
+    """Colours weigh by the root of their area. By area alone, a sky would leave a small shape one or two."""
+    packed = np.asarray(image.convert("RGB").convert("RGBX")).view(np.uint32)[:, :, 0]
+    colours, areas = np.unique(packed, return_counts=True)
+    channels, weights = colours.view(np.uint8).reshape(-1, 4)[:, :3], np.sqrt(areas).astype(int)
+    sample = Image.fromarray(channels.repeat(weights, axis=0)[None]).quantize(GIF_HOLE)
+    entries = np.asarray(sample)[0, weights.cumsum() - 1]
+    palette = np.array(sample.getpalette(), np.uint8).reshape(-1, 3)
+    palette[entries[areas.argmax()]] = channels[areas.argmax()]  # so that a plain background does not flicker
+    indexed = Image.fromarray(entries[colours.searchsorted(packed)])
+    indexed.putpalette(palette.tobytes())
+    return indexed
+
+
+def write_apng(path: Path, film: Film) -> None:
+    numbers = itertools.count()
+    with path.open("wb") as file:
+        for index, (png, delay) in enumerate(film.timed(as_png, 1000)):
+            chunks = list(_png_chunks(png))
+            if index == 0:
+                file.write(png[:8])
+                for kind, data in chunks:
+                    if kind not in (b"IDAT", b"IEND"):
+                        _write_png_chunk(file, kind, data)
+                _write_png_chunk(file, b"acTL", struct.pack(">II", film.count, 0))
+            _write_png_chunk(file, b"fcTL", struct.pack(">5I2H2B", next(numbers), *film.size, 0, 0, delay, 1000, 0, 0))
+            pixels = b"".join(data for kind, data in chunks if kind == b"IDAT")
+            if index == 0:
+                _write_png_chunk(file, b"IDAT", pixels)
+            else:
+                _write_png_chunk(file, b"fdAT", struct.pack(">I", next(numbers)) + pixels)
+        _write_png_chunk(file, b"IEND", b"")
+
+
+def _png_chunks(png: bytes) -> Iterator[tuple[bytes, bytes]]:
+    start = 8
+    while start < len(png):
+        length, kind = struct.unpack_from(">I4s", png, start)
+        yield kind, png[start + 8 : start + 8 + length]
+        start += length + 12
+
+
+def _write_png_chunk(file: BinaryIO, kind: bytes, data: bytes) -> None:
+    file.write(struct.pack(">I4s", len(data), kind) + data + struct.pack(">I", zlib.crc32(kind + data)))
+
+
+def write_webp(path: Path, film: Film) -> None:
+    size = b"".join((side - 1).to_bytes(3, "little") for side in film.size)
+    with path.open("wb") as file:
+        file.write(b"RIFF\0\0\0\0WEBP")
+        file.write(_riff_chunk(b"VP8X", b"\x16\0\0\0" + size) + _riff_chunk(b"ANIM", bytes(6)))  # alpha, XMP, animated
+        for webp, delay in film.timed(as_webp, 1000):
+            start = webp.index(b"VP8L", 30)  # past the VP8X chunk
+            pixels = webp[start + 8 :][: int.from_bytes(webp[start + 4 : start + 8], "little")]
+            head = bytes(6) + size + delay.to_bytes(3, "little") + b"\x02"  # at the top left, not blended
+            file.write(_riff_chunk(b"ANMF", head + _riff_chunk(b"VP8L", pixels)))
+            if file.tell() >= 2**32 - 1024:
+                raise OSError("a WebP file holds 4 GB at most")
+        file.write(_riff_chunk(b"XMP ", XMP))
+        length = file.tell() - 8
+        file.seek(4)
+        file.write(struct.pack("<I", length))
+
+
+def _riff_chunk(kind: bytes, data: bytes) -> bytes:
+    return struct.pack("<4sI", kind, len(data)) + data + bytes(len(data) % 2)
+
+
+def write_mp4(path: Path, film: Film) -> None:
+    command = ["ffmpeg", "-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*film.size)]
+    command += ["-framerate", repr(film.fps), "-i", "pipe:0"]
+    # Players want even sides and yuv420p, and guess the colour matrix unless they are told.
+    command += ["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709", "-colorspace", "bt709"]
+    command += ["-pix_fmt", "yuv420p", "-crf", "18", "-metadata", f"comment={MAKER}", "-f", "mp4", f"file:{path}"]
+    with tempfile.TemporaryFile() as log:
+        # If ffmpeg stops reading, its log says why.
+        with (
+            contextlib.suppress(BrokenPipeError),
+            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as ffmpeg,
+        ):
+            assert ffmpeg.stdin
+            for image in film.images:
+                ffmpeg.stdin.write(image.tobytes())
+        if ffmpeg.wait():
+            log.seek(0)
+            raise OSError("ffmpeg failed: " + log.read(500).decode(errors="replace").strip())
+
+
+ANIMATIONS = {"gif": write_gif, "apng": write_apng, "webp": write_webp, "mp4": write_mp4}

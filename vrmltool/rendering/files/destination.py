@@ -1,0 +1,111 @@
+"""Which files pictures go to, in which format, and which files must be left alone."""
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from vrmltool.diagnostics import CallError, printable, quoted
+from vrmltool.rendering.files.animations import ANIMATIONS, Film
+from vrmltool.rendering.files.stills import MAKER, STILLS, encoded
+from vrmltool.source.writing import refuse_overwriting, replacing, write_bytes
+
+STDOUT = Path("-")
+FORMATS = tuple(dict.fromkeys((*STILLS, *ANIMATIONS)))
+OPAQUE_FORMATS = ("jpg", "jpeg", "mp4")
+LONGEST_SIDE = {"jpg": 65500, "jpeg": 65500, "gif": 65535, "webp": 16383, "mp4": 16384}
+COUNTER = re.compile(r"%(0\d)?d")
+SIGNED_BYTES = 4096  # at either end of a file
+
+
+def format_of(path: Path) -> str:
+    form = path.suffix[1:].lower()
+    if form not in FORMATS:
+        raise CallError(f"{quoted(path.name)} must end in one of .{', .'.join(FORMATS)}, or in / if it is a folder")
+    return form
+
+
+def check_format(form: str, size: tuple[int, int], transparent: bool) -> None:
+    if transparent and form in OPAQUE_FORMATS:
+        raise CallError(f"{form} cannot hold a transparent background; png, webp, apng and gif can")
+    if max(size) > LONGEST_SIDE.get(form, sys.maxsize):
+        raise CallError(f"{form} cannot hold a picture with a side of more than {LONGEST_SIDE[form]:,} pixels")
+    if form == "mp4" and not shutil.which("ffmpeg"):
+        raise CallError("mp4 needs ffmpeg (apt-get install ffmpeg); gif, webp and apng do not")
+
+
+@dataclass(frozen=True)
+class Destination:
+    path: Path
+    form: str
+    counted: bool = False  # the user's name for it has %d or %04d in it, for the frame's number
+    wary: bool = False  # we chose the name, among files that may be anyone's
+
+    @property
+    def _is_stream(self) -> bool:
+        return self.path == STDOUT or (self.path.exists() and not (self.path.is_file() or self.path.is_dir()))
+
+    def is_animation(self, count: int) -> bool:
+        return self.form not in STILLS or (self.form in ANIMATIONS and count > 1 and not self.counted)
+
+    def paths(self, count: int) -> list[Path]:
+        if self.is_animation(count) or (count == 1 and not self.counted):
+            return [self.path]
+        if self._is_stream:
+            raise CallError("several pictures can go to stdout or a pipe only as one: --format gif, apng, webp or mp4")
+        if self.counted and (counter := COUNTER.search(name := self.path.name)):
+            before, digits, after = name[: counter.start()], int(counter[1] or 1), name[counter.end() :]
+        else:
+            before, digits, after = f"{self.path.stem}-", max(len(str(count - 1)), 4), self.path.suffix
+        return [self.path.with_name(f"{before}{number:0{digits}}{after}") for number in range(count)]
+
+    def write(self, film: Film, inputs: Callable[[], Iterable[Path]]) -> list[Path]:
+        """`inputs` gives the files that have been read. It is asked again and again: a Script can name new ones."""
+        paths = self.paths(film.count)
+        for path in paths:
+            self._check(path, inputs)
+        if self.path == STDOUT:
+            self._stream(film, sys.stdout.buffer)
+        elif self._is_stream:
+            with replacing(self.path) as device, device.open("wb") as stream:
+                self._stream(film, stream)
+        elif self.is_animation(film.count):
+            with replacing(self.path) as scratch:
+                ANIMATIONS[self.form](scratch, film)
+                self._check(self.path, inputs)
+        else:
+            for path, data in zip(paths, encoded(STILLS[self.form], film.images), strict=True):
+                self._check(path, inputs)
+                write_bytes(path, data)
+        return paths
+
+    def _stream(self, film: Film, stream: BinaryIO) -> None:
+        if stream.isatty():
+            raise CallError("a picture is not written to a terminal; redirect it, or name a file after -o")
+        if self.is_animation(film.count):
+            with tempfile.TemporaryDirectory() as folder:  # some containers are finished by going back
+                ANIMATIONS[self.form](scratch := Path(folder, "film"), film)
+                with scratch.open("rb") as file:
+                    shutil.copyfileobj(file, stream)
+        else:
+            stream.writelines(map(STILLS[self.form], film.images))
+        stream.flush()
+
+    def _check(self, path: Path, inputs: Callable[[], Iterable[Path]]) -> None:
+        if path != STDOUT and path.is_file():
+            refuse_overwriting(path, *inputs())
+            if self.wary and not _is_ours(path):
+                name = printable(str(path))
+                raise CallError(f"{name} was not made by {MAKER} and is not overwritten; choose an output with -o")
+
+
+def _is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(SIGNED_BYTES)
+        file.seek(max(file.seek(0, os.SEEK_END) - SIGNED_BYTES, 0))
+        return MAKER.encode() in start + file.read()

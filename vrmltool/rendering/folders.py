@@ -1,0 +1,116 @@
+"""What `vrml render` does with a folder: each world on its own, over all cores, going on past a bad one."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from vrmltool.diagnostics import CallError, Diagnostic, Sink, WorldError, printable
+from vrmltool.loading import Loader
+from vrmltool.rendering.files.animations import Film
+from vrmltool.rendering.files.destination import FORMATS, STDOUT, Destination
+from vrmltool.rendering.files.sheets import Cell, Sheets
+from vrmltool.rendering.frames import frames
+from vrmltool.rendering.jobs import Job, Progress, files_read_by, name_of
+from vrmltool.rendering.opengl import context
+from vrmltool.scripting import simulate
+from vrmltool.source.folders import worlds_under
+from vrmltool.source.parallel import each_in_parallel
+
+
+@dataclass
+class Outcome:
+    world: Path
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    lost: bool = False
+    refusal: str | None = None  # why the call does not fit this world
+    drawn: bool = False
+    image: Image.Image | None = None  # for a contact sheet
+    inputs: list[Path] = field(default_factory=list)
+
+
+def render_folder(
+    folder: Path, job: Job, processes: int | None, progress: Progress, report: Callable[[Outcome], None]
+) -> None:
+    """A tree of pictures like the tree of worlds, or contact sheets. `report` is told of each world in order."""
+    if not (worlds := worlds_under(folder)):
+        raise CallError(f"there is no world under {printable(str(folder))}")
+
+    def each(work: Callable[[Any], Outcome], items: Sequence[Any]) -> Iterator[Outcome]:
+        outcomes = each_in_parallel(work, items, 1 if context.is_started() else processes)
+        for outcome in progress(outcomes, len(items), "worlds"):
+            report(outcome)
+            yield outcome
+
+    if job.options.sheet:
+        _write_sheets(folder, job, len(worlds), each(partial(_cell, job), worlds))
+    else:
+        job.check(job.form, None)
+        for _ in each(partial(_files, job), list(zip(worlds, _destinations(folder, worlds, job), strict=True))):
+            pass
+
+
+def _destinations(folder: Path, worlds: list[Path], job: Job) -> list[Destination]:
+    output = job.options.output or Path()
+    if output == STDOUT or (not job.options.into_folder and output.suffix[1:].lower() in FORMATS):
+        raise CallError("a folder of worlds needs a folder after -o, or --sheet to put them all in one picture")
+    # Among the worlds, one's picture could take the name of another's texture.
+    among = output.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(output.resolve())
+    names = [world.relative_to(folder).with_name(name_of(world)) for world in worlds]
+    uses = Counter(str(name).casefold() for name in names)
+    # a.wrl and a.wrz keep their suffixes.
+    names = [
+        name if uses[str(name).casefold()] == 1 else name.with_name(world.name)
+        for name, world in zip(names, worlds, strict=True)
+    ]
+    return [
+        Destination(output / f"{name}.{job.form}", job.form, wary=among or not job.options.output) for name in names
+    ]
+
+
+def _write_sheets(folder: Path, job: Job, count: int, outcomes: Iterable[Outcome]) -> None:
+    if len(job.shots) > 1:
+        raise CallError("a contact sheet of a folder shows each world at one time, with no turntable")
+    sheets, destination = Sheets(count, job.run.size), job.destination(folder.resolve().name or "worlds")
+    job.check(destination.form, sheets)
+    inputs: set[Path] = set()
+
+    def cells() -> Iterator[Cell]:
+        for outcome in outcomes:
+            inputs.update(outcome.inputs)
+            yield str(outcome.world.relative_to(folder)), outcome.image
+
+    destination.write(Film(sheets.of(cells()), sheets.count, sheets.size, 1), lambda: inputs)
+
+
+def _files(job: Job, task: tuple[Path, Destination]) -> Outcome:
+    return _attempt(task[0], lambda sink, _outcome: job.render(*task, sink))
+
+
+def _cell(job: Job, path: Path) -> Outcome:
+    def draw(sink: Sink, outcome: Outcome) -> None:
+        world = Loader(path, sink, job.reading).world()
+        outcome.inputs = files_read_by(world)()
+        with simulate(world, job.run) as simulation:
+            (outcome.image,) = frames(simulation, job.shots, job.background)
+
+    return _attempt(path, draw)
+
+
+def _attempt(world: Path, work: Callable[[Sink, Outcome], object]) -> Outcome:
+    sink, outcome = Sink(), Outcome(world)
+    try:
+        work(sink, outcome)
+        outcome.drawn = True
+    except context.NoOpenGL:
+        raise
+    except WorldError as error:
+        sink.add(error.diagnostic)
+    except (CallError, MemoryError) as error:
+        outcome.refusal = str(error) or "out of memory"
+    outcome.diagnostics, outcome.lost = sink.diagnostics, sink.lost
+    return outcome

@@ -1,0 +1,86 @@
+"""The pictures of one run of a world."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from PIL import Image
+
+from vrmltool.rendering.codes import EMPTY_PICTURE
+from vrmltool.rendering.options import RenderOptions
+from vrmltool.rendering.pictures import Colour, draw
+from vrmltool.simulation import RunOptions, Simulation
+from vrmltool.view import View
+from vrmltool.view.framing import orbit
+
+TURN_SECONDS = 4  # of a turntable that has one time to show
+TURN_CELLS = 12  # the same on a contact sheet
+
+
+class Shot(NamedTuple):
+    time: float
+    turn: float | None = None  # on a turntable: the part of a whole turn
+
+    @property
+    def label(self) -> str:
+        return f"{self.time:.9g} s" + ("" if self.turn is None else f", {360 * self.turn:.4g}\N{DEGREE SIGN}")
+
+
+def shot_count(run: RunOptions, options: RenderOptions) -> int:
+    if options.turntable and len(run.times) == 1:
+        return TURN_CELLS if options.sheet else max(round(min(TURN_SECONDS * run.fps, 1e18)), 1)
+    return len(run.times)
+
+
+def shots_of(run: RunOptions, options: RenderOptions) -> list[Shot]:
+    count = shot_count(run, options)
+    times = run.times * (count // len(run.times))
+    return [Shot(time, number / count if options.turntable else None) for number, time in enumerate(times)]
+
+
+def frames(simulation: Simulation, shots: list[Shot], background: Colour | None) -> Iterator[Image.Image]:
+    """One at a time. If none of them shows anything, the world's sink is told why."""
+    stage, centre = simulation.stage, None
+    has_geometry = can_show = in_view = distinct = False
+    for shot in shots:
+        simulation.advance(shot.time)
+        view = simulation.view()
+        if shot.turn is not None:
+            if centre is None and view.bounds is not None:
+                centre = view.bounds.mean(axis=0) if view.camera.focus is None else view.camera.focus
+            if centre is not None:
+                camera = replace(view.camera, matrix=orbit(view.camera, centre, math.tau * shot.turn))
+                view = stage.view(view.bound, camera, view.movie_times)
+        image, in_view = draw(stage, view, background)
+        has_geometry |= bool(view.draws)
+        can_show = can_show or in_view or any(each.can_show for each in view.draws)
+        distinct = distinct or (in_view and not _is_like_background(image, view, background))
+        yield image
+    if not distinct:
+        _report_empty(simulation, has_geometry, can_show, in_view)
+
+
+def _is_like_background(image: Image.Image, view: View, background: Colour | None) -> bool:
+    sky = view.bound.background["skyColor"] if view.bound.background else []
+    colour = background or (sky[0] if len(sky) else (0, 0, 0))
+    only = image.getcolors(1)
+    pixel = only[0][1] if only else None
+    return isinstance(pixel, tuple) and all(abs(a - 255 * b) <= 1 for a, b in zip(pixel, colour, strict=False))
+
+
+def _report_empty(simulation: Simulation, has_geometry: bool, can_show: bool, in_view: bool) -> None:
+    world, viewpoint = simulation.world, simulation.bound.viewpoint
+    place, hint = world.source.place(), None
+    if not has_geometry:
+        message = "the world has no geometry to draw"
+    elif not can_show:
+        message = "all of the geometry is transparent or has no area"
+    elif in_view:
+        message, hint = "all that is in view has the colour of the background", "--background white changes that"
+    elif simulation.camera().framed:
+        message = "the geometry is too thin to be seen from this side, or has left the view that was framed at load"
+    else:
+        message, hint = "the viewpoint shows none of the geometry", "--camera fit frames it"
+        place = viewpoint.place() if viewpoint else place
+    world.loader.sink.report(EMPTY_PICTURE, place, message, hint=hint)

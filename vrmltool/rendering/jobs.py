@@ -1,0 +1,101 @@
+"""What `vrml render` does with one world."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from vrmltool.diagnostics import CallError, Sink
+from vrmltool.loading import Loader, ReadOptions, World
+from vrmltool.loading.links import targets
+from vrmltool.rendering.files.animations import Film
+from vrmltool.rendering.files.destination import COUNTER, STDOUT, Destination, check_format, format_of
+from vrmltool.rendering.files.sheets import Sheets
+from vrmltool.rendering.frames import frames, shot_count, shots_of
+from vrmltool.rendering.options import RenderOptions
+from vrmltool.rendering.pictures import Colour, check_size, parse_colour
+from vrmltool.rendering.plan.backdrop import PANORAMA
+from vrmltool.scripting import simulate
+from vrmltool.simulation import RunOptions
+from vrmltool.source.folders import STDIN, WORLD_SUFFIXES
+
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]  # passes items on; is told their number and a label
+
+URL_FIELDS = frozenset(("url", *PANORAMA))
+
+
+def quietly(items: Iterable[Any], _count: int, _label: str) -> Iterable[Any]:
+    return items
+
+
+class Job:
+    """The options of one call, checked before any world is read. It crosses between processes."""
+
+    def __init__(self, reading: ReadOptions, run: RunOptions, options: RenderOptions) -> None:
+        if options.turntable:
+            heeds_viewpoint = run.viewpoint is not None or run.camera == "world"
+            run = replace(run, turning=True, camera=run.camera if heeds_viewpoint else "fit")
+        if run.viewpoint is not None and (run.side or run.camera == "fit"):
+            raise CallError("--viewpoint cannot go with --view or --camera fit, which place the camera themselves")
+        if shot_count(run, options) > reading.limits.frames:
+            raise CallError(
+                f"the turntable's frames are past the limit of {reading.limits.frames:,}\n"
+                "--limit frames=N raises the limit"
+            )
+        check_size(run.size, reading.limits)
+        self.reading, self.run, self.options = reading, run, options
+        self.shots = shots_of(run, options)
+        self.background: Colour | None = None if options.background is None else parse_colour(options.background)
+        self.form = options.form or ("gif" if options.turntable and not options.sheet else "png")
+
+    def destination(self, name: str) -> Destination:
+        """For one result, which is called `name` unless the user has named a file."""
+        output = self.options.output
+        if output is None or self.options.into_folder:
+            return Destination((output or Path()) / f"{name}.{self.form}", self.form, wary=output is None)
+        if output == STDOUT or (output.exists() and not output.is_file()):
+            return Destination(output, self.form)
+        form = self.options.form or format_of(output)
+        return Destination(output, form, counted=bool(COUNTER.search(output.name)))
+
+    def check(self, form: str, sheets: Sheets | None) -> None:
+        if sheets:
+            check_size(sheets.size, self.reading.limits, "contact sheet")
+        transparent = self.background is not None and self.background[3] < 1 and not sheets
+        check_format(form, sheets.size if sheets else self.run.size, transparent)
+
+    def render(self, path: Path, destination: Destination, sink: Sink, progress: Progress = quietly) -> list[Path]:
+        """Returns the files written. Raises WorldError and CallError."""
+        sheets = Sheets(len(self.shots), self.run.size) if self.options.sheet else None
+        self.check(destination.form, sheets)
+        world = Loader(path, sink, self.reading).world()
+        inputs = files_read_by(world)
+        with simulate(world, self.run) as simulation:
+            images = progress(frames(simulation, self.shots, self.background), len(self.shots), "frames")
+            film = Film(images, len(self.shots), self.run.size, self.run.fps)
+            if sheets:
+                cells = zip((shot.label for shot in self.shots), images, strict=True)
+                film = Film(sheets.of(cells), sheets.count, sheets.size, 1)
+            return destination.write(film, inputs)
+
+
+def name_of(world: Path) -> str:
+    if world == STDIN:
+        return "stdin"
+    suffix = next((each for each in WORLD_SUFFIXES if world.name.lower().endswith(each)), world.suffix)
+    return world.name[: len(world.name) - len(suffix)] or world.name
+
+
+def files_read_by(world: World) -> Callable[[], list[Path]]:
+    """Those read so far, and those that any node names, shown or not. The URLs are followed on the first call."""
+    resolver, unfollowed = world.loader.resolver, [world.scene]
+
+    def files() -> list[Path]:
+        for scope in unfollowed.pop().scopes() if unfollowed else ():
+            for node in scope.nodes:
+                if node.kind.name in ("ImageTexture", "MovieTexture", "Background"):
+                    for field in URL_FIELDS.intersection(node.values):
+                        targets(resolver, node, field)
+        return [*([world.source.path] if world.source.path else []), *resolver.found]
+
+    return files

@@ -1,0 +1,79 @@
+"""The one OpenGL context of this process: headless, through pyrender's EGL platform."""
+
+import importlib
+import importlib.util
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from vrmltool.diagnostics import CallError
+
+INSTALL = """Debian and Ubuntu: apt-get install libegl1 libgl1 libgl1-mesa-dri
+Fedora: dnf install mesa-libEGL mesa-libGL mesa-dri-drivers
+No display and no graphics card are needed. The other commands work without OpenGL."""
+
+_lock = threading.Lock()
+
+
+class NoOpenGL(CallError):
+    """No world can be drawn on this machine."""
+
+
+@contextmanager
+def current() -> Iterator[None]:
+    """Hold the context, on whichever thread this is. Raises NoOpenGL if there can be none."""
+    with _lock:
+        platform = _platform()
+        from OpenGL import EGL
+        from OpenGL.error import GLError
+
+        from vrmltool.rendering.opengl import gl
+
+        platform.make_current()
+        try:
+            yield
+        except GLError as error:
+            if error.err == gl.GL_OUT_OF_MEMORY:
+                raise MemoryError from None
+            raise
+        finally:
+            EGL.eglMakeCurrent(EGL.eglGetCurrentDisplay(), EGL.EGL_NO_SURFACE, EGL.EGL_NO_SURFACE, EGL.EGL_NO_CONTEXT)
+
+
+def is_started() -> bool:
+    """If so, a forked child cannot draw: it would wait for Mesa's threads, which it does not have."""
+    return bool(_platform.cache_info().currsize)
+
+
+@cache
+def _platform() -> Any:
+    os.environ["PYOPENGL_PLATFORM"] = "egl"
+    try:
+        platform = _egl_module().EGLPlatform(1, 1)
+        platform.init_context()
+        from vrmltool.rendering.opengl import gl
+
+        version = (gl.integer(gl.GL_MAJOR_VERSION), gl.integer(gl.GL_MINOR_VERSION))
+        platform.delete_context = lambda: None  # at exit, ending the process is quicker than taking Mesa down
+    except Exception as error:  # each missing library or driver shows as another kind
+        raise NoOpenGL(f"rendering needs OpenGL through EGL, which did not start ({error!r:.200})\n{INSTALL}") from None
+    if version < (4, 5):
+        raise NoOpenGL(f"rendering needs OpenGL 4.5, as Mesa 20.2 has it; this is {version[0]}.{version[1]}\n{INSTALL}")
+    return platform
+
+
+def _egl_module() -> ModuleType:
+    """pyrender.platforms.egl under another name: pyrender's own __init__ takes 0.7 s to load what we never use."""
+    pyrender = importlib.util.find_spec("pyrender")
+    assert pyrender and pyrender.origin
+    path = Path(pyrender.origin).parent / "platforms" / "__init__.py"
+    spec = importlib.util.spec_from_file_location("pyrender_platforms", path)
+    assert spec
+    sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    return importlib.import_module(f"{spec.name}.egl")

@@ -1,0 +1,82 @@
+"""Draws a plan, with one call for each run of shapes that share their state."""
+
+import ctypes
+
+import numpy as np
+
+from vrmltool.geometry import Topology
+from vrmltool.geometry.arrays import Floats
+from vrmltool.rendering.opengl import gl
+from vrmltool.rendering.opengl.meshes import Buffer, MeshStore, Stored
+from vrmltool.rendering.opengl.programs import program_for
+from vrmltool.rendering.opengl.textures import TextureStore
+from vrmltool.rendering.plan import Plan
+from vrmltool.rendering.plan.lights import NO_LIGHTS
+from vrmltool.rendering.plan.order import Phase
+
+MODES = {Topology.POINTS: gl.GL_POINTS, Topology.LINES: gl.GL_LINES, Topology.TRIANGLES: gl.GL_TRIANGLES}
+COMMAND_BYTES = 20
+
+
+class Drawing:
+    """Holds one world's meshes and textures."""
+
+    def __init__(self) -> None:
+        self._meshes = MeshStore()
+        self._textures = TextureStore()
+        self._commands = Buffer(gl.GL_DRAW_INDIRECT_BUFFER)
+        self._sorted_indices = Buffer(gl.GL_ELEMENT_ARRAY_BUFFER)
+        self._scene = Buffer(gl.GL_UNIFORM_BUFFER)
+        self._lights = Buffer(gl.GL_UNIFORM_BUFFER)
+
+    def draw(self, plan: Plan, window: Floats) -> None:
+        if not len(plan.order.draws):
+            return
+        stored = self._meshes.of(plan.looks.pieces)
+        self._upload(plan, stored, window)
+        _switch(gl.GL_POLYGON_OFFSET_FILL, plan.has_lines_on_faces)
+        uploaded = NO_LIGHTS
+        for start, count in _runs(plan, stored):
+            draw, phase = plan.order.draws[start], plan.order.phases[start]
+            state, pack = plan.looks.states[plan.looks.state_of[draw]], stored[plan.looks.piece_of[draw]].pack
+            if (lights := plan.lights(state)).level and lights != uploaded:
+                gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, 1, self._lights.fill(lights.block()).name)
+                uploaded = lights
+            if state.texture:
+                self._textures.bind(state.texture, state.repeat)
+            gl.glUseProgram(program_for(plan.variant(state, phase)))
+            _switch(gl.GL_CULL_FACE, state.solid)
+            _switch(gl.GL_BLEND, phase == Phase.BLENDED)
+            gl.glDepthMask(bool(phase != Phase.BLENDED))
+            # The opaque texels of a texture with holes are there already, at just this depth.
+            gl.glDepthFunc(gl.GL_GREATER if state.has_holes and phase == Phase.BLENDED else gl.GL_GEQUAL)
+            gl.glFrontFace(gl.GL_CW if plan.mirrored[draw] else gl.GL_CCW)
+            gl.glBindVertexArray(pack.vertex_array)
+            (self._sorted_indices if plan.order.starts[start] >= 0 else pack.indices).bind()
+            offset = ctypes.c_void_p(start * COMMAND_BYTES)
+            gl.glMultiDrawElementsIndirect(MODES[state.topology], gl.GL_UNSIGNED_INT, offset, count, 0)
+
+    def _upload(self, plan: Plan, stored: list[Stored], window: Floats) -> None:
+        order = plan.order
+        self._meshes.instances.fill(plan.instances(np.array([each.origin for each in stored])))
+        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, 0, self._scene.fill(plan.scene_block(window)).name)
+        places = np.array([(each.first_index, each.first_vertex) for each in stored])[plan.looks.piece_of[order.draws]]
+        firsts = np.where(order.starts < 0, places[:, 0], order.starts)
+        commands = (order.counts, np.ones_like(firsts), firsts, places[:, 1], order.draws)
+        self._commands.fill(np.stack(commands, axis=1).astype(np.uint32))
+        if order.sorted_triangles:
+            gl.glBindVertexArray(stored[0].pack.vertex_array)
+            self._sorted_indices.fill(*(stored[piece].indices[chosen] for piece, chosen in order.sorted_triangles))
+
+
+def _switch(capability: int, on: bool) -> None:
+    (gl.glEnable if on else gl.glDisable)(capability)
+
+
+def _runs(plan: Plan, stored: list[Stored]) -> list[tuple[int, int]]:
+    """The start and length of each run of commands that one call can draw. Their order is never changed."""
+    draws = plan.order.draws
+    packs = np.array([each.pack.vertex_array for each in stored])[plan.looks.piece_of[draws]]
+    keys = np.stack((packs, plan.looks.state_of[draws], plan.mirrored[draws], plan.order.phases, plan.order.starts < 0))
+    starts = np.concatenate(((0,), np.flatnonzero(np.diff(keys).any(axis=0)) + 1))
+    return list(zip(starts.tolist(), np.diff(starts, append=len(draws)).tolist(), strict=True))

@@ -1,0 +1,99 @@
+"""Paints one world's pictures, tile by tile. Only what has changed since the last one is painted again."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from vrmltool.geometry.arrays import Floats
+from vrmltool.rendering.opengl import gl
+from vrmltool.rendering.opengl.canvas import canvas_of
+from vrmltool.rendering.opengl.drawing import Drawing
+from vrmltool.rendering.plan import Plan
+from vrmltool.rendering.plan.changes import Record, Rectangle, changed_area, is_same
+
+TILE = 2048  # pixels a side: the samples of a larger picture would take too much memory at once
+THINNEST_LINE = 2  # pixels: the least at which a smoothed line keeps its full colour
+PIXELS_PER_LINE_WIDTH = 540  # of the picture's shorter side, in a large one
+POINT_SIZE = 1.5  # in line widths
+
+
+class Painted(NamedTuple):
+    image: Image.Image
+    colour: tuple[float, ...]
+    backdrop: Record | None
+    shapes: Record
+
+
+class Painter:
+    """It is made and used while the context is current."""
+
+    def __init__(self) -> None:
+        self.has_shown_shapes = False  # in any picture so far
+        self._drawing = Drawing()
+        self._query = gl.new("Queries", self)
+        self._last: Painted | None = None
+
+    def paint(self, colour: tuple[float, ...], backdrop: Plan | None, shapes: Plan) -> Image.Image:
+        """Over `colour`, which is multiplied by its alpha. The next picture starts from this one: do not change it."""
+        size, last = shapes.view.camera.size, self._last
+        line_width = max(min(size) / PIXELS_PER_LINE_WIDTH, THINNEST_LINE)
+        behind, record = Record(backdrop) if backdrop else None, Record(shapes)
+        if last and (last.image.size, last.colour) == (size, colour) and is_same(behind, last.backdrop):
+            image, area = last.image.copy(), changed_area(record, last.shapes, size, 2 * line_width)
+        else:
+            image, area = Image.new("RGB" if colour[3] == 1 else "RGBA", size), (0, 0, *size)
+        gl.delete_dropped()
+        _set_constant_state(line_width)
+        tile = (math.ceil(size[0] / math.ceil(size[0] / TILE)), math.ceil(size[1] / math.ceil(size[1] / TILE)))
+        canvas = canvas_of(tile)
+        for corner, part, window in _tiles(size, tile, area):
+            canvas.begin(colour, part)
+            if backdrop:
+                gl.glDisable(gl.GL_DEPTH_TEST)
+                self._drawing.draw(backdrop, window)
+            gl.glEnable(gl.GL_DEPTH_TEST)
+            self._draw_shapes(shapes, window)
+            image.paste(canvas.read(part, image.mode), (corner[0] + part[0], corner[1] + part[1]))
+        self._last = Painted(image, colour, behind, record)
+        return image
+
+    def _draw_shapes(self, plan: Plan, window: Floats) -> None:
+        passed = np.zeros(1, np.uint32)
+        gl.glBeginQuery(gl.GL_ANY_SAMPLES_PASSED, self._query)
+        try:
+            self._drawing.draw(plan, window)
+        finally:
+            gl.glEndQuery(gl.GL_ANY_SAMPLES_PASSED)
+        gl.glGetQueryObjectuiv(self._query, gl.GL_QUERY_RESULT, passed)
+        self.has_shown_shapes |= bool(passed[0])
+
+
+def _set_constant_state(line_width: float) -> None:
+    gl.glClipControl(gl.GL_LOWER_LEFT, gl.GL_ZERO_TO_ONE)
+    gl.glClearDepth(0)
+    gl.glDisable(gl.GL_DITHER)
+    gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+    gl.glPolygonOffset(-1, -8)  # faces give way to the lines and points that lie on them
+    gl.glLineWidth(line_width)
+    gl.glPointSize(POINT_SIZE * line_width)
+
+
+def _tiles(
+    size: tuple[int, int], tile: tuple[int, int], area: Rectangle
+) -> Iterator[tuple[tuple[int, int], Rectangle, Floats]]:
+    """For each tile that meets the area: its corner, its part of the area, and its part of the projection."""
+    for top in range(0, size[1], tile[1]):
+        for left in range(0, size[0], tile[0]):
+            part = (
+                max(area[0] - left, 0),
+                max(area[1] - top, 0),
+                min(area[2] - left, tile[0]),
+                min(area[3] - top, tile[1]),
+            )
+            if part[0] < part[2] and part[1] < part[3]:
+                window = np.diag((size[0] / tile[0], size[1] / tile[1], 1, 1))
+                window[:2, 3] = (size[0] - 2 * left) / tile[0] - 1, 1 - (size[1] - 2 * top) / tile[1]
+                yield (left, top), part, window

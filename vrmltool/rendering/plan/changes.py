@@ -1,0 +1,72 @@
+"""Which part of a picture differs from the one before it. Under a camera at rest, that is usually a small part."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats
+from vrmltool.rendering.plan.order import Numbers
+from vrmltool.rendering.plan.plan import Plan
+
+Rectangle = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
+Choice = tuple[Sequence[Hashable], Numbers]  # things, and which of them each draw has
+
+CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+
+
+class Record:
+    """All that decides a plan's pixels. It outlasts the moment, which a plan does not."""
+
+    def __init__(self, plan: Plan) -> None:
+        looks, order = plan.looks, plan.order
+        self._common = (plan.scene_block(np.eye(4)).tobytes(), plan.has_lines_on_faces)
+        self._draws = order.draws
+        self._of_commands = (order.phases, order.counts, order.starts < 0)
+        self._of_draws = (plan.to_eye.reshape(-1, 16), looks.surfaces)
+        states = [(state._replace(scope=None), state.scope is None, plan.lights(state)) for state in looks.states]
+        self._choices: tuple[Choice, ...] = ((looks.pieces, looks.piece_of), (states, looks.state_of))
+        self._boxes, self._visible = plan.view.draws.boxes, plan.projection.visible
+        self._to_clip = plan.projection.matrix @ plan.projection.to_eye
+
+    def changed(self, before: "Record") -> Numbers | None:
+        """The numbers of the commands that differ; None if the two cannot be compared one by one."""
+        if self._common != before._common or len(self._draws) != len(before._draws):
+            return None
+        differs = np.not_equal(self._of_commands, before._of_commands).any(axis=0)
+        for new, old in zip(self._of_draws, before._of_draws, strict=True):
+            differs |= (new[self._draws] != old[before._draws]).any(axis=1)
+        for (things, chosen), (old_things, old_chosen) in zip(self._choices, before._choices, strict=True):
+            old_numbers = {thing: number for number, thing in enumerate(old_things)}
+            renumbered = np.array([old_numbers.get(thing, -1) for thing in things], np.intp)
+            differs |= renumbered[chosen[self._draws]] != old_chosen[before._draws]
+        return np.flatnonzero(differs)
+
+    def corners(self, commands: Numbers) -> Floats:
+        """Of those commands' boxes, in clip coordinates."""
+        centres, edges = (each[self._visible[self._draws[commands]]] for each in self._boxes)
+        points = (centres[:, None] + CORNERS @ edges.transpose(0, 2, 1)).reshape(-1, 3)
+        corners: Floats = points @ self._to_clip[:, :3].T + self._to_clip[:, 3]
+        return corners
+
+
+def is_same(new: Record | None, old: Record | None) -> bool:
+    if new is None or old is None:
+        return new is old
+    changed = new.changed(old)
+    return changed is not None and not len(changed)
+
+
+def changed_area(new: Record, old: Record, size: tuple[int, int], margin: float) -> Rectangle:
+    """Outside it, the two give the same pixels. `margin` is how far a line or a point spreads."""
+    changed = new.changed(old)
+    if changed is None:
+        return (0, 0, *size)
+    if not len(changed):
+        return (0, 0, 0, 0)
+    corners = np.concatenate((new.corners(changed), old.corners(changed)))
+    pixels = (corners[:, :2] / corners[:, 3:] * (1, -1) + 1) / 2 * size
+    if not ((corners[:, 3] > 0).all() and np.isfinite(pixels).all()):  # a box reaches behind the camera
+        return (0, 0, *size)
+    ends = np.clip((np.floor(pixels.min(axis=0) - margin), np.ceil(pixels.max(axis=0) + margin)), 0, size)
+    left, top, right, bottom = ends.astype(int).ravel().tolist()
+    return left, top, right, bottom

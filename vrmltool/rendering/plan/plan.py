@@ -1,0 +1,46 @@
+"""Everything about how one view is drawn. It depends on that view alone, never on the frames before it."""
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats
+from vrmltool.rendering.plan.instances import instance_rows
+from vrmltool.rendering.plan.lights import NO_LIGHTS, Lighting, LightSet, fog_of
+from vrmltool.rendering.plan.looks import Looks, State, Variant
+from vrmltool.rendering.plan.order import Order, Phase
+from vrmltool.rendering.plan.projection import Projection
+from vrmltool.view import Stage, View
+
+
+class Plan:
+    """Its arrays have a row for each draw that may be in the picture."""
+
+    def __init__(self, view: View, stage: Stage) -> None:
+        self.view = view
+        self.projection = projection = Projection(view)
+        self.to_eye = projection.to_eye @ view.draws.matrices[projection.visible]
+        self.mirrored = np.linalg.det(self.to_eye[:, :3, :3]) < 0
+        self.looks = Looks(view, projection.visible, projection.pixel_radii(), stage.textures)
+        self.order = Order(self.looks, self.to_eye)
+        self.lighting = Lighting(view.lights, projection.to_eye, stage.world.loader.sink)
+        self.has_lines_on_faces = len({state.topology for state in self.looks.states}) > 1
+        self._fog = fog_of(view, stage, projection.to_eye)
+
+    def lights(self, state: State) -> LightSet:
+        return self.lighting.of(state.scope) if state.scope else NO_LIGHTS
+
+    def variant(self, state: State, phase: int) -> Variant:
+        lights, fogged, cut = self.lights(state), self._fog is not None, bool(phase == Phase.CUT)
+        return Variant(bool(state.scope), state.shiny, lights.level, lights.room, bool(state.texture), fogged, cut)
+
+    def instances(self, origins: Floats) -> np.ndarray:
+        """`origins` holds, for each piece, the point from which its uploaded positions are measured."""
+        return instance_rows(self.to_eye, origins[self.looks.piece_of], self.mirrored, self.looks.surfaces)
+
+    def scene_block(self, window: Floats) -> np.ndarray:
+        """The block `Scene` of the shaders, for the part of the picture that `window` picks out."""
+        block = np.zeros(36, np.float32)
+        block[:16] = (window @ self.projection.matrix).ravel()
+        if self._fog is not None:
+            block[16:33] = self._fog
+        block[33:35] = self.view.headlight, self.view.camera.orthographic
+        return block

@@ -1,0 +1,55 @@
+"""The three lights."""
+
+import math
+
+import numpy as np
+
+from vrmltool.diagnostics import plural
+from vrmltool.scene import Node
+from vrmltool.upgrading.matrices import tidy
+from vrmltool.upgrading.output import Output
+from vrmltool.upgrading.steps import mirrored_point
+
+LIGHTS = frozenset({"DirectionalLight", "PointLight", "SpotLight"})
+ENDLESS = 1e9  # a VRML 1.0 light has no radius, and VRML97's default is 100
+MOST_COPIES = 4  # a browser need draw only eight lights at once
+RIGHT_ANGLE, NARROWEST = 1.570796, 1e-6
+EXPONENT_PER_RATE = 128  # Inventor dims a spot by cos(angle) ** (128 * dropOffRate)
+EDGE_PER_HALF_ANGLE = 1.8  # where a straight ramp that follows that curve reaches 0
+
+
+def lights_of(source: Node, mirrored: bool, output: Output) -> list[Node]:
+    """One light, or several that add up to one brighter than a VRML97 file may have."""
+    kind, intensity = source.kind.name, source["intensity"]
+    made = output.make(kind, source, {}, source.name)
+    values = made.values
+    for name in ("on", "intensity", "color", "location", "direction"):
+        if name in made.kind.fields:
+            is_vector = name in ("location", "direction")
+            values[name] = mirrored_point(source[name]) if mirrored and is_vector else source[name]
+    values["color"] = tuple(min(max(each, 0.0), 1.0) for each in values["color"])
+    if kind != "DirectionalLight":
+        values["radius"] = ENDLESS
+    if kind == "SpotLight":
+        _shape_beam(source, made, output)
+    if not output.to_file or 0 <= intensity <= 1:
+        return [made]
+    count = min(max(math.ceil(intensity), 1), MOST_COPIES)
+    values["intensity"] = tidy(min(max(intensity / count, 0), 1))
+    message = f"an intensity of {intensity:g} becomes {plural(count, 'light')} of {values['intensity']:g}"
+    output.approximate(source, made, message, "intensity")
+    return [made, *(output.bare(kind, dict(values)) for _ in range(count - 1))]
+
+
+def _shape_beam(source: Node, made: Node, output: Output) -> None:
+    edge = min(max(source["cutOffAngle"], NARROWEST), RIGHT_ANGLE)
+    if source["cutOffAngle"] > RIGHT_ANGLE + 1e-3:
+        output.approximate(source, made, "a spot's cutOffAngle is at most a right angle", "cutOffAngle")
+    exponent = EXPONENT_PER_RATE * min(source["dropOffRate"], 1)
+    if exponent > 0:
+        edge = min(edge, tidy(EDGE_PER_HALF_ANGLE * math.acos(0.5 ** (1 / exponent)), 4))
+        # The ramp starts where it gives the same mean brightness as the curve.
+        mean = float(np.mean(np.cos(np.linspace(0, edge, 64)) ** exponent))
+        made.values["beamWidth"] = min(edge, tidy(edge * max(2 * mean - 1, 0.01), 4))
+        output.approximate(source, made, "the curve of dropOffRate becomes a straight ramp", "dropOffRate")
+    made.values["cutOffAngle"] = edge

@@ -1,0 +1,213 @@
+"""Writes into a VRML97 tree what the reader took its slips to mean. A sound tree keeps its meaning."""
+
+from typing import Any
+
+import numpy as np
+
+from vrmltool.scene import Node, Prototype, Route, Scene
+from vrmltool.scene.literals import literal
+from vrmltool.scene.writer import legal_name
+from vrmltool.schema import VRML97, FieldSpec, NodeType
+from vrmltool.schema.fields import UNIT, MFString
+from vrmltool.syntax import tree
+from vrmltool.syntax.values import ValueFault, decode
+from vrmltool.upgrading.shapes import JUSTIFY
+
+STATEMENTS = (tree.Proto, tree.ExternProto, tree.Route)
+
+
+def mend(document: tree.Document, scene: Scene, has_faults: bool) -> None:
+    """`scene` was built from `document`, and `has_faults` says whether that gave an error."""
+    scopes = [(scene, document.items)]
+    for scope, _ in scopes:
+        scopes += [
+            (each.body, each.syntax.items)
+            for each in scope.prototypes
+            if each.body and isinstance(each.syntax, tree.Proto)
+        ]
+    for scope, items in scopes:
+        if has_faults:
+            for kind in scope.prototypes:
+                _mend_declarations(kind.syntax.interface.items if kind.syntax else [], kind, kind.defaults)
+        for node in scope.nodes:
+            if has_faults and node.syntax and (node.kind.role or isinstance(node.kind, Prototype)):
+                _mend_node(node, node.syntax)
+            if node.kind is VRML97["Material"]:
+                _clamp(node, document)
+            elif node.kind is VRML97["FontStyle"]:
+                _respell_justify(node)
+        if scope.routes:
+            _mend_routes(scope, items)
+    if has_faults:
+        everything = tree.walk(document.items)
+        _lift_statements(everything)
+        _mend_names(everything)
+
+
+def _mend_node(node: Node, syntax: tree.Node) -> None:
+    syntax.type = node.kind.name
+    origins = node.notes.origins if node.notes else {}
+    for name, origin in origins.items():
+        origin.syntax.name = name
+    _mend_declarations(syntax.items, node.kind, node.values)
+    items: list[tree.Item] = []
+    for item in syntax.items:
+        if isinstance(item, tree.Field):
+            spec = node.kind.fields.get(item.name)
+            if item.value and not (spec and spec.holds_value and not _mend_value(item, spec, node.values)):
+                items.append(item)
+        else:
+            items.append(item)
+    syntax.items = items
+    _house_bare_nodes(node, syntax)
+
+
+def _mend_declarations(items: list[tree.Item], kind: NodeType, values: dict[str, Any]) -> None:
+    for item in items:
+        if isinstance(item, tree.Declaration) and (spec := kind.fields.get(item.name)):
+            item.type = spec.type.name
+            if not _mend_value(item, spec, values):
+                empty = tree.List([]) if spec.type.many else tree.Word("NULL")
+                item.value = empty if spec.holds_nodes else literal(spec.default, spec.type)
+
+
+def _mend_value(field: tree.Field | tree.Declaration, spec: FieldSpec, values: dict[str, Any]) -> bool:
+    """False if nothing could be made of the value, so that the field has to go."""
+    value = field.value
+    if value is None or isinstance(value, tree.Is):
+        return True
+    if spec.holds_nodes:
+        if isinstance(value, tree.List):
+            value.items = [each for each in value.items if isinstance(each, (tree.Node, tree.Use, *STATEMENTS))]
+            only = value.items[0] if len(value.items) == 1 else None
+            if not spec.type.many and isinstance(only, tree.Node | tree.Use):
+                field.value = only
+            return spec.type.many or bool(value.items)
+        is_null = isinstance(value, tree.Word) and value.text == "NULL"
+        return isinstance(value, tree.Node | tree.Use) or (is_null and not spec.type.many)
+    try:
+        decode(value, spec)
+    except ValueFault:
+        if spec.name not in values:
+            return any(isinstance(each, tree.Node) for each in tree.walk([value]))
+        field.value = literal(values[spec.name], spec.type)
+    return True
+
+
+def _house_bare_nodes(node: Node, syntax: tree.Node) -> None:
+    """Nodes that stand in the body go into the field that the reader put them in."""
+    if not any(isinstance(item, tree.Node | tree.Use) for item in syntax.items):
+        return
+    homes: dict[object, str] = {}
+    for name in node.kind.node_fields:
+        value = node[name]
+        for held in [value] if isinstance(value, Node) else value or ():
+            homes[held.syntax] = homes[held.name] = name
+    items: list[tree.Item] = []
+    fields = {item.name: item for item in syntax.items if isinstance(item, tree.Field)}
+    for item in syntax.items:
+        home = homes.get(item.name if isinstance(item, tree.Use) else item)
+        if not (home and isinstance(item, tree.Node | tree.Use)):
+            items.append(item)
+        elif not node.kind.fields[home].type.many:
+            items.append(tree.Field(home, item))
+        else:
+            if home not in fields:
+                items.append(fields.setdefault(home, tree.Field(home, tree.List([]))))
+            field = fields[home]
+            if not isinstance(field.value, tree.List):
+                field.value = tree.List([field.value] if field.value else [])
+            listed = field.value.items
+            # The order of the text is kept, because a DEF has to stay ahead of its USE.
+            position = len(listed)
+            while position and listed[position - 1].start > item.start:
+                position -= 1
+            listed.insert(position, item)
+    syntax.items = items
+
+
+def _clamp(material: Node, document: tree.Document) -> None:
+    """Browsers took the nearest value from 0 to 1, and strict readers refuse the file."""
+    for name, value in material.values.items():
+        spec = material.kind.fields[name]
+        if spec.range is not UNIT or name == "diffuseColor":  # that one was used to brighten a model
+            continue
+        numbers = value if isinstance(value, tuple) else (value,)
+        if (min(numbers) < 0 or max(numbers) > 1) and (origin := material.origin(name)):
+            origin.syntax.value = literal(np.clip(numbers, 0, 1), spec.type)
+            document.remarks[origin.syntax] = [f"upgrade: {name} was {' '.join(f'{each:g}' for each in numbers)}"]
+
+
+def _respell_justify(font: Node) -> None:
+    """VRML 1.0's words for it lived on."""
+    if (origin := font.origin("justify")) and not JUSTIFY.keys().isdisjoint(font["justify"]):
+        origin.syntax.value = literal([JUSTIFY.get(each, each) for each in font["justify"]], MFString)
+
+
+def _mend_routes(scope: Scene, items: list[tree.Item]) -> None:
+    """Events get their full names, and a ROUTE that stands ahead of a DEF that it needs goes to the end."""
+    routes: dict[int, Route] = {route.place.start: route for route in scope.routes}
+    holders = [items]
+    for node in scope.nodes:
+        if node.syntax:
+            holders.append(node.syntax.items)
+            values = (each.value for each in node.syntax.items if isinstance(each, tree.Field))
+            holders += [value.items for value in values if isinstance(value, tree.List)]
+    early: dict[tree.Item, None] = {}
+    for holder in holders:
+        found = len(early)
+        for item in holder:
+            if isinstance(item, tree.Route) and (route := routes.get(item.start)):
+                _spell_event(item.from_event, route.source, route.source_field)
+                _spell_event(item.to_event, route.target, route.target_field)
+                if max(end.place().start for end in (route.source, route.target)) > item.start:
+                    early[item] = None
+        if len(early) > found:
+            holder[:] = [item for item in holder if item not in early]
+    items += early
+
+
+def _spell_event(word: tree.Word, node: Node, name: str) -> None:
+    exposed_names = (f"set_{name}", f"{name}_changed") if node.kind.fields[name].holds_value else ()
+    if word.text not in exposed_names:
+        word.text = name
+
+
+def _lift_statements(everything: list[tree.Item]) -> None:
+    """PROTO and ROUTE may stand in a node's body, though not in a list there."""
+    for node in everything:
+        if not isinstance(node, tree.Node):
+            continue
+        items: list[tree.Item] = []
+        for item in node.items:
+            if isinstance(item, tree.Field | tree.Declaration) and isinstance(item.value, tree.List):
+                listed = item.value.items
+                item.value.items = [each for each in listed if not isinstance(each, STATEMENTS)]
+                items += [each for each in listed if isinstance(each, tree.Proto | tree.ExternProto)]
+                items += [item, *(each for each in listed if isinstance(each, tree.Route))]
+            else:
+                items.append(item)
+        node.items = items
+
+
+def _mend_names(everything: list[tree.Item]) -> None:
+    """One spelling always gets the same new one, so scopes need no thought."""
+    named = [each for each in everything if isinstance(each, tree.Node | tree.Proto | tree.ExternProto)]
+    taken = dict.fromkeys((each.name for each in named if each.name), 1)
+    new: dict[str | None, str] = {}
+    for name in list(taken):
+        if (stem := legal_name(name)) != name:
+            new[name] = stem
+            while new[name] in taken:
+                taken[stem] += 1
+                new[name] = f"{stem}_{taken[stem]}"
+            taken[new[name]] = 1
+    types = {each.name for each in named if not isinstance(each, tree.Node)} & new.keys()
+    for item in everything if new else ():
+        if isinstance(item, tree.Node | tree.Use | tree.Proto | tree.ExternProto) and item.name in new:
+            item.name = new[item.name]
+        if isinstance(item, tree.Node) and item.type in types:
+            item.type = new[item.type]
+        elif isinstance(item, tree.Route):
+            for end in (item.from_node, item.to_node):
+                end.text = new.get(end.text, end.text)

@@ -1,0 +1,138 @@
+"""A VRML 1.0 shape and its state become a Shape, or a Group of them."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+from vrmltool.scene import Node, new_node
+from vrmltool.schema import VRML1
+from vrmltool.schema.fields import MFInt32, MFVec2f, MFVec3f
+from vrmltool.upgrading.appearances import Appearances
+from vrmltool.upgrading.materials import period
+from vrmltool.upgrading.matrices import thickened, tidy
+from vrmltool.upgrading.meshes import Meshes, Part
+from vrmltool.upgrading.output import Output, trace
+from vrmltool.upgrading.walk import INITIAL, State
+
+# The parts in the order in which materials are bound to them, with their fields in VRML97.
+PARTS = {
+    "Cone": {"SIDES": "side", "BOTTOM": "bottom"},
+    "Cylinder": {"SIDES": "side", "TOP": "top", "BOTTOM": "bottom"},
+}
+SIZES = {
+    "Cone": ("bottomRadius", "height"),
+    "Cube": ("width", "height", "depth"),
+    "Cylinder": ("radius", "height"),
+    "Sphere": ("radius",),
+}
+JUSTIFY = {"LEFT": "BEGIN", "CENTER": "MIDDLE", "RIGHT": "END"}
+
+# Front, back, left, right, top and bottom, each from the lower left corner of its texture.
+_CORNERS = MFVec3f.array([(x, y, z) for z in (0.5, -0.5) for y in (-0.5, 0.5) for x in (-0.5, 0.5)])
+_CUBE_FACES = MFInt32.array([(*map(int, face), -1) for face in ("0132", "5467", "4026", "1573", "2376", "4510")])
+_CUBE_STATE: State = {
+    "Normal": INITIAL["Normal"],
+    "MaterialBinding": new_node(VRML1["MaterialBinding"], {"value": "PER_FACE"}),
+    "TextureCoordinate2": new_node(VRML1["TextureCoordinate2"], {"point": MFVec2f.array([0, 0, 1, 0, 1, 1, 0, 1])}),
+    "ShapeHints": new_node(
+        VRML1["ShapeHints"], {"vertexOrdering": "COUNTERCLOCKWISE", "shapeType": "SOLID", "creaseAngle": 0.0}
+    ),
+}
+
+
+class Shapes:
+    def __init__(self, output: Output) -> None:
+        self._output = output
+        self._appearances = Appearances(output)
+        self._font_styles: dict[Hashable, Node] = {}
+        meshes = self._meshes = Meshes(self._appearances, output)
+        self._makers = {
+            "AsciiText": self._text,
+            "Cone": self._round,
+            "Cube": self._cube,
+            "Cylinder": self._round,
+            "IndexedFaceSet": meshes.faces,
+            "IndexedLineSet": meshes.lines,
+            "PointSet": meshes.points,
+            "Sphere": self._sphere,
+        }
+
+    def of(self, source: Node, state: State, mirrored: bool) -> Node | None:
+        """None if it draws nothing. Text is not mirrored here."""
+        kind, make = source.kind.name, self._output.make
+        shapes = [
+            make("Shape", source, {"appearance": appearance, "geometry": geometry})
+            for appearance, geometry in self._makers[kind](source, state, mirrored)
+        ]
+        if not shapes:
+            return None
+        if kind == "Cone" and source["height"] < 0:
+            made = make("Transform", source, {"rotation": (1.0, 0.0, 0.0, tidy(math.pi)), "children": shapes})
+        else:
+            made = shapes[0] if len(shapes) == 1 else make("Group", source, {"children": shapes})
+        made.name = source.name
+        return made
+
+    def _sizes(self, source: Node) -> tuple[float, ...]:
+        sizes = [abs(source[name]) for name in SIZES[source.kind.name]]
+        if all(sizes):
+            return tuple(sizes)
+        self._output.approximate(source, None, f"a {source.kind.name} of size 0 gets a very small size")
+        return thickened(sizes)
+
+    def _whole(self, state: State, mirrored: bool, index: int = 0) -> Node | None:
+        return self._appearances.entry(state, index, self._appearances.mapping(state, mirrored))
+
+    def _sphere(self, source: Node, state: State, mirrored: bool) -> list[Part]:
+        return [(self._whole(state, mirrored), self._output.make("Sphere", source, {"radius": self._sizes(source)[0]}))]
+
+    def _cube(self, source: Node, state: State, mirrored: bool) -> list[Part]:
+        size = (abs(source["width"]), abs(source["height"]), abs(source["depth"]))
+        by_face = state["MaterialBinding"]["value"].startswith(("PER_PART", "PER_FACE"))
+        by_face = by_face and period(state["Material"]) > 1
+        mapping = self._appearances.mapping(state, mirrored)
+        if not by_face and all(size) and (mapping is None or mapping.exact):
+            return [(self._whole(state, mirrored), self._output.make("Box", source, {"size": size}))]
+        values = {"coordIndex": _CUBE_FACES, "textureCoordIndex": MFInt32.array([0, 1, 2, 3, -1] * 6)}
+        faces = new_node(VRML1["IndexedFaceSet"], values, source.file, source.syntax)
+        corners = new_node(VRML1["Coordinate3"], {"point": _CORNERS * size}, source.file, source.syntax)
+        binding = {} if by_face else {"MaterialBinding": INITIAL["MaterialBinding"]}
+        return self._meshes.faces(faces, {**state, **_CUBE_STATE, **binding, "Coordinate3": corners}, mirrored)
+
+    def _round(self, source: Node, state: State, mirrored: bool) -> list[Part]:
+        kind = source.kind.name
+        fields, given = PARTS[kind], source["parts"]
+        shown = [part for part in fields if part in given or "ALL" in given]
+        sizes: dict[str, Any] = dict(zip(SIZES[kind], self._sizes(source), strict=True))
+        if state["MaterialBinding"]["value"].startswith("PER_PART") and (cycle := period(state["Material"])) > 1:
+            entries = {part: index % cycle for index, part in enumerate(fields) if part in shown}
+        else:
+            entries = dict.fromkeys(shown, 0)
+        parts = []
+        for entry in dict.fromkeys(entries.values()):
+            off = {field: False for part, field in fields.items() if entries.get(part) != entry}
+            parts.append((self._whole(state, mirrored, entry), self._output.make(kind, source, sizes | off)))
+        if parts and len(shown) < len(fields):
+            self._output.approximate(source, parts[0][1], f"VRML97 does not draw the inside of an open {kind}", "parts")
+        return parts
+
+    def _text(self, source: Node, state: State, _mirrored: bool) -> list[Part]:
+        if not any(source["string"]):
+            return []
+        font, spacing = state["FontStyle"], source["spacing"]
+        key = (font, spacing, source["justification"])
+        if key not in self._font_styles:
+            values = {
+                "family": (font["family"],),
+                "style": "".join(each for each in ("BOLD", "ITALIC") if each in font["style"]) or "PLAIN",
+                "size": thickened([abs(font["size"])])[0],
+                "spacing": abs(spacing),
+                "justify": (JUSTIFY[source["justification"]],),
+                "topToBottom": spacing >= 0,
+            }
+            self._font_styles[key] = self._output.make("FontStyle", font, values, font.name)
+        made = self._output.make("Text", source, {"string": source["string"], "fontStyle": self._font_styles[key]})
+        if (source["width"] > 0).any():
+            made.values["length"] = source["width"].clip(0)
+            trace(made, "length", source, "width")
+        return [(self._whole(state, False), made)]

@@ -1,0 +1,86 @@
+"""Info nodes, with the names that browsers gave a meaning, and VRML97 nodes that strayed into VRML 1.0."""
+
+from contextlib import suppress
+
+from vrmltool.diagnostics import quoted
+from vrmltool.scene import Node
+from vrmltool.syntax import tree
+from vrmltool.syntax.values import ValueFault, decode
+from vrmltool.upgrading.output import Output, trace
+
+STRAYS = frozenset({"Background", "Fog", "NavigationInfo", "WorldInfo"})
+VIEWERS = {"walk": "WALK", "examiner": "EXAMINE", "examine": "EXAMINE", "fly": "FLY", "none": "NONE"}
+
+
+class Surroundings:
+    """Gathers the nodes that hold for the whole world, and so stand at its top."""
+
+    def __init__(self, output: Output) -> None:
+        self._output = output
+        self._made: dict[str, Node] = {}
+
+    @property
+    def nodes(self) -> list[Node]:
+        return list(self._made.values())
+
+    def info(self, source: Node) -> list[Node]:
+        """What stands in the Info's own place."""
+        name, text = source.name, source["string"]
+        if name == "Viewer" and (viewer := VIEWERS.get(text.strip().lower())):
+            self._only("NavigationInfo", source).values["type"] = (viewer,)
+        elif name == "ViewerSpeed" and (speed := _numbers(text, 1, 1e9)):
+            self._only("NavigationInfo", source).values["speed"] = speed[0]
+        elif name == "BackgroundColor" and (colour := _numbers(text, 3, 1)):
+            self._sky(source, colour)
+        else:
+            field = "title" if name == "Title" else "info"
+            made = self._output.make("WorldInfo", source, {field: text if name == "Title" else _lines(source)}, name)
+            trace(made, field, source, "string")
+            if name == "BackgroundImage":
+                self._output.approximate(source, made, "VRML97 has no flat backdrop; the picture is only named")
+            return [made]
+        return []
+
+    def caligari(self, source: Node) -> None:
+        """trueSpace writes its backdrop into a node of its own."""
+        colour = source.values.get("background")
+        if isinstance(colour, tuple) and len(colour) == 3 and all(0 <= each <= 1 for each in colour):
+            self._sky(source, list(colour))
+
+    def _sky(self, source: Node, colour: list[float]) -> None:
+        made = self._only("Background", source)
+        made.values["skyColor"] = made.kind.fields["skyColor"].type.array(colour)
+
+    def _only(self, kind: str, source: Node) -> Node:
+        if kind not in self._made:
+            self._made[kind] = self._output.make(kind, source, {}, source.name)
+        return self._made[kind]
+
+
+def stray(source: Node, output: Output) -> Node:
+    """Some browsers read these VRML97 nodes in any file."""
+    made = output.make(source.kind.name, source, {}, source.name)
+    for item in source.syntax.items if source.syntax else ():
+        if isinstance(item, tree.Field) and item.value:
+            spec = made.kind.fields.get(item.name)
+            with suppress(ValueFault):
+                if spec and spec.holds_value:
+                    made.values[spec.name] = decode(item.value, spec, True)
+                    continue
+            output.remark(made, f"{quoted(item.name)} is left out")
+    return made
+
+
+def _numbers(text: str, count: int, most: float) -> list[float] | None:
+    try:
+        numbers = [float(word) for word in text.replace(",", " ").split()]
+    except ValueError:
+        return None
+    return numbers if len(numbers) == count and all(0 <= each <= most for each in numbers) else None
+
+
+def _lines(info: Node) -> tuple[str, ...]:
+    """Some exporters repeat `string` for each line."""
+    fields = [item for item in (info.syntax.items if info.syntax else ()) if isinstance(item, tree.Field)]
+    lines = [item.value.value for item in fields if item.name == "string" and isinstance(item.value, tree.String)]
+    return tuple(lines) if len(lines) > 1 else (info["string"],) if "string" in info.values else ()

@@ -1,0 +1,70 @@
+"""One world, in any dialect, to the text of a VRML97 file."""
+
+from pathlib import Path
+
+from vrmltool.diagnostics import Sink
+from vrmltool.scene.builder import build
+from vrmltool.scene.graph import check_graph
+from vrmltool.scene.writer import to_document
+from vrmltool.schema import Dialect
+from vrmltool.source.limits import Limits, tree_work
+from vrmltool.source.options import ReadOptions
+from vrmltool.source.reading import read_input
+from vrmltool.source.text import LINE_END, Source
+from vrmltool.syntax import tree
+from vrmltool.syntax.header import HEADER_LINE
+from vrmltool.syntax.parser import parse
+from vrmltool.syntax.printer import format_document
+from vrmltool.upgrading.draft import respell
+from vrmltool.upgrading.mending import mend
+from vrmltool.upgrading.vrml1 import translate
+
+
+def upgraded_text(path: Path, sink: Sink, options: ReadOptions | None = None) -> str:
+    """No other file is read. Raises WorldError if this one is not VRML, or is past a limit."""
+    options = options or ReadOptions()
+    with tree_work(options.limits):
+        return format_document(upgraded_tree(read_input(path, options), sink, options.limits)[0], options.limits)
+
+
+def upgraded_tree(source: Source, sink: Sink, limits: Limits) -> tuple[tree.Document, Dialect]:
+    """The VRML97 tree, and the dialect that the source was in."""
+    with tree_work(limits):
+        document = parse(source, sink, limits)
+        dialect = document.dialect
+        respell(document, sink, quietly=True)
+        scene = build(document, sink, limits)
+        line = HEADER_LINE.match(document.header.text)
+        preface = ""
+        if dialect is Dialect.VRML1:
+            first = document.items[0].start if document.items else 0
+            check_graph(scene.roots, sink, limits)
+            document = to_document(translate(scene, sink, limits, to_file=True), limits)
+            preface = _take_preface(document, first)
+            if document.remarks or "\\" in source.text:
+                _polish(document)
+        else:
+            mend(document, scene, sink.has_errors)
+    note = line["rest"].strip() if line else ""  # exporters sign their files there
+    document.dialect, document.header.text = Dialect.VRML97, f"{Dialect.VRML97.header} {note}".rstrip() + preface
+    return document, dialect
+
+
+def _take_preface(document: tree.Document, end: int) -> str:
+    """The comments before the first node speak of the file, so they stay at its top whatever comes first now."""
+    if not document.items or document.items[0].start == end or end <= document.header.end:
+        return ""
+    lines = LINE_END.split(document.source.text[document.header.end : end])
+    if any(line.strip()[:1] not in "#" for line in lines):  # a syntax error stands there
+        return ""
+    document.header.end = end
+    comments = "\n".join(line.strip() for line in lines).strip()
+    return comments and f"\n\n{comments}"
+
+
+def _polish(document: tree.Document) -> None:
+    for item in tree.walk(document.items):
+        if isinstance(item, tree.String):  # VRML 1.0 lets a backslash stand alone, and VRML97 does not (5.9)
+            item.spelling = tree.String.of(item.value).spelling
+        elif isinstance(item, tree.Field) and item.value in document.remarks:  # a comment goes before the field's name
+            document.remarks[item] = document.remarks.pop(item.value)

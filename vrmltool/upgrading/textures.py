@@ -1,0 +1,82 @@
+"""Texture2, and the mapping of texture coordinates."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from vrmltool.diagnostics import quoted
+from vrmltool.scene import Node
+from vrmltool.source.urls import Resolver, default_root
+from vrmltool.upgrading.matrices import HUGE, NOISE, Matrix, tidy_vector
+from vrmltool.upgrading.output import Output, trace
+
+
+def is_on(texture: Node) -> bool:
+    return bool(texture.values) and bool(texture["filename"].strip() or len(texture["image"].pixels))
+
+
+def texture_of(source: Node, output: Output) -> Node:
+    """An image's last byte is taken as alpha, as Inventor did, although the standard calls it transparency."""
+    url, path = source["filename"], source.file.path
+    has_both = url.strip() and len(source["image"].pixels)
+    if url.strip() and not (has_both and Resolver([default_root(path)]).resolve(url, path).path is None):
+        made = output.make("ImageTexture", source, {"url": (url,)}, source.name)
+        trace(made, "url", source, "filename")
+    else:
+        made = output.make("PixelTexture", source, {"image": source["image"]}, source.name)
+    if has_both:  # browsers fell back on the image
+        kept = "its image is left out" if "url" in made.values else f"{quoted(url)} was not found, so its image is used"
+        output.approximate(source, made, f"a VRML97 texture is a file or an image, not both: {kept}")
+    made.values.update(repeatS=source["wrapS"] == "REPEAT", repeatT=source["wrapT"] == "REPEAT")
+    if source.values.get("model", "MODULATE") == "BLEND":
+        output.approximate(source, made, "the texture model BLEND is left out", "model")
+    return made
+
+
+def _turn(angle: float) -> Matrix:
+    return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+
+
+class Mapping:
+    """What a Texture2Transform does: it scales, turns and then shifts, where a TextureTransform goes the other way.
+
+    `mirrored` first takes s to 1 - s, which is what mirroring x does to the texture of a primitive.
+    """
+
+    def __init__(self, source: Node, mirrored: bool) -> None:
+        center, angle = np.array(source["center"]), source["rotation"]
+        self.linear = _turn(angle) * source["scaleFactor"]
+        self.offset = source["translation"] + (center - self.linear @ center)
+        if mirrored:
+            self.offset, self.linear = self.offset + self.linear[:, 0], self.linear * (-1, 1)
+
+        angle = min(angle, -angle, key=self._shear) if self._shear(angle) > NOISE else angle
+        scale = np.diag(self.linear @ _turn(-angle))
+        # A shear, or a scale of 0 with a shift, has to be baked into the coordinates.
+        self.exact = self._shear(angle) <= NOISE and bool(scale.all())
+        if not self.exact:
+            scale = np.array([each or NOISE for each in source["scaleFactor"]]) * (-1 if mirrored else 1, 1)
+        shift = _turn(-angle) @ (self.offset / np.copysign(np.abs(scale).clip(1 / HUGE), scale))
+        self.fields: dict[str, Any] = {
+            "translation": tidy_vector(shift),
+            "rotation": angle,
+            "scale": tidy_vector(scale),
+        }
+
+    def _shear(self, angle: float) -> float:
+        rest = np.abs(self.linear @ _turn(-angle))
+        return float(max(rest[0, 1], rest[1, 0]) / (rest.max() or 1))
+
+    def apply(self, points: Matrix) -> Matrix:
+        mapped: Matrix = (points @ self.linear.T + self.offset).clip(-HUGE, HUGE).round(7)
+        return mapped
+
+
+def default_coordinates(points: Matrix) -> Matrix:
+    """Both standards lay s along the longest side of the bounding box, and t along the next."""
+    low = points.min(axis=0)
+    sides = points.max(axis=0) - low
+    axes = np.argsort(-sides, kind="stable")[:2]
+    coordinates: Matrix = ((points - low)[:, axes] / (sides.max() or 1)).round(7)
+    return coordinates
