@@ -37,8 +37,8 @@ class Excess:
         return [command, world, *strict, *options, *(["-o", world.with_name(output)] if output else [])]
 
 
-def doubling(first, step, last=""):
-    return first + "".join(step.replace("@", str(level + 1)).replace("%", str(level)) for level in range(40)) + last
+def doubling(first, step, last="", times=40):
+    return first + "".join(step.replace("@", str(level + 1)).replace("%", str(level)) for level in range(times)) + last
 
 
 def gigabytes_of_gzip(path):
@@ -78,6 +78,12 @@ EXCESSES = (
         doubling(f"DEF N0 {BOX}", "DEF N@ Group { children [ USE N% USE N% ] }"),
         "[limit]",
         LOADING,
+    ),
+    Excess(
+        "USE doubled 19 times",
+        doubling(f"DEF N0 {BOX}", "DEF N@ Group { children [ USE N% USE N% ] }", times=19),
+        "[limit]",
+        DRAWING,
     ),
     Excess(
         "USE doubled 40 times, VRML 1.0",

@@ -3,7 +3,7 @@ import pytest
 from tests.excesses import EXCESSES
 from tests.support import VRML1, vrml, write_world
 
-QUICKER = ("--limit", "script-milliseconds=100", "--limit", "file-bytes=5e6")
+QUICKER = ("--limit", "script-milliseconds=100", "--limit", "file-bytes=5e6", "--limit", "shapes=1000")
 DEEP = {
     "VRML97": "Transform { translation 0 0 0.001 children [ " * 1000 + "Shape { geometry Box { } }" + " ] }" * 1000,
     "VRML 1.0": VRML1 + "Separator { Translation { translation 0 0 0.001 } " * 1000 + "Cube { }" + " }" * 1000,

@@ -25,7 +25,9 @@ def test_validate_never_imports_the_renderer():
     command = [sys.executable, "-X", "importtime", "-m", "vrmltool", "validate", "--jobs", "1", SAMPLES / "toggle.wrl"]
     imported = subprocess.run(command, cwd=SAMPLES.parent, capture_output=True, text=True).stderr
     assert "vrmltool.lint" in imported
-    assert not any(name in imported for name in ("vrmltool.rendering", "vrmltool.view", "OpenGL", "pyrender", "trimesh"))
+    assert not any(
+        name in imported for name in ("vrmltool.rendering", "vrmltool.view", "OpenGL", "pyrender", "trimesh")
+    )
 
 
 @pytest.mark.parametrize(

@@ -89,9 +89,9 @@ class Loader:
             self._documents[source.path.resolve()] = document
         return document
 
-    def as_written(self, document: tree.Document, roots: FieldSpec = ROOTS) -> Scene:
+    def as_written(self, document: tree.Document, roots: FieldSpec = ROOTS, *, lean: bool = False) -> Scene:
         """Typed nodes in the file's own dialect. EXTERNPROTOs are followed; Inlines are not."""
-        scene = build(document, self.sink, self.limits, self.expander, self._find_definition, roots)
+        scene = build(document, self.sink, self.limits, self.expander, self._find_definition, roots, lean)
         self._report_undefined()
         return scene
 

@@ -29,6 +29,7 @@ SCRIPT = VRML97["Script"]
 ROOTS = declare(Access.FIELD, MFNode, "the root", accepts=CHILD)
 ANY_NODES = declare(Access.FIELD, MFNode, "nodes")
 PLAIN_VALUES = (tree.Numbers, tree.String, tree.Word, tree.Flags, tree.List)
+SMALL_NODE = 400  # characters
 URLS = declare(Access.FIELD, MFString, "url")
 
 
@@ -39,9 +40,15 @@ def build(
     expander: Expander | None = None,
     find_definition: FindDefinition = lambda *_: None,
     roots: FieldSpec = ROOTS,
+    lean: bool = False,
 ) -> Scene:
-    """Resolve DEF, USE, PROTO, IS and ROUTE. `find_definition` follows an EXTERNPROTO's URLs."""
+    """Resolve DEF, USE, PROTO, IS and ROUTE. `find_definition` follows an EXTERNPROTO's URLs.
+
+    `lean` is for a tree that will not be printed: small, sound nodes let go of their part of it as they are
+    built, and the scene takes over that memory. `Node.origin` reads such a part again when it is asked.
+    """
     builder = _Builder(document, sink, limits, expander or Expander(limits), find_definition)
+    builder.lean = lean and document.intact and not document.respelt
     with tree_work(limits):
         scene = builder.scene(document.items, roots)
     scene.document = document
@@ -69,6 +76,8 @@ class _Builder:
         self._interfaces = Interfaces(self._source, sink)
         self._scope = Scope(self._source, sink, ChainMap({}, self._built_in))
         self._unfinished: dict[Node, None] = {}  # the nodes being read, outermost first
+        self._last_statement = -1  # its offset; a node round a ROUTE or a PROTO keeps its tree
+        self.lean = False
         self._unknown_fields = 0  # of those being read
 
     def scene(self, items: list[tree.Item], roots: FieldSpec) -> Scene:
@@ -83,9 +92,10 @@ class _Builder:
     def _node(self, syntax: tree.Node) -> Node:
         scope = self._scope
         kind = self._built_in.get(syntax.type)
+        forgettable = self.lean and syntax.end - syntax.start < SMALL_NODE and scope.prototype is None
         if kind is None or kind is SCRIPT or syntax.type in self._shadowed:
-            kind = self._special_type(syntax)
-        values: dict[str, Any] = {}
+            kind, forgettable = self._special_type(syntax), False
+        values = kind.no_values()
         node = new_node(kind, values, self._source, syntax, syntax.name)
         scope.scene.nodes.append(node)
         if syntax.name:
@@ -109,7 +119,9 @@ class _Builder:
             else:
                 self._other_item(node, item)
         self._unfinished.popitem()
-        if isinstance(kind, Prototype) and scope.prototype is None:
+        if forgettable and node.notes is None and self._last_statement < syntax.start:
+            syntax.items = tree.FORGOTTEN
+        elif isinstance(kind, Prototype) and scope.prototype is None:
             self._expander.expand(node)
         return node
 
@@ -323,6 +335,7 @@ class _Builder:
         return None
 
     def _statement(self, item: tree.Item) -> None:
+        self._last_statement = item.start
         if self._vrml1 and isinstance(item, tree.Route | tree.Proto | tree.ExternProto):
             place = self._source.place(item.start, item.start + len("ROUTE"))
             self._sink.report(codes.MISPLACED_STATEMENT, place, "VRML 1.0 has no ROUTE or PROTO", lost=True)

@@ -1,13 +1,14 @@
 """Typed nodes, and the scopes that hold them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from vrmltool.diagnostics import Place
-from vrmltool.schema import NodeType
+from vrmltool.schema import VRML1, Dialect, NodeType
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
+from vrmltool.syntax.parser import items_again
 
 NO_FILE = Source("<python>")
 
@@ -113,6 +114,9 @@ class Node:
         """Where the field's value was written; None if it was left at its default."""
         if self.notes and name in self.notes.origins:
             return self.notes.origins[name]
+        if self.syntax and self.syntax.items is tree.FORGOTTEN:
+            dialect = Dialect.VRML1 if VRML1.get(self.kind.name) is self.kind else Dialect.VRML97
+            self.syntax.items = items_again(self.syntax, self.file, dialect)
         for item in reversed(self.syntax.items if self.syntax else ()):
             if isinstance(item, tree.Field | tree.Declaration) and item.name == name:
                 return Origin(self.file, item)
@@ -135,14 +139,14 @@ class Node:
         return Place(self.file, self.syntax.type_start, self.syntax.type_start + len(self.syntax.type))
 
 
-def reachable(nodes: Sequence[Node]) -> dict[Node, None]:
-    """The nodes and all that their fields hold, each once, in the order of the text."""
+def reachable(nodes: Iterable[Node], following: Callable[[Node], list[Node]] = Node.held) -> dict[Node, None]:
+    """The nodes and all that follows from them, each once, in the order of the text."""
     found: dict[Node, None] = {}
     waiting = list(nodes)[::-1]
     while waiting:
         if (node := waiting.pop()) not in found:
             found[node] = None
-            waiting += node.held()[::-1]
+            waiting += following(node)[::-1]
     return found
 
 

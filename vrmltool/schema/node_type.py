@@ -1,6 +1,7 @@
 """The description of a type of node."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from vrmltool.schema.fields import Access, FieldSpec
@@ -22,6 +23,14 @@ class NodeType:
 
     def __repr__(self) -> str:
         return f"NodeType({self.name!r})"
+
+    @cached_property
+    def _holder(self) -> type:
+        return type("Values", (), {})
+
+    def no_values(self) -> dict[str, Any]:
+        """An empty dict for a node's values. Those of one class's instances share their keys, and are half the size."""
+        return vars(self._holder())
 
     def extended(self, fields: Iterable[FieldSpec], name: str | None = None) -> "NodeType":
         return NodeType(name or self.name, self.role, *self.fields.values(), *fields)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from vrmltool.scene import Node
+from vrmltool.scene.node import reachable
 
 
 def parts(node: Node) -> list[Node]:
@@ -11,11 +12,4 @@ def parts(node: Node) -> list[Node]:
 
 
 def within(nodes: Iterable[Node], following: Callable[[Node], list[Node]] = parts) -> dict[Node, None]:
-    """The nodes and all that follows from them, each once, in the order of the text."""
-    found: dict[Node, None] = {}
-    waiting = list(nodes)[::-1]
-    while waiting:
-        if (node := waiting.pop()) not in found:
-            found[node] = None
-            waiting += following(node)[::-1]
-    return found
+    return reachable(nodes, following)

@@ -29,6 +29,7 @@ class Limits:
     file_depth: int = 64  # files within files
     copies: int = 1_000_000  # nodes made by PROTOs, Inlines and scripts
     instances: int = 5_000_000  # nodes, counting each USE
+    shapes: int = 500_000  # in one view, counting each USE
     triangles: int = 10_000_000  # made from far fewer numbers, as by Extrusion and Text, or by flattening USE
     drawn_triangles: int = 500_000_000  # in one view, counting each USE
     pixels: int = 8192 * 8192  # of one texture or picture

@@ -1,5 +1,7 @@
 """A source to its tree."""
 
+from itertools import takewhile
+
 from vrmltool.diagnostics import Sink
 from vrmltool.schema import Dialect
 from vrmltool.source.limits import Limits, tree_work
@@ -38,6 +40,17 @@ def parse(source: Source, sink: Sink, limits: Limits, dialect: Dialect | None = 
     sink.lost |= best.lost
     best.document.intact = source.whole and not best.errors
     return best.document
+
+
+def items_again(node: tree.Node, source: Source, dialect: Dialect) -> list[tree.Item]:
+    """Read once more a small node that had no syntax error."""
+    document = tree.Document(source, dialect, tree.Word("", node.start, node.start))
+    damage = Damage(document)
+    machine = Machine(node.end - node.start)
+    machine.on_error = Recovery(machine, damage)
+    machine.feed("BEGIN", tree.List(document.items))
+    machine.run(takewhile(lambda _: not document.items, Lexer(document, damage).tokens()))
+    return tree.parts(document.items[0])
 
 
 def _attempt(document: tree.Document, limits: Limits, quote: MissingQuote | None = None) -> Damage:

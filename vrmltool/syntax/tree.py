@@ -172,6 +172,8 @@ class Route:
 Value: TypeAlias = Numbers | String | Word | Flags | List | Node | Use | Is
 Item: TypeAlias = Value | Field | Declaration | Proto | ExternProto | Route
 
+FORGOTTEN: list[Item] = []  # in place of a node's items, where they were let go; parser.items_again has them
+
 
 @dataclass(eq=False)
 class Document:
@@ -181,6 +183,7 @@ class Document:
     items: list[Item] = field(default_factory=list)
     words: dict[str, str] = field(default_factory=dict)  # the node types, fields and events named, for a quick look
     intact: bool = True  # False after recovery from a syntax error
+    respelt: bool = False  # whether the draft's spellings were changed, so that the text would now read otherwise
     odd_spans: list[tuple[int, int]] = field(default_factory=list)  # in order: where # and " are plain characters
     remarks: dict[Item, list[str]] = field(default_factory=dict)  # new comments to print before items, without the #
 

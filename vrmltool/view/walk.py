@@ -84,6 +84,8 @@ class Walk:
             if self._elements > self._limits.drawn_triangles:
                 what = "the number of triangles, with each USE counted,"
                 raise self._limits.refusal("drawn_triangles", shape.place(), what)
+            if len(self.draws) >= self._limits.shapes:
+                raise self._limits.refusal("shapes", shape.place(), "the number of shapes, with each USE counted,")
             self.draws.append(Draw(shape, group, *parts, scope))
 
     def _drop_overflowing(self) -> None:
