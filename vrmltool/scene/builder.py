@@ -3,7 +3,6 @@
 from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from vrmltool.diagnostics import Edit, Place, Sink, quoted
 from vrmltool.scene import codes
