@@ -17,6 +17,7 @@ PEERS = {
     "a loop over tovrmlx3d": lambda folder: ("sh", "-c", 'for f in "$0"/*.wrl; do tovrmlx3d "$f"; done', folder),
 }
 VIEW3DSCENE = ("xvfb-run", "-a", "view3dscene", "--geometry", "640x480")
+SLOW = 20  # seconds; a run that takes longer is not repeated
 SIZES = {"mesh": 1_000_000, "cad": 3000, "nodes": 50_000}
 
 
@@ -26,7 +27,9 @@ def main(folder, runs, match):
 
     @cache
     def cost(*command):
-        result = measure(command, runs=runs)
+        result = measure(command)
+        if result.seconds < SLOW:
+            result = min(result, measure(command, runs=runs - 1)) if runs > 1 else result
         if result.status:
             sys.exit(f"{command} failed:\n{result.output}")
         return result
