@@ -9,7 +9,7 @@ ENVIRONMENT := .venv/.installed
 .PHONY: demo test corpus fuzz bench wheel pictures generated lock opengl peers
 
 demo: $(ENVIRONMENT) opengl
-	-$(VRML) validate samples/mistakes.wrl
+	$(VRML) validate samples/mistakes.wrl || [ $$? = 1 ]
 	$(VRML) validate --strict samples/room.wrl samples/door.wrl samples/orrery.wrl
 	$(VRML) upgrade samples/room.wrl -o build/demo/room97.wrl
 	$(VRML) render build/demo/room97.wrl -o build/demo/room.png

@@ -30,7 +30,8 @@ class NodeType:
 
     def no_values(self) -> dict[str, Any]:
         """An empty dict for a node's values. Those of one class's instances share their keys, and are half the size."""
-        return vars(self._holder())
+        values: dict[str, Any] = vars(self._holder())
+        return values
 
     def extended(self, fields: Iterable[FieldSpec], name: str | None = None) -> "NodeType":
         return NodeType(name or self.name, self.role, *self.fields.values(), *fields)
