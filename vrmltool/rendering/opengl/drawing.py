@@ -39,7 +39,7 @@ class Drawing:
         for start, count in _runs(plan, stored):
             draw, phase = plan.order.draws[start], plan.order.phases[start]
             state, pack = plan.looks.states[plan.looks.state_of[draw]], stored[plan.looks.piece_of[draw]].pack
-            if (lights := plan.lights(state)).level and lights != uploaded:
+            if (lights := plan.lights(state)).rows and lights != uploaded:
                 gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, 1, self._lights.fill(lights.block()).name)
                 uploaded = lights
             if state.texture:

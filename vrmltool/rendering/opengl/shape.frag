@@ -33,7 +33,7 @@ vec3 reflected(vec3 diffuse, vec3 N, vec3 V, vec3 L) {
     return given;
 }
 
-#if LAMPS
+#if ROOM
 // plan/lights.py fills these.
 struct Light {
     mat3x4 from_light;  // a point to its offset from the light, in the light's own coordinates
@@ -49,24 +49,19 @@ layout(std140, binding = 1) uniform Lights {
     Light lights[ROOM];
 };
 
-vec3 from_lamp(Light light, vec3 diffuse, vec3 N, vec3 V) {
-#if LAMPS >= 2
-    vec3 L = direction_of(light.position.xyz - point * light.position.w);
-#else
-    vec3 L = light.position.xyz;
-#endif
+// `kind` is a constant: 1 for a DirectionalLight, 2 for a PointLight, and 3 for a SpotLight or a light of any kind.
+vec3 from_lamp(int index, int kind, vec3 diffuse, vec3 N, vec3 V) {
+    Light light = lights[index];
+    vec3 L = kind == 1 ? light.position.xyz : direction_of(light.position.xyz - point * light.position.w);
     vec3 given = light.ambient_radius.rgb * diffuse * emissive.w + light.direct_beam.rgb * reflected(diffuse, N, V, L);
-#if LAMPS >= 2
+    if (kind == 1) return given;
     vec3 offset = vec4(point, 1) * light.from_light;
     float d = length(offset);
     given *= d <= light.ambient_radius.w ? 1 / max(dot(light.attenuation.xyz, vec3(1, d, d * d)), 1) : 0;
-#endif
-#if LAMPS >= 3
+    if (kind == 2) return given;
     float angle = acos(clamp(dot(direction_of(offset), light.axis_cutoff.xyz), -1, 1));
     float cutoff = light.axis_cutoff.w;
-    given *= clamp((cutoff - angle) / max(cutoff - light.direct_beam.w, 1e-9), 0, 1);
-#endif
-    return given;
+    return given * clamp((cutoff - angle) / max(cutoff - light.direct_beam.w, 1e-9), 0, 1);
 }
 #endif
 
@@ -77,10 +72,14 @@ vec3 lit(vec3 diffuse) {
     vec3 N = direction_of(given == vec3(0) ? plane : gl_FrontFacing ? given : -given);
     vec3 V = orthographic > 0 ? vec3(0, 0, 1) : direction_of(-point);
     vec3 sum = emissive.rgb + headlight * reflected(diffuse, N, V, vec3(0, 0, 1));
-#if LAMPS
+#if LOOPED
     for (int index = 0; index < light_count.x; index++) {
-        sum += from_lamp(lights[index], diffuse, N, V);
+        sum += from_lamp(index, LOOPED, diffuse, N, V);
     }
+#elif ROOM
+    // Written out, because Mesa's software renderer fetches a light anew for each pixel unless its index is a constant.
+#define LAMP(n) if (n < ROOM) sum += from_lamp(min(n, ROOM - 1), (KINDS >> 2 * n) & 3, diffuse, N, V);
+    LAMP(0) LAMP(1) LAMP(2) LAMP(3) LAMP(4) LAMP(5) LAMP(6) LAMP(7)
 #endif
     return sum;
 }

@@ -13,9 +13,9 @@ from vrmltool.view import Light, Stage, View
 from vrmltool.view.draws import Scope
 from vrmltool.view.vectors import inverse, unit
 
-FEW_LIGHTS = 8
+FEW_LIGHTS = 8  # as many as shape.frag writes out, each for its own kind
 MOST_LIGHTS = 500  # on one shape: as many as fit the 64 KB of a uniform block
-LEVELS = {"DirectionalLight": 1, "PointLight": 2, "SpotLight": 3}  # each needs more of the shader than the last
+KINDS = {"DirectionalLight": 1, "PointLight": 2, "SpotLight": 3}  # each needs more of the shader than the last
 EVERYWHERE = 3e38
 NOWHERE = np.zeros(3)
 
@@ -23,20 +23,27 @@ NOWHERE = np.zeros(3)
 class LightSet(NamedTuple):
     """The lights on one shape, other than the headlight."""
 
-    level: int
+    kinds: tuple[int, ...]  # in rising order, so that few shaders serve all sets
     rows: tuple[bytes, ...]  # each is one `Light` of the shader
 
     @property
     def room(self) -> int:
         """The length of the shader's array."""
-        return FEW_LIGHTS if len(self.rows) <= FEW_LIGHTS else MOST_LIGHTS
+        return len(self.rows) if len(self.rows) <= FEW_LIGHTS else MOST_LIGHTS
+
+    @property
+    def shader_settings(self) -> tuple[int, int, int]:
+        """A Variant's `room`, `kinds` and `looped`."""
+        if len(self.rows) > FEW_LIGHTS:
+            return self.room, 0, self.kinds[-1]
+        return self.room, sum(kind << 2 * index for index, kind in enumerate(self.kinds)), 0
 
     def block(self) -> np.ndarray:
         count = np.array((len(self.rows), 0, 0, 0), np.int32).tobytes()
         return np.frombuffer(count + b"".join(self.rows).ljust(self.room * len(self.rows[0]), b"\0"), np.uint8)
 
 
-NO_LIGHTS = LightSet(0, ())
+NO_LIGHTS = LightSet((), ())
 
 
 class Lighting:
@@ -61,8 +68,12 @@ class Lighting:
             if id(light) not in self._rows:
                 row = np.nan_to_num(_row(light, self._to_eye)).clip(-EVERYWHERE, EVERYWHERE)
                 self._rows[id(light)] = row.astype(np.float32).tobytes()
-        level = max((LEVELS[light.node.kind.name] for light in lights), default=0)
-        return LightSet(level, tuple(self._rows[id(light)] for light in lights))
+        lights.sort(key=_kind)
+        return LightSet(tuple(map(_kind, lights)), tuple(self._rows[id(light)] for light in lights))
+
+
+def _kind(light: Light) -> int:
+    return KINDS[light.node.kind.name]
 
 
 def _row(light: Light, to_eye: Floats) -> Floats:

@@ -25,8 +25,9 @@ class Variant(NamedTuple):
 
     lit: bool
     shiny: bool
-    lamps: int  # a LightSet's level
-    room: int  # and its room
+    room: int  # for lights
+    kinds: int  # of a few lights, in two bits each
+    looped: int  # of many lights: the most demanding kind
     textured: bool
     fogged: bool
     cut: bool

@@ -30,7 +30,7 @@ class Plan:
 
     def variant(self, state: State, phase: int) -> Variant:
         lights, fogged, cut = self.lights(state), self._fog is not None, bool(phase == Phase.CUT)
-        return Variant(bool(state.scope), state.shiny, lights.level, lights.room, bool(state.texture), fogged, cut)
+        return Variant(bool(state.scope), state.shiny, *lights.shader_settings, bool(state.texture), fogged, cut)
 
     def instances(self, origins: Floats) -> np.ndarray:
         """`origins` holds, for each piece, the point from which its uploaded positions are measured."""
