@@ -61,6 +61,7 @@ def command(
       vrml render worlds/ --sheet -o catalogue.jpg
     """
     from vrmltool.rendering.jobs import Job, name_of
+    from vrmltool.rendering.opengl import context
     from vrmltool.rendering.options import RenderOptions
 
     sized = click.get_current_context().get_parameter_source("size") is not ParameterSource.DEFAULT
@@ -71,6 +72,7 @@ def command(
     if path.is_dir():
         _render_folder(path, job, jobs)
         return
+    context.start_early()
     with reporting() as sink:
         job.render(path, job.destination(name_of(path)), sink, with_progress)
 

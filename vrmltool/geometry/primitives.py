@@ -120,10 +120,14 @@ def _lathe(segments: int, profile: Floats, slopes: Floats, t: Floats) -> Part:
 
 def _disc(segments: int, y: int) -> Part:
     x, z = _round(np.arange(segments) / segments)
-    fan = np.stack((np.zeros(segments - 2, int), np.arange(1, segments - 1), np.arange(2, segments)), axis=1)
+    # Every other corner is cut off, again and again. A fan's long slivers take twice as long to draw.
+    rim, ears = list(range(segments)), list[tuple[int, int, int]]()
+    while len(rim) > 2:
+        ears += zip(rim[::2], rim[1::2], [*rim, 0][2::2], strict=False)
+        rim = rim[::2]
     points = np.stack((x, np.full(segments, y), z), axis=1)
     tex_coords = np.stack((1 + x, 1 - y * z), axis=1) / 2
-    return Part(points, np.tile((0.0, y, 0.0), (segments, 1)), tex_coords, fan[:, ::y])
+    return Part(points, np.tile((0.0, y, 0.0), (segments, 1)), tex_coords, np.array(ears)[:, ::y])
 
 
 def _joined(parts: list[Part], with_segments: Callable[[int], Mesh] | None = None) -> Mesh:

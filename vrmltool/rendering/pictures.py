@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 from vrmltool.diagnostics import CallError, quoted
 from vrmltool.rendering.opengl import context
 from vrmltool.rendering.plan import Plan
-from vrmltool.rendering.plan.backdrop import Backdrop
+from vrmltool.rendering.plan.backdrop import Backdrop, Behind
 from vrmltool.simulation import Simulation
 from vrmltool.source.limits import Limits
 from vrmltool.view import Stage, View
@@ -62,27 +62,24 @@ def check_size(size: tuple[int, int], limits: Limits, what: str = "picture") -> 
 def draw(stage: Stage, view: View, background: Colour | None = None) -> Picture:
     check_size(view.camera.size, stage.world.loader.limits)
     with np.errstate(all="ignore"):  # a world's absurd numbers may overflow, and then draw nothing
-        colour, backdrop = (background, None) if background else _backdrop(stage, view)
+        behind = Behind(background) if background else _behind(stage, view)
         plan = Plan(view, stage)
         with context.current():
             from vrmltool.rendering.opengl.painter import Painter
 
             if stage not in _painters:
                 _painters[stage] = Painter()
-            premultiplied = (*(channel * colour[3] for channel in colour[:3]), colour[3])
             painter = _painters[stage]
-            return Picture(painter.paint(premultiplied, backdrop, plan), painter.has_shown_shapes)
+            return Picture(painter.paint(behind, plan), painter.has_shown_shapes)
 
 
-def _backdrop(stage: Stage, view: View) -> tuple[Colour, Plan | None]:
+def _behind(stage: Stage, view: View) -> Behind:
     node = view.bound.background
     if node is None:
         # A model that is black all over would be lost on the standard's black, and has no view of its own to keep to.
         unstaged = view.bound.viewpoint is None and stage.request.mode != "world"
         lost = unstaged and view.draws and all(each.is_black for each in view.draws) and stage.is_still
-        return GREY if lost else BLACK, None
+        return Behind(GREY if lost else BLACK)
     if stage not in _backdrops or _backdrops[stage].made_for != (node, node.revision):
         _backdrops[stage] = Backdrop(node)
-    backdrop = _backdrops[stage]
-    behind = backdrop.view(stage, view.camera)
-    return backdrop.colour, Plan(behind, stage) if behind else None
+    return _backdrops[stage].seen(stage, view.camera)

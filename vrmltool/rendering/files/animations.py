@@ -1,6 +1,6 @@
 """Animations that loop, written a frame at a time.
 
-Pillow's own writers keep every frame in memory. So Pillow compresses each frame, and the containers are made here.
+Pillow's own writers keep every frame in memory. So each frame is compressed alone, and the containers are made here.
 """
 
 import contextlib
@@ -8,20 +8,19 @@ import itertools
 import struct
 import subprocess
 import tempfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
-from PIL import GifImagePlugin, Image
+from PIL import Image
 
-from vrmltool.rendering.files.stills import MAKER, XMP, as_png, as_webp, encoded
+from vrmltool.rendering.files.stills import MAKER, XMP, as_png, as_webp, encoded, png_chunk
 
 GIF_HOLE = 255  # the palette entry for transparent pixels
 SHORTEST_GIF_DELAY = 2  # hundredths of a second; viewers slow anything shorter down to 10
 LONGEST_DELAY = 0xFFFF
+PNG_HEAD = 33  # bytes of the signature and IHDR, whose numbers might spell a chunk's name
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,8 @@ def write_gif(path: Path, film: Film) -> None:
 
 def _gif_frame(image: Image.Image) -> bytes:
     """It starts with a graphic control extension, whose delay is left to fill in."""
+    from PIL import GifImagePlugin
+
     indexed = _indexed(image)
     settings = {"disposal": 1}
     if image.mode == "RGBA":
@@ -78,32 +79,16 @@ def write_apng(path: Path, film: Film) -> None:
     numbers = itertools.count()
     with path.open("wb") as file:
         for index, (png, delay) in enumerate(film.timed(as_png, 1000)):
-            chunks = list(_png_chunks(png))
+            start = png.index(b"IDAT", PNG_HEAD)
             if index == 0:
-                file.write(png[:8])
-                for kind, data in chunks:
-                    if kind not in (b"IDAT", b"IEND"):
-                        _write_png_chunk(file, kind, data)
-                _write_png_chunk(file, b"acTL", struct.pack(">II", film.count, 0))
-            _write_png_chunk(file, b"fcTL", struct.pack(">5I2H2B", next(numbers), *film.size, 0, 0, delay, 1000, 0, 0))
-            pixels = b"".join(data for kind, data in chunks if kind == b"IDAT")
+                file.write(png[: start - 4] + png_chunk(b"acTL", struct.pack(">II", film.count, 0)))
+            file.write(png_chunk(b"fcTL", struct.pack(">5I2H2B", next(numbers), *film.size, 0, 0, delay, 1000, 0, 0)))
+            pixels = png[start + 4 :][: int.from_bytes(png[start - 4 : start])]
             if index == 0:
-                _write_png_chunk(file, b"IDAT", pixels)
+                file.write(png_chunk(b"IDAT", pixels))
             else:
-                _write_png_chunk(file, b"fdAT", struct.pack(">I", next(numbers)) + pixels)
-        _write_png_chunk(file, b"IEND", b"")
-
-
-def _png_chunks(png: bytes) -> Iterator[tuple[bytes, bytes]]:
-    start = 8
-    while start < len(png):
-        length, kind = struct.unpack_from(">I4s", png, start)
-        yield kind, png[start + 8 : start + 8 + length]
-        start += length + 12
-
-
-def _write_png_chunk(file: BinaryIO, kind: bytes, data: bytes) -> None:
-    file.write(struct.pack(">I4s", len(data), kind) + data + struct.pack(">I", zlib.crc32(kind + data)))
+                file.write(png_chunk(b"fdAT", struct.pack(">I", next(numbers)) + pixels))
+        file.write(png_chunk(b"IEND", b""))
 
 
 def write_webp(path: Path, film: Film) -> None:

@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -44,6 +44,16 @@ def current() -> Iterator[None]:
             raise
         finally:
             EGL.eglMakeCurrent(EGL.eglGetCurrentDisplay(), EGL.EGL_NO_SURFACE, EGL.EGL_NO_SURFACE, EGL.EGL_NO_CONTEXT)
+
+
+def start_early() -> None:
+    """On another thread, so that the driver is loaded while a world is read. `current` reports any failure."""
+
+    def start() -> None:
+        with suppress(NoOpenGL), current():
+            pass
+
+    threading.Thread(target=start).start()
 
 
 def is_started() -> bool:

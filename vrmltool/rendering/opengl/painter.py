@@ -12,6 +12,7 @@ from vrmltool.rendering.opengl import gl
 from vrmltool.rendering.opengl.canvas import canvas_of
 from vrmltool.rendering.opengl.drawing import Drawing
 from vrmltool.rendering.plan import Plan
+from vrmltool.rendering.plan.backdrop import Behind
 from vrmltool.rendering.plan.changes import Record, Rectangle, changed_area, is_same
 
 TILE = 2048  # pixels a side: the samples of a larger picture would take too much memory at once
@@ -22,8 +23,8 @@ POINT_SIZE = 1.5  # in line widths
 
 class Painted(NamedTuple):
     image: Image.Image
-    colour: tuple[float, ...]
-    backdrop: Record | None
+    common: object  # whatever bears on every pixel
+    panorama: Record | None
     shapes: Record
 
 
@@ -36,12 +37,13 @@ class Painter:
         self._query = gl.new("Queries", self)
         self._last: Painted | None = None
 
-    def paint(self, colour: tuple[float, ...], backdrop: Plan | None, shapes: Plan) -> Image.Image:
-        """Over `colour`, which is multiplied by its alpha. The next picture starts from this one: do not change it."""
+    def paint(self, behind: Behind, shapes: Plan) -> Image.Image:
+        """The next picture starts from this one: do not change it."""
+        colour, sky, panorama = behind
         size, last = shapes.view.camera.size, self._last
         line_width = max(min(size) / PIXELS_PER_LINE_WIDTH, THINNEST_LINE)
-        behind, record = Record(backdrop) if backdrop else None, Record(shapes)
-        if last and (last.image.size, last.colour) == (size, colour) and is_same(behind, last.backdrop):
+        common, walls, record = (size, colour, sky), Record(panorama) if panorama else None, Record(shapes)
+        if last and last.common == common and is_same(walls, last.panorama):
             image, area = last.image.copy(), changed_area(record, last.shapes, size, 2 * line_width)
         else:
             image, area = Image.new("RGB" if colour[3] == 1 else "RGBA", size), (0, 0, *size)
@@ -49,18 +51,22 @@ class Painter:
         _set_constant_state(line_width)
         tile = (math.ceil(size[0] / math.ceil(size[0] / TILE)), math.ceil(size[1] / math.ceil(size[1] / TILE)))
         canvas = canvas_of(tile)
+        alpha = 0 if sky else colour[3]
         for corner, part, window in _tiles(size, tile, area):
-            canvas.begin(colour, part)
-            if backdrop:
+            canvas.begin((*(channel * alpha for channel in colour[:3]), alpha), part)
+            if panorama:
                 gl.glDisable(gl.GL_DEPTH_TEST)
-                self._drawing.draw(backdrop, window)
+                self._drawing.draw(panorama, window)
             gl.glEnable(gl.GL_DEPTH_TEST)
             self._draw_shapes(shapes, window)
-            image.paste(canvas.read(part, image.mode), (corner[0] + part[0], corner[1] + part[1]))
-        self._last = Painted(image, colour, behind, record)
+            image.paste(canvas.read(part, image.mode, sky, window), (corner[0] + part[0], corner[1] + part[1]))
+        self._last = Painted(image, common, walls, record)
         return image
 
     def _draw_shapes(self, plan: Plan, window: Floats) -> None:
+        if self.has_shown_shapes:
+            self._drawing.draw(plan, window)
+            return
         passed = np.zeros(1, np.uint32)
         gl.glBeginQuery(gl.GL_ANY_SAMPLES_PASSED, self._query)
         try:
@@ -68,7 +74,7 @@ class Painter:
         finally:
             gl.glEndQuery(gl.GL_ANY_SAMPLES_PASSED)
         gl.glGetQueryObjectuiv(self._query, gl.GL_QUERY_RESULT, passed)
-        self.has_shown_shapes |= bool(passed[0])
+        self.has_shown_shapes = bool(passed[0])
 
 
 def _set_constant_state(line_width: float) -> None:

@@ -1,6 +1,17 @@
-// A pixel is the mean of its samples. glBlitFramebuffer does the same, but Mesa compiles that anew in each process.
+// A pixel is the mean of its samples, over the sky. Drawn among the samples, a sky would cost four times as much.
 
 layout(binding = 0) uniform sampler2DMS samples;
+
+#if SKY
+// plan/sky.py fills these.
+layout(binding = 1) uniform sampler1D table;
+layout(std140, binding = 2) uniform Sky {
+    mat3x4 rays;
+    float lowest;
+    float entries_per_elevation;
+    float last_entry;
+};
+#endif
 
 out vec4 result;
 
@@ -9,4 +20,10 @@ void main() {
     for (int index = 0; index < SAMPLES; index++) {
         result += texelFetch(samples, ivec2(gl_FragCoord.xy), index) / SAMPLES;
     }
+#if SKY
+    vec3 ray = vec4(gl_FragCoord.xy, 1, 0) * rays;
+    float elevation = ray.y / (abs(ray.y) + length(ray.xz));
+    float entry = clamp((elevation - lowest) * entries_per_elevation + 0.5, 0, last_entry);
+    result += (1 - result.a) * texelFetch(table, int(entry), 0);
+#endif
 }

@@ -1,12 +1,13 @@
-"""A Background (6.5) as a small view of its own: sky, ground and panorama round a camera at the origin."""
+"""A Background (6.5) round a camera at the origin: a colour, a sky, and the panorama as a small view of its own."""
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
 from vrmltool.geometry import Attribute, Mesh
-from vrmltool.geometry.arrays import Floats
 from vrmltool.geometry.transforms import IDENTITY
+from vrmltool.rendering.plan.plan import Plan
+from vrmltool.rendering.plan.sky import Sky, sky_of
 from vrmltool.scene import Node, new_node
 from vrmltool.schema import VRML97
 from vrmltool.view import Bound, Camera, Draw, Draws, Placement, Stage, Surface, View
@@ -23,10 +24,14 @@ PANORAMA = {
     "topUrl": ((0, 1, 0), (1, 0, 0), (0, 0, 1)),
     "bottomUrl": ((0, -1, 0), (1, 0, 0), (0, 0, -1)),
 }
-SKY_RADIUS, GROUND_RADIUS = 3.0, 2.0  # the panorama's corners are at 1.73
-SLICES = 96
-RINGS = 36  # from pole to pole, besides those at the world's own angles
-MOST_BANDS = 2000
+
+
+class Behind(NamedTuple):
+    """What is behind the shapes in one picture, from the furthest."""
+
+    colour: tuple[float, ...]  # red, green, blue and alpha, from 0 to 1
+    sky: Sky | None = None
+    panorama: Plan | None = None
 
 
 class Backdrop:
@@ -35,48 +40,18 @@ class Backdrop:
     def __init__(self, background: Node) -> None:
         self.made_for = (background, background.revision)
         sky = np.clip(background["skyColor"], 0, 1)
-        self.colour = (*(sky[0].tolist() if len(sky) else (0.0, 0.0, 0.0)), 1.0)  # behind the draws
-        parts: list[tuple[Mesh | None, Surface]] = []
-        if (sky != sky[:1]).any():
-            parts.append((_dome(background["skyAngle"], sky, SKY_RADIUS, whole=True), Surface()))
-        ground = np.clip(background["groundColor"], 0, 1)
-        parts.append((_dome(background["groundAngle"], ground, -GROUND_RADIUS, whole=False), Surface()))
-        parts += [_wall(background, field) for field in PANORAMA if background[field]]
+        self._colour = (*(sky[0].tolist() if len(sky) else (0.0, 0.0, 0.0)), 1.0)
         place, dark = Placement(None, None, IDENTITY), Scope([])
-        self._draws = [Draw(background, place, mesh, surface, dark) for mesh, surface in parts if mesh]
+        self._walls = [Draw(background, place, *_wall(background, url), dark) for url in PANORAMA if background[url]]
 
-    def view(self, stage: Stage, camera: Camera) -> View | None:
-        """None if the colour is all there is. A wall whose image is missing is left out."""
-        draws = Draws(each for each in self._draws if not (image := each.surface.texture) or stage.textures.of(image))
-        if not draws:
-            return None
-        turn = np.eye(4)
-        turn[:3, :3] = rigid(stage.matrix_of(self.made_for[0], camera))[:3, :3].T @ camera.matrix[:3, :3]
-        spread = DEFAULT_SPREAD if camera.orthographic else camera.spread
-        return View(Camera(turn, camera.size, spread), draws, [], Bound(), {})
-
-
-def _dome(given: Floats, colours: Floats, radius: float, whole: bool) -> Mesh | None:
-    """Rings of colour from a pole: the top one, or with a negative radius the bottom one."""
-    count = min(len(given) + 1, len(colours))
-    if count < (1 if whole else 2):
-        return None
-    stops = np.maximum.accumulate(np.concatenate(((0,), given[: count - 1]))).clip(0, math.pi)
-    stops, colours = (each[: count : count // MOST_BANDS + 1] for each in (stops, colours))
-    between = np.linspace(0, math.pi, RINGS + 1)
-    between = between[~np.isin(between, stops) & (whole | (between < stops[-1]))]
-    blends = np.stack([np.interp(between, stops, channel) for channel in colours.T], axis=1)
-    angles = np.concatenate((stops, between))
-    order = angles.argsort(kind="stable")
-    down, around = angles[order, None], np.arange(SLICES) * math.tau / SLICES
-    points = np.stack(
-        np.broadcast_arrays(np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around)), 2
-    )
-    grid = np.arange(len(angles) * SLICES, dtype=np.int32).reshape(-1, SLICES)
-    beside = np.roll(grid, -1, axis=1)
-    triangles = np.stack((grid[:-1], grid[1:], beside[1:], grid[:-1], beside[1:], beside[:-1]), axis=2).reshape(-1, 3)
-    painted = Attribute(np.concatenate((colours, blends))[order].repeat(SLICES, axis=0))
-    return Mesh(radius * points.reshape(-1, 3), triangles, colours=painted)
+    def seen(self, stage: Stage, camera: Camera) -> Behind:
+        """A wall whose image is missing is left out."""
+        background, turn = self.made_for[0], np.eye(4)
+        turn[:3, :3] = rigid(stage.matrix_of(background, camera))[:3, :3].T @ camera.matrix[:3, :3]
+        inside = Camera(turn, camera.size, DEFAULT_SPREAD if camera.orthographic else camera.spread)
+        walls = Draws(each for each in self._walls if (image := each.surface.texture) and stage.textures.of(image))
+        panorama = Plan(View(inside, walls, [], Bound(), {}), stage) if walls else None
+        return Behind(self._colour, sky_of(background, inside), panorama)
 
 
 def _wall(background: Node, field: str) -> tuple[Mesh, Surface]:

@@ -1,0 +1,62 @@
+"""The sky and the ground of a Background (6.5), as a table of colours by elevation that each pixel looks up."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from vrmltool.geometry.arrays import Floats
+from vrmltool.scene import Node
+from vrmltool.view import Camera
+
+STEPS = 4  # entries for the width of a pixel; each is the mean of as many, which smooths the horizon
+LONGEST_TABLE = 16384  # the least width of a texture that OpenGL 4.5 promises
+
+
+class Sky(NamedTuple):
+    """As one camera sees it. Elevation is y / (|y| + hypot(x, z)), which is cheaper than an angle, and more exact."""
+
+    table: bytes  # RGBA, at even steps of elevation
+    lowest: float
+    highest: float
+    rays: tuple[float, ...]  # 3 by 3: from (x, y, 1) in clip coordinates to a direction under the sky
+
+    def block(self, window: Floats, tile: tuple[int, int]) -> np.ndarray:
+        """The block `Sky` of resolve.frag, for the part of the picture that `window` picks out."""
+        from_pixel = np.array(((2 / tile[0], 0, -1), (0, 2 / tile[1], -1), (0, 0, 1)))
+        from_tile = np.linalg.inv(window[np.ix_((0, 1, 3), (0, 1, 3))])
+        block = np.zeros((4, 4), np.float32)
+        block[:3, :3] = np.reshape(self.rays, (3, 3)) @ from_tile @ from_pixel
+        last = len(self.table) // 4 - 1
+        block[3, :3] = self.lowest, last / (self.highest - self.lowest), last
+        return block
+
+
+def sky_of(background: Node, camera: Camera) -> Sky | None:
+    """`camera` is in the Background's own coordinates. None if the first skyColor is all there is."""
+    sky_stops, sky = _gradient(background["skyAngle"], background["skyColor"])
+    ground_stops, ground = _gradient(background["groundAngle"], background["groundColor"])
+    if len(ground) < 2 and (sky == sky[0]).all():
+        return None
+    rays = camera.matrix[:3, :3] * (*camera.spreads, -1)
+    middle = math.atan2(rays[1, 2], math.hypot(rays[0, 2], rays[2, 2]))
+    reach = math.atan(math.hypot(*camera.spreads))
+    ends = np.clip((middle - reach, middle + reach), -math.pi / 2, math.pi / 2)
+    lowest, highest = (np.sin(ends) / (np.abs(np.sin(ends)) + np.cos(ends))).tolist()
+    step = (highest - lowest) / ((count := min(STEPS * round(math.hypot(*camera.size)), LONGEST_TABLE)) - 1)
+    elevations = lowest + step * (np.arange(count + STEPS - 1) - (STEPS - 1) / 2)
+    from_zenith = np.arctan2(np.abs(1 - np.abs(elevations)), elevations)
+    table = np.full((count, 4), 255, np.uint8)
+    for channel in range(3):
+        values = np.interp(from_zenith, sky_stops, sky[:, channel])
+        if len(ground) > 1:
+            below = np.interp(math.pi - from_zenith, ground_stops, ground[:, channel])
+            values = np.where(math.pi - from_zenith <= ground_stops[-1], below, values)
+        table[:, channel] = np.convolve(values, np.full(STEPS, 255 / STEPS), "valid").round()
+    return Sky(table.tobytes(), lowest, highest, tuple(rays.ravel().tolist()))
+
+
+def _gradient(angles: Floats, colours: Floats) -> tuple[Floats, Floats]:
+    """Angles from a pole that never fall, and a colour at each. With no colours it is black."""
+    colours = np.clip(colours[: len(angles) + 1], 0, 1) if len(colours) else np.zeros((1, 3))
+    return np.maximum.accumulate(np.concatenate(((0,), angles[: len(colours) - 1]))), colours
