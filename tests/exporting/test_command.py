@@ -100,3 +100,23 @@ def test_the_same_command_gives_the_same_bytes():
     first, second = (vrml("export", SAMPLES / "orrery.wrl", "--time", "0:0.2", "-o", "-").stdout_bytes for _ in "12")
     assert first == second
     assert Glb(first)["animations"]
+
+
+def test_obj_has_parts_and_materials(tmp_path):
+    glass = "appearance Appearance { material DEF Glass Material { diffuseColor 0 0 1 transparency 0.75 } }"
+    world = f"""PROTO Bolt [ ] {{ {BOX} }}
+        DEF Arm Transform {{ children [ {BOX} Shape {{ {glass} geometry Box {{ size 1 1 1 }} }} ] }}
+        DEF M4 Bolt {{ }} Transform {{ scale 2 2 2 children USE Arm }} Shape {{ geometry Cone {{ }} }}"""
+    assert export(tmp_path, world, "my part.obj").exit_code == 0
+    lines = (tmp_path / "my part.obj").read_text().splitlines()
+    assert [line[2:] for line in lines if line.startswith("o ")] == ["Arm", "M4", "Arm.2", "Shape"]
+    assert lines[0] == "mtllib my_part.mtl"
+    assert "d 0.25" in (tmp_path / "my_part.mtl").read_text()
+    parts = trimesh.load_scene(tmp_path / "my part.obj").geometry.values()
+    areas = {tuple(part.visual.material.diffuse[:3].tolist()): part.area for part in parts}
+    assert (areas[255, 0, 0], areas[0, 0, 255]) == pytest.approx((24 + 24 + 96, 6 + 24))
+
+
+def test_obj_on_stdout_names_no_file_of_materials():
+    text = vrml("export", "-", "-o", "-", "--format", "obj", stdin=f"#VRML V2.0 utf8\nDEF Part {BOX}").stdout
+    assert ("o Part" in text, "mtl" in text) == (True, False)

@@ -1,4 +1,4 @@
-"""From a world, or a simulation that is under way, to a file."""
+"""From a world to a file."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,10 +8,13 @@ from vrmltool.diagnostics import CallError
 from vrmltool.exporting.codes import NOT_EXPORTED, Omissions
 from vrmltool.exporting.formats import format_for
 from vrmltool.exporting.gltf.writer import Progress, glb
+from vrmltool.exporting.names import instance_names
+from vrmltool.exporting.wavefront import library_name, with_parts
 from vrmltool.loading import World
 from vrmltool.scripting import simulate
-from vrmltool.simulation import RunOptions, Simulation
+from vrmltool.simulation import RunOptions
 from vrmltool.source.writing import refuse_overwriting, write_bytes
+from vrmltool.view import Draws
 
 
 def export(
@@ -20,34 +23,41 @@ def export(
     """Run a world and write it to a file, in the format of its suffix. Diagnostics go to the world's sink."""
     kind = format_for(output, kind)
     refuse_overwriting(output, world.source.path)
-    write_bytes(output, exported(world, kind, run, progress))
+    # Neither a device nor a pipe has a place beside it.
+    beside = kind == "obj" and (output.is_file() or not output.exists())
+    library = output.with_name(library_name(output.stem)) if beside else None
+    data, materials = _files(world, kind, run, progress, library.name if library and library != output else None)
+    if library and materials:
+        refuse_overwriting(library, world.source.path)
+        write_bytes(library, materials)
+    write_bytes(output, data)
 
 
 def exported(world: World, kind: str = "glb", run: RunOptions | None = None, progress: Progress = iter) -> bytes:
-    """The same, as bytes. Running a world changes its nodes."""
-    run = run or RunOptions()
+    """The same as bytes, and so with no file of materials. Running a world changes its nodes."""
+    return _files(world, kind, run, progress, None)[0]
+
+
+def _files(
+    world: World, kind: str, run: RunOptions | None, progress: Progress, library: str | None
+) -> tuple[bytes, bytes | None]:
+    run, sink = run or RunOptions(), world.loader.sink
     kind = _checked(kind, run.times)
-    run = replace(run, times=_with_stop(run.times, run.fps))
-    with simulate(world, run) as simulation:
-        return captured(simulation, kind, run.times, progress)
-
-
-def captured(
-    simulation: Simulation, kind: str = "glb", times: Sequence[float] = (), progress: Progress = iter
-) -> bytes:
-    """A file of a simulation as it is now, or as it goes on through rising `times`."""
-    kind, times = _checked(kind, times), sorted(set(times)) or [simulation.time]
-    loader = simulation.world.loader
-    omissions = Omissions(loader.sink)
-    simulation.advance(times[0])
-    view = simulation.view()
-    if not view.draws and len(times) == 1:
-        loader.sink.report(NOT_EXPORTED, simulation.world.source.place(), "the world draws nothing at this time")
-    if kind == "glb":
-        return glb(simulation, times, view, omissions, progress)
+    times = _with_stop(run.times, run.fps)
+    omissions = Omissions(sink)
+    with simulate(world, replace(run, times=times)) as simulation:
+        simulation.advance(times[0])
+        view = simulation.view()
+        if not view.draws and len(times) == 1:
+            sink.report(NOT_EXPORTED, world.source.place(), "the world draws nothing at this time")
+        if kind == "glb":
+            return glb(simulation, times, view, omissions, progress), None
     from vrmltool.exporting.mesh_files import mesh_file  # trimesh takes half a second to import
 
-    return mesh_file(view.draws, kind, omissions, loader.limits)
+    data = mesh_file(view.draws, kind, omissions, world.loader.limits)
+    if kind == "obj" and (solids := Draws(draw for draw in view.draws if draw.mesh.triangle_count)):
+        return with_parts(data, solids, instance_names(world.scene), library)
+    return data, None
 
 
 def _checked(kind: str, times: Sequence[float]) -> str:

@@ -20,7 +20,7 @@ OBJ_DIGITS = 9  # significant, of the model's size
 
 
 def mesh_file(draws: Draws, kind: str, omissions: Omissions, limits: Limits) -> bytes:
-    """`kind` is stl, obj or ply."""
+    """`kind` is stl, obj or ply. The faces are in the order of the draws."""
     cloud = kind == "ply" and not draws.triangles and any(draw.mesh.topology is Topology.POINTS for draw in draws)
     kept = _kept(draws, Topology.POINTS if cloud else Topology.TRIANGLES, kind, omissions)
     if not kept:
@@ -55,7 +55,7 @@ def _kept(draws: Draws, topology: Topology, kind: str, omissions: Omissions) -> 
 
 
 def _flattened(draws: Draws, *, coloured: bool) -> tuple[Floats, Indices, NDArray[np.uint8] | None]:
-    all_points, all_faces, all_colours, count = [], [], [], 0
+    all_points, all_faces, all_owners, all_colours, count = [], [], [], [], 0
     for mesh, run in draws.by_unit():
         points, faces, own_colours = _shared_points(mesh, coloured)
         matrices = draws.matrices[run]
@@ -65,10 +65,12 @@ def _flattened(draws: Draws, *, coloured: bool) -> tuple[Floats, Indices, NDArra
         mirrored = np.linalg.det(linear) < 0
         placed[mirrored] = placed[mirrored, :, ::-1]
         all_faces.append(placed.reshape(-1, faces.shape[1]))
+        all_owners.append(run.astype(np.int32).repeat(len(faces)))
         count += len(points) * len(run)
         if coloured:
             all_colours.append(_colours([draws[number] for number in run], own_colours))
-    return np.concatenate(all_points), np.concatenate(all_faces), np.concatenate(all_colours) if coloured else None
+    faces = np.concatenate(all_faces)[np.concatenate(all_owners).argsort(kind="stable")]
+    return np.concatenate(all_points), faces, np.concatenate(all_colours) if coloured else None
 
 
 def _shared_points(mesh: Mesh, coloured: bool) -> tuple[Floats, Indices, Floats]:

@@ -7,12 +7,13 @@ import numpy as np
 from vrmltool.diagnostics import quoted
 from vrmltool.exporting.codes import Omissions
 from vrmltool.exporting.looks import Look, look_of
+from vrmltool.exporting.names import instance_names
 from vrmltool.exporting.tracks import Form, Key, Pose, Poses
 from vrmltool.geometry import Attribute, Mesh
 from vrmltool.geometry.bindings import LARGEST
 from vrmltool.geometry.codes import MISSING_GEOMETRY
 from vrmltool.geometry.transforms import NO_ROTATION, Vector, quaternion_of_matrix, rotation_between, rotation_of
-from vrmltool.scene import Node, Prototype, Scene
+from vrmltool.scene import Node
 from vrmltool.scene.codes import RECURSION
 from vrmltool.simulation import Simulation
 from vrmltool.source.limits import tree_work
@@ -51,7 +52,7 @@ class Recording:
     def __init__(self, simulation: Simulation, times: Sequence[float], first: View, omissions: Omissions) -> None:
         self.times = times
         self.root = Part(None, top_of(simulation.world.scene), 0)
-        self.names = _instance_names(simulation.world.scene)
+        self.names = instance_names(simulation.world.scene)
         self.others: dict[str, Node] = {}  # the first node of each type that has no part
         self._simulation = simulation
         self._sink, self._limits = simulation.world.loader.sink, simulation.world.loader.limits
@@ -189,13 +190,3 @@ def _repainted(before: Mesh, after: Mesh, geometry: Node) -> bool:
         return False
     mapped = geometry.node_at("texCoord") is not None
     return differ(before.colours, after.colours) or (mapped and differ(before.tex_coords, after.tex_coords))
-
-
-def _instance_names(scene: Scene) -> dict[Node, str]:
-    """For the built-in node that a named instance of a PROTO stands for: the outermost such name."""
-    names: dict[Node, str] = {}
-    for scope in scene.scopes():
-        for node in scope.nodes:
-            if node.name and isinstance(node.kind, Prototype) and (standard := node.standard):
-                names.setdefault(standard, node.name)
-    return names

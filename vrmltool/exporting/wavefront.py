@@ -1,0 +1,95 @@
+"""The part names and the materials of an OBJ file.
+
+trimesh writes them only for a scene of separate meshes, at a millisecond for each. So they go between the
+faces of one mesh.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from vrmltool.exporting.looks import Look, look_of
+from vrmltool.geometry.arrays import Indices
+from vrmltool.scene import Node
+from vrmltool.view import Draw, Draws, Placement
+
+NOT_IN_A_NAME = re.compile(r"[^\w.+-]")  # a blank would end it, a backslash join lines, and # start a comment
+HIGHEST_EXPONENT = 128  # of VRML's lighting, at shininess 1
+
+
+def library_name(stem: str) -> str:
+    return NOT_IN_A_NAME.sub("_", stem) + ".mtl"
+
+
+def with_parts(obj: bytes, draws: Draws, names: Mapping[Node, str], library: str | None) -> tuple[bytes, bytes | None]:
+    """`obj` has the faces of `draws` in their order. Gives it with names, and the text of `library` if it needs one."""
+    first = obj.index(b"\nf ") + 1
+    faces = memoryview(obj.rstrip() + b"\n")[first:]
+    line_ends = (np.frombuffer(faces, np.uint8) == ord("\n")).nonzero()[0] + 1
+    ends: Indices = line_ends[np.cumsum([len(draw.mesh.indices) for draw in draws]) - 1]
+    # Some readers let a material hide the colours of vertices, which is all that a mesh of many colours has.
+    coloured = library and any(draw.surface.material for draw in draws) and not any(draw.mesh.colours for draw in draws)
+    materials: dict[Look, str] = {}
+    counts: Counter[str] = Counter()
+    pieces: list[bytes | memoryview] = [f"mtllib {library}\n".encode() if coloured else b"", memoryview(obj)[:first]]
+    for draw, part, start, end in zip(draws, _parts(draws, names), [0, *ends[:-1]], ends, strict=True):
+        heading = f"o {part}\n" if part else ""
+        if coloured:
+            look = look_of(draw.mesh, draw.surface)._replace(two_sided=False)
+            if look not in materials:
+                materials[look] = _unique(_material_name(draw), counts)
+            heading += f"usemtl {materials[look]}\n"
+        pieces += [heading.encode(), faces[start:end]]
+    return b"".join(pieces), "".join(map(_material, materials.values(), materials)).encode() if coloured else None
+
+
+def _parts(draws: Draws, names: Mapping[Node, str]) -> Iterator[str | None]:
+    """For each draw, the name of the part that it begins: that of its Shape, or of the nearest named group."""
+    owners: dict[Placement | None, Placement | None] = {None: None}
+    counts: Counter[str] = Counter()
+    last: object = None
+    for draw in draws:
+        unknown: list[Placement] = []
+        place: Placement | None = draw.placement
+        while place and place not in owners:
+            unknown.append(place)
+            place = place.parent
+        for each in reversed(unknown):
+            owners[each] = each if each.node and names.get(each.node, each.node.name) else owners[each.parent]
+        owner, name = owners[draw.placement], names.get(draw.shape, draw.shape.name)
+        if not name and owner and owner.node:
+            name, part = names.get(owner.node, owner.node.name), owner
+        else:
+            part = None
+        yield None if part and part is last else _unique(name or "Shape", counts)
+        last = part
+
+
+def _unique(name: str, counts: Counter[str]) -> str:
+    name = unique = NOT_IN_A_NAME.sub("_", name)
+    while counts[unique]:
+        counts[name] += 1
+        unique = f"{name}.{counts[name]}"
+    counts[unique] = 1
+    return unique
+
+
+def _material_name(draw: Draw) -> str:
+    appearance = draw.shape.node_at("appearance")
+    material = appearance and appearance.node_at("material")
+    return (material and material.name) or (appearance and appearance.name) or "Material"
+
+
+def _material(name: str, look: Look) -> str:
+    rows = {
+        "Kd": look.colour,
+        "Ks": look.specular,
+        "Ke": look.emissive,
+        "Ns": [look.shininess * HIGHEST_EXPONENT],
+        "d": [look.opacity],
+        "illum": [2 if look.lit else 0],
+    }
+    lines = [" ".join([key, *(f"{number:.6g}" for number in numbers)]) for key, numbers in rows.items()]
+    return "\n".join([f"newmtl {name}", *lines, "\n"])
