@@ -121,3 +121,17 @@ def test_time_does_not_go_back():
 def test_spans_leave_out_their_stop():
     assert frame_times([(1, 2), (0.5, None), (1.5, None)], 4, Limits()) == (0.5, 1, 1.25, 1.5, 1.75)
     assert len(frame_times([(0.1, 0.4)], 10, Limits())) == 3
+
+
+def test_a_start_that_no_script_can_notice_does_not_wake_the_other_timers():
+    timers = "".join(f"DEF T{n} TimeSensor {{ loop TRUE cycleInterval 9 startTime {n} }}" for n in (1, 2, 3))
+    heard = []
+
+    class Ear(Code):
+        def started(self, value, timestamp):
+            heard.append(self.browser.read(self.browser.world.scene.names["T1"], "fraction_changed"))
+
+    text = timers + "DEF S Script { eventIn SFBool started } ROUTE T3.isActive TO S.started"
+    run = Run(text, scripts={"S": Ear}, epoch=0)
+    assert [time for time, _ in run.sent("T1.fraction_changed", 3)] == [1, 3]
+    assert heard == [2 / 9]

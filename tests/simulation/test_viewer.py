@@ -157,3 +157,14 @@ def test_the_path_chooses_the_level_and_turns_billboards():
     assert run.view().bounds[1] == approx([0.5, 1, 2])
     run.advance(0.6)
     assert run.view().bounds[1] == approx([1, 1, 1])
+
+
+def test_a_sensor_in_many_places_is_the_union_of_them():
+    """Each level adds a copy 2**level further along X, so the boxes stand at every whole number below 4,096."""
+    text = "DEF G0 Group { children [ DEF Near ProximitySensor { size 0.5 1 1 } DEF Touch TouchSensor { } ] }"
+    for level in range(12):
+        copies = f"USE G{level} Transform {{ translation {2**level} 0 0 children USE G{level} }}"
+        text += f" DEF G{level + 1} Group {{ children [ {copies} ] }}"
+    run = Run(text, Waypoint(0, (4093.5, 0, 0)), Waypoint(3, (4096.5, 0, 0)), step=1)
+    assert [time for time, _ in run.sent("Near.enterTime", 3)] == approx([0.25, 1.25], abs=1e-4)
+    assert [node.name for node in run.clickable()] == ["Touch"]

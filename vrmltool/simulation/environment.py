@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from vrmltool.geometry.arrays import Floats
-from vrmltool.geometry.transforms import quaternion_of_matrix, rotation_of, transform_points
+from vrmltool.geometry.transforms import quaternion_of_matrix, rotation_of
 from vrmltool.scene import Node
 from vrmltool.scene.graph import below
 from vrmltool.schema import VRML97
 from vrmltool.simulation.bindings import Bindings
 from vrmltool.simulation.clock import MICROSECOND, Clock
 from vrmltool.simulation.network import Network
-from vrmltool.simulation.places import Chain, Places
+from vrmltool.simulation.places import Places
 from vrmltool.simulation.population import Roll
 from vrmltool.simulation.viewer import Viewer
 from vrmltool.simulation.walk import within
@@ -37,7 +37,7 @@ class Environment:
         self._viewer = viewer
         self._places = places
         self._bindings = bindings
-        self._chains: dict[Node, list[Chain]] = {}
+        self._placed: dict[Node, None] = {}  # the regions that stand in the hierarchy
         self._inside: dict[Node, Floats | None] = {}  # each active sensor, with the viewer's last place in it
         self._solids: set[Node] = set()  # the Collision nodes that count, with all within and above them
         self._obstacles: tuple[Any, Draws] | None = None
@@ -46,23 +46,19 @@ class Environment:
 
     @property
     def has_sensors(self) -> bool:
-        return bool(self._chains or self._solids or self._inside)
+        return bool(self._placed or self._solids or self._inside)
 
     def review(self) -> None:
         """The hierarchy, the routes or the bound viewpoint have changed."""
-        self._chains = self._places.chains(self.regions)
+        self._placed = dict.fromkeys(filter(self._places.parents, self.regions))
         # Finding collisions takes a walk of the scene, so it is done only where someone would care.
         outlet = self._network.outlet
         heeded = [node for node in self.collisions if self._viewer.has_moved or outlet(node, "collideTime").inlets]
-        self._solids = set(within(heeded, below))
-        for chains in self._places.chains(heeded).values():
-            self._solids.update(*chains)
+        self._solids = {*within(heeded, below), *self._places.above(heeded)}
         self._obstacles = None
         self.watched = {*self.regions, *self._solids}
         if self.watched:
-            self.watched.update(self._viewer.carriers())
-            for chains in self._chains.values():
-                self.watched.update(*chains)
+            self.watched.update(self._viewer.carriers(), self._places.above(self._placed))
 
     def sense(self, *, sampling: bool = False) -> None:
         """Send what has changed. Between ticks a ProximitySensor follows the viewer, but nothing starts or stops."""
@@ -71,14 +67,15 @@ class Environment:
             return
         eye = self._viewer.eye()
         crossings = []
-        for sensor in {**self._inside, **self._chains}:
-            chains = self._chains.get(sensor, []) if sensor["enabled"] else []
+        for sensor in {**self._inside, **self._placed}:
             if sensor.kind.name == "ProximitySensor":
-                inverses = [self._places.inverse(chain, eye) for chain in chains] if min(sensor["size"]) > 0 else []
-                self._sense_proximity(sensor, [each @ eye.matrix for each in inverses], sampling)
-                crossings += [self._next_crossing(sensor, each, eye) for each in inverses]
+                inverses = self._places.inverses(sensor, eye)
+                if not (sensor["enabled"] and min(sensor["size"]) > 0):
+                    inverses = inverses[:0]
+                self._sense_proximity(sensor, inverses, eye, sampling)
+                crossings.append(self._next_crossing(sensor, inverses, eye))
             elif not sampling:
-                self._switch(sensor, any(self._sees(sensor, self._places.matrix(each, eye), eye) for each in chains))
+                self._switch(sensor, sensor["enabled"] and self._sees(sensor, self._places.matrices(sensor, eye), eye))
         if not sampling:
             self.crossing = min(filter(None, crossings), default=None)
             if self._solids:
@@ -97,15 +94,16 @@ class Environment:
         self._network.emit(sensor, "isActive", active)
         self._network.emit(sensor, "enterTime" if active else "exitTime", self._clock.timestamp)
 
-    def _sense_proximity(self, sensor: Node, places: list[Floats], sampling: bool) -> None:
-        """`places` has the viewer's matrix in each of the sensor's coordinate systems."""
-        reach = np.multiply(sensor["size"], 0.5 + ROUNDING)
-        here = next((place for place in places if (np.abs(place[:3, 3] - sensor["center"]) <= reach).all()), None)
+    def _sense_proximity(self, sensor: Node, inverses: Floats, eye: Camera, sampling: bool) -> None:
+        """`inverses` lead from the world to each of the sensor's coordinate systems."""
+        offsets = inverses[:, :3] @ eye.matrix[:, 3] - sensor["center"]
+        (holding,) = (np.abs(offsets) <= np.multiply(sensor["size"], 0.5 + ROUNDING)).all(axis=1).nonzero()
+        here = inverses[holding[0]] @ eye.matrix if len(holding) else None
         was_inside, last = sensor in self._inside, self._inside.get(sensor)
         if not sampling:
             self._switch(sensor, here is not None)
-        if here is None and was_inside and places:
-            here = places[0]  # 6.38: the place is sent at the exit too
+        if here is None and was_inside and len(inverses):
+            here = inverses[0] @ eye.matrix  # 6.38: the place is sent at the exit too
         if here is None or not (was_inside or sensor in self._inside) or not np.isfinite(here).all():
             return
         if last is not None and sensor in self._inside and np.abs(here - last).max() <= ROUNDING:
@@ -115,27 +113,29 @@ class Environment:
         if not sampling and sensor in self._inside:
             self._inside[sensor] = here
 
-    def _next_crossing(self, sensor: Node, to_sensor: Floats, eye: Camera) -> int | None:
+    def _next_crossing(self, sensor: Node, inverses: Floats, eye: Camera) -> int | None:
         """So that the events have the exact time, and a fast viewer misses no thin box."""
         heading = self._viewer.heading
         if heading is None:
             return None
-        start, end = transform_points(to_sensor, np.array([eye.position, heading[0]])) - sensor["center"]
-        faces = (np.outer((-0.5, 0.5), sensor["size"]) * (1 + 2 * ROUNDING) - start) / (end - start)
-        entry, leaving = np.nanmax(faces.min(axis=0), initial=-1), np.nanmin(faces.max(axis=0), initial=2)
-        share = entry if entry > 0 else leaving
-        if not (entry <= leaving and 0 <= share <= 1):
+        start, end = (inverses[:, :3] @ [*point, 1] - sensor["center"] for point in (eye.position, heading[0]))
+        faces = (np.outer((-0.5, 0.5), sensor["size"])[:, None] * (1 + 2 * ROUNDING) - start) / (end - start)
+        entry, leaving = np.nanmax(faces.min(axis=0), 1, initial=-1), np.nanmin(faces.max(axis=0), 1, initial=2)
+        shares = np.where(entry > 0, entry, leaving)
+        shares = shares[(entry <= leaving) & (shares >= 0) & (shares <= 1)]
+        if not len(shares):
             return None
         now = self._clock.now
-        return ((now + int(share * (heading[1] - now))) // MICROSECOND + 1) * MICROSECOND
+        return ((now + int(shares.min() * (heading[1] - now))) // MICROSECOND + 1) * MICROSECOND
 
-    def _sees(self, sensor: Node, matrix: Floats, eye: Camera) -> bool:
-        if not any(sensor["size"]) or not eye.sees_box(matrix, sensor["center"], sensor["size"]):
-            return False
-        farthest = self._navigation("visibilityLimit") * eye.scale
-        depth = (eye.from_world @ matrix)[2]
-        nearest = -(depth[:3] @ sensor["center"] + depth[3]) - np.abs(depth[:3]) @ sensor["size"] / 2
-        return farthest <= 0 or bool(nearest <= farthest)
+    def _sees(self, sensor: Node, matrices: Floats, eye: Camera) -> bool:
+        """Whether the box may be in view at any of its places. It errs towards yes, as 6.54 allows."""
+        planes = eye.planes()
+        if (farthest := self._navigation("visibilityLimit") * eye.scale) > 0:
+            planes = np.vstack([planes, -eye.from_world[2] - (0, 0, 0, farthest)])
+        planes = planes @ matrices
+        nearest = planes @ [*sensor["center"], 1] - np.abs(planes[..., :3]) @ np.abs(sensor["size"]) / 2
+        return any(sensor["size"]) and bool((nearest <= 0).all(axis=1).any())
 
     def _sense_collisions(self, eye: Camera) -> None:
         follows_viewer = any(node.kind.name in ("LOD", "Billboard") for node in self._solids)

@@ -11,6 +11,7 @@ from vrmltool.diagnostics import CallError, quoted
 from vrmltool.geometry.arrays import Floats
 from vrmltool.geometry.transforms import rotation_matrix, transform_points
 from vrmltool.scene import Node
+from vrmltool.scene.coercion import coerce
 from vrmltool.scene.graph import below
 from vrmltool.simulation.aiming import NOTHING, POINTING_TYPES, Aim, Aiming
 from vrmltool.simulation.browser import IDLE_INPUT
@@ -60,8 +61,7 @@ class Inputs:
 
     def clickable(self) -> list[Node]:
         """The pointing-device sensors and Anchors, less those that stand where no geometry can."""
-        chains = self._machinery.places.chains(self._machinery.pointing)
-        return [sensor for sensor, ways in chains.items() if ways]
+        return list(filter(self._machinery.places.parents, self._machinery.pointing))
 
     def set_apart(self, name: str) -> None:
         """Before an event to `A/B/C`: see that it cannot reach other Inlines of the same files as A and B."""
@@ -72,11 +72,10 @@ class Inputs:
     def _event(self, entry: Send) -> tuple[Node, str, Any]:
         machinery = self._machinery
         node, spec = machinery.names.field(entry.target, receiving=True)
-        return (
-            node,
-            spec.name,
-            read_value(entry.value, spec, machinery.world, machinery.names, machinery.clock.timestamp),
-        )
+        if not isinstance(entry.value, str):
+            return node, spec.name, coerce(entry.value, spec)
+        now = machinery.clock.timestamp
+        return node, spec.name, read_value(entry.value, spec, machinery.world, machinery.names, now)
 
     def _send(self, entry: Send) -> None:
         self.set_apart(entry.target)
@@ -84,11 +83,11 @@ class Inputs:
 
     def _resolve(self, target: Target) -> Node | Pixel:
         machinery = self._machinery
-        if isinstance(target, tuple):
-            width, height = machinery.options.size
-            if not (0 <= target[0] < width and 0 <= target[1] < height):
-                raise CallError(f"the pixel {target[0]:g},{target[1]:g} is outside the picture of {width}x{height}")
-            return target
+        if not isinstance(target, str | Node):
+            (x, y), (width, height) = target, machinery.options.size
+            if not (0 <= x < width and 0 <= y < height):
+                raise CallError(f"the pixel {x:g},{y:g} is outside the picture of {width}x{height}")
+            return x, y
         named = machinery.names.find(target) if isinstance(target, str) else target
         node = named and named.standard
         if node and (node.kind.name in POINTING_TYPES or node in self._watched()):
@@ -99,17 +98,12 @@ class Inputs:
 
     def _watched(self) -> set[Node]:
         """The nodes that hold a sensor, and all that are under one."""
-        above: set[Node] = set()
-        groups: list[Node] = []
-        for sensor, chains in self._machinery.places.chains(self._machinery.pointing).items():
-            above.update(*chains)
-            if sensor.kind.name == "Anchor":
-                groups.append(sensor)
-                continue
-            groups += [chain[-1] for chain in chains if chain]
-            if () in chains:
-                groups += self._machinery.world.scene.roots
-        return above.union(within(groups, below))
+        machinery = self._machinery
+        groups: set[Node | None] = set()
+        for sensor in machinery.pointing:
+            groups.update([sensor] if sensor.kind.name == "Anchor" else machinery.places.parents(sensor))
+        tops = machinery.world.scene.roots if None in groups else filter(None, groups)
+        return {*machinery.places.above(machinery.pointing), *within(tops, below)}
 
     def _aim(self, entry: Click | Hover | Drag) -> Aim:
         if entry.target is None:
@@ -143,7 +137,7 @@ class Inputs:
                 return
 
     def _start_pixel(self, entry: Drag) -> Any:
-        if isinstance(entry.target, tuple):
+        if not isinstance(entry.target, str | Node):
             return entry.target
         aim = self._pointer.aim
         return _pixel_of(aim.hit.point if aim.hit else aim.matrix[:3, 3], self._machinery.camera())

@@ -41,7 +41,7 @@ class Machinery:
         self.network = network = self.wiring.network
         self.population = Population(world, self.wiring, self.names)
         self.reporter = Reporter(clock, self.population, listener)
-        self.places = Places(self.stage, self.population)
+        self.places = Places(world, self.population)
         self.bindings = Bindings(network, clock)
         self.viewer = Viewer(options.size, self.bindings, self.places, clock)
         self.environment = Environment(self.stage, network, clock, self.viewer, self.places, self.bindings)
@@ -91,7 +91,8 @@ class Machinery:
         """Begin a moment with the timers' events. Unless something may be `looking`, only those that are due."""
         self.fix_framing()
         self.clock.now = moment
-        looking |= bool(self.scripts.all or self.environment.has_sensors or self.bindings.routed)
+        if not looking and (self.scripts.all or self.environment.has_sensors or self.bindings.routed):
+            looking = self.restless or self.viewer.heading is not None or self.timers.may_be_noticed()
         self.cascade(lambda: self.timers.wake(everything=looking))
 
     def cascade(self, start: Callable[[], None]) -> None:

@@ -141,6 +141,7 @@ class Timer(Timed):
         self.fraction = network.outlet(node, "fraction_changed")
         self.time = network.outlet(node, "time")
         self.cycle_time = network.outlet(node, "cycleTime")
+        self.outlets = self.fraction, self.time, self.cycle_time, network.outlet(node, "isActive")
         self._cycles: int | None = None  # how many were over at its last cycleTime
 
     def cycle_seconds(self) -> float:

@@ -30,6 +30,7 @@ class Timers:
         self.running: dict[Timer, None] = {}
         self._unsettled: dict[Timed, None] = {}
         self._due: dict[Timed, int] = {}
+        self._waking: dict[Timed, None] = {}  # due at this moment, and taken off the agenda
         self._agenda: list[tuple[int, int, Timed]] = []  # a heap; entries that `_due` does not confirm are stale
         self._order = itertools.count()
         self._observed: set[Outlet | Inlet] = set()
@@ -65,9 +66,7 @@ class Timers:
     def review(self, watched: Container[Node]) -> None:
         """Find out anew which timers can be observed between their starts and stops."""
         timers = [timed for timed in self.all.values() if isinstance(timed, Timer)]
-        self._observed = observed(
-            (out for each in timers for out in (each.fraction, each.time, each.cycle_time)), watched
-        )
+        self._observed = observed((outlet for timer in timers for outlet in timer.outlets), watched)
         for timer in self.running:
             self._plan(timer)
 
@@ -88,14 +87,24 @@ class Timers:
                 least = max(least, span / timer.cycle)
         return least
 
+    def may_be_noticed(self) -> bool:
+        """Whether this moment's events can reach more than interpolators and plain fields."""
+        self._collect_due()
+        return bool(self.ticking) or any(
+            not (isinstance(timed, Timer) and self._observed.isdisjoint(timed.outlets)) for timed in self._waking
+        )
+
+    def _collect_due(self) -> None:
+        while (moment := self.next_due()) is not None and moment <= self._clock.now:
+            timed = heapq.heappop(self._agenda)[2]
+            del self._due[timed]
+            self._waking[timed] = None
+
     def wake(self, *, everything: bool) -> None:
         """Send the events of this moment: of the nodes that are due or, if anything may look, of all that run."""
         now = self._clock.now
-        due: dict[Timed, None] = {}
-        while (moment := self.next_due()) is not None and moment <= now:
-            timed = heapq.heappop(self._agenda)[2]
-            del self._due[timed]
-            due[timed] = None
+        self._collect_due()
+        due, self._waking = self._waking, {}
         # Those that stop go first. Where one timer takes over from another, the later event then wins.
         self._settle([timed for timed in due if timed.active])
         chosen = self.running if everything else [each for each in (*due, *self.ticking) if each in self.running]

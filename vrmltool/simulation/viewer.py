@@ -5,7 +5,7 @@ from bisect import bisect_right, insort
 import numpy as np
 
 from vrmltool.geometry.arrays import Floats
-from vrmltool.geometry.transforms import compose, quaternion_of_matrix, rotation_of
+from vrmltool.geometry.transforms import IDENTITY, compose, quaternion_of_matrix, rotation_of
 from vrmltool.scene import Node
 from vrmltool.simulation.bindings import Bindings
 from vrmltool.simulation.clock import Clock, nanoseconds
@@ -47,7 +47,7 @@ class Viewer:
         viewpoint = self._bindings.top("Viewpoint")
         if viewpoint is None:
             return []
-        return [viewpoint, *(group for chain in self._places.chains([viewpoint])[viewpoint] for group in chain)]
+        return [viewpoint, *self._places.above([viewpoint])]
 
     def eye(self) -> Camera:
         camera = self._at(self._bindings.top("Viewpoint"))
@@ -75,8 +75,7 @@ class Viewer:
     def _at(self, viewpoint: Node | None) -> Camera:
         if viewpoint is None:
             return default_camera(self._size)
-        chains = self._places.chains([viewpoint])[viewpoint]
-        return viewpoint_camera(viewpoint, self._size, self._places.matrix(chains[0] if chains else ()))
+        return viewpoint_camera(viewpoint, self._size, next(iter(self._places.matrices(viewpoint)), IDENTITY))
 
     def _change_viewpoint(self, before: Node | None, after: Node | None, popped: bool, jumping: bool) -> None:
         self._offsets_left[before] = self._offset
