@@ -131,3 +131,37 @@ def test_evident_slips_are_reported_and_run():
 def test_a_program_that_would_stall_the_parser_is_refused():
     _, analysis = analysed("var " + ",".join(f"v{number}" for number in range(40_000)))
     assert "different names" in analysis.error.message
+
+
+BUSY = "for (var i = 0; i < 5e5; i++);"  # some milliseconds
+
+
+@pytest.mark.parametrize(
+    "world",
+    [
+        CLOCK + (script(f"function tick() {{ {BUSY} }}", "eventIn SFTime tick") + "ROUTE CLOCK.time TO S.tick\n") * 20,
+        script(
+            f"function initialize() {{ me.again = true; }} function again() {{ {BUSY} me.again = true; }}",
+            "eventIn SFBool again field SFNode me USE S directOutput TRUE",
+        ),
+    ],
+    ids=["on every tick", "in one cascade"],
+)
+def test_calls_that_are_each_under_the_limit_are_refused_together(world):
+    with pytest.raises(WorldError, match="Scripts together"):
+        run(world, 10, limits={"script_milliseconds": 300})
+
+
+def test_the_words_of_a_file_that_is_no_program_are_not_shown(tmp_path):
+    (tmp_path / "notes.js").write_text("for secret (words)")
+    (tmp_path / "more.js").write_text("x = {}; @secret")
+    (tmp_path / "settings").write_text("KEY=secret")
+    (tmp_path / "link.js").symlink_to("settings")
+    world = "".join(f'Script {{ url "{name}.js" }}' for name in ("notes", "more", "link"))
+    ran = run(write_world(tmp_path / "world.wrl", world))
+    assert sorted(ran.codes) == ["script-not-run", "script-syntax", "script-syntax"]
+    assert not any("secret" in each.message or "@" in each.message for each in ran.diagnostics)
+
+
+def test_for_in_gives_the_indices_of_a_list():
+    assert initializing("for (var i in new MFFloat(5, 6)) print(i);").printed == ["0", "1"]

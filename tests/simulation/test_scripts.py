@@ -177,11 +177,12 @@ def test_a_program_adds_nodes_routes_and_a_python_script_between_steps():
     timer, script = new_node(VRML97["TimeSensor"], {"loop": True}, name="New"), new_node(kind, {})
     run.names.node("G").children += [timer, script]
     run.world.scene.routes.append(Route(timer, "fraction_changed", script, "number"))
+    run.world.scene.routes.append(Route(script, "twice", run.names.node("Lamp"), "intensity"))
     run.take_up()
-    run.add_route(script, "twice", "Lamp", "intensity")
     assert (run.at(1.25, "Lamp.intensity"), run.value("New.isActive")) == (0.5, True)
 
-    run.delete_route(script, "twice", "Lamp", "intensity")
+    run.world.scene.routes.pop()
+    run.take_up()
     assert run.at(1.4, "Lamp.intensity") == 0.5
     timer.enabled = False
     run.take_up()

@@ -5,7 +5,7 @@ from vrmltool.api.functions import dumps, export, load, loads, render, simulate,
 from vrmltool.api.running import Simulation
 from vrmltool.api.world import LossWarning, World
 from vrmltool.diagnostics import CallError, Diagnostic, WorldError
-from vrmltool.scene import Node
+from vrmltool.scene import Node, Route
 from vrmltool.schema import Image as SFImage
 from vrmltool.simulation import Click, Drag, Hover, Send, Waypoint
 from vrmltool.source.limits import Limits
@@ -20,6 +20,7 @@ __all__ = [
     "LossWarning",
     "Node",
     "PythonScript",
+    "Route",
     "SFImage",
     "Send",
     "Simulation",

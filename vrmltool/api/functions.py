@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from vrmltool.api.running import Simulation
+from vrmltool.api.running import Background, Simulation
 from vrmltool.api.world import World, warning_of_losses
 from vrmltool.diagnostics import Diagnostic, Sink
 from vrmltool.loading import Loader, ReadOptions
+from vrmltool.scene import Node
 from vrmltool.simulation import RunOptions
 from vrmltool.simulation.options import Input, frame_times
 from vrmltool.source.limits import Limits
@@ -31,8 +32,8 @@ class Reading(TypedDict, total=False):
     limits: Limits
 
 
-class Running(TypedDict, total=False):
-    """As the options of the same names on the command line. `inputs` holds Click, Send and their kin."""
+class Running(Reading, total=False):
+    """Likewise. `inputs` holds Click, Send and their kin; the options for reading go with a path."""
 
     size: tuple[int, int]
     viewpoint: str
@@ -80,14 +81,15 @@ def upgrade(path: PathName, **reading: Unpack[Reading]) -> str:
 
 def simulate(world: PathName | World, **running: Unpack[Running]) -> Simulation:
     """Start a world at time 0. Its own nodes change as it runs; simulate `world.copy()` to keep them."""
-    return Simulation(world if isinstance(world, World) else load(world), _run_options(**running))
+    return Simulation(*_prepared(world, running, copying=False))
 
 
 def render(
-    world: PathName | World, time: float = 0.0, *, background: str | None = None, **running: Unpack[Running]
+    world: PathName | World, time: float = 0.0, *, background: Background = None, **running: Unpack[Running]
 ) -> "Image":
     """The picture at a time. The world itself is left as it is."""
-    with Simulation(_own_copy(world), replace(_run_options(**running), times=(time,))) as simulation:
+    own, options = _prepared(world, running, copying=True)
+    with Simulation(own, replace(options, times=(time,))) as simulation:
         simulation.advance(time)
         return simulation.render(background)
 
@@ -104,10 +106,11 @@ def export(
     """Write .glb, .obj, .stl or .ply; with `until`, a .glb holds the motion too. The world is left as it is."""
     from vrmltool.exporting import exporter
 
-    loaded = _own_copy(world)._settled()
+    own, options = _prepared(world, running, copying=True)
+    loaded = own._settled()
     times = frame_times([(time, until)], fps, loaded.loader.limits)
     with warning_of_losses(loaded.loader.sink):
-        exporter.export(loaded, Path(path), replace(_run_options(**running), times=times, fps=fps))
+        exporter.export(loaded, Path(path), replace(options, times=times, fps=fps))
 
 
 def _loaded(loader: Loader, source: Source | None) -> World:
@@ -115,8 +118,19 @@ def _loaded(loader: Loader, source: Source | None) -> World:
         return World._around(loader.world(source))
 
 
-def _own_copy(world: PathName | World) -> World:
-    return world.copy() if isinstance(world, World) else load(world)
+def _prepared(world: PathName | World, running: Running, *, copying: bool) -> tuple[World, RunOptions]:
+    given: dict[str, Any] = dict(running)
+    if unknown := sorted(given.keys() - Running.__optional_keys__):
+        raise TypeError(f"there is no option {unknown[0]!r}; the options are {', '.join(Running.__annotations__)}")
+    reading = {name: given.pop(name) for name in Reading.__annotations__ if name in given}
+    options = RunOptions(**{**given, "inputs": tuple(given.get("inputs", ()))})
+    if isinstance(world, Node):
+        raise TypeError("a World is needed, not a node; make one with World([node])")
+    if not isinstance(world, World):
+        return load(world, **reading), options
+    if reading:
+        raise TypeError(f"{next(iter(reading))} is for reading a path; give it to load()")
+    return world.copy() if copying else world, options
 
 
 def _read_options(
@@ -127,7 +141,3 @@ def _read_options(
 ) -> ReadOptions:
     mirrors = {prefix: Path(folder) for prefix, folder in (url_map or {}).items()}
     return ReadOptions(Path(root) if root else None, mirrors, encoding, limits or Limits())
-
-
-def _run_options(**running: Unpack[Running]) -> RunOptions:
-    return RunOptions(**{**running, "inputs": tuple(running.get("inputs", ()))})  # type: ignore[arg-type]

@@ -1,10 +1,10 @@
 """Sony's conveniences for Transform and Shape, from its 1996 proposal for a Java API."""
 
 import math
-from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from vrmltool.geometry.transforms import (
     quaternion_of,
@@ -15,6 +15,7 @@ from vrmltool.geometry.transforms import (
 )
 from vrmltool.scene import Node, new_node
 from vrmltool.scene.classes import assign
+from vrmltool.scene.coercion import coerce
 from vrmltool.schema import VRML97
 
 Colour = Literal["diffuse", "emissive", "specular"]
@@ -25,26 +26,27 @@ class TransformHelpers(Node):
 
     __slots__ = ()
 
-    def translate(self, offset: Sequence[float], *, relative: bool = True) -> None:
+    def translate(self, offset: ArrayLike, *, relative: bool = True) -> None:
         """Move by `offset`, or to it."""
-        assign(self, "translation", np.add(self["translation"], offset) if relative else offset)
+        checked = coerce(offset, self.kind.fields["translation"])
+        assign(self, "translation", np.add(self["translation"] if relative else 0, checked))
 
-    def rotate(self, rotation: Sequence[float], *, relative: bool = True, degrees: bool = False) -> None:
+    def rotate(self, rotation: ArrayLike, *, relative: bool = True, degrees: bool = False) -> None:
         """Turn by an axis and an angle, or to them, around the node's origin."""
         self.rotate_around_line(rotation, (0, 0, 0), relative=relative, degrees=degrees)
 
     def rotate_around_line(
-        self, rotation: Sequence[float], point: Sequence[float], *, relative: bool = True, degrees: bool = False
+        self, rotation: ArrayLike, point: ArrayLike, *, relative: bool = True, degrees: bool = False
     ) -> None:
         """The same around the line through `point`, which stays where it is."""
-        x, y, z, angle = rotation
+        x, y, z, angle = coerce(rotation, self.kind.fields["rotation"])
         turn = (x, y, z, math.radians(angle) if degrees else angle)
         if relative:
             turn = rotation_of(quaternion_product(quaternion_of(self["rotation"]), quaternion_of(turn)))
         pivot = np.array(point, dtype=float)
         before = transform_points(transform_matrix(self), pivot)
         assign(self, "rotation", turn)
-        self.translate((before - transform_points(transform_matrix(self), pivot)).tolist())
+        self.translate(before - transform_points(transform_matrix(self), pivot))
 
 
 class ShapeHelpers(Node):
@@ -56,7 +58,7 @@ class ShapeHelpers(Node):
         colour: tuple[float, float, float] = self._material()[f"{which}Color"]
         return colour
 
-    def set_color(self, color: Sequence[float], which: Colour = "diffuse") -> None:
+    def set_color(self, color: ArrayLike, which: Colour = "diffuse") -> None:
         self._set_material(f"{which}Color", color)
 
     def get_ambient_intensity(self) -> float:

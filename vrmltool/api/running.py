@@ -1,16 +1,22 @@
 """A running world, which a program steps, changes and looks at."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from vrmltool import scripting, simulation
 from vrmltool.api.world import World, warning_of_losses
+from vrmltool.diagnostics import CallError
 from vrmltool.scene import Node
+from vrmltool.scene.coercion import coerce
+from vrmltool.schema import VRML97
 from vrmltool.simulation.options import Input, Target
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+Background = str | Sequence[float] | None
 
 
 class Simulation:
@@ -18,6 +24,7 @@ class Simulation:
 
     def __init__(self, world: World, options: simulation.RunOptions) -> None:
         self.world = world
+        self._closed = False
         loaded = world._settled()
         for scope in loaded.scene.scopes():
             for node in scope.nodes:  # an earlier run has left its last events in the nodes
@@ -29,11 +36,13 @@ class Simulation:
         return self
 
     def __exit__(self, *details: Any) -> None:
-        self._running.__exit__(*details)
+        self._closed = True
+        with warning_of_losses(self._running.world.loader.sink):
+            self._running.__exit__(*details)
 
     def close(self) -> None:
         """Shut the world's Scripts down."""
-        self._running.close()
+        self.__exit__(None, None, None)
 
     @property
     def time(self) -> float:
@@ -70,15 +79,20 @@ class Simulation:
         with self._up_to_date() as running:
             return running.value(name)
 
-    def render(self, background: str | None = None) -> "Image":
-        """This moment. `background` is a colour or "transparent", in place of the world's."""
+    def render(self, background: Background = None) -> "Image":
+        """This moment. `background` is a colour's name, three numbers or "transparent", in place of the world's."""
         from vrmltool.rendering.pictures import picture_of
 
+        if not (background is None or isinstance(background, str)):
+            colour = coerce(background, replace(VRML97["Fog"].fields["color"], name="background"))
+            background = "#" + bytes(round(part * 255) for part in colour).hex()
         with self._up_to_date() as running:
             return picture_of(running, background)
 
     @contextmanager
     def _up_to_date(self) -> Iterator[simulation.Simulation]:
+        if self._closed:
+            raise CallError("the simulation is closed, and its Scripts have shut down")
         with warning_of_losses(self.world._settled().loader.sink):
             self._running.take_up()
             yield self._running

@@ -14,7 +14,7 @@ import numpy as np
 from vrmltool import loading
 from vrmltool.api import standard as _classes  # noqa: F401 - before any node is made, so that each has its helpers
 from vrmltool.diagnostics import Diagnostic, Sink, did_you_mean
-from vrmltool.scene import Node, Prototype, Scene
+from vrmltool.scene import Node, Prototype, Route, Scene
 from vrmltool.scene.builder import ROOTS
 from vrmltool.scene.coercion import coerce
 from vrmltool.scene.copying import copy_scene
@@ -44,10 +44,13 @@ def warning_of_losses(sink: Sink) -> Iterator[None]:
 class World:
     """VRML97 nodes and routes, whatever dialect they were read from. `World(nodes)` makes a new one."""
 
-    def __init__(self, nodes: Iterable[Node] = ()) -> None:
+    def __init__(self, nodes: Node | Iterable[Node] = ()) -> None:
         self._world = loading.World(Scene(), NO_FILE, Dialect.VRML97, loading.Loader(None, Sink()))
         self._followed: dict[Node, tuple[str, ...]] = {}  # the URLs from which each Inline was loaded
-        self.add(*nodes)
+        self.add(*coerce(nodes, ROOTS))
+
+    def __repr__(self) -> str:
+        return f"<World of {len(self.roots)} roots, from {self._world.source.name}>"
 
     @classmethod
     def _around(cls, loaded: loading.World) -> "World":
@@ -61,6 +64,11 @@ class World:
     def roots(self) -> list[Node]:
         """The list itself, to be changed at will."""
         return self._world.scene.roots
+
+    @property
+    def routes(self) -> list[Route]:
+        """Likewise. Each has `source`, `source_field`, `target` and `target_field`."""
+        return self._world.scene.routes
 
     @property
     def version(self) -> str:
@@ -79,6 +87,9 @@ class World:
             raise KeyError(f"no node is named {name!r}; {did_you_mean(name, names) or 'see find()'}")
         return names[name]
 
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self.roots)
+
     def __contains__(self, name: str) -> bool:
         return name in self._names()
 
@@ -89,16 +100,19 @@ class World:
         """All its nodes of a class, in the order of the text; not those inside PROTOs and inlined files."""
         return [node for node in reachable(self.roots) if isinstance(node, node_class)]
 
-    def add(self, *nodes: Node) -> None:
+    def add(self, *parts: "Node | World") -> None:
+        """Add root nodes. A World gives its roots and its routes."""
+        nodes = [node for part in parts for node in (part.roots if isinstance(part, World) else [part])]
         self.roots.extend(coerce(nodes, ROOTS))
-        _count_holders(reachable(nodes))
+        self.routes.extend([each for part in parts if isinstance(part, World) for each in part.routes])
+        _count_holders(reachable(nodes, _held))
 
     def route(self, source: Node | str, event_out: str, target: Node | str, event_in: str) -> None:
         """Add a ROUTE. Raises ValueError for a wrong event or for types that differ."""
         source, target = (self[each] if isinstance(each, str) else each for each in (source, target))
         assert isinstance(source, Node) and isinstance(target, Node)
-        if (new := route(source, event_out, target, event_in)) not in self._world.scene.routes:
-            self._world.scene.routes.append(new)
+        if (new := route(source, event_out, target, event_in)) not in self.routes:
+            self.routes.append(new)
 
     def copy(self) -> "World":
         loaded = self._settled()
@@ -124,13 +138,12 @@ class World:
         """The world as the layers below need it, after whatever the program has done to its nodes."""
         world = self._world
         scene, loader = world.scene, world.loader
-        present = reachable(coerce(scene.roots, ROOTS))
+        present = reachable(coerce(scene.roots, ROOTS), _held)
         with tree_work(loader.limits), warning_of_losses(loader.sink):
             for node in present:
                 if node.file is NO_FILE:
                     node.file = world.source  # its URLs are now relative to this world
-                if any(isinstance(value, np.ndarray) and value.flags.writeable for value in node.values.values()):
-                    node.revision += 1  # it may have been changed in place
+                _notice_arrays(node)
                 if isinstance(node.kind, Prototype) and node.inner is None:
                     loader.expander.expand(node)
                 elif node.kind.name == "Inline" and self._followed.get(node) != node["url"]:
@@ -141,6 +154,24 @@ class World:
         scene.nodes = list(present)
         scene.names = {node.name: node for node in present if node.name}
         return world
+
+
+def _held(node: Node) -> list[Node]:
+    """`Node.held`, with a check of what a program has put into its lists. A file's own slips are left to validate."""
+    for name in node.kind.node_fields:
+        value = node.values.get(name)
+        if isinstance(value, list) and (new := [each for each in value if getattr(each, "file", NO_FILE) is NO_FILE]):
+            coerce(new, node.kind.fields[name])
+    return node.held()
+
+
+def _notice_arrays(node: Node) -> None:
+    """Those that a program has been given may have been changed in place."""
+    for name, value in node.values.items():
+        if isinstance(value, np.ndarray) and value.flags.writeable:
+            node.revision += 1
+            if not np.isfinite(value).all():
+                raise ValueError(f"{name} of {node!r} takes finite numbers")
 
 
 def _count_holders(nodes: Iterable[Node]) -> None:

@@ -1,6 +1,7 @@
 """What a Script's process may ask of the simulation, and what becomes of the values that it assigns."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 from vrmltool.diagnostics import Sink, quoted
@@ -22,6 +23,11 @@ def declared_fields(script: Node) -> list[FieldSpec]:
     return [spec for spec in script.kind.fields.values() if spec.name not in BUILT_IN_FIELDS]
 
 
+def _snapshot(value: Any) -> Any:
+    """Lists and arrays can be changed in place."""
+    return value if isinstance(value, Node) else copy(value)
+
+
 class Bridge:
     """For one Script. The services raise ValueError, which becomes an exception in the script."""
 
@@ -29,6 +35,8 @@ class Bridge:
         self._script = script
         self._browser = browser
         self._wire = wire
+        plain = [spec for spec in declared_fields(script) if spec.access is Access.FIELD]
+        self._held = {spec: _snapshot(script[spec.name]) for spec in plain}  # as its process has them
 
     def interface(self, *accesses: Access) -> list[Any]:
         """The Script's own declarations, each as [name, access, type, value]."""
@@ -37,6 +45,16 @@ class Bridge:
             for spec in declared_fields(self._script)
             if spec.access in accesses
         ]
+
+    def changed_outside(self) -> list[Any]:
+        """The fields that a program has changed since the process had them, each as [name, type, value]."""
+        changes = []
+        for spec, held in self._held.items():
+            value = self._script[spec.name]
+            if (encoded := self._wire.encode(value, spec.type)) != self._wire.encode(held, spec.type):
+                self._held[spec] = _snapshot(value)
+                changes.append([spec.name, spec.type.name, encoded])
+        return changes
 
     def answer(self, service: str, *given: Any) -> list[Any]:
         try:
@@ -60,6 +78,7 @@ class Bridge:
                 return
         if not is_event:
             node.store(name, value)
+            self._held[spec] = _snapshot(value)
         elif number is None:
             self._browser.emit(node, name, value)
         else:

@@ -3,7 +3,7 @@
 The two sides take turns, one line each:
 
     to the child     SECONDS SCRIPT JSON    the time left for this call, the Script's number, and the message
-    from the child   @JSON                  any other line is noise, and is passed over
+    from the child   @SECONDS JSON          the time used in this call so far; any other line is passed over
 
 A call is `[command, timestamp, ...]`. The child answers `["ask", service, ...]`, which gets `[failure, answer]`,
 any number of times, and ends with `["done", changes, printed, error]`.
@@ -40,6 +40,7 @@ class Child:
         self, command: Sequence[str], longest_line: int, environment: Mapping[str, str], greeting: bytes = b""
     ) -> None:
         """Start it and wait for its first line. Raises Died."""
+        self.seconds_used = 0.0  # in the latest call
         self._longest_line = longest_line
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
         try:
@@ -68,7 +69,9 @@ class Child:
                 self.close()
                 raise Overrun("script_bytes")
             with suppress(ValueError, RecursionError):
-                return json.loads(line[1:])
+                seconds, _, message = line.partition(b" ")
+                self.seconds_used = float(seconds[1:])
+                return json.loads(message)
             self._process.kill()
         status = self._process.wait()
         self._errors.seek(0)

@@ -83,7 +83,7 @@ def read_program_file(path: Path, limits: Limits, name: str | None = None) -> So
 
 def file_program(target: Target, name: str, limits: Limits) -> Program | None:
     """The program in a file that was found, if it is named as ECMAScript. Raises WorldError."""
-    if target.path is None or target.path.suffix.lower() not in SCRIPT_SUFFIXES:
+    if target.path is None or target.path.resolve().suffix.lower() not in SCRIPT_SUFFIXES:
         return None
     source = read_program_file(target.path, limits, name)
     scheme = INLINE_SCHEME.match(source.text)

@@ -10,6 +10,7 @@ from vrmltool.diagnostics import Place, printable, quoted
 from vrmltool.scene import Node
 from vrmltool.scripting.bridge import Bridge
 from vrmltool.scripting.codes import SCRIPT_ERROR, SCRIPT_NOT_RUN
+from vrmltool.scripting.pace import Pace
 from vrmltool.scripting.process import Child, Died, Overrun
 from vrmltool.scripting.wire import Wire, text_of
 from vrmltool.simulation.scripts import Browser, ScriptEngine
@@ -41,6 +42,7 @@ class Shared:
         self.overruns = 0
         self.journal_room = JOURNAL_BYTES
         self.started = 0  # Scripts so far
+        self.pace = Pace(browser)
 
     @property
     def seconds(self) -> float:
@@ -95,7 +97,7 @@ class RemoteScript(ScriptEngine, ABC):
         if self not in self._host.scripts:
             return False
         try:
-            return self._connect() and self._conclude(function, self._converse([command, timestamp, *given]))
+            return self._connect() and self._conclude(function, self._converse(function, [command, timestamp, *given]))
         except Overrun as overrun:
             self._report_overrun(function, overrun.limit)
         except Died as died:
@@ -109,6 +111,10 @@ class RemoteScript(ScriptEngine, ABC):
         self.shared.overruns += 1
         self.stop()
         return False
+
+    def take_up(self, timestamp: float) -> None:
+        if changes := self.bridge.changed_outside():
+            self.call("", "assign", timestamp, *changes)
 
     def stop(self) -> None:
         self._host.scripts.discard(self)
@@ -138,7 +144,7 @@ class RemoteScript(ScriptEngine, ABC):
         self.stop()
         return False
 
-    def _converse(self, message: Any) -> Any:
+    def _converse(self, function: str, message: Any) -> Any:
         child, shared = self._child, self.shared
         assert child
         seconds, started = shared.seconds, time.thread_time()
@@ -151,6 +157,7 @@ class RemoteScript(ScriptEngine, ABC):
                     raise Overrun("script_milliseconds")
                 heard = child.say(left, self.number, line)
                 if heard[0] != "ask":
+                    shared.pace.spend(self.node, function, child.seconds_used + time.thread_time() - started)
                     return heard
                 message = self.bridge.answer(*heard[1:])
         except BaseException:

@@ -42,10 +42,6 @@ def _entry(kind: str, table: dict[str, Any]) -> Input:
     for key in required:
         if key not in table:
             raise CallError(f"{key} is missing")
-    if kind == "drag" and len(table.keys() & {"to", "move", "turn"}) != 1:
-        raise CallError("give one of to, move and turn")
-    if {"orientation", "look_at"} <= table.keys():
-        raise CallError("give orientation or look_at, not both")
     return make(**{key: _value(key, value) for key, value in table.items()})
 
 

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from numbers import Integral
+from typing import Any, Literal
 
 from vrmltool.diagnostics import CallError
 from vrmltool.scene import Node
@@ -43,12 +44,20 @@ class Drag:
     move: tuple[float, float] | None = None  # in a PlaneSensor's plane
     turn: float | Rotation | None = None  # an angle about the sensor's Y axis, or a SphereSensor's rotation
 
+    def __post_init__(self) -> None:
+        check_time(self.duration)
+        if sum(each is not None for each in (self.to, self.move, self.turn)) != 1:
+            raise CallError("give one of to, move and turn")
+        _settle_numbers(self, to=2, move=2)
+        if not (isinstance(self.turn, int | float) and math.isfinite(self.turn)):
+            _settle_numbers(self, turn=4)
+
 
 @dataclass(frozen=True)
 class Send:
     time: float
     target: str  # NAME.field
-    value: str  # as it would be written in a file
+    value: Any  # a Python value; a string is read as it would be in a file
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,21 @@ class Waypoint:
     position: Vector
     orientation: Rotation | None = None
     look_at: Vector | None = None
+
+    def __post_init__(self) -> None:
+        if self.orientation is not None and self.look_at is not None:
+            raise CallError("give orientation or look_at, not both")
+        _settle_numbers(self, position=3, orientation=4, look_at=3)
+
+
+def _settle_numbers(entry: Drag | Waypoint, **lengths: int) -> None:
+    """A program may give lists or arrays for tuples."""
+    for name, length in lengths.items():
+        if (given := getattr(entry, name)) is not None:
+            numbers = tuple(map(float, given)) if isinstance(given, Iterable) else ()
+            if len(numbers) != length or not all(map(math.isfinite, numbers)):
+                raise CallError(f"{name} must be {length} finite numbers, not {given!r}")
+            object.__setattr__(entry, name, numbers)
 
 
 Input = Click | Hover | Drag | Send | Waypoint
@@ -86,8 +110,12 @@ class RunOptions:
             raise CallError(f"the step must be from {SHORTEST_STEP:g} to {LATEST:g} seconds, not {self.step:g}")
         if not 0 <= self.epoch <= 3 * LATEST:
             raise CallError(f"the epoch must be from 0 to {3 * LATEST:g} seconds, not {self.epoch:g}")
+        if len(self.size) != 2 or not all(isinstance(side, Integral) for side in self.size):
+            raise CallError(f"the size must be (width, height) in pixels, not {self.size!r}")
         if min(self.size) < 1:
             raise CallError("the size must be at least 1x1")
+        if self.camera not in ("auto", "world", "fit"):
+            raise CallError(f"the camera must be 'auto', 'world' or 'fit', not {self.camera!r}")
 
 
 def check_time(time: float) -> None:

@@ -97,6 +97,10 @@ class ScriptNodes:
         for outlet in deferred:
             self.emit(outlet.node, outlet.name, outlet.value)
 
+    def take_up(self) -> None:
+        for engine in filter(None, self.all.values()):
+            engine.take_up(self._clock.timestamp)
+
     def shut_down(self) -> None:
         while self._stopping:
             self._stopping.pop(0).shutdown(self._clock.timestamp)

@@ -30,6 +30,9 @@ class ScriptEngine:
     def events_processed(self, timestamp: float) -> None:
         """Called after a cascade in which the Script received events."""
 
+    def take_up(self, timestamp: float) -> None:
+        """A program may have changed the Script's fields from outside."""
+
     def shutdown(self, timestamp: float) -> None:
         """The last call: the Script has a new url or has left the world, or the simulation is closed."""
 

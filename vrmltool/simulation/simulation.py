@@ -15,7 +15,7 @@ from vrmltool.scene import Node
 from vrmltool.scene.coercion import coerce
 from vrmltool.scene.graph import below
 from vrmltool.schema import VRML97
-from vrmltool.simulation.browser import event_in, route
+from vrmltool.simulation.browser import event_in
 from vrmltool.simulation.clock import SECOND, nanoseconds
 from vrmltool.simulation.events import Listener
 from vrmltool.simulation.inputs import Inputs, Performance
@@ -171,28 +171,15 @@ class Simulation:
 
         self._at_once(post)
 
-    def add_route(self, source: Node | str, event_out: str, target: Node | str, event_in: str) -> None:
-        """It is added to the world's scene too. Raises ValueError for a wrong event."""
-        new, routes = route(self._node(source), event_out, self._node(target), event_in), self.world.scene.routes
-        if new not in routes:
-            routes.append(new)
-        self.take_up()
-
-    def delete_route(self, source: Node | str, event_out: str, target: Node | str, event_in: str) -> None:
-        old = route(self._node(source), event_out, self._node(target), event_in)
-        for scope in self.world.scene.scopes():
-            scope.routes = [each for each in scope.routes if each != old]
-        self._at_once(lambda: self._machinery.population.change_route(old, adding=False))
-        self.take_up()
-
     def take_up(self) -> None:
-        """Notice the nodes, routes and timers' fields that a program has added, removed or changed without events.
+        """Notice the nodes, routes, and fields of timers and Scripts that a program has changed without events.
 
         It takes a walk of the scene. If nothing that lives has changed, it changes nothing that follows.
         """
         machinery = self._machinery
         machinery.bindings.pass_over_new()
         machinery.population.take_up()
+        machinery.scripts.take_up()
         bound = machinery.bindings.bind_first(self.world.scene)
         if machinery.timers.notice_changes() or machinery.scripts.waiting or machinery.population.waiting or bound:
             self._at_once(machinery.bindings.announce)

@@ -2,17 +2,18 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import _quickjs
 
-from vrmltool.scripting.programs import Program, offset_of
+from vrmltool.scripting.programs import Program, UnquotedSource, offset_of
 
 POSITION = re.compile(r"<input>:(\d+):(\d+)")
 ASSIGNED = re.compile(r"(?<![\w$])([\w$]++)\s*+=(?!=)")
 STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*+\1""", re.DOTALL)
 BREAK_OR_ESCAPE = re.compile(r"(\\.)|\n", re.DOTALL)
+QUOTATION = re.compile(r"(?<!^expecting):? ['\"].*", re.DOTALL)  # in a message: a word of the program, and what follows
 MOST_LIBERTIES, MOST_REPARSED = 200, 5_000_000  # each liberty costs one more pass over the text
 # QuickJS's parser takes quadratic time in the variables of one scope, and cannot be interrupted.
 NAME, MOST_NAMES = re.compile(r"(?<![\w$])(?:[^\W\d]|\$)[\w$]*"), 30_000
@@ -61,7 +62,10 @@ class Analysis:
 
 def analyse(program: Program) -> Analysis:
     """Parse the program. None of it is run."""
-    return _analyse(program.text)
+    analysis = _analyse(program.text)
+    if analysis.error and isinstance(program.origin.file, UnquotedSource):  # it may be no program at all
+        return replace(analysis, error=replace(analysis.error, message=QUOTATION.sub("", analysis.error.message)))
+    return analysis
 
 
 @lru_cache(maxsize=64)  # every instance of a PROTO has the same program

@@ -36,7 +36,7 @@ class Pipe:
         return int(script), message.decode()
 
     def send(self, message: str) -> None:
-        sys.stdout.buffer.write(f"@{message}\n".encode())
+        sys.stdout.buffer.write(f"@{max(0, time.process_time() - self.started):.6f} {message}\n".encode())
         sys.stdout.buffer.flush()
 
     def ask(self, question: str) -> str:
@@ -44,8 +44,9 @@ class Pipe:
         return self.receive()[1]
 
     def finish(self, message: str) -> None:
-        self.started = self.deadline = float("inf")
+        self.deadline = float("inf")
         self.send(message)
+        self.started = self.deadline
 
 
 def serve(library_folder: str, memory: int) -> None:

@@ -75,11 +75,22 @@ const COMMANDS = {
     COMMANDS.call(name, value);
   },
 
+  assign(...fields) {
+    for (const [name, type, json] of fields) current.slots.get(name).hold(TYPES[type].read(json));
+  },
+
   drop() {
     moveGlobals({});
     scripts.delete(current.number);
   },
 };
+
+// `for (i in children)` must give the indices, and no methods.
+for (const name of Object.keys(TYPES).filter((name) => name[0] == "M")) {
+  for (let each = global[name].prototype; each !== Object.prototype; each = Object.getPrototypeOf(each)) {
+    for (const key of Object.keys(each)) defineProperty(each, key, { enumerable: false });
+  }
+}
 
 return (number, request) => {
   const [command, timestamp, ...given] = parse(request);

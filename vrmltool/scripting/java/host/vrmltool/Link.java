@@ -42,9 +42,8 @@ public final class Link {
         final long began = System.nanoTime();
         volatile double nanoseconds = Double.MAX_VALUE;
 
-        boolean isSpent() {
-            return THREADS.getThreadCpuTime(MAIN.getId()) - worked > nanoseconds
-                || System.nanoTime() - began > nanoseconds * WAITING_FACTOR;
+        double used() {
+            return Math.max(THREADS.getThreadCpuTime(MAIN.getId()) - worked, (System.nanoTime() - began) / WAITING_FACTOR);
         }
     }
 
@@ -52,13 +51,13 @@ public final class Link {
         Thread watch = new Thread(Link::watch, "vrmltool watch");
         watch.setDaemon(true);
         watch.start();
-        send(List.of());
+        send(0, List.of());
     }
 
     private static void watch() {
         while (true) {
             Allowance current = allowance;
-            if (current != null && current.isSpent()) Runtime.getRuntime().halt(OUT_OF_TIME);
+            if (current != null && current.used() > current.nanoseconds) Runtime.getRuntime().halt(OUT_OF_TIME);
             LockSupport.parkNanos(WATCH_MILLISECONDS * 1_000_000);
         }
     }
@@ -81,8 +80,9 @@ public final class Link {
     static void finish(Supplier<List<?>> outcome) {
         synchronized (LOCK) {
             List<?> message = outcome.get();
+            double used = allowance.used();
             allowance = null;
-            send(message);
+            send(used, message);
         }
     }
 
@@ -98,7 +98,7 @@ public final class Link {
             }
             List<Object> message = new ArrayList<>(Arrays.asList(question));
             message.add(0, "ask");
-            send(message);
+            send(allowance.used(), message);
             List<?> reply = take(readLine());
             if (reply.get(0) != null) throw new IllegalArgumentException((String) reply.get(0));
             return reply.get(1);
@@ -122,9 +122,9 @@ public final class Link {
         return line.split(" ", 3);
     }
 
-    private static void send(List<?> message) {
+    private static void send(double nanoseconds, List<?> message) {
         // The first line end parts it from anything that has reached the descriptor some other way.
-        String line = Json.write(message, new StringBuilder("\n@")).append('\n').toString();
+        String line = Json.write(message, new StringBuilder("\n@" + nanoseconds / 1e9 + " ")).append('\n').toString();
         try {
             OUT.write(line.getBytes(StandardCharsets.US_ASCII));
         } catch (IOException closed) {

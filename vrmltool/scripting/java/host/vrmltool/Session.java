@@ -52,14 +52,16 @@ public final class Session {
         return null;
     }
 
-    /** For "receive", `given` holds the events, each [name, type, value]. */
+    /** For "receive" and "assign", `given` holds the events or the fields, each [name, type, value]. */
     void run(String command, double timestamp, List<?> given) throws Throwable {
         if (command.equals("initialize")) style.initialize(script);
         if (command.equals("receive")) style.processEvents(script, events(given), timestamp);
+        if (command.equals("assign")) events(given);
         if (command.equals("eventsProcessed")) style.eventsProcessed(script);
         if (command.equals("shutdown")) style.shutdown(script);
     }
 
+    /** A field that has an event's name takes its value. */
     private List<Slot> events(List<?> given) {
         List<Slot> events = new ArrayList<>();
         for (Object each : given) {
