@@ -34,6 +34,21 @@ def test_the_ground_hides_the_sky_up_to_its_last_angle():
     assert_colour(picture[52, 32], (1, 0, 0))
 
 
+@pytest.mark.parametrize("angle", [0.001, 0.8, 2.5])
+def test_a_tilted_horizon_is_smooth_and_sharp_through_any_lens(angle):
+    ground = "Background { skyColor 0 0 0 groundColor [1 1 1, 1 1 1] groundAngle 1.5707963 }"
+    picture = draw(f"Viewpoint {{ orientation 0 0 1 0.2 fieldOfView {angle} }} {ground}")[:, 22:43, 0]
+    heights = SIDE / 2 - math.tan(0.2) * np.arange(-10, 11)
+    assert picture.sum(axis=0) / 255 == pytest.approx(heights, abs=0.25)
+    assert ((picture > 0) & (picture < 255)).sum(axis=0).max() in (1, 2)
+
+
+def test_the_sky_has_no_flaw_at_the_zenith():
+    picture = draw("Viewpoint { orientation 1 0 0 1.570796 } Background { skyColor [0 0 0, 1 1 1] skyAngle 1 }")
+    for x, y in ((32, 32), (33, 32), (50, 20), (0, 64)):
+        assert_colour(picture[y, x], math.atan(np.linalg.norm(point_at(x, y)) / 10))
+
+
 def test_a_background_turns_with_its_parent_and_gives_way_to_the_option():
     text = f"Transform {{ translation 0 50 0 scale 9 9 9 rotation 1 0 0 -1.570796 children {SKY % ''} }}"
     assert_colour(draw(text)[32, 32], (0, 0, 1))

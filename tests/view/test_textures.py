@@ -143,3 +143,51 @@ def test_sgi_intensity_with_alpha(tmp_path, packed):
     runs = struct.pack(">4I", 528, 532, 4, 4) + bytes((0x82, 10, 20, 0, 0x82, 30, 40, 0))
     (tmp_path / "a.inta").write_bytes(header + (runs if packed else bytes((10, 20, 30, 40))))
     assert pixels_of(tmp_path, '"a.inta"').tolist() == [[[10, 30], [20, 40]]]
+
+
+def noise(seed=0):
+    """Grey, so that a GIF holds it exactly. It does not compress, so half of a file is half of the rows."""
+    return Image.fromarray(np.random.default_rng(seed).integers(0, 256, (64, 64), np.uint8))
+
+
+def cut_short(path, share):
+    data = path.read_bytes()
+    path.write_bytes(data[: int(len(data) * share)])
+
+
+@pytest.mark.parametrize("form", ["JPEG", "GIF", "PNG"])
+def test_a_truncated_image_gives_its_first_rows_and_a_warning(tmp_path, form):
+    noise().save(tmp_path / "cut", form, interlace=False)
+    with Image.open(tmp_path / "cut") as whole:
+        expected = np.asarray(whole.convert("L"))
+    cut_short(tmp_path / "cut", 0.6)
+    textures, node, world = textured(tmp_path, '"absent", "cut"')
+    assert (textures.of(node).pixels[::-1, :, 0][:16] == expected[:16]).all()
+    (warning,) = world.loader.sink.diagnostics
+    assert warning.code == "unusable-file" and "the part that can be read" in warning.message
+
+
+def test_a_sound_image_is_preferred_to_a_damaged_one_before_it(tmp_path):
+    noise().save(tmp_path / "cut.jpg")
+    cut_short(tmp_path / "cut.jpg", 0.6)
+    noise(1).save(tmp_path / "sound.png")
+    assert (pixels_of(tmp_path, '"cut.jpg", "sound.png"')[::-1, :, 0] == noise(1)).all()
+
+
+def test_an_image_that_ends_before_its_pixels_is_left_out(tmp_path):
+    noise().save(tmp_path / "cut.png")
+    cut_short(tmp_path / "cut.png", 0.0105)
+    textures, node, world = textured(tmp_path, '"cut.png"')
+    assert textures.of(node) is None
+    assert [each.message for each in world.loader.sink.diagnostics] == ["'cut.png' is a damaged image"]
+
+
+@pytest.mark.parametrize("form", ["GIF", "PNG"])
+def test_a_truncated_animation_keeps_its_whole_frames(tmp_path, form):
+    noise().save(tmp_path / "cut", form, save_all=True, append_images=[noise(1), noise(2)], duration=500)
+    cut_short(tmp_path / "cut", 0.85)
+    textures, node, world = textured(tmp_path, '"cut"', "MovieTexture")
+    assert textures.duration(node) == 1
+    for time, seed in ((0.7, 1), (0.2, 0)):
+        assert (textures.of(node, time).pixels[::-1, :, 0] == noise(seed)).all()
+    assert [each.code for each in world.loader.sink.diagnostics] == ["unusable-file"]

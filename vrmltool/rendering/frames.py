@@ -78,6 +78,7 @@ def _report_empty(simulation: Simulation, has_geometry: bool, can_show: bool, in
         message = "all of the geometry is transparent or has no area"
     elif in_view:
         message, hint = "all that is in view has the colour of the background", "--background white changes that"
+        hint += "" if simulation.stage.is_still else ", and so may another --time"
     elif simulation.camera().framed:
         message = "the geometry is too thin to be seen from this side, or has left the view that was framed at load"
     else:

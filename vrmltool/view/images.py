@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, SgiImagePlugin, UnidentifiedImageError
+from PIL import Image, ImageFile, SgiImagePlugin, UnidentifiedImageError
 
 Pixels = NDArray[np.uint8]  # (height, width, components), the bottom row first
 
@@ -23,6 +23,10 @@ class UnusableImage(Exception):
     """The message finishes the sentence "The file ..."."""
 
 
+class DamagedImage(UnusableImage):
+    pass
+
+
 @contextmanager
 def decoding() -> Iterator[None]:
     """Pillow reports a damaged file with many kinds of exception, and an odd one with warnings."""
@@ -34,7 +38,17 @@ def decoding() -> Iterator[None]:
     except (MemoryError, UnusableImage):
         raise
     except Exception as error:
-        raise UnusableImage("is a damaged image") from error
+        raise DamagedImage("is a damaged image") from error
+
+
+@contextmanager
+def forgiving() -> Iterator[None]:
+    """Within it, a damaged image gives the pixels that come before the damage."""
+    kept, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, True
+    try:
+        yield
+    finally:
+        ImageFile.LOAD_TRUNCATED_IMAGES = kept
 
 
 def open_image(path: Path) -> Image.Image:

@@ -10,9 +10,9 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageSequence
 
-from vrmltool.view.images import Pixels, UnusableImage, decoding, pixels_of
+from vrmltool.view.images import DamagedImage, Pixels, UnusableImage, decoding, pixels_of
 
 UNTIMED_FRAME = 0.1  # seconds that browsers gave a GIF frame with no delay
 FRAMES_AT_THE_LIMIT = 16  # all of an animated image is decoded to find its delays, so it is bounded as a whole
@@ -30,6 +30,7 @@ class Movie:
     size: tuple[int, int]
     starts: list[float]  # of the frames, in seconds
     duration: float
+    is_damaged = False  # if so, it ends with its last whole frame
 
     def index_at(self, seconds: float) -> int:
         return max(bisect_right(self.starts, seconds + 1e-6) - 1, 0)
@@ -45,13 +46,18 @@ class AnimatedImage(Movie):
         self._image = image
         self.size = image.size
         weakref.finalize(self, image.close)
-        delays = []
-        with decoding():
-            for index in range(frames := getattr(image, "n_frames", 1)):
-                image.seek(index)
-                if image.width * image.height * max(frames / FRAMES_AT_THE_LIMIT, 1) > most_pixels:
-                    raise UnusableImage("has too many or too large frames; --limit pixels=N allows more")
-                delays.append(image.info.get("duration", 0) / 1000 or UNTIMED_FRAME)
+        delays: list[float] = []
+        try:
+            with decoding():
+                for frame in ImageSequence.Iterator(image):
+                    if frame.width * frame.height * max((len(delays) + 1) / FRAMES_AT_THE_LIMIT, 1) > most_pixels:
+                        raise UnusableImage("has too many or too large frames; --limit pixels=N allows more")
+                    frame.load()
+                    delays.append(frame.info.get("duration", 0) / 1000 or UNTIMED_FRAME)
+        except DamagedImage:
+            if not delays:
+                raise
+            self.is_damaged = True
         *self.starts, self.duration = itertools.accumulate(delays, initial=0.0)
 
     def frame(self, index: int) -> Pixels:

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,9 +25,11 @@ if TYPE_CHECKING:
     from vrmltool.view.movies import Movie
 
 Loaded = TypeVar("Loaded")
+Load = Callable[[Path, Place[Source]], Loaded]
 
 TEXTURES_AT_THE_LIMIT = 2  # all of a world's images together may have as many pixels as this many of the largest
 OPEN_MOVIES = 16
+PARTLY_READ = "is a damaged image; the part that can be read is used"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,7 @@ class Textures:
         self._limits = limits
         self._stills: dict[Node, tuple[object, Texture | None]] = {}
         self._images: dict[Path, Texture] = {}
+        self._damaged: dict[Path, Texture | None] = {}
         self._movies: OrderedDict[Path, Movie] = OrderedDict()
         self._shown: dict[Node, Texture] = {}  # keeps each MovieTexture's frame in `_frames`, for others to share
         self._frames: WeakValueDictionary[tuple[Path, int], Texture] = WeakValueDictionary()
@@ -73,7 +77,10 @@ class Textures:
             return self._first(node, lambda path, place: self._frame(node, path, place, movie_time))
         value, known = node["image" if node.kind.name == "PixelTexture" else "url"], self._stills.get(node)
         if known is None or known[0] is not value:
-            texture = self._packed(node, value) if isinstance(value, Image) else self._first(node, self._image)
+            if isinstance(value, Image):
+                texture = self._packed(node, value)
+            else:
+                texture = self._first(node, self._image, self._remains)
             known = self._stills[node] = (value, texture)
         return known[1]
 
@@ -89,8 +96,8 @@ class Textures:
         self._limits.check("pixels", area, node.place("image"), "the number of pixels in the image")
         return Texture(image.unpacked())
 
-    def _first(self, node: Node, load: Callable[[Path, Place[Source]], Loaded]) -> Loaded | None:
-        """From the first URL that leads to a file which can be read."""
+    def _first(self, node: Node, load: Load[Loaded], salvage: Load[Loaded | None] | None = None) -> Loaded | None:
+        """From the first URL that leads to a sound file, or else from the first of whose file something is left."""
         tried, place, problem = targets(self._resolver, node), node.place("url"), None
         for target in tried:
             if target.path:
@@ -102,6 +109,10 @@ class Textures:
                     except UnusableImage as error:
                         self._unusable[attempt] = str(error)
                 problem = problem or f"{quoted(target.url)} {self._unusable[attempt]}"
+        for target in tried:
+            if salvage and target.path and (remains := salvage(target.path, place)):
+                self._sink.report(UNUSABLE_FILE, place, f"{quoted(target.url)} {PARTLY_READ}")
+                return remains
         if problem:
             self._sink.report(UNUSABLE_FILE, place, problem)
         elif tried:
@@ -127,6 +138,18 @@ class Textures:
                 self._images[real] = Texture(pixels_of(image), path)
         return self._images[real]
 
+    def _remains(self, path: Path, place: Place[Source]) -> Texture | None:
+        from vrmltool.view.images import UnusableImage, forgiving, open_image, pixels_of
+
+        if (real := path.resolve()) not in self._damaged:
+            self._damaged[real] = None
+            with suppress(UnusableImage), forgiving(), open_image(path) as image:
+                self._count(real, image.size, place)
+                pixels = pixels_of(image)
+                if (pixels != pixels[0, 0]).any():  # or all of it is the decoder's filling
+                    self._damaged[real] = Texture(pixels, path)
+        return self._damaged[real]
+
     def _movie(self, path: Path, place: Place[Source]) -> "Movie":
         from vrmltool.view.images import UnusableImage, open_image
         from vrmltool.view.movies import AnimatedImage, Video
@@ -148,6 +171,8 @@ class Textures:
 
     def _frame(self, node: Node, path: Path, place: Place[Source], seconds: float) -> Texture:
         movie = self._movie(path, place)
+        if movie.is_damaged:
+            self._sink.report(UNUSABLE_FILE, place, f"{quoted(path.name)} {PARTLY_READ}")
         index = movie.index_at(seconds)
         frame = self._frames.get((path, index)) or Texture(movie.frame(index))
         self._frames[path, index] = self._shown[node] = frame

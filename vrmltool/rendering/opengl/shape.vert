@@ -6,7 +6,7 @@ layout(location = 2) in vec3 colour;
 layout(location = 3) in vec2 tex_coord;
 
 layout(location = 4) in mat3x4 to_eye;  // these matrices come row by row, so vectors stand to their left
-layout(location = 7) in mat3x4 normal_to_eye;
+layout(location = 7) in mat3x4 normal_to_eye;  // its fourth number is the nudge of plan/layers.py
 layout(location = 10) in vec4 diffuse_alpha;
 layout(location = 11) in vec4 specular_exponent;
 layout(location = 12) in vec4 emissive_ambient;
@@ -33,6 +33,8 @@ invariant gl_Position;
 void main() {
     vec3 seen = vec4(position, 1) * to_eye;
     gl_Position = projection * vec4(seen, 1);
+    // As if it were that part further off.
+    gl_Position.z -= normal_to_eye[0].w * (orthographic > 0 ? -projection[2][2] * seen.z : projection[3][2]);
     base = diffuse_alpha * vec4(colour, 1);
 #if LIT || FOGGED
     point = seen;

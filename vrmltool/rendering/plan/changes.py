@@ -22,7 +22,7 @@ class Record:
         self._common = (plan.scene_block(np.eye(4)).tobytes(), plan.has_lines_on_faces)
         self._draws = order.draws
         self._of_commands = (order.phases, order.counts, order.starts < 0)
-        self._of_draws = (plan.to_eye.reshape(-1, 16), looks.surfaces)
+        self._of_draws = (plan.to_eye.reshape(-1, 16), plan.nudges[:, None], looks.surfaces)
         states = [(state._replace(scope=None), state.scope is None, plan.lights(state)) for state in looks.states]
         self._choices: tuple[Choice, ...] = ((looks.pieces, looks.piece_of), (states, looks.state_of))
         self._boxes, self._visible = plan.view.draws.boxes, plan.projection.visible

@@ -4,6 +4,7 @@ import numpy as np
 
 from vrmltool.geometry.arrays import Floats
 from vrmltool.rendering.plan.instances import instance_rows
+from vrmltool.rendering.plan.layers import depth_nudges
 from vrmltool.rendering.plan.lights import NO_LIGHTS, Lighting, LightSet, fog_of
 from vrmltool.rendering.plan.looks import Looks, State, Variant
 from vrmltool.rendering.plan.order import Order, Phase
@@ -21,6 +22,7 @@ class Plan:
         self.mirrored = np.linalg.det(self.to_eye[:, :3, :3]) < 0
         self.looks = Looks(view, projection.visible, projection.pixel_radii(), stage.textures)
         self.order = Order(self.looks, self.to_eye)
+        self.nudges = depth_nudges(self.looks, *projection.boxes(), view.camera.orthographic)
         self.lighting = Lighting(view.lights, projection.to_eye, stage.world.loader.sink)
         self.has_lines_on_faces = len({state.topology for state in self.looks.states}) > 1
         self._fog = fog_of(view, stage, projection.to_eye)
@@ -34,7 +36,7 @@ class Plan:
 
     def instances(self, origins: Floats) -> np.ndarray:
         """`origins` holds, for each piece, the point from which its uploaded positions are measured."""
-        return instance_rows(self.to_eye, origins[self.looks.piece_of], self.mirrored, self.looks.surfaces)
+        return instance_rows(self.to_eye, origins[self.looks.piece_of], self.mirrored, self.nudges, self.looks.surfaces)
 
     def scene_block(self, window: Floats) -> np.ndarray:
         """The block `Scene` of the shaders, for the part of the picture that `window` picks out."""

@@ -58,6 +58,11 @@ class Projection:
             matrix[2:, 2:] = (near / (far - near), near * far / (far - near)), (-1, 0)
         return matrix
 
+    def boxes(self) -> tuple[Floats, Floats]:
+        """Of the visible draws, as `Draws.boxes` has them but in the camera's coordinates."""
+        centres, edges = (each[self.visible] for each in self._view.draws.boxes)
+        return centres @ self.to_eye[:3, :3].T + self.to_eye[:3, 3], self.to_eye[:3, :3] @ edges
+
     def pixel_radii(self) -> Floats:
         """For each visible draw, about the most pixels that the X or Z half of its box can span."""
         camera = self._view.camera

@@ -9,7 +9,8 @@ from vrmltool.geometry.arrays import Floats
 from vrmltool.scene import Node
 from vrmltool.view import Camera
 
-STEPS = 4  # entries for the width of a pixel; each is the mean of as many, which smooths the horizon
+STEPS = 6  # entries for each pixel of the picture's diagonal
+NARROWEST = 1e-6  # radians: 32-bit floats can tell no finer ones apart
 LONGEST_TABLE = 16384  # the least width of a texture that OpenGL 4.5 promises
 
 
@@ -40,11 +41,14 @@ def sky_of(background: Node, camera: Camera) -> Sky | None:
         return None
     rays = camera.matrix[:3, :3] * (*camera.spreads, -1)
     middle = math.atan2(rays[1, 2], math.hypot(rays[0, 2], rays[2, 2]))
-    reach = math.atan(math.hypot(*camera.spreads))
+    reach = max(math.atan(math.hypot(*camera.spreads)), NARROWEST)
     ends = np.clip((middle - reach, middle + reach), -math.pi / 2, math.pi / 2)
     lowest, highest = (np.sin(ends) / (np.abs(np.sin(ends)) + np.cos(ends))).tolist()
-    step = (highest - lowest) / ((count := min(STEPS * round(math.hypot(*camera.size)), LONGEST_TABLE)) - 1)
-    elevations = lowest + step * (np.arange(count + STEPS - 1) - (STEPS - 1) / 2)
+    count = min(STEPS * round(math.hypot(*camera.size)), LONGEST_TABLE)
+    step = (highest - lowest) / (count - 1)
+    # An entry is the mean over the width of a pixel, which smooths the horizon.
+    width = round(np.clip(2 * camera.spread / min(camera.size) / step, 1, 4 * STEPS))
+    elevations = lowest + step * (np.arange(count + width - 1) - (width - 1) / 2)
     from_zenith = np.arctan2(np.abs(1 - np.abs(elevations)), elevations)
     table = np.full((count, 4), 255, np.uint8)
     for channel in range(3):
@@ -52,7 +56,7 @@ def sky_of(background: Node, camera: Camera) -> Sky | None:
         if len(ground) > 1:
             below = np.interp(math.pi - from_zenith, ground_stops, ground[:, channel])
             values = np.where(math.pi - from_zenith <= ground_stops[-1], below, values)
-        table[:, channel] = np.convolve(values, np.full(STEPS, 255 / STEPS), "valid").round()
+        table[:, channel] = np.convolve(values, np.full(width, 255 / width), "valid").round()
     return Sky(table.tobytes(), lowest, highest, tuple(rays.ravel().tolist()))
 
 
