@@ -50,7 +50,8 @@ generated: $(ENVIRONMENT)
 
 lock: $(ENVIRONMENT)
 	$(BIN)/pip install -q uv
-	$(BIN)/uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 --no-header -o requirements.lock
+	$(BIN)/uv pip compile -q pyproject.toml --extra dev --universal --python-version 3.11 \
+		--fork-strategy fewest --no-header -o requirements.lock
 
 $(ENVIRONMENT): requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages python3 python3-venv
