@@ -111,3 +111,12 @@ def test_a_thousand_levels_of_nesting_are_walked():
 def test_use_that_doubles_forty_times_is_refused():
     doubling = "".join(f"DEF N{n + 1} Group {{ children [ USE N{n} USE N{n} ] }}" for n in range(40))
     assert codes(f"DEF N0 {BOX}{doubling}") == ["limit"]
+
+
+def test_an_anchor_to_a_name_that_two_viewpoints_have():
+    anchor = 'Anchor { url "#Hall" children Shape { geometry Box { } } }'
+    assert codes("DEF Hall Viewpoint { } " * 2 + anchor) == ["unknown-viewpoint"]
+
+
+def test_a_program_in_another_language_is_not_taken_for_a_file():
+    assert codes('Script { url "perl_tjl: start => sub { 1 }" }') == []

@@ -36,7 +36,7 @@ def normals(binding):
         (faces(f"{TWO} {RED_BLUE} colorPerVertex FALSE colorIndex [ 0 -1 1 -1 ]"), "bad-index", "-1"),
         (faces(f"{TWO} {UP} normalPerVertex FALSE"), "wrong-count", "vector"),
         (faces(f"{TWO} texCoord TextureCoordinate {{ point [ 0 0 ] }}"), "wrong-count", "point"),
-        (faces(RED_BLUE, kind="PointSet"), "wrong-count", "color"),
+        (faces(RED_BLUE, kind="PointSet"), "odd-count", "color"),
         (faces(f"{TWO} ccw FALSE {UP} normalIndex [ 0 0 0 -1 0 0 0 ]"), "normals-reversed", "normal"),
         (shape("IndexedFaceSet { coordIndex [ 0 1 2 ] }"), "empty-geometry", "coordIndex"),
         (grid("height [ 0 0 0 0 0 ]"), "wrong-count", "height"),
@@ -151,3 +151,10 @@ def test_shape_hints_declare_concave_faces():
     )
     assert codes(old(ell)) == ["concave-face"]
     assert codes(old("ShapeHints { faceType UNKNOWN_FACE_TYPE } " + ell)) == []
+
+
+def test_normals_for_each_vertex_may_be_one_for_each_point():
+    body = f"Coordinate3 {{ point [ {SQUARE} ] }} NormalBinding {{ value PER_VERTEX }} Normal {{ vector [ %s ] }}"
+    body += " IndexedFaceSet { coordIndex [ 0, 1, 2, -1, 0, 2, 3 ] }"
+    assert codes(old(body % ("0 0 1, " * 4))) == []
+    assert codes(old(body % ("0 0 1, " * 3))) == ["wrong-count"]

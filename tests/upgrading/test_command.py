@@ -26,7 +26,8 @@ def old(tmp_path):
 def test_standard_input_to_standard_output_in_utf8():
     ran = vrml("upgrade", "-", "--encoding", "cp1252", stdin=f'{VRML1}Info {{ string "café" }}'.encode("cp1252"))
     assert ran.exit_code == 0
-    assert ran.stdout_bytes.decode().split() == f'{VRML97} WorldInfo {{ info "café" }}'.split()
+    remark = "# upgrade: the original's text was read as cp1252"
+    assert ran.stdout_bytes.decode().split() == f'{VRML97} {remark} WorldInfo {{ info "café" }}'.split()
 
 
 def test_a_file_is_packed_if_its_name_says_so(tmp_path):

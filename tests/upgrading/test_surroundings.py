@@ -137,3 +137,34 @@ def test_inventor_nodes():
     assert faces.material["diffuseColor"] == (0, 1, 0)
     assert np.allclose(faces.matrix, turn(0, 0, 1, 1))
     assert Upgrade("DrawStyle { style LINES } Cube { }").says("DrawStyle")
+
+
+def test_a_base_colour_keeps_the_rest_of_the_material():
+    (cube,) = Upgrade("Material { transparency 0.5 } BaseColor { rgb 1 0 0 } Cube { }").drawn
+    assert (cube.material["diffuseColor"], cube.material["transparency"]) == ((1, 0, 0), 0.5)
+
+
+def test_an_inventor_node_that_would_differ_at_its_next_use_is_reported():
+    text = "DEF Red BaseColor { rgb 1 0 0 } Cube { } Material { %s } USE Red Cone { }"
+    assert Upgrade(text % "transparency 0.5").says("first use")
+    assert not Upgrade(text % "diffuseColor 0 0 1").warnings
+
+
+def test_inventor_shapes_that_take_their_points_in_turn():
+    rest, quads = Upgrade(
+        f"{TRIANGLE} LineSet {{ startIndex 1 }} QuadMesh {{ verticesPerRow 2 verticesPerColumn 2 }}"
+    ).drawn
+    assert rest.geometry["coordIndex"].tolist() == [1, 2, 3, -1]
+    assert quads.geometry["coordIndex"].tolist() == [0, 2, 3, 1, -1]
+
+
+def test_a_binding_to_each_strip_is_reported():
+    strip = "IndexedTriangleStripSet { coordIndex [ 0, 1, 2, 3 ] }"
+    assert Upgrade(f"{TRIANGLE} MaterialBinding {{ value PER_PART }} {strip}").says("each strip")
+
+
+def test_an_inventor_shape_is_no_larger_than_its_points():
+    for shape in ("QuadMesh { verticesPerRow 3000 verticesPerColumn 3000 }", "FaceSet { numVertices 9000000 }"):
+        upgrade = Upgrade(TRIANGLE + shape)
+        assert upgrade.says("too few points")
+        assert upgrade.sink.lost

@@ -64,6 +64,7 @@ class _Builder:
         find_definition: FindDefinition,
     ) -> None:
         self._source = document.source
+        self._intact = document.intact
         self._sink = sink
         self._limits = limits
         self._expander = expander
@@ -111,6 +112,8 @@ class _Builder:
                 spec, value = fields.get(item.name), item.value
                 if spec and spec.holds_value and value and type(value) is not tree.Is and item.name not in values:
                     self._assign(node, spec, value)
+                    if vrml1 and "children" in values:
+                        self._late_field(node, item)
                 else:
                     self._unusual_field(node, item)
             elif vrml1 and type(item) is tree.Node and "children" in fields:
@@ -215,6 +218,13 @@ class _Builder:
         else:
             node.annotate().origins[spec.name] = Origin(self._source, field)
             self._assign(node, spec, value)
+
+    def _late_field(self, node: Node, field: tree.Field) -> None:
+        """In VRML 1.0: one after a child, or VRML97's `children [ ]`."""
+        if node.kind.role and self._intact:
+            hint = "a node's body is its fields, and then its children with no name or brackets"
+            message = f"{quoted(field.name)} cannot stand here"
+            self._sink.report(codes.MISPLACED_STATEMENT, self._name_of(field), message, hint=hint)
 
     def _name_of(self, field: tree.Field) -> Place[Source]:
         return self._source.place(field.start, field.start + len(field.name))

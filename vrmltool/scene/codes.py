@@ -70,7 +70,8 @@ MISPLACED_STATEMENT = Code(
     ERROR,
     "A statement or declaration stands where the grammar has none",
     """ROUTE and PROTO stand at the top of a file or a PROTO, or in a node's body, but not in a list (annex A).
-    Only a PROTO's interface and a Script declare fields. VRML 1.0 has none of these.""",
+    Only a PROTO's interface and a Script declare fields. VRML 1.0 has none of these, and a group's fields come
+    before its children ("General Syntax").""",
     wrong=f"Group {{ children [ PROTO Block [ ] {{ {_BOX} }} Block {{ }} ] }}",
     right=f"PROTO Block [ ] {{ {_BOX} }}\nGroup {{ children [ Block {{ }} ] }}",
 )

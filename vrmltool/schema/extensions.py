@@ -59,9 +59,9 @@ _NODES = {
     """,
     "FreeWRL": "OSC_Sensor",
     "Open Inventor": """
-        Annotation Array Blinker File IndexedNurbsCurve IndexedNurbsSurface MultipleCopy PackedColor PathSwitch Pendulum
-        QuadMesh ResetTransform Rotor ShapeKit Shuttle Text2 TextureCoordinateEnvironment TextureCoordinatePlane Units
-        VertexProperty
+        Annotation Array Blinker Coordinate4 File IndexedNurbsCurve IndexedNurbsSurface LevelOfDetail MultipleCopy
+        PackedColor PathSwitch Pendulum ResetTransform Rotor ShapeKit Shuttle Text2 TextureCoordinateEnvironment
+        TextureCoordinatePlane Units VertexProperty
     """,
 }
 

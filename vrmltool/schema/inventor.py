@@ -44,6 +44,7 @@ _TYPES = (
     node("LightModel", enum("model", "PHONG BASE_COLOR")),
     node("LineSet", *_RUNS),
     node("PickStyle", enum("style", "SHAPE BOUNDING_BOX UNPICKABLE")),
+    node("QuadMesh", _RUNS[0], field(SFInt32, "verticesPerColumn", 1), field(SFInt32, "verticesPerRow", 1)),
     node("RotationXYZ", enum("axis", "X Y Z"), field(SFFloat, "angle")),
     node(
         "Text3",

@@ -16,11 +16,12 @@ INT32_LOW, INT32_HIGH, UINT32_HIGH = -(2**31), 2**31 - 1, 2**32 - 1
 PIECE = 1 << 16  # characters converted at once: small enough to stay in the cache
 
 COMMENT = re.compile(patterns.COMMENT)
-NUMBER_OR_COMMENT = re.compile(r"[^ \t\r\n,#]+|#[^\r\n]*")
+NUMBER_OR_COMMENT = re.compile(rf"(?:[^ \t\r\n,#]++|#{patterns.AFTER_MARK_OF_NAN})++|{patterns.COMMENT}")
 SEPARATOR = re.compile(r"[ \t\r\n,]")
 TO_SPACES = bytes.maketrans(b",\t\r\n", b"    ")
 HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
 OCTAL = re.compile(r"[-+]?0[0-7]+")
+NOT_OCTAL = re.compile(r"[-+]?0[0-7]*[89]\d*")
 # Fixed-width output leaves no space before a minus sign; a C suffix is another common slip.
 FUSED = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?=[-+]|[fF]?\Z)")
 
@@ -33,6 +34,7 @@ class BadNumbers:
     spelling: str = ""  # of the first
     count: int = 0
     octal: bool = False  # no fault, but VRML97 would read one differently
+    padded: re.Match[str] | None = None  # one such as 008, which shows that leading zeros do not mean octal
     guessed: bool = False  # one had no evident meaning, and 0 stands for it
 
 
@@ -66,8 +68,10 @@ def pieces(run: tree.Numbers) -> Iterator[tree.Numbers]:
         if cut is None:
             break
         end = cut.start()
-        if (mark := text.rfind("#", start, end)) >= 0 and (comment := COMMENT.match(text, mark, run.end)):
-            end = max(end, comment.end())
+        if text.find("#", start, end) >= 0:
+            line_start = max(start, text.rfind("\n", start, end), text.rfind("\r", start, end))
+            if (comment := COMMENT.search(text, line_start, end)) and (rest := COMMENT.match(text, comment.start())):
+                end = min(run.end, rest.end())
         yield tree.Numbers(text, start, end)
         start = end
     yield tree.Numbers(text, start, run.end)
@@ -109,6 +113,8 @@ def _convert_one(match: re.Match[str], reading: Reading, bad: BadNumbers) -> lis
             if reading.high < number <= UINT32_HIGH:  # a bit pattern, as C reads it
                 number -= 2**32
         elif reading.integer:
+            if reading.octal and not bad.padded and NOT_OCTAL.fullmatch(spelling):
+                bad.padded = match
             number = int(spelling, 8 if reading.octal and OCTAL.fullmatch(spelling) else 10)
         else:
             number = float(spelling)

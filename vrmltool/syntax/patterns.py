@@ -3,7 +3,9 @@
 import re
 
 BLANK = r"[ \t\r\n,]"
-COMMENT = r"\#[^\r\n]*+"
+# Microsoft's C library wrote 1.#INF, -1.#IND00 and 1.#QNAN. That mark starts no comment.
+AFTER_MARK_OF_NAN = r"(?<=1\.\#)(?:INF|IND|[QS]NAN)(?![a-df-zA-Z])"
+COMMENT = rf"\#(?!{AFTER_MARK_OF_NAN})[^\r\n]*+"
 GAP = rf"{BLANK}*+(?:{COMMENT}{BLANK}*+)*+"
 STRING = r'"[^"\\]*+(?:\\[\s\S][^"\\]*+)*+"'
 
@@ -14,10 +16,11 @@ END_OF_WORD = rf"(?!{NAME_CHAR})"
 
 # A run of numbers is matched loosely; conversion finds what is wrong inside it.
 _NOT_FINITE = rf"(?i:nan|inf(?:inity)?){END_OF_WORD}"
+_MICROSOFT_NAN = rf"\#{AFTER_MARK_OF_NAN}[eE]?"
 _NUMBER_START = rf"(?:[-+.0-9]|{_NOT_FINITE})"
 _PLAIN = r"[-+.0-9 \t\r\n,]*+"
 _LETTERS = rf"(?<=0)[xX][0-9a-fA-F]*+|(?<=[0-9.])[a-zA-Z](?![a-zA-Z_])|{_NOT_FINITE}"
-NUMBERS = rf"{_NUMBER_START}{_PLAIN}(?:(?:{_LETTERS}|(?=\#){GAP}(?={_NUMBER_START})){_PLAIN})*+"
+NUMBERS = rf"{_NUMBER_START}{_PLAIN}(?:(?:{_LETTERS}|{_MICROSOFT_NAN}|(?=\#){GAP}(?={_NUMBER_START})){_PLAIN})*+"
 
 _DECLARING = {"eventIn", "eventOut", "exposedField", "field"}
 KEYWORDS = {"DEF", "EXTERNPROTO", "FALSE", "IS", "NULL", "PROTO", "ROUTE", "TO", "TRUE", "USE", *_DECLARING}

@@ -5,6 +5,7 @@ from vrmltool.schema.fields import VRML1_TYPES
 from vrmltool.source.limits import Limits, tree_work
 from vrmltool.syntax import tree
 from vrmltool.syntax.comments import Comments
+from vrmltool.syntax.numbers import COMMENT
 from vrmltool.syntax.rows import RowStyle, lay_out, split
 
 WIDTH = 100
@@ -191,7 +192,7 @@ class _Printer:
     def _inline_numbers(self, run: tree.Numbers, kind: FieldType | None) -> str | None:
         if run.end - run.start > SHORT_RUN and len(split(run.text[run.start : run.start + SHORT_RUN])) > TOO_MANY:
             return None
-        if "#" in (spelling := run.spelling):
+        if "#" in (spelling := run.spelling) and COMMENT.search(spelling):
             return None
         numbers = split(spelling)
         if kind is None or not kind.many:

@@ -5,6 +5,7 @@ After recovery from a syntax error, any item may stand in any container.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
@@ -191,16 +192,27 @@ class Document:
     def comments(self) -> list[Word]:
         """Every comment but the header, in order, also those inside runs of numbers."""
         text = self.source.text
-        found = []
+        found: list[Word] = []
         position = 0
         for stop, resume in sorted([*self.odd_spans, (self.header.start, self.header.end), (len(text), len(text))]):
-            found += [
-                Word(match.group().rstrip(" \t"), *match.span())
-                for match in STRING_OR_COMMENT.finditer(text, position, max(position, stop))
-                if text[match.start()] == "#"
-            ]
+            found += _comments_in(text, position, stop)
             position = max(position, resume)
         return found
+
+
+def _comments_in(text: str, position: int, stop: int) -> Iterator[Word]:
+    """`find` passes over megabytes of numbers many times as fast as a pattern does."""
+    quote = -1
+    while (mark := text.find("#", position, stop)) >= 0:
+        if quote < position and (quote := text.find('"', position, stop)) < 0:
+            quote = stop
+        for match in STRING_OR_COMMENT.finditer(text, min(mark, quote), stop):
+            if text[match.start()] == "#":
+                yield Word(match.group().rstrip(" \t"), *match.span())
+            if (position := match.end()) > mark:
+                break
+        else:
+            return
 
 
 def parts(item: Item) -> list[Item]:

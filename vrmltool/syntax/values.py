@@ -30,7 +30,8 @@ BAD_NUMBER = Code(
     Severity.ERROR,
     "A number is malformed or too large",
     """A float is finite and fits single precision; an integer is decimal or hexadecimal and fits 32 bits.
-    `nan` and `inf` come from a division by zero in the program that wrote the file; 0 is read in their place.""",
+    `nan`, `inf` and `-1.#IND` come from a division by zero in the program that wrote the file; 0 is read in their
+    place. In VRML 1.0 an integer with a leading 0 is octal.""",
     wrong="Transform { translation 0 nan 0 children Shape { geometry Box { } } }",
     right="Transform { translation 0 1 0 children Shape { geometry Box { } } }",
 )
@@ -43,6 +44,15 @@ IMAGE_SIZE = Code(
     wrong="Shape {\n  appearance Appearance { texture PixelTexture { image 2 2 1 0 255 255 } }\n  geometry Box { }\n}",
     right="Shape {\n  appearance Appearance { texture PixelTexture { image 2 2 1 0 255 255 0 } }\n"
     "  geometry Box { }\n}",
+)
+INNER_COMMA = Code(
+    "inner-comma",
+    Severity.WARNING,
+    "A VRML 1.0 vector has commas between its numbers",
+    """In VRML 1.0 the numbers of a vector, a colour or a matrix are separated by blank space ("Fields"), and readers
+    built on Open Inventor stop at a comma. Only VRML97 made commas blank space.""",
+    wrong="#VRML V1.0 ascii\nSeparator { Translation { translation 1, 2, 3 } Cube { } }",
+    right="#VRML V1.0 ascii\nSeparator { Translation { translation 1 2 3 } Cube { } }",
 )
 
 UNREAD: Any = object()
@@ -152,6 +162,10 @@ def _numbers(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
     else:
         reading = Reading(False, high=sys.float_info.max if kind.single is SFTime else LARGEST_FLOAT)
     numbers, bad = _read_numbers(value, spec, reading)
+    if padded := bad.padded:
+        message = f"{quoted(padded[0])} is not octal, as a leading 0 says; the whole field is read as decimal"
+        salvage = _numbers(value, spec, vrml1=False)
+        raise ValueFault(BAD_NUMBER, *padded.span(), message, "remove the leading zeros", salvage, lost=False)
     count, spare = len(numbers), len(numbers) % kind.width
     result: Any
     if kind.many:
@@ -169,9 +183,19 @@ def _numbers(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
         message = f"{quoted(spec.name)} has several values, so they need brackets"
         fix = (Edit(value.start, value.start, "[ "), Edit(_end(value), _end(value), " ]"))
         raise ValueFault(WRONG_VALUE, value.start, _end(value), message, None, result, False, fix)
+    if vrml1 and count == kind.width > 1 and isinstance(value, tree.Numbers):
+        _refuse_inner_commas(value, spec, result)
     if isinstance(value, tree.List) and not bad.octal:
         value.array = result
     return result
+
+
+def _refuse_inner_commas(run: tree.Numbers, spec: FieldSpec, salvage: Any) -> None:
+    ends = [number.end() for number in spellings(run)][:-1]
+    fix = tuple(Edit(at, at + 1, "" if run.text[at + 1].isspace() else " ") for at in ends if run.text[at] == ",")
+    if fix:
+        message = f"the numbers of {quoted(spec.name)} have commas between them"
+        raise ValueFault(INNER_COMMA, fix[0].start, fix[0].end, message, "use spaces", salvage, lost=False, fix=fix)
 
 
 def _comma_hint(value: tree.Value) -> str | None:
@@ -251,6 +275,10 @@ def _names(value: tree.Value, spec: FieldSpec, vrml1: bool) -> str | frozenset[s
         names = value.names
     elif isinstance(value, tree.Word):
         names = tuple(value.text.split("|")) if many else (value.text,)
+    elif isinstance(value, tree.String) and value.value in spec.choices:
+        fix = (Edit(value.start, value.end, value.value),)
+        salvage = frozenset([value.value]) if many else value.value
+        raise mismatch(value, spec, hint="remove the quotes", salvage=salvage, lost=False, fix=fix)
     else:
         raise mismatch(value, spec)
     wrong = next((name for name in names if spec.choices and name not in spec.choices), None)

@@ -1,6 +1,5 @@
 """Upgrading files to files: one world, or a folder with all that its worlds use."""
 
-import gzip
 import os
 import shutil
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ from vrmltool.source.parallel import each_in_parallel
 from vrmltool.source.reading import read_input
 from vrmltool.source.text import Source
 from vrmltool.source.urls import Outcome, Resolver
-from vrmltool.source.writing import refuse_overwriting, replacing, write_bytes
+from vrmltool.source.writing import PACKED_SUFFIXES, packed, refuse_overwriting, replacing, write_bytes
 from vrmltool.syntax.printer import format_document
 from vrmltool.upgrading.links import Link, links_of
 from vrmltool.upgrading.text import upgraded_text, upgraded_tree
@@ -30,9 +29,6 @@ NOT_COPIED = Code(
     and the result is often published. The link is kept as it is written.""",
 )
 
-PACKED_SUFFIXES = (".wrz", ".gz")
-PACKING = 6  # gzip's own default; Python's 9 is several times slower on numbers
-
 
 def upgrade_file(path: Path, output: Path, sink: Sink, options: ReadOptions) -> None:
     """Into a file, which is packed if its name says so, or into an existing folder."""
@@ -41,9 +37,9 @@ def upgrade_file(path: Path, output: Path, sink: Sink, options: ReadOptions) -> 
     _write(output, upgraded_text(path, sink, options), output.name.lower().endswith(PACKED_SUFFIXES))
 
 
-def _write(path: Path, text: str, packed: bool) -> None:
+def _write(path: Path, text: str, pack: bool) -> None:
     data = text.encode(errors="backslashreplace")
-    write_bytes(path, gzip.compress(data, PACKING, mtime=0) if packed else data)
+    write_bytes(path, packed(data) if pack else data)
 
 
 @dataclass

@@ -19,6 +19,8 @@ from vrmltool.upgrading.draft import respell
 from vrmltool.upgrading.mending import mend
 from vrmltool.upgrading.vrml1 import translate
 
+UNICODE = ("utf-8", "utf-16-be", "utf-16-le")  # any other encoding is a guess, which the output has to let one undo
+
 
 def upgraded_text(path: Path, sink: Sink, options: ReadOptions | None = None) -> str:
     """No other file is read. Raises WorldError if this one is not VRML, or is past a limit."""
@@ -45,6 +47,8 @@ def upgraded_tree(source: Source, sink: Sink, limits: Limits) -> tuple[tree.Docu
                 _polish(document)
         else:
             mend(document, scene, sink.has_errors)
+    if source.encoding not in UNICODE and not source.text.isascii():
+        preface = f"\n\n# upgrade: the original's text was read as {source.encoding}{preface}"
     note = line["rest"].strip() if line else ""  # exporters sign their files there
     document.dialect, document.header.text = Dialect.VRML97, f"{Dialect.VRML97.header} {note}".rstrip() + preface
     return document, dialect

@@ -34,7 +34,7 @@ def translate(scene: Scene, sink: Sink, limits: Limits, *, to_file: bool = False
     With `to_file` it also warns of what is exact in memory and lost as text, such as an orthographic camera.
     """
     output = Output(scene.document.source if scene.document else NO_FILE, sink, limits, to_file)
-    replace_inventor_nodes(scene, output)
+    replace_inventor_nodes(scene, output, limits)
     with np.errstate(all="ignore"):  # the determinant of a nearly flat matrix underflows
         roots = _Translator(Revisits(scene, limits), output).world(scene.roots)
     if to_file:

@@ -3,7 +3,7 @@
 The walks recurse, so they run under `tree_work`, on a graph that has passed `check_graph`.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from vrmltool.scene import Node, Scene, new_node
@@ -12,6 +12,7 @@ from vrmltool.source.limits import Limits
 
 # The current node of each property type, by the type's name. The transformation is not part of it.
 State: TypeAlias = dict[str, Node]
+Readers: TypeAlias = Mapping[str, tuple[str, ...]]  # the properties that each type of node depends on
 
 _LOOKS = ("Material", "MaterialBinding", "Texture2", "Texture2Transform")
 _VERTICES = ("Coordinate3", "Normal", "NormalBinding", "TextureCoordinate2", "ShapeHints")
@@ -50,8 +51,9 @@ class Effects(NamedTuple):
 class Revisits:
     """Tells when a node that is USEd again means the same as before, so that no walk follows every USE."""
 
-    def __init__(self, scene: Scene, limits: Limits) -> None:
+    def __init__(self, scene: Scene, limits: Limits, readers: Readers = READS) -> None:
         self._limits = limits
+        self._readers = readers
         self._allowance = limits.copies + REVISITS_PER_NODE * len(scene.nodes)
         self._effects: dict[Node, Effects] = {}
         self.shared: set[Node] = set()  # nodes that a walk reaches more than once
@@ -82,7 +84,7 @@ class Revisits:
         name = node.kind.name
         if name in INITIAL:
             return Effects((), {name: node})
-        reads = dict.fromkeys(READS.get(name, ()))
+        reads = dict.fromkeys(self._readers.get(name, ()))
         writes: State = {}
         chosen = alternatives(node)
         for index, child in enumerate(node.values.get("children", ())):
@@ -93,12 +95,12 @@ class Revisits:
         return Effects(tuple(reads), {} if name in SEPARATORS else writes)
 
 
-def shapes_with_state(scene: Scene, limits: Limits) -> list[tuple[Node, State]]:
+def shapes_with_state(scene: Scene, limits: Limits, readers: Readers = READS) -> list[tuple[Node, State]]:
     """Each shape, once for each different state that it is drawn in; also in hidden choices and far levels.
 
     Raises WorldError past the limit on copies.
     """
-    revisits = Revisits(scene, limits)
+    revisits = Revisits(scene, limits, readers)
     found: list[tuple[Node, State]] = []
     visited: set[Hashable] = set()
 
@@ -114,7 +116,7 @@ def shapes_with_state(scene: Scene, limits: Limits) -> list[tuple[Node, State]]:
                     continue
                 visited.add(key)
                 revisits.spend(1 + len(node.values.get("children", ())), node)
-            if name in READS:
+            if name in readers:
                 found.append((node, state.copy()))
             elif children := node.values.get("children"):
                 if (chosen := alternatives(node)) is None:

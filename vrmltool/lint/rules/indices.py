@@ -27,7 +27,7 @@ WRONG_COUNT = Code(
     "wrong-count",
     Severity.ERROR,
     "A list has too few or too many values for another",
-    """A shape needs a colour, a normal or an index for each of its faces or vertices (6.17, 6.23, 6.24, 6.36), an
+    """A shape needs a colour, a normal or an index for each of its faces or vertices (6.17, 6.23, 6.24), an
     ElevationGrid a height for each point, an interpolator a value or a set of values for each key (4.6.8), and a
     Background one colour more than it has angles (6.5).""",
     wrong=face_set(SQUARE, _TWO_FACES, "colorPerVertex FALSE", "color Color { color [ 1 0 0 ] }"),
@@ -108,12 +108,14 @@ class Indices:
             self._survey.spoil(node, field)
         return False
 
-    def suffice(self, node: Node, values: Values, needed: int, reason: str, hint: str | None = None) -> bool:
+    def suffice(
+        self, node: Node, values: Values, needed: int, reason: str, hint: str | None = None, code: Code = WRONG_COUNT
+    ) -> bool:
         """`reason` ends the phrase "... are needed"."""
         if values.size < needed:
             message = f"there {_are(values.size, values.noun)}, but {needed:,} are needed {reason}"
             place = values.node.place(values.field)
-            self._survey.report(WRONG_COUNT, place, message, hint=hint, related=(node.place(), "the shape"))
+            self._survey.report(code, place, message, hint=hint, related=(node.place(), "the shape"))
         return values.size >= needed
 
     def one_for_each(self, node: Node, field: str, needed: int, noun: str) -> bool:

@@ -1,6 +1,8 @@
 """URLs, and the files that they lead to. No file outside the world's root is looked at."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -48,9 +50,9 @@ UNPORTABLE_URL = Code(
 UNKNOWN_VIEWPOINT = Code(
     "unknown-viewpoint",
     Severity.WARNING,
-    "An Anchor leads to a Viewpoint that the file does not have",
+    "An Anchor leads to a Viewpoint that the file does not have, or has twice",
     """A URL of the form `#Name` binds the Viewpoint with that DEF name. If there is none, a click does
-    nothing (6.2).""",
+    nothing; if there are several, the result is undefined (6.2).""",
     wrong=_DOOR % 'url "#Hal"',
     right=_DOOR % 'url "#Hall"',
 )
@@ -68,6 +70,7 @@ IMAGES = [("ImageTexture", "url"), ("Texture2", "filename"), *PANORAMA]
 INLINES = [("Inline", "url"), ("WWWInline", "name")]
 ANCHORS = [("Anchor", "url"), ("WWWAnchor", "name")]
 JAVA_TWINS = {"class": "java", "java": "class"}  # a run takes whichever is there
+OTHER_LANGUAGE = re.compile(r"\s*\w{2,}:(?![/\\])\s*\S+\s")  # a custom protocol (4.5.4), and then a program
 OTHERS = [("AudioClip", "url"), ("MovieTexture", "url"), ("Script", "url")]
 
 
@@ -80,10 +83,14 @@ def url_lists(survey: Survey, purpose: str, fields: list[tuple[str, str]]) -> It
             if value and is_new and not survey.is_spoilt(node, field):
                 urls = [url for url in dict.fromkeys([value] if isinstance(value, str) else value) if url.strip()]
                 # From the first that holds its own content, the rest are never tried.
-                own = next((at for at, url in enumerate(urls) if is_inline(url) or url[:5].lower() == "data:"), None)
+                own = next((at for at, url in enumerate(urls) if _holds_its_content(kind, url)), None)
                 tried = [_target(survey, node, field, url) for url in urls[:own]]
                 if tried and (own is None or any(each.path for each in tried)):
                     yield node, field, tried
+
+
+def _holds_its_content(kind: str, url: str) -> bool:
+    return is_inline(url) or url[:5].lower() == "data:" or (kind == "Script" and bool(OTHER_LANGUAGE.match(url)))
 
 
 def _target(survey: Survey, node: Node, field: str, url: str) -> Target:
@@ -184,6 +191,7 @@ def _image_problem(path: Path) -> str | None:
 def anchors(survey: Survey) -> None:
     if not (nodes := survey.every("Anchor")):
         return
+    viewpoints = Counter(node.name for node in survey.scene.nodes if node.name and node.kind is VRML97["Viewpoint"])
     # A name may also be that of an instance, or of a node whose type is not known.
     names = dict.fromkeys(
         node.name
@@ -199,6 +207,9 @@ def anchors(survey: Survey) -> None:
             place = string_place(node, "url", urls[0])
             hint = None if survey.findings.is_full(UNKNOWN_VIEWPOINT, place.file) else did_you_mean(urls[0][1:], names)
             survey.report(UNKNOWN_VIEWPOINT, place, f"no Viewpoint is named {quoted(urls[0][1:])}", hint=hint)
+        elif urls and in_use and urls[0].startswith("#") and (count := viewpoints[urls[0][1:]]) > 1:
+            message = f"{count:,} Viewpoints are named {quoted(urls[0][1:])}"
+            survey.report(UNKNOWN_VIEWPOINT, string_place(node, "url", urls[0]), message)
         parameters = node["parameter"] if survey.is_first_look("parameters", node["parameter"]) else ()
         wrong = next((each for each in parameters if each.strip() and "=" not in each), None)
         if wrong and not survey.is_spoilt(node, "parameter"):

@@ -24,7 +24,8 @@ ODD_COUNT = Code(
     "A list does not match another, and the result is unlikely to be meant",
     """An LOD has one level more than it has ranges (6.26); the last level is repeated, or levels are never shown.
     An Extrusion has one scale and orientation, or one for each point of its spine; fewer is undefined (6.18.3).
-    An ElevationGrid with heights to spare probably has the wrong dimensions.""",
+    A PointSet with fewer colours than points is undefined (6.36). An ElevationGrid with heights to spare probably
+    has the wrong dimensions.""",
     wrong=f"LOD {{ range [ 10 20 ] level [ {BOX} Group {{ }} ] }}",
     right=f"LOD {{ range [ 10 ] level [ {BOX} Group {{ }} ] }}",
 )
@@ -47,7 +48,7 @@ def shapes(survey: Survey) -> None:
             indices.point_into(node, "coordIndex", points)
     for node in survey.settled("PointSet"):
         if (points := _values(survey, node, "coord")) and (colours := _values(survey, node, "color")):
-            indices.suffice(node, colours, points.size, "for the points")
+            indices.suffice(node, colours, points.size, "for the points", code=ODD_COUNT)
     for node in survey.settled("ElevationGrid"):
         _grid(survey, indices, node)
     for node in survey.settled("Extrusion"):

@@ -151,7 +151,8 @@ def _normals(survey: Survey, indices: Indices, node: Node, state: State) -> None
     elif binding == "PER_VERTEX_INDEXED":
         needed = indices.highest(node["coordIndex"]) + 1
         indices.suffice(node, normals, needed, "as there is no normalIndex and coordIndex chooses them")
-    else:
+    elif binding != "PER_VERTEX" or normals.size <= indices.highest(node["coordIndex"]):
+        # "One normal for each vertex" may mean each corner or, as in Coin3D, each point.
         needed, noun = _parts(indices, node, binding)
         indices.suffice(node, normals, needed, f"for the {noun}s under {binding}")
 
