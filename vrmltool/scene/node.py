@@ -118,7 +118,7 @@ class Node:
             dialect = Dialect.VRML1 if VRML1.get(self.kind.name) is self.kind else Dialect.VRML97
             self.syntax.items = items_again(self.syntax, self.file, dialect)
         for item in reversed(self.syntax.items if self.syntax else ()):
-            if isinstance(item, tree.Field | tree.Declaration) and item.name == name:
+            if isinstance(item, tree.LABELLED) and item.name == name:
                 return Origin(self.file, item)
         return None
 

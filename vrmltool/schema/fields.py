@@ -82,7 +82,7 @@ class FieldType:
             sizes = [(image.width, image.height, image.components) for image in (first, second)]
             return sizes[0] == sizes[1] and np.array_equal(first.pixels, second.pixels)
         if self.many and self.element in (Element.INT, Element.FLOAT):
-            return np.array_equal(first, second)
+            return len(first) == len(second) and np.array_equal(first, second)
         return bool(tuple(first) == tuple(second) if self.many else first == second)
 
 

@@ -16,6 +16,7 @@ _CLOSING, _AFTER, _BEFORE, _OPENING = range(4)
 NEWLINE = re.compile(r"[\r\n]")
 BLANK_LINE_NEXT = re.compile(r"[ \t]*(?:\r\n?+|\n)[ \t]*[\r\n]")
 CONTAINERS = (tree.Node, tree.List, tree.Proto)
+HOLDERS = (tree.Field, tree.Declaration, tree.ExternProto)
 
 
 class Comments:
@@ -40,12 +41,12 @@ class Comments:
 
     def _collect(self, items: list[tree.Item]) -> None:
         for item in items:
-            if self._is_placed(item):
+            if is_placed := self._is_placed(item):
                 self._anchors.append((item.start, _BEFORE, item))
             last = item
-            if isinstance(item, tree.Proto | tree.ExternProto):
+            if isinstance(item, tree.PROTOTYPES):
                 self._enter(item.interface)
-            if isinstance(item, tree.Field | tree.Declaration | tree.ExternProto) and item.value:
+            if isinstance(item, HOLDERS) and item.value:
                 last = item.value
             if isinstance(last, CONTAINERS):
                 self._enter(last)
@@ -53,7 +54,7 @@ class Comments:
                 self._runs.append((last.start, last.end))
             if self._is_placed(last):
                 self._anchors.append((last.end, _AFTER, item))
-            elif self._is_placed(item):
+            elif is_placed:
                 self._anchors.append((item.start + 1, _AFTER, item))
 
     def _enter(self, container: tree.Node | tree.List | tree.Proto) -> None:

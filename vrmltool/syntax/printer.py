@@ -17,6 +17,7 @@ MOST_NUMBERS_ON_A_LINE = 16
 MOST_VECTORS_ON_A_LINE = 4
 SHORT_RUN = 300  # characters; the start of a longer run is enough to tell that it has too many numbers
 TOO_MANY = MOST_NUMBERS_ON_A_LINE + 1
+PLAIN_ENTRIES = (tree.Numbers, tree.String, tree.Word, tree.Use)
 
 
 def format_document(document: tree.Document, limits: Limits) -> str:
@@ -98,12 +99,12 @@ class _Printer:
         commented = item in comments.carriers
         if commented and item in comments.before:
             self._own_lines(comments.before[item], indent)
-        if isinstance(item, tree.Field | tree.Declaration):
+        if isinstance(item, tree.LABELLED):
             if item.value is None:
                 lines.append(indent + label(item))
             else:
                 self._value(item.value, f"{indent}{label(item)} ", indent, self._type_of(item, owner))
-        elif isinstance(item, tree.Proto | tree.ExternProto):
+        elif isinstance(item, tree.PROTOTYPES):
             self._prototype(item, indent)
         elif isinstance(item, tree.Numbers):
             lines.append(lay_out(item, self._styles[kind], indent))
@@ -180,7 +181,7 @@ class _Printer:
         """The value on one line, or None if it should be broken. Numbers do not count against `room`."""
         if isinstance(value, tree.Numbers):
             return self._inline_numbers(value, kind)
-        if not isinstance(value, tree.Node | tree.List):
+        if not isinstance(value, tree.NESTING):
             text = atom(value)
             return text if text and "\n" not in text else None
         comments = self._comments
@@ -205,7 +206,7 @@ class _Printer:
             return None
         words = ["["]
         for item, ending in zip(values.items, self._endings(values.items), strict=True):
-            plain = isinstance(item, tree.Numbers | tree.String | tree.Word | tree.Use)
+            plain = isinstance(item, PLAIN_ENTRIES)
             if not plain or item in self._comments.carriers or (text := self._inline(item, kind, 0)) is None:
                 return None
             words.append(text + ending)

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from vrmltool.schema import Element, FieldType
 from vrmltool.syntax import tree
 from vrmltool.syntax.comments import trails_code
-from vrmltool.syntax.numbers import COMMENT, pieces
+from vrmltool.syntax.numbers import COMMENT, TO_SPACES, pieces
 
 SCALARS_PER_ROW = 8
 LONGEST_FACE_ROW = 16
-END_OF_FACE = "-1"
+END_OF_FACE = re.compile(" -1(?= )")
 BLANKS = " \t"  # not all that Unicode calls blank: under a wrong guess of the encoding, those are letters
 
 
@@ -36,22 +38,27 @@ class RowStyle:
         return cls(SCALARS_PER_ROW, ", ", ",")
 
     def on_one_line(self, numbers: list[str]) -> str:
-        rows, rest = self.rows(numbers)
+        rows, rest = self.rows(" ".join(numbers))
         return f"{self.ending} ".join([*rows, self.between.join(rest)] if rest else rows)
 
-    def rows(self, numbers: list[str]) -> tuple[list[str], list[str]]:
-        """The full rows, and the numbers left over."""
-        if self.faces and END_OF_FACE in numbers:
-            end = len(numbers) - numbers[::-1].index(END_OF_FACE)
-            marked = f"{self.between}{self.between.join(numbers[:end])}{self.between}"
-            faces = re.sub(f" -1{self.between.strip()}(?= )", " -1\n", marked).replace("\n ", "\n").split("\n")[:-1]
-            faces[0] = faces[0].lstrip(", ")
-            if max(map(len, faces)) > 2 * self.width:
-                faces = [row for face in faces for row in self._wrapped(face)]
-            more, rest = self.rows(numbers[end:])
-            return faces + more, rest
+    def rows(self, spelling: str) -> tuple[list[str], list[str]]:
+        """The full rows of a text without comments, and the numbers left over."""
+        faces, spelling = self._faces(spelling) if self.faces else ([], spelling)
+        numbers = split(spelling)
         whole = len(numbers) - len(numbers) % self.width
-        return list(map(self.between.join, zip(*[iter(numbers)] * self.width, strict=False))), numbers[whole:]
+        return [*faces, *map(self.between.join, zip(*[iter(numbers)] * self.width, strict=False))], numbers[whole:]
+
+    def _faces(self, spelling: str) -> tuple[list[str], str]:
+        """Rows up to the last -1, and the text after it. Indices are short, so a string for each is slow."""
+        characters = np.frombuffer(f" {spelling} ".encode().translate(TO_SPACES), np.uint8)
+        kept = characters != ord(" ")
+        kept[:-1] |= kept[1:].copy()  # and one space before each number
+        text = characters[kept].tobytes().decode() + " "
+        text = END_OF_FACE.sub(" -1\n", text)
+        *faces, rest = text[1:].replace(" ", self.between).split(f"\n{self.between}")
+        if faces and max(map(len, faces)) > 2 * self.width:
+            faces = [row for face in faces for row in self._wrapped(face)]
+        return faces, rest
 
     def _wrapped(self, face: str) -> list[str]:
         if face.count(" ") < self.width:
@@ -64,14 +71,14 @@ def split(spelling: str) -> list[str]:
     return spelling.replace(",", " ").split()
 
 
-def _segments(run: tree.Numbers) -> Iterator[tuple[list[str], re.Match[str] | None]]:
+def _segments(run: tree.Numbers) -> Iterator[tuple[str, re.Match[str] | None]]:
     """Numbers, a bounded amount at a time, each batch with the comment that ends it, if any."""
     for piece in pieces(run):
         start = piece.start
         for comment in COMMENT.finditer(run.text, piece.start, piece.end):
-            yield split(run.text[start : comment.start()]), comment
+            yield run.text[start : comment.start()], comment
             start = comment.end()
-        yield split(run.text[start : piece.end]), None
+        yield run.text[start : piece.end], None
 
 
 def lay_out(run: tree.Numbers, style: RowStyle, indent: str) -> str:
@@ -80,8 +87,8 @@ def lay_out(run: tree.Numbers, style: RowStyle, indent: str) -> str:
     waiting: list[str] = []
     shown = 0  # numbers of the unfinished row that a comment has already forced out
     separator = f"{style.ending}\n{indent}"
-    for numbers, comment in _segments(run):
-        rows, waiting = style.rows(waiting + numbers)
+    for spelling, comment in _segments(run):
+        rows, waiting = style.rows(" ".join([*waiting, spelling]))
         if rows:
             rows[0], shown = style.between.join(rows[0].split(style.between)[shown:]), 0
             blocks.append(f"{indent}{separator.join(rows)}{style.ending}")

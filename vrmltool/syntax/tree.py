@@ -173,6 +173,11 @@ class Route:
 Value: TypeAlias = Numbers | String | Word | Flags | List | Node | Use | Is
 Item: TypeAlias = Value | Field | Declaration | Proto | ExternProto | Route
 
+# For `isinstance` in loops over every item, where a union would be built anew each time.
+LABELLED = (Field, Declaration)
+NESTING = (Node, List)
+PROTOTYPES = (Proto, ExternProto)
+
 FORGOTTEN: list[Item] = []  # in place of a node's items, where they were let go; parser.items_again has them
 
 
@@ -217,9 +222,9 @@ def _comments_in(text: str, position: int, stop: int) -> Iterator[Word]:
 
 def parts(item: Item) -> list[Item]:
     """What stands directly inside an item, in the order of the text."""
-    if isinstance(item, Node | List):
+    if isinstance(item, NESTING):
         return item.items
-    if isinstance(item, Field | Declaration):
+    if isinstance(item, LABELLED):
         return [item.value] if item.value else []
     if isinstance(item, Proto):
         return [item.interface, *item.items]

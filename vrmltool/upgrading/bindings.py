@@ -15,11 +15,12 @@ class Runs:
     def __init__(self, index: Indices) -> None:
         self.index = index
         self.is_vertex = index >= 0
-        stops = np.concatenate(([-1], np.flatnonzero(~self.is_vertex), [len(index)]))
+        stops = np.concatenate(([-1], (index < 0).nonzero()[0], [len(index)]))
         sizes = stops[1:] - stops[:-1] - 1
-        self.has_gaps = not sizes[:-1].all()
-        self.starts = stops[:-1][sizes > 0] + 1
-        self.sizes = sizes[sizes > 0]
+        (filled,) = sizes.nonzero()
+        self.has_gaps = len(filled) < len(sizes) - (not sizes[-1])
+        self.starts = stops[filled] + 1
+        self.sizes = sizes[filled]
 
     def __len__(self) -> int:
         return len(self.sizes)
