@@ -167,6 +167,13 @@ def test_a_truncated_image_gives_its_first_rows_and_a_warning(tmp_path, form):
     assert warning.code == "unusable-file" and "the part that can be read" in warning.message
 
 
+def test_a_truncated_interlaced_gif_is_whole_but_coarser(tmp_path):
+    noise().save(tmp_path / "cut.gif", interlace=True)
+    cut_short(tmp_path / "cut.gif", 0.62)
+    rows = pixels_of(tmp_path, '"cut.gif"')[::-1, :, 0]
+    assert (rows[32:] == np.asarray(noise())[32::2].repeat(2, axis=0)).all()
+
+
 def test_a_sound_image_is_preferred_to_a_damaged_one_before_it(tmp_path):
     noise().save(tmp_path / "cut.jpg")
     cut_short(tmp_path / "cut.jpg", 0.6)

@@ -45,13 +45,14 @@ def frames(simulation: Simulation, shots: list[Shot], background: Colour | None)
     has_geometry = can_show = in_view = distinct = False
     for shot in shots:
         simulation.advance(shot.time)
-        view = simulation.view()
-        if shot.turn is not None:
-            if centre is None and view.bounds is not None:
-                centre = view.bounds.mean(axis=0) if view.camera.focus is None else view.camera.focus
-            if centre is not None:
-                camera = replace(view.camera, matrix=orbit(view.camera, centre, math.tau * shot.turn))
-                view = stage.view(view.bound, camera, view.movie_times)
+        with stage.at_rest():
+            view = simulation.view()
+            if shot.turn is not None:
+                if centre is None and view.bounds is not None:
+                    centre = view.bounds.mean(axis=0) if view.camera.focus is None else view.camera.focus
+                if centre is not None:
+                    camera = replace(view.camera, matrix=orbit(view.camera, centre, math.tau * shot.turn))
+                    view = stage.view(view.bound, camera, view.movie_times)
         image, in_view = draw(stage, view, background)
         has_geometry |= bool(view.draws)
         can_show = can_show or in_view or any(each.can_show for each in view.draws)

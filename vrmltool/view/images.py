@@ -51,7 +51,7 @@ def forgiving() -> Iterator[None]:
         ImageFile.LOAD_TRUNCATED_IMAGES = kept
 
 
-def open_image(path: Path) -> Image.Image:
+def open_image(path: Path) -> ImageFile.ImageFile:
     """Only the header is read. The caller checks the size against our own limit, which stands in for Pillow's."""
     kept, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
@@ -74,6 +74,18 @@ def pixels_of(image: Image.Image) -> Pixels:
         else:
             pixels = np.asarray(image.convert(("L" if _is_grey(image) else "RGB") + "A" * image.has_transparency_data))
     return pixels.reshape(image.height, image.width, -1)[::-1]
+
+
+def remains_of(image: ImageFile.ImageFile) -> Pixels | None:
+    """Of a damaged image, while `forgiving`. None if all of it is the decoder's filling."""
+    interlaced = image.format == "GIF" and any(isinstance(tile.args, tuple) and tile.args[1] for tile in image.tile)
+    pixels = pixels_of(image)[::-1]
+    if (pixels == pixels[0, 0]).all():
+        return None
+    if interlaced and len(pixels) > 1:  # the odd rows come last; a row that did not come repeats the one above it
+        came = (pixels != pixels[1::2][-1, -1]).any(axis=(1, 2))
+        pixels = pixels[np.maximum.accumulate(came * np.arange(len(pixels)))]
+    return pixels[::-1]
 
 
 def _is_grey(image: Image.Image) -> bool:

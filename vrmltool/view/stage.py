@@ -1,6 +1,7 @@
 """From a world and its bound nodes to a view."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -71,11 +72,22 @@ class Stage:
         self.textures = Textures(world.loader.resolver, self._sink, self._limits)
         self.locator = Locator(world.scene, self._limits)
         self._own_camera: Camera | None = None  # for when no viewpoint is bound, or none is heeded
+        self._at_rest = False
+        self._kept_walk: Walk | None = None
 
     @cached_property
     def is_still(self) -> bool:
         """Whether the world had no ROUTE when this was first asked."""
         return not any(scope.routes for scope in self.world.scene.scopes())
+
+    @contextmanager
+    def at_rest(self) -> Iterator[None]:
+        """The caller promises that the scene does not change within it, so one walk can serve several cameras."""
+        self._at_rest = True
+        try:
+            yield
+        finally:
+            self._at_rest, self._kept_walk = False, None
 
     def fix_framing(self, bound: Bound) -> None:
         """Choose our own camera from the scene as it is now. It then stays, so that what moves is seen to move."""
@@ -114,4 +126,7 @@ class Stage:
         return ObstacleWalk(self.meshes, self._sink, self._limits, camera).run(self.world.scene).draws
 
     def _walk(self, camera: Camera | None) -> Walk:
-        return Walk(self.meshes, self._sink, self._limits, camera).run(self.world.scene)
+        walk = self._kept_walk or Walk(self.meshes, self._sink, self._limits, camera).run(self.world.scene)
+        if self._at_rest and not walk.turning:
+            self._kept_walk = walk
+        return walk

@@ -139,14 +139,13 @@ class Textures:
         return self._images[real]
 
     def _remains(self, path: Path, place: Place[Source]) -> Texture | None:
-        from vrmltool.view.images import UnusableImage, forgiving, open_image, pixels_of
+        from vrmltool.view.images import UnusableImage, forgiving, open_image, remains_of
 
         if (real := path.resolve()) not in self._damaged:
             self._damaged[real] = None
             with suppress(UnusableImage), forgiving(), open_image(path) as image:
                 self._count(real, image.size, place)
-                pixels = pixels_of(image)
-                if (pixels != pixels[0, 0]).any():  # or all of it is the decoder's filling
+                if (pixels := remains_of(image)) is not None:
                     self._damaged[real] = Texture(pixels, path)
         return self._damaged[real]
 

@@ -47,7 +47,9 @@ def current() -> Iterator[None]:
 
 
 def start_early() -> None:
-    """On another thread, so that the driver is loaded while a world is read. `current` reports any failure."""
+    """Load the driver on another thread, while a world is read. It is left to `current` to report a failure."""
+    with suppress(Exception):
+        _egl_module()  # here, because an import on that thread would wait for this one at each file
 
     def start() -> None:
         with suppress(NoOpenGL), current():
@@ -63,7 +65,6 @@ def is_started() -> bool:
 
 @cache
 def _platform() -> Any:
-    os.environ["PYOPENGL_PLATFORM"] = "egl"
     try:
         platform = _egl_module().EGLPlatform(1, 1)
         platform.init_context()
@@ -78,8 +79,10 @@ def _platform() -> Any:
     return platform
 
 
+@cache
 def _egl_module() -> ModuleType:
     """pyrender.platforms.egl under another name: pyrender's own __init__ takes 0.7 s to load what we never use."""
+    os.environ["PYOPENGL_PLATFORM"] = "egl"
     pyrender = importlib.util.find_spec("pyrender")
     assert pyrender and pyrender.origin
     path = Path(pyrender.origin).parent / "platforms" / "__init__.py"
