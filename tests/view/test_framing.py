@@ -63,6 +63,12 @@ def test_before_a_vast_backdrop_a_cut_edge_is_put_up_with():
     assert not view_of(wide + box("900 900 1", "0 0 -30")).camera.framed
 
 
+def test_no_shape_is_left_out_of_the_picture_but_a_wall_behind_the_viewer():
+    pair = box("2 2 2") + box("1 1 1", "2 0 0")
+    assert view_of(pair + box("30 1 1", "0 10 0")).camera.framed
+    assert not view_of(pair + box("30 30 1", "0 0 15")).camera.framed
+
+
 def test_a_small_thing_that_moves_keeps_its_room():
     small = "DEF T " + box("1 1 1")
     assert view_of(small).camera.framed

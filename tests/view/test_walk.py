@@ -1,6 +1,5 @@
 import math
 
-import numpy as np
 import pytest
 
 from tests.support import codes, load
@@ -124,11 +123,3 @@ def test_the_locator_finds_each_place_and_follows_changes():
     names["T"].store("translation", (5.0, 0.0, 0.0))
     names["G"].store("children", [names["P"]])
     assert places() == [5, 2, 0]
-
-
-def test_the_camera_sees_boxes_within_its_pyramid():
-    camera = view_of(load(BOX)).camera
-    assert camera.sees_box(np.eye(4), (0, 0, 0), (1, 1, 1))
-    assert camera.sees_box(np.eye(4), (0, 4.6, 0), (1, 1, 0))  # the picture's edge is at 10 tan(pi/8) = 4.14
-    assert not camera.sees_box(np.eye(4), (0, 4.7, 0), (1, 1, 0))
-    assert not camera.sees_box(np.eye(4), (0, 0, 12), (1, 1, 1))

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -81,12 +81,6 @@ class Camera:
             planes[:4, 2] = self.spreads.repeat(2)
         in_world: Floats = planes @ self.from_world
         return in_world
-
-    def sees_box(self, matrix: Floats, centre: Any, size: Any) -> bool:
-        """Whether a box in the coordinate system `matrix` may be in view. It errs towards yes, as 6.54 allows."""
-        planes = self.planes() @ matrix
-        nearest = planes[:, :3] @ centre + planes[:, 3] - np.abs(planes[:, :3]) @ np.abs(size) / 2
-        return bool((nearest <= 0).all())
 
 
 def default_camera(size: tuple[int, int]) -> Camera:

@@ -42,6 +42,10 @@ def shows_well(camera: Camera, draws: Draws, still: bool) -> bool:
     planes = camera.planes()
     centres, edges = draws.boxes
     sizes = np.linalg.norm(edges, axis=(1, 2))
+    # Only scenery at the viewer's back may be missed altogether.
+    scenery = (centres @ planes[4, :3] + planes[4, 3] > 0) & (2 * sizes > lengths(centres - camera.position))
+    if not (draws.within(planes) | scenery).all():
+        return False
     whole = np.asarray((draws.spans(planes[:, :3])[1] + planes[:, 3] < 0).all(axis=1))
     # Before a vast backdrop, a few cut edges are better than standing back to take it all in.
     near = np.all(centres @ planes[:, :3].T + planes[:, 3] < 0, axis=1) & (sizes < np.linalg.norm(camera.position))
