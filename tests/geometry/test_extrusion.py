@@ -93,3 +93,7 @@ def test_texture_by_length_on_the_sides_and_by_the_larger_dimension_on_the_caps(
 @pytest.mark.parametrize("fields", ["spine []", "spine 0 0 0", "crossSection []", "crossSection 1 1"])
 def test_nothing_to_extrude(fields):
     assert built(f"Extrusion {{ {fields} }}") == (None, [], False)
+
+
+def test_a_cross_section_that_comes_back_the_way_it_went_has_no_caps():
+    assert extruded("crossSection [0 0, 3 0, 3 4, 3 0, 0 0]").area == pytest.approx(2 * (3 + 4))

@@ -29,7 +29,7 @@ def extrusion(node: Node, limits: Limits) -> Mesh | None:
     grid = (along % height * width)[:, None] + across % width
     # A cap's outline, as places in crossSection: the first faces back along the spine.
     wanted = [(0, across[:width][::-1])] * node["beginCap"] + [(-1, across[:width])] * node["endCap"]
-    caps = wanted if width > 2 else []
+    caps = wanted if wanted and width > 2 and not _retraces(section) else []
     corners = np.concatenate([_quads(grid), *(grid[ring, outline] for ring, outline in caps)])
     sizes = np.full((len(spine) - 1) * (len(section) - 1) + len(caps), 4, np.int32)
     sizes[len(sizes) - len(caps) :] = width
@@ -66,6 +66,13 @@ def _rings(node: Node) -> Floats:
 def _each(values: Floats, default: tuple[float, ...], count: int) -> Floats:
     """A value for each point of the spine. If there are too few, the last goes on."""
     return (values if len(values) else np.array((default,))).take(np.arange(count), axis=0, mode="clip")
+
+
+def _retraces(section: Floats) -> bool:
+    """Whether it comes back the way it went, as authors did to give a sheet two sides. It then encloses nothing."""
+    points = list(map(tuple, section.tolist()))
+    edges = set(zip(points, points[1:] + points[:1], strict=True))
+    return all((end, start) in edges for start, end in edges)
 
 
 def _meet(first: Floats, last: Floats) -> bool:
