@@ -6,7 +6,7 @@ import pytest
 import vrmltool
 from tests.support import SAMPLES, VRML97, write_world
 from vrmltool import CallError, Drag, Send, Waypoint, World
-from vrmltool.nodes import Box, Coordinate, PlaneSensor, PointSet, Shape, Transform
+from vrmltool.nodes import Appearance, Box, Coordinate, Material, PlaneSensor, PointSet, Shape, TimeSensor, Transform
 
 
 def box():
@@ -89,3 +89,31 @@ def test_a_running_script_sees_its_fields_changed():
         world["S"].list[0] = 100
         simulation.send("S", "go", True)
         assert simulation.value("S.out") == 112
+
+
+def test_a_helper_leaves_alone_the_shapes_that_a_program_has_given_the_same_look():
+    material = Material()
+    first, second = (Shape(appearance=Appearance(material=material)) for _ in range(2))
+    third = Shape(appearance=second.appearance)
+    first.set_color((1, 0, 0))
+    third.set_color((0, 0, 1))
+    assert [each.get_color() for each in (first, second, third)] == [(1, 0, 0), (0.8, 0.8, 0.8), (0, 0, 1)]
+    own = Material()
+    Shape(appearance=Appearance(material=own)).set_color((0, 1, 0))
+    assert own.diffuseColor == (0, 1, 0)
+
+
+def test_each_copy_has_the_limits_to_itself():
+    code = "for (i = 0; i < 30; i++) Browser.createVrmlFromString('Group { }');"
+    world = vrmltool.loads(f'{VRML97}Script {{ url "javascript: {code}" }}', limits=vrmltool.Limits(copies=100))
+    for _ in range(2):
+        vrmltool.simulate(world.copy()).close()
+    assert world.diagnostics == []
+
+
+def test_the_timestamp_starts_a_timer():
+    with vrmltool.simulate(World(TimeSensor("Clock", cycleInterval=2))) as simulation:
+        simulation.advance(1)
+        simulation.send("Clock", "startTime", simulation.timestamp)
+        simulation.advance(1.5)
+        assert simulation.value("Clock.fraction_changed") == 0.25

@@ -1,7 +1,7 @@
 """Node types and Scripts written in Python."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vrmltool.diagnostics import Sink, printable
 from vrmltool.scene import Node, Prototype, new_node
@@ -51,20 +51,28 @@ def script_type(interface: str) -> Callable[[type[Written]], Callable[..., Node]
         for spec in fields:
             if not spec.receives:
                 setattr(written, spec.name, _attribute(spec))
-        return _add(written.__name__, ScriptType(lambda node, browser: _Engine(written(node, browser)), *fields))
+        return _add(written.__name__, ScriptType(lambda node, browser: _Engine(written, node, browser), *fields))
 
     return register
 
 
-class PythonScript:
+if TYPE_CHECKING:
+    # `script_type` puts a node class in the place of the written one, and type checkers overlook a class's decorators.
+    class _Decorated(Node):
+        def __init__(self, name: str | None = None, **fields: Any) -> None: ...
+        def __getattr__(self, name: str) -> Any: ...
+else:
+    _Decorated = object
+
+
+class PythonScript(_Decorated):
     """The code of a Script. Each eventIn calls the method of its name, with the value and the timestamp.
 
     Fields are attributes, and assigning to an eventOut sends it.
     """
 
-    def __init__(self, node: Node, browser: Browser) -> None:
-        self.node = node
-        self.browser = browser
+    node: Node
+    browser: Browser
 
     def initialize(self, timestamp: float) -> None:
         """Called once, before any event."""
@@ -79,8 +87,9 @@ class PythonScript:
 class _Engine(ScriptEngine):
     """As with any Script, an error is a diagnostic and the world goes on."""
 
-    def __init__(self, script: PythonScript) -> None:
-        self._script = script
+    def __init__(self, written: type[PythonScript], node: Node, browser: Browser) -> None:
+        self._script = script = written()
+        script.node, script.browser = node, browser
 
     def initialize(self, timestamp: float) -> None:
         self._call("initialize", timestamp)

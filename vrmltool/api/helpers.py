@@ -1,7 +1,7 @@
 """Sony's conveniences for Transform and Shape, from its 1996 proposal for a Java API."""
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from vrmltool.geometry.transforms import (
 from vrmltool.scene import Node, new_node
 from vrmltool.scene.classes import assign
 from vrmltool.scene.coercion import coerce
+from vrmltool.scene.node import NO_FILE
 from vrmltool.schema import VRML97
 
 Colour = Literal["diffuse", "emissive", "specular"]
@@ -49,7 +50,19 @@ class TransformHelpers(Node):
         self.translate(before - transform_points(transform_matrix(self), pivot))
 
 
-class ShapeHelpers(Node):
+class CountingHolder(Node):
+    """Notes when it is given a node that may have a holder already. The World counts those of a file."""
+
+    __slots__ = ()
+
+    def store(self, name: str, value: Any) -> None:
+        if isinstance(value, Node) and value is not self.values.get(name):
+            is_new = value.notes is None and value.file is NO_FILE
+            value.annotate().holders += not is_new
+        super().store(name, value)
+
+
+class ShapeHelpers(CountingHolder):
     """A change is to this Shape alone: an Appearance or a Material that it shares with others is copied first."""
 
     __slots__ = ()

@@ -49,6 +49,11 @@ class Simulation:
         """Seconds since load."""
         return self._running.time
 
+    @property
+    def timestamp(self) -> float:
+        """Now, as an SFTime: what to send to a startTime."""
+        return self._running.timestamp
+
     def advance(self, time: float) -> None:
         """Run to a time."""
         with self._up_to_date() as running:

@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -116,7 +117,9 @@ class World:
 
     def copy(self) -> "World":
         loaded = self._settled()
-        return World._around(replace(loaded, scene=copy_scene(loaded.scene)))
+        loader = copy(loaded.loader)
+        loader.expander = copy(loader.expander)  # or the nodes made in each run would add up to the limit
+        return World._around(replace(loaded, scene=copy_scene(loaded.scene), loader=loader))
 
     def dumps(self) -> str:
         """The world as VRML97, in the canonical layout and with its comments."""
@@ -176,5 +179,5 @@ def _notice_arrays(node: Node) -> None:
 
 def _count_holders(nodes: Iterable[Node]) -> None:
     for part, holders in Counter(each for node in nodes for each in node.held()).items():
-        if holders > 1:
+        if holders > (part.notes.holders if part.notes else 1):
             part.annotate().holders = holders
