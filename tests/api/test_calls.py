@@ -117,3 +117,8 @@ def test_the_timestamp_starts_a_timer():
         simulation.send("Clock", "startTime", simulation.timestamp)
         simulation.advance(1.5)
         assert simulation.value("Clock.fraction_changed") == 0.25
+
+
+def test_a_file_with_misplaced_nodes_is_loaded_and_saved():
+    world = vrmltool.loads(VRML97 + "AudioClip { } Group { children Box { } }")
+    assert [word in world.copy().dumps() for word in ("AudioClip", "Box")] == [True, True]

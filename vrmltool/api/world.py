@@ -22,7 +22,7 @@ from vrmltool.scene.copying import copy_scene
 from vrmltool.scene.graph import check_graph
 from vrmltool.scene.node import NO_FILE, Found, reachable
 from vrmltool.scene.writer import to_document
-from vrmltool.schema import Dialect
+from vrmltool.schema import Dialect, FieldSpec
 from vrmltool.simulation.browser import route
 from vrmltool.source.limits import tree_work
 from vrmltool.source.writing import packed_for, refuse_overwriting, write_bytes
@@ -48,7 +48,7 @@ class World:
     def __init__(self, nodes: Node | Iterable[Node] = ()) -> None:
         self._world = loading.World(Scene(), NO_FILE, Dialect.VRML97, loading.Loader(None, Sink()))
         self._followed: dict[Node, tuple[str, ...]] = {}  # the URLs from which each Inline was loaded
-        self.add(*coerce(nodes, ROOTS))
+        self.add(*([nodes] if isinstance(nodes, Node) else nodes))
 
     def __repr__(self) -> str:
         return f"<World of {len(self.roots)} roots, from {self._world.source.name}>"
@@ -104,7 +104,8 @@ class World:
     def add(self, *parts: "Node | World") -> None:
         """Add root nodes. A World gives its roots and its routes."""
         nodes = [node for part in parts for node in (part.roots if isinstance(part, World) else [part])]
-        self.roots.extend(coerce(nodes, ROOTS))
+        _check_new(nodes, ROOTS)
+        self.roots.extend(nodes)
         self.routes.extend([each for part in parts if isinstance(part, World) for each in part.routes])
         _count_holders(reachable(nodes, _held))
 
@@ -141,7 +142,8 @@ class World:
         """The world as the layers below need it, after whatever the program has done to its nodes."""
         world = self._world
         scene, loader = world.scene, world.loader
-        present = reachable(coerce(scene.roots, ROOTS), _held)
+        _check_new(scene.roots, ROOTS)
+        present = reachable(scene.roots, _held)
         with tree_work(loader.limits), warning_of_losses(loader.sink):
             for node in present:
                 if node.file is NO_FILE:
@@ -159,12 +161,16 @@ class World:
         return world
 
 
+def _check_new(nodes: list[Node], spec: FieldSpec) -> None:
+    """What a program has put into a list has to fit. A file's own slips are left to validate."""
+    if new := [each for each in nodes if getattr(each, "file", NO_FILE) is NO_FILE]:
+        coerce(new, spec)
+
+
 def _held(node: Node) -> list[Node]:
-    """`Node.held`, with a check of what a program has put into its lists. A file's own slips are left to validate."""
     for name in node.kind.node_fields:
-        value = node.values.get(name)
-        if isinstance(value, list) and (new := [each for each in value if getattr(each, "file", NO_FILE) is NO_FILE]):
-            coerce(new, node.kind.fields[name])
+        if isinstance(value := node.values.get(name), list):
+            _check_new(value, node.kind.fields[name])
     return node.held()
 
 
