@@ -120,5 +120,7 @@ def test_the_timestamp_starts_a_timer():
 
 
 def test_a_file_with_misplaced_nodes_is_loaded_and_saved():
-    world = vrmltool.loads(VRML97 + "AudioClip { } Group { children Box { } }")
+    with pytest.warns(vrmltool.LossWarning) as warned:
+        world = vrmltool.loads(VRML97 + "AudioClip { } Group { children Box { } }")
+    assert {each.filename for each in warned} == {__file__}
     assert [word in world.copy().dumps() for word in ("AudioClip", "Box")] == [True, True]

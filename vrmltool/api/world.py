@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
+from inspect import currentframe
 from os import PathLike
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
 import numpy as np
@@ -39,7 +41,13 @@ def warning_of_losses(sink: Sink) -> Iterator[None]:
     yield
     for diagnostic in sink.diagnostics:
         if diagnostic.lost and diagnostic not in known:
-            warnings.warn(str(diagnostic), LossWarning, stacklevel=4)
+            warnings.warn(str(diagnostic), LossWarning, stacklevel=_callers_level())
+
+
+def _callers_level() -> int:
+    """So that a warning points at the program's line."""
+    packages = (frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in walk_stack(currentframe()))
+    return next((level for level, name in enumerate(packages) if name not in ("vrmltool", "contextlib")), 1)
 
 
 class World:
