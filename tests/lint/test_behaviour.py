@@ -120,3 +120,13 @@ def test_an_anchor_to_a_name_that_two_viewpoints_have():
 
 def test_a_program_in_another_language_is_not_taken_for_a_file():
     assert codes('Script { url "perl_tjl: start => sub { 1 }" }') == []
+
+
+def test_a_node_has_to_fit_the_field_that_is_passes_it_to():
+    prototypes = (
+        "PROTO Inner [ field SFNode form NULL ] { Shape { geometry IS form } }\n"
+        "PROTO Outer [ field SFNode part NULL ] { Inner { form IS part } }\n"
+    )
+    (diagnostic,) = found(prototypes + "Outer { part Material { } }")
+    assert (diagnostic.code, diagnostic.location.line, marked(diagnostic)) == ("misplaced-node", 4, "part")
+    assert codes(prototypes + "Outer { part Box { } } Outer { }") == []

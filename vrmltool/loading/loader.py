@@ -9,10 +9,11 @@ from vrmltool.diagnostics import Code, Place, Severity, Sink, WorldError, did_yo
 from vrmltool.loading.libraries import Declared, Library
 from vrmltool.loading.links import MISSING_FILE, report_missing, targets
 from vrmltool.scene import Node, Prototype, Scene
-from vrmltool.scene.builder import ANY_NODES, ROOTS, build
+from vrmltool.scene.builder import ANY_NODES, build
 from vrmltool.scene.codes import RECURSION
 from vrmltool.scene.graph import check_graph
 from vrmltool.scene.instances import Expander
+from vrmltool.scene.placing import ROOTS
 from vrmltool.schema import VRML97, Dialect, FieldSpec
 from vrmltool.source.folders import STDIN
 from vrmltool.source.limits import LIMIT, tree_work

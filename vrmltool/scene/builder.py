@@ -11,10 +11,11 @@ from vrmltool.scene.classes import new_node
 from vrmltool.scene.instances import Expander
 from vrmltool.scene.interfaces import Interfaces, counterpart
 from vrmltool.scene.node import Node, Origin, Prototype, Scene
+from vrmltool.scene.placing import ROOTS, check_passed_nodes, report_misplaced
 from vrmltool.scene.scope import Scope
 from vrmltool.scene.self_described import DESCRIPTION_FIELDS, described_type
 from vrmltool.scene.spelling import Spelling
-from vrmltool.schema import CHILD, VRML97, Access, Dialect, Element, FieldSpec, NodeType
+from vrmltool.schema import VRML97, Access, Dialect, Element, FieldSpec, NodeType
 from vrmltool.schema.fields import MFNode, MFString, SFNode, declare
 from vrmltool.source.limits import Limits, tree_work
 from vrmltool.source.text import Source
@@ -25,7 +26,6 @@ from vrmltool.syntax.values import UNREAD, WRONG_VALUE, ValueFault, decode, mism
 FindDefinition = Callable[[Prototype, tuple[str, ...]], Prototype | None]
 
 SCRIPT = VRML97["Script"]
-ROOTS = declare(Access.FIELD, MFNode, "the root", accepts=CHILD)
 ANY_NODES = declare(Access.FIELD, MFNode, "nodes")
 PLAIN_VALUES = (tree.Numbers, tree.String, tree.Word, tree.Flags, tree.List)
 SMALL_NODE = 400  # characters
@@ -125,6 +125,7 @@ class _Builder:
             syntax.items = tree.FORGOTTEN
         elif isinstance(kind, Prototype) and scope.prototype is None:
             self._expander.expand(node)
+            check_passed_nodes(node, self._sink)
         return node
 
     def _special_type(self, syntax: tree.Node) -> NodeType:
@@ -315,18 +316,7 @@ class _Builder:
     def _placed(self, node: Node, spec: FieldSpec, item: tree.Item) -> Node:
         kind = node.kind
         if kind.role != spec.accepts and not kind.fits(spec.accepts):
-            where = "at the root" if spec is ROOTS else f"in {quoted(spec.name)}"
-            homes = [
-                f"{owner.name}.{each.name}"
-                for owner in VRML97.values()
-                for each in owner.fields.values()
-                if each.holds_nodes and each.accepts != CHILD and kind.fits(each.accepts)
-            ]
-            hint = f"it belongs in {' or '.join(homes[:2])}" if homes else f"that field takes {spec.accepts} nodes"
-            message = f"{quoted(kind.name)} cannot stand {where}"
-            # A definition parked among children for later USE draws nothing by itself.
-            lost = not (node.name and spec.accepts == CHILD and kind.role != "geometry")
-            self._sink.report(codes.MISPLACED_NODE, self._at(item), message, hint=hint, lost=lost)
+            report_misplaced(node, spec, self._at(item), self._sink)
         return node
 
     def _use(self, use: tree.Use) -> Node | None:

@@ -1,0 +1,37 @@
+"""Nodes in fields that do not take their type."""
+
+from vrmltool.diagnostics import Place, Sink, quoted
+from vrmltool.scene.codes import MISPLACED_NODE
+from vrmltool.scene.node import Node
+from vrmltool.schema import CHILD, VRML97, Access, FieldSpec
+from vrmltool.schema.fields import MFNode, declare
+from vrmltool.schema.vrml97 import GEOMETRY
+from vrmltool.source.text import Source
+
+ROOTS = declare(Access.FIELD, MFNode, "the root", accepts=CHILD)
+
+
+def report_misplaced(node: Node, spec: FieldSpec, place: Place[Source], sink: Sink, route: str = "") -> None:
+    kind = node.kind
+    where = "at the root" if spec is ROOTS else f"in {quoted(spec.name)}"
+    homes = [
+        f"{owner.name}.{each.name}"
+        for owner in VRML97.values()
+        for each in owner.fields.values()
+        if each.holds_nodes and each.accepts != CHILD and kind.fits(each.accepts)
+    ]
+    hint = f"it belongs in {' or '.join(homes[:2])}" if homes else f"that field takes {spec.accepts} nodes"
+    # A definition parked among children for later USE draws nothing by itself.
+    lost = not (node.name and spec.accepts == CHILD and kind.role != GEOMETRY)
+    sink.report(MISPLACED_NODE, place, f"{quoted(kind.name)} cannot stand {where}{route}", hint=hint, lost=lost)
+
+
+def check_passed_nodes(instance: Node, sink: Sink) -> None:
+    """A PROTO's own fields take any node, but not those that IS passes it on to."""
+    for scope in instance.inner.scopes() if instance.inner else ():
+        for _, holder, field in scope.value_links:
+            spec = holder.kind.fields[field]
+            if spec.accepts and (value := holder[field]):
+                nodes = value if spec.type.many else [value]
+                if stray := next((each for each in nodes if not each.kind.fits(spec.accepts)), None):
+                    report_misplaced(stray, spec, holder.place(field), sink, ", where IS puts it")
