@@ -1,15 +1,19 @@
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import VRML1, VRML97, with_header
 from vrmltool.diagnostics import Sink
+from vrmltool.schema.fields import MFInt32
 from vrmltool.source.limits import Limits
 from vrmltool.source.text import Source
+from vrmltool.syntax import tree
 from vrmltool.syntax.parser import parse
 from vrmltool.syntax.printer import format_document
 from vrmltool.syntax.reformat import fingerprint
+from vrmltool.syntax.rows import RowStyle, lay_out
 
 
 def parsed(text):
@@ -140,3 +144,10 @@ def test_printing_keeps_tree_and_comments_and_is_idempotent(world, random):
     once = format_document(document, Limits())
     assert fingerprint(parsed(once)) == fingerprint(document)
     assert printed(once) == once
+
+
+@pytest.mark.parametrize("markers", [1, 2, 3, 4])
+def test_every_marker_ends_a_row(markers):
+    run = tree.Numbers.of("-1  0,1\t-12 " + "-1 " * markers + "-10 4")
+    rows = ["-1", "0 1 -12 -1", *["-1"] * (markers - 1), "-10 4"]
+    assert lay_out(run, RowStyle.of(MFInt32, vrml1=False), "") == ",\n".join(rows)

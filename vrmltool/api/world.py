@@ -18,11 +18,11 @@ from vrmltool import loading
 from vrmltool.api import standard as _classes  # noqa: F401 - before any node is made, so that each has its helpers
 from vrmltool.diagnostics import Diagnostic, Sink, did_you_mean
 from vrmltool.scene import Node, Prototype, Route, Scene
-from vrmltool.scene.builder import ROOTS
 from vrmltool.scene.coercion import coerce
 from vrmltool.scene.copying import copy_scene
 from vrmltool.scene.graph import check_graph
 from vrmltool.scene.node import NO_FILE, Found, reachable
+from vrmltool.scene.placing import ROOTS
 from vrmltool.scene.writer import to_document
 from vrmltool.schema import Dialect, FieldSpec
 from vrmltool.simulation.browser import route

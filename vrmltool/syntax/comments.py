@@ -64,7 +64,7 @@ class Comments:
         self._collect(container.items)
 
     def _is_placed(self, item: tree.Item) -> bool:
-        return item.text is self._text if isinstance(item, tree.Numbers) else item.start != tree.NOWHERE
+        return item.text is self._text if type(item) is tree.Numbers else item.start != tree.NOWHERE
 
     def _assign(self, comments: list[tree.Word]) -> None:
         anchors, ahead = self._anchors, 0

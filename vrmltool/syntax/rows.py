@@ -13,7 +13,6 @@ from vrmltool.syntax.numbers import COMMENT, TO_SPACES, pieces
 
 SCALARS_PER_ROW = 8
 LONGEST_FACE_ROW = 16
-END_OF_FACE = re.compile(" -1(?= )")
 BLANKS = " \t"  # not all that Unicode calls blank: under a wrong guess of the encoding, those are letters
 
 
@@ -54,8 +53,8 @@ class RowStyle:
         kept = characters != ord(" ")
         kept[:-1] |= kept[1:].copy()  # and one space before each number
         text = characters[kept].tobytes().decode() + " "
-        text = END_OF_FACE.sub(" -1\n", text)
-        *faces, rest = text[1:].replace(" ", self.between).split(f"\n{self.between}")
+        text = text.replace(" -1 ", " -1\n").replace("\n-1 ", "\n-1\n")  # the second, for markers in a row
+        *faces, rest = text[1:].replace(" ", self.between).split("\n")
         if faces and max(map(len, faces)) > 2 * self.width:
             faces = [row for face in faces for row in self._wrapped(face)]
         return faces, rest

@@ -13,6 +13,7 @@ from vrmltool.upgrading.walk import INITIAL, State
 
 UNIT_SLACK = 1e-2
 FACES_SAMPLED = 15
+FIRST_CORNERS = np.arange(3)
 
 
 class Vertices:
@@ -86,8 +87,9 @@ def winds_against(state: State, runs: Runs, normals: Bound) -> bool:
     """
     sample = slice(None, None, len(runs) // FACES_SAMPLED + 1)
     starts = runs.starts[sample]
-    corners: Indices = runs.index.take(starts[:, None] + (0, 1, 2), mode="clip")
+    corners: Indices = runs.index.take(starts[:, None] + FIRST_CORNERS, mode="clip")
     points = state["Coordinate3"]["point"].take(corners, axis=0, mode="clip")
-    points -= points[:, :1].copy()
+    points = points - points[:, :1]
     points[:, 0] = state["Normal"]["vector"][normals.entries[starts if normals.per_vertex else sample]]
-    return bool(np.sign(np.linalg.det(points)).sum() < 0)
+    volumes = np.linalg.det(points)
+    return bool(np.count_nonzero(volumes < 0) > np.count_nonzero(volumes > 0))
