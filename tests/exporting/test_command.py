@@ -120,3 +120,11 @@ def test_obj_has_parts_and_materials(tmp_path):
 def test_obj_on_stdout_names_no_file_of_materials():
     text = vrml("export", "-", "-o", "-", "--format", "obj", stdin=f"#VRML V2.0 utf8\nDEF Part {BOX}").stdout
     assert ("o Part" in text, "mtl" in text) == (True, False)
+
+
+def test_another_programs_material_file_is_left_alone(tmp_path):
+    shape = "Shape { appearance Appearance { material Material { } } geometry Box { } }"
+    call = ("export", write_world(tmp_path / "a.wrl", shape), "-o", tmp_path / "a.obj")
+    assert [vrml(*call).exit_code for _ in range(2)] == [0, 0]
+    (tmp_path / "a.mtl").write_text("newmtl theirs")
+    assert (vrml(*call).exit_code, (tmp_path / "a.mtl").read_text()) == (2, "newmtl theirs")

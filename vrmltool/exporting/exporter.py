@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vrmltool.diagnostics import CallError
+from vrmltool.diagnostics import CallError, printable
 from vrmltool.exporting.codes import NOT_EXPORTED, Omissions
 from vrmltool.exporting.formats import format_for
 from vrmltool.exporting.gltf.writer import Progress, glb
 from vrmltool.exporting.names import instance_names
-from vrmltool.exporting.wavefront import library_name, with_parts
+from vrmltool.exporting.wavefront import is_our_library, library_name, with_parts
 from vrmltool.loading import World
 from vrmltool.scripting import simulate
 from vrmltool.simulation import RunOptions
@@ -28,7 +28,8 @@ def export(
     library = output.with_name(library_name(output.stem)) if beside else None
     data, materials = _files(world, kind, run, progress, library.name if library and library != output else None)
     if library and materials:
-        refuse_overwriting(library, world.source.path)
+        if library.is_file() and not is_our_library(library):  # the user named only the .obj
+            raise CallError(f"{printable(str(library))} was not made by vrmltool and is not overwritten")
         write_bytes(library, materials)
     write_bytes(output, data)
 

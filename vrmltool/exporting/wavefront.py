@@ -7,6 +7,7 @@ faces of one mesh.
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from vrmltool.scene import Node
 from vrmltool.view import Draw, Draws, Placement
 
 NOT_IN_A_NAME = re.compile(r"[^\w.+-]")  # a blank would end it, a backslash join lines, and # start a comment
+LIBRARY_START = b"# Made by vrmltool\n\n"
 HIGHEST_EXPONENT = 128  # of VRML's lighting, at shininess 1
 
 
@@ -42,7 +44,13 @@ def with_parts(obj: bytes, draws: Draws, names: Mapping[Node, str], library: str
                 materials[look] = _unique(_material_name(draw), counts)
             heading += f"usemtl {materials[look]}\n"
         pieces += [heading.encode(), faces[start:end]]
-    return b"".join(pieces), "".join(map(_material, materials.values(), materials)).encode() if coloured else None
+    text = "".join(map(_material, materials.values(), materials))
+    return b"".join(pieces), LIBRARY_START + text.encode() if coloured else None
+
+
+def is_our_library(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(LIBRARY_START)) == LIBRARY_START
 
 
 def _parts(draws: Draws, names: Mapping[Node, str]) -> Iterator[str | None]:
