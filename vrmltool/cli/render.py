@@ -72,8 +72,7 @@ def command(
     if path.is_dir():
         _render_folder(path, job, jobs)
         return
-    context.start_early()
-    with reporting() as sink:
+    with context.starting(), reporting() as sink:
         job.render(path, job.destination(name_of(path)), sink, with_progress)
 
 

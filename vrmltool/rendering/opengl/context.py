@@ -46,7 +46,8 @@ def current() -> Iterator[None]:
             EGL.eglMakeCurrent(EGL.eglGetCurrentDisplay(), EGL.EGL_NO_SURFACE, EGL.EGL_NO_SURFACE, EGL.EGL_NO_CONTEXT)
 
 
-def start_early() -> None:
+@contextmanager
+def starting() -> Iterator[None]:
     """Load the driver on another thread, while a world is read. It is left to `current` to report a failure."""
     with suppress(Exception):
         _egl_module()  # here, because an import on that thread would wait for this one at each file
@@ -55,7 +56,12 @@ def start_early() -> None:
         with suppress(NoOpenGL), current():
             pass
 
-    threading.Thread(target=start).start()
+    thread = threading.Thread(target=start)
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
 
 
 def is_started() -> bool:
