@@ -151,3 +151,12 @@ def test_every_marker_ends_a_row(markers):
     run = tree.Numbers.of("-1  0,1\t-12 " + "-1 " * markers + "-10 4")
     rows = ["-1", "0 1 -12 -1", *["-1"] * (markers - 1), "-10 4"]
     assert lay_out(run, RowStyle.of(MFInt32, vrml1=False), "") == ",\n".join(rows)
+
+
+@pytest.mark.parametrize("word", ["repeatS", "e", "/", "1ee"])
+def test_a_stray_word_is_the_same_item_in_a_long_list_as_in_a_short_one(word):
+    def kinds(count):
+        source = Source("test.wrl", f"#VRML V2.0 utf8\nColor {{ color [ {'1e-1 ' * count}{word} 1 ] }}")
+        return [type(item) for item in tree.walk(parse(source, Sink(), Limits()).items)]
+
+    assert kinds(100) == kinds(3)

@@ -47,3 +47,15 @@ def test_the_output_names_the_encoding_that_its_strings_were_read_in(tmp_path):
     text = upgraded_text(path, Sink(), ReadOptions(encoding="cp1251"))
     assert "# upgrade: the original's text was read as cp1251" in text
     assert '"Дом"' in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Odd { children Cube { } }",
+        "Cube { fields [ SFFloat children ] children 1 }",
+        "Odd { fields [ SFNode children ] children Cube { } }",
+    ],
+)
+def test_a_field_named_children_loses_no_shape(text):
+    assert len(Upgrade(text).all("Box")) == 1

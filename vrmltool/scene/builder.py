@@ -418,6 +418,7 @@ def _unknown_type(syntax: tree.Node) -> NodeType:
         if isinstance(item, tree.Field) and item.value
         if any(isinstance(each, tree.Node | tree.Use) for each in _entries(item.value))
     ]
-    if not fields and any(isinstance(item, tree.Node | tree.Use) for item in syntax.items):
-        fields = [replace(ANY_NODES, name="children")]
+    has_bare_nodes = not fields and any(isinstance(item, tree.Node | tree.Use) for item in syntax.items)
+    if has_bare_nodes or any(spec.name == "children" for spec in fields):
+        fields.append(replace(ANY_NODES, name="children"))  # always a list, as the walks of VRML 1.0 expect
     return NodeType(syntax.type, None, *fields)

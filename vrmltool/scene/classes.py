@@ -36,6 +36,8 @@ def class_of(kind: NodeType) -> type[Node]:
     if kind.node_class is None:
 
         def construct(_: type, name: str | None = None, **fields: Any) -> Node:
+            if not isinstance(name, str | None):
+                raise TypeError(f"the first argument of {kind.name} is its DEF name; give fields by their names")
             node = new_node(kind, {}, name=name)
             for field, value in fields.items():
                 assign(node, field, value)

@@ -1,12 +1,14 @@
 """Python values to field values, checked. For values that do not come from a file."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from vrmltool.scene.node import Node
 from vrmltool.schema import Element, FieldSpec, FieldType, Image
+from vrmltool.schema.fields import INDEX
 from vrmltool.syntax.numbers import INT32_HIGH, INT32_LOW
 from vrmltool.syntax.values import expectation
 
@@ -20,6 +22,10 @@ def coerce(value: Any, spec: FieldSpec) -> Any:
         result = _converted(value, kind)
     except (TypeError, ValueError, OverflowError):
         raise TypeError(f"{spec.name} is {kind.name} and takes {expectation(kind)}, not {value!r:.80}") from None
+    if kind.element is Element.IMAGE:
+        return _checked_image(result)
+    if spec.range is INDEX and np.ndim(value) > 1 and len(result) and (np.asarray(value)[..., -1] != -1).any():
+        raise ValueError(f"{spec.name} is one list, so its rows would run together: end each row with -1")
     if kind.element in (Element.INT, Element.FLOAT):
         numbers = np.asarray(result, dtype=float)
         if not np.isfinite(numbers).all():
@@ -32,6 +38,15 @@ def coerce(value: Any, spec: FieldSpec) -> Any:
         if isinstance(each, str) and spec.choices and each and each not in spec.choices:
             raise ValueError(f"{spec.name} must be one of {', '.join(spec.choices)}, not {each!r}")
     return result
+
+
+def _checked_image(image: Image) -> Image:
+    pixels, count = np.ravel(image.pixels), image.width * image.height
+    if min(image.width, image.height) < 0 or not bool(count) <= image.components <= 4 or len(pixels) != count:
+        raise ValueError("an image has 1 to 4 components, and one number for each of its width times height pixels")
+    if count and (pixels.dtype.kind not in "iu" or pixels.min() < 0 or pixels.max() >= 256**image.components):
+        raise ValueError("a pixel is an integer with one byte for each component")
+    return replace(image, pixels=pixels.astype(np.uint32, copy=False))
 
 
 def _converted(value: Any, kind: FieldType) -> Any:

@@ -18,7 +18,7 @@ def described_type(node: tree.Node) -> NodeType | None:
     specs: list[FieldSpec] = [
         declare(Access.FIELD, VRML1_TYPES[kind], name)
         for kind, name in zip(words[::2], words[1::2], strict=False)
-        if kind in VRML1_TYPES
+        if kind in VRML1_TYPES and name != CHILDREN.name
     ]
     known = {**INVENTOR_NODES, **VRML1}
     base = next((known[name] for name in (node.type, *_words(given.get("isA"))) if name in known), None)

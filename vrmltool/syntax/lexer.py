@@ -10,6 +10,7 @@ from vrmltool.schema import Dialect
 from vrmltool.source.reading import ENCODING
 from vrmltool.syntax import tree
 from vrmltool.syntax.damage import SYNTAX, UNBALANCED, Damage
+from vrmltool.syntax.numbers import is_plain_run
 from vrmltool.syntax.patterns import COMMENT, END_OF_WORD, GAP, NAME, NAME_CHAR, NUMBERS, STRING
 
 Token: TypeAlias = tuple[str, Any]  # a closing mark's value is the offset after it
@@ -119,14 +120,14 @@ class Lexer:
                         break
 
     def _long_run(self, after_bracket: int) -> tree.Numbers | None:
-        """A long list of numbers, found by searching for marks, which is ten times as fast as matching digits."""
+        """A long list of numbers. Searching for its bracket is many times as fast as matching its digits."""
         text = self._text
         start = LONG_RUN_START.match(text, after_bracket)
         if start is None:
             return None
         next_list = text.find("[", after_bracket)
         end = text.find("]", after_bracket, len(text) if next_list < 0 else next_list)
-        if end < 0 or any(text.find(mark, after_bracket, end) >= 0 for mark in '{}#"'):
+        if end < 0 or not is_plain_run(text, after_bracket, end):
             return None
         self._position = end
         return tree.Numbers(self._document.source.text, start.start(1), end)

@@ -19,6 +19,8 @@ COMMENT = re.compile(patterns.COMMENT)
 NUMBER_OR_COMMENT = re.compile(rf"(?:[^ \t\r\n,#]++|#{patterns.AFTER_MARK_OF_NAN})++|{patterns.COMMENT}")
 SEPARATOR = re.compile(r"[ \t\r\n,]")
 TO_SPACES = bytes.maketrans(b",\t\r\n", b"    ")
+_CLASSES = {**dict.fromkeys(b"0123456789.", b"0"), **dict.fromkeys(b"+-, \t\r\n", b" "), **dict.fromkeys(b"eE", b"e")}
+TO_CLASSES = b"".join(_CLASSES.get(byte, b"?") for byte in range(256))
 HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
 OCTAL = re.compile(r"[-+]?0[0-7]+")
 NOT_OCTAL = re.compile(r"[-+]?0[0-7]*[89]\d*")
@@ -45,6 +47,15 @@ class Reading:
     integer: bool
     octal: bool = False
     high: float = LARGEST_FLOAT
+
+
+def is_plain_run(text: str, start: int, end: int) -> bool:
+    """Whether the text is all decimal numbers and blanks, so that patterns.NUMBERS would take the whole of it."""
+    for at in range(start, end, PIECE):
+        classes = text[at : min(end, at + PIECE + 1)].encode().translate(TO_CLASSES)
+        if b"?" in classes or (b"e" in classes and (b" e" in classes or b"ee" in classes)):
+            return False
+    return True
 
 
 def spellings(run: tree.Numbers) -> Iterator[re.Match[str]]:
