@@ -1,7 +1,13 @@
+import warnings
+
 import pytest
 
 from tests.fuzz.mutations import failure, seeds
+from tests.support import load
+from vrmltool.diagnostics import Sink
+from vrmltool.geometry import Meshes
 from vrmltool.schema import VRML1, VRML97
+from vrmltool.source.limits import Limits
 
 
 @pytest.mark.parametrize("first", range(0, 600, 200))
@@ -12,3 +18,10 @@ def test_mutated_worlds_bring_no_traceback(first):
 def test_the_seeds_use_every_node():
     words = {token for group in seeds() for tokens in group for token in tokens}
     assert {*VRML1, *VRML97} - words == set()
+
+
+def test_a_face_as_wide_as_floats_allow():
+    points = "coord Coordinate { point [ -3e38 0 0, 3e38 0 0, 0 1 0 ] }"
+    with warnings.catch_warnings(action="error"):
+        mesh = Meshes(Sink(), Limits()).of(load(f"IndexedFaceSet {{ {points} coordIndex [ 0 1 2 ] }}").scene.roots[0])
+        assert mesh.tex_coords.values[:, 0].tolist() == [0, 1, 0.5]

@@ -114,7 +114,7 @@ def _box_mapping(points: Floats) -> Floats:
     """s along the longest side of the box and t along the next, to the same scale (6.23)."""
     low, high = box_of(points)
     # Rounding in `high - low` must not break a tie that the author's numbers make.
-    sides = (high - low).astype(np.float32)
+    sides = ((high - low) / 2).astype(np.float32)  # halved, as a side may be twice the largest coordinate
     axes = (-sides).argsort(kind="stable")[:2]
     mapped: Floats = (points[:, axes] - low[axes]) / ((high - low)[axes[0]] or 1)
     return mapped
