@@ -67,7 +67,7 @@ def validate(
 
     if not isinstance(world, World):
         return run.validate(world, select=select, ignore=ignore, reading=_read_options(**reading))
-    loaded = world._settled()
+    loaded = world._world
     options = _read_options(**reading) if reading else loaded.loader.options
     return run.validate(loaded.source.path, text=world.dumps(), select=select, ignore=ignore, reading=options)
 

@@ -37,8 +37,14 @@ def target(resolver: Resolver, node: Node, field: str, url: str) -> Target:
     return next((each for each in tried if each.outcome is Outcome.FOUND), tried[0])
 
 
-def report_missing(sink: Sink, place: Place[Source], tried: Sequence[Target], *, lost: bool = False) -> None:
-    """Say that none of the URLs `tried` was found."""
+def failure(tried: Sequence[Target]) -> tuple[Target, str]:
+    """Of URLs that all failed: the one to blame, a local one if there is any, and the message."""
     failed = next((each for each in tried if each.outcome is not Outcome.REMOTE), tried[0])
     others = ", and no other URL in the list leads to a file" if len(tried) > 1 else ""
-    sink.report(MISSING_FILE, place, failed.problem + others, hint=failed.hint, lost=lost)
+    return failed, failed.problem + others
+
+
+def report_missing(sink: Sink, place: Place[Source], tried: Sequence[Target], *, lost: bool = False) -> None:
+    """Say that none of the URLs `tried` was found."""
+    failed, message = failure(tried)
+    sink.report(MISSING_FILE, place, message, hint=failed.hint, lost=lost)

@@ -18,6 +18,7 @@ from vrmltool.rendering.plan.backdrop import PANORAMA
 from vrmltool.scripting import simulate
 from vrmltool.simulation import RunOptions
 from vrmltool.source.folders import STDIN, WORLD_SUFFIXES
+from vrmltool.source.limits import how_to_raise
 
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]  # passes items on; is told their number and a label
 
@@ -39,8 +40,7 @@ class Job:
             raise CallError("--viewpoint cannot go with --view or --camera fit, which place the camera themselves")
         if shot_count(run, options) > reading.limits.frames:
             raise CallError(
-                f"the turntable's frames are past the limit of {reading.limits.frames:,}\n"
-                "--limit frames=N raises the limit"
+                f"the turntable's frames are past the limit of {reading.limits.frames:,}\n" + how_to_raise("frames")
             )
         check_size(run.size, reading.limits)
         self.reading, self.run, self.options = reading, run, options

@@ -11,7 +11,7 @@ from vrmltool.rendering.opengl import context
 from vrmltool.rendering.plan import Plan
 from vrmltool.rendering.plan.backdrop import Backdrop, Behind
 from vrmltool.simulation import Simulation
-from vrmltool.source.limits import Limits
+from vrmltool.source.limits import Limits, how_to_raise
 from vrmltool.view import Stage, View
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def check_size(size: tuple[int, int], limits: Limits, what: str = "picture") -> 
     if size[0] * size[1] > limits.pixels:
         raise CallError(
             f"a {what} of {size[0]} by {size[1]} is past the limit of {limits.pixels:,} pixels\n"
-            "--limit pixels=N raises the limit"
+            + how_to_raise("pixels")
         )
 
 

@@ -10,7 +10,7 @@ from vrmltool.scene.added_types import added_type
 from vrmltool.scene.classes import new_node
 from vrmltool.scene.instances import Expander
 from vrmltool.scene.interfaces import Interfaces, counterpart
-from vrmltool.scene.node import Node, Origin, Prototype, Scene
+from vrmltool.scene.node import Node, Origin, Prototype, Scene, is_unknown
 from vrmltool.scene.placing import ROOTS, check_passed_nodes, report_misplaced
 from vrmltool.scene.scope import Scope
 from vrmltool.scene.self_described import DESCRIPTION_FIELDS, described_type
@@ -46,8 +46,7 @@ def build(
     `lean` is for a tree that will not be printed: small, sound nodes let go of their part of it as they are
     built, and the scene takes over that memory. `Node.origin` reads such a part again when it is asked.
     """
-    builder = _Builder(document, sink, limits, expander or Expander(limits), find_definition)
-    builder.lean = lean and document.intact and not document.respelt
+    builder = _Builder(document, sink, limits, expander or Expander(limits), find_definition, lean)
     with tree_work(limits):
         scene = builder.scene(document.items, roots)
     scene.document = document
@@ -62,6 +61,7 @@ class _Builder:
         limits: Limits,
         expander: Expander,
         find_definition: FindDefinition,
+        lean: bool,
     ) -> None:
         self._source = document.source
         self._intact = document.intact
@@ -77,7 +77,7 @@ class _Builder:
         self._scope = Scope(self._source, sink, ChainMap({}, self._built_in))
         self._unfinished: dict[Node, None] = {}  # the nodes being read, outermost first
         self._last_statement = -1  # its offset; a node round a ROUTE or a PROTO keeps its tree
-        self.lean = False
+        self._lean = lean and document.intact and not document.respelt
         self._unknown_fields = 0  # of those being read
 
     def scene(self, items: list[tree.Item], roots: FieldSpec) -> Scene:
@@ -92,7 +92,7 @@ class _Builder:
     def _node(self, syntax: tree.Node) -> Node:
         scope = self._scope
         kind = self._built_in.get(syntax.type)
-        forgettable = self.lean and syntax.end - syntax.start < SMALL_NODE and scope.prototype is None
+        forgettable = self._lean and syntax.end - syntax.start < SMALL_NODE and scope.prototype is None
         if kind is None or kind is SCRIPT or syntax.type in self._shadowed:
             kind, forgettable = self._special_type(syntax), False
         values = kind.no_values()
@@ -150,8 +150,7 @@ class _Builder:
     def _inside_unknown(self) -> bool:
         """Whether an unknown field or node, already reported, holds the node being read."""
         holder = next(reversed(self._unfinished), None)
-        is_unknown = holder is not None and holder.kind.role is None and not isinstance(holder.kind, Prototype)
-        return bool(self._unknown_fields) or (is_unknown and not self._vrml1)
+        return bool(self._unknown_fields) or (holder is not None and is_unknown(holder.kind) and not self._vrml1)
 
     def _script_type(self, syntax: tree.Node) -> NodeType:
         fields = dict(SCRIPT.fields)
@@ -203,7 +202,7 @@ class _Builder:
             self._sink.report(
                 codes.REPEATED_FIELD, self._name_of(field), f"{quoted(spec.name)} is given twice", hint=hint
             )
-        elif kind.role or isinstance(kind, Prototype):
+        elif not is_unknown(kind):
             assert node.syntax
             spec = self._spelling.field(field, kind, node.syntax.items)
         else:
@@ -267,7 +266,7 @@ class _Builder:
             parent.annotate().unread.append(item)
         notes = parent.annotate() if not (self._vrml1 and home) else None
         # One forgotten name or pair of brackets leaves a whole row of nodes bare.
-        if notes and not notes.faulty and (parent.kind.role or isinstance(parent.kind, Prototype)):
+        if notes and not notes.faulty and not is_unknown(parent.kind):
             notes.faulty = True
             hint = f"put it in the field {quoted(home.name)}{', in [ ]' * home.type.many}" if home else None
             why = "has no children" if self._vrml1 else "needs a field's name here, not a node"

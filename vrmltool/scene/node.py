@@ -223,3 +223,8 @@ class Prototype(NodeType):
     def place(self) -> Place[Source]:
         start = self.syntax.name_start if self.syntax else 0
         return Place(self.file, start, start + len(self.name))
+
+
+def is_unknown(kind: NodeType) -> bool:
+    """Neither built in nor declared, so nothing can be said about its fields and events."""
+    return kind.role is None and not isinstance(kind, Prototype)

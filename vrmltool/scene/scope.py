@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from vrmltool.diagnostics import Edit, Place, Sink, closest, did_you_mean, quoted
 from vrmltool.scene.codes import BAD_ROUTE, ROUTE_TYPES, UNDEFINED_NAME
-from vrmltool.scene.node import Node, Prototype, Route, Scene
+from vrmltool.scene.node import Node, Prototype, Route, Scene, is_unknown
 from vrmltool.schema import FieldSpec, NodeType
 from vrmltool.schema.extensions import EXTENSION_FIELDS
 from vrmltool.source.text import Source
@@ -72,7 +72,7 @@ class Scope:
 
     def _connect(self, route: tree.Route) -> None:
         source, target = self.scene.names[route.from_node.text], self.scene.names[route.to_node.text]
-        if _is_unknown(source) or _is_unknown(target):
+        if is_unknown(source.kind) or is_unknown(target.kind):
             return
         sent = source.kind.event_out(route.from_event.text) or self._no_event(source, route.from_event, sending=True)
         received = sent and (
@@ -114,8 +114,3 @@ class Scope:
         related = (node.place(), "the node")
         self._sink.report(BAD_ROUTE, self._place(event), message, hint=hint, related=related, fix=fix, lost=not meant)
         return meant
-
-
-def _is_unknown(node: Node) -> bool:
-    """Its type has been reported, and nothing can be said about its events."""
-    return node.kind.role is None and not isinstance(node.kind, Prototype)

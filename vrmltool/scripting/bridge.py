@@ -5,7 +5,8 @@ from copy import copy
 from typing import Any
 
 from vrmltool.diagnostics import Sink, quoted
-from vrmltool.scene import Node, Prototype, Scene
+from vrmltool.scene import Node, Scene
+from vrmltool.scene.node import is_unknown
 from vrmltool.scene.writer import to_document
 from vrmltool.schema import VRML97, Access, Dialect, FieldSpec
 from vrmltool.schema.fields import MFNode, MFString
@@ -99,7 +100,7 @@ class Bridge:
     def _known(self, number: int) -> bool:
         """False for a type that loading has reported as unknown, whose events nobody can tell."""
         kind = self._wire.node(number).kind
-        return isinstance(kind, Prototype) or kind.role is not None
+        return not is_unknown(kind)
 
     def _spell(self, number: int) -> str:
         limits = self._browser.world.loader.limits

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from vrmltool.diagnostics import CallError
 from vrmltool.scene import Node
-from vrmltool.source.limits import Limits
+from vrmltool.source.limits import Limits, how_to_raise
 
 EPOCH = 1e9  # when the world is loaded, in seconds since 1970
 STEP = 1 / 60
@@ -138,8 +138,7 @@ def frame_times(spans: Iterable[tuple[float, float | None]], fps: float, limits:
             frames = max(round((stop - start) * fps, 6), 1)
         if len(times) + frames > limits.frames:
             raise CallError(
-                f"the number of times asked for is past the limit of {limits.frames:,}\n"
-                "--limit frames=N raises the limit"
+                f"the number of times asked for is past the limit of {limits.frames:,}\n" + how_to_raise("frames")
             )
         times.update(round(start + frame / fps, 9) for frame in range(math.ceil(frames)))
     return tuple(sorted(times))

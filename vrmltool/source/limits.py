@@ -48,11 +48,15 @@ class Limits:
     def refusal(self, name: str, place: Place[Source], what: str) -> WorldError:
         """The error for `what`, a phrase such as "the nesting depth", being past the limit `name`."""
         message = f"{what} is past the limit of {getattr(self, name):,}"
-        return WorldError.at(LIMIT, place, message, f"--limit {name.replace('_', '-')}=N raises the limit")
+        return WorldError.at(LIMIT, place, message, how_to_raise(name))
 
     def check(self, name: str, amount: float, place: Place[Source], what: str) -> None:
         if amount > getattr(self, name):
             raise self.refusal(name, place, what)
+
+
+def how_to_raise(name: str) -> str:
+    return f"--limit {name.replace('_', '-')}=N raises the limit"
 
 
 @contextmanager

@@ -69,9 +69,7 @@ def read_stream(
         source.gzipped = True
         data, source.damage = _unpack(data, source, limits)
 
-    source.encoding = codecs.lookup(
-        encoding or ("utf-8" if data.isascii() else _guess_encoding(data))
-    ).name.removesuffix("-sig")
+    source.encoding = codecs.lookup(encoding or _guess_encoding(data)).name.removesuffix("-sig")
     if source.encoding == "utf-16":  # keep the byte order, so that the same bytes can be written back
         source.encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
     text = data.decode(source.encoding, errors="replace")
@@ -103,6 +101,8 @@ def _unpack(data: bytes, source: Source, limits: Limits) -> tuple[bytes, str | N
 
 
 def _guess_encoding(data: bytes) -> str:
+    if data.isascii():
+        return "utf-8"
     import chardet  # a tenth of a second, which a file in ASCII need not pay
 
     evidence = b"\n".join(_with_context(data, line) for line in NON_ASCII_LINE.finditer(data))

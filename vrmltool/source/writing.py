@@ -48,9 +48,12 @@ def packed(data: bytes) -> bytes:
     return gzip.compress(data, PACKING, mtime=0)
 
 
+def has_packed_name(path: Path) -> bool:
+    return path.name.lower().endswith(PACKED_SUFFIXES)
+
+
 def packed_for(path: Path, data: bytes) -> bytes:
-    """Packed if the file's name says so."""
-    return packed(data) if path.name.lower().endswith(PACKED_SUFFIXES) else data
+    return packed(data) if has_packed_name(path) else data
 
 
 def refuse_overwriting(output: Path, *inputs: Path | None) -> None:

@@ -16,7 +16,7 @@ from vrmltool.source.parallel import each_in_parallel
 from vrmltool.source.reading import read_input
 from vrmltool.source.text import Source
 from vrmltool.source.urls import Outcome, Resolver
-from vrmltool.source.writing import PACKED_SUFFIXES, packed, refuse_overwriting, replacing, write_bytes
+from vrmltool.source.writing import has_packed_name, packed, refuse_overwriting, replacing, write_bytes
 from vrmltool.syntax.printer import format_document
 from vrmltool.upgrading.links import Link, links_of
 from vrmltool.upgrading.text import upgraded_text, upgraded_tree
@@ -34,7 +34,7 @@ def upgrade_file(path: Path, output: Path, sink: Sink, options: ReadOptions) -> 
     """Into a file, which is packed if its name says so, or into an existing folder."""
     output = output / path.name if output.is_dir() else output
     refuse_overwriting(output, path)
-    _write(output, upgraded_text(path, sink, options), output.name.lower().endswith(PACKED_SUFFIXES))
+    _write(output, upgraded_text(path, sink, options), has_packed_name(output))
 
 
 def _write(path: Path, text: str, pack: bool) -> None:

@@ -12,7 +12,7 @@ from vrmltool.diagnostics import Code, Edit, Place, Severity, did_you_mean, quot
 from vrmltool.lint.inlines import Inline, Linked
 from vrmltool.lint.rules.examples import BOX, textured
 from vrmltool.lint.survey import Survey, string_place
-from vrmltool.loading.links import MISSING_FILE, target
+from vrmltool.loading.links import MISSING_FILE, failure, target
 from vrmltool.loading.loader import UNUSABLE_FILE
 from vrmltool.scene import Node
 from vrmltool.scene.codes import RECURSION
@@ -130,8 +130,7 @@ def _check(survey: Survey, node: Node, field: str, tried: list[Target]) -> None:
         if found.wrong_case or found.absolute or "\\" in found.url:
             _check_spelling(survey, found, string_place(node, field, found.url))
         return
-    failed = next((each for each in tried if each.outcome is not Outcome.REMOTE), tried[0])
-    message = failed.problem + (", and no other URL in the list leads to a file" if len(tried) > 1 else "")
+    failed, message = failure(tried)
     hint = "an absolute path is not portable: write it relative to the world" if failed.absolute else failed.hint
     code = REMOTE_URL if failed.outcome is Outcome.REMOTE else MISSING_FILE
     survey.report(code, string_place(node, field, failed.url), message, hint=hint)
