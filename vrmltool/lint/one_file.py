@@ -21,7 +21,6 @@ from vrmltool.source.writing import write_bytes
 from vrmltool.syntax import tree
 
 MOST_PASSES = 8  # one fix can bring another fault to light, as a mended name does its value
-LARGE_TEXT = 1_000_000  # characters
 CHARACTERS_FOR_A_NODE = 4_000  # searching this much text costs about as much as visiting one node
 
 
@@ -70,7 +69,7 @@ class _Check(Loader):
     def _run(self) -> None:
         document = self.parse(self.source)
         self.intact = document.intact
-        scene = self.as_written(document, lean=len(self.source.text) > LARGE_TEXT)
+        scene = self.as_written(document)
         # Without USE and PROTO the graph is the text's own tree, which reading has measured.
         text = self.source.text
         if scene.prototypes or len(text) > CHARACTERS_FOR_A_NODE * len(scene.nodes) or "USE" in text:

@@ -90,9 +90,9 @@ class Loader:
             self._documents[source.path.resolve()] = document
         return document
 
-    def as_written(self, document: tree.Document, roots: FieldSpec = ROOTS, *, lean: bool = False) -> Scene:
+    def as_written(self, document: tree.Document, roots: FieldSpec = ROOTS) -> Scene:
         """Typed nodes in the file's own dialect. EXTERNPROTOs are followed; Inlines are not."""
-        scene = build(document, self.sink, self.limits, self.expander, self._find_definition, roots, lean)
+        scene = build(document, self.sink, self.limits, self.expander, self._find_definition, roots)
         self._report_undefined()
         return scene
 

@@ -21,14 +21,13 @@ from vrmltool.source.limits import Limits, tree_work
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
 from vrmltool.syntax.patterns import KEYWORDS
-from vrmltool.syntax.values import UNREAD, WRONG_VALUE, ValueFault, decode, mismatch
+from vrmltool.syntax.values import UNREAD, WRONG_VALUE, ValueFault, decode, decode_folded, mismatch
 
 FindDefinition = Callable[[Prototype, tuple[str, ...]], Prototype | None]
 
 SCRIPT = VRML97["Script"]
 ANY_NODES = declare(Access.FIELD, MFNode, "nodes")
 PLAIN_VALUES = (tree.Numbers, tree.String, tree.Word, tree.Flags, tree.List)
-SMALL_NODE = 400  # characters
 URLS = declare(Access.FIELD, MFString, "url")
 
 
@@ -39,14 +38,9 @@ def build(
     expander: Expander | None = None,
     find_definition: FindDefinition = lambda *_: None,
     roots: FieldSpec = ROOTS,
-    lean: bool = False,
 ) -> Scene:
-    """Resolve DEF, USE, PROTO, IS and ROUTE. `find_definition` follows an EXTERNPROTO's URLs.
-
-    `lean` is for a tree that will not be printed: small, sound nodes let go of their part of it as they are
-    built, and the scene takes over that memory. `Node.origin` reads such a part again when it is asked.
-    """
-    builder = _Builder(document, sink, limits, expander or Expander(limits), find_definition, lean)
+    """Resolve DEF, USE, PROTO, IS and ROUTE. `find_definition` follows an EXTERNPROTO's URLs."""
+    builder = _Builder(document, sink, limits, expander or Expander(limits), find_definition)
     with tree_work(limits):
         scene = builder.scene(document.items, roots)
     scene.document = document
@@ -61,7 +55,6 @@ class _Builder:
         limits: Limits,
         expander: Expander,
         find_definition: FindDefinition,
-        lean: bool,
     ) -> None:
         self._source = document.source
         self._intact = document.intact
@@ -76,8 +69,6 @@ class _Builder:
         self._interfaces = Interfaces(self._source, sink)
         self._scope = Scope(self._source, sink, ChainMap({}, self._built_in))
         self._unfinished: dict[Node, None] = {}  # the nodes being read, outermost first
-        self._last_statement = -1  # its offset; a node round a ROUTE or a PROTO keeps its tree
-        self._lean = lean and document.intact and not document.respelt
         self._unknown_fields = 0  # of those being read
 
     def scene(self, items: list[tree.Item], roots: FieldSpec) -> Scene:
@@ -91,10 +82,10 @@ class _Builder:
 
     def _node(self, syntax: tree.Node) -> Node:
         scope = self._scope
-        kind = self._built_in.get(syntax.type)
-        forgettable = self._lean and syntax.end - syntax.start < SMALL_NODE and scope.prototype is None
+        kind, body = self._built_in.get(syntax.type), syntax.body
+        is_folded = type(body) is str
         if kind is None or kind is SCRIPT or syntax.type in self._shadowed:
-            kind, forgettable = self._special_type(syntax), False
+            kind, is_folded = self._special_type(syntax), False
         values = kind.no_values()
         node = new_node(kind, values, self._source, syntax, syntax.name)
         scope.scene.nodes.append(node)
@@ -103,9 +94,11 @@ class _Builder:
                 self._spelling.check_name(syntax.name, syntax.start + len("DEF"))
             scope.scene.names[syntax.name] = node
 
-        self._unfinished[node] = None
-        if len(self._unfinished) > self._limits.depth:
+        if len(self._unfinished) >= self._limits.depth:
             raise self._limits.refusal("depth", node.place(), "the depth of nesting")
+        if is_folded and decode_folded(syntax.folded_words(), kind.fields, values):
+            return node
+        self._unfinished[node] = None
         fields, vrml1 = kind.fields, self._vrml1
         for item in syntax.items:
             if type(item) is tree.Field:
@@ -121,8 +114,8 @@ class _Builder:
             else:
                 self._other_item(node, item)
         self._unfinished.popitem()
-        if forgettable and node.notes is None and self._last_statement < syntax.start:
-            syntax.items = tree.FORGOTTEN
+        if is_folded and node.notes is None:
+            syntax.body = body  # fold it again, as nothing refers to its fields
         elif isinstance(kind, Prototype) and scope.prototype is None:
             self._expander.expand(node)
             check_passed_nodes(node, self._sink)
@@ -333,7 +326,6 @@ class _Builder:
         return None
 
     def _statement(self, item: tree.Item) -> None:
-        self._last_statement = item.start
         if self._vrml1 and isinstance(item, tree.Route | tree.Proto | tree.ExternProto):
             place = self._source.place(item.start, item.start + len("ROUTE"))
             self._sink.report(codes.MISPLACED_STATEMENT, place, "VRML 1.0 has no ROUTE or PROTO", lost=True)

@@ -55,7 +55,7 @@ def _expanded_by_python(instance: Node, expansion: Callable[[Node], Node]) -> Sc
     given = reachable(instance.held())
     made = [node for node in reachable([root]) if node not in given]
     for node in made:  # so that diagnostics and URLs are the instance's
-        node.file, node.syntax = instance.file, instance.syntax and replace(instance.syntax, items=[])
+        node.file, node.syntax = instance.file, instance.syntax and replace(instance.syntax, body=[])
     return Scene([root], made)
 
 

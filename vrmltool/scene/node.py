@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from vrmltool.diagnostics import Place
-from vrmltool.schema import VRML1, Dialect, NodeType
+from vrmltool.schema import NodeType
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
-from vrmltool.syntax.parser import items_again
 
 NO_FILE = Source("<python>")
 
@@ -114,9 +113,6 @@ class Node:
         """Where the field's value was written; None if it was left at its default."""
         if self.notes and name in self.notes.origins:
             return self.notes.origins[name]
-        if self.syntax and self.syntax.items is tree.FORGOTTEN:
-            dialect = Dialect.VRML1 if VRML1.get(self.kind.name) is self.kind else Dialect.VRML97
-            self.syntax.items = items_again(self.syntax, self.file, dialect)
         for item in reversed(self.syntax.items if self.syntax else ()):
             if isinstance(item, tree.LABELLED) and item.name == name:
                 return Origin(self.file, item)

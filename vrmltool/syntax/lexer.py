@@ -6,14 +6,28 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from vrmltool.diagnostics import quoted
-from vrmltool.schema import Dialect
+from vrmltool.schema import Dialect, Element
 from vrmltool.source.reading import ENCODING
 from vrmltool.syntax import tree
 from vrmltool.syntax.damage import SYNTAX, UNBALANCED, Damage
 from vrmltool.syntax.numbers import is_plain_run
-from vrmltool.syntax.patterns import COMMENT, END_OF_WORD, GAP, NAME, NAME_CHAR, NUMBERS, STRING
+from vrmltool.syntax.patterns import (
+    COMMENT,
+    END_OF_WORD,
+    FEW_NUMBERS,
+    GAP,
+    NAME,
+    NAME_CHAR,
+    NUMBERS,
+    PLAIN_FLAGS,
+    SPACE,
+    STRING,
+)
 
 Token: TypeAlias = tuple[str, Any]  # a closing mark's value is the offset after it
+
+LONGEST_FOLDED = 600  # characters
+FOLDABLE = (Element.FLOAT, Element.BOOL, Element.ENUM, Element.FLAGS)
 
 _ANY_NAME = rf"{NAME_CHAR}++"
 _DEF_NAME = rf'(?:"[^"\r\n]*+"|{NAME_CHAR}(?:{NAME_CHAR}|\#(?={NAME_CHAR}))*+)'  # Box#2 is a name, if a bad one
@@ -26,19 +40,33 @@ _VRML1_ONLY = rf"""
 """
 
 
+def _foldable_body(dialect: Dialect) -> str:
+    """The rest of a node in which there is nothing to report or respell: the dialect's own fields, simply given."""
+    specs = [spec for kind in dialect.node_types.values() for spec in kind.fields.values() if spec.holds_value]
+    names = "|".join(sorted({spec.name for spec in specs if spec.type.element in FOLDABLE}))
+    constants = ["TRUE", "FALSE"]
+    if dialect is Dialect.VRML1:
+        constants += [*sorted({choice for spec in specs for choice in spec.choices}), PLAIN_FLAGS]
+    value = rf"{FEW_NUMBERS}|(?:{'|'.join(constants)})(?:{SPACE}++|(?=\}}))"
+    is_small_leaf = rf"(?=[^{{}}\[]{{0,{LONGEST_FOLDED}}}+\}})"
+    return rf"{is_small_leaf}{SPACE}*+(?:(?<![-+.0-9])(?:{names}){SPACE}++(?:{value}))*+\}}"
+
+
 @cache
-def _token_pattern(vrml1: bool) -> re.Pattern[str]:
+def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
     """The last group that matches names the kind of token."""
+    vrml1, folded = dialect is Dialect.VRML1, _foldable_body(dialect)
     name = rf"(?![-+.0-9(])(?:(?!\(){NAME_CHAR})++" if vrml1 else NAME
     return re.compile(
         rf"""{GAP}(?:
           (?P<rbrace>\}})
         | (?P<def>DEF){END_OF_WORD}{GAP}(?P<def_name>{_DEF_NAME}){GAP}(?P<def_type>{NAME}){GAP}(?P<def_open>\{{)
+          (?P<def_folded>{folded})?
         | (?P<keyword>{_RARE_KEYWORD})
         | (?P<constant>{_CONSTANT})
         | (?P<numbers>{NUMBERS})
         {_VRML1_ONLY if vrml1 else ""}
-        | (?P<name>{name})(?:{GAP}(?:(?P<open>\{{)|(?P<field_numbers>{NUMBERS})))?
+        | (?P<name>{name})(?:{GAP}(?:(?P<open>\{{)(?P<folded>{folded})?|(?P<field_numbers>{NUMBERS})))?
         | (?P<lbracket>\[) | (?P<rbracket>\])
         | (?P<string>{STRING})
         | (?P<lbrace>\{{)
@@ -77,7 +105,7 @@ class Lexer:
         """The common kinds are handled in line, because this loop is a third of the time to validate."""
         text, node_types = self._document.source.text, self._node_types
         intern = self._document.words.setdefault
-        pattern = _token_pattern(self._document.dialect is Dialect.VRML1)
+        pattern = _token_pattern(self._document.dialect)
         numbers, node, field = tree.Numbers, tree.Node, tree.Field
         while True:
             for match in pattern.finditer(self._text, self._position):
@@ -87,16 +115,24 @@ class Lexer:
                 elif kind == "open":
                     word, start = match["name"], match.start("name")
                     yield "OPEN", node(intern(word, word), None, [], start, start)
+                elif kind == "folded":
+                    word, start, end = match["name"], match.start("name"), match.end()
+                    yield "OPEN", node(intern(word, word), None, text, start, start, end)
+                    yield "RBRACE", end
                 elif kind == "field_numbers":
                     word, value = match["name"], numbers(text, match.start(kind), match.end())
                     yield "NUMBER_FIELD", field(intern(word, word), value, match.start("name"))
                 elif kind == "name" and (word := match[kind]) >= "a" and word not in node_types:
                     yield "NAME", field(intern(word, word), None, match.start(kind))
-                elif kind == "def_open":
+                elif kind == "def_open" or kind == "def_folded":
                     word, start = match["def_type"], match.start("def")
                     if "#" in (name := match["def_name"]):
                         self._document.odd_spans.append(match.span("def_name"))
-                    yield "OPEN", node(intern(word, word), name, [], start, match.start("def_type"))
+                    if kind == "def_open":
+                        yield "OPEN", node(intern(word, word), name, [], start, match.start("def_type"))
+                    else:
+                        yield "OPEN", node(intern(word, word), name, text, start, match.start("def_type"), match.end())
+                        yield "RBRACE", match.end()
                 elif kind == "lbracket":
                     yield "LBRACKET", tree.List([], match.start(kind))
                     if run := self._long_run(match.end()):
@@ -158,8 +194,7 @@ class Lexer:
         return "LBRACE", match.end()
 
     def _flags(self, match: re.Match[str]) -> Token:
-        names = re.findall(r"\w+", re.sub(COMMENT, "", match["flags"]))
-        return "FLAGS", tree.Flags(tuple(names), *match.span("flags"))
+        return "FLAGS", tree.Flags.of(match["flags"], *match.span("flags"))
 
     def _unquoted(self, match: re.Match[str]) -> Token:
         if "#" in match["unquoted"] or '"' in match["unquoted"]:

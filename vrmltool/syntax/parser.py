@@ -1,8 +1,6 @@
 """A source to its tree."""
 
-from itertools import takewhile
-
-from vrmltool.diagnostics import Sink
+from vrmltool.diagnostics import CallError, Sink
 from vrmltool.schema import Dialect
 from vrmltool.source.limits import Limits, tree_work
 from vrmltool.source.reading import report_storage
@@ -12,6 +10,7 @@ from vrmltool.syntax.damage import UNBALANCED, Damage
 from vrmltool.syntax.header import read_header
 from vrmltool.syntax.lexer import Lexer
 from vrmltool.syntax.machine import Machine, TooDeepError
+from vrmltool.syntax.patterns import MISMATCHES_POSSESSIVE_REPEATS
 from vrmltool.syntax.quotes import MissingQuote, suspects
 from vrmltool.syntax.recovery import Recovery
 
@@ -23,6 +22,8 @@ def parse(source: Source, sink: Sink, limits: Limits, dialect: Dialect | None = 
 
     Raises WorldError if the file is not VRML or nests too deeply.
     """
+    if MISMATCHES_POSSESSIVE_REPEATS:
+        raise CallError("this Python's regular expressions would misread VRML (gh-106052): use 3.11.5 or later")
     if dialect is None:
         dialect, header = read_header(source, sink)
         report_storage(source, sink)
@@ -40,17 +41,6 @@ def parse(source: Source, sink: Sink, limits: Limits, dialect: Dialect | None = 
     sink.lost |= best.lost
     best.document.intact = source.whole and not best.errors
     return best.document
-
-
-def items_again(node: tree.Node, source: Source, dialect: Dialect) -> list[tree.Item]:
-    """Read once more a small node that had no syntax error."""
-    document = tree.Document(source, dialect, tree.Word("", node.start, node.start))
-    damage = Damage(document)
-    machine = Machine(node.end - node.start)
-    machine.on_error = Recovery(machine, damage)
-    machine.feed("BEGIN", tree.List(document.items))
-    machine.run(takewhile(lambda _: not document.items, Lexer(document, damage).tokens()))
-    return tree.parts(document.items[0])
 
 
 def _attempt(document: tree.Document, limits: Limits, quote: MissingQuote | None = None) -> Damage:

@@ -2,6 +2,9 @@
 
 import re
 
+# CPython before 3.11.5 does. Debian 12's 3.11.2 has the fix, so the version cannot tell.
+MISMATCHES_POSSESSIVE_REPEATS = re.fullmatch("(?:xy?z)*+", "x") is not None
+
 BLANK = r"[ \t\r\n,]"
 # Microsoft's C library wrote 1.#INF, -1.#IND00 and 1.#QNAN. That mark starts no comment.
 AFTER_MARK_OF_NAN = r"(?<=1\.\#)(?:INF|IND|[QS]NAN)(?![a-df-zA-Z])"
@@ -21,6 +24,11 @@ _NUMBER_START = rf"(?:[-+.0-9]|{_NOT_FINITE})"
 _PLAIN = r"[-+.0-9 \t\r\n,]*+"
 _LETTERS = rf"(?<=0)[xX][0-9a-fA-F]*+|(?<=[0-9.])[a-zA-Z](?![a-zA-Z_])|{_NOT_FINITE}"
 NUMBERS = rf"{_NUMBER_START}{_PLAIN}(?:(?:{_LETTERS}|{_MICROSOFT_NAN}|(?=\#){GAP}(?={_NUMBER_START})){_PLAIN})*+"
+
+# The values in a folded node (tree.Node). Before a field's name or a brace, the lexer takes each as just one value.
+SPACE = r"[ \t\r\n]"
+FEW_NUMBERS = r"[-+.0-9][-+.0-9 \t\r\n]*+(?:(?<=[0-9.])[eE][-+0-9][-+.0-9 \t\r\n]*+)*+"
+PLAIN_FLAGS = r"\([A-Z_| ]*+\)"
 
 _DECLARING = {"eventIn", "eventOut", "exposedField", "field"}
 KEYWORDS = {"DEF", "EXTERNPROTO", "FALSE", "IS", "NULL", "PROTO", "ROUTE", "TO", "TRUE", "USE", *_DECLARING}

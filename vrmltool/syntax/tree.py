@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from sys import intern
 from typing import TypeAlias
 
 from vrmltool.schema import Dialect
@@ -17,6 +18,9 @@ from vrmltool.syntax import patterns
 NOWHERE = -1
 ESCAPE = re.compile(r'\\(["\\])')
 STRING_OR_COMMENT = re.compile(f"{patterns.STRING}|{patterns.COMMENT}")
+FOLDED_FIELD = re.compile(
+    rf"(\w++){patterns.SPACE}++(?:(?P<numbers>{patterns.FEW_NUMBERS})|(?P<flags>{patterns.PLAIN_FLAGS})|(\w++))"
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -71,6 +75,10 @@ class Flags:
     start: int = NOWHERE
     end: int = NOWHERE
 
+    @classmethod
+    def of(cls, spelling: str, start: int, end: int) -> "Flags":
+        return cls(tuple(re.findall(r"\w+", re.sub(patterns.COMMENT, "", spelling))), start, end)
+
 
 @dataclass(slots=True, eq=False)
 class Use:
@@ -98,12 +106,36 @@ class List:
 
 @dataclass(slots=True, eq=False)
 class Node:
+    """Many nodes hold only a few numbers or constants, and most commands want only their values.
+
+    The lexer leaves such a node folded: its body is still the source's text, and is cut into
+    fields when `items` is first asked for.
+    """
+
     type: str
     name: str | None
-    items: "list[Item]"  # fields, declarations, statements and, in VRML 1.0, children
+    body: "list[Item] | str" = field(repr=False)
     start: int = NOWHERE  # of DEF, or else of the type
     type_start: int = NOWHERE
     end: int = NOWHERE
+
+    @property
+    def items(self) -> "list[Item]":
+        """Its fields, declarations, statements and, in VRML 1.0, children."""
+        if isinstance(text := self.body, str):
+            matches = FOLDED_FIELD.finditer(text, text.rindex("{", 0, self.end), self.end)
+            self.body = [Field(intern(each[1]), _folded_value(each), each.start()) for each in matches]
+        return self.body  # type: ignore[return-value]
+
+    @items.setter
+    def items(self, items: "list[Item]") -> None:
+        self.body = items
+
+    def folded_words(self) -> list[str]:
+        """What stands between the braces of a folded node."""
+        text = self.body
+        assert isinstance(text, str)
+        return text[text.rindex("{", 0, self.end) + 1 : self.end - 1].split()
 
 
 @dataclass(slots=True, eq=False)
@@ -178,8 +210,6 @@ LABELLED = (Field, Declaration)
 NESTING = (Node, List)
 PROTOTYPES = (Proto, ExternProto)
 
-FORGOTTEN: list[Item] = []  # in place of a node's items, where they were let go; parser.items_again has them
-
 
 @dataclass(eq=False)
 class Document:
@@ -187,9 +217,8 @@ class Document:
     dialect: Dialect
     header: Word  # the header line, as it is to be printed
     items: list[Item] = field(default_factory=list)
-    words: dict[str, str] = field(default_factory=dict)  # the node types, fields and events named, for a quick look
+    words: dict[str, str] = field(default_factory=dict)  # types, fields and events named, less folded fields
     intact: bool = True  # False after recovery from a syntax error
-    respelt: bool = False  # whether the draft's spellings were changed, so that the text would now read otherwise
     odd_spans: list[tuple[int, int]] = field(default_factory=list)  # in order: where # and " are plain characters
     remarks: dict[Item, list[str]] = field(default_factory=dict)  # new comments to print before items, without the #
 
@@ -203,6 +232,14 @@ class Document:
             found += _comments_in(text, position, stop)
             position = max(position, resume)
         return found
+
+
+def _folded_value(match: re.Match[str]) -> Value:
+    if match.lastgroup == "numbers":
+        return Numbers(match.string, *match.span("numbers"))
+    if match.lastgroup == "flags":
+        return Flags.of(match["flags"], *match.span("flags"))
+    return Word(match[4], *match.span(4))
 
 
 def _comments_in(text: str, position: int, stop: int) -> Iterator[Word]:

@@ -2,7 +2,9 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import hypot
 from typing import Any
 
@@ -56,9 +58,12 @@ INNER_COMMA = Code(
 )
 
 UNREAD: Any = object()
+FLOAT = Element.FLOAT  # an enum's members are slow to look up
 ONE_VALUE = 400  # characters
 MOST_PADDED_PIXELS = 1 << 16
 NUMBER_RUN = re.compile(rf"\s*({NUMBERS})")
+# Some 40% of the numbers outside real worlds' lists are these, and each float of its own takes 32 bytes.
+COMMON_FLOATS = {form % number: float(number) for number in (0, 1, -1) for form in ("%d", "%.1f", "%f")}
 BOOLEANS = {"TRUE": True, "FALSE": False, "1": True, "0": False}
 
 
@@ -77,19 +82,46 @@ class ValueFault(Exception):
 def decode(value: tree.Value, spec: FieldSpec, vrml1: bool = False) -> Any:
     """The value as schema/fields.py describes it. Raises ValueFault."""
     kind = spec.type
-    if type(value) is tree.Numbers and kind.element is Element.FLOAT and value.end - value.start < ONE_VALUE:
-        # Nearly every field of a world of small nodes ends here.
-        try:
-            numbers = tuple(map(float, value.text[value.start : value.end].split()))
-        except ValueError:
-            numbers = ()
-        if len(numbers) == kind.width and hypot(*numbers) <= LARGEST_FLOAT:
-            if kind.many:
-                return _frozen(np.array([numbers] if kind.width > 1 else numbers))
-            return numbers if kind.width > 1 else numbers[0]
+    if type(value) is tree.Numbers and value.end - value.start < ONE_VALUE:
+        result = _one_value(value.text[value.start : value.end].split(), kind)
+        if result is not None:
+            return result
     if isinstance(value, tree.List) and not kind.many:
         raise _needless_brackets(value, spec, vrml1)
     return DECODERS[kind.element](value, spec, vrml1)
+
+
+def decode_folded(words: list[str], fields: dict[str, FieldSpec], values: dict[str, Any]) -> bool:
+    """Fill `values` from the words of a folded node. False, with `values` empty, if `decode` has to look at it."""
+    shared: list[Any] = [*map(COMMON_FLOATS.get, words, words)]
+    position = 0
+    while position < len(words):
+        spec = fields.get(words[position])
+        if spec is None or not spec.holds_value or spec.name in values:
+            break
+        first, position = position + 1, position + 1 + spec.type.width
+        if (value := _one_value(shared[first:position], spec.type)) is None:
+            break
+        values[spec.name] = value
+    else:
+        return True
+    values.clear()
+    return False
+
+
+def _one_value(words: Sequence[str | float], kind: FieldType) -> Any:
+    """None unless the words are just one sound value of floats, as nearly every field of a small node is."""
+    if kind.element is not FLOAT or len(words) != kind.width:
+        return None
+    try:
+        numbers = tuple(map(float, words))
+    except ValueError:
+        return None
+    if not hypot(*numbers) <= LARGEST_FLOAT:
+        return None
+    if kind.many:
+        return _frozen(np.array([numbers] if kind.width > 1 else numbers))
+    return numbers if kind.width > 1 else numbers[0]
 
 
 def expectation(kind: FieldType) -> str:
@@ -283,7 +315,7 @@ def _names(value: tree.Value, spec: FieldSpec, vrml1: bool) -> str | frozenset[s
         raise mismatch(value, spec)
     wrong = next((name for name in names if spec.choices and name not in spec.choices), None)
     if wrong is None:
-        return frozenset(names) if many else names[0]
+        return _flag_set(names) if many else names[0]
     meant = closest(wrong, spec.choices)
     fault = ValueFault(WRONG_VALUE, value.start, value.end, f"{quoted(wrong)} is not a value of {quoted(spec.name)}")
     fault.hint = f"did you mean {quoted(meant)}?" if meant else f"the values are {', '.join(spec.choices)}"
@@ -292,6 +324,12 @@ def _names(value: tree.Value, spec: FieldSpec, vrml1: bool) -> str | frozenset[s
         fault.salvage, fault.lost = frozenset(proper) if many else proper[0], False
         fault.fix = (Edit(value.start, value.end, proper[0] if len(proper) == 1 else f"({' | '.join(proper)})"),)
     raise fault
+
+
+@lru_cache
+def _flag_set(names: tuple[str, ...]) -> frozenset[str]:
+    """Shared, because a set is larger than the node that holds it."""
+    return frozenset(names)
 
 
 DECODERS = {

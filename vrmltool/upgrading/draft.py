@@ -68,7 +68,6 @@ def respell(document: tree.Document, sink: Sink, *, quietly: bool = False) -> tr
         sink.report(DRAFT, place, message, hint="`vrml upgrade` converts it")
     if is_draft or (document.dialect is Dialect.VRML97 and not WORDS.isdisjoint(document.words)):
         _Respeller(document, sink, quietly or is_draft).run()
-        document.respelt = True
     return document
 
 

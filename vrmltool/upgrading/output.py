@@ -34,7 +34,7 @@ class Output:
 
         To see that, the writer reads the field again. `repeated` spares it for the many nodes made from one long list.
         """
-        syntax = replace(source.syntax, items=[]) if repeated and source.syntax else source.syntax
+        syntax = replace(source.syntax, body=[]) if repeated and source.syntax else source.syntax
         node = new_node(VRML97[kind], values, source.file, syntax, name)
         self.nodes.append(node)
         return node

@@ -27,6 +27,8 @@ def failures(
     """
     name = spec.name
     given = [node for node in nodes if name in node.values]
+    if spec.type.many and survey.scene.prototypes:  # the copies of a PROTO share their arrays
+        given = list({id(node.values[name]): node for node in reversed(given)}.values())
     for batch, rows, ends in (_lists if spec.type.many else _singles)(given, spec) if given else ():
         wrong = is_wrong(rows)
         if not wrong.any():
@@ -40,20 +42,20 @@ def failures(
 
 def _singles(nodes: list[Node], spec: FieldSpec) -> Iterator[tuple[list[Node], Array, Array]]:
     name, width = spec.name, spec.type.width
-    values = [node.values[name] for node in nodes]
-    numbers = np.fromiter(chain.from_iterable(values) if width > 1 else values, np.float64, len(values) * width)
-    yield nodes, numbers.reshape(-1, width) if width > 1 else numbers, np.arange(1, len(nodes) + 1)
+    for first in range(0, len(nodes), BATCH // width):
+        batch = nodes[first : first + BATCH // width]
+        values = [node.values[name] for node in batch]
+        numbers = np.fromiter(chain.from_iterable(values) if width > 1 else values, np.float64, len(values) * width)
+        yield batch, numbers.reshape(-1, width) if width > 1 else numbers, np.arange(1, len(batch) + 1)
 
 
 def _lists(nodes: list[Node], spec: FieldSpec) -> Iterator[tuple[list[Node], Array, Array]]:
-    # The copies of a PROTO share their arrays.
-    distinct = list({id(node.values[spec.name]): node for node in reversed(nodes)}.values())
     batch: list[Node] = []
     size = 0
-    for node in distinct:
+    for node in nodes:
         batch.append(node)
         size += node.values[spec.name].size
-        if size >= BATCH or node is distinct[-1]:
+        if size >= BATCH or node is nodes[-1]:
             arrays = [each.values[spec.name] for each in batch]
             yield batch, np.concatenate(arrays) if len(arrays) > 1 else arrays[0], np.cumsum(list(map(len, arrays)))
             batch, size = [], 0
