@@ -21,7 +21,6 @@ from vrmltool.source.writing import write_bytes
 from vrmltool.syntax import tree
 
 MOST_PASSES = 8  # one fix can bring another fault to light, as a mended name does its value
-CHARACTERS_FOR_A_NODE = 4_000  # searching this much text costs about as much as visiting one node
 
 
 @dataclass(frozen=True)
@@ -71,8 +70,7 @@ class _Check(Loader):
         self.intact = document.intact
         scene = self.as_written(document)
         # Without USE and PROTO the graph is the text's own tree, which reading has measured.
-        text = self.source.text
-        if scene.prototypes or len(text) > CHARACTERS_FOR_A_NODE * len(scene.nodes) or "USE" in text:
+        if scene.prototypes or "USE" in document.words:
             check_graph(scene.roots, self.findings, self.limits)
         survey = Survey(scene, self, self.findings)
         apply_rules(survey)

@@ -1,5 +1,7 @@
 """The size of a scene once every USE is followed, found without following them all."""
 
+from itertools import repeat
+
 from vrmltool.diagnostics import Sink, quoted
 from vrmltool.scene.codes import RECURSION
 from vrmltool.scene.node import Node, Prototype
@@ -17,7 +19,7 @@ def below(node: Node) -> list[Node]:
 
 def check_graph(roots: list[Node], sink: Sink, limits: Limits) -> None:
     """Cut cycles, and refuse a scene that is too deep or too large to walk. Raises WorldError."""
-    sizes: dict[Node, int] = {}
+    sizes: dict[Node, int] = {}  # most nodes are leaves, which are left out: their size and depth are 1
     depths: dict[Node, int] = {}
     path: dict[Node, list[Node]] = {}
     total = 0
@@ -27,22 +29,20 @@ def check_graph(roots: list[Node], sink: Sink, limits: Limits) -> None:
             node = waiting[-1]
             if node in path:
                 children = path.pop(node)
-                sizes[node] = size = 1 + sum(map(sizes.__getitem__, children))
-                depths[node] = depth = 1 + max(map(depths.__getitem__, children), default=0)
+                sizes[node] = size = 1 + sum(map(sizes.get, children, repeat(1)))
+                depths[node] = depth = 1 + max(map(depths.get, children, repeat(1)), default=0)
                 if size > limits.instances:
                     raise limits.refusal("instances", node.place(), "the number of nodes, with each USE counted,")
                 if depth > limits.depth:
                     raise limits.refusal("depth", node.place(), "the depth of nesting")
-            elif node not in sizes:
-                if children := below(node):
-                    path[node] = children
-                    if not path.keys().isdisjoint(children):
-                        path[node] = _cut_cycle(node, path, sink)
-                    waiting += path[node]
-                    continue
-                sizes[node] = depths[node] = 1
+            elif node not in sizes and (children := below(node)):
+                path[node] = children
+                if not path.keys().isdisjoint(children):
+                    path[node] = _cut_cycle(node, path, sink)
+                waiting += path[node]
+                continue
             waiting.pop()
-        total += sizes[root]
+        total += sizes.get(root, 1)
         if total > limits.instances:
             raise limits.refusal("instances", root.place(), "the number of nodes, with each USE counted,")
 

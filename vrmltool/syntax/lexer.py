@@ -18,6 +18,7 @@ from vrmltool.syntax.patterns import (
     GAP,
     NAME,
     NAME_CHAR,
+    NOT_FINITE,
     NUMBERS,
     PLAIN_FLAGS,
     SPACE,
@@ -36,7 +37,7 @@ _CONSTANT = rf"(?:TRUE|FALSE|NULL){END_OF_WORD}"
 _VRML1_ONLY = rf"""
     | (?P<text_field>filename|name|description|string)[ \t]++(?P<unquoted>[^\x00-\x20",\#\[\]{{}}][^\x00-\x20,{{}}]*+)
     | (?P<flags>\((?:{GAP}[\w|]++)*+{GAP}\))
-    | (?P<word_list>\[(?:{GAP}{STRING})*+{GAP}(?!{NUMBERS}){NAME}(?:{GAP}(?:{STRING}|{NAME}))*+{GAP}\])
+    | (?P<word_list>\[(?:{GAP}{STRING})*+{GAP}(?!{NOT_FINITE}){NAME}(?:{GAP}(?:{STRING}|{NAME}))*+{GAP}\])
 """
 
 
@@ -242,6 +243,7 @@ class Lexer:
         if keyword == "IS":
             return "IS", tree.Is(name, start, self._position)
         if keyword == "USE":
+            self._document.words["USE"] = "USE"
             return "USE", tree.Use(self._with_spaces(name, named.start(1)), start, self._position)
         self._node_types.add(name)
         if keyword == "PROTO":

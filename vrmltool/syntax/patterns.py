@@ -18,11 +18,11 @@ NAME = rf"(?![-+.0-9]){NAME_CHAR}++"
 END_OF_WORD = rf"(?!{NAME_CHAR})"
 
 # A run of numbers is matched loosely; conversion finds what is wrong inside it.
-_NOT_FINITE = rf"(?i:nan|inf(?:inity)?){END_OF_WORD}"
+NOT_FINITE = rf"(?i:nan|inf(?:inity)?){END_OF_WORD}"
 _MICROSOFT_NAN = rf"\#{AFTER_MARK_OF_NAN}[eE]?"
-_NUMBER_START = rf"(?:[-+.0-9]|{_NOT_FINITE})"
+_NUMBER_START = rf"(?:[-+.0-9]|{NOT_FINITE})"
 _PLAIN = r"[-+.0-9 \t\r\n,]*+"
-_LETTERS = rf"(?<=0)[xX][0-9a-fA-F]*+|(?<=[0-9.])[a-zA-Z](?![a-zA-Z_])|{_NOT_FINITE}"
+_LETTERS = rf"(?<=0)[xX][0-9a-fA-F]*+|(?<=[0-9.])[a-zA-Z](?![a-zA-Z_])|{NOT_FINITE}"
 NUMBERS = rf"{_NUMBER_START}{_PLAIN}(?:(?:{_LETTERS}|{_MICROSOFT_NAN}|(?=\#){GAP}(?={_NUMBER_START})){_PLAIN})*+"
 
 # The values in a folded node (tree.Node). Before a field's name or a brace, the lexer takes each as just one value.

@@ -217,7 +217,7 @@ class Document:
     dialect: Dialect
     header: Word  # the header line, as it is to be printed
     items: list[Item] = field(default_factory=list)
-    words: dict[str, str] = field(default_factory=dict)  # types, fields and events named, less folded fields
+    words: dict[str, str] = field(default_factory=dict)  # USE, and the types, unfolded fields and events named
     intact: bool = True  # False after recovery from a syntax error
     odd_spans: list[tuple[int, int]] = field(default_factory=list)  # in order: where # and " are plain characters
     remarks: dict[Item, list[str]] = field(default_factory=dict)  # new comments to print before items, without the #
