@@ -62,6 +62,27 @@ def test_components_are_as_4_6_11_2_says(tmp_path, image, settings, pixel):
     assert pixels_of(tmp_path, '"a.png"').tolist() == [[pixel]]
 
 
+@pytest.mark.parametrize(
+    ("kind", "samples", "white_is_zero", "grey"),
+    [
+        ("<u4", [0, 2**31, 2**32 - 1], False, [0, 128, 255]),
+        ("<i4", [-(2**31), 0, 2**31 - 1], False, [0, 128, 255]),
+        ("<i2", [-32768, 0, 32767], False, [0, 128, 255]),
+        ("<u2", [0, 0x4000, 0xFFFF], True, [255, 191, 0]),
+        ("<f4", [-1, 0.2, 1], False, [0, 51, 255]),
+    ],
+)
+def test_a_deep_grey_tiff_spans_its_range(tmp_path, kind, samples, white_is_zero, grey):
+    data = np.array(samples, kind)
+    tags = {256: 3, 257: 1, 258: data.itemsize * 8, 262: not white_is_zero, 273: 8, 279: data.nbytes}
+    tags[339] = "uif".index(data.dtype.kind) + 1
+    directory = struct.pack("<H", len(tags)) + b"".join(struct.pack("<HHII", tag, 3, 1, tags[tag]) for tag in tags)
+    (tmp_path / "a.tif").write_bytes(
+        b"II*\0" + struct.pack("<I", 8 + data.nbytes) + data.tobytes() + directory + bytes(4)
+    )
+    assert pixels_of(tmp_path, '"a.tif"').ravel().tolist() == grey
+
+
 def test_urls_fall_through_to_a_windows_spelling(tmp_path):
     (tmp_path / "maps").mkdir()
     (tmp_path / "broken.png").write_bytes(b"\x89PNG\r\n\x1a\nrubbish")

@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, SgiImagePlugin, UnidentifiedImageError
+from PIL.ExifTags import Base as Tag
 
 Pixels = NDArray[np.uint8]  # (height, width, components), the bottom row first
 
 # Pillow reads many more, some through other programs. A world's files meet only these decoders.
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "SGI")
+SIGNED_SAMPLES, WHITE_IS_ZERO = (2,), 0  # values of TIFF tags
 
 # Pillow decodes these but does not list them: intensity with alpha, and intensity declared as three-dimensional.
 SgiImagePlugin.MODES.setdefault((1, 3, 2), "LA")
@@ -69,8 +71,8 @@ def pixels_of(image: Image.Image) -> Pixels:
             image.fp.seek(image.tile[0].offset)
             planes = np.frombuffer(image.fp.read(2 * image.width * image.height), np.uint8)
             pixels = np.dstack(list(planes.reshape(2, image.height, image.width)))[::-1]
-        elif image.mode.startswith("I;16"):
-            pixels = (np.asarray(image) >> 8).astype(np.uint8)
+        elif image.mode[0] in "IF":
+            pixels = _deep_grey(image)
         else:
             pixels = np.asarray(image.convert(("L" if _is_grey(image) else "RGB") + "A" * image.has_transparency_data))
     return pixels.reshape(image.height, image.width, -1)[::-1]
@@ -86,6 +88,20 @@ def remains_of(image: ImageFile.ImageFile) -> Pixels | None:
         came = (pixels != pixels[1::2][-1, -1]).any(axis=(1, 2))
         pixels = pixels[np.maximum.accumulate(came * np.arange(len(pixels)))]
     return pixels[::-1]
+
+
+def _deep_grey(image: Image.Image) -> Pixels:
+    """Pillow's conversion clips these at 255. An integer spans its type's range, and a float runs from 0 to 1."""
+    samples, tags = np.asarray(image), getattr(image, "tag_v2", {})
+    if image.mode == "F":
+        grey = np.rint(np.nan_to_num(samples).clip(0, 1) * 255).astype(np.uint8)
+    else:
+        grey = (samples >> (tags.get(Tag.BitsPerSample, (16,))[0] - 8)).astype(np.uint8)
+        if tags.get(Tag.SampleFormat) == SIGNED_SAMPLES:
+            grey += np.uint8(128)
+    if tags.get(Tag.PhotometricInterpretation) == WHITE_IS_ZERO:
+        grey = ~grey
+    return np.asarray(grey, np.uint8)
 
 
 def _is_grey(image: Image.Image) -> bool:
