@@ -51,6 +51,6 @@ def command(file: Path, output: Path, kind: str | None, reading: ReadOptions, ru
     with reporting() as sink:
         world = Loader(file, sink, reading).world()
         if path:
-            export(world, path, run, kind, lambda times: with_progress(times, len(times), "Baking"))
+            export(world, path, run, kind, with_progress)
         else:
             click.echo(exported(world, kind, run), nl=False)

@@ -3,14 +3,12 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import click
 
 from vrmltool.diagnostics import Diagnostic, Sink, WorldError, printable
 from vrmltool.reports.text import as_text
-
-Item = TypeVar("Item")
+from vrmltool.source.progress import Item
 
 
 def show(diagnostics: Iterable[Diagnostic]) -> None:

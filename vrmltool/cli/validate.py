@@ -1,6 +1,5 @@
 """vrml validate"""
 
-from functools import partial
 from pathlib import Path
 
 import click
@@ -53,8 +52,7 @@ def command(
     from vrmltool.reports.validation import report, summary
 
     settings = SettingsFinder(Settings.of(select, ignore, strict), config)
-    progress = partial(with_progress, label="validating")
-    validation = validate_paths(paths, settings, reading, fix=fix, processes=jobs, progress=progress)
+    validation = validate_paths(paths, settings, reading, fix=fix, processes=jobs, progress=with_progress)
     for text in report(validation.diagnostics, form):
         click.echo(text)
     click.echo(summary(validation), err=form != "text")

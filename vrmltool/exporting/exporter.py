@@ -7,18 +7,19 @@ from pathlib import Path
 from vrmltool.diagnostics import CallError, printable
 from vrmltool.exporting.codes import NOT_EXPORTED, Omissions
 from vrmltool.exporting.formats import format_for
-from vrmltool.exporting.gltf.writer import Progress, glb
+from vrmltool.exporting.gltf.writer import glb
 from vrmltool.exporting.names import instance_names
 from vrmltool.exporting.wavefront import is_our_library, library_name, with_parts
 from vrmltool.loading import World
 from vrmltool.scripting import simulate
 from vrmltool.simulation import RunOptions
+from vrmltool.source.progress import Progress, quietly
 from vrmltool.source.writing import refuse_overwriting, write_bytes
 from vrmltool.view import Draws
 
 
 def export(
-    world: World, output: Path, run: RunOptions | None = None, kind: str | None = None, progress: Progress = iter
+    world: World, output: Path, run: RunOptions | None = None, kind: str | None = None, progress: Progress = quietly
 ) -> None:
     """Run a world and write it to a file, in the format of its suffix. Diagnostics go to the world's sink."""
     kind = format_for(output, kind)
@@ -34,9 +35,9 @@ def export(
     write_bytes(output, data)
 
 
-def exported(world: World, kind: str = "glb", run: RunOptions | None = None, progress: Progress = iter) -> bytes:
+def exported(world: World, kind: str = "glb", run: RunOptions | None = None) -> bytes:
     """The same as bytes, and so with no file of materials. Running a world changes its nodes."""
-    return _files(world, kind, run, progress, None)[0]
+    return _files(world, kind, run, quietly, None)[0]
 
 
 def _files(

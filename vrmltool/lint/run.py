@@ -16,10 +16,10 @@ from vrmltool.loading.loader import UNUSABLE_FILE
 from vrmltool.source.folders import STDIN, find_worlds
 from vrmltool.source.limits import LIMIT
 from vrmltool.source.parallel import each_in_parallel
+from vrmltool.source.progress import Progress, quietly
 from vrmltool.source.reading import read_input
 from vrmltool.source.text import Source
 
-Progress = Callable[[Iterable[Checked], int], Iterable[Checked]]
 SettingsOf = Callable[[Path], Settings]
 
 
@@ -63,7 +63,7 @@ def validate_paths(
     *,
     fix: bool = False,
     processes: int | None = None,
-    progress: Progress = lambda results, _: results,
+    progress: Progress = quietly,
 ) -> Validation:
     """`fix` changes only the files that `paths` name or hold, never those that they lead to."""
     if fix and STDIN in paths:
@@ -81,7 +81,7 @@ class _Run:
         settings_of: SettingsOf,
         reading: ReadOptions,
         processes: int | None,
-        progress: Progress = lambda results, _: results,
+        progress: Progress = quietly,
     ) -> None:
         self._settings_of = cache(settings_of)
         self._reading = reading
@@ -117,7 +117,7 @@ class _Run:
     def finish(self) -> Validation:
         while wave := [real for real in self._jobs if real not in self._results]:
             results = each_in_parallel(check_file, [self._jobs[real] for real in wave], self._processes)
-            self._results.update(zip(wave, self._progress(results, len(wave)), strict=True))
+            self._results.update(zip(wave, self._progress(results, len(wave), "Validating"), strict=True))
             for real in wave:
                 self._undecided += [(real, inline) for inline in self._results[real].inlines]
                 for library in self._results[real].libraries:

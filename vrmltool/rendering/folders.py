@@ -15,11 +15,12 @@ from vrmltool.rendering.files.animations import Film
 from vrmltool.rendering.files.destination import FORMATS, STDOUT, Destination
 from vrmltool.rendering.files.sheets import Cell, Sheets
 from vrmltool.rendering.frames import frames
-from vrmltool.rendering.jobs import Job, Progress, files_read_by, name_of
+from vrmltool.rendering.jobs import Job, files_read_by, name_of
 from vrmltool.rendering.opengl import context
 from vrmltool.scripting import simulate
 from vrmltool.source.folders import worlds_under
 from vrmltool.source.parallel import each_in_parallel
+from vrmltool.source.progress import Progress
 
 
 @dataclass
@@ -42,7 +43,7 @@ def render_folder(
 
     def each(work: Callable[[Any], Outcome], items: Sequence[Any]) -> Iterator[Outcome]:
         outcomes = each_in_parallel(work, items, 1 if context.is_started() else processes)
-        for outcome in progress(outcomes, len(items), "worlds"):
+        for outcome in progress(outcomes, len(items), "Rendering"):
             report(outcome)
             yield outcome
 

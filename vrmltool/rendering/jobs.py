@@ -1,9 +1,8 @@
 """What `vrml render` does with one world."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from vrmltool.diagnostics import CallError, Sink
 from vrmltool.loading import Loader, ReadOptions, World
@@ -19,14 +18,9 @@ from vrmltool.scripting import simulate
 from vrmltool.simulation import RunOptions
 from vrmltool.source.folders import STDIN, WORLD_SUFFIXES
 from vrmltool.source.limits import how_to_raise
-
-Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]  # passes items on; is told their number and a label
+from vrmltool.source.progress import Progress, quietly
 
 URL_FIELDS = frozenset(("url", *PANORAMA))
-
-
-def quietly(items: Iterable[Any], _count: int, _label: str) -> Iterable[Any]:
-    return items
 
 
 class Job:
@@ -71,7 +65,7 @@ class Job:
         world = Loader(path, sink, self.reading).world()
         inputs = files_read_by(world)
         with simulate(world, self.run) as simulation:
-            images = progress(frames(simulation, self.shots, self.background), len(self.shots), "frames")
+            images = progress(frames(simulation, self.shots, self.background), len(self.shots), "Rendering")
             film = Film(images, len(self.shots), self.run.size, self.run.fps)
             if sheets:
                 cells = zip((shot.label for shot in self.shots), images, strict=True)

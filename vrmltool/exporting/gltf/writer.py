@@ -1,6 +1,6 @@
 """Records a simulation and writes it as one .glb."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from importlib.metadata import version
 
 import numpy as np
@@ -12,9 +12,8 @@ from vrmltool.exporting.recording import Recording
 from vrmltool.scene import Node
 from vrmltool.simulation import Simulation
 from vrmltool.source.limits import tree_work
+from vrmltool.source.progress import Progress
 from vrmltool.view import View
-
-Progress = Callable[[Sequence[float]], Iterable[float]]
 
 UNIT_BOX = np.array(((-1.0, -1, -1), (1, 1, 1)))
 INTERACTION = ("glTF has no sensors or Scripts", "--click or --input, with --time START:STOP, bakes what they do")
@@ -37,7 +36,7 @@ def glb(simulation: Simulation, times: Sequence[float], first: View, omissions: 
     """`first` is the view at the first of the times."""
     limits = simulation.world.loader.limits
     recording = Recording(simulation, times, first, omissions)
-    for time in progress(times):
+    for time in progress(times, len(times), "Baking"):
         simulation.advance(time)
         recording.capture()
     container = Container()

@@ -1,0 +1,15 @@
+"""How long work tells its caller how far it is."""
+
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
+Item = TypeVar("Item")
+
+
+class Progress(Protocol):
+    def __call__(self, items: Iterable[Item], length: int, label: str) -> Iterable[Item]:
+        """Pass the items on, as they are done."""
+
+
+def quietly(items: Iterable[Item], length: int, label: str) -> Iterable[Item]:
+    return items
