@@ -94,6 +94,12 @@ EXCESSES = (
         ("upgrade", *LOADING),
     ),
     Excess(
+        "a light doubled 19 times",
+        doubling("DEF N0 PointLight { }", "DEF N@ Transform { children [ USE N% USE N% ] }", times=19),
+        "[limit]",
+        DRAWING,
+    ),
+    Excess(
         "PROTO doubled 40 times",
         doubling(f"PROTO P0 [ ] {{ {BOX} }}", "PROTO P@ [ ] { Group { children [ P% { } P% { } ] } }", "P40 { }"),
         "[limit]",
@@ -151,6 +157,18 @@ EXCESSES = (
         script("function initialize() { var all = []; for (;;) all.push(Browser.createVrmlFromString('Group{}')); }"),
         "world.wrl:2:",
         LOADING,
+    ),
+    Excess(
+        "a script that adds nodes at every tick",
+        "DEF G Group { } DEF T TimeSensor { loop TRUE }"
+        + script(
+            f"function tick() {{ made = Browser.createVrmlFromString(new Array(2000).join('{BOX}')); }}",
+            "eventIn SFTime tick eventOut MFNode made",
+        )
+        + "ROUTE T.time TO S.tick ROUTE S.made TO G.addChildren",
+        "[limit]",
+        ("trace", "render", "export"),
+        ("--time", "100"),
     ),
     Excess("a URL that names a device", 'Inline { url "/dev/zero" }', "world.wrl:2:", ("validate", *LOADING)),
     Excess("a URL that names a pipe", names_a_pipe, "not a regular file", ("validate", *LOADING)),

@@ -5,6 +5,8 @@ import pytest
 from tests.simulation.support import BOX, Run
 from tests.support import codes, write_world
 from vrmltool.diagnostics import CallError
+from vrmltool.scene import new_node
+from vrmltool.schema import VRML97
 from vrmltool.simulation import Click, Send
 
 MOVER = """PROTO Mover [
@@ -128,6 +130,29 @@ def test_adding_and_removing_children():
     assert (run.sent("G.children_changed"), run.view().triangles) == ([(0, [a, b])], 24)
     run.send("G", "removeChildren", [a])
     assert (run.value("G.children"), run.view().triangles) == ([b], 12)
+
+
+def test_a_child_is_added_again_only_after_it_has_left():
+    run = Run(f"DEF G Group {{ }} Switch {{ choice [ DEF A {BOX} DEF B {BOX} ] }}")
+    a, b = run.names.node("A"), run.names.node("B")
+    for event, nodes, children in [
+        ("addChildren", [a], [a]),
+        ("addChildren", [a, b], [a, b]),
+        ("set_children", [b, b], [b, b]),
+        ("addChildren", [a], [b, b, a]),
+        ("removeChildren", [b], [a]),
+        ("addChildren", [b], [a, b]),
+    ]:
+        run.send("G", event, nodes)
+        assert run.value("G.children") == children
+
+
+def test_a_sensor_that_is_added_to_an_added_group_has_its_place():
+    run = Run("DEF T Transform { translation 0 0 9 } ProximitySensor { }")
+    group, sensor = new_node(VRML97["Group"], {}), new_node(VRML97["ProximitySensor"], {"size": (4.0, 4.0, 4.0)})
+    run.send("T", "addChildren", [group])
+    run.send(group, "addChildren", [sensor])
+    assert run.read(sensor, "position_changed") == (0, 0, 1)  # the viewer is at z = 10
 
 
 def test_a_group_cannot_be_added_to_itself():

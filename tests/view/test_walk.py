@@ -81,7 +81,7 @@ def test_a_cycle_made_after_loading_is_cut_and_reported():
     group, shape = world.scene.names["G"], world.scene.names["B"]
     group.store("children", [shape, group, group])
     assert len(view_of(world).draws) == 1
-    assert len(Stage(world).locator.placements(shape)) == 1
+    assert [each.node for each in Stage(world).locator.first_place(shape).path()] == [None, group, shape]
     assert codes(world) == ["recursion"]
 
 
@@ -110,16 +110,19 @@ def test_a_shape_carried_out_of_range_is_reported():
     assert codes(world) == ["missing-geometry"]
 
 
-def test_the_locator_finds_each_place_and_follows_changes():
+def test_the_locator_finds_the_first_place_and_follows_changes():
     world = load("""
         DEF T Transform { translation 1 0 0 children DEF P ProximitySensor { } }
-        Switch { choice Transform { translation 2 0 0 children USE P } } DEF G Group { }""")
+        Switch { choice Transform { translation 2 0 0 children USE P } }""")
     locator, names = Stage(world).locator, world.scene.names
 
-    def places():
-        return [each.matrix[0, 3] for each in locator.placements(names["P"])]
+    def first_x():
+        return locator.first_place(names["P"]).matrix[0, 3]
 
-    assert places() == [1, 2]
+    assert first_x() == 1
     names["T"].store("translation", (5.0, 0.0, 0.0))
-    names["G"].store("children", [names["P"]])
-    assert places() == [5, 2, 0]
+    assert first_x() == 5
+    names["T"].store("children", [])
+    assert first_x() == 2
+    del world.scene.roots[1]
+    assert locator.first_place(names["P"]) is None

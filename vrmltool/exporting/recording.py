@@ -20,6 +20,7 @@ from vrmltool.source.limits import tree_work
 from vrmltool.view import Placement, View
 from vrmltool.view.draws import surface_of
 from vrmltool.view.placement import GROUPS, enter, top_of
+from vrmltool.view.repeats import Repeats
 from vrmltool.view.vectors import inverse
 
 LIGHTS = ("DirectionalLight", "PointLight", "SpotLight")
@@ -68,6 +69,7 @@ class Recording:
         self._frame += 1
         self._shown, self._visits = {}, 0
         self._camera = self._simulation.camera()
+        self._repeats = Repeats(self._simulation.world.scene, self._limits, ("Shape", "Viewpoint", *LIGHTS))
         self.root.show(self._frame)
         with tree_work(self._limits), np.errstate(all="ignore"):
             self._visit(top_of(self._simulation.world.scene), self.root)
@@ -84,7 +86,8 @@ class Recording:
                 if form := self._form_of(node):
                     self._part(parent, group, node, use, form)
             elif kind in GROUPS:
-                self._add_group(node, group, parent, use)
+                if not self._repeats.may_skip(node):
+                    self._add_group(node, group, parent, use)
             elif kind == "Viewpoint" or (kind in LIGHTS and node["on"]):
                 self._add_optic(node, self._part(parent, group, node, use))
             else:

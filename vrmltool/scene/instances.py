@@ -19,12 +19,14 @@ class Expander:
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._copies = 0
+        self.copies = 0
         self.undefined: dict[Prototype, None] = {}  # EXTERNPROTOs that were used, and have no definition
 
     def spend(self, copies: int, cause: Node) -> None:
-        self._copies += copies
-        self._limits.check("copies", self._copies, cause.place(), "the number of nodes made by PROTOs and Inlines")
+        self.copies += copies
+        self._limits.check(
+            "copies", self.copies, cause.place(), "the number of nodes made by PROTOs, Inlines and Scripts"
+        )
 
     def expand(self, instance: Node) -> None:
         kind = instance.kind

@@ -77,8 +77,8 @@ class Aiming:
     def _without_geometry(self, sensor: Node) -> Aim:
         if not is_enabled(sensor):
             return NOTHING
-        places = self._stage.locator.placements(sensor, self._camera)
-        group = places and (places[0] if sensor.kind.name == "Anchor" else places[0].parent)
+        place = self._stage.locator.first_place(sensor, self._camera)
+        group = place and (place if sensor.kind.name == "Anchor" else place.parent)
         if not group:
             return Aim([sensor])
         together = _sensors_of(group)

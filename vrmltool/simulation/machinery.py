@@ -194,7 +194,7 @@ class Machinery:
         state = hierarchy, self.network.revision, self.bindings.top("Viewpoint"), self.viewer.has_moved
         if state != self._reviewed:
             self._reviewed = state
-            if environment.regions or environment.collisions:
+            if environment.collisions:
                 self.population.check_size()
             environment.review()
 

@@ -34,8 +34,8 @@ class Places:
         self._inverses: dict[Node, tuple[Floats, Floats]] = {}
 
     def parents(self, node: Node) -> list[Node | None]:
-        """The groups that hold a node, in the order of the scene; None is the top."""
-        if self._revision != self._population.revision:
+        """The groups that hold a kept node, or a group above one, in the order of the scene; None is the top."""
+        if self._revision != self._population.rearrangements:
             self._survey()
         return self._parents.get(node, [])
 
@@ -82,7 +82,7 @@ class Places:
         return np.concatenate(stacks)
 
     def _survey(self) -> None:
-        self._revision = self._population.revision
+        self._revision = self._population.rearrangements
         self._parents, self._rank, self._lineages, self._matrices, self._inverses = {}, {}, {}, {}, {}
         path: list[Node | None] = [None]
         unvisited = [iter(standard_nodes(self._world.scene.roots, CHILD))]

@@ -28,6 +28,7 @@ class Population:
     def __init__(self, world: World, wiring: Wiring, names: Names) -> None:
         self.keepers: dict[str, Keeper] = {}  # by the name of a built-in type
         self.revision = 0  # grows when any node gains or loses children
+        self.rearrangements = 0  # the same, but for children that are added and hold nothing that is kept
         self._world = world
         self._wiring = wiring
         self._names = names
@@ -36,6 +37,7 @@ class Population:
         self._shared: set[Scene] = set()  # the content of several Inlines
         self._dropped: list[Node] = []
         self._route_changes: list[tuple[Callable[[Route], None], Route]] = []
+        self._members: dict[Node, tuple[list[Node], set[Node]]] = {}  # a group's children, as last added to
         self._checked = 0
 
     def load(self, scene: Scene) -> None:
@@ -79,7 +81,9 @@ class Population:
             self._route_changes += [(self._wiring.disconnect, route) for route in connected if route not in routes]
             self._route_changes += [(self._wiring.connect, route) for route in routes if route not in connected]
         self._names.forget()
+        self._members.clear()
         self.revision += 1
+        self.rearrangements += 1
         self.check_size()
 
     def set_apart(self, inline: Node) -> None:
@@ -142,10 +146,19 @@ class Population:
         return partial(self._set_inline_url, node)
 
     def _add_children(self, group: Node, nodes: Sequence[Node]) -> None:
+        """A world may add a few at every tick, so this does not go through those that are there."""
         children = group["children"]
-        present = set(children)
-        if new := [node for node in dict.fromkeys(nodes) if node not in present]:
-            self._set_nodes(group, group.kind.fields["children"], [*children, *new])
+        known, present = self._members.get(group, ((), set()))
+        if known is not children or len(present) != len(children):
+            present = set(children)
+        new = [node for node in dict.fromkeys(nodes) if node not in present]
+        if new and self._may_hold(group, new):
+            present.update(new)
+            children = [*children, *new]
+            self._members[group] = children, present
+            self.rearrangements += any(node.kind.name in self.keepers for node in self._welcome(new))
+            self.revision += 1
+            self._wiring.network.emit(group, "children", children)
 
     def _remove_children(self, group: Node, nodes: Sequence[Node]) -> None:
         leaving = set(nodes)
@@ -156,12 +169,16 @@ class Population:
     def _set_nodes(self, node: Node, spec: FieldSpec, value: Any) -> None:
         before, after = (list(each) if spec.type.many else [each] if each else [] for each in (node[spec.name], value))
         present = set(before)
-        if node in within([each for each in after if each not in present], below):
-            message = f"an event would make {quoted(node.name or node.kind.name)} contain itself, and is ignored"
-            self._world.loader.sink.report(RECURSION, node.place(), message, lost=True)
-            return
-        self._exchange(before, after)
-        self._wiring.network.emit(node, spec.name, after if spec.type.many else value)
+        if self._may_hold(node, [each for each in after if each not in present]):
+            self._exchange(before, after)
+            self._wiring.network.emit(node, spec.name, after if spec.type.many else value)
+
+    def _may_hold(self, node: Node, new: list[Node]) -> bool:
+        if node not in within(new, below):
+            return True
+        message = f"an event would make {quoted(node.name or node.kind.name)} contain itself, and is ignored"
+        self._world.loader.sink.report(RECURSION, node.place(), message, lost=True)
+        return False
 
     def _set_inline_url(self, inline: Node, url: tuple[str, ...]) -> None:
         self._wiring.network.emit(inline, "url", url)
@@ -175,6 +192,7 @@ class Population:
         self._dropped += [node for node in before if node not in new]
         self._welcome([node for node in after if node not in old])
         self.revision += 1
+        self.rearrangements += 1
 
     def _welcome(self, nodes: Sequence[Node], *, everything: bool = False) -> dict[Node, None]:
         """Bring to life all within these nodes that is not alive: made by a program, or back after leaving."""

@@ -18,6 +18,7 @@ from vrmltool.schema import VRML97
 from vrmltool.simulation.browser import event_in
 from vrmltool.simulation.clock import SECOND, nanoseconds
 from vrmltool.simulation.events import Listener
+from vrmltool.simulation.growth import Growth
 from vrmltool.simulation.inputs import Inputs, Performance
 from vrmltool.simulation.machinery import Machinery
 from vrmltool.simulation.names import wrong_name
@@ -56,9 +57,11 @@ class Simulation:
         self._agenda: list[tuple[int, int, Performance]] = []  # a heap
         self._order = itertools.count()
         self._moments = 0
+        self._last_asked = nanoseconds(max(options.times, default=0))
         try:
             with np.errstate(all="ignore"):
                 machinery.load(None if options.viewpoint is None else self._viewpoint(options.viewpoint))
+            self._growth = Growth(world)
             for entry in options.inputs:
                 # A Script may yet make the node that an input names.
                 self.schedule(entry, check=not machinery.scripts.all or entry.time > max(options.times, default=0))
@@ -106,6 +109,7 @@ class Simulation:
             timers, since = self._machinery.timers, (self._clock.now, self._moments)
             while (moment := self._next_moment()) is not None and moment <= goal:
                 self._run(moment)
+                self._growth.check(moment, max(goal, self._last_asked))
                 if self._moments == foresee_at:
                     foresee_at += self._moments - first
                     self._check_ticks(self._moments + timers.foresee(goal))

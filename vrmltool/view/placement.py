@@ -10,7 +10,6 @@ from vrmltool.geometry.arrays import Floats
 from vrmltool.geometry.transforms import IDENTITY, compose, transform_matrix, transform_points
 from vrmltool.scene import Node, Scene, standard_nodes
 from vrmltool.schema.node_type import CHILD
-from vrmltool.source.limits import Limits
 from vrmltool.view.camera import Camera
 from vrmltool.view.vectors import Z, facing, inverse, unit
 
@@ -86,69 +85,38 @@ def _turn(billboard: Node, matrix: Floats, camera: Camera) -> Floats:
 
 
 class Locator:
-    """Finds where nodes stand by going up from them, so a sensor's matrix costs no walk of the scene."""
+    """Finds where a node first stands by going up from it, so that its matrix costs no walk of the scene."""
 
-    def __init__(self, scene: Scene, limits: Limits) -> None:
+    def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._limits = limits
         self._roots: list[Node] = []
         self._contents: dict[Node, list[Node]] = {}
-        self._parents: dict[Node, list[Node | None]] = {}
+        self._first_parents: dict[Node, Node | None] = {}
 
-    def placements(self, node: Node, camera: Camera | None = None) -> list[Placement]:
-        """Each place of a built-in node, shown or not. There are none if it is not in the hierarchy."""
-        return self.placements_of([node], camera).get(node, [])
-
-    def placements_of(self, nodes: Sequence[Node], camera: Camera | None = None) -> dict[Node, list[Placement]]:
-        """The same for many nodes at once, each in the order of the scene."""
+    def first_place(self, node: Node, camera: Camera | None = None) -> Placement | None:
+        """Of a built-in node, shown or not, in the order of the scene. None if it is not in the hierarchy."""
         self._refresh()
-        found: dict[Node, list[Placement]] = {node: [] for node in nodes}
-        leading = self._ways_down(nodes)
-        top = top_of(self._scene)
-        waiting = [(node, top, 0) for node in leading.get(None, ())[::-1]]
-        path: dict[Node, None] = {}
-        visits = 0
-        while waiting:
-            node, parent, depth = waiting.pop()
-            while len(path) > depth:
-                path.popitem()
-            if node in path:
-                continue
-            path[node] = None
-            visits += 1
-            if visits > self._limits.instances:
-                raise self._limits.refusal("instances", node.place(), "the number of nodes, with each USE counted,")
-            here = enter(node, parent, camera) if node.kind.name in GROUPS else Placement(node, parent, parent.matrix)
-            if node in found:
-                found[node].append(here)
-            waiting += [(child, here, depth + 1) for child in leading.get(node, ())[::-1]]
-        return found
-
-    def _ways_down(self, nodes: Sequence[Node]) -> dict[Node | None, list[Node]]:
-        """For each ancestor of the nodes, the children that lead to them."""
-        ancestors: list[Node | None] = list(nodes)
-        seen = set(ancestors)
-        for node in ancestors:
-            for parent in self._parents.get(node, ()) if node else ():
-                if parent not in seen:
-                    seen.add(parent)
-                    ancestors.append(parent)
-        return {
-            group: [each for each in standard_nodes(held(group) if group else self._roots, CHILD) if each in seen]
-            for group in ancestors
-            if group is None or group.kind.name in GROUPS
-        }
+        if node not in self._first_parents:
+            return None
+        lineage = [node]
+        while parent := self._first_parents[lineage[-1]]:
+            lineage.append(parent)
+        place = top_of(self._scene)
+        for each in reversed(lineage):
+            place = enter(each, place, camera) if each.kind.name in GROUPS else Placement(each, place, place.matrix)
+        return place
 
     def _refresh(self) -> None:
         unchanged = self._roots == self._scene.roots
         if unchanged and all(list(held(group)) == children for group, children in self._contents.items()):
             return
         self._roots = list(self._scene.roots)
-        self._contents, self._parents = {}, {}
-        groups: list[Node | None] = [None]
-        for group in groups:
-            for child in standard_nodes(self._contents[group] if group else self._roots, CHILD):
-                self._parents.setdefault(child, []).append(group)
-                if child.kind.name in GROUPS and child not in self._contents:
-                    self._contents[child] = list(held(child))
-                    groups.append(child)
+        self._contents, self._first_parents = {}, {}
+        waiting: list[tuple[Node, Node | None]] = [(root, None) for root in standard_nodes(self._roots, CHILD)[::-1]]
+        while waiting:
+            node, parent = waiting.pop()
+            if node not in self._first_parents:
+                self._first_parents[node] = parent
+                if node.kind.name in GROUPS:
+                    self._contents[node] = list(held(node))
+                    waiting += [(child, node) for child in standard_nodes(held(node), CHILD)[::-1]]

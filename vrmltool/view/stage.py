@@ -70,7 +70,7 @@ class Stage:
         self._sink, self._limits = world.loader.sink, world.loader.limits
         self.meshes = Meshes(self._sink, self._limits)
         self.textures = Textures(world.loader.resolver, self._sink, self._limits)
-        self.locator = Locator(world.scene, self._limits)
+        self.locator = Locator(world.scene)
         self._own_camera: Camera | None = None  # for when no viewpoint is bound, or none is heeded
         self._at_rest = False
         self._kept_walk: Walk | None = None
@@ -113,8 +113,8 @@ class Stage:
 
     def matrix_of(self, node: Node, camera: Camera | None = None) -> Floats:
         """To the world from a node's coordinates, where it first stands. Outside the hierarchy they are the world's."""
-        placements = self.locator.placements(node, camera)
-        return placements[0].matrix if placements else IDENTITY
+        place = self.locator.first_place(node, camera)
+        return place.matrix if place else IDENTITY
 
     def view(self, bound: Bound, camera: Camera | None = None, movie_times: Mapping[Node, float] | None = None) -> View:
         camera = camera or self.camera(bound)

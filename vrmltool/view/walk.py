@@ -11,8 +11,10 @@ from vrmltool.source.limits import Limits, tree_work
 from vrmltool.view.camera import Camera
 from vrmltool.view.draws import Draw, Draws, Light, Scope, Surface, surface_of
 from vrmltool.view.placement import GROUPS, Placement, enter, top_of
+from vrmltool.view.repeats import Repeats
 
 FURTHEST = float(np.finfo(np.float32).max)
+FREE_LIGHTS = ("PointLight", "SpotLight")  # which no group confines
 
 
 class Walk:
@@ -20,7 +22,7 @@ class Walk:
 
     def __init__(self, meshes: Meshes, sink: Sink, limits: Limits, camera: Camera | None) -> None:
         self.draws = Draws()
-        self.lights: list[Light] = []  # PointLights and SpotLights, which no group confines
+        self.lights: list[Light] = []  # the free ones
         self.turning = False  # whether a Billboard or an LOD made the result depend on the camera
         self._meshes = meshes
         self._sink = sink
@@ -33,6 +35,7 @@ class Walk:
 
     def run(self, scene: Scene) -> "Walk":
         with tree_work(self._limits), np.errstate(all="ignore"):
+            self._repeats = Repeats(scene, self._limits, ("Shape", *FREE_LIGHTS))
             self._visit(top_of(scene), Scope([]))
             self._drop_overflowing()
         return self
@@ -50,11 +53,11 @@ class Walk:
             if kind == "Shape":
                 self._add_shape(node, group, scope)
             elif kind in GROUPS:
-                if self._may_enter(node):
+                if self._may_enter(node) and not self._repeats.may_skip(node):
                     self._path.add(node)
                     self._visit(self._enter(node, group), scope)
                     self._path.remove(node)
-            elif kind in ("PointLight", "SpotLight") and node["on"]:
+            elif kind in FREE_LIGHTS and node["on"]:
                 self.lights.append(Light(node, group.matrix))
 
     def _may_enter(self, group: Node) -> bool:

@@ -1,0 +1,63 @@
+"""Groups that USE repeats very often. Going to each place would take hours in these worlds."""
+
+import pytest
+
+from tests.excesses import BOX, doubling
+from tests.exporting.reader import Glb
+from tests.support import load
+from vrmltool.diagnostics import WorldError
+from vrmltool.exporting.exporter import exported
+from vrmltool.loading import ReadOptions
+from vrmltool.source.limits import Limits
+from vrmltool.view import Bound, CameraRequest, Stage
+
+TWICE = "DEF N@ Transform { translation 1 0 0 children [ USE N% USE N% ] }"
+
+
+def doubled(leaf, times, then="", **limits):
+    """The leaf stands in 2 ** times places, and its definition in none."""
+    text = doubling(f"Switch {{ choice [ DEF N0 {leaf}", TWICE, f"] }} USE N{times} {then}", times)
+    return load(text, ReadOptions(limits=Limits(instances=2**50, **limits)))
+
+
+def stage_of(world):
+    return Stage(world, CameraRequest(mode="world"))
+
+
+@pytest.mark.parametrize(
+    "leaf",
+    ["Group { }", "TouchSensor { }", f"Switch {{ choice {BOX} }}", "LOD { range 5 level [ Group { } Group { } ] }"],
+)
+def test_what_shows_nothing_is_passed_over(leaf):
+    assert stage_of(doubled(leaf, 40, BOX)).view(Bound()).triangles == 12
+
+
+def test_gltf_passes_over_it_too():
+    assert len(Glb(exported(doubled("Group { }", 40, BOX)))["meshes"]) == 1
+
+
+@pytest.mark.parametrize("leaf", [BOX, "PointLight { }", f"LOD {{ range 5 level [ {BOX} {BOX} ] }}"])
+def test_too_much_is_refused(leaf):
+    with pytest.raises(WorldError, match="shapes, lights and viewpoints"):
+        stage_of(doubled(leaf, 40)).view(Bound())
+
+
+@pytest.mark.parametrize(
+    "leaf",
+    [
+        f"Switch {{ whichChoice 1 choice [ Group {{ }} {BOX} ] }}",
+        f"LOD {{ range 1 level [ Group {{ }} {BOX} ] }}",
+        f"LOD {{ range 1 level [ Group {{ children [ {BOX} {BOX} ] }} {BOX} ] }}",
+    ],
+)
+def test_every_shape_up_to_the_limit_is_drawn(leaf):
+    assert len(stage_of(doubled(leaf, 13, shapes=2**13)).view(Bound()).draws) == 2**13
+
+
+def test_every_proxy_is_an_obstacle():
+    assert len(stage_of(doubled(f"Collision {{ proxy {BOX} }}", 13)).obstacles(None)) == 2**13
+
+
+def test_a_viewpoint_has_its_first_place():
+    world = doubled("Viewpoint { }", 40)
+    assert stage_of(world).matrix_of(world.scene.names["N0"])[0, 3] == 0  # its definition, though not shown
