@@ -97,9 +97,10 @@ def _copy_body(instance: Node, definition: Prototype) -> Scene:
             if face.holds_value and definition.defaults[name]:
                 overridden |= face.name in instance.values
                 instance.values.setdefault(face.name, defaults[name])
+    origins = _origins(instance)
     for template, copy in copies.items():
         if template.notes and template.notes.connections:
-            _connect(template, copy, instance, definition, faces, defaults, scene)
+            _connect(template, copy, instance, definition, faces, defaults, origins, scene)
     if overridden:
         scene.nodes = _in_use(scene, instance)
     return scene
@@ -112,6 +113,7 @@ def _connect(
     definition: Prototype,
     faces: dict[str, list[FieldSpec]],
     node_defaults: dict[str, Any],
+    origins: dict[str, Origin],
     scene: Scene,
 ) -> None:
     for inner, outer, passes_value, inward, outward in template.annotate().connections:
@@ -121,7 +123,7 @@ def _connect(
                 copy.values[inner] = instance.values[given.name]
             else:
                 copy.values[inner] = node_defaults.get(outer, definition.defaults[outer])
-            if origin := (given and instance.origin(given.name)) or _default_origin(definition, outer):
+            if origin := (given and origins.get(given.name)) or definition.origins.get(outer):
                 copy.annotate().origins[inner] = origin
             copy.annotate().faulty |= instance.faulty
             scene.value_links += [(face.name, copy, inner) for face in faces.get(outer, ()) if face.holds_value]
@@ -141,11 +143,11 @@ def _faces(instance: Node, definition: Prototype) -> dict[str, list[FieldSpec]]:
     return faces
 
 
-def _default_origin(definition: Prototype, name: str) -> Origin | None:
-    for item in definition.syntax.interface.items if definition.syntax else ():
-        if isinstance(item, tree.Declaration) and item.name == name:
-            return Origin(definition.file, item)
-    return None
+def _origins(node: Node) -> dict[str, Origin]:
+    """`Node.origin` of all its fields, in one pass."""
+    items = node.syntax.items if node.syntax else ()
+    written = {item.name: Origin(node.file, item) for item in items if isinstance(item, tree.LABELLED)}
+    return written | node.notes.origins if node.notes else written
 
 
 def _mapped(value: Any, copies: dict[Node, Node]) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from vrmltool.diagnostics import Place
@@ -219,6 +220,12 @@ class Prototype(NodeType):
     def place(self) -> Place[Source]:
         start = self.syntax.name_start if self.syntax else 0
         return Place(self.file, start, start + len(self.name))
+
+    @cached_property
+    def origins(self) -> dict[str, Origin]:
+        """Where each field is first declared, and so has its default."""
+        items = reversed(self.syntax.interface.items) if self.syntax else ()
+        return {item.name: Origin(self.file, item) for item in items if isinstance(item, tree.Declaration)}
 
 
 def is_unknown(kind: NodeType) -> bool:

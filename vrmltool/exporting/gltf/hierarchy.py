@@ -37,6 +37,7 @@ class Hierarchy:
         self._container = container
         self._nodes = container.lists["nodes"]
         self._recording = recording
+        self._holding_all = _holding_all(recording.root)
         self._size = size
         self._bounds = bounds
         self._omissions = omissions
@@ -90,7 +91,7 @@ class Hierarchy:
             self._omissions.note(node, "glTF lights cannot be switched: they stay as they are at the first time", "on")
         if part.spans[0]:
             return None
-        if node.kind.name == "DirectionalLight" and not _holds_all(root, parent):
+        if node.kind.name == "DirectionalLight" and parent not in self._holding_all:
             self._omissions.note(node, "a glTF light shines on everything, not only on its own group", "direction")
         self.lights.append(optics.light(node, part, self._bounds, self._omissions))
         content: Json = {}
@@ -154,11 +155,9 @@ class Hierarchy:
         return number
 
 
-def _holds_all(root: Part, group: Part) -> bool:
-    """Whether the group is the top of the world, or stands there with no other group or shape beside it."""
-    while root is not group:
-        inner = [part for part in root.children.values() if part.form or part.children]
-        if len(inner) != 1:
-            return False
-        root = inner[0]
-    return True
+def _holding_all(group: Part) -> set[Part]:
+    """The top of the world, and each group that stands there with no other group or shape beside it."""
+    found = {group}
+    while len(inner := [part for part in group.children.values() if part.form or part.children]) == 1:
+        found.add(group := inner[0])
+    return found
