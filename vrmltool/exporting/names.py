@@ -11,3 +11,10 @@ def instance_names(scene: Scene) -> dict[Node, str]:
             if node.name and isinstance(node.kind, Prototype) and (standard := node.standard):
                 names.setdefault(standard, node.name)
     return names
+
+
+def material_name(shape: Node) -> str | None:
+    """That of its Material, or else of its Appearance."""
+    appearance = shape.node_at("appearance")
+    material = appearance and appearance.node_at("material")
+    return next((node.name for node in (material, appearance) if node and node.name), None)

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from vrmltool.diagnostics import quoted
 from vrmltool.exporting.codes import Omissions
 from vrmltool.exporting.looks import Look, look_of
 from vrmltool.exporting.names import instance_names
@@ -14,7 +13,6 @@ from vrmltool.geometry.bindings import LARGEST
 from vrmltool.geometry.codes import MISSING_GEOMETRY
 from vrmltool.geometry.transforms import NO_ROTATION, Vector, quaternion_of_matrix, rotation_between, rotation_of
 from vrmltool.scene import Node
-from vrmltool.scene.codes import RECURSION
 from vrmltool.simulation import Simulation
 from vrmltool.source.limits import tree_work
 from vrmltool.view import Placement, View
@@ -22,6 +20,7 @@ from vrmltool.view.draws import surface_of
 from vrmltool.view.placement import GROUPS, enter, top_of
 from vrmltool.view.repeats import Repeats
 from vrmltool.view.vectors import inverse
+from vrmltool.view.walk import may_enter
 
 LIGHTS = ("DirectionalLight", "PointLight", "SpotLight")
 PLACING_FIELDS = ("position", "orientation", "location", "direction", "on")  # of a Viewpoint or a light
@@ -102,11 +101,7 @@ class Recording:
         return part
 
     def _add_group(self, node: Node, outer: Placement, parent: Part, use: int) -> None:
-        if len(self._path) >= self._limits.depth:
-            raise self._limits.refusal("depth", node.place(), "the depth of nesting")
-        if node in self._path:
-            message = f"{quoted(node.name or node.kind.name)} has come to contain itself"
-            self._sink.report(RECURSION, node.place(), message, lost=True)
+        if not may_enter(node, self._path, self._sink, self._limits):
             return
         inner = enter(node, outer, self._camera)
         if inner.matrix is not outer.matrix and not np.abs(inner.matrix).max() <= LARGEST:

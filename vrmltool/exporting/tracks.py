@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vrmltool.exporting.looks import Look
+from vrmltool.exporting.names import material_name
 from vrmltool.geometry import Mesh
 from vrmltool.geometry.arrays import Floats, Indices
 from vrmltool.scene import Node
@@ -59,9 +60,7 @@ class Form:
     def __init__(self, shape: Node, geometry: Node, look: Look, key: Key) -> None:
         self.geometry = geometry
         self.look = look
-        appearance = shape.node_at("appearance")
-        material = appearance and appearance.node_at("material")
-        self.material_name = next((node.name for node in (material, appearance) if node and node.name), None)
+        self.material_name = material_name(shape)
         self.keys = [key]
         self._seen = key.frame
 

@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from vrmltool.exporting.looks import Look, look_of
+from vrmltool.exporting.names import material_name
 from vrmltool.geometry.arrays import Indices
 from vrmltool.scene import Node
-from vrmltool.view import Draw, Draws, Placement
+from vrmltool.view import Draws, Placement
 
 NOT_IN_A_NAME = re.compile(r"[^\w.+-]")  # a blank would end it, a backslash join lines, and # start a comment
 LIBRARY_START = b"# Made by vrmltool\n\n"
@@ -41,7 +42,7 @@ def with_parts(obj: bytes, draws: Draws, names: Mapping[Node, str], library: str
         if coloured:
             look = look_of(draw.mesh, draw.surface)._replace(two_sided=False)
             if look not in materials:
-                materials[look] = _unique(_material_name(draw), counts)
+                materials[look] = _unique(material_name(draw.shape) or "Material", counts)
             heading += f"usemtl {materials[look]}\n"
         pieces += [heading.encode(), faces[start:end]]
     text = "".join(map(_material, materials.values(), materials))
@@ -59,12 +60,7 @@ def _parts(draws: Draws, names: Mapping[Node, str]) -> Iterator[str | None]:
     counts: Counter[str] = Counter()
     last: object = None
     for draw in draws:
-        unknown: list[Placement] = []
-        place: Placement | None = draw.placement
-        while place and place not in owners:
-            unknown.append(place)
-            place = place.parent
-        for each in reversed(unknown):
+        for each in draw.placement.path(owners):
             owners[each] = each if each.node and names.get(each.node, each.node.name) else owners[each.parent]
         owner, name = owners[draw.placement], names.get(draw.shape, draw.shape.name)
         if not name and owner and owner.node:
@@ -82,12 +78,6 @@ def _unique(name: str, counts: Counter[str]) -> str:
         unique = f"{name}.{counts[name]}"
     counts[unique] = 1
     return unique
-
-
-def _material_name(draw: Draw) -> str:
-    appearance = draw.shape.node_at("appearance")
-    material = appearance and appearance.node_at("material")
-    return (material and material.name) or (appearance and appearance.name) or "Material"
 
 
 def _material(name: str, look: Look) -> str:

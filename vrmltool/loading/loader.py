@@ -168,7 +168,7 @@ class Loader:
         assert target.path
         try:
             return self._documents.get(target.path.resolve()) or self.parse(
-                read_file(target.path, self._shown(target.path), self.limits, self.options.encoding)
+                read_file(target.path, self.shown_name(target.path), self.limits, self.options.encoding)
             )
         except WorldError as error:
             if error.diagnostic.code == LIMIT.name:
@@ -176,7 +176,7 @@ class Loader:
             problems.append(f"{quoted(target.url)}: {error.diagnostic.message}")
             return None
 
-    def _shown(self, path: Path) -> str:
+    def shown_name(self, path: Path) -> str:
         """A linked file's name, in the style in which the user named the world."""
         return str(path) if self.path and self.path.is_absolute() else os.path.relpath(path)
 

@@ -1,6 +1,5 @@
 """What the pointer is on, given a pixel or a node (4.6.7.3)."""
 
-from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +47,7 @@ class Aiming:
         if node.kind.name in GROUPS:
             inside: dict[Placement | None, bool] = {None: False}
             for draw in watched:
-                for place in _unknown_path(draw.placement, inside):
+                for place in draw.placement.path(inside):
                     inside[place] = place.node is node or inside[place.parent]
             chosen = [draw for draw in watched if inside[draw.placement]]
         else:
@@ -88,7 +87,7 @@ class Aiming:
         return self._watching(hit.draw.placement)._replace(hit=hit, bearing=ray.direction) if hit else NOTHING
 
     def _watching(self, group: Placement) -> Aim:
-        for place in _unknown_path(group, self._watchers):
+        for place in group.path(self._watchers):
             sensors = _sensors_of(place)
             self._watchers[place] = Aim(sensors, place.matrix) if sensors else self._watchers[place.parent]
         return self._watchers[group]
@@ -102,12 +101,3 @@ def _sensors_of(group: Placement) -> list[Node]:
     sensors = [node for node in group.children if node.kind.name in POINTING_TYPES[:-1] and is_enabled(node)]
     anchor = [group.node] if group.node and group.node.kind.name == "Anchor" else []
     return list(dict.fromkeys(sensors + anchor))
-
-
-def _unknown_path(place: Placement | None, known: Container[Placement | None]) -> list[Placement]:
-    """From the top down, the placements to this one that are not yet known."""
-    path = []
-    while place and place not in known:
-        path.append(place)
-        place = place.parent
-    return path[::-1]

@@ -8,6 +8,7 @@ from typing import Any
 
 from vrmltool.diagnostics import CallError, did_you_mean, quoted
 from vrmltool.simulation.options import Click, Drag, Hover, Input, Send, Waypoint, check_time
+from vrmltool.syntax.tree import String
 
 LARGEST = 1e30
 
@@ -68,12 +69,8 @@ def _spelt(value: Any) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, list):
-        return " ".join(_in_quotes(each) if isinstance(each, str) else _spelt(each) for each in value)
+        return " ".join(String.of(each).spelling if isinstance(each, str) else _spelt(each) for each in value)
     return str(value)
-
-
-def _in_quotes(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _send(time: float, target: Any, value: str) -> Send:

@@ -3,12 +3,13 @@
 import colorsys
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from math import acos, atan2, cos, hypot, remainder, sin, tau
+from math import acos, atan2, hypot, remainder, sin, tau
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vrmltool.geometry.transforms import quaternion_of
 from vrmltool.scene import Node
 
 Array = NDArray[np.float64]
@@ -66,8 +67,8 @@ def orientation(first: Numbers, second: Numbers, share: float) -> tuple[float, .
     length = hypot(x, y, z)
     if length and x == second[0] and y == second[1] and z == second[2]:
         return x / length, y / length, z / length, angle + remainder(second[3] - angle, tau) * share
-    ax, ay, az, aw = _quaternion(first)
-    bx, by, bz, bw = _quaternion(second)
+    ax, ay, az, aw = quaternion_of(first)
+    bx, by, bz, bw = quaternion_of(second)
     cosine = ax * bx + ay * by + az * bz + aw * bw
     arc = acos(min(abs(cosine), 1.0))
     a, b = (1 - share, share) if arc < NEARLY_PARALLEL else (sin(arc * (1 - share)), sin(arc * share))
@@ -78,15 +79,6 @@ def orientation(first: Numbers, second: Numbers, share: float) -> tuple[float, .
     if not length:
         return 0.0, 0.0, 1.0, 0.0
     return x / length, y / length, z / length, 2 * atan2(length, a * aw + b * bw)
-
-
-def _quaternion(rotation: Numbers) -> tuple[float, float, float, float]:
-    x, y, z, angle = rotation
-    length = hypot(x, y, z)
-    if not length:
-        return 0.0, 0.0, 0.0, 1.0
-    sine = sin(angle / 2)
-    return x / length * sine, y / length * sine, z / length * sine, cos(angle / 2)
 
 
 def _normals(first: Array, second: Array, share: float) -> Array:

@@ -57,14 +57,15 @@ class Simulation:
         self._agenda: list[tuple[int, int, Performance]] = []  # a heap
         self._order = itertools.count()
         self._moments = 0
-        self._last_asked = nanoseconds(max(options.times, default=0))
+        last_asked = max(options.times, default=0)
+        self._last_asked = nanoseconds(last_asked)
         try:
             with np.errstate(all="ignore"):
                 machinery.load(None if options.viewpoint is None else self._viewpoint(options.viewpoint))
             self._growth = Growth(world)
             for entry in options.inputs:
                 # A Script may yet make the node that an input names.
-                self.schedule(entry, check=not machinery.scripts.all or entry.time > max(options.times, default=0))
+                self.schedule(entry, check=not machinery.scripts.all or entry.time > last_asked)
             self.advance(0)
         except BaseException:
             machinery.browser.cleanup.close()

@@ -16,7 +16,6 @@ _CLOSING, _AFTER, _BEFORE, _OPENING = range(4)
 NEWLINE = re.compile(r"[\r\n]")
 BLANK_LINE_NEXT = re.compile(r"[ \t]*(?:\r\n?+|\n)[ \t]*[\r\n]")
 CONTAINERS = (tree.Node, tree.List, tree.Proto)
-HOLDERS = (tree.Field, tree.Declaration, tree.ExternProto)
 
 
 class Comments:
@@ -46,7 +45,7 @@ class Comments:
             last = item
             if isinstance(item, tree.PROTOTYPES):
                 self._enter(item.interface)
-            if isinstance(item, HOLDERS) and item.value:
+            if isinstance(item, tree.HOLDERS) and item.value:
                 last = item.value
             if isinstance(last, CONTAINERS):
                 self._enter(last)

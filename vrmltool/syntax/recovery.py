@@ -10,7 +10,6 @@ from vrmltool.syntax.braces import Braced, BraceFinder, last_node
 from vrmltool.syntax.damage import SYNTAX, UNBALANCED, Damage
 from vrmltool.syntax.machine import Machine
 
-HOLDERS = (tree.Field, tree.Declaration, tree.ExternProto)
 X3D_STATEMENTS = ("PROFILE", "COMPONENT", "META", "UNIT", "IMPORT", "EXPORT")
 FIELD_LIKE = ("NAME", "NUMBER_FIELD", "FIELD", "EVENT")
 DESCRIPTIONS = {
@@ -223,7 +222,7 @@ class Recovery:
         while index >= 0 and isinstance(items[index], tree.Node | tree.Use | tree.Route):
             index -= 1
         field = items[index] if index >= 0 else None
-        if not isinstance(field, HOLDERS) or field.value is None:
+        if not isinstance(field, tree.HOLDERS) or field.value is None:
             return False
         if isinstance(field, tree.Declaration) and not (field.type or "").startswith("MF"):
             return False
@@ -297,7 +296,7 @@ class Recovery:
             machine.feed("NAME", tree.Field(word.text, None, word.start))
             machine.feed(symbol, value)
         elif symbol == "STRING" and self._joins_strings(last):
-            assert isinstance(last, HOLDERS) and last.value
+            assert isinstance(last, tree.HOLDERS) and last.value
             if last.value is not self._bracketed:
                 if damage.unclosed_brackets < 0:
                     self._no_opening_bracket(last)
@@ -313,7 +312,7 @@ class Recovery:
             machine.feed(symbol, value)
 
     def _joins_strings(self, last: object) -> bool:
-        value = last.value if isinstance(last, HOLDERS) else None
+        value = last.value if isinstance(last, tree.HOLDERS) else None
         return isinstance(value, tree.String) or (value is not None and value is self._bracketed)
 
     @staticmethod

@@ -207,6 +207,7 @@ Item: TypeAlias = Value | Field | Declaration | Proto | ExternProto | Route
 
 # For `isinstance` in loops over every item, where a union would be built anew each time.
 LABELLED = (Field, Declaration)
+HOLDERS = (Field, Declaration, ExternProto)  # of one value
 NESTING = (Node, List)
 PROTOTYPES = (Proto, ExternProto)
 

@@ -47,7 +47,7 @@ class Meshes:
         baked = mapping if mapping and not mapping.exact else None
         mapping = None if baked else mapping
         textured = is_on(state["Texture2"])
-        is_plain = state["MaterialBinding"]["value"] in OVERALL or period(state["Material"]) == 1
+        is_plain = _has_one_material(state)
         vertex_state = [state[name] for name in ("Coordinate3", "Normal", "NormalBinding", "ShapeHints")]
         key = (shape, mirrored, baked, textured and state["TextureCoordinate2"], *vertex_state)
         if is_plain and key in self._uncoloured:
@@ -82,7 +82,7 @@ class Meshes:
         if is_on(state["Texture2"]) or bind_normals(shape, state, runs):
             self._output.approximate(shape, None, "lines are neither lit nor textured in VRML97")
         material, binding = state["Material"], state["MaterialBinding"]["value"]
-        if binding in OVERALL or period(material) == 1:
+        if _has_one_material(state):
             batch = Batch(None, self._unlit(material, FIRST_ENTRY)[0])
             return self._parts("IndexedLineSet", shape, state, mirrored, runs, [batch], {}, {})
         if binding.startswith("PER_PART"):  # a part is a segment, and VRML97 colours whole polylines
@@ -111,7 +111,7 @@ class Meshes:
         geometry = self._output.make("PointSet", shape, {"coord": coordinates})
         if is_on(state["Texture2"]) or state["Normal"] is not INITIAL["Normal"]:
             self._output.approximate(shape, geometry, "points are neither lit nor textured in VRML97")
-        is_plain = state["MaterialBinding"]["value"] in OVERALL or period(material) == 1
+        is_plain = _has_one_material(state)
         appearance, colours = self._unlit(material, FIRST_ENTRY if is_plain else np.arange(start, stop, dtype=np.int32))
         if colours is not None:
             self._output.generate(len(colours), shape)
@@ -223,6 +223,10 @@ class Meshes:
             made.values.update(indices)
             parts.append((batch.appearance, made))
         return parts
+
+
+def _has_one_material(state: State) -> bool:
+    return state["MaterialBinding"]["value"] in OVERALL or period(state["Material"]) == 1
 
 
 def _hints(state: State, runs: Runs, normals: Bound | None, mirrored: bool) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The transformation hierarchy: what each grouping node holds and shows, and where that puts a node."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,11 +30,13 @@ class Placement:
     matrix: Floats  # to the world, from the coordinates of the node's children (of the node itself, if it has none)
     children: Sequence[Node] = ()  # the built-in nodes that it shows
 
-    def path(self) -> list["Placement"]:
-        """From the top of the world down to this one."""
-        path = [self]
-        while parent := path[-1].parent:
-            path.append(parent)
+    def path(self, known: Container["Placement | None"] = ()) -> list["Placement"]:
+        """Down to this one from the top of the world, or from below the nearest that is `known`."""
+        path = []
+        place: Placement | None = self
+        while place and place not in known:
+            path.append(place)
+            place = place.parent
         return path[::-1]
 
 
@@ -50,14 +52,19 @@ def held(group: Node) -> Sequence[Node]:
     return children
 
 
+def chosen(switch: Node) -> Sequence[Node]:
+    """The child that it shows, if any."""
+    choice = switch["whichChoice"]
+    return held(switch)[choice : choice + 1] if choice >= 0 else ()
+
+
 def enter(group: Node, parent: Placement, camera: Camera | None) -> Placement:
     """A grouping node's placement. With no camera, a Billboard does not turn and an LOD shows its first level."""
     kind, matrix, children = group.kind.name, parent.matrix, held(group)
     if kind == "Transform":
         matrix = matrix @ transform_matrix(group)
     elif kind == "Switch":
-        choice = group["whichChoice"]
-        children = children[choice : choice + 1] if choice >= 0 else ()
+        children = chosen(group)
     elif kind == "LOD":
         level = min(_level(group, matrix, camera), len(children) - 1)
         children = children[level : level + 1]

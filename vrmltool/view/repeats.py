@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vrmltool.scene import Node, Scene, standard_nodes
 from vrmltool.schema.node_type import CHILD
 from vrmltool.source.limits import Limits
-from vrmltool.view.placement import GROUPS, held
+from vrmltool.view.placement import GROUPS, chosen, held
 
 MANY_REPEATS = 10_000  # counting takes a pass over the scene, which a walk with fewer is not worth
 
@@ -65,8 +65,7 @@ class Repeats:
     def _inside(self, group: Node, depth: int) -> Count:
         kind, children = group.kind.name, held(group)
         if kind == "Switch":
-            choice = group["whichChoice"]
-            return self._total(children[choice : choice + 1], depth) if choice >= 0 else NOTHING
+            return self._total(chosen(group), depth)
         if kind == "LOD" and children:
             levels = [self._total([level], depth) for level in children]
             return Count(min(level.least for level in levels), max(level.most for level in levels))

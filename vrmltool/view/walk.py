@@ -4,6 +4,7 @@ import numpy as np
 
 from vrmltool.diagnostics import Sink, quoted
 from vrmltool.geometry import Mesh, Meshes
+from vrmltool.geometry.bindings import LARGEST
 from vrmltool.geometry.codes import MISSING_GEOMETRY
 from vrmltool.scene import Node, Scene
 from vrmltool.scene.codes import RECURSION
@@ -13,8 +14,19 @@ from vrmltool.view.draws import Draw, Draws, Light, Scope, Surface, surface_of
 from vrmltool.view.placement import GROUPS, Placement, enter, top_of
 from vrmltool.view.repeats import Repeats
 
-FURTHEST = float(np.finfo(np.float32).max)
 FREE_LIGHTS = ("PointLight", "SpotLight")  # which no group confines
+
+
+def may_enter(group: Node, path: set[Node], sink: Sink, limits: Limits) -> bool:
+    """False, with a report, for a group that is among those around it. Raises WorldError past the limit on depth."""
+    if len(path) >= limits.depth:
+        raise limits.refusal("depth", group.place(), "the depth of nesting")
+    if group not in path:
+        return True
+    sink.report(
+        RECURSION, group.place(), f"{quoted(group.name or group.kind.name)} has come to contain itself", lost=True
+    )
+    return False
 
 
 class Walk:
@@ -53,21 +65,12 @@ class Walk:
             if kind == "Shape":
                 self._add_shape(node, group, scope)
             elif kind in GROUPS:
-                if self._may_enter(node) and not self._repeats.may_skip(node):
+                if may_enter(node, self._path, self._sink, self._limits) and not self._repeats.may_skip(node):
                     self._path.add(node)
                     self._visit(self._enter(node, group), scope)
                     self._path.remove(node)
             elif kind in FREE_LIGHTS and node["on"]:
                 self.lights.append(Light(node, group.matrix))
-
-    def _may_enter(self, group: Node) -> bool:
-        if len(self._path) >= self._limits.depth:
-            raise self._limits.refusal("depth", group.place(), "the depth of nesting")
-        if group not in self._path:
-            return True
-        message = f"{quoted(group.name or group.kind.name)} has come to contain itself"
-        self._sink.report(RECURSION, group.place(), message, lost=True)
-        return False
 
     def _enter(self, group: Node, parent: Placement) -> Placement:
         if group.kind.name in ("Billboard", "LOD"):
@@ -93,7 +96,7 @@ class Walk:
 
     def _drop_overflowing(self) -> None:
         centres, edges = self.draws.boxes
-        fits = (np.abs(centres) + np.abs(edges).sum(axis=2) <= FURTHEST).all(axis=1)
+        fits = (np.abs(centres) + np.abs(edges).sum(axis=2) <= LARGEST).all(axis=1)
         for index in (~fits).nonzero()[0]:
             message = "the Shape is not drawn: its Transforms carry it past the range of a 32-bit float"
             self._sink.report(MISSING_GEOMETRY, self.draws[index].shape.place(), message, lost=True)

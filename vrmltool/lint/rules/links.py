@@ -1,6 +1,5 @@
 """URLs, and the files that they lead to. No file outside the world's root is looked at."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -227,12 +226,8 @@ def inlines_in(survey: Survey) -> list[Inline]:
             )
             drawn = node not in survey.defined
             if (key := (wanted, drawn, *reached)) not in found:
-                choices = tuple(Linked(url, shown_name(survey, path), path, path.resolve()) for url, path in reached)
+                choices = tuple(
+                    Linked(url, survey.loader.shown_name(path), path, path.resolve()) for url, path in reached
+                )
                 found[key] = Inline(choices, place.locate(), wanted, drawn)
     return list(found.values())
-
-
-def shown_name(survey: Survey, path: Path) -> str:
-    """In the style in which the user named the world."""
-    world = survey.loader.path
-    return str(path) if world and world.is_absolute() else os.path.relpath(path)

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from vrmltool.diagnostics import Code, Severity, WorldError, did_you_mean, printable, quoted
-from vrmltool.lint.rules.links import shown_name
 from vrmltool.lint.survey import Survey
 from vrmltool.loading.links import target
 from vrmltool.scene import Node
@@ -48,7 +47,7 @@ def _program(survey: Survey, node: Node) -> Program | None:
             return inline_program(node, url) if survey.document.intact or not node.faulty else None
         if (found := target(survey.loader.resolver, node, "url", url)).path:
             try:
-                if program := file_program(found, shown_name(survey, found.path), survey.loader.limits):
+                if program := file_program(found, survey.loader.shown_name(found.path), survey.loader.limits):
                     return program
             except WorldError as error:
                 survey.findings.add(error.diagnostic)
