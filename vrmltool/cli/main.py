@@ -123,7 +123,8 @@ def run() -> None:
         sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
     stdout = sys.stdout  # After a broken pipe, click puts a wrapper in its place that hides a failed flush.
     try:
-        main(prog_name="vrml")
+        # click would also expand the patterns of options, such as --include "*.gif". `Paths` expands the arguments.
+        main(prog_name="vrml", windows_expand_args=False)
     finally:
         try:
             if stdout:

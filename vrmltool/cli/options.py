@@ -1,6 +1,9 @@
 """The options that every command has."""
 
 import functools
+import glob
+import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,22 @@ WORLD = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 WORLD_OR_FOLDER = click.Path(exists=True, allow_dash=True, path_type=Path)
 PATH_ON_DISK = click.Path(exists=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+class Paths(click.Argument):
+    """Any number of paths. The shells of Windows leave wildcards to the program, so there they are expanded here."""
+
+    def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
+        if sys.platform == "win32" and value:
+            value = [path for pattern in value for path in _matching_paths(pattern)]
+        return super().type_cast_value(ctx, value)
+
+
+def _matching_paths(pattern: str) -> list[str]:
+    if os.path.lexists(pattern):  # A name such as part[1].wrl stands for itself.
+        return [pattern]
+    return sorted(glob.glob(pattern, recursive=True)) or [pattern]  # noqa: PTH207 - the pattern may be absolute
+
 
 jobs_option = click.option(
     "--jobs",

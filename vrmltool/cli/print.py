@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, read_options
+from vrmltool.cli.options import WORLD_OR_FOLDER, Paths, force_option, jobs_option, read_options
 from vrmltool.cli.output import Console, emit, with_progress
 from vrmltool.diagnostics import plural, printable
 from vrmltool.source.batch import run_each
@@ -15,7 +15,7 @@ from vrmltool.source.progress import no_progress
 
 
 @click.command("print", short_help="Print worlds in the canonical layout.")
-@click.argument("paths", nargs=-1, required=True, type=WORLD_OR_FOLDER, metavar="PATH...")
+@click.argument("paths", cls=Paths, nargs=-1, required=True, type=WORLD_OR_FOLDER, metavar="PATH...")
 @click.option("--check", is_flag=True, help="List the files that are laid out otherwise, and exit 1 if any.")
 @click.option("--diff", is_flag=True, help="Show what would change, and exit 1 if anything.")
 @click.option("--write", is_flag=True, help="Rewrite the files, keeping gzip, encoding, line ends and permissions.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, read_options
+from vrmltool.cli.options import WORLD_OR_FOLDER, Paths, force_option, jobs_option, read_options
 from vrmltool.cli.output import Console, emit, is_quiet, with_progress
 from vrmltool.reports.text import as_change
 from vrmltool.settings import PROFILES, Settings, SettingsFinder, split_codes
@@ -16,7 +16,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("validate")
-@click.argument("paths", nargs=-1, required=True, type=WORLD_OR_FOLDER, metavar="PATH...")
+@click.argument("paths", cls=Paths, nargs=-1, required=True, type=WORLD_OR_FOLDER, metavar="PATH...")
 @click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="Of the report.  [default: text]")
 @click.option("--strict/--no-strict", default=None, help="Fail on warnings too.")
 @click.option("--select", multiple=True, metavar="CODE", help="Report only these codes; repeat it, or use commas.")

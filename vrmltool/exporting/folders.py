@@ -1,6 +1,5 @@
 """Exports worlds into a folder: each on its own, over all cores, going on past a world that fails."""
 
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -19,7 +18,7 @@ from vrmltool.source.folders import converted_names, find_worlds
 from vrmltool.source.outputs import CHECKED, Output, Writer, refuse
 from vrmltool.source.progress import Progress
 from vrmltool.source.record import ChecksumRecord, checksum
-from vrmltool.source.writing import reporting_write_errors
+from vrmltool.source.writing import scratch_folder
 
 
 @dataclass(frozen=True)
@@ -56,11 +55,8 @@ def export_into_folder(
     record = ChecksumRecord(output, force=call.force)
     names = converted_names([world.relative_to(top) for world in worlds], f".{call.kind}")
     work = partial(_export, call, any(output.glob("*")))
-    with reporting_write_errors(output):
-        output.mkdir(parents=True, exist_ok=True)
-        staging = tempfile.TemporaryDirectory(prefix=".export-", dir=output)
-    with staging:
-        tasks = [(top / world, Path(staging.name, str(number), names[world])) for number, world in enumerate(names)]
+    with scratch_folder(output) as staging:
+        tasks = [(top / world, Path(staging, str(number), names[world])) for number, world in enumerate(names)]
         made: list[tuple[Path, Output]] = []
         inputs, unread = set(worlds), []
         for (world, staged), outcome in run_each(work, tasks, processes, progress, "Exporting"):

@@ -220,12 +220,16 @@ def serve(options: ReadOptions, *, quiet: bool = False) -> int:
     # Only the protocol may reach standard output, whatever an installed node type prints here or in the worker.
     output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    # On Windows a worker would hang at start-up if it inherited the pipe that we are blocked on (CPython gh-78961).
+    requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    with Path(os.devnull).open("rb") as empty:
+        os.dup2(empty.fileno(), sys.stdin.fileno())
     # pygls logs each refused or outdated request with a traceback, though it is an ordinary answer.
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     server = Server(Workspace(options, quiet))
-    server.start_io(sys.stdin.buffer, output)
+    server.start_io(requests, output)
     return 0 if server.was_shut_down else 1
 
 

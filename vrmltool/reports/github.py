@@ -1,5 +1,6 @@
 """Diagnostics as workflow commands, which GitHub Actions shows as annotations on the lines."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 
@@ -23,8 +24,9 @@ def as_annotations(diagnostics: list[Diagnostic]) -> Iterator[str]:
 
 def as_annotation(diagnostic: Diagnostic) -> str:
     location = diagnostic.location
+    path = location.file.replace(os.sep, "/")  # GitHub matches the path against git's, also on Windows.
     properties = {
-        "file": _escaped(location.file).translate(IN_PROPERTIES),
+        "file": _escaped(path).translate(IN_PROPERTIES),
         "line": location.line,
         "col": location.column,
         "endColumn": location.column + location.width,

@@ -8,7 +8,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -45,7 +45,7 @@ class Writer:
         self._force = force
         self._is_ours = is_ours
         self._known_inputs: set[Path] = set()
-        self._identities: set[tuple[int, int] | None] = set()
+        self._identities: set[Hashable] = set()
 
     def conflict(self, output: Output, is_identical: Callable[[], bool] = lambda: False) -> str | None:
         """Why the output may not be written, if so. `is_identical` says whether it would stay as it is."""
@@ -118,12 +118,14 @@ def refuse(conflicts: Iterable[str | None]) -> None:
         raise CallError("\n".join([*found[:MOST_CONFLICTS_LISTED], *[f"and {rest:,} more"] * (rest > 0)]))
 
 
-def identity(path: Path) -> tuple[int, int] | None:
+def identity(path: Path) -> Hashable:
     """A key that is the same for all the names of one file, or None if there is no such file."""
     try:
         details = path.stat()
     except OSError:
         return None
+    if details.st_ino == 0:  # Some network drives of Windows give this number to every file.
+        return os.path.normcase(os.path.realpath(path))
     return details.st_dev, details.st_ino
 
 

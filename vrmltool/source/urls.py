@@ -18,6 +18,8 @@ from vrmltool.source.text import LEGACY_ENCODINGS
 
 SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:")
 FILE_SCHEME = re.compile(r"file:(//localhost(?=/)|//(?=/))?", re.IGNORECASE)
+# Two slashes start a host's name. Windows takes either kind, and connects to the host as soon as the path is looked at.
+NETWORK_PATH = re.compile(r"[/\\]{2}")
 DRIVE = re.compile(r"/*[A-Za-z][:|]/")
 NEEDS_ESCAPING = re.compile(r"[%#?:\\\x00-\x1f\udc80-\udcff]")  # The last range is bytes that are not UTF-8.
 LONGEST_PATH = 4096  # This is PATH_MAX on Linux. Resolving a longer path takes quadratic time and finds nothing.
@@ -180,7 +182,7 @@ class Resolver:
             if os.name != "nt":
                 return Target(url, UrlStatus.MISSING, absolute=True)
             address = address.lstrip("/").replace("|", ":", 1)
-        if SCHEME.match(address) or address.startswith("//"):
+        if SCHEME.match(address) or NETWORK_PATH.match(_unescaped(address)):
             return Target(url, UrlStatus.REMOTE)
 
         absolute = address.startswith("/") or Path(address).is_absolute()  # Windows wants a drive for the second.

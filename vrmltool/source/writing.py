@@ -3,6 +3,7 @@
 import gzip
 import os
 import shutil
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -53,13 +54,64 @@ def _undoing(undo: Callable[[], None]) -> Iterator[None]:
         _UNFINISHED.remove(undo)
 
 
+def _scratch_name() -> str:
+    return f".{os.urandom(6).hex()}.part"
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Yield a hidden folder in `parent` for files that will be moved out of it, and remove it afterwards.
+
+    A folder from `tempfile` would not do: on Windows its files keep its private access list when they are moved.
+    """
+    folder = parent / _scratch_name()
+    with reporting_write_errors(parent):
+        folder.mkdir(parents=True)
+    remove = partial(shutil.rmtree, folder, ignore_errors=True)
+    with _undoing(remove):
+        yield folder
+        remove()
+
+
 @contextmanager
 def _scratch_beside(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{os.urandom(6).hex()}.part{path.suffix}")
-    with _undoing(remove := partial(scratch.unlink, missing_ok=True)):
+    scratch = path.with_name(_scratch_name() + path.suffix)
+    with _undoing(partial(_remove_scratch, scratch)):
         yield scratch
-        remove()
+        _remove_scratch(scratch)
+
+
+def _remove_scratch(scratch: Path) -> None:
+    try:
+        scratch.unlink(missing_ok=True)
+    except PermissionError:  # Windows does not remove a read-only file.
+        scratch.chmod(stat.S_IWUSR)
+        scratch.unlink()
+
+
+def _move_over(scratch: Path, path: Path) -> None:
+    try:
+        scratch.replace(path)
+    except PermissionError:
+        if not path.is_file() or path.is_symlink():
+            raise
+        with _writable(path):  # Windows does not replace a read-only file.
+            scratch.replace(path)
+
+
+@contextmanager
+def _writable(path: Path) -> Iterator[None]:
+    """Lift a file's write protection for the block."""
+    if os.access(path, os.W_OK):
+        yield
+        return
+    mode = stat.S_IMODE(path.stat().st_mode)
+    restore = partial(path.chmod, mode)
+    path.chmod(mode | stat.S_IWUSR)
+    with _undoing(restore):
+        yield
+        restore()
 
 
 @contextmanager
@@ -72,7 +124,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         if path.is_file() and not path.is_symlink():
             _copy_ownership(path, scratch)
-        scratch.replace(path)
+        _move_over(scratch, path)
 
 
 def _copy_ownership(old: Path, new: Path) -> bool:
@@ -94,11 +146,11 @@ def rewrite(path: Path, data: bytes) -> None:
     with _scratch_beside(target) as scratch:
         scratch.write_bytes(data)
         if _copy_ownership(target, scratch) and target.stat().st_nlink == 1:
-            scratch.replace(target)
+            _move_over(scratch, target)
             return
         # A new file would split the hard links or change the owner, so the old one is overwritten.
         # Should the machine stop halfway, the scratch file still holds the whole text.
-        with _undoing(partial(_overwrite, target, target.read_bytes())):
+        with _writable(target), _undoing(partial(_overwrite, target, target.read_bytes())):
             _overwrite(target, data)
 
 
