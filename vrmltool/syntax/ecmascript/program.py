@@ -1,0 +1,36 @@
+"""A parsed program, and what can be read from it."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from vrmltool.syntax.ecmascript.parsing import Construct, parse
+from vrmltool.syntax.ecmascript.scopes import Identifier, find_identifiers
+from vrmltool.syntax.ecmascript.strings import StringLiteral, find_strings
+
+
+@dataclass(frozen=True, eq=False)
+class ParsedProgram:
+    text: str
+    root: Construct
+    is_read: bool  # It is False for a program past the bounds in parsing.py, of which nothing is known.
+    is_whole: bool  # Whether all of it was understood. A `#` comment and a string of several lines are.
+
+    @cached_property
+    def strings(self) -> list[StringLiteral]:
+        """The string literals, in the order of the text."""
+        return find_strings(self.text, self.root)
+
+    @cached_property
+    def identifiers(self) -> list[Identifier]:
+        """Every occurrence of a variable, a parameter or a function, in the order of the text."""
+        return find_identifiers(self.text, self.root)
+
+    def spelling(self, construct: Construct) -> str:
+        return self.text[construct.start : construct.end]
+
+
+@lru_cache(maxsize=16)  # Several steps ask about one program in turn, and every instance of a PROTO has the same.
+def parse_program(text: str) -> ParsedProgram:
+    """Parse a program, which may start with `javascript:` or the like. None of it is run."""
+    root, is_whole = parse(text)
+    return ParsedProgram(text, root or Construct("program", None, 0, 0, None), root is not None, is_whole)
