@@ -5,15 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
+from urllib.parse import quote
 
 from vrmltool.diagnostics import Place
+from vrmltool.links.passages import Passage
+from vrmltool.links.scripts import urls_in_script
 from vrmltool.schema import Resource
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
 
 INLINE_SCRIPT = re.compile(r"\s*\w+script\s*:", re.IGNORECASE)
-# This matches a script's string literal that holds a file's name or its end, a fragment, or both.
-QUOTED_URL = re.compile(r"""["']((?:[^"'\s#]{0,200}\.\w{2,5})?(?:#[^"'\\\r\n]{1,200})?)(?<!["'])(?=\\?["'])""")
+# These would end or break a script's string, however deeply it is nested.
+UNSAFE_IN_SCRIPT = re.compile(r"""["'`\r\n]""")
 
 # What the fields of a node type name. None stands for a string that may or may not be a URL.
 UrlFields: TypeAlias = Mapping[str, Resource | None]
@@ -28,7 +31,12 @@ class Link:
     file: Source  # The URL is relative to this file.
     string: tree.String | tree.Word
     choices: tree.Value  # The list that it stands in, of which a browser takes the first URL that works.
-    span: tuple[int, int] | None = None  # The URL's offsets in the string's value, if it is a literal in a script.
+    in_script: Passage | None = None  # The URL as it was found, if the string is a program and has it in a literal.
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        """The URL's offsets in the string's value, if that is a program."""
+        return self.in_script.span if self.in_script else None
 
     @property
     def place(self) -> Place[Source]:
@@ -51,11 +59,19 @@ def write_back(links: Iterable[Link]) -> None:
     for string, inside in by_string.items():
         pieces, position, value = [], 0, string.value
         for link in inside:
-            start, end = link.span or (0, len(value))
-            pieces += [value[position:start], link.url.replace("'", "%27") if link.span else link.url]
-            position = end
+            if link.in_script is None:
+                pieces.append(link.url)
+                position = len(value)
+            elif link.url != link.in_script.text:
+                start, end = link.in_script.span
+                pieces += [value[position:start], _safe_in_script(link.url)]
+                position = end
         if (changed := "".join([*pieces, value[position:]])) != value:
             string.spelling = tree.String.of(changed).spelling
+
+
+def _safe_in_script(url: str) -> str:
+    return UNSAFE_IN_SCRIPT.sub(lambda found: quote(found[0]), url.replace("\\", "/"))
 
 
 class _Finder:
@@ -108,12 +124,13 @@ class _Finder:
                 self.visit(tree.entries(value), file, passed)
 
     def _value(self, value: tree.Value, resource: Resource | None, file: Source) -> None:
-        for each in tree.entries(value):
-            if isinstance(each, tree.Word) and resource:
-                self.links.append(Link(each.text, resource, file, each, value))
-            elif isinstance(each, tree.String) and INLINE_SCRIPT.match(text := each.value):
-                self.links += [
-                    Link(found[1], None, file, each, value, found.span(1)) for found in QUOTED_URL.finditer(text)
-                ]
-            elif isinstance(each, tree.String) and text.strip():
-                self.links.append(Link(text, resource, file, each, value))
+        for entry in tree.entries(value):
+            if isinstance(entry, tree.Word) and resource:
+                self.links.append(Link(entry.text, resource, file, entry, value))
+            elif isinstance(entry, tree.String):
+                text = entry.value
+                if INLINE_SCRIPT.match(text):
+                    for url in urls_in_script(Passage.whole(text)):
+                        self.links.append(Link(url.text, None, file, entry, value, url))
+                elif text.strip():
+                    self.links.append(Link(text, resource, file, entry, value))

@@ -80,7 +80,7 @@ def move_links(links: Iterable[Link], own: Source, new: Path, resolver: Resolver
             continue
         if before or (link.resource and link.file.path and link.string.start != tree.NOWHERE):
             rebase(link, new)
-        elif link.span and link.file.path:
+        elif link.in_script and link.file.path and " " not in link.url:  # With a blank, it is likelier a sentence.
             message = f"if {quoted(link.url)} is part of a URL, it is now relative to another folder"
             sink.report(URL_NOT_MOVED, link.place, message)
 

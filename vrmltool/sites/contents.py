@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vrmltool.diagnostics import Sink
-from vrmltool.links.finding import QUOTED_URL, links_of
+from vrmltool.links.finding import links_of
+from vrmltool.links.passages import Passage
+from vrmltool.links.scripts import urls_in_script
 from vrmltool.schema import Dialect, Resource, Trait, types_with
 from vrmltool.schema.extensions import EXTENSION_NODES
 from vrmltool.scripting.programs import is_inline, is_java, language_of
@@ -33,6 +35,7 @@ class Reference(NamedTuple):
     resource: Resource | None  # None if the string only may be a URL, as one in a script may
     line: int = 1
     choice: int = 0  # References with the same number stand in one list, of which a browser takes the first that works.
+    in_script: bool = False  # Whether it is a string in a program, and not the value of a field.
 
 
 @dataclass
@@ -58,7 +61,7 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         dialect, errors = document.dialect, 0 if document.intact else len(sink.diagnostics)
         respell(document, Sink(), quietly=True)
         references = [
-            Reference(link.url, link.resource, link.place.locate().line, link.choices.start)
+            Reference(link.url, link.resource, link.place.locate().line, link.choices.start, bool(link.in_script))
             for link in links_of(document)
             if not DATA_URL.match(link.url)
         ]
@@ -115,7 +118,10 @@ def _language(urls: list[str]) -> str | None:
 
 def read_script(path: Path, options: ReadOptions) -> Contents:
     """Raises WorldError if the file cannot be read."""
-    return Contents([Reference(found[1], None) for found in QUOTED_URL.finditer(read_input(path, options).text)])
+    source, references = read_input(path, options), []
+    for url in urls_in_script(Passage.whole(source.text)):
+        references.append(Reference(url.text, None, source.line_number(url.span[0]), in_script=True))
+    return Contents(references)
 
 
 def read_page(path: Path, options: ReadOptions) -> Contents:

@@ -54,12 +54,12 @@ def escaped(value: str, quote: str) -> str:
 def _decoded(spelling: str) -> str:
     if "\\" not in spelling:
         return spelling
-    value = ESCAPE.sub(_character, spelling)
+    value = ESCAPE.sub(character_of, spelling)
     # Two escapes may be the halves of one character.
     return value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
-def _character(escape: re.Match[str]) -> str:
+def character_of(escape: re.Match[str]) -> str:
     if digits := escape["byte"] or escape["unit"] or escape["point"]:
         return chr(int(digits, 16))
     if escape["octal"]:

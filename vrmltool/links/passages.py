@@ -1,0 +1,49 @@
+"""Text that remembers where it is written, through any number of layers of escapes."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A part of a larger text, with its escapes resolved.
+
+    A URL may stand in a script's string, which stands in an HTML attribute. Each has escapes of its own, and an edit
+    of the URL still has to find its characters in the file.
+    """
+
+    text: str
+    offsets: Sequence[int]  # Where each character starts in the larger text, and then where the last one ends.
+
+    @classmethod
+    def whole(cls, text: str) -> "Passage":
+        return cls(text, range(len(text) + 1))
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.offsets[0], self.offsets[-1]
+
+    def part(self, start: int, end: int) -> "Passage":
+        return Passage(self.text[start:end], self.offsets[start : end + 1])
+
+    def stripped(self) -> "Passage":
+        start = len(self.text) - len(self.text.lstrip())
+        return self.part(start, max(start, len(self.text.rstrip())))
+
+    def unescaped(self, escape: re.Pattern[str], meaning: Callable[[re.Match[str]], str]) -> "Passage":
+        """The passage with each match of `escape` replaced by its meaning."""
+        pieces: list[str] = []
+        offsets: list[int] = []
+        position = 0
+        for found in escape.finditer(self.text):
+            characters = meaning(found)
+            pieces += [self.text[position : found.start()], characters]
+            offsets += self.offsets[position : found.start()]
+            offsets += [self.offsets[found.start()]] * len(characters)
+            position = found.end()
+        if not pieces:
+            return self
+        pieces.append(self.text[position:])
+        offsets += self.offsets[position:]
+        return Passage("".join(pieces), offsets)
