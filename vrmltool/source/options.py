@@ -15,3 +15,4 @@ class ReadOptions:
     limits: Limits = field(default_factory=Limits)
     folder: Path | None = None  # that the command was given, if the world was found in one
     self_contained: bool = False  # Whether the world sees no hidden file, and has no root but `folder` and `root`.
+    only_files: frozenset[Path] | None = None  # If set, a URL leads to no file but those with these real paths.

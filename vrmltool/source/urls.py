@@ -113,7 +113,8 @@ def resolver_for(world: Path | None, options: ReadOptions, *more_roots: Path) ->
     """The resolver for a world and all that it leads to."""
     default = None if options.self_contained else default_root(None if world == STDIN else world)
     roots = filter(None, (default, options.root, options.folder, *more_roots))
-    return Resolver(roots, options.url_map, options.root or options.folder or default, options.self_contained)
+    site = options.root or options.folder or default
+    return Resolver(roots, options.url_map, site, options.self_contained, options.only_files)
 
 
 def default_root(world: Path | None) -> Path:
@@ -141,7 +142,7 @@ class Resolver:
     """Follows URLs to files under the roots. A world reaches the file system in no other way.
 
     A URL that starts with `/`, and is not the path of a file under the roots, is looked for from the folder `site`.
-    With `only_visible`, a hidden file counts as lying outside.
+    With `only_visible`, a hidden file counts as lying outside. So does one whose real path is not among `only_files`.
     """
 
     def __init__(
@@ -150,7 +151,9 @@ class Resolver:
         url_map: Mapping[str, Path] | None = None,
         site: Path | None = None,
         only_visible: bool = False,
+        only_files: frozenset[Path] | None = None,
     ) -> None:
+        self._only_files = only_files
         self._only_visible = only_visible
         self._site = site and site.absolute()
         self._url_map = sorted((url_map or {}).items(), key=lambda item: -len(item[0]))
@@ -214,6 +217,8 @@ class Resolver:
         if actual != path and not self.may_read(actual):
             return UrlStatus.OUTSIDE, None
         if actual.is_file():
+            if self._only_files is not None and actual.resolve() not in self._only_files:
+                return UrlStatus.OUTSIDE, None
             return UrlStatus.FOUND, actual
         return UrlStatus.NOT_A_FILE if actual.exists() else UrlStatus.MISSING, None
 

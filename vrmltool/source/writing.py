@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import shutil
 import stat
 from collections.abc import Callable, Iterator
@@ -56,6 +57,11 @@ def _undoing(undo: Callable[[], None]) -> Iterator[None]:
 
 def _scratch_name() -> str:
     return f".{os.urandom(6).hex()}.part"
+
+
+def is_scratch_name(name: str) -> bool:
+    """Whether the name is that of a scratch file or folder, which a killed run leaves where it is."""
+    return re.fullmatch(r"\.[0-9a-f]{12}\.part(\.[^.]*)?", name) is not None
 
 
 @contextmanager
