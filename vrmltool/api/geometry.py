@@ -79,7 +79,8 @@ def trimesh_scene_of(running: simulation.Simulation) -> "trimesh.Scene":
 
 def _bounded_draws(running: simulation.Simulation) -> Draws:
     """Return what is drawn. Raises WorldError if USE would make its arrays too large."""
-    draws, world = running.view().draws, running.world
+    camera = running.views.for_measuring(running.camera())
+    draws, world = running.view(camera).draws, running.world
     count = sum(len(draw.mesh.indices) for draw in draws)
     world.limits.check("triangles", count, world.source.place(), "the number of triangles, with each USE counted,")
     return draws

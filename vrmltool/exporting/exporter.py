@@ -63,7 +63,11 @@ def job_for(
     times = _with_stop(run.times, run.fps)
     with simulate(world, replace(run, times=times)) as simulation:
         simulation.advance(times[0])
-        job = ExportJob(kind, simulation, times, simulation.view(), progress, name, instance_names(world.scene))
+        camera = simulation.camera()
+        if len(times) == 1:
+            camera = simulation.views.for_measuring(camera)
+        view = simulation.view(camera)
+        job = ExportJob(kind, simulation, times, view, progress, name, instance_names(world.scene))
         if not job.view.draws and len(times) == 1:
             world.sink.report(NOT_EXPORTED, world.source.place(), "the world draws nothing at this time")
         if not FORMATS[kind].holds_motion:

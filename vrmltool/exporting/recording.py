@@ -63,7 +63,7 @@ class Recording(Walk[Parent]):
         if self._job.is_one_part:
             self._visit_draws(self._job.view.draws)
         else:
-            camera = self._job.simulation.camera()
+            camera = self._job.simulation.camera() if self._frame else self._job.view.camera
             self.run(camera, (self.root, {}), self._job.simulation.avatars(camera))
 
     def _visit_draws(self, draws: Draws) -> None:

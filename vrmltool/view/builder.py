@@ -132,6 +132,13 @@ class ViewBuilder:
             camera = replace(camera, half_size=camera.half_size * presentation.depth, orthographic=True)
         return camera.zoomed(look.zoom)
 
+    def for_measuring(self, camera: Camera) -> Camera:
+        """Return the camera for measures and exports, which are of the model and not of its stand-ins from afar.
+
+        It sees the finest level of each LOD, unless the user has asked for the world's own camera.
+        """
+        return replace(camera, sees_finest_levels=self.request.mode != "world")
+
     def view(self, bound: BoundNodes, camera: Camera | None = None, figures: Sequence[Figure] = ()) -> View:
         """Take a snapshot of the world as it is now, by default through `self.camera(bound)`."""
         with self.unchanging():

@@ -60,7 +60,7 @@ def enter(group: Node, parent: Placement, camera: Camera | None) -> Placement:
 
 def _level(lod: Node, matrix: Floats, camera: Camera | None) -> int:
     """Return the level that an LOD selects for the camera (6.26). It may be past the last one that it has."""
-    if camera is None or camera.framed or not len(lod["range"]):
+    if camera is None or camera.framed or camera.sees_finest_levels or not len(lod["range"]):
         return 0
     distance = math.dist(transform_points(inverse(matrix), camera.position), lod["center"])
     return next((level for level, reach in enumerate(lod["range"]) if distance < reach), len(lod["range"]))

@@ -24,6 +24,7 @@ def run(world, folder, scratch):
             view = simulation.view()
             if wrong := difference(file.measures(time), (view.draws.area, view.draws.bounds)):
                 return Result("differs", f"at time {time}: {wrong}", failed=True)
+        view = simulation.view(simulation.views.for_measuring(simulation.camera()))
     vrml("export", world, "-o", scratch / "out.stl", "--time", TIMES[-1], "--root", folder)
     if (size := (scratch / "out.stl").stat().st_size) != 84 + 50 * view.draws.triangles:
         return Result("wrong STL", f"{size} bytes for {view.draws.triangles} triangles", failed=True)

@@ -23,7 +23,7 @@ LEFT_OUT = {
     "Background": ("glTF has no Background", None),
     "Billboard": ("a Billboard does not turn to the viewer in glTF: it faces the camera of this run", None),
     "Fog": ("glTF has no Fog", None),
-    "LOD": ("of an LOD, only the level that this run's camera sees is exported", "--camera fit takes the finest"),
+    "LOD": ("glTF has no LOD, so one level at a time stands for it", None),
     "MovieTexture": ("glTF has no movies: the frame at the first time stands for it", None),
     "Sound": ("glTF has no Sound", None),
     **dict.fromkeys([name for trait in INTERACTIVE for name in types_with(trait)], INTERACTION),

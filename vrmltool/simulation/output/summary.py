@@ -19,11 +19,12 @@ MOST_PARTS_LISTED = 60  # The text lists no more than these. JSON has them all.
 
 
 def summarise(simulation: Simulation) -> dict[str, Any]:
-    """Describe the current moment in JSON's types. Each USE counts.
+    """Describe the current moment in JSON's types. Each USE counts, and each LOD is at its finest level.
 
     Lengths are in world coordinates, and in millimetres if the run's options state a unit.
     """
-    view, label = simulation.view(), simulation.names.label
+    view = simulation.view(simulation.views.for_measuring(simulation.camera()))
+    label = simulation.names.label
     bound, scale = simulation.bound.viewpoint, simulation.options.parts.scale
     solids = SolidFinder(view.draws)
 
