@@ -1,5 +1,6 @@
 """True size, solids that stay closed, OBJ's textures and 3MF. trimesh and ElementTree read the files."""
 
+import json
 import zipfile
 from xml.etree import ElementTree
 
@@ -8,9 +9,11 @@ import pytest
 import trimesh
 from PIL import Image
 
+import vrmltool
 from tests.exporting.reader import Glb
 from tests.exporting.solids import BY_FACE, CORNERS, FACES, SHAPE_FOR_EACH_FACE, faces, placed
 from tests.exporting.test_command import export
+from tests.support import vrml
 
 PIN = placed("translation 1 0 3", "Shape { geometry Box { size 1 2 6 } }")
 GRADIENT = faces(FACES[:1], "color Color { color [1 0 0, 0 1 0, 0 0 1] }")
@@ -90,16 +93,132 @@ def test_gradients_are_not_given_up_for_that(tmp_path):
     assert mesh.visual.vertex_colors[mesh.faces[0], :3].tolist() == [[255, 0, 0], [0, 0, 255], [0, 255, 0]]
 
 
-def test_3mf_has_named_parts_in_one_assembly_and_gradients(tmp_path):
+def slicer_parts(path):
+    """Each part's name, extruder, and first and last triangle, as PrusaSlicer reads them."""
+    config = ElementTree.fromstring(zipfile.ZipFile(path).read("Metadata/Slic3r_PE_model.config"))
+    assert config.find("object").get("id") == model_of(path).find(".//{*}item").get("objectid")
+    parts = []
+    for volume in config.iterfind(".//volume"):
+        settings = {entry.get("key"): entry.get("value") for entry in volume}
+        parts.append(
+            (settings["name"], int(settings["extruder"]), int(volume.get("firstid")), int(volume.get("lastid")))
+        )
+    return parts
+
+
+def paints(path, attribute="paint_color"):
+    return [triangle.get(attribute) for triangle in model_of(path).iterfind(".//{*}triangle")]
+
+
+def test_3mf_is_one_mesh_with_named_parts_and_gradients(tmp_path):
     ran = export(tmp_path, f"DEF A<&> {faces(colour='1 0 0')} DEF Film {placed('scale -1 1 1', GRADIENT)}", "a.3mf")
     assert (ran.exit_code, "not closed" in ran.stderr) == (0, True)
     model = model_of(tmp_path / "a.3mf")
-    assert [each.get("name") for each in model.iterfind(".//{*}object")] == ["A<&>", "Film", None]
-    assert (len(model.findall(".//{*}item")), len(model.findall(".//{*}component"))) == (1, 2)
+    assert [len(model.findall(f".//{{*}}{tag}")) for tag in ("object", "item", "component")] == [1, 1, 0]
+    assert slicer_parts(tmp_path / "a.3mf") == [("A<&>", 1, 0, 3), ("Film", 2, 4, 4)]
     assert corner_colours(model) == [["#FF0000FF"] * 3] * 4 + [["#00FF00FF", "#0000FFFF", "#FF0000FF"]]
-    assert trimesh.load_scene(tmp_path / "a.3mf").geometry["Film"].triangles.tolist() == [
-        [[-1, 0, 0], [0, 1, 0], [0, 0, 0]]
+    film = trimesh.load_mesh(tmp_path / "a.3mf", process=False).triangles[-1]
+    assert film.tolist() == [[-1, 0, 0], [0, 1, 0], [0, 0, 0]]
+
+
+def test_3mf_gives_each_colour_a_filament_in_both_slicers(tmp_path):
+    """The codes are those of CONST_FILAMENTS in OrcaSlicer's Model.cpp."""
+    red, blue = faces(colour="1 0 0"), faces(colour="0 0 1")
+    export(tmp_path, f"DEF Base {red} DEF Mark {blue} DEF Dot {red} {PIN}", "a.3mf")
+    path = tmp_path / "a.3mf"
+    assert slicer_parts(path) == [("Base", 1, 0, 3), ("Mark", 2, 4, 7), ("Dot", 1, 8, 11), ("Shape", 3, 12, 23)]
+    assert paints(path) == [None] * 4 + ["8"] * 4 + [None] * 4 + ["0C"] * 12
+
+    export(tmp_path, f"DEF Base {blue} DEF Die {faces(more=BY_FACE)}", "a.3mf")
+    assert slicer_parts(path)[1] == ("Die", 2, 4, 7)
+    assert paints(path)[4:] == [None, "8", "0C", "1C"]
+    assert paints(path, "{http://schemas.slic3r.org/3mf/2017/06}mmu_segmentation")[4:] == ["4", None, "0C", "1C"]
+
+
+def test_3mf_reports_more_colours_than_filaments(tmp_path):
+    ran = export(tmp_path, " ".join(faces(colour=f"{number / 16} 0 0") for number in range(16)), "a.3mf")
+    assert "16 colours" in ran.stderr
+    assert set(paints(tmp_path / "a.3mf")) == {None}
+
+
+def test_3mf_stands_a_model_with_y_up_upright(tmp_path):
+    export(tmp_path, PIN, "a.3mf", "--up", "y")
+    mesh = trimesh.load_mesh(tmp_path / "a.3mf")
+    assert (mesh.bounds.tolist(), mesh.volume) == ([[0.5, -6, -1], [1.5, 0, 1]], pytest.approx(12))
+
+
+FAR_LOD = (
+    f"Viewpoint {{ position 0 0 500 }} LOD {{ range 50 level [ {PIN} Shape {{ geometry Box {{ size 1 1 1 }} }} ] }}"
+)
+
+
+@pytest.mark.parametrize("name", ["a.stl", "a.obj", "a.ply", "a.3mf", "a.glb"])
+def test_an_lod_gives_its_finest_level_unless_the_worlds_camera_is_asked_for(tmp_path, name):
+    export(tmp_path, FAR_LOD, name)
+    assert trimesh.load_mesh(tmp_path / name).volume == pytest.approx(12)
+    export(tmp_path, FAR_LOD, name, "--camera", "world")
+    assert trimesh.load_mesh(tmp_path / name).volume == pytest.approx(1)
+
+
+def test_info_and_python_take_the_finest_level(tmp_path):
+    (path := tmp_path / "a.wrl").write_text(f"#VRML V2.0 utf8\n{FAR_LOD}")
+    assert json.loads(vrml("info", path, "--format", "json").stdout)["volume"] == 12
+    assert vrmltool.parts(path)[0].box.tolist() == [[0.5, -1, 0], [1.5, 1, 6]]
+    assert vrmltool.to_trimesh(path).volume == pytest.approx(12)
+
+
+def triangle(points):
+    return f"Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [{points}] }} coordIndex [0 1 2] }} }}"
+
+
+@pytest.mark.parametrize("points", ["0 0 1, 0 0 1, 1 0 0", "0 0 0, 0.5 0 0, 1 0 0"], ids=["repeated", "in a row"])
+@pytest.mark.parametrize("name", ["a.ply", "a.3mf"])
+def test_a_sliver_that_is_left_over_does_not_open_a_solid(tmp_path, points, name):
+    text = f"{faces(FACES[:2])} {triangle(points)} {faces(FACES[2:])}"
+    assert not export(tmp_path, text, name).stderr
+    mesh = trimesh.load_mesh(tmp_path / name)
+    assert (len(mesh.faces), mesh.is_watertight, mesh.volume) == (4, True, pytest.approx(1 / 6))
+    (path := tmp_path / "b.wrl").write_text(f"#VRML V2.0 utf8\n{text}")
+    assert json.loads(vrml("info", path, "--format", "json").stdout)["volume"] == pytest.approx(1 / 6)
+
+
+def test_a_sliver_that_fills_a_seam_stays(tmp_path):
+    halves = triangle("0 0 0, 0.5 0 0, 0 0 1") + triangle("0.5 0 0, 1 0 0, 0 0 1")
+    text = f"{faces([FACES[0], *FACES[2:]])} {halves} {triangle('0 0 0, 1 0 0, 0.5 0 0')}"
+    assert not export(tmp_path, text, "a.3mf").stderr
+    mesh = trimesh.load_mesh(tmp_path / "a.3mf")
+    assert (len(mesh.faces), mesh.is_watertight) == (6, True)
+
+
+def test_obj_has_lines_and_points_beside_its_faces(tmp_path):
+    corners = "coord Coordinate { point [0 0 0, 5 0 0, 5 3 0] }"
+    colours = "colorPerVertex FALSE color Color { color [1 0 0, 0 1 0] }"
+    edges = f"DEF Edges Shape {{ geometry IndexedLineSet {{ {corners} coordIndex [0 1 -1 1 2] {colours} }} }}"
+    dot = "DEF Dot Shape { geometry PointSet { coord Coordinate { point 7 8 9 } } }"
+    ran = export(tmp_path, f"{edges} {dot} DEF Solid {faces()}", "a.obj")
+    assert (ran.exit_code, ran.stderr) == (0, "")
+    materials = trimesh.exchange.obj.parse_mtl((tmp_path / "a.mtl").read_text())
+    vertices, found = [], []
+    for word, *rest in map(str.split, (tmp_path / "a.obj").read_text().splitlines()):
+        if word == "v":
+            vertices.append(list(map(float, rest)))
+        elif word == "usemtl":
+            colour = materials[rest[0]]["diffuse"]
+        elif word in ("l", "p"):
+            found.append((word, [vertices[int(number) - 1] for number in rest], colour))
+    assert len(vertices) == 4 + 3 + 1
+    assert found == [
+        ("l", [[0, 0, 0], [5, 0, 0]], [1, 0, 0]),
+        ("l", [[5, 0, 0], [5, 3, 0]], [0, 1, 0]),
+        ("p", [[7, 8, 9]], [1, 1, 1]),
     ]
+    assert trimesh.load_mesh(tmp_path / "a.obj").volume == pytest.approx(1 / 6)
+
+
+def test_obj_reports_transparency_that_no_material_holds(tmp_path):
+    glass = faces(colour="0 0 1 transparency 0.5")
+    assert "transparency is left out" in export(tmp_path, glass + GRADIENT, "a.obj").stderr
+    assert not export(tmp_path, glass, "a.obj").stderr
 
 
 def test_3mf_turns_a_solid_outwards_and_drops_triangles_that_repeat_a_point(tmp_path):

@@ -32,12 +32,13 @@ class ColouredMesh(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FlatMesh:
-    """The triangles or the points of some draws. There must be a draw, and all need the same topology."""
+    """The triangles, lines or points of some draws. There must be a draw, and all need the same topology."""
 
     draws: Draws
     points: Floats
     faces: Indices  # They are those of each draw's mesh in turn, and counterclockwise from the front.
     in_solid: NDArray[np.bool_]  # For each draw, whether it belongs to a closed solid whose points have been welded.
+    is_stray: NDArray[np.bool_]  # For each draw, whether it is a sliver that no solid needs.
 
     @cached_property
     def counts(self) -> Indices:
@@ -55,8 +56,11 @@ class FlatMesh:
 
     @cached_property
     def proper(self) -> NDArray[np.bool_]:
-        """Which triangles have three different points. The others have no area, and spoil a solid for many readers."""
-        return np.asarray((self.faces != np.roll(self.faces, 1, axis=1)).all(axis=1))
+        """Which faces are written. A stray sliver or one that repeats a point spoils a solid for many readers."""
+        if self.faces.shape[1] == Topology.POINTS:
+            return np.ones(len(self.faces), bool)
+        has_different_points = (self.faces != np.roll(self.faces, 1, axis=1)).all(axis=1)
+        return np.asarray(has_different_points & ~self.is_stray.repeat(self.counts))
 
     @cached_property
     def corner_colours(self) -> Colours:
@@ -71,19 +75,36 @@ class FlatMesh:
             colours[start : start + len(draw.mesh.indices)] = own[:, ::-1] if mirrored else own
         return colours
 
-    def coloured(self, *, may_be_by_face: bool = True) -> ColouredMesh:
-        """Return the mesh with colours at its points, which are split where the faces around them differ.
+    @cached_property
+    def coloured_at_points(self) -> ColouredMesh:
+        """The mesh with colours at its points, which are split where the faces around them differ."""
+        colours = self.corner_colours.ravel()
+        corners, sample = split_vertices(self.faces.ravel(), len(self.points), colours)
+        points = self.points[self.faces.ravel()[sample]]
+        return ColouredMesh(points, corners.reshape(self.faces.shape), colours[sample], by_face=False)
 
-        That would cut open a solid with faces of several colours. Then the colours go on the faces instead, unless
-        some face has a gradient, which only colours at points can hold.
-        """
-        colours = self.corner_colours
-        corners, sample = split_vertices(self.faces.ravel(), len(self.points), colours.ravel())
-        faces = corners.reshape(self.faces.shape)
-        cuts_a_solid = ((faces != self.faces).any(axis=1) & self.in_solid.repeat(self.counts)).any()
-        if may_be_by_face and cuts_a_solid and (colours == colours[:, :1]).all():
-            return ColouredMesh(self.points, self.faces, np.ascontiguousarray(colours[:, 0]), by_face=True)
-        return ColouredMesh(self.points[self.faces.ravel()[sample]], faces, colours.ravel()[sample], by_face=False)
+    @property
+    def coloured_by_face(self) -> ColouredMesh:
+        """The mesh with the colour of each face's first corner."""
+        return ColouredMesh(self.points, self.faces, np.ascontiguousarray(self.corner_colours[:, 0]), by_face=True)
+
+    @property
+    def is_cut_by_colours(self) -> bool:
+        """Whether colours at the points would cut a solid open, or a line apart."""
+        is_split = (self.coloured_at_points.faces != self.faces).any(axis=1)
+        if self.faces.shape[1] == Topology.LINES:
+            return bool(is_split.any())
+        return bool((is_split & self.in_solid.repeat(self.counts)).any())
+
+    @property
+    def has_gradient(self) -> bool:
+        """Whether the corners of some face differ in colour, which only colours at points can hold."""
+        return bool((self.corner_colours != self.corner_colours[:, :1]).any())
+
+
+def suits_face_colours(*meshes: FlatMesh) -> bool:
+    """Whether the meshes of one file are better coloured by face than at their points."""
+    return any(mesh.is_cut_by_colours for mesh in meshes) and not any(mesh.has_gradient for mesh in meshes)
 
 
 def channels(colours: Colours) -> NDArray[np.uint8]:
@@ -91,16 +112,16 @@ def channels(colours: Colours) -> NDArray[np.uint8]:
     return np.ascontiguousarray(colours).view(np.uint8).reshape(-1, 4)
 
 
-def exportable_draws(job: ExportJob, topology: Topology, *, omits_textures: bool = False) -> Draws:
-    """Return the view's draws of one topology, and report the others. Raises WorldError if they are too large."""
+def exportable_draws(job: ExportJob, *topologies: Topology, omits_textures: bool = False) -> Draws:
+    """Return the view's draws of these topologies, and report the others. Raises WorldError if they are too large."""
     label = job.kind.upper()
     for draw in job.view.draws:
-        if draw.mesh.topology is not topology:
+        if draw.mesh.topology not in topologies:
             message = f"{draw.mesh.topology.name.lower()} are left out of the {label} file"
-            job.omit(draw.shape, message, hint=".glb holds them", lost=True)
+            job.omit(draw.shape, message, hint=".glb and .obj hold them", lost=True)
         elif omits_textures and (texture := draw.appearance.texture):
             job.omit(texture.node, f"textures are left out of the {label} file", hint="a .glb or .obj file holds them")
-    if draws := Draws(draw for draw in job.view.draws if draw.mesh.topology is topology):
+    if draws := Draws(draw for draw in job.view.draws if draw.mesh.topology in topologies):
         count, what = sum(len(draw.mesh.indices) for draw in draws), f"the number of triangles in the {label} file"
         job.simulation.world.limits.check("triangles", count, draws[0].shape.place(), what)
     return draws
@@ -131,7 +152,7 @@ def flatten(draws: Draws, scale: float, solids: SolidFinder | None = None) -> Fl
         all_owners.append(run.astype(np.int32).repeat(len(faces)))
         count += len(points) * len(run)
     faces = np.concatenate(all_faces)[np.concatenate(all_owners).argsort(kind="stable")]
-    flat = FlatMesh(draws, np.concatenate(all_points), faces, np.zeros(len(draws), bool))
+    flat = FlatMesh(draws, np.concatenate(all_points), faces, np.zeros(len(draws), bool), np.zeros(len(draws), bool))
     flat = _with_solids_joined(flat, solids) if solids else flat
     return flat if scale == 1 else replace(flat, points=flat.points * scale)
 
@@ -147,4 +168,5 @@ def _with_solids_joined(mesh: FlatMesh, solids: SolidFinder) -> FlatMesh:
             _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
             targets[used] = used[firsts[numbers]]
     kept = targets == np.arange(len(targets))
-    return FlatMesh(mesh.draws, mesh.points[kept], (kept.cumsum() - 1)[targets][mesh.faces], in_solid)
+    faces = (kept.cumsum() - 1)[targets][mesh.faces]
+    return FlatMesh(mesh.draws, mesh.points[kept], faces, in_solid, is_stray=solids.is_sliver & ~in_solid)

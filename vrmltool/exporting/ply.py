@@ -4,7 +4,14 @@ from typing import Any
 
 import trimesh
 
-from vrmltool.exporting.flattening import FlatMesh, channels, exportable_draws, flatten, report_rounding
+from vrmltool.exporting.flattening import (
+    FlatMesh,
+    channels,
+    exportable_draws,
+    flatten,
+    report_rounding,
+    suits_face_colours,
+)
 from vrmltool.exporting.job import ExportJob
 from vrmltool.geometry import Topology
 from vrmltool.view.solids import SolidFinder
@@ -26,7 +33,7 @@ def encode(job: ExportJob) -> bytes:
 
 def coloured_geometry(mesh: FlatMesh) -> Any:
     """Return triangles as a Trimesh, or points as a PointCloud, with their colours."""
-    points, faces, colours, by_face = mesh.coloured()
+    points, faces, colours, by_face = mesh.coloured_by_face if suits_face_colours(mesh) else mesh.coloured_at_points
     if faces.shape[1] == Topology.POINTS:
         return trimesh.PointCloud(points, channels(colours))  # type: ignore[no-untyped-call]
     if by_face:

@@ -3,18 +3,26 @@
 import os
 import re
 from collections.abc import Hashable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vrmltool.exporting.flattening import ColouredMesh, FlatMesh, channels, exportable_draws, flatten
+from vrmltool.exporting.flattening import (
+    ColouredMesh,
+    FlatMesh,
+    channels,
+    exportable_draws,
+    flatten,
+    suits_face_colours,
+)
 from vrmltool.exporting.images import image_file
 from vrmltool.exporting.job import ExportJob
 from vrmltool.exporting.spelling import UniqueNames, coordinate_format, plain_name, rows_as_text, short_checksum
 from vrmltool.geometry import Topology
 from vrmltool.maths import Indices
-from vrmltool.view import Draw
+from vrmltool.view import Draw, Draws
 from vrmltool.view.looks import BLACK, HIGHEST_EXPONENT, Look
 from vrmltool.view.parts import parts_of
 from vrmltool.view.solids import SolidFinder
@@ -27,27 +35,75 @@ NOT_IN_A_MATERIAL: dict[str, Any] = dict.fromkeys(
 )
 # OBJ has no way to end a material. A name that the library lacks makes readers go back to the colours of vertices.
 NO_MATERIAL = "(none)"
+STATEMENTS = {Topology.TRIANGLES: "f %d %d %d\n", Topology.LINES: "l %d %d\n", Topology.POINTS: "p %d\n"}
 
 
 def encode(job: ExportJob) -> bytes:
-    """Return the OBJ file: all the vertices, and then the faces of each part."""
-    if not (draws := exportable_draws(job, Topology.TRIANGLES, omits_textures=not job.name)):
-        return b"# The world has no triangles.\n"
-    flat = flatten(draws, job.parts.scale, SolidFinder(draws))
-    mesh = flat.coloured(may_be_by_face=bool(job.name))
-    if mesh.by_face and len(np.unique(mesh.colours)) > MOST_FACE_COLOURS:
-        mesh = flat.coloured(may_be_by_face=False)
-    # Some readers let any material hide the colours of vertices, so a world with Color nodes has none unless it must.
-    is_plain = any(draw.appearance.material for draw in draws) and not any(draw.mesh.colours for draw in draws)
-    has_library = job.name and (is_plain or mesh.by_face or any(draw.appearance.texture for draw in draws))
-    library = MaterialLibrary(job) if has_library else None
-    writer, names, lines = FaceWriter(job, flat, mesh, library), UniqueNames(), []
+    """Return the OBJ file: all the vertices, and then the faces, lines and points of each part."""
+    draws = exportable_draws(job, *Topology, omits_textures=not job.name)
+    if not draws:
+        return b"# The world draws nothing.\n"
+
+    # 1. Join the draws of each topology into a mesh, and decide where the colours go.
+    flat_meshes = _flat_meshes(draws, job.parts.scale)
+    by_face = bool(job.name) and _suits_materials(list(flat_meshes.values()))
+    library = MaterialLibrary(job) if job.name and (by_face or _needs_materials(draws)) else None
+
+    # 2. Write the vertices of one mesh after another.
+    vertex_lines: list[str] = []
+    writers: dict[Topology, FaceWriter] = {}
+    first_vertex = 1
+    for topology, flat in flat_meshes.items():
+        mesh = flat.coloured_by_face if by_face else flat.coloured_at_points
+        vertex_lines.append(_vertex_lines(mesh))
+        writers[topology] = FaceWriter(job, flat, mesh._replace(faces=mesh.faces + first_vertex), library)
+        first_vertex += len(mesh.points)
+
+    # 3. Write each part's draws.
+    names, numbers_in_mesh = UniqueNames(), _numbers_in_mesh(draws)
+    part_lines: list[str] = []
     for part in parts_of(draws, job.names):
-        lines.append(f"o {names.of(plain_name(part.name or 'Shape'))}\n")
+        part_lines.append(f"o {names.of(plain_name(part.name or 'Shape'))}\n")
         for number in part.draws:
-            lines += writer.lines(number)
+            part_lines += writers[draws[number].mesh.topology].lines(numbers_in_mesh[number])
+
     head = [f"mtllib {library.finish()}\n"] if library else []
-    return "".join([*head, _vertex_lines(mesh), *writer.texture_lines, *lines]).encode()
+    texture_lines = writers[Topology.TRIANGLES].texture_lines if Topology.TRIANGLES in writers else []
+    return "".join([*head, *vertex_lines, *texture_lines, *part_lines]).encode()
+
+
+def _flat_meshes(draws: Draws, scale: float) -> dict[Topology, FlatMesh]:
+    """Return a mesh for each topology that the draws have, the triangles first."""
+    meshes = {}
+    for topology in STATEMENTS:
+        if own := Draws(draw for draw in draws if draw.mesh.topology is topology):
+            meshes[topology] = flatten(own, scale, SolidFinder(own))
+    return meshes
+
+
+def _numbers_in_mesh(draws: Draws) -> list[int]:
+    """Return the number of each draw among those of its own topology."""
+    counters = {topology: count() for topology in Topology}
+    return [next(counters[draw.mesh.topology]) for draw in draws]
+
+
+def _suits_materials(meshes: list[FlatMesh]) -> bool:
+    """Whether each colour should become a material. Readers expect colours at all the vertices, or at none."""
+    if not suits_face_colours(*meshes):
+        return False
+    colours = np.concatenate([mesh.coloured_by_face.colours for mesh in meshes])
+    return len(np.unique(colours)) <= MOST_FACE_COLOURS
+
+
+def _needs_materials(draws: Draws) -> bool:
+    """Whether a file with colours at its vertices also gets materials.
+
+    Some readers let any material hide those colours, so surfaces with Color nodes get none, except for textures.
+    """
+    if any(draw.appearance.texture for draw in draws):
+        return True
+    surfaces = [draw for draw in draws if draw.mesh.triangle_count] or list(draws)
+    return any(draw.appearance.material for draw in surfaces) and not any(draw.mesh.colours for draw in surfaces)
 
 
 def _vertex_lines(mesh: ColouredMesh) -> str:
@@ -113,7 +169,10 @@ def is_our_library(path: Path) -> bool:
 
 
 class FaceWriter:
-    """Gives the `usemtl` and `f` lines of each draw, and collects the `vt` lines that those refer to."""
+    """Gives the `usemtl` and the `f`, `l` or `p` lines of each draw, and collects the `vt` lines that those refer to.
+
+    The faces of `mesh` hold the numbers that the vertices have in the file.
+    """
 
     def __init__(self, job: ExportJob, flat: FlatMesh, mesh: ColouredMesh, library: MaterialLibrary | None) -> None:
         self.texture_lines: list[str] = []
@@ -124,8 +183,9 @@ class FaceWriter:
     def lines(self, number: int) -> Iterator[str]:
         draw, start = self._flat.draws[number], self._flat.starts[number]
         own = slice(start, start + len(draw.mesh.indices))
-        rows, template, proper = self._mesh.faces[own] + 1, "f %d %d %d\n", self._flat.proper[own]
+        rows, template, proper = self._mesh.faces[own], STATEMENTS[draw.mesh.topology], self._flat.proper[own]
         if not self._library:
+            self._report_transparency(draw)
             yield rows_as_text(template, rows[proper])
             return
         look = draw.look()
@@ -142,8 +202,16 @@ class FaceWriter:
                 yield f"usemtl {name}\n{rows_as_text(template, group)}"
         else:
             by_vertex = look.mesh_colours and not look.texture
+            if by_vertex:
+                self._report_transparency(draw)
             name = NO_MATERIAL if by_vertex else self._library.name_of(look, draw.appearance.name)
             yield f"usemtl {name}\n{rows_as_text(template, rows)}"
+
+    def _report_transparency(self, draw: Draw) -> None:
+        """Report the transparency of a draw that gets no material."""
+        if draw.appearance.material and draw.appearance.material.transparency:
+            message = "transparency is left out of the OBJ file, where the colours are at the vertices"
+            self._job.omit(draw.shape, message, "appearance", ".glb and .ply hold it")
 
     def _mapping(self, draw: Draw, look: Look) -> Indices:
         """Return the number of the texture coordinate at each corner. A mesh that is used again shares them."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vrmltool.geometry.mesh import Mesh
-from vrmltool.maths import BATCH, Floats, Indices
+from vrmltool.maths import BATCH, Floats, Indices, lengths, triangle_crosses
 
 Keys = NDArray[np.uint64]
 
@@ -53,6 +53,20 @@ def boundary_checksum(keys: Keys, triangles: Indices) -> Keys:
 def is_closed(mesh: Mesh) -> bool:
     """Whether a mesh of triangles is closed on its own."""
     return not boundary_checksum(point_keys(mesh.points[None], step_of(mesh)), mesh.indices)[0]
+
+
+def is_sliver(mesh: Mesh) -> bool:
+    """Whether each triangle of a mesh is a mere line or point, as are those that tessellators leave behind."""
+    # The first triangle alone settles nearly every mesh.
+    return _are_thin(mesh.points, mesh.indices[:1]) and _are_thin(mesh.points, mesh.indices)
+
+
+def _are_thin(points: Floats, triangles: Indices) -> bool:
+    """Whether no triangle is wider than about a millionth of its length."""
+    corners = points[triangles]
+    edges = corners - corners[:, (1, 2, 0)]
+    squared_lengths = (edges * edges).sum(axis=2).max(axis=1)
+    return bool((lengths(triangle_crosses(points, triangles)) <= squared_lengths * 2.0**-WELD_BITS).all())
 
 
 def welded(mesh: Mesh) -> tuple[Floats, Indices]:

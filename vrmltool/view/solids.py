@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrmltool.geometry.closure import boundary_checksum, cone_volume, is_closed, point_keys, weld_step
+from vrmltool.geometry.closure import boundary_checksum, cone_volume, is_closed, is_sliver, point_keys, weld_step
 from vrmltool.maths import Floats, cofactors
 from vrmltool.view.draws import BATCH, Draws
 
@@ -25,7 +25,7 @@ class Solid(NamedTuple):
 
 
 class Enclosure(NamedTuple):
-    """What some draws enclose. Lines and points play no part."""
+    """What some draws enclose. Lines, points and stray slivers play no part."""
 
     solids: list[Solid]
     closed: bool  # Whether there is a solid, and no triangle outside the solids.
@@ -47,9 +47,11 @@ class SolidFinder:
         self._draws = draws
         self.has_faces = np.zeros(len(draws), bool)
         self.is_closed_alone = np.zeros(len(draws), bool)
+        self.is_sliver = np.zeros(len(draws), bool)  # Whether the draw has triangles, but none with an area.
         for mesh, run in draws.by_unit():
             if mesh.triangle_count:
                 self.has_faces[run], self.is_closed_alone[run] = True, is_closed(mesh)
+                self.is_sliver[run] = is_sliver(mesh)
         self._open = np.flatnonzero(self.has_faces & ~self.is_closed_alone)
         low, high = draws.spans(np.eye(3))
         self._boxes = low, high
@@ -67,7 +69,20 @@ class SolidFinder:
         return self.enclosure(range(len(self._draws)))
 
     def enclosure(self, numbers: Iterable[int]) -> Enclosure:
-        """Return what the draws with these numbers enclose."""
+        """Return what the draws with these numbers enclose.
+
+        A sliver may fill the seam where one face has more points along an edge than its neighbour, or it may be left
+        over. So draws that are not closed with their slivers are tried again without them.
+        """
+        chosen = list(numbers)
+        enclosure = self._enclosure(chosen)
+        if not enclosure.closed and self.is_sliver[chosen].any():
+            without_slivers = self._enclosure([number for number in chosen if not self.is_sliver[number]])
+            if without_slivers.closed:
+                return without_slivers
+        return enclosure
+
+    def _enclosure(self, numbers: list[int]) -> Enclosure:
         solids: list[Solid] = []
         waiting: list[int] = []  # The open draws that are not yet part of a solid.
         totals, lengths = [0], {0: 0}  # The checksum of each start of `waiting`, and the way back to its length.
@@ -76,7 +91,8 @@ class SolidFinder:
             if not self.has_faces[number]:
                 continue
             if self.is_closed_alone[number]:
-                all_enclose &= self._add(solids, [number])
+                if not self.is_sliver[number]:
+                    all_enclose &= self._add(solids, [number])
                 continue
             if not self._checksums[number]:
                 all_enclose = False
