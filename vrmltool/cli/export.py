@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, read_options
-from vrmltool.cli.output import Console, reporting, with_progress
+from vrmltool.cli.output import Console, reporting, say_passed_over, with_progress
 from vrmltool.cli.part_options import part_options
 from vrmltool.cli.run_options import run_options
 from vrmltool.diagnostics import plural
@@ -110,6 +110,7 @@ def _export_into_folder(path: Path, output: Path, call: "FolderExport", jobs: in
         done.append(outcome.result is not None)
 
     export_into_folder(path, output, call, jobs, with_progress, report)
+    say_passed_over([path])
     click.echo(f"{sum(done):,} of {plural(len(done), 'world')} exported", err=True)
     console.finish()
 

@@ -12,8 +12,9 @@ from typing import Any
 
 import click
 
-from vrmltool.cli.output import Console, show_error
+from vrmltool.cli.output import Console, say_passed_over, show_error
 from vrmltool.diagnostics import CallError, WorldError
+from vrmltool.source.folders import NoWorld
 from vrmltool.source.parallel import exit_at_once, stop_workers
 
 # Each is `command` in the module of its name, imported on use so that start-up stays short.
@@ -58,6 +59,10 @@ class _Commands(click.Group):
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # click ends quietly on this.
+        except NoWorld as error:
+            say_passed_over(error.folders)
+            show_error(str(error))
+            ctx.exit(2)
         except (CallError, OSError, MemoryError) as error:
             show_error(str(error) or "out of memory")
             ctx.exit(2)

@@ -12,6 +12,7 @@ from vrmltool.diagnostics import Diagnostic, Sink, WorldError, printable
 from vrmltool.reports.text import as_text, losses_in
 from vrmltool.settings import SettingsFinder
 from vrmltool.source.outputs import write_stream
+from vrmltool.source.passed_over import passed_over, passed_over_lines
 from vrmltool.source.progress import Item
 
 if TYPE_CHECKING:
@@ -67,6 +68,12 @@ class Console:
 
 def say(line: str) -> None:
     click.echo(printable(line), err=True)
+
+
+def say_passed_over(paths: Iterable[Path], taken: Iterable[Path] = ()) -> None:
+    """Name what a run over these folders has not read, though it may hold worlds. See `passed_over`."""
+    for line in passed_over_lines(passed_over(paths, taken)):
+        click.echo(line, err=True)
 
 
 def announce_server(address: str) -> None:

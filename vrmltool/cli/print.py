@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from vrmltool.cli.options import WORLD_OR_FOLDER, Paths, force_option, jobs_option, read_options
-from vrmltool.cli.output import Console, emit, with_progress
+from vrmltool.cli.output import Console, emit, say_passed_over, with_progress
 from vrmltool.diagnostics import plural, printable
 from vrmltool.source.batch import run_each
 from vrmltool.source.folders import STDIN, find_worlds
@@ -53,6 +53,7 @@ def command(paths: tuple[Path, ...], force: bool, jobs: int | None, reading: Rea
             emit(f"{printable(str(path))}\n" if printed.differs and action is Action.CHECK else printed.output)
             differing += printed.differs
         unread += outcome.is_incomplete
+    say_passed_over(paths, worlds)
     if action in (Action.CHECK, Action.DIFF, Action.WRITE):
         verb = "rewritten" if action is Action.WRITE else "would change"
         left = f"; {unread:,} could not be read whole" if unread else ""

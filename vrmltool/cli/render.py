@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 from vrmltool.cli.look_options import look_options
 from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, read_options
-from vrmltool.cli.output import Console, reporting, with_progress
+from vrmltool.cli.output import Console, reporting, say_passed_over, with_progress
 from vrmltool.cli.part_options import part_options
 from vrmltool.cli.run_options import run_options
 from vrmltool.diagnostics import plural
@@ -103,5 +103,6 @@ def _render_folder(folder: Path, job: "Job", jobs: int | None) -> None:
         drawn.append(not (outcome.refusal or outcome.failure))
 
     render_folder(folder, job, jobs, with_progress, report)
+    say_passed_over([folder])
     click.echo(f"drew {sum(drawn):,} of {plural(len(drawn), 'world')}", err=True)
     console.finish()

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, read_options
-from vrmltool.cli.output import Console, emit, reporting, with_progress
+from vrmltool.cli.output import Console, emit, reporting, say_passed_over, with_progress
 from vrmltool.diagnostics import plural, printable
-from vrmltool.source.folders import STDIN
+from vrmltool.source.folders import STDIN, NoWorld
 from vrmltool.source.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -58,12 +58,13 @@ def command(path: Path, output: Path | None, force: bool, jobs: int | None, read
 def convert_folder(archive: "Archive", jobs: int | None, done: str) -> None:
     """Convert a folder and sum up the run. `done` is the word for a world that has been converted."""
     if not archive.worlds:
-        raise click.UsageError("there is no world in the folder")
+        raise NoWorld([archive.folder])
     console, outcomes = Console(), dict(archive.upgrade(jobs, with_progress))
     for outcome in outcomes.values():
         console.report(outcome)
     for problem in archive.problems:
         console.fail(problem)
+    say_passed_over([archive.folder], outcomes)
 
     dialects = Counter(outcome.result.dialect.label for outcome in outcomes.values() if outcome.result)
     sources = ", ".join(f"{count:,} from {label}" for label, count in dialects.most_common())

@@ -10,6 +10,7 @@ from vrmltool.cli.output import Console, emit, is_quiet, with_progress
 from vrmltool.reports.text import as_change
 from vrmltool.settings import PROFILES, Settings, SettingsFinder, split_codes
 from vrmltool.source.options import ReadOptions
+from vrmltool.source.passed_over import passed_over_lines
 
 FORMATS = ("text", "json", "github", "sarif", "gitlab")
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -104,6 +105,8 @@ def command(
             click.echo(text, err=aside)
     for problem in validation.problems:
         console.fail(problem)
+    for line in passed_over_lines(validation.passed_over):
+        click.echo(line, err=aside)
     click.echo(diff_summary(validation) if diff else summary(validation, options.quiet), err=aside)
     console.finish()
     if validation.diffs if diff else validation.failed:

@@ -17,6 +17,7 @@ from vrmltool.settings import PROFILES, Settings, SettingsFinder, split_codes
 from vrmltool.source.batch import run_each
 from vrmltool.source.folders import STDIN
 from vrmltool.source.outputs import Output, Writer
+from vrmltool.source.passed_over import passed_over
 from vrmltool.source.progress import Progress, no_progress
 from vrmltool.source.text import Source
 
@@ -47,6 +48,7 @@ class Validation:
     problems: list[str] = field(default_factory=list)  # A message for each file whose fixes could not be written.
     in_baseline: int = 0  # the faults that were left out because a baseline lists them
     obsolete: list[Obsolete] = field(default_factory=list)
+    passed_over: list[Path] = field(default_factory=list)  # Files that may hold worlds, and were not checked.
 
 
 def validate(
@@ -104,6 +106,7 @@ def validate_paths(
         fixed=[change for each in results for change in each.fixed],
         diffs=[each.output for each in results if each.output],
         problems=[each.problem for each in results if each.problem],
+        passed_over=[path for path in passed_over(paths, run.requests) if not settings.of(path).excludes(path)],
     )
     if new_baseline:
         validation.in_baseline = _write_baseline(new_baseline, run)

@@ -10,6 +10,7 @@ from typing import Any
 from vrmltool.diagnostics import plural, printable
 from vrmltool.schema import Dialect
 from vrmltool.sites.inventory import PAGE_SUFFIXES, Inventory, Missing, Role
+from vrmltool.source.passed_over import passed_over
 from vrmltool.source.urls import UrlStatus
 
 HOST = re.compile(r"\s*(?:[a-z]+:)?//(?:[^/@]*@)?([^/:?#]+)", re.IGNORECASE)
@@ -21,6 +22,7 @@ def summarise_site(inventory: Inventory) -> dict[str, Any]:
     """The inventory in JSON's types, with paths relative to the folder. Counts are of worlds, but of URLs for hosts."""
     worlds = inventory.worlds.values()
     urls = (link.target for path in inventory.worlds for link in inventory.links[path])
+    unread = passed_over([inventory.folder], inventory.roles)
     return {
         "worlds": [_world(inventory, path, role) for path, role in inventory.roles.items()],
         "dialects": _counted(str(each.dialect) for each in worlds),
@@ -32,6 +34,7 @@ def summarise_site(inventory: Inventory) -> dict[str, Any]:
             for path in inventory.files
             if path not in inventory.uses and path not in inventory.roles and path.suffix.lower() not in PAGE_SUFFIXES
         ],
+        "passed_over": [inventory.relative(path) for path in unread],
         "hosts": _counted(host[1].lower() for each in urls if not each.path and (host := HOST.match(each.url))),
     }
 
@@ -75,6 +78,7 @@ def site_lines(summary: dict[str, Any]) -> Iterator[str]:
     }
     sections["missing files"] = [f"{each['file']}  named by {_namers(each['named_by'])}" for each in summary["missing"]]
     sections["files that nothing names"] = summary["unused"]
+    sections["files that may hold worlds, and were passed over"] = summary["passed_over"]
     sections["outside hosts"] = [f"{host}  {plural(count, 'URL')}" for host, count in summary["hosts"].items()]
     for heading, lines in sections.items():
         if lines:

@@ -13,6 +13,14 @@ STDIN = Path("-")
 WORLD_SUFFIXES = (".wrl", ".wrz", ".wrl.gz", ".vrml")
 
 
+class NoWorld(CallError):
+    """The folders of a call hold no file with a world's name."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        super().__init__(f"there is no world under {', '.join(printable(str(folder)) for folder in folders)}")
+        self.folders = folders
+
+
 def is_world_name(name: str) -> bool:
     return name.lower().endswith(WORLD_SUFFIXES)
 
@@ -41,16 +49,23 @@ def converted_names(worlds: Sequence[Path], suffix: str, others: Iterable[Path] 
     return {world: names[world] for world in worlds}
 
 
-def _entries_under(folder: Path) -> list[Path]:
-    """The files and folders below a folder, sorted, without hidden ones and links to anything hidden or outside."""
+def listed_under(folder: Path) -> list[Path]:
+    """The files, folders and links below a folder, sorted, without hidden ones."""
     found = []
-    real_folder = folder.resolve()
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        for path in (Path(parent, name) for name in (*folders, *files) if not name.startswith(".")):
-            if not path.is_symlink() or is_visible_in(real_folder, Path(os.path.realpath(path))):
-                found.append(path)
+        found += [Path(parent, name) for name in (*folders, *files) if not name.startswith(".")]
     return sorted(found)
+
+
+def leads_out(path: Path, real_folder: Path) -> bool:
+    """Whether the path is a link to something hidden or outside the folder, which no folder run follows."""
+    return path.is_symlink() and not is_visible_in(real_folder, Path(os.path.realpath(path)))
+
+
+def _entries_under(folder: Path) -> list[Path]:
+    real_folder = folder.resolve()
+    return [path for path in listed_under(folder) if not leads_out(path, real_folder)]
 
 
 def is_visible_in(folder: Path, path: Path) -> bool:
@@ -80,7 +95,7 @@ def find_worlds(paths: Iterable[Path], *, distinct: bool = False) -> list[Path]:
     paths = list(paths)
     worlds = dict.fromkeys(world for path in paths for world in (worlds_under(path) if path.is_dir() else [path]))
     if not worlds:
-        raise CallError(f"there is no world under {', '.join(printable(str(path)) for path in paths)}")
+        raise NoWorld(paths)
     if distinct:
         return list({identity(world) or world: world for world in reversed(worlds)}.values())[::-1]
     return list(worlds)

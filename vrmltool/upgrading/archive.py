@@ -129,6 +129,7 @@ class Archive:
             raise CallError(f"{printable(str(output))} is not a folder")
         if real_output == real_folder or (real_output.is_relative_to(real_folder) and any(output.glob("*"))):
             raise CallError(f"{printable(str(output))} holds input and is not overwritten; choose another output")
+        self.folder = folder
         self._files = files_under(folder)
         self._record = ChecksumRecord(output, force=force)
         self.worlds = [path for path in self._files if is_world_name(path.name)]

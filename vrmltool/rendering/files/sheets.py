@@ -3,14 +3,16 @@
 import io
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PIL import Image
 
 from vrmltool.diagnostics import printable
+from vrmltool.rendering.files.labels import shortened
 
 if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont
@@ -28,6 +30,11 @@ PAPER, INK, NO_PICTURE = "#e8e8e8", "#202020", "#c04040"
 class Cell(NamedTuple):
     label: tuple[str, ...]  # Its lines.
     image: Image.Image | None  # It is None for a world that could not be drawn.
+
+
+class _Line(NamedTuple):
+    text: str
+    corner: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -55,12 +62,10 @@ class Sheets:
         return self.cell_size[0] + GAP, self.cell_size[1] + LABEL_MARGIN + self.label_lines * LINE_HEIGHT + GAP
 
     def of(self, cells: Iterable[Cell]) -> Iterator[Image.Image]:
-        from PIL import ImageDraw
-
         width, height = self.cell_size
         for _, group in itertools.groupby(enumerate(cells), lambda numbered: numbered[0] // MOST_CELLS):
             sheet = Image.new("RGB", self.size, PAPER)
-            pen = ImageDraw.Draw(sheet)
+            lines: dict[int, list[_Line]] = defaultdict(list)  # The first lines of all labels, the second, and so on.
             for number, (label, image) in group:
                 row, column = divmod(number % MOST_CELLS, self._columns)
                 x, y = GAP + column * self._pitch[0], GAP + row * self._pitch[1]
@@ -69,9 +74,20 @@ class Sheets:
                 else:
                     sheet.paste(image, (x, y), image if image.mode == "RGBA" else None)
                 for index, line in enumerate(filter(None, map(printable, label))):
-                    font, top = _font_for(line), y + height + LABEL_MARGIN // 2 + index * LINE_HEIGHT
-                    pen.text((x, top), _shortened(line, font, width), INK, font)
+                    lines[index].append(_Line(line, (x, y + height + LABEL_MARGIN // 2 + index * LINE_HEIGHT)))
+            for alike in lines.values():
+                _write(sheet, alike, width)
             yield sheet
+
+
+def _write(sheet: Image.Image, lines: list[_Line], width: int) -> None:
+    """Write the same line of every label, each shortened with regard to the others."""
+    from PIL import ImageDraw
+
+    pen, texts = ImageDraw.Draw(sheet), {line.text for line in lines}
+    for text, corner in lines:
+        font = _font_for(text)
+        pen.text(corner, shortened(text, texts, partial(_fits, font, width)), INK, font)
 
 
 def _font_for(label: str) -> "FreeTypeFont":
@@ -89,7 +105,5 @@ def _loaded(font: "Font") -> "FreeTypeFont":
     return ImageFont.truetype(io.BytesIO(font.shaper.face.blob.data), FONT_SIZE)
 
 
-def _shortened(label: str, font: "FreeTypeFont", width: int) -> str:
-    """Shorten a label to fit the width, keeping its end, which is the most telling part of a path."""
-    endings = (label, *("..." + label[start:] for start in range(1, len(label))))
-    return next((each for each in endings if font.getlength(each) <= width), "")
+def _fits(font: "FreeTypeFont", width: int, label: str) -> bool:
+    return font.getlength(label) <= width
