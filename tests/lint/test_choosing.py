@@ -88,7 +88,7 @@ def test_select_and_ignore():
 def test_a_file_that_was_not_checked_fails_whatever_is_selected():
     Path("a.wrl").write_text("<html></html>")
     assert outcome("a.wrl", "--select", "zero-axis") == (1, ["not-vrml"])
-    assert outcome("a.wrl", "--ignore", "not-vrml") == (0, [])
+    assert outcome("a.wrl", "--ignore", "not-vrml") == (1, ["not-vrml"])
 
 
 @pytest.mark.parametrize(("name", "table"), [("vrml.toml", ""), ("pyproject.toml", "[tool.vrml]\n")])

@@ -6,7 +6,7 @@ rule. `quoted` and `printable` make a world's text safe to put in a message.
 """
 
 from vrmltool.diagnostics.codes import CATALOGUE, Code, Severity
-from vrmltool.diagnostics.diagnostic import Change, Diagnostic, Edit, Location, Place
+from vrmltool.diagnostics.diagnostic import Change, Diagnostic, Edit, Fingerprint, Location, Place
 from vrmltool.diagnostics.errors import CallError, SetupError, WorldError
 from vrmltool.diagnostics.sink import Sink
 from vrmltool.diagnostics.wording import closest, did_you_mean, plural, printable, printable_lines, quoted
@@ -18,6 +18,7 @@ __all__ = [
     "Code",
     "Diagnostic",
     "Edit",
+    "Fingerprint",
     "Location",
     "Place",
     "SetupError",

@@ -48,6 +48,14 @@ class Edit(NamedTuple):
     text: str
 
 
+class Fingerprint(NamedTuple):
+    """Checksums that tell a fault from others with the same code and subject. lint/fingerprints.py makes them."""
+
+    position: str = ""  # of where its node stands among the others
+    content: str = ""  # of what is written in and around its node
+    values: tuple[str, ...] = ()  # of what is wrong, where the subject does not say it all
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     """One fault. It is plain data, so that it can be sent between processes."""
@@ -65,6 +73,7 @@ class Diagnostic:
     count: int = 1  # the faults that it stands for
     repeats: tuple[Location, ...] = ()  # where the next of those are
     subject: str = ""  # what is at fault, in words that do not depend on the layout of the file
+    fingerprint: Fingerprint = Fingerprint()  # noqa: RUF009 - It is immutable.
 
     def __str__(self) -> str:
         return f"{self.location.position}: {self.severity}[{self.code}]: {self.message}"

@@ -1,24 +1,68 @@
 """A record of the faults that a library already has, so that only new ones are reported.
 
-The file is JSON, sorted, with a line for each subject: `files` holds, by path from the baseline's folder and then by
-code, how many faults each subject has. It holds no lines and no messages, as both change when the fault does not.
+The file is JSON, sorted. `files` holds the faults by path from the baseline's folder, then by code, then by subject.
+It holds no lines and no messages, as both change when the fault does not. A subject has one of two things:
+
+- A list with a string for each fault, whose words are its count and its fingerprint: `COUNT POSITION CONTENT VALUE...`.
+- A number, which accepts that many faults whichever they are. Version 1 has only these, and they stay in a later
+  version until their file is recorded again.
 """
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vrmltool.diagnostics import CallError, Diagnostic, printable
+from vrmltool.diagnostics import CallError, Diagnostic, Fingerprint, printable
+from vrmltool.lint.findings import UNCHECKED
+from vrmltool.lint.fingerprints import MOST_VALUES
 from vrmltool.lint.survey import faulty_values
 from vrmltool.source.folders import relative_path
 
 FORMAT = "vrmltool-baseline"
-VERSION = 1
+VERSION = 2
+READABLE_VERSIONS = (1, 2)
 
-Counts = Counter[tuple[str, str]]  # of one file's faults, by code and subject
+
+class Fault(NamedTuple):
+    """One diagnostic, as a baseline has it."""
+
+    size: int  # A diagnostic may speak of several values of a list, and this is their number.
+    fingerprint: Fingerprint
+
+    @classmethod
+    def of(cls, diagnostic: Diagnostic) -> "Fault":
+        return cls(faulty_values(diagnostic.message), diagnostic.fingerprint)
+
+    @classmethod
+    def parse(cls, text: str) -> "Fault":
+        """Raises ValueError."""
+        size, position, content, *values = text.split(" ")
+        return cls(int(size), Fingerprint(position, content, tuple(values)))
+
+    def __str__(self) -> str:
+        position, content, values = self.fingerprint
+        return " ".join([str(self.size), position, content, *values])
+
+    def covers(self, found: "Fault") -> bool:
+        """Whether nothing is wrong in `found` that was not wrong in this fault."""
+        if self.size > MOST_VALUES and found.size < self.size:
+            return True  # So many values have only one checksum, which mending some of them changes.
+        return found.size <= self.size and Counter(found.fingerprint.values) <= Counter(self.fingerprint.values)
+
+
+Key = tuple[str, str]  # A code and a subject.
+Entry = list[Fault] | int
+
+# A fault is paired with a listed one for which one of these gives the same. The surest ways come first.
+PAIRINGS: tuple[Callable[[Fingerprint], Hashable], ...] = (
+    lambda fingerprint: fingerprint,
+    lambda fingerprint: (fingerprint.content, fingerprint.values),
+    lambda fingerprint: fingerprint.position,
+    lambda fingerprint: fingerprint.content,
+)
 
 
 class Obsolete(NamedTuple):
@@ -30,7 +74,7 @@ class Obsolete(NamedTuple):
 
 
 class Baseline:
-    def __init__(self, path: Path, files: dict[str, Counts] | None = None) -> None:
+    def __init__(self, path: Path, files: dict[str, dict[Key, Entry]] | None = None) -> None:
         self.path = path
         self._folder = path.resolve().parent
         self._files = files or {}
@@ -50,44 +94,46 @@ class Baseline:
             raise CallError(f"{name}{where}: this is not valid JSON, as a baseline is") from None
         if not (isinstance(stored, dict) and stored.get("format") == FORMAT):
             raise CallError(f"{name} is not a baseline")
-        if stored.get("version") != VERSION:
-            raise CallError(f"{name} is a baseline of another version; this vrmltool reads version {VERSION}")
+        if stored.get("version") not in READABLE_VERSIONS:
+            raise CallError(f"{name} is a baseline of another version; this vrmltool reads versions up to {VERSION}")
         try:
-            return cls(path, {file: _counts(codes) for file, codes in stored["files"].items()})
-        except (AttributeError, KeyError, TypeError):
-            raise CallError(f"{name} is damaged: `files` has to hold counts by file, code and subject") from None
+            return cls(path, {file: _entries(codes) for file, codes in stored["files"].items()})
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise CallError(f"{name} is damaged: `files` has to hold faults by file, code and subject") from None
 
     def as_bytes(self) -> bytes:
         import json
 
-        files: dict[str, dict[str, dict[str, int]]] = {}
-        for file, counts in sorted(self._files.items()):
-            for (code, subject), count in sorted(counts.items()):
-                files.setdefault(file, {}).setdefault(code, {})[subject] = count
+        files: dict[str, dict[str, dict[str, list[str] | int]]] = {}
+        for file, entries in sorted(self._files.items()):
+            for (code, subject), entry in sorted(entries.items()):
+                stored = entry if isinstance(entry, int) else sorted(map(str, entry))
+                files.setdefault(file, {}).setdefault(code, {})[subject] = stored
         text = json.dumps({"format": FORMAT, "version": VERSION, "files": files}, indent=2, ensure_ascii=False)
         return f"{text}\n".encode(errors="backslashreplace")  # The bytes of a name that is not UTF-8 become escapes.
 
     def new_among(self, file: Path, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-        """Those of a file's diagnostics that are not listed.
-
-        If a subject has more faults than are listed, there is no telling which are new, so all of them are given.
-        """
-        listed, found = self._files.get(self._name_of(file), Counter()), counts_of(diagnostics)
+        """Those of a file's diagnostics that are not listed, in order of position."""
+        entries = self._files.get(self._name_of(file), {})
         new = []
-        for each in diagnostics:
-            key = each.code, each.subject
-            if found[key] > listed[key] > 0:
-                note = f"the baseline lists {listed[key]:,} such here, and now there are {found[key]:,}"
-                new.append(replace(each, hint="; ".join(filter(None, (each.hint, note)))))
-            elif not listed[key]:
-                new.append(each)
-        return new
+        for (code, subject), found in _by_key(diagnostics).items():
+            entry = entries.get((code, subject))
+            if entry is None or code in UNCHECKED:
+                new += found
+            elif isinstance(entry, int):
+                new += _beyond_count(entry, found)
+            else:
+                new += _unpaired(entry, found)
+        return sorted(new, key=lambda fault: (fault.location.line, fault.location.column, fault.code))
 
     def obsolete_in(self, file: Path, found: list[Diagnostic], was_sought: Callable[[str], bool]) -> Iterator[Obsolete]:
         """The entries of a file that are gone or have shrunk, among the codes that were looked for."""
-        name = self._name_of(file)
-        gone = self._files.get(name, Counter()) - counts_of(found)
-        return (Obsolete(name, code, subject) for code, subject in sorted(gone) if was_sought(code))
+        name, found_by_key = self._name_of(file), _by_key(found)
+        for (code, subject), entry in sorted(self._files.get(name, {}).items()):
+            listed = entry if isinstance(entry, int) else sum(fault.size for fault in entry)
+            has_shrunk = _count(found_by_key.get((code, subject), [])) < listed
+            if code in UNCHECKED or (has_shrunk and was_sought(code)):
+                yield Obsolete(name, code, subject)
 
     def of_deleted_files(self) -> list[Obsolete]:
         deleted = (name for name in self._files if not os.path.isfile(self._folder / name))  # noqa: PTH113 - never raises
@@ -96,29 +142,70 @@ class Baseline:
     def record(self, file: Path, found: list[Diagnostic], was_sought: Callable[[str], bool]) -> None:
         """Replace a file's entries. Those of the codes that were not looked for stay."""
         name = self._name_of(file)
-        kept = {key: count for key, count in self._files.get(name, Counter()).items() if not was_sought(key[0])}
-        self._files[name] = Counter(kept) | counts_of(found)
+        entries = {key: entry for key, entry in self._files.get(name, {}).items() if not was_sought(key[0])}
+        for key, diagnostics in _by_key(found).items():
+            if key[0] not in UNCHECKED:
+                entries[key] = [Fault.of(diagnostic) for diagnostic in diagnostics]
+        self._files[name] = entries
 
     def forget_deleted_files(self) -> None:
-        for name in {each.file for each in self.of_deleted_files()}:
+        for name in {entry.file for entry in self.of_deleted_files()}:
             del self._files[name]
 
     def _name_of(self, file: Path) -> str:
         return relative_path(file, self._folder).as_posix()
 
 
-def counts_of(diagnostics: Iterable[Diagnostic]) -> Counts:
-    """One diagnostic may speak of several values of a list, and each of those counts."""
-    counts: Counts = Counter()
-    for each in diagnostics:
-        counts[each.code, each.subject] += faulty_values(each.message)
-    return counts
+def _by_key(diagnostics: Iterable[Diagnostic]) -> dict[Key, list[Diagnostic]]:
+    groups: dict[Key, list[Diagnostic]] = {}
+    for diagnostic in diagnostics:
+        groups.setdefault((diagnostic.code, diagnostic.subject), []).append(diagnostic)
+    return groups
 
 
-def _counts(codes: Any) -> Counts:
-    counts = Counter(
-        {(code, subject): count for code, subjects in codes.items() for subject, count in subjects.items()}
-    )
-    if not all(type(count) is int and count > 0 for count in counts.values()):
-        raise TypeError
-    return counts
+def _count(diagnostics: list[Diagnostic]) -> int:
+    return sum(faulty_values(diagnostic.message) for diagnostic in diagnostics)
+
+
+def _beyond_count(listed: int, found: list[Diagnostic]) -> list[Diagnostic]:
+    """All the faults of a subject if there are more than are listed, since a count does not tell which are new."""
+    count = _count(found)
+    if count <= listed:
+        return []
+    return _with_note(found, f"the baseline lists {listed:,} such here, and now there are {count:,}")
+
+
+def _unpaired(listed: list[Fault], found: list[Diagnostic]) -> list[Diagnostic]:
+    """The faults of a subject that no listed one stands for. Each listed one stands for one at most."""
+    for key_of in PAIRINGS:
+        waiting: dict[Hashable, deque[Fault]] = defaultdict(deque)
+        for fault in listed:
+            waiting[key_of(fault.fingerprint)].append(fault)
+        unpaired = []
+        for diagnostic in found:
+            candidates = waiting[key_of(diagnostic.fingerprint)]
+            if candidates and candidates[0].covers(Fault.of(diagnostic)):
+                candidates.popleft()
+            else:
+                unpaired.append(diagnostic)
+        found = unpaired
+        listed = [fault for candidates in waiting.values() for fault in candidates]
+    return _with_note(found, "the baseline has such a fault, but in another node or with other values")
+
+
+def _with_note(diagnostics: list[Diagnostic], note: str) -> list[Diagnostic]:
+    return [replace(fault, hint=f"{fault.hint}; {note}" if fault.hint else note) for fault in diagnostics]
+
+
+def _entries(codes: Any) -> dict[Key, Entry]:
+    """One file's entries, from what JSON holds. Raises one of several errors if that has another form."""
+    entries: dict[Key, Entry] = {}
+    for code, subjects in codes.items():
+        for subject, stored in subjects.items():
+            if type(stored) is int and stored > 0:
+                entries[code, subject] = stored
+            elif isinstance(stored, list):
+                entries[code, subject] = [Fault.parse(text) for text in stored]
+            else:
+                raise TypeError
+    return entries

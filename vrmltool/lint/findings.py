@@ -1,22 +1,31 @@
 """A sink that keeps every fault, so that ignoring, fixing and counting come before the cap on each kind."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
-from vrmltool.diagnostics import Code, Diagnostic, Place, Sink
+from numpy.typing import NDArray
+
+from vrmltool.diagnostics import Code, Diagnostic, Edit, Place, Sink
+from vrmltool.diagnostics.catalogue.reading import LIMIT, UNREADABLE_FILE
 from vrmltool.diagnostics.catalogue.scene import UNDEFINED_NAME
+from vrmltool.diagnostics.catalogue.syntax import NOT_VRML
 from vrmltool.diagnostics.diagnostic import Locatable
 from vrmltool.diagnostics.sink import MOST_OF_A_KIND, Finding
+from vrmltool.lint.fingerprints import Fingerprinter
 from vrmltool.lint.habits import habit_of
 from vrmltool.lint.ignoring import Ignores
 from vrmltool.lint.subjects import subject_at
 from vrmltool.settings import Settings
 from vrmltool.syntax import tree
 
+# These codes say that a file was not checked to its end. No setting, comment or baseline lets one pass.
+UNCHECKED = frozenset({LIMIT.name, NOT_VRML.name, UNREADABLE_FILE.name})
+
 
 class Findings(Sink):
-    """If `exhaustive`, every fault gets a diagnostic of its own, with its subject, as a baseline needs."""
+    """If `exhaustive`, every fault gets a diagnostic of its own, with the subject and fingerprint for a baseline."""
 
     def __init__(self, settings: Settings, *, fixing: bool = False, exhaustive: bool = False) -> None:
         super().__init__()
@@ -25,14 +34,35 @@ class Findings(Sink):
         self._fixing = fixing
         self._exhaustive = exhaustive
         self._documents: dict[Locatable, tree.Document] = {}
+        self._fingerprinters: dict[Locatable, Fingerprinter] = {}
+        self._values: dict[tuple[str, Locatable, int], NDArray[Any]] = {}
         self._ignores: dict[Locatable, Ignores] = {}
         self._shown: Counter[tuple[str, Locatable]] = Counter()
 
     def add_document(self, document: tree.Document) -> None:
         """Take note of a file in which faults may be found, and of its ignore comments."""
         self._documents[document.source] = document
+        if self._exhaustive:
+            self._fingerprinters[document.source] = Fingerprinter(document)
         if ignores := Ignores.of(document, self):
             self._ignores[document.source] = ignores
+
+    def report(
+        self,
+        code: Code,
+        place: Place[Locatable],
+        message: str,
+        *,
+        hint: str | None = None,
+        related: tuple[Place[Locatable], str] | None = None,
+        fix: Iterable[Edit] = (),
+        lost: bool = False,
+        values: NDArray[Any] | None = None,
+    ) -> None:
+        """Record a fault. One that stands for several in a list gives their `values`, for its fingerprint."""
+        if values is not None and self._exhaustive:
+            self._values.setdefault((code.name, place.file, place.start), values)
+        super().report(code, place, message, hint=hint, related=related, fix=fix, lost=lost)
 
     def record(self, finding: Finding) -> None:
         code, place = finding.code, finding.place
@@ -52,6 +82,8 @@ class Findings(Sink):
         return ignores is not None and ignores.cover(code.name, place.start)
 
     def is_wanted(self, code: Code, place: Place[Locatable]) -> bool:
+        if code.name in UNCHECKED:
+            return True
         return self._settings.wants(code.name) and not self.is_ignored(code, place)
 
     def wanted(self) -> Iterator[Finding]:
@@ -80,4 +112,10 @@ class Findings(Sink):
     def _diagnostic(self, finding: Finding) -> Diagnostic:
         code, place, message, hint, related, fix, lost = finding
         second, subject = related and (related[0].locate(), related[1]), self.subject_of(place)
-        return Diagnostic(code.name, code.severity, message, place.locate(), hint, second, fix, lost, subject=subject)
+        diagnostic = Diagnostic(
+            code.name, code.severity, message, place.locate(), hint, second, fix, lost, subject=subject
+        )
+        if fingerprinter := self._fingerprinters.get(place.file):
+            values = self._values.get((code.name, place.file, place.start))
+            return replace(diagnostic, fingerprint=fingerprinter.at(place.start, place.end, values))
+        return diagnostic

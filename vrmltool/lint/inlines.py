@@ -1,11 +1,12 @@
 """Inlines across the files of a run: which file each one leads to, and which of them close a cycle."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vrmltool.diagnostics import Code, Diagnostic, Location, quoted
+from vrmltool.diagnostics import Code, Diagnostic, Fingerprint, Location, quoted
 from vrmltool.diagnostics.catalogue.scene import RECURSION
+from vrmltool.lint.fingerprints import checksum
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,10 @@ class InlineReference:
     def fault(self, code: Code, message: str) -> list[Diagnostic]:
         if code.name not in self.wanted:
             return []
-        return [Diagnostic(code.name, code.severity, message, self.location, lost=True, subject=self.subject)]
+        nowhere = checksum([])  # The Inlines of one file are reported once, so their URL is all that tells them apart.
+        fingerprint = Fingerprint(nowhere, nowhere, (checksum([self.choices[0].url]),))
+        diagnostic = Diagnostic(code.name, code.severity, message, self.location, lost=True)
+        return [replace(diagnostic, subject=self.subject, fingerprint=fingerprint)]
 
 
 def cycles(inlined: Mapping[Path, list[tuple[InlineReference, LinkedFile]]]) -> Iterator[Diagnostic]:

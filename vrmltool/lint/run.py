@@ -9,6 +9,7 @@ from pathlib import Path
 from vrmltool.diagnostics import CallError, Change, Diagnostic, printable
 from vrmltool.lint.baseline import Baseline, Obsolete
 from vrmltool.lint.catalogue import with_known_codes
+from vrmltool.lint.findings import UNCHECKED
 from vrmltool.lint.habits import capped, grouped
 from vrmltool.lint.one_file import CheckRequest, CheckResult, Fixing, check_file
 from vrmltool.lint.worklist import Worklist
@@ -29,7 +30,7 @@ class ValidateOptions:
     """What the command line asks for, beyond the settings."""
 
     fixing: Fixing | None = None  # Only the files that are named or lie in a named folder are ever changed.
-    new_baseline: Path | None = None  # Every fault is recorded there, and none is reported.
+    new_baseline: Path | None = None  # The faults are recorded there. Only files that were not checked are reported.
     use_baseline: bool = True
     force: bool = False  # Whether a new baseline may replace a file that is none.
     subjects: bool = False  # Whether the diagnostics need their subjects.
@@ -92,6 +93,8 @@ def validate_paths(
         exhaustive=options.subjects or bool(options.new_baseline),
     )
     run.add_files(paths, reading, options.fixing)
+    if not run.requests and STDIN not in paths:
+        raise CallError(f"the settings exclude every world under {', '.join(printable(str(path)) for path in paths)}")
     # A baseline that cannot be used stops the run before any file has been fixed.
     baseline_at = cache(Baseline.read)
     for request in run.requests.values():
@@ -109,7 +112,7 @@ def validate_paths(
         passed_over=[path for path in passed_over(paths, run.requests) if not settings.of(path).excludes(path)],
     )
     if new_baseline:
-        validation.in_baseline = _write_baseline(new_baseline, run)
+        _write_baseline(new_baseline, run, validation)
     else:
         _judge(run, validation, baseline_at, options.quiet)
     return validation
@@ -168,11 +171,13 @@ def _baseline_to_update(path: Path, force: bool) -> Baseline:
         raise CallError(f"{error}\n{printable(str(path))} is left as it is; --force replaces it") from None
 
 
-def _write_baseline(baseline: Baseline, run: Worklist) -> int:
-    """Returns the number of faults recorded. The entries of files that were not part of the run stay."""
-    found = run.found()
-    for real, diagnostics in found.items():
-        baseline.record(real, diagnostics, partial(run.was_sought, real))
+def _write_baseline(baseline: Baseline, run: Worklist, validation: Validation) -> None:
+    """Record the faults, and fail on the files that were not checked. The entries of other files stay."""
+    for real, found in run.found().items():
+        baseline.record(real, found, partial(run.was_sought, real))
+        unchecked = [diagnostic for diagnostic in found if diagnostic.code in UNCHECKED]
+        validation.diagnostics += unchecked
+        validation.in_baseline += len(found) - len(unchecked)
+    validation.failed = bool(validation.diagnostics)
     baseline.forget_deleted_files()
     Writer(lambda: run.requests).write(Output(baseline.path), baseline.as_bytes(), is_text=True)
-    return sum(map(len, found.values()))

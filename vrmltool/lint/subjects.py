@@ -12,6 +12,7 @@ from vrmltool.syntax.patterns import COMMENT, STRING
 from vrmltool.syntax.positions import enclosing
 
 LONGEST_PART = 100
+LONGEST_TEXT = 2000  # No more of the faulty text is looked at.
 # A comment, a comma or a run of blanks is one space. A string stays, for its `#`.
 STRING_OR_GAP = re.compile(rf"({STRING})|(?:{COMMENT}|[\s,])+")
 
@@ -22,7 +23,12 @@ def subject_at(document: tree.Document, start: int, end: int) -> str:
     The parts are the nearest PROTO and the nearest DEF around the place, its node and field, and the text there.
     Names are given as `--fix` would write them, so that mending one does not make the faults under it new.
     """
-    path = enclosing(document.items, start)
+    parts = subject_parts(document, enclosing(document.items, start), start, min(end, start + LONGEST_TEXT))
+    return " > ".join(printable(part[:LONGEST_PART]) for part in parts)
+
+
+def subject_parts(document: tree.Document, path: list[tree.Item], start: int, end: int) -> list[str]:
+    """The parts of a subject at their full length. `path` has the items around the place."""
     proto = definition = field = ""
     for item in path:
         if isinstance(item, tree.PROTOTYPES):
@@ -31,8 +37,8 @@ def subject_at(document: tree.Document, start: int, end: int) -> str:
             definition, field = f"DEF {legal_name(item.name)}" if item.name else definition, legal_name(item.type)
         elif isinstance(item, tree.LABELLED):
             field = f"{field}.{item.name}".lstrip(".")
-    parts = (proto, definition, field, _text_at(document.source.text[start : min(end, start + 2000)], path))
-    return " > ".join(printable(each[:LONGEST_PART]) for each in parts if each)
+    parts = (proto, definition, field, _text_at(document.source.text[start:end], path))
+    return [part for part in parts if part]
 
 
 def _text_at(marked: str, path: list[tree.Item]) -> str:

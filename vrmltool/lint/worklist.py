@@ -9,6 +9,7 @@ from pathlib import Path
 from vrmltool.diagnostics import Diagnostic, WorldError, quoted
 from vrmltool.diagnostics.catalogue.reading import LIMIT, UNUSABLE_FILE
 from vrmltool.lint.catalogue import with_known_codes
+from vrmltool.lint.findings import UNCHECKED
 from vrmltool.lint.inlines import InlineReference, LinkedFile, cycles
 from vrmltool.lint.one_file import CheckRequest, CheckResult, Fixing
 from vrmltool.lint.rules import is_applied
@@ -124,14 +125,17 @@ class Worklist:
             location = diagnostic.location
             request = self.requests.get(real := real_of(location.file))
             settings = request.settings if request else self._settings_of(Path(location.file))
-            refused = real in self.results and self.results[real].refusal is diagnostic
-            # A file that could not be checked at all is reported whatever --select says.
-            wanted = diagnostic.code not in settings.ignore if refused else settings.wants(diagnostic.code)
-            if not wanted or (not request and settings.excludes(Path(location.file))):
+            is_refusal = finder is not None and self.results[finder].refusal is diagnostic
+            is_unchecked = is_refusal or diagnostic.code in UNCHECKED
+            if not (is_unchecked or settings.wants(diagnostic.code)):
+                continue
+            # An excluded library may keep its faults, unless they have stopped the check of a world that uses it.
+            if not request and not is_refusal and settings.excludes(Path(location.file)):
                 continue
             if request and request.name != location.file:
                 diagnostic = replace(diagnostic, location=replace(location, file=request.name))
-            if settings.severity and (severity := dict(settings.severity).get(diagnostic.code)):
+            severity = dict(settings.severity).get(diagnostic.code)
+            if severity and not is_unchecked:
                 diagnostic = replace(diagnostic, severity=severity)
             # A library's fault is also found by the worlds that use it, but only its own check knows the fix.
             found, key = by_file.setdefault(real, {}), (location.line, location.column, diagnostic.code)
@@ -141,9 +145,10 @@ class Worklist:
 
     def was_sought(self, real: Path, code: str) -> bool:
         """Whether a fault with this code would have been found in the file, if it had one."""
+        if code in UNCHECKED:
+            return True
         if real in self.results and self.results[real].refusal:
-            refusal = self._reported_refusal(real)
-            return refusal is not None and code == refusal.code
+            return False
         return is_applied(code, settings := self.settings_of(real)) and settings.wants(code)
 
     def _reported_refusal(self, real: Path) -> Diagnostic | None:

@@ -79,17 +79,30 @@ def check_faces(survey: Survey, indices: Indices, face_sets: list[FaceSet]) -> N
     _, index_lists, points, convex = zip(*chosen, strict=True)
     found = find_faults(index_lists, points, convex)
     kinds = np.where(found.faults == Fault.REPEATED_VERTEX, Fault.CROSSED, found.faults)
-    _, firsts, counts = np.unique(found.owners * len(Fault) + kinds, return_index=True, return_counts=True)
-    for first, count in zip(firsts.tolist(), counts.tolist(), strict=True):
-        node, fault = chosen[found.owners[first]].node, Fault(found.faults[first])
-        if not survey.is_unvisited(fault.name, chosen[found.owners[first]].corners):
+    groups = found.owners * len(Fault) + kinds
+    order = groups.argsort(kind="stable")
+    _, starts, counts = np.unique(groups[order], return_index=True, return_counts=True)
+    for start, count in zip(starts.tolist(), counts.tolist(), strict=True):
+        members = order[start : start + count]
+        first = members[0]
+        face_set, fault = chosen[found.owners[first]], Fault(found.faults[first])
+        node = face_set.node
+        if not survey.is_unvisited(fault.name, face_set.corners):
             continue
         if node.kind.name == "Extrusion":
             _report_cap(survey, node, fault)
             continue
         code, what, hint = _wording(fault, int(found.sizes[first]), survey.vrml1)
         message = f"this face {what}{and_others(count, indices.counts(node).faces) if count > 1 else ''}"
-        survey.report(code, number_place(node, "coordIndex", found.positions[first]), message, hint=hint)
+        place = number_place(node, "coordIndex", found.positions[first])
+        corners = _three_corners(face_set.corners, found.positions[members], found.sizes[members])
+        survey.report(code, place, message, hint=hint, values=corners)
+
+
+def _three_corners(corners: Array, positions: Array, sizes: Array) -> Array:
+    """The first, the middle and the last corner of each face, which are enough to tell faces apart."""
+    chosen = np.column_stack((positions, positions + sizes // 2, positions + sizes - 1))
+    return corners.take(chosen, mode="clip")
 
 
 def _wording(fault: Fault, size: int, vrml1: bool) -> tuple[Code, str, str | None]:

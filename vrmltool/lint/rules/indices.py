@@ -105,7 +105,8 @@ class Indices:
             related = values.related
             hint = hint if related else f"no {values.node.kind.name} comes before this shape"
             place = number_place(node, field, wrong[0])
-            self._survey.report(BAD_INDEX, place, message + and_others(len(wrong)), hint=hint, related=related)
+            message += and_others(len(wrong))
+            self._survey.report(BAD_INDEX, place, message, hint=hint, related=related, values=index[wrong])
             self._survey.mark_invalid(node, field)
         return False
 
@@ -133,7 +134,9 @@ class Indices:
             self._unmarked[key] = not len(wrong)
             if len(wrong):
                 message = f"{quoted(field)} has one index for each {noun}, so it may not hold -1"
-                self._survey.report(BAD_INDEX, number_place(node, field, wrong[0]), message + and_others(len(wrong)))
+                place = number_place(node, field, wrong[0])
+                # The values are all the same, so their positions tell them apart.
+                self._survey.report(BAD_INDEX, place, message + and_others(len(wrong)), values=wrong)
         return self._unmarked[key]
 
     def check_parallel(self, node: Node, field: str, per_face_hint: str | None) -> bool:

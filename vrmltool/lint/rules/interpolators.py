@@ -60,7 +60,7 @@ def _paths(survey: Survey, node: Node) -> None:
     if len(wrong):
         message = f"this {what} is opposite the one before, so the way there is undefined{and_others(len(wrong))}"
         place = number_place(node, "keyValue", (wrong[0] + step) * values.shape[1])
-        survey.report(AMBIGUOUS_PATH, place, message, hint="add a key between them")
+        survey.report(AMBIGUOUS_PATH, place, message, hint="add a key between them", values=values[wrong + step])
     elif what == "orientation" and len(values) == 2 and _is_full_turn(*values.tolist()):
         message = "a full turn ends where it began, so nothing turns"
         survey.report(AMBIGUOUS_PATH, number_place(node, "keyValue", 7), message, hint="add keys between them")

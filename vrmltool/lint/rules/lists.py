@@ -32,7 +32,7 @@ def check_order(survey: Survey, node: Node, field: str, *, strictly: bool = Fals
         if len(wrong) and not survey.is_invalid(node, field):
             first, second = values[wrong[0] : wrong[0] + 2]
             message = f"{quoted(field)} has to rise, but {second:.9g} follows {first:.9g}{and_others(len(wrong))}"
-            survey.report(WRONG_ORDER, number_place(node, field, wrong[0] + 1), message)
+            survey.report(WRONG_ORDER, number_place(node, field, wrong[0] + 1), message, values=values[wrong + 1])
 
 
 def backgrounds(survey: Survey) -> None:

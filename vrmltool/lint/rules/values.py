@@ -186,7 +186,7 @@ def _report_range(survey: Survey, node: Node, spec: FieldSpec, numbers: Array, w
     if fix := [] if hint or survey.vrml1 else _clamping(node, spec, numbers, wrong):
         hint = "browsers take the nearest value that is allowed"
     place = number_place(node, spec.name, wrong[0])
-    survey.report(OUT_OF_RANGE if is_stated else ODD_VALUE, place, message, hint=hint, fix=fix)
+    survey.report(OUT_OF_RANGE if is_stated else ODD_VALUE, place, message, hint=hint, fix=fix, values=numbers[wrong])
 
 
 def _clamping(node: Node, spec: FieldSpec, numbers: Array, wrong: Array) -> list[Edit]:
@@ -210,7 +210,7 @@ def pixels(survey: Survey) -> None:
         if len(wrong := np.flatnonzero(image.pixels > largest)) and not survey.is_invalid(node, "image"):
             message = f"a pixel of {plural(image.components, 'component')} is at most 0x{largest:X}"
             message += f", not 0x{image.pixels[wrong[0]]:X}{and_others(len(wrong), len(image.pixels))}"
-            survey.report(OUT_OF_RANGE, number_place(node, "image", wrong[0] + 3), message)
+            survey.report(OUT_OF_RANGE, number_place(node, "image", wrong[0] + 3), message, values=image.pixels[wrong])
 
 
 def choices(survey: Survey) -> None:

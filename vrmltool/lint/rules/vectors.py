@@ -82,7 +82,8 @@ def _report_rotation(survey: Survey, node: Node, field: str, values: Array, odd:
     is_zero = ~axes.any(axis=1)
     if len(wrong := odd[is_zero]):
         message = f"{quoted(field)} turns about the axis 0 0 0{and_others(len(wrong), len(values))}"
-        survey.report(ZERO_AXIS, number_place(node, field, wrong[0] * 4), message, hint="0 1 0 is the upright axis")
+        place = number_place(node, field, wrong[0] * 4)
+        survey.report(ZERO_AXIS, place, message, hint="0 1 0 is the upright axis", values=values[wrong])
     if not survey.vrml1 and len(wrong := odd[_not_unit(axes) & ~is_zero]):
         axis = values[wrong[0], :3].tolist()
         length = math.hypot(*axis)
@@ -96,12 +97,13 @@ def _report_rotation(survey: Survey, node: Node, field: str, values: Array, odd:
             f"the axis of {quoted(field)} has length {length:.4g}{and_others(len(wrong), len(values))}",
             hint=f"write it as {' '.join(unit)}",
             fix=[Edit(*place[1:], text) for place, text in zip(places, unit, strict=True) if can_fix and text != "0"],
+            values=values[wrong, :3],
         )
     if len(wrong := odd[_in_degrees(angles) & ~is_zero]):
         angle = values[wrong[0], 3]
         message = f"{quoted(field)} turns by {angle:g} radians{and_others(len(wrong), len(values))}"
         hint = f"{angle:g} degrees is {math.radians(angle):.5g}"
-        survey.report(DEGREES, number_place(node, field, wrong[0] * 4 + 3), message, hint=hint)
+        survey.report(DEGREES, number_place(node, field, wrong[0] * 4 + 3), message, hint=hint, values=values[wrong, 3])
 
 
 def directions(survey: Survey) -> None:
@@ -120,4 +122,4 @@ def normals(survey: Survey) -> None:
             for node, vectors, wrong in failures(survey, nodes, nodes[0].kind.fields[field], _not_unit):
                 length = math.hypot(*vectors[wrong[0]])
                 message = f"this normal has length {length:.4g}, not 1{and_others(len(wrong), len(vectors))}"
-                survey.report(NORMAL_NOT_UNIT, number_place(node, field, wrong[0] * 3), message)
+                survey.report(NORMAL_NOT_UNIT, number_place(node, field, wrong[0] * 3), message, values=vectors[wrong])

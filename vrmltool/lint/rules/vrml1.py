@@ -133,6 +133,7 @@ def _materials(survey: Survey, indices: Indices, node: Node, state: State) -> No
             message + and_others(len(wrong)),
             hint="the materials are cycled through",
             related=(material.place(), "the materials"),
+            values=index[wrong],
         )
 
 
