@@ -3,11 +3,14 @@
 import asyncio
 import http.client
 import io
+import json
+import re
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -25,6 +28,19 @@ def publish(source, site, *options):
     ran = vrml("publish", source, "-o", site, "--jobs", 1, *options)
     assert ran.exit_code in (0, 1), ran.stderr
     return ran
+
+
+def textured(*urls):
+    return "".join(f'Shape {{ appearance Appearance {{ texture ImageTexture {{ url "{url}" }} }} }}\n' for url in urls)
+
+
+def image(path, form="PNG", colour="red"):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Image.new("RGB", (2, 2), colour).save(path, form)
+
+
+def listed(page):
+    return json.loads(re.search(r'id="setup">(.*?)</script>', Path("site", page).read_text())[1])
 
 
 def names_in(site):

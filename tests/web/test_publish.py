@@ -2,17 +2,18 @@
 
 import gzip
 import json
-import re
 import struct
 import subprocess
+import unicodedata
 import wave
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from PIL import Image
 
 from tests.support import VRML1, vrml, write_world
-from tests.web.support import names_in, publish
+from tests.web.support import image, listed, names_in, publish, textured
 
 
 @pytest.fixture(autouse=True)
@@ -21,21 +22,8 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     Path("archive").mkdir()
 
 
-def textured(*urls):
-    return "".join(f'Shape {{ appearance Appearance {{ texture ImageTexture {{ url "{url}" }} }} }}\n' for url in urls)
-
-
-def image(path, form="PNG", colour="red"):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Image.new("RGB", (2, 2), colour).save(path, form)
-
-
 def world(name, text):
     return write_world(Path("archive", name), text)
-
-
-def listed(page):
-    return json.loads(re.search(r'id="setup">(.*?)</script>', Path("site", page).read_text())[1])
 
 
 def times():
@@ -111,6 +99,35 @@ def test_included_files_come_and_go_with_the_option():
     assert "2 removed" in publish("archive", "site").stderr
     assert names_in(Path("site")) == {"index.html", "a.wrl", "a.wrl.html"}
     assert not Path("site/labels").exists()
+
+
+def test_an_included_file_with_the_name_of_a_page_is_kept_under_another():
+    world("Room.wrl", 'Anchor { url "Room.wrl.html" }')
+    Path("archive/Room.wrl.html").write_text("theirs")
+    said = publish("archive", "site", "--include", "*.html").stderr
+    name = listed("Room.wrl.html")["links"]["Room.wrl.html"]
+    assert Path("site", name).read_text() == "theirs"
+    assert f"Room.wrl.html is published as {name}" in said
+
+
+def test_no_two_names_of_a_site_are_the_same_on_windows_or_macos():
+    urls = ["a.png", "A.png", "Art/b.png", "art/b.png", "caf\xe9.png", "cafe\u0301.png", "INDEX.HTML/c.png"]
+    urls.append("VRMLTOOL/icon.svg/d.png")
+    for number, url in enumerate(urls):
+        image(f"archive/{url}", colour=(number, 0, 0))
+    if len(list(Path("archive").rglob("*.png"))) < len(urls):
+        pytest.skip("this file system ignores case")
+    world("w.wrl", textured(*urls))
+    world("W.wrl", "")
+    publish("archive", "site")
+    names = [unicodedata.normalize("NFC", path.as_posix()).casefold() for path in Path("site").rglob("*")]
+    assert len(set(names)) == len(names)
+    pages = [path.name for path in Path("site").glob("*.html") if path.name != "index.html"]
+    files = {listed(page)["world"]: listed(page)["files"] for page in pages}
+    assert files.keys() == {"w.wrl", "W.wrl"}
+    for number, url in enumerate(urls):
+        with Image.open(Path("site", unquote(files["w.wrl"][url.encode().decode("latin-1")]))) as picture:
+            assert picture.getpixel((0, 0)) == (number, 0, 0)
 
 
 def test_what_browsers_cannot_play_is_converted():

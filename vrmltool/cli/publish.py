@@ -13,9 +13,11 @@ from vrmltool.diagnostics import plural
 from vrmltool.source.options import ReadOptions
 
 if TYPE_CHECKING:
+    from vrmltool.web.publishing import Publication
     from vrmltool.web.site import Site
 
 MOST_SUFFIXES = 5
+MOST_OTHER_FILES = 50  # Of more files than this that are not ours, those in a folder of their own are counted.
 
 
 @click.command("publish", short_help="Write a static web site in which the worlds can be visited.")
@@ -49,37 +51,92 @@ def command(
       vrml publish archive/ -o site/
       vrml publish museum.wrl -o site/ --include 'labels/*.gif'
     """
-    from vrmltool.sites.inventory import Inventory
     from vrmltool.web.player import find_player
     from vrmltool.web.publishing import Publication, check_shared
+    from vrmltool.web.selection import Selection
     from vrmltool.web.site import Site
 
     if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
         raise click.UsageError("the site has to lie outside the folder, or the next run would publish it again")
-    console, player = Console(), find_player(player, say)
-    inventory = Inventory(path, reading, jobs, with_progress)
-    check_shared(inventory, share)
-    site = Site(inventory, player, include, share)
+    console = Console()
+    player = find_player(player, say)
+    selection = Selection(path, reading, include, output, jobs, with_progress)
+    check_shared(selection.inventory, share)
+    site = Site(selection, player, share)
     publication = Publication(site, output, force=force)
     console.show(site.inventory.refused.values())
     for outcome in publication.write(jobs, with_progress):
         console.report(outcome)
-    _summarise(site)
-    if any(page.still in publication.unmade for page in site.pages.values()):
-        say("Some worlds have no still picture; `vrml render` of one of them says why.")
+
+    other_files = publication.other_files()
+    _say_what_will_not_work(site, publication)
+    _say_what_was_taken(site)
+    _say_what_stays_behind(site, set(other_files))
+    _say_what_else_is_online(site, other_files, output)
     counts = {"written": publication.written, "unchanged": publication.unchanged, "removed": publication.removed}
     files = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     say(f"{plural(len(site.pages), 'page')} in {output} (files: {files})")
     console.finish()
 
 
-def _summarise(site: "Site") -> None:
-    for page in site.pages.values():
+def _say_what_will_not_work(site: "Site", publication: "Publication") -> None:
+    pages = site.pages.values()
+    for page in pages:
         for note in page.notes:
             say(f"{page.file}: {note}")
-    if lacking := sum(bool(page.missing) for page in site.pages.values()):
-        say(f"{plural(lacking, 'world names', 'worlds name')} files that are missing; each page lists its own.")
-    if behind := site.left_behind:
-        suffixes = Counter(each.suffix.lower() or "without a suffix" for each in behind).most_common(MOST_SUFFIXES)
-        kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in suffixes)
+    incomplete = [page for page in pages if page.missing]
+    if incomplete:
+        say(f"{plural(len(incomplete), 'world names', 'worlds name')} files that are missing; each page lists its own.")
+    if any(page.still in publication.not_made for page in pages):
+        say("Some worlds have no still picture; `vrml render` of one of them says why.")
+
+
+def _say_what_was_taken(site: "Site") -> None:
+    for path in site.renamed:
+        say(f"{site.inventory.shown(path)} is published as {site.names[path]}, because its own name is taken.")
+    outside = []
+    for path in site.taken_from_outside:
+        shown = site.inventory.shown(path)
+        outside.append(f"{shown} (a link to {path.resolve()})" if path.is_symlink() else str(shown))
+    _say_list(f"{plural(len(outside), 'file is', 'files are')} published from outside the folder:", outside)
+
+
+def _say_what_stays_behind(site: "Site", online_anyway: set[str]) -> None:
+    """A file is not said to stay behind if the output has one of its name."""
+    relative = site.inventory.relative
+    withheld = [relative(path) for path in site.selection.withheld]
+    count = plural(len(withheld), "file outside the folder is", "files outside the folder are")
+    _say_list(f"{count} named only by scripts, and not published; --include takes these paths:", withheld)
+
+    behind = [path for path in site.left_behind if relative(path) not in online_anyway]
+    if behind:
+        suffixes = Counter(path.suffix.lower() or "without a suffix" for path in behind)
+        kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in suffixes.most_common(MOST_SUFFIXES))
         say(f"{plural(len(behind), 'file stays', 'files stay')} behind ({kinds}); --include PATTERN publishes more.")
+
+
+def _say_what_else_is_online(site: "Site", other_files: list[str], output: Path) -> None:
+    count = plural(len(other_files), "file that is", "files that are")
+    if len(other_files) > MOST_OTHER_FILES:
+        other_files = _with_folders_counted(other_files, {name.split("/")[0] for name in site.jobs})
+    _say_list(f"{output} also has {count} no part of this site, and would go online with it:", other_files)
+
+
+def _with_folders_counted(names: list[str], our_folders: set[str]) -> list[str]:
+    """The names, with one line for each top folder in which the site has nothing."""
+    listed = []
+    counts: Counter[str] = Counter()
+    for name in names:
+        folder, slash, _ = name.partition("/")
+        if slash and folder not in our_folders:
+            counts[folder] += 1
+        else:
+            listed.append(name)
+    return listed + [f"{folder}/ ({plural(count, 'file')})" for folder, count in counts.items()]
+
+
+def _say_list(heading: str, lines: list[str]) -> None:
+    if lines:
+        say(heading)
+    for line in lines:
+        say(f"  {line}")

@@ -1,12 +1,13 @@
-"""Writing a site to a folder. A second run makes only what has changed, and takes away what is no longer wanted."""
+"""Writing a site to a folder. A second run makes only what has changed, and ends with what a first run would write."""
 
 import filecmp
 import hashlib
+import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from vrmltool.diagnostics import CallError, Sink, WorldError, printable, quoted
@@ -16,120 +17,246 @@ from vrmltool.simulation.names import Names
 from vrmltool.simulation.sharing.fields import shareable
 from vrmltool.sites.inventory import Inventory
 from vrmltool.source.batch import Outcome, run_each
-from vrmltool.source.outputs import CHECKED, Output, Writer, refuse
+from vrmltool.source.outputs import Output, Writer, identity, refuse
 from vrmltool.source.progress import Progress
 from vrmltool.source.reading import read_input
-from vrmltool.source.record import ChecksumRecord, checksum
-from vrmltool.web.products import Content, Product
+from vrmltool.source.record import PART_OF, RECORD_NAME, ChecksumRecord, checksum
+from vrmltool.source.urls import Resolver
+from vrmltool.source.writing import is_scratch_name, reporting_write_errors, scratch_folder
+from vrmltool.web.jobs import Content, Job
 from vrmltool.web.site import Site
+from vrmltool.web.software import software_digest
+
+# For each file that a job could make: where its new content waits, or None if the site has that content already.
+Staged = dict[str, Path | None]
 
 
-def check_shared(inventory: Inventory, names: Iterable[str]) -> None:
+def check_shared(inventory: Inventory, fields: Iterable[str]) -> None:
     """Raise CallError for a `NAME.field` that no entry world can share."""
-    for name in names:
-        problem = CallError(f"no entry world has {quoted(name)}; --share takes NAME.field, with a name that DEF gives")
-        first = re.split(r"[/.]", name)[0]
-        for path in map(inventory.shown, inventory.entries if "#" not in name else ()):
-            try:
-                may_have = first in read_input(path, inventory.options).text
-                if may_have and (known := Names(load_world(path, Sink(), inventory.options).scene)).find(first):
-                    shareable(known, name)
-                    break
-            except CallError as error:
-                problem = error
-            except WorldError:
-                continue
-        else:
+    for field in fields:
+        if problem := _why_not_shared(inventory, field):
             raise problem
 
 
+def _why_not_shared(inventory: Inventory, field: str) -> CallError | None:
+    problem = CallError(f"no entry world has {quoted(field)}; --share takes NAME.field, with a name that DEF gives")
+    if "#" in field:
+        return problem
+    node_name = re.split(r"[/.]", field)[0]
+    for path in map(inventory.shown, inventory.entries):
+        try:
+            if node_name not in read_input(path, inventory.options).text:
+                continue
+            names = Names(load_world(path, Sink(), inventory.options).scene)
+            if names.find(node_name):
+                shareable(names, field)
+                return None
+        except CallError as error:
+            problem = error
+        except WorldError:
+            continue
+    return problem
+
+
 class Publication:
+    """One run that brings a folder up to date with a site's plan."""
+
     def __init__(self, site: Site, folder: Path, *, force: bool = False) -> None:
         """Raises CallError if any file would be lost, before anything is written."""
-        self._site, self._folder = site, folder
         if folder.exists() and not folder.is_dir():
             raise CallError(f"{printable(str(folder))} is not a folder")
         if site.inventory.folder.is_relative_to(folder.resolve()):
             raise CallError(f"{printable(str(folder))} holds input and is not overwritten; choose another output")
+        self._site = site
+        self._folder = folder
         self._record = ChecksumRecord(folder, force=force)
         self._checksum = cache(checksum)
-        self._digests = {each: self._digest(each) for each in dict.fromkeys(site.products.values())}
-        self._due = [each for each in self._digests if not all(self._is_current(each, name) for name in each.names)]
-        inputs = {*site.inventory.files, *(source for each in self._digests for source in each.sources)}
-        writer = Writer(lambda: inputs, force=force, is_ours=self._record.is_ours)
-        refuse(
-            writer.conflict(Output(folder / name, folder), partial(self._would_stay, each, name))
-            for each in self._due
-            for name in each.names
-        )
-        self.written = self.removed = 0
-        self.unchanged = sum(len(each.names) for each in self._digests.keys() - set(self._due))
-        self.unmade: list[str] = []
+        self._digests = {job: self._digest(job) for job in dict.fromkeys(site.jobs.values())}
+        self._outdated = [job for job in self._digests if not self._is_current(job)]
+        self._stale = [name for name in self._record.names if self._was_published(name) and name not in site.jobs]
+        self._check_for_conflicts(force)
 
-    def _digest(self, product: Product) -> str:
-        return hashlib.sha256(repr((product.facts, *map(self._checksum, product.sources))).encode()).hexdigest()
+        self.written = 0
+        self.removed = 0
+        self.unchanged = len(site.jobs) - sum(len(job.names) for job in self._outdated)
+        self.not_made: list[str] = []  # The files of the plan that could not be made.
 
-    def _is_current(self, product: Product, name: str) -> bool:
-        path = self._folder / name
-        return (
-            self._record.made_from.get(name) == self._digests[product] and path.is_file() and self._record.is_ours(path)
-        )
-
-    def _would_stay(self, product: Product, name: str) -> bool:
-        return _holds(self._folder / name, product.make(Sink())[product.names.index(name)])
-
-    def write(self, processes: int | None, progress: Progress) -> Iterator[Outcome[dict[str, bool]]]:
-        """Yield the outcome of each job as it is done."""
+    def write(self, processes: int | None, progress: Progress) -> Iterator[Outcome[Staged]]:
+        """Yield the outcome of each job as it is done. If the run is killed at any point, the next recovers."""
+        if context.is_started():
+            processes = 1  # An OpenGL context does not survive a fork.
         try:
-            self._remove_stale()
-            work, processes = partial(_write, self._folder), 1 if context.is_started() else processes
-            for product, outcome in run_each(work, self._due, processes, progress, "Publishing"):
-                # What has lost something is made again next time, so that each run says so.
-                digest = "" if outcome.is_incomplete else self._digests[product]
-                for name in product.names:
-                    if outcome.result and name in outcome.result:
-                        self._record.add(self._folder / name, digest)
-                        self.written += outcome.result[name]
-                        self.unchanged += not outcome.result[name]
-                    else:
-                        self._remove(name)
-                        self.unmade.append(name)
-                yield outcome
+            # What is withdrawn goes first, so that it is gone even if the run fails.
+            self._remove_scratch_files()
+            for name in self._stale:
+                self._remove(name)
+            with scratch_folder(self._folder) as staging:
+                work = partial(_stage, self._folder, staging)
+                for job, outcome in run_each(work, self._outdated, processes, progress, "Publishing"):
+                    self._move_into_place(job, outcome)
+                    yield outcome
         finally:
             self._record.save()
 
-    def _remove_stale(self) -> None:
-        for name in self._record.made_from.keys() - self._site.products.keys():
-            self._remove(name)
+    def other_files(self) -> list[str]:
+        """The names in the folder that are no part of the site. A hidden folder, such as .git, counts as one."""
+        ours = {RECORD_NAME, *self._site.jobs}.difference(self.not_made)
+        found = []
+        for parent, folders, files in os.walk(self._folder):
+            unopened = [name for name in folders if name.startswith(".") or Path(parent, name).is_symlink()]
+            folders[:] = [name for name in folders if name not in unopened]
+            for entry in (*files, *unopened):
+                found.append(Path(parent, entry).relative_to(self._folder).as_posix())
+        return sorted(name for name in found if name not in ours)
+
+    # What has to be made
+
+    def _digest(self, job: Job) -> str:
+        inputs = [software_digest(), job.parameters, *map(self._checksum, job.sources)]
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()
+
+    def _is_current(self, job: Job) -> bool:
+        for name in job.names:
+            if self._record.made_from.get(name) != self._digests[job] or not self._record.is_removable(name):
+                return False
+        return True
+
+    def _was_published(self, name: str) -> bool:
+        """`upgrade` and `export` may have written into the same folder, and share its record."""
+        made_from = self._record.made_from.get(name)
+        return made_from is not None and not made_from.startswith(PART_OF)
+
+    # What must not be lost
+
+    @cached_property
+    def _inputs(self) -> set[Path]:
+        """The files that the site is made from, and all that a world names, even where it may not read them."""
+        inventory = self._site.selection.full_inventory
+        inputs = set(inventory.files)
+        for job in self._digests:
+            inputs.update(job.sources)
+        anywhere = Resolver([Path(inventory.folder.anchor)], inventory.options.url_map)
+        for path in inventory.reached_from(inventory.worlds):
+            for link in inventory.links.get(path, ()):
+                if file := link.file or anywhere.resolve(link.reference.url, link.base).path:
+                    inputs.add(file)
+        return inputs
+
+    @cached_property
+    def _input_identities(self) -> set[Hashable]:
+        return set(map(identity, self._inputs)) - {None}
+
+    def _is_input(self, name: str) -> bool:
+        return identity(self._folder / name) in self._input_identities
+
+    def _check_for_conflicts(self, force: bool) -> None:
+        writer = Writer(lambda: self._inputs, force=force, is_ours=self._record.is_ours)
+        conflicts = []
+        for job in self._outdated:
+            for name in job.names:
+                path = self._folder / name
+                if not self._will_be_cleared(path) and not self._stays_as_an_input(job, name):
+                    conflicts.append(writer.conflict(Output(path, self._folder), partial(self._would_stay, job, name)))
+                    conflicts += self._files_in_the_way(name)
+        refuse(conflicts)
+
+    def _files_in_the_way(self, name: str) -> list[str]:
+        """A conflict for someone else's file that stands where a folder is needed."""
+        conflicts = []
+        for parent in Path(name).parents[:-1]:
+            path = self._folder / parent
+            if path.is_file() and not self._will_be_cleared(path):
+                conflicts.append(f"{printable(str(path))} is not a folder")
+        return conflicts
+
+    def _will_be_cleared(self, path: Path) -> bool:
+        """Whether removing the stale files frees the path: it is a folder of them, or one under another spelling."""
+        if path.is_symlink() or not path.exists():
+            return False
+        if path.is_dir():
+            return all(self._will_be_cleared(entry) for entry in path.iterdir())
+        return identity(path) in self._stale_identities or is_scratch_name(path.name)
+
+    @cached_property
+    def _stale_identities(self) -> set[Hashable]:
+        paths = [self._folder / name for name in self._stale if self._record.is_removable(name)]
+        # A file with a second hard link has the same identity under a name that may not be ours.
+        return {identity(path) for path in paths if path.stat().st_nlink <= 1} - self._input_identities
+
+    def _stays_as_an_input(self, job: Job, name: str) -> bool:
+        """A file of the site that a world names is never replaced, but need not be if it is right already."""
+        return (self._folder / name).is_file() and self._is_input(name) and self._would_stay(job, name)
+
+    def _would_stay(self, job: Job, name: str) -> bool:
+        try:
+            contents = job.make(Sink())
+        except WorldError:
+            return False
+        return _holds(self._folder / name, contents[job.names.index(name)])
+
+    # Changing the folder
+
+    def _remove_scratch_files(self) -> None:
+        """A killed run leaves these, and a web server would hand them out like any other file."""
+        for parent, folders, files in os.walk(self._folder):
+            with reporting_write_errors(Path(parent)):
+                for name in filter(is_scratch_name, files):
+                    Path(parent, name).unlink()
+                for name in filter(is_scratch_name, folders):
+                    with suppress(FileNotFoundError):  # The killed run's workers may still be clearing up.
+                        shutil.rmtree(Path(parent, name))
+            folders[:] = [name for name in folders if not name.startswith(".")]
 
     def _remove(self, name: str) -> None:
-        """Only a file that an earlier run published, and that nobody has changed since, is taken away."""
-        path = self._folder / name
-        is_inside = path.resolve() == self._folder.resolve() / name and ".." not in Path(name).parts
-        if is_inside and path.is_relative_to(self._folder) and name in self._record.made_from:
-            if path.is_file() and self._record.is_ours(path):
-                path.unlink()
-                self.removed += 1
-                with suppress(OSError):  # The first folder that is not empty ends this.
-                    for folder in Path(name).parents[:-1]:
-                        (self._folder / folder).rmdir()
-            self._record.forget(path)
+        """Only a file that an earlier run published, that nobody has changed and that no world names is removed."""
+        if not self._was_published(name):
+            return
+        if self._is_input(name):
+            self._record.forget(name)  # It may be the only copy, so it is the user's from now on.
+        elif self._record.remove(name):
+            self.removed += 1
+
+    def _move_into_place(self, job: Job, outcome: Outcome[Staged]) -> None:
+        # A file that has lost something is made again next time, so that each run reports the loss.
+        digest = "" if outcome.is_incomplete else self._digests[job]
+        staged = outcome.result or {}
+        for name in job.names:
+            path = self._folder / name
+            if name not in staged:
+                self._remove(name)
+                self.not_made.append(name)
+            elif staged_file := staged[name]:
+                self._record.move_into_place(staged_file, Output(path, self._folder), digest)
+                self.written += 1
+            else:
+                if self._was_published(name) or not self._is_input(name):
+                    self._record.add(path, digest)
+                self.unchanged += 1
 
 
-def _write(folder: Path, product: Product, sink: Sink) -> dict[str, bool]:
-    """Returns, for each file that could be made, whether it had to be written."""
-    written: dict[str, bool] = {}
-    for name, content in zip(product.names, product.make(sink), strict=True):
-        if content is not None and (written.setdefault(name, not _holds(folder / name, content))):
-            with CHECKED.writing(Output(folder / name, folder)) as scratch:
-                if isinstance(content, Path):
-                    shutil.copyfile(content, scratch)
-                else:
-                    scratch.write_bytes(content)
-    return written
+def _stage(folder: Path, staging: Path, job: Job, sink: Sink) -> Staged:
+    """Run a job, and write what is new into the hidden folder `staging`. Only the main process changes the site."""
+    staged: Staged = {}
+    for name, content in zip(job.names, job.make(sink), strict=True):
+        if content is None:
+            continue
+        if _holds(folder / name, content):
+            staged[name] = None
+            continue
+        file = staging / hashlib.sha256(os.fsencode(name)).hexdigest()
+        with reporting_write_errors(folder / name):
+            if isinstance(content, Path):
+                shutil.copyfile(content, file)
+            else:
+                file.write_bytes(content)
+        staged[name] = file
+    return staged
 
 
 def _holds(path: Path, content: Content) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
-    return filecmp.cmp(content, path, shallow=False) if isinstance(content, Path) else content == path.read_bytes()
+    if isinstance(content, Path):
+        filecmp.clear_cache()  # The cache goes by size and time, which an edit can leave as they were.
+        return filecmp.cmp(content, path, shallow=False)
+    return content == path.read_bytes()

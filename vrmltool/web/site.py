@@ -1,240 +1,354 @@
-"""The plan of a site: which of a folder's files it has, under which names, and what each page may load."""
+"""The plan of a site: the files that it has, the job that makes each, and what each page may load."""
 
 import hashlib
-import os
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from dataclasses import replace
 from functools import cached_property, partial
-from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import unquote
 
 from vrmltool.diagnostics import Sink
+from vrmltool.part_options import PartOptions
 from vrmltool.schema import Resource
 from vrmltool.scripting.programs import SCRIPT_SUFFIXES
 from vrmltool.settings import SettingsFinder
-from vrmltool.sites.inventory import Followed, Inventory, Role
-from vrmltool.source.folders import files_under, is_world_name
-from vrmltool.source.urls import is_relative
+from vrmltool.sites.inventory import Followed, Role
+from vrmltool.source.folders import is_world_name, relative_path
+from vrmltool.source.options import ReadOptions
+from vrmltool.source.urls import is_relative, url_of
 from vrmltool.upgrading.extensions.translation import is_supplied
-from vrmltool.web import media, pages, products
+from vrmltool.web import jobs, media, pages
+from vrmltool.web.addresses import Addresses, joined
+from vrmltool.web.jobs import Content, Job
+from vrmltool.web.names import SiteNames
 from vrmltool.web.pages import INDEX, OURS, Manifest, WorldPage
 from vrmltool.web.player import player_files
-from vrmltool.web.products import Content, Product
+from vrmltool.web.selection import Selection
+
+MEDIA = {Resource.IMAGE, Resource.MOVIE, Resource.SOUND}
 
 
 class Site:
-    """Nothing is read but the starts of media files, and nothing is made until a product is run.
+    """Nothing is read but the starts of media files, and nothing is made until a job is run.
 
-    A site has the worlds, the images, sounds, movies and scripts that they name, and what `include` matches. Any other
+    A site has the worlds, the images, sounds, movies and scripts that they name, and the included files. Any other
     file may be private, or run on the site's origin as an HTML page would, so it stays behind.
     """
 
-    def __init__(
-        self,
-        inventory: Inventory,
-        player: Path,
-        include: Sequence[str] = (),
-        share: Sequence[str] = (),
-        *,
-        live: bool = False,
-    ) -> None:
-        self.inventory = inventory
-        self.products: dict[str, Product] = {}  # by the name of each file of the site
-        self.obstacles: dict[Path, str] = {}  # Why each file that is named will not play.
-        self._stored: dict[Path, str] = {}  # The name in the site of each file that a link may lead to.
-        self._played: dict[Path, str] = {}  # The name of the form that the player gets.
-        self._included = self._matching(include)
-        named = {link.file: None for path in self._programs for link in inventory.links[path] if link.file}
-        self._top = Path(os.path.commonpath([inventory.folder, *(each.parent for each in (*named, *self._included))]))
-        self._taken = {INDEX, *(f"{self._place(path)}.html".casefold() for path in inventory.entries)}
+    def __init__(self, selection: Selection, player: Path, share: Sequence[str] = (), *, live: bool = False) -> None:
+        self.selection = selection
+        self.inventory = inventory = selection.inventory
+        self.jobs: dict[str, Job] = {}  # The job that makes each file of the site, by the file's name.
+        self.names: dict[Path, str] = {}  # The name of each file that is published.
+        self.renamed: list[Path] = []  # The files whose own names another file of the site has taken.
+        self._played_names: dict[Path, str] = {}  # The name of the form that the player gets, which may be converted.
+        self._obstacles: dict[Path, str] = {}  # Why a file that a world names will not play.
+        self._settings = SettingsFinder()
 
+        # 1. Find the files, and give each an address. A file that a world needs has the first choice of a name.
+        reached = inventory.reached_from(inventory.worlds)
+        links = [link for path in inventory.links if path in reached for link in self._found_links(path)]
+        needed = {*inventory.worlds, *(link.file for link in links if link.file)}
+        files = [*sorted(needed - selection.included), *sorted(selection.included)]
+        self._scripts = {path for path in reached if path in inventory.links and path not in inventory.worlds}
+        self.addresses = Addresses(inventory, links, {*files, *inventory.refused})
+
+        # 2. Name our own files and the pages, before any other file can take those names.
+        self._free_names = SiteNames(map(self._wanted_name, files))
+        self._free_names.claim(INDEX)
+        self._free_names.claim(pages.ROOMS)
         for name, file in player_files(player).items():
-            self._copy(f"{OURS}/player/{name}", file)
+            self._add_copy(self._free_names.claim(f"{OURS}/player/{name}"), file)
         for name, data in pages.static_files().items():
-            self._text(f"{OURS}/{name}", data)
-        for path in sorted(
-            {*inventory.worlds, *named, *self._included}, key=lambda each: (each in self._included, each)
-        ):
+            self._add_bytes(self._free_names.claim(f"{OURS}/{name}"), data)
+        self._page_names = {path: self._claim_page_name(path) for path in inventory.entries}
+
+        # 3. Name the other files. The upgrades come afterwards, as they depend on which files the site has.
+        for path in files:
             self._add_file(path)
-        self.pages = {path: self._page(path) for path in inventory.entries}
-        settings = SettingsFinder()
+        for path in inventory.worlds:
+            self._add_upgrade(path)
+
+        # 4. Plan the pages, with their previews.
+        self.pages = {path: self._plan_page(path) for path in inventory.entries}
         for path, page in self.pages.items():
-            page.shared = list(dict.fromkeys([*share, *settings.of(path).share]))
-            self._text(page.name, pages.world_page(page, live=live))
-        avatars = [
-            self.pages.get(path) or self._page(path) for path in sorted(inventory.worlds) if self._is_avatar(path)
-        ]
-        self._text(pages.ROOMS, pages.rooms_file(list(self.pages.values()), avatars))
-        self._text(INDEX, pages.index_page(inventory.folder.name, list(self.pages.values())))
+            page.shared = list(dict.fromkeys([*share, *self._settings.of(path).share]))
+            self._add_bytes(page.name, pages.world_page(page, live=live))
+        avatars = []
+        for path in filter(self._is_avatar, sorted(inventory.worlds)):
+            avatars.append(self.pages.get(path) or self._plan_page(path))
+        self._add_bytes(pages.ROOMS, pages.rooms_file(list(self.pages.values()), avatars))
+        self._add_bytes(INDEX, pages.index_page(inventory.folder.name, list(self.pages.values())))
 
     @property
     def left_behind(self) -> list[Path]:
-        return [path for path in self.inventory.files if path not in self._stored]
+        """The files of the folder that are not published."""
+        return [path for path in self.inventory.files if path not in self.names]
 
-    @cached_property
-    def _programs(self) -> list[Path]:
-        """The worlds, and the scripts that they run."""
-        return [path for path in self.inventory.reached_from(self.inventory.worlds) if path in self.inventory.links]
+    @property
+    def taken_from_outside(self) -> list[Path]:
+        return [path for path in sorted(self.names) if not self.selection.is_inside(path)]
 
-    def _is_avatar(self, world: Path) -> bool:
-        contents, folders = self.inventory.worlds[world], self.inventory.relative(world).casefold().split("/")[:-1]
-        return contents.is_avatar or ("avatars" in folders and self.inventory.roles[world] is Role.ENTRY)
+    def files_of(self, world: Path) -> list[Path]:
+        """The world's own file, and each that it may load."""
+        loaded = [link.file for _, link in self._links_of(world) if link.reference.resource is not Resource.PAGE]
+        return list(dict.fromkeys([world, *filter(None, loaded)]))
 
-    def _matching(self, patterns: Sequence[str]) -> set[Path]:
-        """A pattern matches a path from the folder, or a folder above it. Without a slash it matches at any depth."""
-        return {
-            path
-            for path in (files_under(self.inventory.folder) if patterns else ())
-            for inside in [path.relative_to(self.inventory.folder)]
-            for each in (inside, *inside.parents[:-1])
-            for pattern in patterns
-            if fnmatchcase((each.as_posix() if "/" in pattern.rstrip("/") else each.name).casefold(), _bare(pattern))
-        }
+    # Names
+
+    def _wanted_name(self, path: Path) -> str:
+        """The name that a file gets if no other has it."""
+        route = self.addresses.route(path)
+        if path.is_relative_to(self.inventory.folder) and route.split("/")[0].casefold() != OURS:
+            return route
+        return f"{OURS}/outside/{joined('', route)}"
+
+    def _claim_own_name(self, path: Path) -> str:
+        wanted = self._wanted_name(path)
+        name = self._free_names.claim(wanted)
+        if name != wanted:
+            self.renamed.append(path)
+        return name
+
+    def _claim_name_ending(self, path: Path, suffix: str) -> str:
+        return self._free_names.claim_with_suffix(self._wanted_name(path), suffix)
+
+    def _claim_page_name(self, world: Path) -> str:
+        return self._free_names.claim(f"{self._wanted_name(world)}.html")
+
+    # Files
 
     def _add_file(self, path: Path) -> None:
-        inventory, shown = self.inventory, self.inventory.shown(path)
+        """Publish the file if it is of a kind that a site has."""
+        inventory = self.inventory
+        is_included = path in self.selection.included
         if path in inventory.worlds:
-            name = self._stored[path] = self._played[path] = self._name(path, is_world_name(path.name), ".wrl")
-            leads = [link.file and inventory.relative(link.file) for link in inventory.links[path]]
-            self._add([name], partial(products.upgraded_world, shown, inventory.options), [path], leads)
-        elif path.suffix.lower() in SCRIPT_SUFFIXES and (path in self._programs or path in self._included):
-            name = self._stored[path] = self._played[path] = self._name(path)
-            self._add([name], partial(products.script, shown, inventory.options), [path])
-        elif kind := media.format_of(path):
-            is_harmless = path.suffix.lower() in media.MEDIA_SUFFIXES or path in self._included
-            self._stored[path] = self._copy(self._name(path, is_harmless, kind.suffixes[0]), path)
-            if obstacle := media.lacking_for(kind):
-                self.obstacles[path] = obstacle
-            elif kind.played_as:
-                name = self._played[path] = self._name(path, False, kind.played_as)
-                self._add([name], partial(products.converted, shown, kind.played_as, inventory.options), [path])
-            else:
-                self._played[path] = self._stored[path]
-        elif path in self._included:
-            self._stored[path] = self._copy(self._name(path), path)
-        elif not {Resource.IMAGE, Resource.MOVIE, Resource.SOUND}.isdisjoint(inventory.uses[path]):
-            self.obstacles[path] = "it is no image, sound or movie that can be read"
+            name = self._claim_own_name(path) if is_world_name(path.name) else self._claim_name_ending(path, ".wrl")
+            self.names[path] = self._played_names[path] = name
+        elif path.suffix.lower() in SCRIPT_SUFFIXES and (path in self._scripts or is_included):
+            self.names[path] = self._played_names[path] = self._claim_own_name(path)
+            self._add_job([self.names[path]], partial(jobs.script, inventory.shown(path), inventory.options), [path])
+        elif media_format := media.format_of(path):
+            self._add_media(path, media_format)
+        elif is_included:
+            self.names[path] = self._claim_own_name(path)
+            self._add_copy(self.names[path], path)
+        elif not MEDIA.isdisjoint(inventory.uses[path]):
+            self._obstacles[path] = "it is no image, sound or movie that can be read"
 
-    def _place(self, path: Path) -> str:
-        if path.is_relative_to(self.inventory.folder) and self.inventory.relative(path).split("/")[0] != OURS:
-            return self.inventory.relative(path)
-        return f"{OURS}/outside/{self._address(path)}"
+    def _add_media(self, path: Path, media_format: media.Format) -> None:
+        # Under another suffix, such as .html, a browser might run the file.
+        if path.suffix.lower() in media.MEDIA_SUFFIXES or path in self.selection.included:
+            self.names[path] = self._claim_own_name(path)
+        else:
+            self.names[path] = self._claim_name_ending(path, media_format.suffixes[0])
+        self._add_copy(self.names[path], path)
 
-    def _name(self, path: Path, may_keep: bool = True, suffix: str | None = None) -> str:
-        """A name that no other file of the site has: the file's own if it `may_keep` it, or else one with `suffix`."""
-        name = self._place(path)
-        folder, _, last = name.rpartition("/")
-        stem = posixpath.join(folder, last.replace(".", "_"))
-        if not may_keep or name in self._taken:
-            # The new name must not be one that a file of the folder will need.
-            while (name := stem + (suffix or path.suffix)) in self._taken or (self.inventory.folder / name).exists():
-                stem += "_"
-        self._taken.add(name)
-        return name
+        if obstacle := media.lacking_for(media_format):
+            self._obstacles[path] = obstacle
+        elif suffix := media_format.played_as:
+            self._played_names[path] = self._claim_name_ending(path, suffix)
+            convert = partial(jobs.converted, self.inventory.shown(path), suffix, self.inventory.options)
+            self._add_job([self._played_names[path]], convert, [path])
+        else:
+            self._played_names[path] = self.names[path]
 
-    def _add(
-        self, names: Sequence[str], make: Callable[[Sink], tuple[Content, ...]], sources: Iterable[Path], *facts: object
+    def _add_upgrade(self, world: Path) -> None:
+        inventory = self.inventory
+        linked = []
+        outside_urls = {}
+        for link in self._found_links(world):
+            file = link.file
+            if file and link.base == world and (file in self.names or file in inventory.refused):
+                linked.append(file)
+                if not (file.is_relative_to(inventory.folder) and world.is_relative_to(inventory.folder)):
+                    outside_urls[file.resolve()] = url_of(Path(self.addresses.url_between(world, file)))
+        upgrade = partial(jobs.upgraded_world, inventory.shown(world), self._confined_to(linked), outside_urls)
+        self._add_job([self.names[world]], upgrade, [world], self._link_targets([world]))
+
+    def _add_preview(self, world: Path, page: WorldPage) -> None:
+        """A still shows only what the page can load, or a script could put a private picture into it."""
+        inventory = self.inventory
+        reached = inventory.reached_from([world])
+        has_scripts = any(inventory.worlds[path].languages for path in reached if path in inventory.worlds)
+        files = self._loadable_by(world) if has_scripts else self.files_of(world)
+        files = [path for path in files if path in self.names]
+
+        stem = f"{OURS}/previews/{page.name.removesuffix('.html')}"
+        page.start = self._free_names.claim(f"{stem}.json")
+        page.still = self._free_names.claim(f"{stem}.jpg")
+        is_avatar = self._is_avatar(world)
+        preview = partial(jobs.preview, inventory.shown(world), self._confined_to(files), is_avatar=is_avatar)
+        parameters = [
+            is_avatar,
+            self._settings.of(inventory.shown(world)).completing(PartOptions()),
+            [inventory.relative(path) for path in files],
+            self._link_targets(files),
+        ]
+        self._add_job([page.start, page.still], preview, files, parameters)
+
+    def _confined_to(self, files: Iterable[Path]) -> ReadOptions:
+        return replace(self.inventory.options, only_files=frozenset(file.resolve() for file in files))
+
+    def _link_targets(self, files: Iterable[Path]) -> list[object]:
+        """Where the files' URLs lead, which changes when a missing file appears or when one is renamed."""
+        found: list[object] = []
+        for path in files:
+            for link in self._found_links(path):
+                if link.file and link.target.path and (link.file in self.names or link.file in self.inventory.refused):
+                    way = self.addresses.url_between(link.base, link.file)
+                    found.append((link.reference.url, way, self.inventory.relative(link.target.path)))
+        return found
+
+    def _add_job(
+        self,
+        names: Sequence[str],
+        make: Callable[[Sink], tuple[Content, ...]],
+        sources: Iterable[Path],
+        parameters: object = None,
     ) -> None:
-        product = Product(tuple(names), make, tuple(sources), repr((self._settings, *facts)))
-        self.products.update(dict.fromkeys(names, product))
+        job = Job(tuple(names), make, tuple(sources), repr((self._read_options, parameters)))
+        for name in names:
+            self.jobs[name] = job
 
     @cached_property
-    def _settings(self) -> object:
-        return version("vrmltool"), self.inventory.options.encoding, self.inventory.options.limits
+    def _read_options(self) -> object:
+        """The options that can change what a job makes, with paths from the folder so that it can be moved."""
+        options, relative = self.inventory.options, self.inventory.relative
+        mirrors = {prefix: relative(folder.resolve()) for prefix, folder in options.url_map.items()}
+        root = options.root or options.folder
+        return options.encoding, options.limits, mirrors, root and relative(root.resolve())
 
-    def _copy(self, name: str, file: Path) -> str:
-        self._add([name], partial(products.given, file), [file])
-        return name
+    def _add_copy(self, name: str, file: Path) -> None:
+        self._add_job([name], partial(jobs.unchanged, file), [file])
 
-    def _text(self, name: str, data: bytes) -> None:
-        self._add([name], partial(products.given, data), [], hashlib.sha256(data).hexdigest())
+    def _add_bytes(self, name: str, data: bytes) -> None:
+        self._add_job([name], partial(jobs.unchanged, data), [], hashlib.sha256(data).hexdigest())
 
-    def _address(self, path: Path | str) -> str:
-        """Where a file is for the player, which sees the files in the layout that they have on disk."""
-        return posixpath.normpath("/" + Path(os.path.relpath(path, self._top)).as_posix())[1:]
+    # Links
 
-    def files_of(self, world: Path) -> dict[Path, None]:
-        """The world's own file, and each that it may load."""
-        return dict.fromkeys([world, *(link.file for link in self._links_of(world, loaded=True) if link.file)])
+    def _found_links(self, path: Path) -> list[Followed]:
+        """Those links of a world or a script that lead to a file."""
+        if path not in self.inventory.worlds and path.suffix.lower() not in SCRIPT_SUFFIXES:
+            return []
+        return [link for link in self.inventory.links.get(path, ()) if link.file]
 
-    def _links_of(self, world: Path, *, loaded: bool = False) -> Iterator[Followed]:
+    def _links_of(self, world: Path) -> Iterator[tuple[Path, Followed]]:
+        """Each link that leads to a file while the world plays, with the file in which it is written."""
         reached = self.inventory.reached_from([world])
-        for link in (link for path in reached for link in self.inventory.links.get(path, ())):
-            if link.file and link.base in reached and not (loaded and link.reference.resource is Resource.PAGE):
-                yield link
+        for path in reached:
+            for link in self._found_links(path):
+                if link.base in reached:
+                    yield path, link
 
-    def _page(self, world: Path) -> WorldPage:
-        inventory, name = self.inventory, self._place(world)
-        page = WorldPage(f"{name}.html", inventory.relative(world), inventory.worlds.get(world))
+    def _loadable_by(self, world: Path) -> list[Path]:
+        """A script may put the name of an included file together while it runs, so every world may load those."""
+        return list(dict.fromkeys([*self.files_of(world), *self._reached_from_included]))
+
+    @cached_property
+    def _reached_from_included(self) -> list[Path]:
+        return list(self.inventory.reached_from(sorted(self.selection.included)))
+
+    # Pages
+
+    def _is_avatar(self, world: Path) -> bool:
+        folders = self.addresses.route(world).casefold().split("/")[:-1]
+        is_among_avatars = "avatars" in folders and self.inventory.roles[world] is Role.ENTRY
+        return self.inventory.worlds[world].is_avatar or is_among_avatars
+
+    def _plan_page(self, world: Path) -> WorldPage:
+        """An avatar that is no entry world has a plan too, for its files and its still, but its page is not written."""
+        inventory = self.inventory
+        name = self._page_names.get(world) or f"{self._wanted_name(world)}.html"
+        page = WorldPage(name, self.addresses.route(world), inventory.worlds.get(world))
         if world in inventory.refused:
             page.refusal = inventory.refused[world].message
             return page
-        files = self.files_of(world)
-        page.original = self._copy(f"{OURS}/originals/{self._stored[world]}", world)
-        page.start, page.still = f"{OURS}/previews/{name}.json", f"{OURS}/previews/{name}.jpg"
-        make = partial(products.preview, inventory.shown(world), inventory.options, is_avatar=self._is_avatar(world))
-        self._add([page.start, page.still], make, files, list(map(inventory.relative, files)))
-        page.manifest, page.notes, page.missing = self._manifest(world), self._notes(world), self._missing(world)
+        page.original = self._free_names.claim(f"{OURS}/originals/{self.names[world]}")
+        self._add_copy(page.original, world)
+        self._add_preview(world, page)
+        page.manifest = self._manifest(world)
+        page.notes = self._notes(world)
+        page.missing = self._missing(world)
         return page
 
     def _manifest(self, world: Path) -> Manifest:
-        # A script may put the name of an included file together while it runs, so every world may load those.
-        loaded = [*self.files_of(world), *self.inventory.reached_from(sorted(self._included))]
-        linked = [world, *(link.file for link in self._links_of(world) if link.file), *sorted(self._included)]
-        entries = set(self.inventory.entries)
-        return Manifest(
-            self._address(world),
-            self._address(self.inventory.options.root or self.inventory.options.folder or self._top),
-            {self._address(path): self._played[path] for path in loaded if path in self._played},
-            {
-                self._address(path): f"{self._place(path)}.html" if path in entries else self._stored[path]
-                for path in linked
-                if path in entries
-                or (path in self._stored and path not in self.inventory.links)
-                or path in self._included
-            },
-            dict(self._aliases(world)),
-        )
+        address_of, included = self.addresses.of, self.selection.included
+        files = {}
+        for path in self._loadable_by(world):
+            if path in self._played_names:
+                files[address_of(path)] = self._played_names[path]
 
-    def _aliases(self, world: Path) -> Iterator[tuple[str, str]]:
-        """The other addresses at which the player looks for a file.
+        destinations = {}
+        linked = [link.file for _, link in self._links_of(world) if link.file]
+        for path in (world, *linked, *sorted(included)):
+            if path in self._page_names:
+                destinations[address_of(path)] = self._page_names[path]
+            elif path in included or (path in self.names and path not in self.inventory.links):
+                destinations[address_of(path)] = self.names[path]
+        return Manifest(address_of(world), self.addresses.root, files, destinations, self._aliases(world))
 
-        It takes each URL as relative to the file in which the node is written, even if it came through a PROTO's
-        interface. It also knows nothing of folders that are symbolic links.
+    def _aliases(self, world: Path) -> dict[str, str]:
+        """The other addresses at which the player looks for a file, each with the file's own.
+
+        The player takes each URL as relative to the file in which the node is written, even if it came through a
+        PROTO's interface. It also knows nothing of folders that are symbolic links.
         """
-        reached = self.inventory.reached_from([world])
-        libraries = [path for path in reached if Resource.PROTOTYPE in self.inventory.uses.get(path, ())]
-        for path in reached:
-            for reference, target, file, base in self.inventory.links.get(path, ()):
-                if file and target.path and base in reached:
-                    written = unquote(reference.url.strip().split("#")[0].split("?")[0], errors="surrogateescape")
-                    for url in {os.path.relpath(target.path, base.parent), *[written] * is_relative(written)}:
-                        for holder in (path, *(() if reference.resource else libraries)):
-                            if (alias := self._address(holder.parent / url.replace("\\", "/"))) != self._address(file):
-                                yield alias, self._address(file)
+        inventory = self.inventory
+        reached = inventory.reached_from([world])
+        libraries = [path for path in reached if Resource.PROTOTYPE in inventory.uses.get(path, ())]
+        aliases = {}
+        for path, link in self._links_of(world):
+            if link.file not in self.names:
+                continue
+            address = self.addresses.of(link.file)
+            holders = [path] if link.reference.resource else [path, *libraries]
+            for holder in holders:
+                folder = posixpath.dirname(self.addresses.of(holder))
+                for way in self._spellings(link):
+                    alias = joined(folder, way)
+                    if alias != address:
+                        aliases[alias] = address
+        return aliases
+
+    def _spellings(self, link: Followed) -> list[str]:
+        """The relative URLs, without escapes, that the player may meet in the place of this link's."""
+        assert link.file
+        assert link.target.path
+        spellings = [self.addresses.url_between(link.base, link.file)]
+        written = link.reference.url.strip().split("#")[0].split("?")[0]
+        if is_relative(written):
+            spellings.append(unquote(written, errors="surrogateescape").replace("\\", "/"))
+        if all(path.is_relative_to(self.inventory.folder) for path in (link.base, link.target.path)):
+            spellings.append(relative_path(link.target.path, link.base.parent).as_posix())
+        return spellings
 
     def _notes(self, world: Path) -> list[str]:
         """What will not work in the browser, as sentences."""
-        inventory, notes = self.inventory, []
+        inventory = self.inventory
         worlds = [path for path in inventory.reached_from([world]) if path in inventory.worlds]
-        for language in sorted({each for path in worlds for each in inventory.worlds[path].languages} - {"ECMAScript"}):
-            notes.append(f"Its Scripts in {language} do not run.")
-        for links in (inventory.links[path] for path in worlds):
-            playing = {link.reference.choice for link in links if link.file in self._played}
-            for reference, _, file, _ in links:
-                if file and reference.choice not in playing and reference.resource is not Resource.PAGE:
-                    why = self.obstacles.get(file) or (file in inventory.refused and inventory.refused[file].message)
-                    notes += [f"{file.name} is left out: {why}."] if why else []
+        languages = set().union(*(inventory.worlds[path].languages for path in worlds))
+        notes = [f"Its Scripts in {language} do not run." for language in sorted(languages - {"ECMAScript"})]
+        for path in worlds:
+            links = self._found_links(path)
+            lists_that_play = {link.reference.choice for link in links if link.file in self._played_names}
+            for link in links:
+                is_needed = link.reference.choice not in lists_that_play and link.reference.resource != Resource.PAGE
+                if not is_needed or link.file is None:
+                    continue
+                if link.file in self._obstacles:
+                    notes.append(f"{link.file.name} is left out: {self._obstacles[link.file]}.")
+                elif link.file in inventory.refused:
+                    notes.append(f"{link.file.name} is left out: {inventory.refused[link.file].message}.")
         return list(dict.fromkeys(notes))
 
     def _missing(self, world: Path) -> list[str]:
-        worlds = self.inventory.reached_from([world])
-        missing = (each for path in worlds for each in self.inventory.missing_in(path))
-        needed = (each for each in missing if each.resource is not Resource.PROTOTYPE or not is_supplied(each.url))
-        return list(dict.fromkeys(each.url for each in needed if each.resource is not Resource.PAGE))
-
-
-def _bare(pattern: str) -> str:
-    return pattern.removeprefix("./").strip("/").casefold()
+        """The URLs that the world needs and that lead to no file."""
+        urls = []
+        for path in self.inventory.reached_from([world]):
+            for missing in self.inventory.missing_in(path):
+                is_built_in = missing.resource is Resource.PROTOTYPE and is_supplied(missing.url)
+                if not is_built_in and missing.resource is not Resource.PAGE:
+                    urls.append(missing.url)
+        return list(dict.fromkeys(urls))

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import watchfiles
 from aiohttp import web
@@ -18,11 +18,12 @@ from aiohttp import web
 from vrmltool.diagnostics import CallError, Diagnostic, Sink, WorldError
 from vrmltool.lint.run import ValidateOptions, validate_paths
 from vrmltool.settings import SettingsFinder
-from vrmltool.sites.inventory import ContentsCache, Inventory
+from vrmltool.sites.inventory import ContentsCache
 from vrmltool.source.options import ReadOptions
 from vrmltool.source.parallel import start_worker
+from vrmltool.web.jobs import Content, Job
 from vrmltool.web.pages import OURS, url_of
-from vrmltool.web.products import Content, Product
+from vrmltool.web.selection import Selection
 from vrmltool.web.server import name_in, response
 from vrmltool.web.site import Site
 
@@ -32,6 +33,11 @@ QUIET_MILLISECONDS = 40  # An editor may save in several steps, so changes count
 MOST_DIAGNOSTICS = 500
 
 
+class _Made(NamedTuple):
+    inputs: object  # The state of all that the content was made from.
+    content: Content
+
+
 class Viewing:
     def __init__(self, path: Path, options: ReadOptions, player: Path) -> None:
         """Raises CallError if a folder has no world."""
@@ -39,7 +45,7 @@ class Viewing:
         self._contents: ContentsCache = {}
         self._site = self._plan(None)
         self._trouble: str | None = None  # Why the last change could not be read at all.
-        self._made: dict[str, tuple[object, Content]] = {}  # Each file, with the state of what it was made from.
+        self._made: dict[str, _Made] = {}  # The files that have been asked for, by their names.
         self._changed = asyncio.Event()
         # Pictures are drawn in a process of their own, so that a saved edit never waits for a gallery.
         self._worker = ThreadPoolExecutor(1)
@@ -52,34 +58,41 @@ class Viewing:
         return application
 
     def _plan(self, processes: int | None) -> Site:
-        return Site(Inventory(self._path, self._options, processes, cache=self._contents), self._player, live=True)
+        selection = Selection(self._path, self._options, processes=processes, cache=self._contents)
+        return Site(selection, self._player, live=True)
 
-    async def _work(self, job: Callable[[], Result]) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._worker, job)
+    async def _in_worker(self, work: Callable[[], Result]) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, work)
 
     async def _file(self, request: web.Request) -> web.StreamResponse:
         site, name = self._site, name_in(request)
         if request.path == "/" and not site.inventory.is_folder:
             page = url_of(site.pages[site.inventory.named[0]].name)
             raise web.HTTPFound(request.rel_url.with_path(f"/{page}", encoded=True).with_query(request.query))
-        if product := site.products.get(name):
-            state = product.facts, _states(product.sources)
-            if name not in self._made or self._made[name][0] != state:
-                self._made[name] = state, await self._make(product, name)
-            if (content := self._made[name][1]) is not None:
-                with suppress(OSError):
-                    return response(name, content)
+        job = site.jobs.get(name)
+        if job is None:
+            raise web.HTTPNotFound
+        inputs = job.parameters, _states(job.sources)
+        if name not in self._made or self._made[name].inputs != inputs:
+            self._made[name] = _Made(inputs, await self._make(job, name))
+        content = self._made[name].content
+        if content is not None:
+            with suppress(OSError):
+                return response(name, content)
         raise web.HTTPNotFound
 
-    async def _make(self, product: Product, name: str) -> Content:
-        position, pages = product.names.index(name), self._site.pages.values()
+    async def _make(self, job: Job, name: str) -> Content:
+        pages = self._site.pages.values()
         try:
             if any(page.still == name for page in pages):
-                spawning = multiprocessing.get_context("spawn")
-                self._painter = self._painter or ProcessPoolExecutor(1, spawning, start_worker)
-                return (await asyncio.wrap_future(self._painter.submit(product.make, Sink())))[position]
-            options = {"with_still": False} if any(page.start == name for page in pages) else {}
-            return (await self._work(partial(product.make, Sink(), **options)))[position]
+                if self._painter is None:
+                    self._painter = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), start_worker)
+                contents = await asyncio.wrap_future(self._painter.submit(job.make, Sink()))
+            else:
+                # The camera's start comes from the same job as the still, and must not wait for a picture.
+                options = {"with_still": False} if any(page.start == name for page in pages) else {}
+                contents = await self._in_worker(partial(job.make, Sink(), **options))
+            return contents[job.names.index(name)]
         except BrokenProcessPool:
             self._painter = None
         except (WorldError, CallError, OSError):
@@ -113,18 +126,21 @@ class Viewing:
     def _folders(self) -> set[Path]:
         """Folders are watched, not files, because editors replace a file and because a missing one may turn up."""
         inventory = self._site.inventory
-        found = {inventory.folder, *(each.resolve().parent for each in (*inventory.named, *inventory.uses))}
-        for each in (each for path in inventory.worlds for each in inventory.missing_in(path)):
-            with suppress(OSError, ValueError):
-                if inventory.resolver.may_read(folder := (each.named_in.parent / each.url).parent) and folder.is_dir():
-                    found.add(folder.resolve())
-        if inventory.is_folder:  # It is watched with all below it.
-            found = {inventory.folder, *(each for each in found if not each.is_relative_to(inventory.folder))}
-        return set(filter(Path.is_dir, found))
+        folders = {file.resolve().parent for file in (*inventory.named, *inventory.uses)}
+        for world in inventory.worlds:
+            for missing in inventory.missing_in(world):
+                folder = (world.parent / missing.url).parent
+                with suppress(OSError, ValueError):
+                    if inventory.resolver.may_read(folder) and folder.is_dir():
+                        folders.add(folder.resolve())
+        if inventory.is_folder:  # The given folder is watched with all below it.
+            folders = {folder for folder in folders if not folder.is_relative_to(inventory.folder)}
+        return set(filter(Path.is_dir, {inventory.folder, *folders}))
 
     async def _read_again(self) -> None:
         try:
-            self._site, self._trouble = await self._work(partial(self._plan, 1)), None
+            self._site = await self._in_worker(partial(self._plan, 1))
+            self._trouble = None
         except (CallError, OSError) as error:
             self._trouble = str(error)
         self._changed.set()
@@ -140,16 +156,19 @@ class Viewing:
         task.cancel()
         return socket
 
-    async def _report(self, page: str, socket: web.WebSocketResponse) -> None:
-        last = None
+    async def _report(self, page_url: str, socket: web.WebSocketResponse) -> None:
+        last_status = None
         with suppress(ConnectionError):
             while True:
                 changed, site = self._changed, self._site
-                world = next((path for path, each in site.pages.items() if url_of(each.name) == page), None)
-                if (status := self._status(site, world)) != last:
-                    await socket.send_json(last := status)
+                world = _world_of(site, page_url)
+                status = self._status(site, world)
+                if status != last_status:
+                    last_status = status
+                    await socket.send_json(status)
                     if world and not self._trouble:
-                        await socket.send_json({"diagnostics": await self._work(partial(_diagnostics, site, world))})
+                        diagnostics = await self._in_worker(partial(_diagnostics, site, world))
+                        await socket.send_json({"diagnostics": diagnostics})
                 await changed.wait()
 
     def _status(self, site: Site, world: Path | None) -> dict[str, Any]:
@@ -158,33 +177,44 @@ class Viewing:
         files, inventory = site.files_of(world), site.inventory
         return {
             "version": hashlib.sha256(repr(_states(files)).encode()).hexdigest(),
-            "syntaxErrors": sum(inventory.worlds[each].syntax_errors for each in files if each in inventory.worlds),
-            "unreadable": sum(each in inventory.refused for each in files),
+            "syntaxErrors": sum(inventory.worlds[file].syntax_errors for file in files if file in inventory.worlds),
+            "unreadable": sum(file in inventory.refused for file in files),
             "playable": world in inventory.worlds,
         }
 
 
+def _world_of(site: Site, page_url: str) -> Path | None:
+    for world, page in site.pages.items():
+        if url_of(page.name) == page_url:
+            return world
+    return None
+
+
 def _states(paths: Iterable[Path]) -> list[object]:
+    """The size and the time of the last change of each file that exists."""
     states: list[object] = []
     for path in paths:
         with suppress(OSError):
-            states.append((path, (details := path.stat()).st_size, details.st_mtime_ns))
+            details = path.stat()
+            states.append((path, details.st_size, details.st_mtime_ns))
     return states
 
 
 def _diagnostics(site: Site, world: Path) -> list[dict[str, Any]]:
     inventory = site.inventory
-    reading = replace(inventory.options, root=inventory.options.root or inventory.options.folder, self_contained=False)
+    root = inventory.options.root or inventory.options.folder
+    reading = replace(inventory.options, root=root, self_contained=False, only_files=None)
     try:
         found = validate_paths([inventory.shown(world)], SettingsFinder(), reading, ValidateOptions(processes=1))
     except (CallError, OSError) as error:
         return [{"severity": "error", "message": str(error)}]
-    ordered = sorted(found.diagnostics, key=lambda each: each.severity != "error")
+    ordered = sorted(found.diagnostics, key=lambda diagnostic: diagnostic.severity != "error")
     return list(map(_entry, ordered[:MOST_DIAGNOSTICS]))
 
 
 def _entry(diagnostic: Diagnostic) -> dict[str, Any]:
     where = diagnostic.location
+    start = where.column - where.excerpt_column
     return {
         "severity": diagnostic.severity,
         "code": diagnostic.code,
@@ -192,5 +222,5 @@ def _entry(diagnostic: Diagnostic) -> dict[str, Any]:
         "hint": diagnostic.hint,
         "place": where.position,
         "source": where.excerpt,
-        "span": [start := where.column - where.excerpt_column, start + where.width],
+        "span": [start, start + where.width],
     }

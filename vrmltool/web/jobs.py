@@ -1,4 +1,4 @@
-"""The files of a site that are made from a world's files, and the work that makes each kind."""
+"""The jobs that make the files of a site: copies, upgrades, conversions and previews."""
 
 import io
 import json
@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from vrmltool.diagnostics import SetupError, Sink, WorldError
 from vrmltool.diagnostics.catalogue.reading import UNUSABLE_FILE
+from vrmltool.links.finding import links_of, write_back
 from vrmltool.loading import load_world
 from vrmltool.maths import rotation_of_matrix
 from vrmltool.rendering.pictures import Renderer
@@ -21,7 +22,9 @@ from vrmltool.source.limits import deep_recursion
 from vrmltool.source.options import ReadOptions
 from vrmltool.source.reading import read_input
 from vrmltool.source.text import Source
+from vrmltool.source.urls import resolver_for
 from vrmltool.source.writing import packed
+from vrmltool.syntax import tree
 from vrmltool.syntax.printing.printer import format_document
 from vrmltool.upgrading.text import upgraded_tree
 from vrmltool.view import View
@@ -33,35 +36,54 @@ STILL_SIZE = (640, 480)
 Content: TypeAlias = bytes | Path | None
 
 
-@dataclass(frozen=True)
-class Product:
-    """One job, and the files of the site that it makes. It can be sent to a worker process.
+@dataclass(frozen=True, eq=False)
+class Job:
+    """The work that makes one or two files of the site. It can be sent to a worker process.
 
-    `make` takes a sink, and gives a content for each name. The result depends on nothing but the bytes of the
-    `sources` and on the `facts`, so it is up to date while those stay the same.
+    `make` takes a sink, and returns a content for each of the `names`. That depends on nothing but the software, the
+    bytes of the `sources` and the `parameters`, so the files are current while those stay the same.
     """
 
     names: tuple[str, ...]
     make: Callable[[Sink], tuple[Content, ...]]
     sources: tuple[Path, ...] = ()
-    facts: str = ""
+    parameters: str = ""
 
 
-def given(content: bytes | Path, _sink: Sink) -> tuple[Content]:
+def unchanged(content: bytes | Path, _sink: Sink) -> tuple[Content]:
     return (content,)
 
 
-def upgraded_world(path: Path, options: ReadOptions, sink: Sink) -> tuple[Content]:
+def upgraded_world(path: Path, options: ReadOptions, outside_urls: Mapping[Path, str], sink: Sink) -> tuple[Content]:
+    """The world as VRML97. `outside_urls` has the URL by which the player finds each file outside the folder."""
     with deep_recursion(options.limits):
         source = read_input(path, options)
-        text = format_document(upgraded_tree(source, sink, options)[0], options.limits).encode(errors="replace")
+        document, _ = upgraded_tree(source, sink, options)
+        if outside_urls:
+            _point_at_addresses(document, options, outside_urls)
+        text = format_document(document, options.limits).encode(errors="replace")
     return (packed(text) if source.gzipped else text,)
+
+
+def _point_at_addresses(document: tree.Document, options: ReadOptions, urls: Mapping[Path, str]) -> None:
+    """An upgrade spells a mapped or absolute URL as the way on this machine's disk, which must not go online."""
+    resolver = resolver_for(document.source.path, options)
+    links = links_of(document)
+    for link in links:
+        file = resolver.resolve(link.url, link.file.path).path
+        url = urls.get(file.resolve()) if file else None
+        if url:
+            _, mark, fragment = link.url.strip().partition("#")
+            link.url = url + mark + fragment
+    write_back(links)
 
 
 def script(path: Path, options: ReadOptions, _sink: Sink) -> tuple[Content]:
     """The program in UTF-8, without the `javascript:` that some files start with."""
     text = read_input(path, options).text
-    return (text[scheme.end() if (scheme := INLINE_SCHEME.match(text)) else 0 :].encode(errors="replace"),)
+    if scheme := INLINE_SCHEME.match(text):
+        text = text[scheme.end() :]
+    return (text.encode(errors="replace"),)
 
 
 def converted(path: Path, suffix: str, options: ReadOptions, sink: Sink) -> tuple[Content]:
@@ -79,12 +101,15 @@ def preview(
 
     A world that is past a limit would bring the browser down too, so the JSON then says why it is refused.
     """
-    still, run = None, RunOptions(size=STILL_SIZE, camera="fit" if is_avatar else "auto")
+    run = RunOptions(size=STILL_SIZE, camera="fit" if is_avatar else "auto")
+    still = None
     try:
         # The world's faults have been reported by its upgrade.
         with simulate(load_world(path, Sink(), options), run) as simulation:
-            start = _start(view := simulation.view())
-            still = _still(view, options) if with_still else None
+            view = simulation.view()
+            start = _start(view)
+            if with_still:
+                still = _still(view, options)
     except WorldError as error:
         start = {"refused": error.diagnostic.message}
     return json.dumps(start).encode(), still
@@ -99,13 +124,17 @@ def _start(view: View) -> Mapping[str, Any]:
         "background": list(plain_colour(view)) if view.background is None else [],
         "box": [] if box is None else box.ravel().tolist(),
     }
-    is_finite = all(math.isfinite(number) for numbers in start.values() for number in numbers)
-    return {**start, "framed": camera.framed} if is_finite else {}
+    for numbers in start.values():
+        if not all(map(math.isfinite, numbers)):
+            return {}
+    return {**start, "framed": camera.framed}
 
 
 def _still(view: View, options: ReadOptions) -> bytes | None:
     try:
-        Renderer(Sink(), options.limits).draw(view).save(data := io.BytesIO(), "JPEG", quality=85)
+        picture = Renderer(Sink(), options.limits).draw(view)
     except SetupError:
         return None
+    data = io.BytesIO()
+    picture.save(data, "JPEG", quality=85)
     return data.getvalue()

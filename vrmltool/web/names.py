@@ -1,0 +1,54 @@
+"""The names of a site's files, chosen so that no two collide on any file system."""
+
+import posixpath
+import unicodedata
+from collections.abc import Iterable
+
+
+class SiteNames:
+    """Hands out each name once.
+
+    Windows and macOS take names for the same that differ only in letter case, and macOS also those that differ in how
+    an accent is encoded. Of two such files, the later gets another name. Two such folders become one.
+    """
+
+    def __init__(self, wanted: Iterable[str]) -> None:
+        """No name that we make up is one of the `wanted` ones, which files will ask for."""
+        self._wanted = set(map(_folded, wanted))
+        self._files: set[str] = set()
+        self._folders: dict[str, str] = {}  # The spelling of each folder, by its folded name.
+
+    def claim(self, name: str) -> str:
+        """The name itself if it is free, or else one that is made from it."""
+        name = self._in_known_folders(name)
+        if not self._is_free(name):
+            return self.claim_with_suffix(name, posixpath.splitext(name)[1])
+        self._files.add(_folded(name))
+        return name
+
+    def claim_with_suffix(self, name: str, suffix: str) -> str:
+        """A free name that is made from another and ends in `suffix`, as `wall_rgb.png` is made from `wall.rgb`."""
+        folder, file = posixpath.split(self._in_known_folders(name))
+        stem = posixpath.join(folder, file.replace(".", "_"))
+        while not self._is_free(stem + suffix) or _folded(stem + suffix) in self._wanted:
+            stem += "_"
+        self._files.add(_folded(stem + suffix))
+        return stem + suffix
+
+    def _is_free(self, name: str) -> bool:
+        return _folded(name) not in self._files and _folded(name) not in self._folders
+
+    def _in_known_folders(self, name: str) -> str:
+        """The name, with each folder spelt as it first was, and none named like a file."""
+        *parts, file = name.split("/")
+        folder = ""
+        for part in parts:
+            folder = posixpath.join(folder, part)
+            while _folded(folder) in self._files:
+                folder += "_"
+            folder = self._folders.setdefault(_folded(folder), folder)
+        return posixpath.join(folder, file)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,133 @@
+"""Which files may go online: the worlds that were given, what they lead to, and what `--include` adds."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from vrmltool.diagnostics import Sink, WorldError
+from vrmltool.loading import load_world
+from vrmltool.loading.links import targets
+from vrmltool.schema import Resource
+from vrmltool.sites.inventory import PAGE_SUFFIXES, ContentsCache, Inventory
+from vrmltool.source.folders import files_under
+from vrmltool.source.options import ReadOptions
+from vrmltool.source.progress import Progress, no_progress
+
+WILDCARDS = "*?["
+
+
+class Selection:
+    """The files that a site is made from.
+
+    A script cannot widen what is published. So a file outside the folder is taken only if a URL field names it or a
+    pattern of `include` matches it. Any other is `withheld`, and `inventory` has no link that leads to it.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        options: ReadOptions,
+        include: Sequence[str] = (),
+        output: Path | None = None,
+        processes: int | None = None,
+        progress: Progress = no_progress,
+        cache: ContentsCache | None = None,
+    ) -> None:
+        """No pattern matches a file in `output`, the site's own folder. Raises CallError if a folder has no world."""
+        cache = {} if cache is None else cache
+        self.inventory = self.full_inventory = Inventory(path, options, processes, progress, cache)
+        self.included = self._matching(include, output)
+        self.withheld: list[Path] = []
+        reached, passed_over = self._follow_links()
+        if passed_over:
+            self.withheld = sorted(passed_over)
+            inside = filter(self.is_inside, self.full_inventory.uses)
+            allowed = frozenset(file.resolve() for file in (*reached, *inside))
+            self.inventory = Inventory(path, replace(options, only_files=allowed), processes, progress, cache)
+
+    def is_inside(self, file: Path) -> bool:
+        """Whether the file's bytes lie in the folder, which those behind a symbolic link may not."""
+        return file.resolve().is_relative_to(self.inventory.folder) or file in self.inventory.named
+
+    def _follow_links(self) -> tuple[set[Path], set[Path]]:
+        """Returns the files that the worlds lead to, and those outside the folder that only a script leads to."""
+        inventory = self.full_inventory
+        waiting = list(inventory.named)
+        reached = set(waiting)
+        passed_over: set[Path] = set()
+        for path in waiting:
+            if path not in inventory.worlds and path.suffix.lower() in PAGE_SUFFIXES:
+                continue  # What a web page names is not published.
+            in_url_fields: set[Path] | None = None
+            for link in inventory.links.get(path, ()):
+                file = link.file
+                if file is None or file in reached:
+                    continue
+                is_taken = link.reference.resource is not None or self.is_inside(file) or file in self.included
+                if not is_taken and not link.reference.in_script:
+                    # A string in a field of an EXTERNPROTO's instance is a URL only if the library makes it one.
+                    if in_url_fields is None:
+                        in_url_fields = self._files_in_url_fields(link.base)
+                    is_taken = file.resolve() in in_url_fields
+                if is_taken:
+                    reached.add(file)
+                    waiting.append(file)
+                else:
+                    passed_over.add(file)
+        return reached, passed_over - reached
+
+    def _files_in_url_fields(self, path: Path) -> set[Path]:
+        """The real paths of the files that a world's standard nodes name, once its PROTOs have been expanded."""
+        inventory = self.full_inventory
+        if not any(link.reference.resource is Resource.PROTOTYPE for link in inventory.links[path]):
+            return set()
+        try:
+            world = load_world(inventory.shown(path), Sink(), inventory.options)
+        except WorldError:
+            return set()
+        found = []
+        for scope in world.scene.scopes():
+            for node in scope.nodes:
+                for field, spec in node.kind.fields.items():
+                    if spec.resource:
+                        found += targets(world.files.resolver, node, field)
+        return {target.path.resolve() for target in found if target.path}
+
+    def _matching(self, patterns: Sequence[str], output: Path | None) -> set[Path]:
+        """The files that the patterns of `--include` match."""
+        matched: set[Path] = set()
+        in_folder = files_under(self.inventory.folder) if patterns else []
+        for pattern in patterns:
+            if pattern.startswith("../"):
+                matched.update(self._matching_outside(pattern))
+            else:
+                matched.update(file for file in in_folder if _matches(pattern, self.inventory.relative(file)))
+        if output:
+            site = output.resolve()
+            matched = {file for file in matched if not file.is_relative_to(site)}
+        return matched
+
+    def _matching_outside(self, pattern: str) -> Iterator[Path]:
+        """The files that a pattern such as `../common/*.gif` matches, if the worlds may read them."""
+        inventory = self.full_inventory
+        start = inventory.folder / pattern
+        while not start.is_dir() or any(mark in start.name for mark in WILDCARDS):
+            start = start.parent
+        start = Path(os.path.normpath(start))
+        for file in files_under(start):
+            if _matches(pattern, inventory.relative(file)) and inventory.resolver.may_read(file):
+                yield file.parent.resolve() / file.name
+
+
+def _matches(pattern: str, relative_path: str) -> bool:
+    """Whether a pattern matches the path or a folder above it. One without a slash matches a name at any depth."""
+    at_any_depth = "/" not in pattern.rstrip("/")
+    pattern = pattern.removeprefix("./").strip("/").casefold()
+    parts = relative_path.casefold().split("/")
+    for depth, part in enumerate(parts, start=1):
+        candidate = part if at_any_depth else "/".join(parts[:depth])
+        if fnmatchcase(candidate, pattern):
+            return True
+    return False
