@@ -8,9 +8,9 @@ from lsprotocol import types
 
 from tests.support import with_header
 from vrmltool.diagnostics import Edit
-from vrmltool.lint.fixing import edited
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.workspace import Workspace
+from vrmltool.source.text import edited
 
 CURSOR = "‸"
 

@@ -15,6 +15,7 @@ from vrmltool.source.text import Source
 from vrmltool.syntax import tree
 
 INLINE_SCRIPT = re.compile(r"\s*\w+script\s*:", re.IGNORECASE)
+STRING_ESCAPE = re.compile(r'\\(["\\])|\r\n?')  # These are what `tree.String.value` resolves.
 # These would end or break a script's string, however deeply it is nested.
 UNSAFE_IN_SCRIPT = re.compile(r"""["'`\r\n]""")
 
@@ -42,12 +43,30 @@ class Link:
     def place(self) -> Place[Source]:
         return self.file.place(max(self.string.start, 0), max(self.string.end, 0))
 
+    def as_written(self) -> Passage:
+        """The URL as a passage of its file's text. The string has to be one that was parsed, and is unchanged."""
+        value = value_in(self.file, self.string)
+        return self.in_script.within(value) if self.in_script else value.stripped()
+
+
+def value_in(file: Source, string: tree.String | tree.Word) -> Passage:
+    """A string's value as a passage of its file's text."""
+    if isinstance(string, tree.Word):
+        return Passage.whole(file.text).part(string.start, string.end)
+    spelling = Passage.whole(file.text).part(string.start + 1, string.end - 1)
+    return spelling.unescaped(STRING_ESCAPE, lambda found: found[1] or "\n")
+
 
 def links_of(document: tree.Document) -> list[Link]:
     """Every URL, including those that reach a url field through a PROTO's interface. Call it under `deep_recursion`."""
+    return links_and_programs_of(document)[0]
+
+
+def links_and_programs_of(document: tree.Document) -> tuple[list[Link], list[tree.String]]:
+    """The same as `links_of`, and the strings that are the programs of Scripts."""
     finder = _Finder(document)
     finder.visit(document.items, document.source, {})
-    return finder.links
+    return finder.links, finder.programs
 
 
 def write_back(links: Iterable[Link]) -> None:
@@ -77,6 +96,7 @@ def _safe_in_script(url: str) -> str:
 class _Finder:
     def __init__(self, document: tree.Document) -> None:
         self.links: list[Link] = []
+        self.programs: list[tree.String] = []
         self._files = document.files
         self._types: dict[str, UrlFields | None] = {
             name: {field: spec.resource for field, spec in kind.fields.items() if spec.resource}
@@ -130,6 +150,7 @@ class _Finder:
             elif isinstance(entry, tree.String):
                 text = entry.value
                 if INLINE_SCRIPT.match(text):
+                    self.programs.append(entry)
                     for url in urls_in_script(Passage.whole(text)):
                         self.links.append(Link(url.text, None, file, entry, value, url))
                 elif text.strip():

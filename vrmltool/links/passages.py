@@ -27,6 +27,10 @@ class Passage:
     def part(self, start: int, end: int) -> "Passage":
         return Passage(self.text[start:end], self.offsets[start : end + 1])
 
+    def within(self, outer: "Passage") -> "Passage":
+        """This passage of the text of `outer`, as a passage of the text that `outer` is a part of."""
+        return Passage(self.text, [outer.offsets[offset] for offset in self.offsets])
+
     def stripped(self) -> "Passage":
         start = len(self.text) - len(self.text.lstrip())
         return self.part(start, max(start, len(self.text.rstrip())))

@@ -7,6 +7,7 @@ from vrmltool.links.passages import Passage
 from vrmltool.syntax.ecmascript import StringLiteral, parse_program
 from vrmltool.syntax.ecmascript.strings import ESCAPE, character_of
 
+SCRIPT_SUFFIXES = (".js", ".es", ".vs")
 # A program in which nothing looks like a fragment or the end of a file's name need not be parsed.
 MAY_HOLD_A_URL = re.compile(r"""#|\\[xu]|\.\w{2,5}\s*+[\\"'`?]""")
 # A file's name or its end, a fragment, or both.

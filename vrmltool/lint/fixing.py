@@ -8,6 +8,7 @@ from vrmltool.diagnostics import Change, Edit, Place, quoted
 from vrmltool.diagnostics.diagnostic import Locatable
 from vrmltool.diagnostics.sink import Finding
 from vrmltool.lint.renaming import Renamed
+from vrmltool.source.text import edited
 
 LONGEST_SHOWN = 200
 
@@ -54,12 +55,3 @@ def _clashes(edit: Edit, code: str, taken: list[tuple[int, int, int, str, str]])
         (start < edit.end and edit.start < end) or (start <= edit.end and edit.start <= end and other != code)
         for start, end, _, _, other in taken[max(0, index - 1) : index + 1]
     )
-
-
-def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
-    """`text[start:end]` with the edits made, which are in the order of the text."""
-    pieces, position = [], start
-    for edit in edits:
-        pieces += [text[position : edit.start], edit.text]
-        position = edit.end
-    return "".join([*pieces, text[position:end]])

@@ -10,7 +10,6 @@ from lsprotocol.types import CodeActionKind
 
 from vrmltool.diagnostics import CallError, Diagnostic, Edit, quoted
 from vrmltool.diagnostics.catalogue.scene import BAD_ROUTE, ILLEGAL_NAME, UNDEFINED_NAME, UNKNOWN_FIELD, UNKNOWN_NODE
-from vrmltool.lint.fixing import edited
 from vrmltool.lint.one_file import CheckRequest, Fixing, check_file
 from vrmltool.lsp.analysis import analysed
 from vrmltool.lsp.buffers import Buffer
@@ -21,7 +20,7 @@ from vrmltool.lsp.editing import replacement, workspace_edit
 from vrmltool.lsp.navigation import links_to, references_to
 from vrmltool.lsp.workspace import Workspace
 from vrmltool.settings import SettingsFinder
-from vrmltool.source.text import LINE_END
+from vrmltool.source.text import LINE_END, edited
 
 KINDS = [CodeActionKind.QuickFix, CodeActionKind.SourceFixAll]
 MOST_DIAGNOSTICS = 20  # that get actions in one request

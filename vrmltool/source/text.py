@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from vrmltool.diagnostics import Location, Place
+from vrmltool.diagnostics import Edit, Location, Place
 
 LINE_END = re.compile(r"\r\n?|\n")
 LEGACY_ENCODINGS = ("cp1252", "cp1251", "cp932", "gb18030")  # Authors used these before UTF-8. The likeliest is first.
@@ -50,3 +51,12 @@ class Source:
         excerpt = LINE_END.split(self.text[first : start + EXCERPT_REACH], maxsplit=1)[0]
         width = max(1, min(end, first + len(excerpt)) - start)
         return Location(self.name, line, start - line_start + 1, width, excerpt, first - line_start + 1)
+
+
+def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = None) -> str:
+    """`text[start:end]` with the edits made, which are in the order of the text."""
+    pieces, position = [], start
+    for edit in edits:
+        pieces += [text[position : edit.start], edit.text]
+        position = edit.end
+    return "".join([*pieces, text[position:end]])

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from vrmltool.diagnostics import CallError, Sink, WorldError, printable, quoted
-from vrmltool.diagnostics.catalogue.upgrading import NOT_COPIED, URL_NOT_MOVED
+from vrmltool.diagnostics.catalogue.upgrading import NOT_COPIED
 from vrmltool.links.finding import Link, links_of, write_back
+from vrmltool.links.following import NewName
 from vrmltool.links.inputs import files_read_by
+from vrmltool.links.linkers import kind_of
 from vrmltool.links.moving import leads_to_own_file, move_links, point_at, rebase, rename_fragment
 from vrmltool.scene.writer import legal_name
 from vrmltool.schema import Dialect
@@ -40,6 +42,8 @@ from vrmltool.source.writing import is_stream, packed, packed_for, reporting_wri
 from vrmltool.syntax import tree
 from vrmltool.syntax.header import read_header
 from vrmltool.syntax.printing.printer import format_document
+from vrmltool.upgrading.new_names import new_names_of, report_for_one_world
+from vrmltool.upgrading.relinking import Relinker
 from vrmltool.upgrading.text import upgraded_tree
 
 
@@ -61,7 +65,7 @@ CLASSIC = Encoding(_as_vrml97)
 def upgraded_bytes(source: Source, sink: Sink, options: ReadOptions, encoding: Encoding) -> bytes:
     """One world in an encoding, for a file that stands where the source does."""
     with deep_recursion(options.limits):
-        return encoding.encode(_tree_for(encoding, source, sink, options)[0], sink, options.limits)
+        return encoding.encode(_lone_tree_for(encoding, source, sink, options), sink, options.limits)
 
 
 def upgrade_file(
@@ -72,7 +76,7 @@ def upgrade_file(
     name = stem_of(path) + (encoding.suffix or ".wrl") if encoding.suffix or path == STDIN else path.name
     target = Output(output / name, output) if record else Output(output)
     with deep_recursion(options.limits):
-        document, _ = _tree_for(encoding, read_input(path, options), sink, options)
+        document = _lone_tree_for(encoding, read_input(path, options), sink, options)
         inputs = files_read_by([document], options) if target.path.is_file() else ()
         if path != STDIN and not is_stream(output):
             links = links_of(document)
@@ -85,6 +89,17 @@ def upgrade_file(
     if record:
         record.add(target.path)
         record.save()
+
+
+def _lone_tree_for(encoding: Encoding, source: Source, sink: Sink, options: ReadOptions) -> tree.Document:
+    """The tree of a world that is converted without the files around it."""
+    document, _ = _tree_for(encoding, source, sink, options)
+    report_for_one_world(document, _new_names(document, encoding), sink, options)
+    return document
+
+
+def _new_names(document: tree.Document, encoding: Encoding) -> list[NewName]:
+    return new_names_of(document, encoding.spell_name if encoding.suffix else None)
 
 
 def _tree_for(encoding: Encoding, source: Source, sink: Sink, options: ReadOptions) -> tuple[tree.Document, Dialect]:
@@ -107,10 +122,14 @@ def _respell_fragment(link: Link, encoding: Encoding) -> None:
 class Upgraded(NamedTuple):
     dialect: Dialect  # The dialect that the world was in.
     inlined: list[Path]  # the files that it reads as VRML, whatever their names
+    new_names: list[NewName]
 
 
 class Archive:
-    """A folder that is upgraded into another. Its worlds are converted and every other visible file is copied."""
+    """A folder that is upgraded into another. Its worlds are converted and every other visible file is copied.
+
+    In the copy of a script or a page, the links to the worlds follow their new names.
+    """
 
     def __init__(
         self,
@@ -139,7 +158,12 @@ class Archive:
             converted = [path for path, is_vrml in zip(self.worlds, verdicts, strict=True) if is_vrml]
             renamed = converted_names(converted, encoding.suffix, set(self._files).difference(converted))
         self._folders = _Folders(folder, output, options, encoding, renamed)
+        file_names = {path.resolve(): name for path, name in renamed.items() if not path.is_symlink()}
+        resolver = Resolver([folder], site=folder)
+        self._relinker = Relinker(self._files, resolver, options, file_names, encoding.spell_name)
         self.copied = 0
+        self.relinked = 0  # How many of the copies have changed links.
+        self.link_faults = Sink()  # The uses of new names that could not be followed.
         self.problems: list[str] = []  # A message for each file that could not be copied.
         inputs = cache(lambda: {*self._files, *files_read_by(self.worlds, options)})
         writer = Writer(inputs, force=force, is_ours=self._record.is_ours)
@@ -151,6 +175,8 @@ class Archive:
         try:
             return output.read_bytes() == _converted(self._folders, path, Sink())[0]
         except WorldError:
+            if kind_of(path) and (relinked := self._relinker.relinked(path, Sink())):
+                return output.read_bytes() == relinked
             return filecmp.cmp(path, output, shallow=False)
 
     def upgrade(self, processes: int | None, progress: Progress) -> Iterator[tuple[Path, batch.Outcome[Upgraded]]]:
@@ -167,6 +193,7 @@ class Archive:
                 for path, outcome in batch.run_each(work, waiting, processes, progress, "Upgrading"):
                     if outcome.result:
                         found.update(outcome.result.inlined)
+                        self._relinker.names[path.resolve()] = outcome.result.new_names
                         self._record.add(self._folders.output(path).path)
                     if not outcome.refusal or path in self._folders.renamed:
                         del remaining[path]
@@ -174,22 +201,30 @@ class Archive:
                         yield path, outcome
                 waiting = sorted(found & untried)
                 untried -= found
+            changed = [world for world, names in self._relinker.names.items() if names]
+            has_new_names = bool(changed or self._folders.renamed)
+            if has_new_names:
+                self._relinker.report_losses(changed, self.link_faults)
             for path in remaining:
-                self._copy(path)
+                self._copy(path, self._relinker.relinked(path, self.link_faults) if has_new_names else None)
             self._link_folders()
         finally:
             self._record.save()
 
-    def _copy(self, path: Path) -> None:
+    def _copy(self, path: Path, relinked: bytes | None) -> None:
         output = self._folders.output(path)
         try:
             with CHECKED.writing(output) as scratch:
-                shutil.copyfile(path, scratch)
+                if relinked:
+                    scratch.write_bytes(relinked)
+                else:
+                    shutil.copyfile(path, scratch)
         except CallError as error:
             self.problems.append(str(error))
         else:
             self._record.add(output.path)
             self.copied += 1
+            self.relinked += bool(relinked)
 
     def _link_folders(self) -> None:
         """Recreate the symbolic links that give a folder of the archive a second name."""
@@ -250,8 +285,9 @@ def _converted(folders: _Folders, path: Path, sink: Sink) -> tuple[bytes, Upgrad
         links = links_of(document)
         inlined = _relink(folders, path, links, sink)
         write_back(links)
+        upgraded = Upgraded(dialect, inlined, _new_names(document, encoding))
         data = encoding.encode(document, sink, folders.options.limits)
-    return packed(data) if source.gzipped and not encoding.suffix else data, Upgraded(dialect, inlined)
+    return packed(data) if source.gzipped and not encoding.suffix else data, upgraded
 
 
 def _relink(folders: _Folders, path: Path, links: list[Link], sink: Sink) -> list[Path]:
@@ -276,9 +312,6 @@ def _relink(folders: _Folders, path: Path, links: list[Link], sink: Sink) -> lis
                 sink.report(NOT_COPIED, link.place, f"{quoted(link.url)} {why}, and is not copied")
             if is_relative(link.url) and readable.resolve(link.url, path).path:
                 rebase(link, folders.output(path).path)
-        elif folders.renamed and link.span and is_relative(link.url) and is_world_name(link.url.partition("#")[0]):
-            message = f"if {quoted(link.url)} is part of a URL, that world now ends in {folders.encoding.suffix}"
-            sink.report(URL_NOT_MOVED, link.place, message)
     return inlined
 
 

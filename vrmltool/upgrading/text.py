@@ -22,6 +22,7 @@ from vrmltool.upgrading.conformance import conform
 from vrmltool.upgrading.draft import respell
 from vrmltool.upgrading.extensions.translation import translate_extensions
 from vrmltool.upgrading.losses import remark_on_losses
+from vrmltool.upgrading.new_names import new_names_of, report_for_one_world
 from vrmltool.upgrading.repairs import repair
 from vrmltool.upgrading.vrml1.translator import translate
 
@@ -32,7 +33,9 @@ def upgraded_text(path: Path, sink: Sink, options: ReadOptions | None = None) ->
     """The file as VRML97. Raises WorldError if it is not VRML, or is past a limit."""
     options = options or ReadOptions()
     with deep_recursion(options.limits):
-        return format_document(upgraded_tree(read_input(path, options), sink, options)[0], options.limits)
+        document, _ = upgraded_tree(read_input(path, options), sink, options)
+        report_for_one_world(document, new_names_of(document), sink, options)
+        return format_document(document, options.limits)
 
 
 def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tree.Document, Dialect]:

@@ -7,7 +7,6 @@ from tests.corpus.check import SKIPPED, Check, Result
 from tests.fuzz.editing import URI, exercise
 from tests.support import as_written
 from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.lint.fixing import edited
 from vrmltool.lint.renaming import renaming_edits
 from vrmltool.lsp.analysis import Analysis
 from vrmltool.lsp.buffers import Buffer
@@ -16,7 +15,7 @@ from vrmltool.scene.symbols import Namespace
 from vrmltool.source.limits import Limits, deep_recursion
 from vrmltool.source.options import ReadOptions
 from vrmltool.source.reading import read_input
-from vrmltool.source.text import Source
+from vrmltool.source.text import Source, edited
 from vrmltool.syntax import tree
 
 LARGEST = 300_000  # characters

@@ -41,3 +41,12 @@ URL_NOT_MOVED = Code(
     while it runs cannot be. Write the world beside the original, or upgrade the whole folder. A folder that
     is exported as X3D has its worlds under new names, which such a script does not know either.""",
 )
+
+NAME_NOT_FOLLOWED = Code(
+    "name-not-followed",
+    Severity.WARNING,
+    "Something may still use a name that had to change",
+    """A name that VRML97 or X3D forbids is replaced, and each link that spells it out follows, in the worlds, scripts
+    and HTML pages of the folder. A script that puts such a name together, as in `'#' + name`, or that looks a node up
+    by it, has to be changed by hand. When one world is converted on its own, no other file is changed.""",
+)
