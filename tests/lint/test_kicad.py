@@ -38,6 +38,8 @@ def of_kicad(text):
         (part(mesh("texCoordIndex [ ]")), "unreadable", "texCoordIndex"),
         (part(mesh("normal NULL")), "unreadable", "NULL"),
         ("DEF G Transform { ROUTE G.scale TO G.center }", "unreadable", "ROUTE"),
+        ("Inline { url [ ] }", "unreadable", "url"),
+        (old("renderCulling OFF"), "unreadable", "renderCulling"),
         ("DEF pin.1 Group { }", "unreadable", "pin.1"),
         ("#VRML v2.0 utf8\nGroup { }", "unreadable", "#"),
         ("#VRML V2.0 utf8\rGroup { }", "unreadable", "#"),
@@ -88,6 +90,55 @@ def test_what_kicad_reads_differently(text, code, word):
 )
 def test_what_kicad_reads_as_the_standard_does(text):
     assert of_kicad(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        part(look=f"{LOOK}^,"),
+        part("Box { size 1 1 1 } ^,"),
+        part(look="appearance Appearance { material Material { } ^, }"),
+        part(f"IndexedFaceSet {{ {POINTS}^, coordIndex [ 0 1 2 ] }}"),
+        part(mesh("^, solid FALSE")),
+        part(mesh("solid FALSE ^,")),
+        part(mesh("solid^, FALSE")),
+        part(mesh(index="^, 0 1 2")),
+        part(mesh(index="0,, # one\n^, 1 2")),
+        part(mesh(index="0 1^# one\n 2")),
+        f"Group {{ children [ {part()} ]^, }}",
+        f"Group {{ children [ {part()}, ^, {part()} ] }}",
+        f"Group {{ ^, children {part()} }}",
+        f"{part()}^, {part()}",
+        f"{part()}^,",
+        "Transform { rotation 0 1 0 1 ^, }",
+        "Transform { translation 0 , ^, 1 0 }",
+        'Inline { url [ "a.wrl" ]^, }',
+        old("ShapeHints { shapeType SOLID^, faceType CONVEX }"),
+        old("Material { diffuseColor [ 1 0 0 ]^, }"),
+        old("Material { },^, Material { }"),
+    ],
+)
+def test_a_comma_or_a_comment_that_kicad_refuses(text):
+    """The caret stands before the mark at which the reader stops."""
+    lines = with_header(text).splitlines()
+    [expected] = [(number, line.index("^") + 1) for number, line in enumerate(lines, 1) if "^" in line]
+    faults = found(text.replace("^", ""), select="kicad-unreadable")
+    assert [(fault.location.line, fault.location.column) for fault in faults] == [expected]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Group {{ children [ {part()}, {part()} , ] }} Group {{ children {part()}, }}",
+        "Transform { translation 1 , 2,, 3 , rotation 0, 1, 0, 1, scale 1 1 1, # a, b\n }",
+        part(mesh("solid FALSE, creaseAngle 1,", index="0 , 1,, 2,#,,,\n -1,")),
+        'Viewpoint { , description "a,," , } Inline { url [ "a,.wrl", "b.wrl", ] }',
+        "DEF T TimeSensor { } ROUTE T.time TO T.stopTime, # a, b",
+        old("Material { diffuseColor [ 1 0 0 , , 0 1 0 ] shininess 1 , }, Switch { whichChild 0, Group { }, }"),
+    ],
+)
+def test_commas_that_kicad_takes(text):
+    assert found(text, select="kicad-unreadable") == []
 
 
 @pytest.mark.usefixtures("work_tree")

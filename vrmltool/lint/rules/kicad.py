@@ -6,8 +6,10 @@ Each rule follows from the source of KiCad's reader, in `plugins/3d/vrml`, whose
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable
 
 from vrmltool.diagnostics import Code, Place, Severity, quoted
+from vrmltool.lint.rules.kicad_separators import refused_at_root, refused_in
 from vrmltool.lint.survey import Survey
 from vrmltool.scene import Node, Prototype
 from vrmltool.scene.graph import below
@@ -24,9 +26,10 @@ UNREADABLE = Code(
     Severity.WARNING,
     "KiCad shows nothing of this file",
     """Under `--profile kicad`. KiCad's reader gives up on the whole file at a PROTO, an EXTERNPROTO, NULL, a ROUTE in
-    a node's body, a group's bounding box, `texCoordIndex`, or a name with a full stop. It needs the exact header in the
-    first bytes and lines of at most 8 MB that end in a line feed, and it unpacks only a file that is named
-    `.wrz`.""",
+    a node's body, a group's bounding box, `texCoordIndex`, `renderCulling`, `url [ ]`, a name with a full stop, or a
+    comment that touches a number. It takes a comma only after a number or after a value in a list, and so not after
+    a field's node, after `]` or between the nodes at the root. It needs the exact header in the first bytes and lines
+    of at most 8 MB that end in a line feed, and it unpacks only a file that is named `.wrz`.""",
     wrong=f"Group {{ bboxSize 1 1 1 children {_BLOCK} }}",
     right=f"Group {{ children {_BLOCK} }}",
 )
@@ -66,8 +69,12 @@ DRAWN = ("IndexedFaceSet", "Box")  # v2/vrml2_shape.cpp
 VRML1_SHAPES = {"AsciiText", "Cone", "Cube", "Cylinder", "IndexedFaceSet", "IndexedLineSet", "PointSet", "Sphere"}
 VRML1_TRANSFORMS = ("Rotation", "Scale", "Transform", "Translation")
 # Each node's `Read` fails at a word that it does not know, which these standard fields are.
-REFUSED_FIELDS = {"Group": ("bboxCenter", "bboxSize"), "IndexedFaceSet": ("texCoordIndex",)}
-REFUSED_FIELDS["Transform"] = REFUSED_FIELDS["Group"]
+REFUSED_FIELDS = {
+    "Group": ("bboxCenter", "bboxSize"),
+    "IndexedFaceSet": ("texCoordIndex",),
+    "Separator": ("renderCulling",),
+    "Transform": ("bboxCenter", "bboxSize"),
+}
 REFUSED_IN_NAME = re.compile(r"""^[0-9]|['"#,.\[\]\\{} ]""")  # `ReadName` in wrlproc.cpp
 LONGEST_LINE = 8_388_608  # `LoadVRML` in vrml.cpp
 SCALE_TOLERANCE = 0.001  # `HasNonUnityScale` in v2/vrml2_transform.cpp
@@ -78,6 +85,7 @@ def profile(survey: Survey) -> None:
     _storage(survey)
     reader = _Reader(survey)
     reader.read(survey.document.items, [])
+    _separators(survey, refused_at_root(survey.document))
     if survey.vrml1:
         _vrml1_state(survey)
 
@@ -97,6 +105,19 @@ def _storage(survey: Survey) -> None:
     else:
         return
     survey.report(UNREADABLE, source.place(), problem)
+
+
+def _separators(survey: Survey, offsets: Iterable[int]) -> None:
+    """Report the commas and comments at these offsets."""
+    if not survey.document.intact:
+        return  # After a syntax error, the tree does not account for all the text between its items.
+    source = survey.document.source
+    for offset in offsets:
+        if source.text[offset] == ",":
+            message, hint = "KiCad cannot read a comma here", "delete it"
+        else:
+            message, hint = "KiCad cannot read a comment that touches a value", "put a space before it"
+        survey.report(UNREADABLE, source.place(offset, offset + 1), message, hint=hint)
 
 
 class _Reader:
@@ -143,8 +164,9 @@ class _Reader:
         if isinstance(syntax.body, list):
             self._body(syntax, holders)
         holders.pop()
+        _separators(self._survey, refused_in(syntax, node.kind, self._source.text))
+        self._refused_fields(node)
         if not self._survey.vrml1:
-            self._refused_fields(node)
             self._translate(node, is_root=not holders)
 
     def _body(self, syntax: tree.Node, holders: list[tree.Node]) -> None:
@@ -167,6 +189,8 @@ class _Reader:
         for name in REFUSED_FIELDS.get(node.kind.name, ()):
             if name in node.values:
                 self._report(UNREADABLE, node.place(name), f"KiCad cannot read {quoted(name)}", "delete the field")
+        if node.kind.name == "Inline" and "url" in node.values and not node["url"]:  # `ReadMFString` in wrlproc.cpp
+            self._report(UNREADABLE, node.place("url"), "KiCad cannot read an empty list of URLs", "delete the field")
 
     def _discard(self, syntax: tree.Node, node: Node | None) -> None:
         for item in tree.walk([syntax]):
