@@ -56,8 +56,8 @@ class FlatMesh:
 
     @cached_property
     def proper(self) -> NDArray[np.bool_]:
-        """Which faces are written. A stray sliver or one that repeats a point spoils a solid for many readers."""
-        if self.faces.shape[1] == Topology.POINTS:
+        """Which faces count. Stray slivers and triangles that repeat a point spoil a solid for many readers."""
+        if self.faces.shape[1] != Topology.TRIANGLES:
             return np.ones(len(self.faces), bool)
         has_different_points = (self.faces != np.roll(self.faces, 1, axis=1)).all(axis=1)
         return np.asarray(has_different_points & ~self.is_stray.repeat(self.counts))
