@@ -26,7 +26,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--statistics", is_flag=True, help="Give a table by code, in place of the diagnostics.")
 @click.option("--baseline", type=FILE, help="Report only the faults that this file does not list.")
 @click.option("--no-baseline", is_flag=True, help="Report every fault, even if the settings name a baseline.")
-@click.option("--write-baseline", type=FILE, help="Record the faults in this file, and report none.")
+@click.option("--write-baseline", type=FILE, help="Record the faults in this file, in place of reporting them.")
 @click.option("--fix", is_flag=True, help="Mend, in place, the faults that have one evident meaning.")
 @click.option("--diff", is_flag=True, help="With --fix: show the changes, and write nothing.")
 @click.option(
