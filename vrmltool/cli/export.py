@@ -109,7 +109,8 @@ def _export_into_folder(path: Path, output: Path, call: "FolderExport", jobs: in
         console.report(outcome)
         done.append(outcome.result is not None)
 
-    export_into_folder(path, output, call, jobs, with_progress, report)
+    for line in export_into_folder(path, output, call, jobs, with_progress, report):
+        click.echo(line, err=True)
     say_passed_over([path])
     click.echo(f"{sum(done):,} of {plural(len(done), 'world')} exported", err=True)
     console.finish()

@@ -1,6 +1,6 @@
 """Exports worlds into a folder: each on its own, over all cores, going on past a world that fails."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Any
 
 from vrmltool.diagnostics import CallError, Sink, printable
 from vrmltool.exporting.exporter import export
+from vrmltool.exporting.old_parts import OldParts
 from vrmltool.exporting.splitting import export_parts
 from vrmltool.links.inputs import files_read_by
 from vrmltool.loading import ReadOptions, load_world
@@ -15,7 +16,7 @@ from vrmltool.loading.inputs import inputs_of
 from vrmltool.simulation import RunOptions
 from vrmltool.source.batch import Outcome, run_each
 from vrmltool.source.folders import converted_names, find_worlds
-from vrmltool.source.outputs import CHECKED, Output, Writer, refuse
+from vrmltool.source.outputs import Output, Writer, identity, refuse
 from vrmltool.source.progress import Progress
 from vrmltool.source.record import ChecksumRecord, checksum
 from vrmltool.source.writing import scratch_folder
@@ -40,11 +41,13 @@ def export_into_folder(
     processes: int | None,
     progress: Progress,
     report: Callable[[Outcome[Any]], None],
-) -> None:
+) -> list[str]:
     """Write a tree of files like the tree of worlds at `path`. `report` gets each world's outcome, in order.
 
     Which files go beside a world's own, such as its textures, shows only when it has run. So all are first made in a
     hidden folder, and take their places only if none is in conflict. Raises CallError otherwise.
+
+    With `split`, it returns a line for each file of an earlier export that this one has removed or left.
     """
     if output.exists() and not output.is_dir():
         raise CallError(f"{printable(str(output))} is not a folder")
@@ -54,6 +57,7 @@ def export_into_folder(
         call = replace(call, reading=replace(call.reading, folder=path), run=replace(call.run, parts=parts))
     record = ChecksumRecord(output, force=call.force)
     names = converted_names([world.relative_to(top) for world in worlds], f".{call.kind}")
+    old_parts = OldParts(output, record, call.kind, call.prefix, call.run.parts)
     work = partial(_export, call, any(output.glob("*")))
     with scratch_folder(output) as staging:
         tasks = [(top / world, Path(staging, str(number), names[world])) for number, world in enumerate(names)]
@@ -66,10 +70,19 @@ def export_into_folder(
                 continue
             inputs.update(outcome.result)
             folder = output / world.parent.relative_to(top)
-            files = sorted(each for each in staged.parent.rglob("*") if each.is_file())
-            made += [(each, Output(folder / each.relative_to(staged.parent), output)) for each in files]
+            files = sorted(filter(Path.is_file, staged.parent.rglob("*")))
+            places = {file: folder / file.relative_to(staged.parent) for file in files}
+            made += [(file, Output(place, output)) for file, place in places.items()]
+            if call.split:
+                old_parts.add(world, list(places.values()), is_whole=not outcome.is_incomplete)
         all_inputs = cache(lambda: inputs | files_read_by(unread, call.reading))
-        _move_into_place(made, Writer(all_inputs, force=call.force, is_ours=record.is_ours), record)
+        _move_into_place(made, Writer(all_inputs, force=call.force, is_ours=record.is_ours), record, old_parts.origins)
+    if not call.split:
+        return []
+    try:
+        return old_parts.clear_up(cache(lambda: set(map(identity, all_inputs()))), at_any_depth=path.is_dir())
+    finally:
+        record.save()
 
 
 def _export(call: FolderExport, lists_inputs: bool, task: tuple[Path, Path], sink: Sink) -> list[Path]:
@@ -83,7 +96,9 @@ def _export(call: FolderExport, lists_inputs: bool, task: tuple[Path, Path], sin
     return inputs_of(world)() if lists_inputs else []
 
 
-def _move_into_place(made: list[tuple[Path, Output]], writer: Writer, record: ChecksumRecord) -> None:
+def _move_into_place(
+    made: list[tuple[Path, Output]], writer: Writer, record: ChecksumRecord, origins: Mapping[Path, str | None]
+) -> None:
     """Move each file to its output. Worlds may share an output, such as a texture, if they made the same bytes."""
     staged: dict[Output, Path] = {}
     conflicts = []
@@ -95,9 +110,7 @@ def _move_into_place(made: list[tuple[Path, Output]], writer: Writer, record: Ch
     refuse(conflicts)
     try:
         for output, file in staged.items():
-            with CHECKED.writing(output) as scratch:
-                file.replace(scratch)
-            record.add(output.path)
+            record.move_into_place(file, output, origins.get(output.path))
     finally:
         record.save()
 

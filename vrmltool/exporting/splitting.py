@@ -28,18 +28,24 @@ def export_parts(world: World, folder: Path, prefix: str, run: RunOptions, kind:
         draws = job.view.draws
         for name, numbers in _files(parts_of(draws, job.names)):
             view = replace(job.view, draws=Draws(draws[number] for number in numbers))
-            own = replace(job, view=view, name=(file := f"{prefix}{name}.{kind}"), side_files={}, is_one_part=True)
-            for each, data in {file: encode(own), **own.side_files}.items():
-                writer.write(Output(folder / each), data)
+            part_job = replace(job, view=view, name=f"{prefix}{name}.{kind}", side_files={}, is_one_part=True)
+            writer.write(Output(folder / part_job.name), encode(part_job))
+            for side_name, data in part_job.side_files.items():
+                writer.write(Output(folder / side_name), data)
 
 
 def _files(parts: list[Part]) -> Iterator[tuple[str, list[int]]]:
     """Yield the name of each file, without its suffix, and the numbers of its draws."""
     names = UniqueNames()
+    unnamed_draws: list[int] = []
     for part in parts:
-        if part.name:
-            # The end of a long name is kept, since Geant4's are paths.
-            name = plain_name(part.name).encode()[-LONGEST_NAME:].decode(errors="ignore")
-            yield names.of(f"_{name}" if name[0] in ".-" or DEVICE_NAME.match(name) else name), part.draws
-    if rest := [number for part in parts if not part.name for number in part.draws]:
-        yield names.of(UNNAMED), rest
+        if not part.name:
+            unnamed_draws += part.draws
+            continue
+        # The end of a long name is kept, since Geant4's are paths.
+        name = plain_name(part.name).encode()[-LONGEST_NAME:].decode(errors="ignore")
+        if name[0] in ".-" or DEVICE_NAME.match(name):
+            name = f"_{name}"
+        yield names.of(name), part.draws
+    if unnamed_draws:
+        yield names.of(UNNAMED), unnamed_draws

@@ -136,6 +136,7 @@ class ChecksumRecord:
         self._writer.write(self._output, f"{text}\n".encode())
         with reporting_write_errors(self._journal):
             self._journal.unlink(missing_ok=True)
+        self._changed = False
 
     def _note(self, name: str, sha256: str, made_from: str | None) -> None:
         if not isinstance(name, str):
