@@ -179,7 +179,7 @@ def test_a_folder_is_walked_in_the_same_order_on_any_number_of_cores():
     one, two = (vrml("validate", ".", "--format", "json", "--jobs", jobs) for jobs in (1, 2))
     assert one.stdout == two.stdout
     assert [each["file"] for each in json.loads(one.stdout)["diagnostics"]] == names
-    assert one.stderr == "5 files checked: 5 errors in 5\n"
+    assert one.stderr == "passed over 1 file that may hold a world:\n  notes.txt\n5 files checked: 5 errors in 5\n"
 
 
 def test_standard_input():

@@ -123,11 +123,12 @@ def test_links_from_other_files_follow_a_new_name(jobs):
     assert "#3D" in unrelated.read_text()
 
 
-def test_a_link_that_cannot_follow_is_an_error():
-    world(LIBRARY, "lib.wrl")
+def test_a_link_that_cannot_follow_keeps_the_name():
+    library = world(LIBRARY, "lib.wrl")
     world(USER).chmod(0o444)
     ran = vrml("validate", ".", "--fix")
-    assert (ran.exit_code, "a.wrl is read-only" in ran.stderr) == (2, True)
+    assert (ran.exit_code, "a read-only file links to it (a.wrl:" in ran.stdout) == (1, True)
+    assert library.read_text() == with_header(LIBRARY)
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

@@ -44,8 +44,10 @@ class Link:
         return self.file.place(max(self.string.start, 0), max(self.string.end, 0))
 
     def as_written(self) -> Passage:
-        """The URL as a passage of its file's text. The string has to be one that was parsed, and is unchanged."""
+        """The URL as a passage of its file's text. It is empty if the text does not have the string as it is now."""
         value = value_in(self.file, self.string)
+        if isinstance(self.string, tree.String) and value.text != self.string.value:
+            return value.part(0, 0)
         return self.in_script.within(value) if self.in_script else value.stripped()
 
 
@@ -53,7 +55,8 @@ def value_in(file: Source, string: tree.String | tree.Word) -> Passage:
     """A string's value as a passage of its file's text."""
     if isinstance(string, tree.Word):
         return Passage.whole(file.text).part(string.start, string.end)
-    spelling = Passage.whole(file.text).part(string.start + 1, string.end - 1)
+    start = min(string.start + 1, len(file.text))
+    spelling = Passage.whole(file.text).part(start, max(start, string.end - 1))
     return spelling.unescaped(STRING_ESCAPE, lambda found: found[1] or "\n")
 
 

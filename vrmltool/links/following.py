@@ -48,9 +48,9 @@ class LinkGraph:
         self._resolver = resolver
         self._users: dict[Path, list[Linker]] = defaultdict(list)  # The files that use each script or library.
         for user in self.linkers.values():
-            used = {self._file_at(url, user) for url in user.used_urls}
-            for path in used - {None, user.path}:
-                linker = self.linkers.get(path) if path else None
+            used = {path.resolve() for url in user.used_urls if (path := self._file_at(url, user))}
+            for path in used - {user.path}:
+                linker = self.linkers.get(path)
                 if linker and (linker.kind is Kind.SCRIPT or linker.kind is user.kind is Kind.WORLD):
                     self._users[linker.path].append(user)
         for linker in self.linkers.values():
@@ -61,7 +61,7 @@ class LinkGraph:
         if holder.base and is_relative(url):
             url = holder.base[: holder.base.rfind("/") + 1] + url
         path = self._resolver.resolve(url, holder.source.path).path
-        return path and path.resolve()
+        return path and in_real_folder(path)
 
     def _running(self, linker: Linker) -> list[Path]:
         """The worlds into which a `#name` without an address leads, if it stands in this file."""
@@ -74,6 +74,10 @@ class LinkGraph:
         """Where a URL leads. One in a script is relative to each file that runs it, and so may lead to several."""
         if url.startswith("#"):
             return self._running(linker)
+        return list(dict.fromkeys(file.resolve() for file in self.files_at(linker, url)))
+
+    def files_at(self, linker: Linker, url: str) -> list[Path]:
+        """The same for a URL with an address, but a file that is a symbolic link keeps its own name."""
         users = self._users[linker.path] if linker.kind is Kind.SCRIPT else []
         files = [self._file_at(url, user) for user in users]
         if not any(files):
@@ -140,6 +144,10 @@ class LinkGraph:
             for world in sorted(changing.intersection(worlds)):
                 for name in _names_meant(use, names_in(world)):
                     yield Obstacle(world, name, linker.source.place(*use.span), f"a script {use.how}")
+
+
+def in_real_folder(path: Path) -> Path:
+    return path.parent.resolve() / path.name
 
 
 def _names_meant(use: NameUse, names: Sequence[NewName]) -> list[NewName]:

@@ -21,7 +21,7 @@ def urls_in_script(program: Passage) -> list[Passage]:
     """The strings, and the strings within strings, that look like URLs, in the order of the text."""
     if not MAY_HOLD_A_URL.search(program.text):
         return []
-    urls = []
+    urls: list[Passage] = []
     for literal in parse_program(program.text).strings:
         urls += urls_in_string(value_of(literal, program))
     return urls

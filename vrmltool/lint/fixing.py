@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vrmltool.diagnostics import Change, Edit, Place, quoted
 from vrmltool.diagnostics.diagnostic import Locatable
 from vrmltool.diagnostics.sink import Finding
+from vrmltool.links.following import NewName
 from vrmltool.lint.renaming import Renamed
 from vrmltool.source.text import edited
 
@@ -21,6 +22,7 @@ class Fix(NamedTuple):
     edits: tuple[Edit, ...]
     description: str = ""  # If this is empty, the text before and after the edits is shown.
     renamed: Renamed | None = None  # the names that links from other files have to follow
+    new_name: NewName | None = None  # It is set if the fix changes a name, whatever may link to that.
 
     @classmethod
     def of(cls, finding: Finding) -> "Fix":

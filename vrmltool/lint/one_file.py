@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vrmltool.diagnostics import CallError, Change, Diagnostic, Sink, WorldError, printable, quoted
 from vrmltool.diagnostics.catalogue.scene import ILLEGAL_NAME
+from vrmltool.links.following import NewName
 from vrmltool.lint.findings import Findings
 from vrmltool.lint.fixing import Fix, apply_fixes
 from vrmltool.lint.inlines import InlineReference, LinkedFile
@@ -55,6 +56,8 @@ class CheckRequest:
     exhaustive: bool = False  # See `Findings`.
     fixing: Fixing | None = None
     renamed: Renamed = field(default_factory=dict)  # by the fixes in other files, for this one's links to follow
+    defers_names: bool = False  # Whether to change no name yet, but only to say in `wanted_names` which it would.
+    kept_names: Mapping[str, str] = field(default_factory=dict)  # The illegal names to leave, each with the reason.
     texts: Mapping[Path, str] = field(default_factory=dict)  # See `Files`.
 
 
@@ -69,6 +72,7 @@ class CheckResult:
     fixed: list[Change] = field(default_factory=list)
     output: str = ""  # the diff or the text, if that was asked for and anything was fixed
     renamed: dict[Export, str] = field(default_factory=dict)
+    wanted_names: list[NewName] = field(default_factory=list)
     imports: set[Export] = field(default_factory=set)  # what its `#fragment` links name
     problem: str | None = None  # why the fixes could not be written
 
@@ -111,9 +115,19 @@ class _Pass:
         apply_rules(survey, self.request.settings)
         self.result.inlines = inlines_in(survey)
         for fix in repairs(survey) if self.intact else ():
+            self._offer(fix)
+
+    def _offer(self, fix: Fix) -> None:
+        """Attach a repair to its finding, unless it changes a name that has to stay for now."""
+        identity = fix.code, self.source, fix.place.start
+        finding = self.findings.all[identity]
+        if fix.new_name and self.request.defers_names:
+            self.result.wanted_names.append(fix.new_name)
+        elif fix.new_name and (why := self.request.kept_names.get(fix.new_name.old)):
+            self.findings.all[identity] = finding._replace(hint=f"--fix leaves the name, because {why}")
+        else:
             self._repairs[fix.code, fix.place.start] = fix
-            identity = fix.code, self.source, fix.place.start
-            self.findings.all[identity] = self.findings.all[identity]._replace(fix=fix.edits)
+            self.findings.all[identity] = finding._replace(fix=fix.edits)
 
     def fixes(self) -> list[Fix]:
         """Links follow a renaming first, and do so even in a file with a syntax error, where they would break."""
@@ -194,19 +208,20 @@ def _fixed(first: _Pass) -> CheckResult:
             raise CallError(
                 f"{printable(source.name)} cannot be rewritten, so its links to renamed nodes are now broken"
             )
-        output = _deliver(request, source, last.source.text) if changes else ""
+        output = deliver(request.fixing, source, last.source.text) if changes else ""
     except CallError as error:
         return replace(first.finished(), problem=str(error))
     return replace(last.finished(), fixed=changes, output=output, renamed=renamed)
 
 
-def _deliver(request: CheckRequest, source: Source, text: str) -> str:
-    if request.fixing is Fixing.DIFF:
+def deliver(fixing: Fixing | None, source: Source, text: str) -> str:
+    """Write a file's fixed text, or return it or its diff. Raises CallError."""
+    if fixing is Fixing.DIFF:
         mark = BOM * source.bom
         return unified_diff(Path(source.name).as_posix(), mark + source.text, mark + text)
-    if request.fixing is Fixing.TEXT:
+    if fixing is Fixing.TEXT:
         return text
-    rewrite_input(Path(request.name), stored_form(source, text), force=request.fixing is Fixing.FORCE)
+    rewrite_input(Path(source.name), stored_form(source, text), force=fixing is Fixing.FORCE)
     return ""
 
 

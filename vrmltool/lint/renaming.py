@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from vrmltool.diagnostics import Edit
 from vrmltool.links.finding import Link, links_of
+from vrmltool.links.name_uses import Named
 from vrmltool.scene.symbols import Namespace, Symbol
 from vrmltool.schema import VRML1, VRML97, Resource, Trait
 from vrmltool.source.urls import Resolver
@@ -49,6 +50,12 @@ def export_of(symbol: Symbol, document: tree.Document) -> Export | None:
     return Export(real_path(document), symbol.namespace, symbol.name)
 
 
+def named_by(symbol: Symbol, document: tree.Document) -> Named:
+    if symbol.namespace is Namespace.TYPE:
+        return Named.PROTOTYPE
+    return Named.VIEWPOINT if export_of(symbol, document) else Named.OTHER_NODE
+
+
 def renaming_edits(symbol: Symbol, new_name: str) -> list[Edit]:
     return [Edit(each.start, each.end, new_name) for each in symbol.occurrences]
 
@@ -62,22 +69,20 @@ def fragments_in(document: tree.Document, resolver: Resolver) -> Iterator[Fragme
     for link in links_of(document) if source.text.find("#", document.header.end) >= 0 else ():
         address, _, name = link.url.strip().partition("#")
         path = resolver.resolve(link.url, source.path).path if name and address else None
-        if name and (path or not address) and (start := _offset_of_fragment(link, source.text, name)):
+        if name and (path or not address) and (span := _span_of_fragment(link)):
             file = path.resolve() if path else real_path(document)
             if link.resource is not Resource.PROTOTYPE:
-                yield Fragment(Export(file, Namespace.NODE, unquote(name)), start, start + len(name), link)
+                yield Fragment(Export(file, Namespace.NODE, unquote(name)), *span, link)
             if link.resource in (Resource.PROTOTYPE, None):
-                yield Fragment(Export(file, Namespace.TYPE, unquote(name)), start, start + len(name), link)
+                yield Fragment(Export(file, Namespace.TYPE, unquote(name)), *span, link)
 
 
-def _offset_of_fragment(link: Link, text: str, name: str) -> int | None:
-    """Escapes move a string's characters, but leave the same number of `#` before each of them."""
-    string = link.string
-    earlier = string.value.count("#", 0, link.span[0]) if link.span and isinstance(string, tree.String) else 0
-    offset = string.start
-    for _ in range(earlier + 1):
-        offset = text.find("#", offset, string.end) + 1
-    return offset if text.startswith(name, offset) else None
+def _span_of_fragment(link: Link) -> tuple[int, int] | None:
+    """None if the text does not have the URL as it was read, as after the repair of a quote."""
+    written = link.as_written()
+    if "#" not in written.text:
+        return None
+    return written.part(written.text.index("#") + 1, len(written.text)).span
 
 
 def relinking_edits(fragments: list[Fragment], renamed: Renamed) -> list[Edit]:

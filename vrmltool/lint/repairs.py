@@ -14,8 +14,9 @@ from itertools import takewhile
 from vrmltool.diagnostics import Edit, plural, quoted
 from vrmltool.diagnostics.catalogue.scene import ILLEGAL_NAME, MISPLACED_STATEMENT, MISSING_FIELD_NAME, UNDEFINED_NAME
 from vrmltool.diagnostics.sink import Finding
+from vrmltool.links.following import NewName
 from vrmltool.lint.fixing import Fix
-from vrmltool.lint.renaming import Export, Fragment, export_of, fragments_in, relinking_edits, renaming_edits
+from vrmltool.lint.renaming import Export, Fragment, export_of, fragments_in, named_by, relinking_edits, renaming_edits
 from vrmltool.lint.survey import Survey
 from vrmltool.scene import Node
 from vrmltool.scene.corrections import legal_names
@@ -88,7 +89,8 @@ class _Repairer:
             renamed = {export: new}
             edits += relinking_edits(self._fragments[export], renamed)
         uses = f", with {plural(len(edits) - 1, 'use')}" if len(edits) > 1 else ""
-        return _fix(finding, edits, f"{quoted(symbol.name)} is now {quoted(new)}{uses}", renamed)
+        fix = _fix(finding, edits, f"{quoted(symbol.name)} is now {quoted(new)}{uses}", renamed)
+        return fix and fix._replace(new_name=NewName(symbol.name, new, named_by(symbol, self._document)))
 
     # Statements
 

@@ -11,7 +11,9 @@ from vrmltool.lint.baseline import Baseline, Obsolete
 from vrmltool.lint.catalogue import with_known_codes
 from vrmltool.lint.findings import UNCHECKED
 from vrmltool.lint.habits import capped, grouped
+from vrmltool.lint.linked_names import LinkedNames
 from vrmltool.lint.one_file import CheckRequest, CheckResult, Fixing, check_file
+from vrmltool.lint.renaming import Renamed
 from vrmltool.lint.worklist import Worklist
 from vrmltool.loading import ReadOptions
 from vrmltool.settings import PROFILES, Settings, SettingsFinder, split_codes
@@ -102,8 +104,8 @@ def validate_paths(
             baseline_at(request.settings.baseline)
     new_baseline = options.new_baseline and _baseline_to_update(options.new_baseline, options.force)
 
-    _finish(run, options)
-    results = run.results.values()
+    relinked = _finish(run, options)
+    results = [*run.results.values(), *relinked]
     validation = Validation(
         len(run.requests),
         fixed=[change for each in results for change in each.fixed],
@@ -118,32 +120,72 @@ def validate_paths(
     return validation
 
 
-def _finish(run: Worklist, options: ValidateOptions) -> None:
+def _finish(run: Worklist, options: ValidateOptions) -> list[CheckResult]:
+    """Check every file of the run. Returns the results for the scripts and pages whose links have followed a fix."""
+
     def check_all(requests: Mapping[Path, CheckRequest]) -> dict[Path, CheckResult]:
         outcomes = run_each(check_file, list(requests.values()), options.processes, options.progress, "Validating")
         results = (outcome.result or CheckResult(problem=outcome.failure) for _, outcome in outcomes)
         return dict(zip(requests, results, strict=True))
 
+    relinked: list[CheckResult] = []
+    if options.fixing:  # Only the files that are pending at first are ever fixed.
+        relinked = _fix(run, check_all)
     while requests := run.pending():
-        results = check_all(requests)
-        _follow_fixes(requests, results, check_all)
-        run.record(results)
+        run.record(check_all(requests))
+    return relinked
 
 
-def _follow_fixes(requests: Mapping[Path, CheckRequest], results: dict[Path, CheckResult], check_all: CheckAll) -> None:
-    """Check again each file that links to a renamed node, or that has read a library which has since been fixed."""
-    if not (fixed := {real for real, result in results.items() if result.fixed}):
-        return
+def _fix(run: Worklist, check_all: CheckAll) -> list[CheckResult]:
+    """Fix the pending files, and return the results for the scripts and pages that have changed with them."""
+    # 1. Fix all but the illegal names, since what uses those can be judged only for the run as a whole.
+    requests = run.pending()
+    results = check_all({real: replace(request, defers_names=True) for real, request in requests.items()})
+    wanted = {real: result.wanted_names for real, result in results.items() if result.wanted_names}
+
+    # 2. Change each name whose uses can all follow.
+    names = LinkedNames(wanted, requests, run.settings_of) if wanted else None
+    if names:
+        requests |= {real: replace(requests[real], kept_names=kept) for real, kept in names.kept().items()}
+        _check_again({real: requests[real] for real in wanted}, results, check_all)
+
+    # 3. Make the links follow, in scripts and pages and then in worlds.
     renamed = {export: new for result in results.values() for export, new in result.renamed.items()}
-    is_written = requests[next(iter(fixed))].fixing is not Fixing.DIFF
-    changed = fixed if is_written else set()
+    relinked = names.follow(renamed) if names else []
+    _follow_fixes(requests, results, renamed, check_all)
+    run.record(results)
+    return relinked
+
+
+def _check_again(
+    requests: Mapping[Path, CheckRequest], results: dict[Path, CheckResult], check_all: CheckAll
+) -> set[Path]:
+    """Replace the results for these files, and return those that were written this time."""
+    written = set()
+    for real, result in check_all(requests).items():
+        if requests[real].fixing is Fixing.DIFF:  # The file is as it was, so the earlier fixes have been made anew.
+            results[real] = result
+        else:
+            results[real] = replace(result, fixed=results[real].fixed + result.fixed)
+            if result.fixed:
+                written.add(real)
+    return written
+
+
+def _follow_fixes(
+    requests: Mapping[Path, CheckRequest], results: dict[Path, CheckResult], renamed: Renamed, check_all: CheckAll
+) -> None:
+    """Check again each file that links to a renamed node, or that has read a library which has since been fixed."""
+    changed = {real for real, result in results.items() if result.fixed and requests[real].fixing is not Fixing.DIFF}
     affected = {real for real, result in results.items() if not result.imports.isdisjoint(renamed)}
     for _ in range(2):  # The files whose links have followed may be libraries in their turn.
-        affected |= {real for real, result in results.items() if any(each.real in changed for each in result.libraries)}
-        again = check_all({real: replace(requests[real], renamed=renamed) for real in requests if real in affected})
-        for real, result in again.items():
-            results[real] = replace(result, fixed=results[real].fixed * is_written + result.fixed)
-        changed, affected = {real for real, result in again.items() if result.fixed and is_written}, set()
+        for real, result in results.items():
+            if any(library.real in changed for library in result.libraries):
+                affected.add(real)
+        if not affected:
+            break
+        again = {real: replace(request, renamed=renamed) for real, request in requests.items() if real in affected}
+        changed, affected = _check_again(again, results, check_all), set()
 
 
 def _judge(run: Worklist, validation: Validation, baseline_at: Callable[[Path], Baseline], quiet: bool) -> None:

@@ -150,11 +150,14 @@ def write_stream(stream: BinaryIO, data: bytes, *, is_text: bool = False) -> Non
     stream.flush()
 
 
+def is_writable(path: Path) -> bool:
+    # The superuser may write anything, so the permission bits are looked at too.
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+
+
 def rewrite_input(path: Path, data: bytes, *, force: bool = False) -> None:
     """Change a file that the user asked to have changed. Raises CallError, also for one that is read-only."""
     with reporting_write_errors(path):
-        # The superuser may write anything, so the permission bits are looked at too.
-        is_writable = os.access(path, os.W_OK) and path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
-        if not (is_writable or force):
+        if not (is_writable(path) or force):
             raise CallError(f"{printable(str(path))} is read-only and is left as it is; --force rewrites it")
         rewrite(path, data)

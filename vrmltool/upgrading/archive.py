@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from vrmltool.diagnostics import CallError, Sink, WorldError, printable, quoted
 from vrmltool.diagnostics.catalogue.upgrading import NOT_COPIED
 from vrmltool.links.finding import Link, links_of, write_back
-from vrmltool.links.following import NewName
+from vrmltool.links.following import NewName, in_real_folder
 from vrmltool.links.inputs import files_read_by
 from vrmltool.links.linkers import kind_of
 from vrmltool.links.moving import leads_to_own_file, move_links, point_at, rebase, rename_fragment
@@ -158,7 +158,7 @@ class Archive:
             converted = [path for path, is_vrml in zip(self.worlds, verdicts, strict=True) if is_vrml]
             renamed = converted_names(converted, encoding.suffix, set(self._files).difference(converted))
         self._folders = _Folders(folder, output, options, encoding, renamed)
-        file_names = {path.resolve(): name for path, name in renamed.items() if not path.is_symlink()}
+        file_names = {in_real_folder(path): name for path, name in renamed.items()}
         resolver = Resolver([folder], site=folder)
         self._relinker = Relinker(self._files, resolver, options, file_names, encoding.spell_name)
         self.copied = 0

@@ -24,8 +24,8 @@ from vrmltool.upgrading.text import upgraded_tree
 class Relinker:
     """Knows the new names in the worlds among `files`, and the links to them. Nothing is read until it is needed.
 
-    `file_names` has the new name of each world that is written in another encoding, by its real path, and `spell` says
-    what that encoding makes of a name.
+    `file_names` has the new name of each world that is written in another encoding, by `in_real_folder`, and `spell`
+    says what that encoding makes of a name.
     """
 
     def __init__(
@@ -85,7 +85,8 @@ class Relinker:
             return None
         edits: set[Edit] = set()
         for url in linker.urls:
-            targets = self._graph.targets(linker, url.text)
+            find = self._graph.targets if url.text.startswith("#") else self._graph.files_at
+            targets = find(linker, url.text)
             choices = {self._edits(linker, url, world) for world in targets} - {()}
             if len(choices) == 1:
                 edits.update(*choices)
@@ -98,7 +99,7 @@ class Relinker:
         edits = []
         if world in self._file_names and not url.text.startswith("#"):
             edits.append(file_name_edit(url, world, self._file_names[world]))
-        if name := self.new_name(url.text, world):
+        if name := self.new_name(url.text, world.resolve()):
             edits.append(fragment_edit(url, linker.source.text, name))
         return tuple(edits)
 
