@@ -20,6 +20,14 @@ from vrmltool.source.options import ReadOptions
 TOKEN = re.compile(rb'"[^"]*"|[-\w.]+|.', re.DOTALL)
 ODD_VALUES = [each.encode() for each in (*NUMBERS, "NaN", "null", "[]", "{}", '"a"', "true", "1e300", "5123")]
 
+STRIPS_AND_EDGES = """element tristrips 1\nproperty list int int vertex_indices\nproperty int material_index
+element edge 1\nproperty int vertex1\nproperty int vertex2
+element material 1\nproperty uchar red\nproperty uchar green\nproperty uchar blue"""
+SMOOTHED_OBJ = """newmtl M\nKa 0.1 0.1 0.1\nKd 1 0 0\nd 0.5\nendmtl
+v 1000 0 0 1 0 0 1\nv 1001 0 0 0 1 0\nv 1000 1 0\nv 1000 0 1\nvt 0 1
+s 1\nf 1 2 3\nf 1 4 2\ns 0\nf 1 3 4\nusemtl M\nf 2/1 4/1 3/1\np 1 2
+"""
+
 
 @cache
 def seeds():
@@ -38,7 +46,10 @@ def seeds():
     return [
         *(("a.stl", each) for each in (files.TEXT_STL.encode(), files.binary_stl())),
         *(("a.ply", files.ply(form)) for form in ("ascii", "binary_little_endian")),
+        ("a.ply", files.square_ply(STRIPS_AND_EDGES, "9 0 1 3 2 -1 0 2 2 1 0\n0 2\n255 0 0").encode()),
         ("a.obj", files.OBJ.encode()),
+        ("a.obj", SMOOTHED_OBJ.encode()),
+        ("a.gltf", json.dumps(files.posed_gltf()).encode()),
         ("my parts.mtl", files.MTL.encode()),
         *[("a.gltf", json.dumps(model).encode())] * 3,
     ]

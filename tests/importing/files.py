@@ -91,6 +91,45 @@ def textured_gltf(uri=None, factor=(1, 1, 1, 1), **reference):
     )
 
 
+def with_accessor(model, rows, kind, dtype="<f4"):
+    """Add an accessor for these rows to a glTF model, and return its number."""
+    data = np.array(rows, dtype).tobytes()
+    model["buffers"].append({"uri": data_url(data), "byteLength": len(data)})
+    model["bufferViews"].append({"buffer": len(model["buffers"]) - 1, "byteLength": len(data)})
+    component = {"<f4": 5126, "u1": 5121}[dtype]
+    view = len(model["bufferViews"]) - 1
+    model["accessors"].append({"bufferView": view, "componentType": component, "count": len(rows), "type": kind})
+    return len(model["accessors"]) - 1
+
+
+def posed_gltf():
+    """The unit square. A morph target makes it 2 high, and its skin moves the top up by 4 and halves the whole."""
+    model = gltf()
+    mesh = model["meshes"][0]
+    attributes = mesh["primitives"][0]["attributes"]
+    attributes["JOINTS_0"] = with_accessor(model, [(0, 1, 9, 0)] * 4, "VEC4", "u1")
+    attributes["WEIGHTS_0"] = with_accessor(model, [(1, 0, 0, 0)] * 2 + [(0, 1, 0, 0)] * 2, "VEC4")
+    mesh["primitives"][0]["targets"] = [{"POSITION": with_accessor(model, SQUARE * (0, 2, 0), "VEC3")}]
+    mesh["weights"] = [0.5]
+    bound_at_one = np.eye(4)
+    bound_at_one[3, 1] = -1  # The columns come first.
+    inverses = with_accessor(model, [np.eye(4), bound_at_one], "MAT4")
+    model["skins"] = [{"joints": [0, 1], "inverseBindMatrices": inverses}]
+    model["nodes"] = [
+        {"scale": [0.5, 0.5, 0.5], "children": [1, 2]},
+        {"translation": [0, 5, 0]},
+        {"mesh": 0, "skin": 0, "translation": [7, 7, 7]},
+    ]
+    return model
+
+
+def square_ply(declarations, rows, vertex_values=""):
+    """A text PLY file of the unit square's vertices, with more in its header and its body."""
+    header = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+    vertices = "".join(f"{x} {y} {z} {vertex_values}\n" for x, y, z in SQUARE)
+    return f"{header}{declarations}\nend_header\n{vertices}{rows}\n"
+
+
 def save(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     content = json.dumps(content) if isinstance(content, dict) else content

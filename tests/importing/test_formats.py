@@ -55,14 +55,21 @@ def test_text_stl_keeps_its_solids_and_drops_a_face_without_area(tmp_path, way, 
 def test_binary_stl_is_welded_and_scaled(tmp_path):
     output = imported(save(tmp_path / "a.stl", files.binary_stl() + bytes(2)), "--unit", "0.5mm", "--up", "z")
     (shape,) = vrmltool.load(output).roots
-    assert shape.geometry.coord.point.tolist() == [[0, 0, 0], [0, 2, 0], [2, 0, 0], [2, 2, 0]]
+    assert shape.geometry.coord.point.tolist() == [[0, 0, 0], [2, 0, 0], [2, 2, 0], [0, 2, 0]]
 
 
-def test_stl_colours_count_only_with_their_mark(tmp_path):
-    attributes = (31 << 5, 1 << 15)
-    marked = imported(save(tmp_path / "a.stl", files.binary_stl(b"COLOR=\xff\0\0\xff", attributes)))
-    assert sorted(map(colours, vrmltool.parts(marked))) == [[[0, 1, 0, 1]], [[1, 0, 0, 1]]]
-    assert len(vrmltool.parts(imported(save(tmp_path / "a.stl", files.binary_stl(b"", attributes))))) == 1
+@pytest.mark.parametrize(
+    ("title", "attributes", "expected"),
+    [
+        (b"COLOR=\0\xff\0\xff", (31, 1 << 15), [[0, 1, 0, 1], [1, 0, 0, 1]]),  # Magics
+        (b"COLOR=\0\xff\0\x33", (0, 0), [[0, 1, 0, 0.2]]),
+        (b"", (1 << 15 | 31, 0), [[0, 0, 1, 1], [0.8, 0.8, 0.8, 1]]),  # VisCAM
+        (b"", (0x2020, 0x2020), [[0.8, 0.8, 0.8, 1]]),
+    ],
+)
+def test_stl_colours(tmp_path, title, attributes, expected):
+    output = imported(save(tmp_path / "a.stl", files.binary_stl(title, attributes)))
+    assert sorted(colours(part)[0] for part in vrmltool.parts(output)) == expected
 
 
 @pytest.mark.parametrize("way", WAYS_TO_SAVE)

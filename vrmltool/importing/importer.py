@@ -26,13 +26,13 @@ from vrmltool.source.writing import is_stream, packed_for
 from vrmltool.syntax.printing.printer import format_document
 from vrmltool.view.textures import Texture
 
-# For each suffix, the format's name, and the module of this package whose function `read` gives a Model.
+# For each suffix, the format's name, and the folder whose reader.py has a function `read` that gives a Model.
 READERS = {
     "stl": ("STL", "stl"),
     "ply": ("PLY", "ply"),
-    "obj": ("OBJ", "wavefront"),
-    "glb": ("glTF", "gltf.reader"),
-    "gltf": ("glTF", "gltf.reader"),
+    "obj": ("OBJ", "obj"),
+    "glb": ("glTF", "gltf"),
+    "gltf": ("glTF", "gltf"),
 }
 
 
@@ -45,8 +45,9 @@ def import_file(
     """
     if output.suffix[1:].lower() in (*FORMATS, *READERS):
         raise CallError(f"import writes VRML, so {quoted(output.name)} needs another suffix, such as .wrl")
-    given, parts = MeshInput(mesh, reading, sink), SettingsFinder().of(output).completing(parts)
-    writer = Writer(lambda: [mesh, *given.files.resolver.found], force=force)
+    mesh_file = MeshInput(mesh, reading, sink)
+    parts = SettingsFinder().of(output).completing(parts)
+    writer = Writer(lambda: [mesh, *mesh_file.files.resolver.found], force=force)
     images: dict[Output, bytes] = {}
 
     def image_texture(texture: Texture) -> tuple[str, dict[str, Any]]:
@@ -54,7 +55,7 @@ def import_file(
         images[Output(output.with_name(name), output.parent)] = data
         return "ImageTexture", {"url": (url_of(Path(name)),)}
 
-    text = _converted(given, parts, _pixel_texture if is_stream(output) else image_texture)
+    text = _converted(mesh_file, parts, _pixel_texture if is_stream(output) else image_texture)
     stored = packed_for(output, text)
     if not is_stream(output):
         writer.check([Output(output)])
@@ -68,21 +69,33 @@ def imported(mesh: Path, sink: Sink, reading: ReadOptions, parts: PartOptions) -
     return _converted(MeshInput(mesh, reading, sink), parts, _pixel_texture)
 
 
-def _converted(given: MeshInput, parts: PartOptions, texture_fields: TextureFields) -> bytes:
-    suffix = given.path.name.lower().removesuffix(".gz").rpartition(".")[2]
+def _converted(mesh_file: MeshInput, parts: PartOptions, texture_fields: TextureFields) -> bytes:
+    suffix = mesh_file.path.name.lower().removesuffix(".gz").rpartition(".")[2]
     if suffix not in READERS:
-        known = ", ".join(f".{each}" for each in READERS)
-        raise CallError(f"cannot tell a format from {quoted(given.path.name)}; the formats are {known}")
-    label, module = READERS[suffix]
-    read: Callable[[MeshInput], Model] = import_module(f"vrmltool.importing.{module}").read
-    with deep_recursion(given.limits), np.errstate(all="ignore"):
-        with given.parsing(label):
-            model = read(given)
-        if not (roots := NodeBuilder(given, model, parts, texture_fields).roots()):
-            raise given.damaged(f"this {label} file holds no geometry")
-        unit = f" One unit is {parts.unit:g} mm." if parts.unit else ""
-        roots[0].annotate().remarks.append(f"Imported from {given.path.name}.{unit}{' Z is up.' * parts.is_z_up}")
-        return format_document(to_document(Scene(roots), given.limits), given.limits).encode(errors="backslashreplace")
+        known = ", ".join(f".{known_suffix}" for known_suffix in READERS)
+        raise CallError(f"cannot tell a format from {quoted(mesh_file.path.name)}; the formats are {known}")
+    label, folder = READERS[suffix]
+    read: Callable[[MeshInput], Model] = import_module(f"vrmltool.importing.{folder}.reader").read
+    with deep_recursion(mesh_file.limits), np.errstate(all="ignore"):
+        with mesh_file.parsing(label):
+            model = read(mesh_file)
+        mesh_file.report_omitted_names()
+        roots = NodeBuilder(mesh_file, model, parts, texture_fields).roots()
+        if not roots:
+            raise mesh_file.damaged(f"this {label} file holds no geometry")
+        roots[0].annotate().remarks.append(_remark(mesh_file.path, parts))
+        document = to_document(Scene(roots), mesh_file.limits)
+        return format_document(document, mesh_file.limits).encode(errors="backslashreplace")
+
+
+def _remark(mesh: Path, parts: PartOptions) -> str:
+    """The comment at the top of the VRML file."""
+    remark = f"Imported from {mesh.name}."
+    if parts.unit:
+        remark += f" One unit is {parts.unit:g} mm."
+    if parts.is_z_up:
+        remark += " Z is up."
+    return remark
 
 
 def _pixel_texture(texture: Texture) -> tuple[str, dict[str, Any]]:

@@ -5,11 +5,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 
-from vrmltool.diagnostics import Place, Sink, WorldError, printable, quoted
-from vrmltool.diagnostics.catalogue.importing import BAD_MESH, NOT_IMPORTED
+from vrmltool.diagnostics import Place, Sink, WorldError, plural, printable, quoted
+from vrmltool.diagnostics.catalogue.importing import BAD_MESH, NOT_IMPORTED, SUSPECT_MESH
 from vrmltool.diagnostics.catalogue.reading import UNREADABLE_FILE, UNUSABLE_FILE
 from vrmltool.geometry.polygons import Polygons
 from vrmltool.loading.data_urls import DataUrl
@@ -27,6 +28,7 @@ from vrmltool.view.images import UnusableImage, open_image, pixels_of
 from vrmltool.view.textures import Texture
 
 LONGEST_CAUSE = 200
+MOST_NAMES = 20  # One message lists this many of the things that are left out.
 
 
 class MeshInput:
@@ -38,7 +40,8 @@ class MeshInput:
         self.files = Files(path, options)
         self._budget = Budget(options.limits)
         self._textures: dict[File, Texture | None] = {}
-        self._omitted: set[str] = set()
+        self._reported: set[str] = set()
+        self._omitted_names: dict[tuple[str, bool], dict[str, None]] = {}  # The names in order, by kind and `lost`.
         self._elements = 0
 
     def damaged(self, message: str, place: Place[Source] | None = None, hint: str | None = None) -> WorldError:
@@ -58,9 +61,40 @@ class MeshInput:
 
     def omit(self, message: str, *, lost: bool = False) -> None:
         """Report, once, something that the VRML file will lack."""
-        if message not in self._omitted:
-            self._omitted.add(message)
+        if message not in self._reported:
+            self._reported.add(message)
             self.sink.report(NOT_IMPORTED, self._new_place(), message, lost=lost)
+
+    def omit_named(self, kind: str, name: str, *, lost: bool = False) -> None:
+        """Note a thing that the VRML file will lack. `kind` is a plural, such as "properties of vertices"."""
+        self._omitted_names.setdefault((kind, lost), {})[name] = None
+
+    def report_omitted_names(self) -> None:
+        """Report what `omit_named` has noted, with one message for each kind."""
+        for (kind, lost), names in self._omitted_names.items():
+            listed = ", ".join(quoted(name) for name in list(names)[:MOST_NAMES])
+            if len(names) > MOST_NAMES:
+                listed += f" and {len(names) - MOST_NAMES:,} more"
+            self.omit(f"these {kind} are left out: {listed}", lost=lost)
+
+    def omit_tail(self, tail: bytes | memoryview, after: str) -> None:
+        """Report the bytes after the end of a file's data as a loss, unless they only pad it."""
+        if bytes(tail).strip(b"\0\x1a \t\r\n"):
+            self.omit(f"the file has {plural(len(tail), 'byte')} after {after}, which cannot be read", lost=True)
+
+    def omit_unused_vertices(self, vertex_count: int, index_arrays: list[Indices]) -> None:
+        """Report the vertices that none of the indices name."""
+        is_used = np.zeros(vertex_count, bool)
+        for indices in index_arrays:
+            is_used[indices] = True
+        if unused := vertex_count - int(is_used.sum()):
+            self.omit(f"vertices that no face or line uses are left out: {unused:,} of {vertex_count:,}")
+
+    def warn(self, message: str) -> None:
+        """Report, once, a fault of the file that does not keep it from being read."""
+        if message not in self._reported:
+            self._reported.add(message)
+            self.sink.report(SUSPECT_MESH, self._new_place(), message)
 
     def _new_place(self) -> Place[Source]:
         """The file as a whole. The sink keeps one diagnostic for each place, so each gets a Source of its own."""
@@ -68,8 +102,13 @@ class MeshInput:
 
     def count(self, elements: int) -> None:
         """Count triangles, segments or points before memory is spent on them."""
+        self.expect(elements)
         self._elements += elements
-        self.limits.check("triangles", self._elements, self.source.place(), "the number of triangles in the file")
+
+    def expect(self, elements: int) -> None:
+        """Refuse the file now if so many more triangles, segments or points would pass the limit."""
+        total = self._elements + elements
+        self.limits.check("triangles", total, self.source.place(), "the number of triangles in the file")
 
     def check_shapes(self, count: int) -> None:
         self.limits.check("shapes", count, self.source.place(), "the number of shapes")
@@ -100,16 +139,26 @@ class MeshInput:
         """Where a name leads from the file `base`, or from the mesh file."""
         return follow(self.files.resolver, url, Source(self.source.name, path=base) if base else self.source)
 
-    def find(self, name: str, base: Path | None = None) -> File | None:
-        """The file of materials or the image that a name leads to. A missing one is reported as a loss.
+    def look_for(self, name: str, base: Path | None = None) -> File | None:
+        """The file that a name leads to, as a path or as a URL. Nothing is reported.
 
         Exporters often write the path on their author's machine, so its last part is looked for too.
         """
-        tried = [self.follow(name, base)]
-        if not file_of(tried[0]) and (last := name.replace("\\", "/").rpartition("/")[2]) not in (name, ""):
-            tried.append(self.follow(last, base))
-        if not (file := file_of(tried[-1])):
-            report_missing(self.sink, self._new_place(), tried[:1], lost=True)
+        if name.startswith("data:"):
+            return file_of(self.follow(name, base))
+        last_part = name.replace("\\", "/").rpartition("/")[2]
+        for path in (name, last_part):
+            escaped = quote(path, safe="/\\:", errors="replace")  # In a path, # and % are plain characters.
+            file = file_of(self.follow(escaped, base)) or file_of(self.follow(path, base))
+            if path and file:
+                return file
+        return None
+
+    def find(self, name: str, base: Path | None = None) -> File | None:
+        """The file of materials or the image that a name leads to. A missing one is reported as a loss."""
+        file = self.look_for(name, base)
+        if not file:
+            report_missing(self.sink, self._new_place(), [self.follow(name, base)], lost=True)
         return file
 
     def texture(self, file: File | None) -> Texture | None:
@@ -141,6 +190,8 @@ class MeshInput:
         Returns each triangle's three positions in `corners`, and the number of its face.
         """
         self.count(len(corners) - 2 * len(sizes))
+        if len(corners) == 3 * len(sizes):
+            return np.arange(len(corners)).reshape(-1, 3), np.arange(len(sizes))
         node = new_node(VRML97["IndexedFaceSet"], {}, self.source)
         polygons = Polygons(points.astype(float), corners.astype(np.int32), sizes.astype(np.int32), node, self.limits)
         return polygons.by_corner(np.arange(len(corners))), polygons.by_face(np.arange(len(sizes)))[:, 0]

@@ -8,7 +8,14 @@ from vrmltool.schema import VRML97
 from vrmltool.view.looks import Look
 
 # Programs for STL, PLY and OBJ show both sides of a face, so many files rely on that.
-PLAIN = Look(True, VRML97["Material"].defaults["diffuseColor"], 1.0, mesh_colours=False, two_sided=True)
+PLAIN = Look(
+    lit=True,
+    colour=VRML97["Material"].defaults["diffuseColor"],
+    opacity=1.0,
+    mesh_colours=False,
+    two_sided=True,
+    ambient_intensity=VRML97["Material"].defaults["ambientIntensity"],
+)
 # These formats rarely have normals. Below this angle in radians, an edge is taken to lie on a curved surface.
 CREASE_ANGLE = 0.5
 

@@ -11,8 +11,8 @@ from vrmltool.exporting.spelling import plain_name
 from vrmltool.geometry import Topology
 from vrmltool.importing.inputs import MeshInput
 from vrmltool.importing.model import Group, Model, Surface
-from vrmltool.importing.tidying import COLOUR_DECIMALS, shortened, tidied, transformed
-from vrmltool.maths import Floats, Indices
+from vrmltool.importing.tidying import COLOUR_DECIMALS, SINGLE_DIGITS, is_far, shortened, tidied, transformed
+from vrmltool.maths import IDENTITY, Floats, Indices, box_of
 from vrmltool.part_options import PartOptions
 from vrmltool.scene import Node
 from vrmltool.scene.node import new_node
@@ -29,15 +29,19 @@ TextureFields = Callable[[Texture], tuple[str, dict[str, Any]]]
 
 
 def _node(kind: str, name: str | None = None, /, **values: Any) -> Node:
-    given = {field: value for field, value in values.items() if value is not None}
-    return new_node(VRML97[kind], given, name=plain_name(name)[:LONGEST_NAME] if name else None)
+    stated = {field: value for field, value in values.items() if value is not None}
+    return new_node(VRML97[kind], stated, name=plain_name(name)[:LONGEST_NAME] if name else None)
 
 
 class NodeBuilder:
-    def __init__(self, given: MeshInput, model: Model, parts: PartOptions, texture_fields: TextureFields) -> None:
-        self._given, self._model, self._texture_fields = given, model, texture_fields
+    def __init__(self, mesh_file: MeshInput, model: Model, parts: PartOptions, texture_fields: TextureFields) -> None:
+        self._mesh_file = mesh_file
+        self._model = model
+        self._texture_fields = texture_fields
         self._turns = model.is_y_up and parts.is_z_up
         self._scale = model.millimetres / parts.unit if parts.unit else 1.0
+        self._origin = _local_origin(model, self._scale)
+        self._is_visible = False
         self._points: dict[int, tuple[Floats, Floats]] = {}  # Each array with its scaled form, by the array's id.
         self._shapes: dict[Surface, list[tuple[Node | None, Node]]] = {}  # Each has an appearance and a geometry.
         self._appearances: dict[tuple[Look, str | None], Node] = {}
@@ -47,7 +51,13 @@ class NodeBuilder:
 
     def roots(self) -> list[Node]:
         """The root nodes. There are none if the model draws nothing."""
-        roots = [node for group in self._model.roots for node in self._group(group, None)]
+        roots = []
+        for group in self._model.roots:
+            roots += self._group(group, None)
+        if roots and not self._is_visible:
+            self._mesh_file.warn("every material of the file is fully transparent, so the model is invisible")
+        if roots and self._origin.any():
+            roots = [_node("Transform", translation=tuple(self._origin.tolist()), children=roots)]
         if roots and self._turns:
             roots = [_node("Transform", rotation=Y_TO_Z, children=roots)]
         if any("scale" in node.values for node in roots):  # KiCad takes a scale at the root to mean another unit.
@@ -66,19 +76,21 @@ class NodeBuilder:
         """
         fields: dict[str, Any] = {}
         if pending is not None or not np.linalg.det(group.matrix[:3, :3]) > 0:
-            pending = self._given.checked_points(group.matrix if pending is None else pending @ group.matrix)
+            pending = self._mesh_file.checked_points(group.matrix if pending is None else pending @ group.matrix)
         else:
             fields = decompose(group.matrix[:3, :3])
-            if (translation := self._given.checked_points(group.matrix[:3, 3] * self._scale)).any():
+            translation = self._mesh_file.checked_points(group.matrix[:3, 3] * self._scale)
+            if translation.any():
                 fields = {"translation": tidy_vector(translation, POSITION_DIGITS), **fields}
         children = []
         for surface in group.surfaces:
             if pending is not None:
-                self._given.count(len(surface.indices))
+                self._mesh_file.count(len(surface.indices))
                 surface = transformed(surface, pending)
-            children += [_node("Shape", appearance=look, geometry=geometry) for look, geometry in self._tidied(surface)]
+            for appearance, geometry in self._tidied(surface):
+                children.append(_node("Shape", appearance=appearance, geometry=geometry))
         self._shape_count += max(len(children), len(group.surfaces))
-        self._given.check_shapes(self._shape_count)
+        self._mesh_file.check_shapes(self._shape_count)
         for child in group.children:
             children += self._group(child, pending)
         if not children or not (group.name or fields):
@@ -90,69 +102,113 @@ class NodeBuilder:
     def _tidied(self, surface: Surface) -> list[tuple[Node | None, Node]]:
         if surface not in self._shapes and len(surface.indices):
             if id(surface.points) not in self._points:
-                scaled = self._given.checked_points(shortened(surface.points, self._scale))
-                self._points[id(surface.points)] = surface.points, scaled
-            pieces = tidied(replace(surface, points=self._points[id(surface.points)][1]))
-            self._shapes[surface] = [(self._appearance(each), _geometry(each)) for each in pieces]
+                scaled = self._mesh_file.checked_points(surface.points.astype(float) * self._scale)
+                self._points[id(surface.points)] = surface.points, shortened(scaled - self._origin)
+            _, points = self._points[id(surface.points)]
+            pieces = tidied(replace(surface, points=points), self._mesh_file.omit)
+            self._shapes[surface] = [(self._appearance(piece), _geometry(piece)) for piece in pieces]
         return self._shapes.get(surface, [])
 
     def _appearance(self, surface: Surface) -> Node | None:
         look = surface.look._replace(two_sided=False, texture_rows=NO_TEXTURE_TRANSFORM)
         has_faces = surface.indices.shape[1] == Topology.TRIANGLES
         if surface.colours:
-            if np.ptp(alphas := surface.colours.values[:, 3]):
-                self._given.omit("VRML has one transparency for each shape, so that of the vertices is averaged")
+            alphas = surface.colours.values[:, 3]
+            if np.ptp(alphas):
+                self._mesh_file.omit("VRML has one transparency for each shape, so that of the vertices is averaged")
             look = look._replace(opacity=float(alphas[surface.colours.indices].mean()))
+        self._is_visible |= look.opacity > 0
         if not (look.lit and has_faces):
             if has_faces and (surface.colours or look.texture):  # Only without a Material are these colours unlit.
+                if look.opacity < 1 and not (look.texture and look.texture.has_alpha):
+                    self._mesh_file.omit("the transparency of an unlit material with a texture or colours is left out")
                 texture = self._texture(look)
                 return texture and _node("Appearance", texture=texture)
             glow = tuple(np.minimum(np.add(look.colour, look.emissive), 1).tolist())
             look = look._replace(colour=BLACK, specular=BLACK, emissive=glow)
-        if (key := (look, surface.material_name)) not in self._appearances:
-            material, texture = _material(look), self._texture(look)
+        key = (look, surface.material_name)
+        if key not in self._appearances:
+            material = _material(look)
+            texture = self._texture(look)
             self._appearances[key] = _node("Appearance", surface.material_name, material=material, texture=texture)
         return self._appearances[key]
 
     def _texture(self, look: Look) -> Node | None:
         if look.texture is None:
             return None
-        if (key := (look.texture, look.repeats)) not in self._textures:
+        key = (look.texture, look.repeats)
+        if key not in self._textures:
             kind, values = self._texture_fields(look.texture)
             self._textures[key] = _node(kind, **values, repeatS=look.repeats[0], repeatT=look.repeats[1])
         return self._textures[key]
 
 
+def _local_origin(model: Model, scale: float) -> Floats:
+    """The point from which to measure the model's points, after scaling. It is 0 0 0 for all but distant models.
+
+    VRML's numbers have about seven digits, so a survey's coordinates such as 5412345.678 would lose their detail. Under
+    a Transform to a round point nearby, they are small and keep it.
+    """
+    arrays = {}
+    waiting = list(model.roots)
+    while waiting:
+        group = waiting.pop()
+        if not np.array_equal(group.matrix, IDENTITY):  # The file has local coordinates of its own.
+            return np.zeros(3)
+        waiting += group.children
+        for surface in group.surfaces:
+            if len(surface.indices):
+                arrays[id(surface.points)] = surface.points
+    if not arrays:
+        return np.zeros(3)
+    box = box_of(np.concatenate([box_of(points) for points in arrays.values()])).astype(float) * scale
+    size = np.ptp(box, axis=0).max()
+    if not (0 < size < math.inf and is_far(box)):
+        return np.zeros(3)
+    rounded_centre = box.mean(axis=0).round(-math.ceil(math.log10(size)))
+    return np.array([tidy(coordinate, SINGLE_DIGITS) for coordinate in rounded_centre.tolist()])
+
+
 def _material(look: Look) -> Node:
-    values: dict[str, Any] = {
+    fields: dict[str, Any] = {
         "diffuseColor": look.colour,
         "emissiveColor": look.emissive,
+        "ambientIntensity": look.ambient_intensity,
         "transparency": 1 - look.opacity,
-        **({"specularColor": look.specular, "shininess": look.shininess} if any(look.specular) else {}),
     }
-    rounded = {name: np.nan_to_num(value).clip(0, 1).round(COLOUR_DECIMALS).tolist() for name, value in values.items()}
-    return _node(
-        "Material", **{name: tuple(each) if isinstance(each, list) else each for name, each in rounded.items()}
-    )
+    if any(look.specular):
+        fields["specularColor"] = look.specular
+        fields["shininess"] = look.shininess
+    for name, value in fields.items():
+        rounded = np.nan_to_num(value).clip(0, 1).round(COLOUR_DECIMALS).tolist()
+        fields[name] = tuple(rounded) if isinstance(rounded, list) else rounded
+    return _node("Material", **fields)
 
 
 def _geometry(surface: Surface) -> Node:
-    points, indices, colours, normals = surface.points, surface.indices, surface.colours, surface.normals
-    if indices.shape[1] == Topology.POINTS:
+    colours = surface.colours
+    if surface.indices.shape[1] == Topology.POINTS:
+        coordinates = _node("Coordinate", point=surface.points[surface.indices[:, 0]])
         colour = colours and _node("Color", color=colours.values[colours.indices][:, 0, :3])
-        return _node("PointSet", coord=_node("Coordinate", point=points[indices[:, 0]]), color=colour)
-    values: dict[str, Any] = {"coord": _node("Coordinate", point=points), "coordIndex": _index_list(indices)}
+        return _node("PointSet", coord=coordinates, color=colour)
+    fields: dict[str, Any] = {}
+    fields["coord"] = _node("Coordinate", point=surface.points)
+    fields["coordIndex"] = _index_list(surface.indices)
     if colours:
-        values |= {"color": _node("Color", color=colours.values[:, :3]), "colorIndex": _index_list(colours.indices)}
-    if indices.shape[1] == Topology.LINES:
-        return _node("IndexedLineSet", **values)
-    if normals:
-        values |= {"normal": _node("Normal", vector=normals.values), "normalIndex": _index_list(normals.indices)}
+        fields["color"] = _node("Color", color=colours.values[:, :3])
+        fields["colorIndex"] = _index_list(colours.indices)
+    if surface.indices.shape[1] == Topology.LINES:
+        return _node("IndexedLineSet", **fields)
+    if surface.normals:
+        fields["normal"] = _node("Normal", vector=surface.normals.values)
+        fields["normalIndex"] = _index_list(surface.normals.indices)
     if surface.tex_coords:
-        values["texCoord"] = _node("TextureCoordinate", point=surface.tex_coords.values)
-    return _node("IndexedFaceSet", solid=not surface.look.two_sided, creaseAngle=surface.crease_angle, **values)
+        fields["texCoord"] = _node("TextureCoordinate", point=surface.tex_coords.values)
+    return _node("IndexedFaceSet", solid=not surface.look.two_sided, creaseAngle=surface.crease_angle, **fields)
 
 
 def _index_list(indices: Indices | None) -> Indices:
     assert indices is not None
-    return np.column_stack((indices, np.full(len(indices), -1))).astype(np.int32).ravel()
+    rows = np.full((len(indices), indices.shape[1] + 1), -1, np.int32)
+    rows[:, :-1] = indices
+    return rows.ravel()

@@ -13,6 +13,14 @@ NOT_IMPORTED = Code(
     "not-imported",
     Severity.WARNING,
     "Something in a mesh file is left out of the VRML file",
-    """`vrml import` takes the hierarchy, the geometry, the colours and one texture for each material; docs/import.md
-    lists the rest. Each kind of thing is reported once. The exit status is 1 only if geometry is missing.""",
+    """`vrml import` takes the hierarchy, the geometry, the colours and one texture for each material, and names
+    whatever else the file holds. Each kind of thing is reported once. The exit status is 1 only if it is geometry or a
+    texture, or is unknown and so may be geometry.""",
+)
+SUSPECT_MESH = Code(
+    "suspect-mesh",
+    Severity.WARNING,
+    "A mesh file is imported, but is faulty or probably not as it was meant",
+    """The file has a fault with one evident meaning, such as a wrong count of triangles or the name of a material that
+    it does not define, or all of it is fully transparent. Look at the result before you rely on it.""",
 )

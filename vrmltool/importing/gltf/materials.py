@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vrmltool.exporting.gltf.materials import CLAMP, DIELECTRIC, linear
-from vrmltool.importing.gltf.container import Container, Json
+from vrmltool.importing.gltf.container import Container
+from vrmltool.importing.gltf.unread import Json
 from vrmltool.importing.inputs import MeshInput
 from vrmltool.importing.model import PLAIN
 from vrmltool.loading.data_urls import DataUrl
@@ -19,7 +20,7 @@ from vrmltool.view.textures import Texture
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
 MIRRORED_REPEAT = 33648
-OTHER_TEXTURES = ("normalTexture", "occlusionTexture", "emissiveTexture", "metallicRoughnessTexture")
+NEAREST = 9728
 
 
 class Material(NamedTuple):
@@ -41,8 +42,9 @@ def _colour(linear_rgb: ArrayLike) -> Colour:
 
 
 class Materials:
-    def __init__(self, given: MeshInput, container: Container) -> None:
-        self._given, self._container = given, container
+    def __init__(self, mesh_file: MeshInput, container: Container) -> None:
+        self._mesh_file = mesh_file
+        self._container = container
         self._materials: dict[int | None, Material] = {None: Material(PLAIN._replace(two_sided=False))}
         self._images: dict[int, Texture | None] = {}
         self._textures: dict[tuple[Texture, tuple[float, ...], str, float], Texture] = {}
@@ -53,28 +55,28 @@ class Materials:
         return self._materials[index]
 
     def _material(self, entry: Json) -> Material:
-        extensions, surface = entry.get("extensions", {}), entry.get("pbrMetallicRoughness", {})
-        if (older := extensions.get("KHR_materials_pbrSpecularGlossiness")) and not surface:
-            surface = {
-                "baseColorFactor": older.get("diffuseFactor", WHITE),
-                "baseColorTexture": older.get("diffuseTexture"),
-            }
-        if any(name in entry or name in surface for name in OTHER_TEXTURES):
-            self._given.omit("VRML has one texture for each shape, so only the base colour is taken from a material")
-        *rgb, alpha = (clamp(float(each)) for each in surface.get("baseColorFactor", WHITE))
-        mode, cutoff = entry.get("alphaMode", "OPAQUE"), float(entry.get("alphaCutoff", 0.5))
+        extensions = entry.get("extensions", Json())
+        surface = entry.get("pbrMetallicRoughness", Json())
+        if not surface and (older := extensions.get("KHR_materials_pbrSpecularGlossiness")):
+            surface = Json()
+            surface["baseColorFactor"] = older.get("diffuseFactor", WHITE)
+            surface["baseColorTexture"] = older.get("diffuseTexture")
+        *rgb, alpha = (clamp(float(channel)) for channel in surface.get("baseColorFactor", WHITE))
+        mode = entry.get("alphaMode", "OPAQUE")
+        cutoff = float(entry.get("alphaCutoff", 0.5))
         factor = (*rgb, 1.0 if mode == "OPAQUE" else alpha)
-        specular, shininess = _highlight(surface, extensions.get("KHR_materials_specular", {}), rgb)
-        look = Look(
-            lit="KHR_materials_unlit" not in extensions,
+        specular, shininess = _highlight(surface, extensions.get("KHR_materials_specular", Json()), rgb)
+        look = PLAIN._replace(
+            lit=extensions.get("KHR_materials_unlit") is None,
             colour=_colour(rgb),
             opacity=float(alpha >= cutoff) if mode == "MASK" else factor[3],
-            mesh_colours=False,
             two_sided=bool(entry.get("doubleSided")),
             specular=specular,
             shininess=shininess,
-            emissive=BLACK if "emissiveTexture" in entry else _colour(entry.get("emissiveFactor", BLACK)),
         )
+        if "emissiveTexture" not in entry:  # Without its texture, the factor would make the whole surface glow.
+            strength = extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
+            look = look._replace(emissive=_colour(np.multiply(entry.get("emissiveFactor", BLACK), strength)))
         material = Material(look, entry.get("name"), factor, mode == "OPAQUE")
         reference = surface.get("baseColorTexture")
         return self._textured(material, reference, mode, cutoff) if reference else material
@@ -82,21 +84,26 @@ class Materials:
     def _textured(self, material: Material, reference: Json, mode: str, cutoff: float) -> Material:
         entry = self._container.entry("textures", reference["index"])
         if "source" not in entry:
-            self._given.omit("a texture is neither PNG nor JPEG, and is left out", lost=True)
-        if "source" not in entry or not (image := self._image(entry["source"])):
+            self._mesh_file.omit("a texture is neither PNG nor JPEG, and is left out", lost=True)
             return material
-        sampler = self._container.entry("samplers", entry["sampler"]) if "sampler" in entry else {}
-        if MIRRORED_REPEAT in (wraps := (sampler.get("wrapS"), sampler.get("wrapT"))):
-            self._given.omit("VRML cannot mirror a texture at each repeat, so it is plainly repeated")
+        image = self._image(entry["source"])
+        if not image:
+            return material
+        sampler = self._container.entry("samplers", entry["sampler"]) if "sampler" in entry else Json()
+        wraps = (sampler.get("wrapS"), sampler.get("wrapT"))
+        if MIRRORED_REPEAT in wraps:
+            self._mesh_file.omit("VRML cannot mirror a texture at each repeat, so it is plainly repeated")
+        if sampler.get("magFilter") == NEAREST:
+            self._mesh_file.omit("VRML cannot ask for a texture's pixels to have sharp edges, so they are blended")
+
         transform = reference.get("extensions", {}).get("KHR_texture_transform", {})
-        (x, y), (s, t), angle = (
-            transform.get("offset", (0, 0)),
-            transform.get("scale", (1, 1)),
-            transform.get("rotation", 0),
-        )
+        x, y = transform.get("offset", (0, 0))
+        s, t = transform.get("scale", (1, 1))
+        angle = transform.get("rotation", 0)
         # glTF's second coordinate runs downwards, so the second row also turns it over.
         rows = (s * cos(angle), t * sin(angle), x, s * sin(angle), -t * cos(angle), 1 - y)
-        if (key := (image, material.factor, mode, cutoff)) not in self._textures:
+        key = (image, material.factor, mode, cutoff)
+        if key not in self._textures:
             self._textures[key] = self._multiplied(*key)
         look = material.look._replace(
             texture=self._textures[key],
@@ -107,12 +114,13 @@ class Materials:
 
     def _image(self, index: int) -> Texture | None:
         if index not in self._images:
-            entry, given = self._container.entry("images", index), self._given
+            entry = self._container.entry("images", index)
             if "uri" in entry:
-                self._images[index] = given.texture(given.find(entry["uri"]))
+                file = self._mesh_file.find(entry["uri"])
             else:
                 encoded = base64.b64encode(self._container.view(entry["bufferView"])).decode()
-                self._images[index] = given.texture(DataUrl(f"data:;base64,{encoded}", given.source))
+                file = DataUrl(f"data:;base64,{encoded}", self._mesh_file.source)
+            self._images[index] = self._mesh_file.texture(file)
         return self._images[index]
 
     def _multiplied(self, image: Texture, factor: tuple[float, ...], mode: str, cutoff: float) -> Texture:
@@ -120,19 +128,27 @@ class Materials:
         is_tinted = image.has_colour and factor[:3] != WHITE[:3]
         if not (is_tinted or image.has_alpha):
             return image
-        self._given.spend_pixels(image.pixels[:, :, 0].size)
-        channels, levels = list(image.pixels.transpose(2, 0, 1)), np.arange(256) / 255
-        tables: list[Floats] = [srgb(linear(levels) * each) for each in factor[:3]] if image.has_colour else [levels]
-        if image.has_alpha and mode != "OPAQUE":
-            tables.append((levels * factor[3] >= cutoff) * 1.0 if mode == "MASK" else levels * factor[3])
-        scaled = [np.rint(table * 255).astype(np.uint8)[each] for table, each in zip(tables, channels, strict=False)]
-        return replace(image, pixels=np.dstack(scaled))
+        self._mesh_file.spend_pixels(image.pixels[:, :, 0].size)
+        # Each channel that is kept gets a table of what its 256 levels become.
+        levels = np.arange(256) / 255
+        tables: list[Floats] = [levels]
+        if image.has_colour:
+            tables = [srgb(linear(levels) * share) for share in factor[:3]]
+        if image.has_alpha and mode == "MASK":
+            tables.append((levels * factor[3] >= cutoff).astype(float))
+        elif image.has_alpha and mode != "OPAQUE":
+            tables.append(levels * factor[3])
+        channels = []
+        for number, table in enumerate(tables):
+            channels.append(np.rint(table * 255).astype(np.uint8)[image.pixels[:, :, number]])
+        return replace(image, pixels=np.dstack(channels))
 
 
 def _highlight(surface: Json, extension: Json, base: list[float]) -> tuple[Colour, float]:
     """The specular colour and the shininess whose highlight has the width and the height of glTF's."""
     spread = max(clamp(surface.get("roughnessFactor", 1)) ** 4, 2 / (HIGHEST_EXPONENT + 2))
-    metallic, exponent = clamp(surface.get("metallicFactor", 1)), 2 / spread - 2
+    exponent = 2 / spread - 2
+    metallic = clamp(surface.get("metallicFactor", 1))
     tint = np.array(extension.get("specularColorFactor", WHITE[:3]), float) * extension.get("specularFactor", 1)
     peak = (DIELECTRIC * tint * (1 - metallic) + np.array(base) * metallic) / (4 * spread)
     # With a lower exponent, VRML's highlight would whiten the whole surface.

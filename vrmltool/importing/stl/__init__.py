@@ -1,0 +1,1 @@
+"""Reads STL, binary or text."""
