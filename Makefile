@@ -102,7 +102,7 @@ opengl:
 	@scripts/system-packages libegl1 libgl1 libgl1-mesa-dri
 
 peers:
-	@scripts/system-packages view3dscene python3-pivy xvfb xauth time chromium npm
+	@scripts/system-packages assimp-utils view3dscene python3-pivy xvfb xauth time chromium npm
 
 build/gltf:
 	@command -v npm >/dev/null || scripts/system-packages npm

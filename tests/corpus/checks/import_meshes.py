@@ -22,6 +22,7 @@ from tests.support import vrml
 SUFFIXES = (".obj", ".ply", ".stl", ".gltf", ".glb")
 COLOUR_TOLERANCE = 3 / 255  # trimesh keeps glTF's linear colours in eight bits.
 GREY = (0.8, 0.8, 0.8)  # VRML's colour for a face that the file gives none.
+UNNAMED = (None, "material", "DefaultMaterial")  # assimp makes these up for faces that have no material.
 POSES = ("morph targets", "a skinned mesh")
 
 
@@ -46,7 +47,9 @@ def face_colours(mesh, is_linear):
         columns, rows = (visual.uv[mesh.faces].mean(axis=1) % 1 * image.size).astype(int).T
         return pixels[rows % image.height, columns % image.width]
     if (material.main_color == trimesh.visual.color.DEFAULT_COLOR).all():
-        return GREY
+        # The file states no colour. For a glTF material of its own, the default is white.
+        is_own = isinstance(material, trimesh.visual.material.PBRMaterial) and material.name not in UNNAMED
+        return (1, 1, 1) if is_own else GREY
     factor = material.main_color[:3] / 255
     if "color" in visual.vertex_attributes:
         colours = trimesh.visual.to_rgba(visual.vertex_attributes["color"])
