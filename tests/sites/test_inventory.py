@@ -113,3 +113,12 @@ def test_a_url_in_a_library_may_be_relative_to_the_world_that_uses_it(tmp_path):
     write_world(tmp_path / "a.wrl", 'EXTERNPROTO Bell [ ] "lib/bell.wrl" Bell { }')
     (tmp_path / "ring.wav").touch()
     assert (inventory(tmp_path)["missing"], inventory(tmp_path)["unused"]) == ([], [])
+
+
+def test_a_page_names_what_any_plug_in_or_a_refresh_would_load(tmp_path):
+    write_world(tmp_path / "a.wrl", "Group {}")
+    for name in ("first.gif", "second.gif", "third.gif"):
+        (tmp_path / name).touch()
+    page = '<IMG LOWSRC=first.gif><meta content="1; url=second.gif"><!-- <img src=third.gif> -->'
+    (tmp_path / "index.html").write_text(page)
+    assert inventory(tmp_path)["unused"] == ["third.gif"]

@@ -1,6 +1,8 @@
-"""The URLs in a syntax tree.
+"""The URLs in worlds, scripts and HTML pages.
 
-It takes a tree of any dialect. `finding` gives its URLs, `moving` keeps them valid when the file moves or its nodes are
-renamed, and `inputs` follows them to all the files that a run reads. Only the strings that hold URLs are ever changed.
-No nodes are built, so it is cheap enough to run over a whole site.
+`finding` gives the URLs of a syntax tree of any dialect, `scripts` those of a program and `pages` those of a page.
+`moving` keeps a tree's URLs valid when the file moves or its nodes are renamed, and `inputs` follows them to all the
+files that a run reads. `following` takes a new name to the other files that link to it, which `linkers` reads, and
+names the uses that cannot follow, which `name_uses` finds. Only the strings that hold URLs are ever changed. No nodes
+are built, so it is cheap enough to run over a whole site.
 """

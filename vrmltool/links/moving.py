@@ -29,6 +29,15 @@ def follow_renaming(document: tree.Document, renamed: Mapping[tuple[Source, str]
     write_back(links)
 
 
+def follow_into_files(document: tree.Document, resolver: Resolver, renamed: Mapping[Path, Mapping[str, str]]) -> None:
+    """Make each `#name` that leads into another file follow `renamed`, the new names by real path and old name."""
+    links = links_of(document) if renamed else []
+    for link in links:
+        if "#" in link.url and (file := resolver.resolve(link.url, link.file.path).path):
+            rename_fragment(link, renamed.get(file.resolve(), {}))
+    write_back(links)
+
+
 def rename_fragment(link: Link, renamed: Mapping[str, str]) -> None:
     address, _, fragment = link.url.strip().partition("#")
     if new := renamed.get(fragment) or renamed.get(unquote(fragment)):

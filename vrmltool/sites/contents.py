@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from html.parser import HTMLParser
 from pathlib import Path
 from typing import NamedTuple
 
 from vrmltool.diagnostics import Sink
 from vrmltool.links.finding import links_of
+from vrmltool.links.pages import parts_of_page
 from vrmltool.links.passages import Passage
 from vrmltool.links.scripts import urls_in_script
+from vrmltool.scene.writer import legal_name
 from vrmltool.schema import Dialect, Resource, Trait, types_with
 from vrmltool.schema.extensions import EXTENSION_NODES
 from vrmltool.scripting.programs import is_inline, is_java, language_of
@@ -24,7 +25,6 @@ from vrmltool.upgrading.vrml1.info import TITLE_NAME
 
 CAMERAS = {*types_with(Trait.VIEWPOINT), "PerspectiveCamera", "OrthographicCamera"}
 SURROUNDINGS = types_with(Trait.BINDABLE, Trait.LIGHT)
-HTML_URL_ATTRIBUTES = {"href", "src", "background", "data", "value"}
 DATA_URL = re.compile(r"\s*data:", re.IGNORECASE)
 
 
@@ -52,6 +52,7 @@ class Contents:
     has_viewpoint: bool = False
     is_avatar: bool = False  # Whether it is an instance of blaxxun's Avatar PROTO and no more.
     syntax_errors: int = 0
+    has_illegal_names: bool = False  # Whether an upgrade has to rename a node or a PROTO.
 
 
 def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
@@ -67,6 +68,7 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         ]
     items = list(_outline(document.items))
     protos = {item.name for item in items if isinstance(item, tree.Proto)}
+    names = (item.name for item in items if isinstance(item, tree.Node | tree.Proto))
     roots = [item for item in document.items if isinstance(item, tree.Node) and item.type != "WorldInfo"]
     scripts = (item for item in items if isinstance(item, tree.Node) and item.type == "Script")
     return Contents(
@@ -79,6 +81,7 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         has_viewpoint=not CAMERAS.isdisjoint(document.vocabulary),
         is_avatar=[each.type for each in roots if each.type not in SURROUNDINGS] == ["Avatar"],
         syntax_errors=errors,
+        has_illegal_names=any(name and legal_name(name) != name for name in names),
     )
 
 
@@ -126,15 +129,6 @@ def read_script(path: Path, options: ReadOptions) -> Contents:
 
 def read_page(path: Path, options: ReadOptions) -> Contents:
     """What an HTML page embeds and links to. Raises WorldError if the file cannot be read."""
-    parser = _PageParser()
-    parser.feed(read_input(path, options).text.replace("<![", "<! ["))  # Older Pythons raise at a stray `<![`.
-    return Contents(parser.references)
-
-
-class _PageParser(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.references: list[Reference] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.references += [Reference(url, Resource.PAGE) for name, url in attrs if url and name in HTML_URL_ATTRIBUTES]
+    source = read_input(path, options)
+    urls = [url for url in parts_of_page(source.text).urls if not url.text.startswith("#")]
+    return Contents([Reference(url.text, Resource.PAGE, source.line_number(url.span[0])) for url in urls])

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from vrmltool.diagnostics import Diagnostic, Sink
+from vrmltool.links.linkers import Kind
 from vrmltool.schema import Resource
 from vrmltool.scripting.programs import SCRIPT_SUFFIXES
 from vrmltool.sites.contents import Contents, Reference, read_page, read_script, read_world
@@ -26,14 +27,6 @@ class Role(StrEnum):
     ENTRY = "entry"  # A visitor opens it.
     INLINED = "inlined"
     LIBRARY = "library"
-
-
-class Kind(StrEnum):
-    """The kinds of file that can name others."""
-
-    WORLD = "world"
-    SCRIPT = "script"
-    PAGE = "page"
 
 
 class Followed(NamedTuple):
