@@ -6,12 +6,16 @@ from tests.support import vrml, write_world
 
 
 class Both:
-    def __init__(self, folder, text):
+    def __init__(self, folder, text, *, left=None):
+        """`left` is part of the reason for which the upgrade has to leave a fault, and so be invalid."""
         self.original, self.upgraded = write_world(folder / "a.wrl", text), folder / "b.wrl"
         self.upgrade = vrml("upgrade", self.original, "-o", self.upgraded)
         self.text = self.upgraded.read_text()
         found = json.loads(vrml("validate", self.upgraded, "--format", "json").stdout)["diagnostics"]
-        assert [each["message"] for each in found if each["severity"] == "error"] == [], self.text
+        if left:
+            assert "not-repaired" in self.upgrade.stderr and left in self.upgrade.stderr, self.upgrade.stderr
+        else:
+            assert [each["message"] for each in found if each["severity"] == "error"] == [], self.text
         assert vrml("upgrade", self.upgraded).stdout.split() == self.text.split()
 
     def _same(self, command, *options):

@@ -5,7 +5,6 @@ makes in the tree, here made in the text, so that no other byte changes.
 """
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
@@ -26,6 +25,7 @@ from vrmltool.source.text import LINE_END
 from vrmltool.syntax import tree
 from vrmltool.syntax.patterns import COMMENT, FORBIDDEN_IN_VRML1_NAME
 from vrmltool.syntax.positions import enclosing
+from vrmltool.upgrading.moves import Definitions, movable_protos
 
 REST_OF_LINE = re.compile(rf"[ \t,]*+({COMMENT})?(?=[\r\n]|\Z)")
 INDENT_REACH = 2000
@@ -83,6 +83,8 @@ class _Repairer:
         symbol = self._by_start.get(finding.place.start)
         if symbol is None or (new := self._new_names.get(symbol.name)) is None:
             return None
+        if symbol.namespace is Namespace.TYPE and self._survey.script_reach.may_create(symbol.name):
+            return None
         edits, renamed = renaming_edits(symbol, new), {}
         if (export := export_of(symbol, self._document)) and export not in self._followed:
             self._followed.add(export)  # Where a name is defined twice, the first fix takes the links.
@@ -114,25 +116,15 @@ class _Repairer:
         return _fix(finding, edits, f"the ROUTE now stands at the end of the {'PROTO' if proto else 'file'}")
 
     @cached_property
-    def _definitions(self) -> dict[tuple[tree.Item | None, str], list[int]]:
-        """Where each name is defined for a node, by the PROTO whose scope that is in."""
-        scopes = self._survey.source_scopes
-        protos = {kind.body: kind.syntax for scope in scopes for kind in scope.prototypes if kind.body}
-        found: dict[tuple[tree.Item | None, str], list[int]] = defaultdict(list)
-        for scope in scopes:
-            for node in scope.nodes:
-                if node.name and node.syntax:
-                    found[protos.get(scope), node.name].append(node.syntax.start)
-        return found
+    def _definitions(self) -> Definitions:
+        return Definitions(self._survey.source_scopes)
 
     def _route_moved(self, path: list[tree.Item], after: int) -> list[Edit]:
-        """No edits if a name would then mean another node. Ahead of every DEF, it means the last one."""
+        """No edits if a name would then mean another node."""
         route = path[-1]
         assert isinstance(route, tree.Route)
-        for end in (route.from_node, route.to_node):
-            starts = self._definitions.get((_innermost_proto(path), end.text), [])
-            if len({bisect_left(starts, offset) or len(starts) for offset in (route.start, after)}) > 1:
-                return []
+        if not self._definitions.route_may_move(route, _innermost_proto(path), after):
+            return []
         lines, rest = self._own_lines(route), REST_OF_LINE.match(self._text, after)
         if lines and rest:
             return [Edit(*lines, ""), Edit(rest.end(), rest.end(), self._text[slice(*lines)])]
@@ -144,7 +136,7 @@ class _Repairer:
     def _proto_moved(self, proto: tree.Proto | tree.ExternProto, field: tree.Field) -> list[Edit]:
         assert isinstance(field.value, tree.List)
         if field not in self._movable:
-            self._movable[field] = _movable_protos(field.value)
+            self._movable[field] = movable_protos(field.value)
         if proto not in self._movable[field]:
             return []
         lines, before = self._own_lines(proto), self._end_of_previous_line(field.start)
@@ -217,23 +209,6 @@ class _Repairer:
                     found[held.syntax].add(name)
                     found[held.name].add(name)
         return self._held[node]
-
-
-def _movable_protos(values: tree.List) -> set[tree.Item]:
-    """Those that would pass neither a declaration which they may need, nor a node that would become their instance."""
-    movable: set[tree.Item] = set()
-    used: set[str] = set()
-    for item in values.items:
-        if isinstance(item, tree.PROTOTYPES):
-            if item.name in used:
-                break
-            movable.add(item)
-            continue
-        inside = tree.walk([item])
-        if any(isinstance(each, tree.PROTOTYPES) for each in inside):
-            break
-        used.update(each.type for each in inside if isinstance(each, tree.Node))
-    return movable
 
 
 def _innermost_proto(path: list[tree.Item]) -> tree.Proto | None:

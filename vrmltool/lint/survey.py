@@ -19,6 +19,7 @@ from vrmltool.source.files import Files
 from vrmltool.source.text import Source
 from vrmltool.syntax import tree
 from vrmltool.syntax.numbers import chunks, spellings, words
+from vrmltool.upgrading.script_reach import ScriptReach
 
 MOST_VALUES_REVISITED = 4_000_000
 OTHERS = re.compile(r"(?:\(the first of ([\d,]+) such[^']*\)|neither \w+ ([\d,]+) others? in this field)\Z")
@@ -142,6 +143,19 @@ class Survey:
             if not is_built_in(kind):
                 holders += [node for node in nodes if node.inner is None]
         return {held for holder in holders for held in holder.held()}
+
+    @cached_property
+    def script_reach(self) -> ScriptReach:
+        """What Scripts may read. A fix that writes down another value than was read has to ask it first."""
+        return ScriptReach(self.scene)
+
+    def may_respell(self, node: Node, field: str) -> bool:
+        """Whether a fix may write another value that is drawn alike. A Script that read it could tell them apart."""
+        is_passed_in = node.notes is not None and field in node.notes.origins
+        reach = self.script_reach
+        if is_passed_in and reach.has_scripts:  # Through IS, the value may also be given to a Script.
+            return False
+        return not reach.may_use(node, field)
 
     @cached_property
     def routed_fields(self) -> dict[Node, set[str]]:

@@ -8,7 +8,7 @@ from vrmltool.diagnostics import WorldError, printable
 from vrmltool.diagnostics.catalogue.scene import ADDED_TYPE
 from vrmltool.scene.interfaces import counterpart
 from vrmltool.scene.node import InterfaceRoute, Node, Origin, Prototype, Scene, new_node, reachable
-from vrmltool.schema import FieldSpec
+from vrmltool.schema import Access, FieldSpec
 from vrmltool.source.budget import Budget, Quantity
 from vrmltool.syntax import tree
 
@@ -155,7 +155,8 @@ def _connect(
 def _declared_as(instance: Node, definition: Prototype) -> dict[str, list[FieldSpec]]:
     """For each field of the definition, the fields of the instance's type that stand for it.
 
-    They differ only for an EXTERNPROTO, which may declare an exposedField as an eventIn and an eventOut.
+    They differ only for an EXTERNPROTO, which may declare an exposedField as an eventIn and an eventOut, or declare
+    as an exposedField what `upgrade` has split into a field and those two events.
     """
     if instance.kind is definition:
         return {name: [spec] for name, spec in definition.fields.items()}
@@ -163,6 +164,11 @@ def _declared_as(instance: Node, definition: Prototype) -> dict[str, list[FieldS
     for declared in instance.kind.fields.values():
         if (defined := counterpart(declared, definition)) and defined.type is declared.type:
             declared_as.setdefault(defined.name, []).append(declared)
+            if declared.access is Access.EXPOSED and defined.access is Access.FIELD:
+                for name in (f"set_{declared.name}", f"{declared.name}_changed"):
+                    event = definition.fields.get(name)
+                    if event and event.type is declared.type and name not in instance.kind.fields:
+                        declared_as.setdefault(name, []).append(declared)
     return declared_as
 
 

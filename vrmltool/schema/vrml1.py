@@ -43,6 +43,12 @@ CHILDREN = field(MFNode, "children")
 JUSTIFY = {"LEFT": "BEGIN", "CENTER": "MIDDLE", "RIGHT": "END"}  # VRML97's name for each justification.
 
 
+def meant_choice(word: str) -> str:
+    """Return the string that VRML97 has for one such as "bold" or "CENTER", if it is one of a few fixed ones."""
+    capitals = word.upper().replace(" ", "")
+    return JUSTIFY.get(capitals, capitals)
+
+
 def node(name: str, *fields: FieldSpec) -> NodeType:
     return NodeType(name, CHILD, *fields)
 

@@ -30,7 +30,7 @@ NOT_OCTAL = re.compile(r"[-+]?0[0-7]*[89]\d*")
 # Fixed-width output leaves no space before a sign or a point; a C suffix is another common slip.
 FUSED = re.compile(r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?(?=[-+]|\.\d|[fF]?\Z)")
 # In `1.0001.000`, nothing says where the first number ends. In `.5.25`, the writer left out each leading zero.
-AMBIGUOUSLY_FUSED = re.compile(r"\d\.\d{2,}\.")
+DIGITS_BETWEEN_POINTS = re.compile(r"(?<=\d\.)\d{2,}(?=\.)")
 # Before 2.3, numpy reads an integer that it cannot parse as a float, and then casts it.
 LOADTXT_CASTS = np.lib.NumpyVersion(np.__version__) < "2.3.0"
 NOT_INT32 = re.compile(rb"[^-+0-9 ]|[0-9]{10}")
@@ -139,6 +139,20 @@ def _has_leading_zero(line: bytes) -> bool:
     return bool(((digits[1:-1] == 0) & (digits[:-2] > 9) & (digits[2:] <= 9)).any())
 
 
+def _is_ambiguous(spelling: str) -> bool:
+    """Whether numbers that have run together could be parted in ways that give different values.
+
+    In `2.5000.000`, the grammar parts them before the second point, and fixed-width columns after three decimals.
+    Both give 2.5 and 0, since only zeros lie between.
+    """
+    decimals = len(spelling.rpartition(".")[2])
+    for digits in DIGITS_BETWEEN_POINTS.findall(spelling):
+        doubtful = digits[decimals:] or digits
+        if doubtful.strip("0"):
+            return True
+    return False
+
+
 def _convert_one(match: re.Match[str], expected: NumberFormat, bad: BadNumbers) -> list[float]:
     """The slow path for one spelling, which may turn out to be several numbers with no space between them."""
     spelling = match.group()
@@ -163,7 +177,7 @@ def _convert_one(match: re.Match[str], expected: NumberFormat, bad: BadNumbers) 
     if not bad.count:
         bad.start, bad.spelling = match.start(), spelling
     bad.count += 1
-    parts = FUSED.findall(spelling) if len(spelling) < 200 and not AMBIGUOUSLY_FUSED.search(spelling) else []
+    parts = FUSED.findall(spelling) if len(spelling) < 200 and not _is_ambiguous(spelling) else []
     meant = [float(part) for part in parts] if "".join(parts) == spelling.rstrip("fF") else []
     if meant and all(low <= each <= expected.high and (each.is_integer() or not expected.integer) for each in meant):
         if bad.count <= MOST_EDITS:

@@ -1,12 +1,18 @@
 """Comments that an upgrade adds beside what it has changed. They go by offsets, as the author's own comments do."""
 
-from vrmltool.diagnostics import printable
-from vrmltool.source.text import LINE_END
+from vrmltool.diagnostics import Place, Sink, printable
+from vrmltool.diagnostics.catalogue.upgrading import NOT_REPAIRED
+from vrmltool.source.text import LINE_END, Source
 from vrmltool.syntax import tree
 
 
 def remark(document: tree.Document, offset: int, message: str) -> None:
     document.added_comments.append(tree.Word(f"# upgrade: {printable(message)}", offset, offset))
+
+
+def report_unrepaired(sink: Sink, place: Place[Source], what: str, why: str) -> None:
+    """Say that a fault stays. It gets no comment, because the text is still the author's."""
+    sink.report(NOT_REPAIRED, place, f"{what}, because {why}")
 
 
 def comment_out(document: tree.Document, item: tree.Item, why: str) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from vrmltool.diagnostics import Sink, quoted
 from vrmltool.links.moving import follow_renaming
 from vrmltool.scene import Node, Prototype, Route, Scene
 from vrmltool.scene.corrections import legal_names
@@ -9,10 +10,14 @@ from vrmltool.scene.literals import literal
 from vrmltool.schema import FieldSpec, NodeType
 from vrmltool.syntax import tree
 from vrmltool.syntax.values import ValueFault, decode
+from vrmltool.upgrading.moves import Definitions, movable_protos
+from vrmltool.upgrading.remarks import report_unrepaired
+from vrmltool.upgrading.script_reach import ScriptReach
 
 
-def repair(document: tree.Document, scene: Scene, has_faults: bool) -> None:
-    """Repair `document` in place. `scene` was built from it, and `has_faults` says whether that gave an error."""
+def repair(document: tree.Document, scene: Scene, reach: ScriptReach, sink: Sink) -> None:
+    """Repair `document` in place. `scene` was built from it, and `sink` has the diagnostics of that."""
+    has_faults = sink.has_errors
     items_of = {scene: document.items}
     for scope in scene.source_scopes():
         for kind in scope.prototypes:
@@ -26,9 +31,8 @@ def repair(document: tree.Document, scene: Scene, has_faults: bool) -> None:
         if scope.routes:
             _repair_routes(scope, items_of[scope])
     if has_faults:
-        everything = tree.walk(document.items)
-        _lift_statements(everything)
-        renamed = _repair_names(everything)
+        _lift_statements(document, scene, sink)
+        renamed = _repair_names(document, reach, sink)
         follow_renaming(document, {(document.source, old.strip('"')): new for old, new in renamed.items()})
 
 
@@ -141,27 +145,60 @@ def _spell_event(word: tree.Word, node: Node, name: str) -> None:
         word.text = name
 
 
-def _lift_statements(everything: list[tree.Item]) -> None:
+def _lift_statements(document: tree.Document, scene: Scene, sink: Sink) -> None:
     """Move PROTOs and ROUTEs out of lists, where they are illegal, into the body of the node."""
-    for node in everything:
-        if not isinstance(node, tree.Node):
-            continue
-        items: list[tree.Item] = []
-        for item in node.items:
-            if isinstance(item, tree.Field | tree.Declaration) and isinstance(item.value, tree.List):
-                listed = item.value.items
-                item.value.items = [each for each in listed if not isinstance(each, tree.STATEMENTS)]
-                items += [each for each in listed if isinstance(each, tree.Proto | tree.ExternProto)]
-                items += [item, *(each for each in listed if isinstance(each, tree.Route))]
-            else:
-                items.append(item)
-        node.items = items
+    definitions = Definitions(scene.source_scopes())
+    waiting: list[tuple[tree.Item, tree.Proto | None]] = [(item, None) for item in document.items]
+    while waiting:
+        item, proto = waiting.pop()
+        if isinstance(item, tree.Node):
+            lifted: list[tree.Item] = []
+            for field in item.items:
+                lifted += _with_statements_lifted(field, proto, definitions, document, sink)
+            item.items = lifted
+        proto = item if isinstance(item, tree.Proto) else proto
+        waiting += [(part, proto) for part in tree.parts(item)]
 
 
-def _repair_names(everything: list[tree.Item]) -> dict[str, str]:
+def _with_statements_lifted(
+    field: tree.Item, proto: tree.Proto | None, definitions: Definitions, document: tree.Document, sink: Sink
+) -> list[tree.Item]:
+    """Return an item of a node's body, after the PROTOs and before the ROUTEs that were taken out of its list."""
+    if not (isinstance(field, tree.LABELLED) and isinstance(field.value, tree.List)):
+        return [field]
+    values = field.value
+    statements = [item for item in values.items if isinstance(item, tree.STATEMENTS)]
+    if not statements:
+        return [field]
+    movable = movable_protos(values)
+    end = max(values.end, values.items[-1].end)  # A list whose brackets were missing has no offsets.
+    protos: list[tree.Item] = []
+    routes: list[tree.Item] = []
+    for statement in statements:
+        if statement in movable:
+            protos.append(statement)
+        elif isinstance(statement, tree.Route) and definitions.route_may_move(statement, proto, end):
+            routes.append(statement)
+        else:
+            place = document.source.place(statement.start)
+            report_unrepaired(
+                sink, place, "this statement stays in its list", "a name could mean something else outside"
+            )
+    moved = {*protos, *routes}
+    values.items = [item for item in values.items if item not in moved]
+    return [*protos, field, *routes]
+
+
+def _repair_names(document: tree.Document, reach: ScriptReach, sink: Sink) -> dict[str, str]:
     """Replace illegal names, and return the new ones. One spelling always gets one new name, whatever its scope."""
+    everything = tree.walk(document.items)
     named = [each for each in everything if isinstance(each, tree.Node | tree.Proto | tree.ExternProto)]
     new = legal_names(each.name for each in named if each.name)
+    for proto in named:
+        if not isinstance(proto, tree.Node) and proto.name in new and reach.may_create(proto.name):
+            del new[proto.name]
+            place = document.source.place(*tree.name_span(proto))
+            report_unrepaired(sink, place, f"{quoted(proto.name)} keeps its name", "a Script may create such a node")
     types = {each.name for each in named if not isinstance(each, tree.Node)} & new.keys()
     for item in everything if new else ():
         if isinstance(item, tree.Node | tree.Use | tree.Proto | tree.ExternProto) and item.name and item.name in new:

@@ -24,6 +24,7 @@ from vrmltool.upgrading.extensions.translation import translate_extensions
 from vrmltool.upgrading.losses import remark_on_losses
 from vrmltool.upgrading.new_names import new_names_of, report_for_one_world
 from vrmltool.upgrading.repairs import repair
+from vrmltool.upgrading.script_reach import ScriptReach
 from vrmltool.upgrading.vrml1.translator import translate
 
 UNICODE = ("utf-8", "utf-16-be", "utf-16-le")  # Any other encoding is a guess, which a comment in the output records.
@@ -61,8 +62,9 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
             if document.remarks or "\\" in source.text:
                 _normalise_strings_and_remarks(document)
         else:
-            repair(document, scene, sink.has_errors)
-            conform(document, scene, sink)
+            reach = ScriptReach(scene)
+            repair(document, scene, reach, sink)
+            conform(document, scene, reach, sink)
             has_urls = '"' in source.text
         remark_on_losses(document, dialect, sink)
         document.dialect = Dialect.VRML97

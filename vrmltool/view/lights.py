@@ -1,11 +1,14 @@
 """Light sources (4.6.6) as plain values."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from vrmltool.maths import Floats, Vector, clamp
 from vrmltool.scene import Node
+
+WIDEST_SPOT = math.pi / 2  # Browsers took this for any wider angle (6.45).
 
 
 class LightKind(IntEnum):
@@ -45,7 +48,7 @@ def light_of(node: Node, matrix: Floats) -> Light | None:
     falloff = node["radius"], node["attenuation"]
     if "direction" not in node.kind.fields:
         return Light(node, matrix, node["location"], (0, 0, -1), LightKind.POINT, *emission, *falloff)
-    cone = node["beamWidth"], node["cutOffAngle"]
+    cone = min(node["beamWidth"], WIDEST_SPOT), min(node["cutOffAngle"], WIDEST_SPOT)
     return Light(node, matrix, node["location"], node["direction"], LightKind.SPOT, *emission, *falloff, *cone)
 
 

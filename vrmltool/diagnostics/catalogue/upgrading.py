@@ -26,6 +26,13 @@ APPROXIMATED = Code(
     "VRML97 cannot say exactly what a VRML 1.0 node says",
     """The upgrade has the nearest form, with a comment beside it. docs/upgrade.md lists each approximation.""",
 )
+NOT_REPAIRED = Code(
+    "not-repaired",
+    Severity.WARNING,
+    "A fault stays in the upgrade, because its repair might change what the world does",
+    """`vrml upgrade` repairs a fault only where no Script, ROUTE or IS can tell the result from the original. This
+    one is left as it was written, so a strict browser may still refuse it. The message says what stands in the way.""",
+)
 NOT_COPIED = Code(
     "not-copied",
     Severity.WARNING,

@@ -1,18 +1,20 @@
 """A Script's programs, as an X3D browser needs them."""
 
 import re
+from collections.abc import Iterator
 
-from vrmltool.diagnostics import Sink, quoted
+from vrmltool.diagnostics import Edit, Sink, quoted
 from vrmltool.diagnostics.catalogue.output import NOT_EXPORTED
 from vrmltool.exporting.x3d.differences import RENAMED
 from vrmltool.exporting.x3d.markup import FORBIDDEN, xml_name
 from vrmltool.scene import Node
 from vrmltool.scripting.programs import INLINE_SCHEME, is_inline, is_java
 from vrmltool.syntax import tree
+from vrmltool.syntax.ecmascript import ParsedProgram
 from vrmltool.upgrading.conformance.script_code import ScriptCode
 
-NOT_A_PROPERTY = r"(?<![\w$.])"
-END_OF_NAME = r"(?![\w$])"
+EVENT_FORMS = ("{}", "set_{}", "{}_changed")
+FORBIDDEN_BLANK = re.compile(r"[\f\v]")  # These are blank space to ECMAScript, and XML does not allow them.
 
 
 def x3d_urls(script: Node, renamed_fields: set[str], sink: Sink) -> list[str]:
@@ -22,15 +24,15 @@ def x3d_urls(script: Node, renamed_fields: set[str], sink: Sink) -> list[str]:
     """
     strings: list[tree.Item] = [tree.String.of(url) for url in script["url"]]
     code = ScriptCode(tree.Node("Script", None, [tree.Field("url", tree.List(strings))]))
-    if code.has(r"[\f\v]"):
-        code.replace(r"[\f\v]", lambda _: " ")
+    code.edit(_plain_blanks)
     for name in script.kind.fields:
         if xml_name(name) != name:
-            _rename(code, NOT_A_PROPERTY, name, xml_name(name))
+            code.rename(name, xml_name(name))
     for name in script.kind.node_fields:
         _follow_renamed_fields(code, name, script[name])
+    properties = {program.spelling(name) for program in code.programs for name in program.properties}
     for name in sorted(renamed_fields) if script.kind.node_fields else ():
-        if code.has(rf"\.\s*(?:set_)?{name}(?:_changed)?{END_OF_NAME}"):
+        if any(form.format(name) in properties for form in EVENT_FORMS):
             message = f"if this Script's {quoted(name)} is the field of a standard node, X3D has another name for it"
             sink.report(NOT_EXPORTED, script.place("url"), message, hint="docs/x3d.md lists the names")
     if any(map(is_java, script["url"])) and not any(map(is_inline, script["url"])):
@@ -42,18 +44,32 @@ def x3d_urls(script: Node, renamed_fields: set[str], sink: Sink) -> list[str]:
 def _follow_renamed_fields(code: ScriptCode, holder: str, held: Node | list[Node] | None) -> None:
     """Change `holder.choice` to `holder.children`, and so on, if the Script's field `holder` has such nodes."""
     nodes = [held] if isinstance(held, Node) else held or []
-    index = "" if isinstance(held, Node) else r"\[[^][]*\]"
+    new_names = {}
     for spec, new in RENAMED.items():
         if nodes and all(node.kind.fields.get(spec.name) is spec for node in nodes):
-            for form in ("{}", "set_{}", "{}_changed"):
-                before = rf"{NOT_A_PROPERTY}{re.escape(holder)}\s*{index}\s*\.\s*"
-                _rename(code, before, form.format(spec.name), form.format(new))
+            new_names.update({form.format(spec.name): form.format(new) for form in EVENT_FORMS})
+
+    def renamings(program: ParsedProgram) -> Iterator[Edit]:
+        for identifier in program.occurrences(holder):
+            node = identifier.construct
+            if not isinstance(held, Node):  # The node is `holder[index]`.
+                if node.role != "object" or node.parent is None or node.parent.kind != "subscript_expression":
+                    continue
+                node = node.parent
+            member = node.parent.child("property") if node.parent else None
+            if member is not None and program.spelling(member) in new_names:
+                yield Edit(member.start, member.end, new_names[program.spelling(member)])
+
+    if new_names:
+        code.edit(renamings)
 
 
-def _rename(code: ScriptCode, before: str, old: str, new: str) -> None:
-    """Replace the name `old` wherever the pattern `before` leads up to it."""
-    if code.has(pattern := before + re.escape(old) + END_OF_NAME):
-        code.replace(pattern, lambda found: found.removesuffix(old) + new)
+def _plain_blanks(program: ParsedProgram) -> Iterator[Edit]:
+    blanks = {found.start() for found in FORBIDDEN_BLANK.finditer(program.text)}
+    for construct in program.root.walk() if blanks else ():
+        if construct.kind in ("string", "string_fragment", "regex"):
+            blanks.difference_update(range(construct.start, construct.end))
+    return (Edit(offset, offset + 1, " ") for offset in blanks)
 
 
 def _as_ecmascript(url: str) -> str:

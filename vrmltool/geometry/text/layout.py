@@ -12,6 +12,7 @@ from vrmltool.geometry.text.shaping import ASCENT, Line, Shaper
 from vrmltool.maths import Floats
 from vrmltool.scene import Node, new_node
 from vrmltool.schema import VRML97
+from vrmltool.schema.vrml1 import meant_choice
 from vrmltool.source.budget import Budget, Quantity
 
 DEFAULT_STYLE = new_node(VRML97["FontStyle"], {})
@@ -28,7 +29,7 @@ def text(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
     budget.check(Quantity.TRIANGLES, TYPICAL_GLYPH * (sum(map(len, strings)) + len(strings)), node.place())
     ascending = (style["leftToRight"], not style["topToBottom"])
     major = 0 if horizontal else 1
-    typeface = Typeface.chosen(style["family"], style["style"])
+    typeface = Typeface.chosen([meant_choice(name) for name in style["family"]], meant_choice(style["style"]))
     shaper = Shaper(typeface, style["language"], horizontal=horizontal, ascending=ascending[major])
     lines = [shaper.line(string) for string in strings]
     if shaper.missing:
@@ -40,7 +41,7 @@ def text(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
     extents = _fitted(natural, node["length"], node["maxExtent"])
     origins, scales = np.empty((len(lines), 2)), np.full((len(lines), 2), size)
     scales[:, major] *= np.where(natural > 0, extents / natural, 1)
-    major_justify, minor_justify = [*style["justify"], "", ""][:2]
+    major_justify, minor_justify = [*map(meant_choice, style["justify"]), "", ""][:2]
     share = SHARES.get(major_justify, 0)
     origins[:, major] = -extents * (share if ascending[major] else 1 - share)
     origins[:, 1 - major] = size * _across(len(lines), style, minor_justify, ascending[1 - major])

@@ -15,7 +15,7 @@ from vrmltool.scene import Node
 from vrmltool.scene.literals import spell_numbers
 from vrmltool.schema import Element, FieldSpec, Range
 from vrmltool.schema.fields import MFColor, MFFloat, MFInt32, SFColor
-from vrmltool.schema.vrml1 import JUSTIFY
+from vrmltool.schema.vrml1 import JUSTIFY, meant_choice
 from vrmltool.syntax import tree
 
 _PAINTED = "Shape {\n  appearance Appearance { material Material { diffuseColor %s } }\n  geometry Box { }\n}"
@@ -185,6 +185,8 @@ def _report_range(survey: Survey, node: Node, spec: FieldSpec, numbers: Array, w
     # A value that has a hint, such as a colour from 0 to 255, has a second reading.
     if fix := [] if hint or survey.vrml1 else _clamping(node, spec, numbers, wrong):
         hint = "browsers take the nearest value that is allowed"
+        if survey.script_reach.may_use(node, spec.name):
+            fix, hint = [], f"{hint}, but a Script may read this one"
     place = number_place(node, spec.name, wrong[0])
     survey.report(OUT_OF_RANGE if is_stated else ODD_VALUE, place, message, hint=hint, fix=fix, values=numbers[wrong])
 
@@ -233,7 +235,8 @@ def _report_choice(survey: Survey, node: Node, spec: FieldSpec, word: str, allow
     place = string_place(node, spec.name, word)
     plain = word.upper().replace(" ", "")
     meant = OTHER_NAMES.get(plain) if OTHER_NAMES.get(plain) in allowed else closest(plain, allowed)
-    is_evident = meant in (plain, JUSTIFY.get(plain, plain)) and place != node.place(spec.name)
+    is_evident = meant in (plain, meant_choice(word)) and place != node.place(spec.name)
+    is_evident = is_evident and survey.may_respell(node, spec.name)
     survey.report(
         BAD_CHOICE if spec.choices else ODD_VALUE,
         place,

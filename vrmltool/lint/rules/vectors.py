@@ -90,7 +90,7 @@ def _report_rotation(survey: Survey, node: Node, field: str, values: Array, odd:
         unit = [f"{part / length + 0:.7g}" for part in axis]
         places = [number_place(node, field, wrong[0] * 4 + part) for part in range(3)]
         # Only a single wrong axis is fixed, because each further one in a list would take another pass.
-        can_fix = len(wrong) == 1 and len(set(places)) == 3
+        can_fix = len(wrong) == 1 and len(set(places)) == 3 and survey.may_respell(node, field)
         survey.report(
             AXIS_NOT_UNIT,
             places[0],

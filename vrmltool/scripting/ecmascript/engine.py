@@ -28,6 +28,7 @@ from vrmltool.scripting.programs import Program, offset_of
 from vrmltool.scripting.remote import PROTOCOL_ERRORS, LanguageHost, RemoteScript, encode
 from vrmltool.simulation.scripts.browser_node import BROWSER
 from vrmltool.source.text import Source
+from vrmltool.syntax.ecmascript import Construct, ParsedProgram, parse_program
 
 HERE = Path(__file__).parent
 PRELUDE_FILES = ("vectors", "nodes", "arrays", "matrix", "browser", "contact", "noise", "script")
@@ -123,21 +124,22 @@ class Ecmascript(RemoteScript):
         self.drop(timestamp)
 
     def place_of(self, function: str) -> Place[Source]:
-        found = re.search(rf"\bfunction\s+({re.escape(function)})\s*\(", self._program.text) if function else None
-        return self._program.place(found.start(1), len(function)) if found else self.node.place()
+        declarations = parse_program(self._program.text).function_declarations(function) if function else []
+        return self._program.place(declarations[-1].start, len(function)) if declarations else self.node.place()
 
     def report_warning(self, what: str, name: str, trace: str) -> None:
         """Report a "variable", or a "property" of the Browser, that the program has used and that has no value."""
         text, position = self._program.text, _position_in(trace)
-        before = r"\bBrowser\s*\.\s*" if what == "property" else r"(?<![\w$.])"
-        pattern = re.compile(rf"(?P<test>\btypeof[\s(]+)?{before}(?P<name>{re.escape(name)})(?![\w$])\s*(?P<call>\()?")
-        use = pattern.search(text, offset_of(text, position[0], 1) if position else 0) or pattern.search(text)
-        if use and use["call"]:  # The call is about to throw, and that is reported.
+        uses = _uses(parse_program(text), what, name)
+        line_start = offset_of(text, position[0], 1) if position else 0
+        use = next((use for use in uses if use.end > line_start), uses[0] if uses else None)
+        user = use.with_parentheses().parent if use else None
+        if use and use.role in ("function", "constructor"):  # The call is about to throw, and that is reported.
             self._missing_callee = f"Browser.{name}" if what == "property" else name
             return
-        if use and use["test"]:
+        if user and user.operator == "typeof":
             return
-        place = self._program.place(use.start("name"), len(name)) if use else self.node.place()
+        place = self._program.place(use.end - len(name), len(name)) if use else self.node.place()
         if what == "property":
             message, hint = f"the Browser has no property {quoted(name)}", did_you_mean(name, BROWSER.fields)
             self.context.sink.report(UNKNOWN_BROWSER_PROPERTY, place, message, hint=hint)
@@ -156,6 +158,19 @@ class Ecmascript(RemoteScript):
                 message = f"TypeError: {quoted(callee)} is not a function"
         related = None if place.file is self.node.file else (self.node.place(), "run by this Script")
         self.context.sink.report(SCRIPT_ERROR, place, message, related=related, lost=True)
+
+
+def _uses(program: ParsedProgram, what: str, name: str) -> list[Construct]:
+    """Return the expressions that name a global "variable", or a "property" of the Browser."""
+    if what == "variable":
+        return [identifier.construct for identifier in program.occurrences(name)]
+    uses = []
+    for browser in program.occurrences("Browser"):
+        access = browser.construct.parent
+        member = access.child("property") if access else None
+        if access and member and program.spelling(member) == name:
+            uses.append(access)
+    return uses
 
 
 def _position_in(trace: str) -> tuple[int, int] | None:

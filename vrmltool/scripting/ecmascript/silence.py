@@ -4,22 +4,25 @@ An animated avatar has dozens of these, called at every tick. Nothing outside th
 simulation delivers many in one exchange with the process. A function that cannot be proved silent is not.
 """
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
 from vrmltool.schema import Access, Element, FieldSpec
 from vrmltool.scripting.ecmascript.syntax import Analysis
+from vrmltool.syntax.ecmascript import Construct, parse_program
 
-# This matches a function with a short body that has no block, string, comment, regular expression or escape in it.
-SIMPLE_FUNCTION = re.compile(
-    r"\bfunction\s+([\w$]+)\s*\(([\w$,\s]{0,200})\)\s*\{([\w$\s.;\[\]()=<>!&|?:+*%-]{0,500})\}"
+# A silent function consists of these alone. They call nothing, and reach nothing but the variables that they name.
+PLAIN_CONSTRUCTS = frozenset(
+    {
+        *("function_declaration", "formal_parameters", "statement_block", "expression_statement", "empty_statement"),
+        *("if_statement", "else_clause", "return_statement", "variable_declaration", "variable_declarator"),
+        *("assignment_expression", "augmented_assignment_expression", "update_expression", "unary_expression"),
+        *("binary_expression", "ternary_expression", "parenthesized_expression"),
+        *("member_expression", "subscript_expression", "identifier", "property_identifier"),
+        *("number", "true", "false"),
+    }
 )
-DECLARED = re.compile(r"\bfunction\s+([\w$]+)")
-CALL = re.compile(r"(?:(?<![\w$])(?!if\b)[\w$]+|[\])]|\?\.)\s*\(")
-VARIABLE = re.compile(r"(?<![\w$.])[^\W\d][\w$]*|(?<![\w$])\$[\w$]*")
-KEYWORDS = frozenset({"if", "else", "true", "false", "TRUE", "FALSE"})
+CONSTANTS = frozenset({"TRUE", "FALSE"})
 
 
 def silent_event_ins(analysis: Analysis, fields: Sequence[FieldSpec]) -> frozenset[str]:
@@ -39,10 +42,17 @@ def silent_event_ins(analysis: Analysis, fields: Sequence[FieldSpec]) -> frozens
 @lru_cache(maxsize=64)  # Every instance of a PROTO has the same program.
 def _simple_functions(analysis: Analysis) -> dict[str, set[str]]:
     """Map each top-level function that calls nothing, and is never replaced, to the outer variables that it names."""
-    declarations = Counter(DECLARED.findall(analysis.text))
-    return {
-        name: set(VARIABLE.findall(body)) - set(VARIABLE.findall(parameters)) - KEYWORDS
-        for name, parameters, body in SIMPLE_FUNCTION.findall(analysis.text)
-        if name in analysis.functions and declarations[name] == 1 and name not in analysis.assigned
-        if not CALL.search(body)
-    }
+    program = parse_program(analysis.text)
+    if not program.is_whole:
+        return {}
+    global_names = {variable.construct: variable.name for variable in program.identifiers if variable.is_global}
+    functions = {}
+    for name in analysis.functions - analysis.assigned:
+        declarations = program.function_declarations(name)
+        function = declarations[0].construct.parent if len(declarations) == 1 else None
+        if function is None or function.parent is not program.root:
+            continue
+        parts: list[Construct] = [part for part in function.walk() if part is not declarations[0].construct]
+        if all(part.kind in PLAIN_CONSTRUCTS for part in parts):
+            functions[name] = {global_names[part] for part in parts if part in global_names} - CONSTANTS
+    return functions

@@ -1,4 +1,7 @@
-"""Checks an ECMAScript program, and finds its functions, without running it."""
+"""Checks an ECMAScript program, and finds its functions, without running it.
+
+QuickJS has to run the program, so it is the judge of the syntax. All else is read from the tree of syntax/ecmascript/.
+"""
 
 import json
 import re
@@ -8,9 +11,9 @@ from functools import cached_property, lru_cache
 import _quickjs
 
 from vrmltool.scripting.programs import Program, UnquotedSource, offset_of
+from vrmltool.syntax.ecmascript import parse_program, stored_into
 
 POSITION = re.compile(r"<input>:(\d+):(\d+)")
-ASSIGNED = re.compile(r"(?<![\w$])([\w$]++)\s*+=(?!=)")
 STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*+\1""", re.DOTALL)
 BREAK_OR_ESCAPE = re.compile(r"(\\.)|\n", re.DOTALL)
 QUOTATION = re.compile(r"(?<!^expecting):? ['\"].*", re.DOTALL)  # It matches where a message quotes the program.
@@ -53,11 +56,19 @@ class Analysis:
 
     def defines(self, name: str) -> bool:
         """Whether there may be a function `name` once the program has loaded: declared, or assigned."""
-        return name in self.functions or name in self.assigned
+        return name in self.functions or name in self.assigned or not parse_program(self.text).is_whole
 
     @cached_property
     def assigned(self) -> frozenset[str]:
-        return frozenset(ASSIGNED.findall(self.text))
+        """The global names that the program gives a value, also as `this.name`."""
+        program = parse_program(self.text)
+        names = {variable.name for variable in program.identifiers if variable.is_global and variable.is_assigned}
+        for construct in program.root.walk():
+            for target in stored_into(construct):
+                owner, member = target.child("object"), target.child("property")
+                if owner and member and program.spelling(owner) in ("this", "globalThis"):
+                    names.add(program.spelling(member))
+        return frozenset(names)
 
 
 def analyse(program: Program) -> Analysis:

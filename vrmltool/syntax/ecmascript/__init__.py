@@ -9,7 +9,7 @@ The steps are `parsing` (tree-sitter's tree, as our own `Construct`s), `strings`
 
 from vrmltool.syntax.ecmascript.parsing import Construct
 from vrmltool.syntax.ecmascript.program import ParsedProgram, parse_program
-from vrmltool.syntax.ecmascript.scopes import Identifier
+from vrmltool.syntax.ecmascript.scopes import Identifier, stored_into
 from vrmltool.syntax.ecmascript.strings import StringLiteral, escaped
 
-__all__ = ["Construct", "Identifier", "ParsedProgram", "StringLiteral", "escaped", "parse_program"]
+__all__ = ["Construct", "Identifier", "ParsedProgram", "StringLiteral", "escaped", "parse_program", "stored_into"]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from vrmltool.syntax.ecmascript.parsing import Construct, parse
-from vrmltool.syntax.ecmascript.scopes import Identifier, find_identifiers
+from vrmltool.syntax.ecmascript.scopes import DECLARED_FUNCTIONS, Identifier, find_identifiers
 from vrmltool.syntax.ecmascript.strings import StringLiteral, find_strings
 
 
@@ -24,6 +24,31 @@ class ParsedProgram:
     def identifiers(self) -> list[Identifier]:
         """Every occurrence of a variable, a parameter or a function, in the order of the text."""
         return find_identifiers(self.text, self.root)
+
+    @cached_property
+    def _globals(self) -> dict[str, list[Identifier]]:
+        by_name: dict[str, list[Identifier]] = {}
+        for identifier in self.identifiers:
+            if identifier.is_global:
+                by_name.setdefault(identifier.name, []).append(identifier)
+        return by_name
+
+    def occurrences(self, name: str) -> list[Identifier]:
+        """Return the places where a name means the global variable or function, and not a local one."""
+        return self._globals.get(name, [])
+
+    @cached_property
+    def properties(self) -> list[Construct]:
+        """The name after the dot in each `a.b`. Its parent is the whole, which has `a` as its "object"."""
+        return [construct for construct in self.root.walk() if construct.role == "property"]
+
+    def function_declarations(self, name: str) -> list[Identifier]:
+        """Return the name in each `function name(...)` that declares a global function."""
+        declarations = []
+        for identifier in self.occurrences(name):
+            if identifier.construct.parent and identifier.construct.parent.kind in DECLARED_FUNCTIONS:
+                declarations.append(identifier)
+        return declarations
 
     def spelling(self, construct: Construct) -> str:
         return self.text[construct.start : construct.end]

@@ -1,13 +1,12 @@
 """exposedFields where VRML97 forbids them: declared in a Script, or joined by IS to a field or an event (table 4.4).
 
-A Script's exposedField becomes a field, an eventIn and an eventOut, with a few lines of code to tie them together.
+A Script's exposedField is split as script_fields.py says.
 
 A PROTO's exposedField stays one if it can: a small node in the body holds its value, ROUTEs carry its events, and a
 Script reads the first value from it. Only where the value has to reach a plain field of another node is it split into
 a field and two events.
 """
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -19,11 +18,11 @@ from vrmltool.schema import Access, Trait
 from vrmltool.schema.fields import VRML97_TYPES
 from vrmltool.syntax import tree
 from vrmltool.upgrading.conformance.script_code import ScriptCode
-from vrmltool.upgrading.remarks import remark
+from vrmltool.upgrading.conformance.script_fields import ExposedScriptField
+from vrmltool.upgrading.remarks import remark, report_unrepaired
+from vrmltool.upgrading.script_reach import ScriptReach
 
 EVENT_NAMES = {Access.FIELD: "{}", Access.EVENT_IN: "set_{}", Access.EVENT_OUT: "{}_changed"}
-ASSIGNMENT = r"(?<![\w$.]){}\s*(?:[-+*/%&|^]|<<|>>>?)?=(?!=)"
-CHANGE_IN_PLACE = r"(?<![\w$.]){0}\s*(?:\+\+|--|(?:\[[^\]\n]*\]|\.\w+)+\s*[-+*/]?=(?!=))|(?:\+\+|--)\s*{0}\b"
 
 
 class Join(NamedTuple):
@@ -36,12 +35,18 @@ class Join(NamedTuple):
 
 
 class InterfaceRepairs:
-    def __init__(self, document: tree.Document, sink: Sink) -> None:
+    def __init__(self, document: tree.Document, reach: ScriptReach, sink: Sink) -> None:
         self._document = document
+        self._reach = reach
         self._sink = sink
         self._split: set[tuple[tree.Item | None, str]] = set()  # by the Script or PROTO, and the field's name
+        self._instances: dict[tree.Item | None, list[Node]] = {}  # by their PROTO
 
     def run(self, scene: Scene) -> None:
+        for scope in scene.source_scopes():
+            for node in scope.nodes:
+                if isinstance(node.kind, Prototype):
+                    self._instances.setdefault(node.kind.syntax, []).append(node)
         self._scope(scene, None)
         routes = {route.place.start: route for scope in scene.source_scopes() for route in scope.routes}
         for item in tree.walk(self._document.items) if self._split else ():
@@ -65,62 +70,46 @@ class InterfaceRepairs:
             if node.syntax and Trait.SCRIPT in node.kind.traits:
                 for item in tree.declarations(node.syntax.items).values():
                     if item.access == Access.EXPOSED:
-                        self._split_script_field(node.syntax, item, outer)
+                        self._split_script_field(node, item, scope, outer)
             if node.syntax and node.notes and node.notes.connections:
                 for name, join in self._joins(node, node.syntax, outer):
                     joins.setdefault(name, []).append(join)
         names = Counter(node.syntax.name for node in scope.nodes if node.syntax and node.syntax.name)
         for name, joined in joins.items():
-            if proto and (illegal := [join for join in joined if join.access != Access.EXPOSED]):
-                if all(
-                    names[join.node.name or ""] <= 1 and (join.access != Access.FIELD or _is_script_field(join))
-                    for join in illegal
-                ):
-                    self._relay(proto, outer[name], illegal, names)
-                else:
-                    self._split_proto_field(proto, outer[name], joined)
+            illegal = [join for join in joined if join.access != Access.EXPOSED]
+            if proto is None or not illegal:
+                continue
+            if all(_can_be_relayed(join, names) for join in illegal):
+                self._relay(proto, outer[name], illegal, names)
+            elif self._may_notice_split(proto, outer[name], joined):
+                place = self._document.source.place(*tree.name_span(outer[name]))
+                what = f"{quoted(name)} stays an exposedField that is joined to a plain field"
+                report_unrepaired(self._sink, place, what, "a Script may use it through an instance")
+            else:
+                self._split_proto_field(proto, outer[name], joined)
+
+    def _may_notice_split(self, proto: tree.Proto, field: tree.Declaration, joins: list[Join]) -> bool:
+        """A Script that reads a split field gets the eventOut's value, which it cannot change in part.
+
+        That starts as the field's own, unless an eventOut in the body is joined to it too.
+        """
+        kind = VRML97_TYPES[str(field.type)]
+        has_parts = kind.many or kind.width > 1
+        if not has_parts and all(join.access != Access.EVENT_OUT for join in joins):
+            return False
+        instances = self._instances.get(proto, [])
+        return any(map(self._reach.holds, instances)) and self._reach.may_name(field.name)
 
     def _split_script_field(
-        self, script: tree.Node, field: tree.Declaration, outer: dict[str, tree.Declaration]
+        self, script: Node, declaration: tree.Declaration, scope: Scene, outer: dict[str, tree.Declaration]
     ) -> None:
-        code, name, word = ScriptCode(script), field.name, re.escape(field.name)
-        if not code.is_editable or not name.isidentifier() or field.type not in VRML97_TYPES:
-            return
-        declared, link = tree.declarations(script.items), field.value if isinstance(field.value, tree.Is) else None
-        field.access = Access.FIELD
-        events = [
-            tree.Declaration(access, field.type, EVENT_NAMES[access].format(name))
-            for access in (Access.EVENT_IN, Access.EVENT_OUT)
-        ]
-        position = script.items.index(field) + 1
-        script.items[position:position] = [each for each in events if each.name not in declared]
-        self._split.add((script, name))
-        if link:
-            field.value = initial_value(VRML97_TYPES[field.type])
-            for each in (field, *events):
-                if link.name in outer and outer[link.name].access in (each.access, Access.EXPOSED):
-                    each.value = tree.Is(link.name)
-
-        is_assigned = code.has(ASSIGNMENT.format(word))
-        if is_assigned:
-            variable = rf"\bvar\s+{word}\b|"
-            code.replace(
-                variable + ASSIGNMENT.format(word),
-                lambda found: found if re.match(variable[:-1], found) else f"{name}_changed = {found}",
-            )
-        if code.has(CHANGE_IN_PLACE.format(word)):
-            self._approximate(field, f"a change to a part of {quoted(name)} no longer sends an event")
-        if f"set_{name}" not in declared:
-            handlers = [
-                f"{each}_received" for each in (f"set_{name}", name) if code.rename_function(each, f"{each}_received")
-            ]
-            # What the Script has sent through IS comes back to it, and must not count as a new event.
-            echo = f"if (String(value) == String({name})) return; " if link and is_assigned and handlers else ""
-            if link and not echo:  # X_ITE does not break a loop through a Script (4.10.4), so the code has to.
-                code.append(f"var {name}_time = -1;")
-                echo = f"if (time == {name}_time && String(value) == String({name})) return; {name}_time = time; "
-            calls = "".join(f" {handler}(value, time);" for handler in handlers)
-            code.append(f"function set_{name}(value, time) {{ {echo}{name} = value; {name}_changed = value;{calls} }}")
+        field = ExposedScriptField(script, declaration, scope, outer)
+        if why := field.why_not_split(self._reach):
+            place = self._document.source.place(*tree.name_span(declaration))
+            report_unrepaired(self._sink, place, f"{quoted(declaration.name)} stays an exposedField", why)
+        else:
+            field.split()
+            self._split.add((script.syntax, declaration.name))
 
     def _joins(self, node: Node, syntax: tree.Node, outer: dict[str, tree.Declaration]) -> list[tuple[str, Join]]:
         """The node's IS statements that name an exposedField, each with the name of that."""
@@ -164,7 +153,8 @@ class InterfaceRepairs:
         return (spec.type.name if (spec := node.kind.event_out(word)) else None), Access.EVENT_OUT
 
     def _relay(self, proto: tree.Proto, field: tree.Declaration, joins: list[Join], names: Counter[str]) -> None:
-        relay = None
+        # Each direction has its own holder, so that what the body sends does not come back into it.
+        relays: dict[str, tree.Node] = {}
         for join in joins:
             node, item, access, _ = join
             if isinstance(item, tree.Declaration):
@@ -176,9 +166,11 @@ class InterfaceRepairs:
                 node.items.insert(node.items.index(item) + 1, first)
                 ScriptCode(node).prepend(f"{item.name} = {first.name}.value;")
                 continue
-            if relay is None:
-                proto.items.append(relay := _holder(proto, field))
-                relay.name = _unused(f"{field.name}_relay", names)
+            if access not in relays:
+                relays[access] = _holder(proto, field)
+                relays[access].name = _unused(f"{field.name}_relay", names)
+                proto.items.append(relays[access])
+            relay = relays[access]
             node.name = node.name or _unused(node.type, names)
             own, other = (node.name, join.event), (str(relay.name), EVENT_NAMES[_opposite(access)].format("value"))
             ends = (*other, *own) if access == Access.EVENT_IN else (*own, *other)
@@ -213,10 +205,19 @@ class InterfaceRepairs:
         remark(self._document, item.start, message)
 
 
+def _can_be_relayed(join: Join, names: Counter[str]) -> bool:
+    """A ROUTE needs a name that means only this node, and only a Script can fetch a first value."""
+    return names[join.node.name or ""] <= 1 and (join.access != Access.FIELD or _is_script_field(join))
+
+
 def _is_script_field(join: Join) -> bool:
-    return (
-        isinstance(join.item, tree.Declaration) and join.item.name.isidentifier() and ScriptCode(join.node).is_editable
-    )
+    """Whether it is a Script's field, to which a first line of code can give its value."""
+    name = join.item.name
+    if not (isinstance(join.item, tree.Declaration) and name.isidentifier()):
+        return False
+    code = ScriptCode(join.node)
+    is_taken = code.declares_function(name) or code.uses(f"{name}_initial")
+    return code.is_inline and not is_taken and f"{name}_initial" not in tree.declarations(join.node.items)
 
 
 def _opposite(access: str) -> Access:

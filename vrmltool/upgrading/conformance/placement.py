@@ -2,39 +2,56 @@
 
 from functools import cache
 
+from vrmltool.diagnostics import Sink
 from vrmltool.scene import Node, Scene
-from vrmltool.schema import CHILD, VRML97, NodeType, Trait
+from vrmltool.schema import CHILD, VRML97, NodeType
 from vrmltool.syntax import tree
-from vrmltool.upgrading.remarks import remark
+from vrmltool.upgrading.remarks import remark, report_unrepaired
+from vrmltool.upgrading.script_reach import ScriptReach
 
 # The holders that the standard has for each role, where it has several.
 PREFERRED_HOLDERS = ("Shape", "Appearance", "IndexedFaceSet", "Text", "Sound")
 
 
-def park_misplaced_nodes(document: tree.Document, scope: Scene) -> None:
+def park_misplaced_nodes(document: tree.Document, scope: Scene, reach: ScriptReach, sink: Sink) -> None:
     """Put each into the nodes that it belongs in, under a Switch that draws nothing."""
-    held_by_scripts = {held for node in scope.nodes if Trait.SCRIPT in node.kind.traits for held in node.held()}
-    if scope.document:
-        _park(document, document.items, scope.roots)
+    if scope.document and (misplaced := _misplaced(scope.roots)):
+        if len(misplaced) < len(scope.roots):
+            _park(document, document.items, scope.roots)
+        else:
+            _leave(sink, misplaced[0], "a file with no other nodes can only be meant for a Script to load")
     for node in scope.nodes:
-        # A Script may take the children of its node by their positions.
-        if (field := node.kind.children_field) and node.syntax and node not in held_by_scripts:
-            if all(child.kind.fits(CHILD) for child in node[field]):
-                continue
-            for item in node.syntax.items:
-                if (
-                    isinstance(item, tree.Field)
-                    and item.name == field
-                    and item.value
-                    and not isinstance(item.value, tree.Is)
-                ):
-                    item.value = item.value if isinstance(item.value, tree.List) else tree.List([item.value])
+        field = node.kind.children_field
+        if not (field and node.syntax and (misplaced := _misplaced(node[field]))):
+            continue
+        if reach.may_use(node, field):
+            _leave(sink, misplaced[0], "a Script may take it from there")
+            continue
+        for item in node.syntax.items:
+            if isinstance(item, tree.Field) and item.name == field and item.value:
+                if not isinstance(item.value, tree.List | tree.Is):
+                    item.value = tree.List([item.value])
+                if isinstance(item.value, tree.List):
                     _park(document, item.value.items, node[field])
 
 
+def _misplaced(nodes: list[Node]) -> list[Node]:
+    return [node for node in nodes if not node.kind.fits(CHILD)]
+
+
+def _leave(sink: Sink, node: Node, why: str) -> None:
+    report_unrepaired(sink, node.place(), f"this {node.kind.name} stays among children", why)
+
+
 def _park(document: tree.Document, items: list[tree.Item], nodes: list[Node]) -> None:
-    misplaced = {key: node.kind for node in nodes if not node.kind.fits(CHILD) for key in (node.syntax, node.name)}
-    for position, item in enumerate(items if misplaced else ()):
+    # Two nodes may have one name, and the USE of one that belongs here has to stay.
+    proper_names = {node.name for node in nodes if node.kind.fits(CHILD)}
+    misplaced: dict[object, NodeType] = {}
+    for node in _misplaced(nodes):
+        misplaced[node.syntax] = node.kind
+        if node.name not in proper_names:
+            misplaced[node.name] = node.kind
+    for position, item in enumerate(items):
         if isinstance(item, tree.Node | tree.Use) and (
             kind := misplaced.get(item.name if isinstance(item, tree.Use) else item)
         ):

@@ -1,25 +1,27 @@
 """Values that the standard forbids, and that are drawn just as the nearest legal ones are."""
 
 import math
-from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from vrmltool.diagnostics import Sink, quoted
 from vrmltool.scene import Node, Scene
 from vrmltool.scene.literals import literal
 from vrmltool.schema import VRML97, Trait
-from vrmltool.schema.vrml1 import JUSTIFY
+from vrmltool.schema.vrml1 import JUSTIFY, meant_choice
 from vrmltool.syntax import tree
-from vrmltool.upgrading.remarks import remark
-from vrmltool.upgrading.vrml1.lights import MOST_COPIES
+from vrmltool.upgrading.remarks import remark, report_unrepaired
+from vrmltool.upgrading.script_reach import ScriptReach
 
 SLACK = 1e-3  # A limit such as pi/2 is written rounded.
 LONGEST_QUOTED = 12  # numbers of an old value, in the comment
-# Browsers took the nearest value in range. A diffuseColor above 1 is not among these, as it brightened a model.
+# Browsers took the nearest value in range. A diffuseColor above 1 is not among these, as it brightened a model, and
+# neither are a Background's angles, as the colours before them would move.
 CLAMPED = {
     "Material": ("ambientIntensity", "emissiveColor", "shininess", "specularColor", "transparency"),
-    "Background": ("skyColor", "groundColor", "skyAngle", "groundAngle"),
+    "Background": ("skyColor", "groundColor"),
     "DirectionalLight": ("color",),
     "Fog": ("color", "visibilityRange"),
     "PointLight": ("color", "attenuation"),
@@ -29,142 +31,113 @@ CLAMPED = {
 }
 
 
-def conform_values(document: tree.Document, scope: Scene) -> None:
-    changed = {route.target for route in scope.routes if route.target_field != "set_bind"}
-    changed.update(held for node in scope.nodes if Trait.SCRIPT in node.kind.traits for held in node.held())
-    bright = []
-    for node in scope.nodes:
-        kind, values = node.kind, node.values
-        if not values or VRML97.get(kind.name) is not kind:
-            continue
-        for name in CLAMPED.get(kind.name, ()):
-            if name in values:
-                _clamp(document, node, name)
-        if repair := REPAIRS.get(kind.name):
-            repair(document, node, node in changed or bool(node.notes and node.notes.connections))
-        elif (
-            Trait.LIGHT in kind.traits
-            and node not in changed
-            and not node.notes
-            and 1 < node["intensity"] <= MOST_COPIES
-        ):
-            bright.append(node)
-    if bright:
-        _share_intensity(document, scope, bright)
-
-
-def _write(document: tree.Document, node: Node, name: str, value: Any, why: str | None = None) -> None:
-    """Give a field another value, unless IS gives it. The comment says what it was."""
+def write_value(document: tree.Document, node: Node, name: str, value: Any, why: str | None) -> None:
+    """Give a field another value, with a comment that says `why`. Another spelling of the same value needs none."""
     assert node.syntax
     origin, kind = node.origin(name), node.kind.fields[name].type
-    old = np.ravel(node[name]).tolist()
-    was = " ".join(f"{each:g}" for each in old[:LONGEST_QUOTED])
-    why = why or f"{name} was {was}{' ...' * (len(old) > LONGEST_QUOTED)}"
+    if why:
+        remark(document, (origin.syntax if origin else node.syntax).start, why)
     if origin is None:
-        remark(document, node.syntax.start, why)
         node.syntax.items.append(tree.Field(name, literal(value, kind)))
-    elif not isinstance(origin.syntax.value, tree.Is):
-        remark(document, origin.syntax.start, why)
+    else:
         origin.syntax.value = literal(value, kind)
     node.values[name] = value
 
 
-def _clamp(document: tree.Document, node: Node, name: str) -> None:
-    value, allowed = node[name], node.kind.fields[name].range
-    assert allowed
-    numbers = value if isinstance(value, tuple) else (value,) if isinstance(value, float) else value.ravel().tolist()
-    slack = 0 if allowed.high == 1 else SLACK
-    if (
-        numbers
-        and (min(numbers) < allowed.low or max(numbers) > allowed.high + slack)
-        and not (allowed.open_low and min(numbers) <= 0)
-    ):
-        _write(document, node, name, np.clip(value, allowed.low, math.floor(min(allowed.high, 1e9) * 1e6) / 1e6))
+class ValueRepairs:
+    """Repairs the values in one scope."""
+
+    def __init__(self, document: tree.Document, scope: Scene, reach: ScriptReach, sink: Sink) -> None:
+        self._document, self._scope, self._reach, self._sink = document, scope, reach, sink
+        self._routed = {(route.target, route.target_field) for route in scope.routes}
+
+    def run(self) -> None:
+        repairs: dict[str, Callable[[Node], None]] = {
+            "Background": self._background,
+            "FontStyle": self._font,
+            "Normal": self._normals,
+            "Sound": self._sound,
+        }
+        for node in self._scope.nodes:
+            kind = node.kind
+            if not node.values or VRML97.get(kind.name) is not kind:
+                continue
+            for name in CLAMPED.get(kind.name, ()):
+                if name in node.values:
+                    self._clamp(node, name)
+            if kind.name in repairs:
+                repairs[kind.name](node)
+            elif Trait.INTERPOLATOR in kind.traits:
+                self._interpolator(node)
+
+    def _write(self, node: Node, name: str, value: Any, why: str | None, *, given: str | None = None) -> None:
+        """Replace a value, unless the world could tell. With `given`, it suits only the present value of that field."""
+        connections = node.notes.connections if node.notes else []
+        if any(connection.value and connection.inner in (name, given) for connection in connections):
+            return  # Each instance has its own value, so there may be no fault at all.
+        is_joined = any(connection.inner == given and connection.inward for connection in connections)
+        if self._reach.may_use(node, name):
+            obstacle = "a Script may use it"
+        elif given and (is_joined or (node, given) in self._routed or self._reach.may_use(node, given)):
+            obstacle = f"events may change {quoted(given)}"
+        else:
+            write_value(self._document, node, name, value, why)
+            return
+        report_unrepaired(self._sink, node.place(name), f"{quoted(name)} keeps its value", obstacle)
+
+    def _clamp(self, node: Node, name: str) -> None:
+        allowed = node.kind.fields[name].range
+        assert allowed
+        value = node[name]
+        numbers = value if isinstance(value, tuple) else np.ravel(value).tolist()
+        if not numbers or (allowed.open_low and min(numbers) <= 0):
+            return
+        slack = 0 if allowed.high == 1 else SLACK
+        if min(numbers) < allowed.low or max(numbers) > allowed.high + slack:
+            highest = math.floor(min(allowed.high, 1e9) * 1e6) / 1e6  # pi/2 is rounded down.
+            self._write(node, name, np.clip(value, allowed.low, highest), _former_value(node, name))
+
+    def _keep_first(self, node: Node, name: str, count: int, *, given: str) -> None:
+        spare = node[name][count:]
+        if len(spare):
+            unused = " ".join(f"{number:g}" for number in spare.ravel().tolist())
+            why = f"these values of {name} were never used: {unused}"
+            self._write(node, name, node[name][:count], why, given=given)
+
+    def _interpolator(self, node: Node) -> None:
+        keys, values = len(node["key"]), len(node["keyValue"])
+        if keys and values and not node.faulty and not node.kind.fields["value_changed"].type.many:
+            self._keep_first(node, "key", values, given="keyValue")
+            self._keep_first(node, "keyValue", keys, given="key")
+
+    def _background(self, node: Node) -> None:
+        """Each half has one colour more than angles."""
+        for half in ("sky", "ground"):
+            angles, colours = f"{half}Angle", f"{half}Color"
+            self._keep_first(node, angles, max(len(node[colours]) - 1, 0), given=colours)
+            self._keep_first(node, colours, len(node[angles]) + 1, given=angles)
+
+    def _sound(self, node: Node) -> None:
+        """The full volume reaches as far as the inner ellipsoid says."""
+        for inner, outer in (("minFront", "maxFront"), ("minBack", "maxBack")):
+            if node[inner] > node[outer]:
+                self._write(node, outer, node[inner], _former_value(node, outer), given=inner)
+
+    def _normals(self, node: Node) -> None:
+        vectors = node["vector"]
+        squares = np.einsum("ij,ij->i", vectors, vectors)
+        if len(squares) and not 0.95**2 <= squares.min() <= squares.max() <= 1.05**2 and squares.all():
+            unit_vectors = (vectors / np.sqrt(squares)[:, None]).round(6)
+            self._write(node, "vector", unit_vectors, "the normals now have length 1")
+
+    def _font(self, node: Node) -> None:
+        """VRML 1.0's words for `justify` lived on."""
+        words = node["justify"]
+        if any(word.upper() in JUSTIFY for word in words):
+            self._write(node, "justify", [meant_choice(word) for word in words], None)
 
 
-def _keep_first(document: tree.Document, node: Node, name: str, count: int) -> None:
-    if len(spare := node[name][count:]):
-        unused = " ".join(f"{each:g}" for each in spare.ravel().tolist())
-        _write(document, node, name, node[name][:count], f"these values of {name} were never used: {unused}")
-
-
-def _interpolator(document: tree.Document, node: Node, _may_change: bool) -> None:
-    keys, values = len(node["key"]), len(node["keyValue"])
-    if keys and values and not node.notes and not node.kind.fields["value_changed"].type.many:
-        _keep_first(document, node, "key", values)
-        _keep_first(document, node, "keyValue", keys)
-
-
-def _background(document: tree.Document, node: Node, may_change: bool) -> None:
-    """Each half has one colour more than angles."""
-    for half in () if may_change else ("sky", "ground"):
-        angles, colours = len(node[f"{half}Angle"]), len(node[f"{half}Color"])
-        _keep_first(document, node, f"{half}Angle", max(colours - 1, 0))
-        _keep_first(document, node, f"{half}Color", angles + 1)
-
-
-def _sound(document: tree.Document, node: Node, may_change: bool) -> None:
-    """The full volume reaches as far as the inner ellipsoid says."""
-    for side in () if may_change else ("Front", "Back"):
-        if node[f"min{side}"] > node[f"max{side}"]:
-            _write(document, node, f"max{side}", node[f"min{side}"])
-
-
-def _normals(document: tree.Document, node: Node, _may_change: bool) -> None:
-    vectors = node["vector"]
-    squares = np.einsum("ij,ij->i", vectors, vectors)
-    if len(squares) and not 0.95**2 <= squares.min() <= squares.max() <= 1.05**2 and squares.all():
-        _write(
-            document, node, "vector", (vectors / np.sqrt(squares)[:, None]).round(6), "the normals now have length 1"
-        )
-
-
-def _font(document: tree.Document, node: Node, _may_change: bool) -> None:
-    """VRML 1.0's words for `justify` lived on."""
-    if (origin := node.origin("justify")) and not JUSTIFY.keys().isdisjoint(
-        words := [each.upper() for each in node["justify"]]
-    ):
-        origin.syntax.value = literal([JUSTIFY.get(each, each) for each in words], node.kind.fields["justify"].type)
-
-
-def _share_intensity(document: tree.Document, scope: Scene, lights: list[Node]) -> None:
-    """A light brighter than 1 becomes several that add up to it, if it stands in one place."""
-    places = Counter([*scope.roots, *(held for node in scope.nodes for held in node.held())])
-    shared = {
-        light.syntax: light
-        for light in lights
-        if places[light] == 1 and (scope.document or light is not scope.roots[0])
-    }
-    for holder in [document, *tree.walk(document.items)]:
-        if isinstance(holder, tree.Field) and holder.name == "children" and holder.value and holder.value in shared:
-            holder.value = tree.List([holder.value])
-            holder = holder.value
-        if isinstance(holder, tree.Document | tree.List | tree.Proto) and not shared.keys().isdisjoint(holder.items):
-            items: list[tree.Item] = []
-            for item in holder.items:
-                items.append(item)
-                if isinstance(item, tree.Node) and (light := shared.pop(item, None)):
-                    count = math.ceil(light["intensity"])
-                    for name in ("intensity", "ambientIntensity"):
-                        if light[name]:
-                            _write(
-                                document,
-                                light,
-                                name,
-                                round(light[name] / count, 6),
-                                f"{count} lights share the {name} of {light[name]:g}",
-                            )
-                    items += [
-                        tree.Node(item.type, None, [tree.copied(each, {}, placed=False) for each in item.items])
-                        for _ in range(count - 1)
-                    ]
-            holder.items = items
-
-
-REPAIRS = {
-    "Background": _background,
-    "FontStyle": _font,
-    "Normal": _normals,
-    "Sound": _sound,
-    **{name: _interpolator for name, kind in VRML97.items() if Trait.INTERPOLATOR in kind.traits},
-}
+def _former_value(node: Node, name: str) -> str:
+    numbers = np.ravel(node[name]).tolist()
+    shown = " ".join(f"{number:g}" for number in numbers[:LONGEST_QUOTED])
+    return f"{name} was {shown} ..." if len(numbers) > LONGEST_QUOTED else f"{name} was {shown}"

@@ -53,6 +53,11 @@ def definition(extension: str, name: str) -> tree.Proto:
     return proto
 
 
+def acts_on(extension: str, word: str) -> bool:
+    """Whether an extension's PROTO has a field or an event of its own, and not one that was added for a world."""
+    return declaration_of(_definitions()[ALIASES.get(extension, extension)], word) is not None
+
+
 def declaration_of(proto: tree.Proto | tree.ExternProto, word: str) -> tree.Declaration | None:
     """The declaration that a field or an event goes by, under any of the names that a ROUTE may use."""
     declared = tree.declarations(proto.interface.items)

@@ -57,9 +57,10 @@ WRAPPERS = {
     "MultiTextureTransform": ("textureTransform",),
     "TrimmedSurface": ("surface",),
 }
-# Contact's fields and events on standard nodes. A node that uses one becomes an instance of the PROTO named TypeEx.
+# Contact's fields and events on standard nodes, and X3D's `load`. A node that uses one becomes an instance of the PROTO
+# named TypeEx.
 CONTACT_EVENTS = {
-    "Inline": {"children", "isLoaded", "addChildren", "removeChildren"},
+    "Inline": {"children", "isLoaded", "addChildren", "removeChildren", "load"},
     "MovieTexture": {"mediaTime"},
     "ImageTexture": {"isLoaded"},
 }

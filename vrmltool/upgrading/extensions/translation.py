@@ -4,6 +4,7 @@ import re
 from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,8 +20,11 @@ from vrmltool.source.budget import Budget, Quantity
 from vrmltool.source.files import Files
 from vrmltool.source.urls import UrlStatus, is_relative
 from vrmltool.syntax import tree
+from vrmltool.syntax.ecmascript import parse_program
+from vrmltool.syntax.ecmascript.parsing import SCHEME
 from vrmltool.syntax.values import UNREAD, ValueFault, decode
 from vrmltool.upgrading.extensions import library
+from vrmltool.upgrading.extensions.effects import has_effect
 from vrmltool.upgrading.extensions.geometry import COMPUTED, Array
 from vrmltool.upgrading.extensions.rewrites import (
     APPROXIMATIONS,
@@ -40,7 +44,7 @@ EVERYDAY_WORDS = {"Circle", "Polygon", "Rectangle", "Selection"}
 HOLDERS_OF_ARRAYS = {"coord": "Coordinate", "texCoord": "TextureCoordinate"}
 EVENT_AFFIX = re.compile(r"^set_|_changed$")
 # A tree that names none of these has nothing to translate.
-WORDS = {*EXTENSION_NODES, *X3D_FIELDS, "isLoaded", "mediaTime", "children_changed"}
+WORDS = {*EXTENSION_NODES, *X3D_FIELDS, "isLoaded", "mediaTime", "children_changed", "load", "set_load"}
 
 
 def translate_extensions(
@@ -95,6 +99,7 @@ class _Translator:
         self._instances: dict[tree.Node, Interface] = {}
         self._rewritten: dict[tree.Node, Renaming] = {}
         self._replaced: set[tree.Item] = set()  # the EXTERNPROTOs that are no longer needed
+        self._approximated: set[tree.Item] = set()
 
     def run(self, declared: Iterable[str]) -> None:
         names, roots = _Names(ChainMap(dict.fromkeys(declared))), []
@@ -118,6 +123,7 @@ class _Translator:
         start = item.type_start if isinstance(item, tree.Node) else item.start
         self.sink.report(APPROXIMATED, self.document.source.place(start), message, lost=lost)
         remark(self.document, start, message)
+        self._approximated.add(item)
 
     def _items(self, items: list[tree.Item], names: _Names, holder: str | None) -> list[tree.Item]:
         """The items that take the place of these. `holder` is the field that they stand in."""
@@ -197,6 +203,9 @@ class _Translator:
     def _extension(self, node: tree.Node, extension: str, external: tree.ExternProto | None, names: _Names) -> None:
         if extension in COMPUTED:
             self._compute(node, extension, names)
+        elif extension == "InlineLoadControl":
+            node.type = "Inline"
+            self._standard(node, names, None)
         elif extension in RENAMED:
             self._rename(node, RENAMED[extension], names)
         elif library.is_defined(extension):
@@ -220,7 +229,24 @@ class _Translator:
             node.type = "AppearanceSwitch"
             self._instantiate(node, node.type, None, names)
         for item in fields:
-            self._use_event(node, item.name, names)
+            if node.type == "Inline" and item.name == "load" and not has_effect(item):
+                self._drop(node, item, names)
+            else:
+                self._use_event(node, item.name, names)
+        if node.type == "Inline" and node.name and self._scripts_name_load:
+            self._use_event(node, "load", names)
+
+    @cached_property
+    def _scripts_name_load(self) -> bool:
+        """Whether a Script may load or unload an Inline, which then needs the PROTO that can."""
+        if "InlineLoadControl" not in self.document.vocabulary and "load" not in self.document.vocabulary:
+            return False
+        for item in tree.walk(self.document.items):
+            if isinstance(item, tree.String) and SCHEME.match(item.value):
+                program = parse_program(item.value)
+                if any(program.spelling(name) in ("load", "set_load") for name in program.properties):
+                    return True
+        return False
 
     def _use_as_appearance(self, name: str, names: _Names) -> None:
         """A Switch of Appearances that is defined among children moves into a Shape there, which is not drawn."""
@@ -263,6 +289,16 @@ class _Translator:
                     library.add_declaration(interface, outer.access if outer else Access.EXPOSED, type_name, item.name)
                 else:
                     self._drop(node, item, names)
+        # A declaration that was added for the world's sake does nothing.
+        for given in node.items:
+            if extension and isinstance(given, tree.Field) and not library.acts_on(extension, given.name):
+                self._report_effect(node, given)
+
+    def _report_effect(self, node: tree.Node, item: tree.Field) -> None:
+        """Report a field that does nothing in the translation, unless the message about the whole node covers it."""
+        if has_effect(item) and node not in self._approximated:
+            message = f"{quoted(item.name)} has no effect in VRML97"
+            self.sink.report(APPROXIMATED, self.document.source.place(item.start), message, lost=True)
 
     def _outer(self, item: tree.Field, names: _Names) -> tree.Declaration | None:
         """The declaration that IS joins a field to."""
@@ -339,6 +375,8 @@ class _Translator:
             comment_out(self.document, item, f"VRML97 has no field for {quoted(item.name)}")
             if isinstance(item.value, tree.Is):
                 self.approximate(item, f"{quoted(item.name)} is no longer joined to its PROTO", lost=True)
+            else:
+                self._report_effect(node, item)
 
     def _displace(self, items: list[tree.Item], names: _Names) -> None:
         """The named nodes in items that are dropped move to where they are next USEd."""

@@ -1,0 +1,26 @@
+"""Tells whether leaving out a field of an extension changes anything. Any field that is not listed here does."""
+
+from vrmltool.syntax import tree
+
+# These describe a node, spare the browser work, or set how finely a curved surface is cut into faces.
+_WITHOUT_EFFECT = """
+    metadata name description info version containerField
+    bboxCenter bboxSize forceTransitions proxy plane separate
+    octree octreeRendering octreeDynamicCollisions octreeVisibleTriangles
+    tessellation uTessellation vTessellation tessellationScale quality distance uClosed vClosed closed
+    joints segments sites llimit ulimit limitOrientation stiffness mass centerOfMass momentsOfInertia
+    skinCoord skinNormal loa
+"""
+WITHOUT_EFFECT = frozenset(_WITHOUT_EFFECT.split())
+# With these values, the extension does what the standard node does.
+NEUTRAL_VALUES = {
+    **dict.fromkeys(("enabled", "load", "pickable", "render", "solid", "visible"), "TRUE"),
+    **dict.fromkeys(("bboxDisplay", "retainUserOffsets", "shadows", "unload"), "FALSE"),
+}
+
+
+def has_effect(field: tree.Field) -> bool:
+    value = field.value
+    if field.name in WITHOUT_EFFECT or not tree.entries(value):
+        return False
+    return not (isinstance(value, tree.Word) and value.text in ("NULL", NEUTRAL_VALUES.get(field.name)))
