@@ -14,7 +14,7 @@ MAY_HOLD_A_URL = re.compile(r"""#|\\[xu]|\.\w{2,5}\s*+[\\"'`?]""")
 URL = re.compile(r"(?:[^#?\r\n]{0,300}\.\w{2,5}(?:\?[^#\s]{0,300})?)?(?:#[^\\\r\n]{1,200})?")
 # A string may hold VRML or HTML, whose own strings may begin or end in another literal. So every run of text
 # between quotes counts, except a line that is a comment in VRML.
-BETWEEN_QUOTES = re.compile(r"""^[ \t]*+#[ \t][^\r\n]*+|(?P<text>(?:[^"'\\\r\n]|\\++(?!["']))++)""", re.MULTILINE)
+BETWEEN_QUOTES = re.compile(r"""^[ \t]*+#[ \t][^\r\n]*+|(?P<text>(?:[^"'\\\r\n]|\\++(?!["']))++)|\\++""", re.MULTILINE)
 
 
 def urls_in_script(program: Passage) -> list[Passage]:
