@@ -215,7 +215,7 @@ def test_exit_status_json_and_gits_files(tmp_path):
     (change,) = json.loads(ran.stdout)["changes"]
     assert (ran.exit_code, change["change"], change["name"], change["within"]) == (1, "moved", "Ball", ["Arm"])
     assert (change["old_box"], change["new_box"]) == ([-1, -1, -1, 1, 1, 1], [1, -1, -1, 3, 1, 1])
-    assert vrml("diff", os.devnull, new).stdout.startswith("added       Ball")
+    assert vrml("diff", os.devnull, new).stdout.splitlines()[1].startswith("added       Ball")
     old.write_text("solid stl")
     assert vrml("diff", old, new).exit_code == 2
 

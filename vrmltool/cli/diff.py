@@ -34,6 +34,12 @@ SAME, DIFFERENT, TROUBLE = 0, 1, 2
 )
 @size_option
 @click.option(
+    "--tolerance",
+    default="0",
+    metavar="LENGTH",
+    help="Pass over points that have moved no further than this, such as 0.01mm, or 0.002 in the file's own units.",
+)
+@click.option(
     "--path",
     "home",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -50,6 +56,7 @@ def command(
     form: str,
     output: Path | None,
     size: tuple[int, int],
+    tolerance: str,
     home: Path | None,
     look: "LookOptions",
     parts: PartOptions,
@@ -58,8 +65,9 @@ def command(
 ) -> None:
     """Say what has changed between two versions of a model, whatever their layout, order and dialect.
 
-    It lists the parts that were added, removed, moved, resized, reshaped or recoloured, and the changes to viewpoints,
-    lights, routes and other nodes. Exit status: 0 the same; 1 different; 2 trouble.
+    It gives the overall size, the parts that were added, removed, moved, resized, reshaped or recoloured, and the
+    changes to viewpoints, lights, routes and all other nodes. What has changed together gets one line; JSON has each
+    part. Exit status: 0 the same; 1 different; 2 something could not be read.
 
     \b
     Examples:
@@ -67,8 +75,8 @@ def command(
       vrml diff old.wrl new.wrl --unit 2.54mm --up z -o changes.png
       git show HEAD:part.wrl | vrml diff - part.wrl --path part.wrl
     """
-    from vrmltool.comparing.changes import as_json, text_lines
     from vrmltool.comparing.differences import Comparison
+    from vrmltool.comparing.summary import text_lines
     from vrmltool.simulation import RunOptions
 
     if old == new == STDIN:
@@ -76,7 +84,8 @@ def command(
     run, sink = RunOptions(size=size, look=look, parts=parts), Sink()
     try:
         try:
-            comparison = Comparison(_load(old, home, sink, reading), _load(new, home, sink, reading), run)
+            old_world, new_world = _load(old, home, sink, reading), _load(new, home, sink, reading)
+            comparison = Comparison(old_world, new_world, run, tolerance)
             if output:
                 _draw(comparison, output, [old, new, home or new], force)
         finally:
@@ -84,11 +93,14 @@ def command(
     except WorldError as error:
         Console().show([error.diagnostic])
         raise click.exceptions.Exit(TROUBLE) from None
-    changes = comparison.changes
-    click.echo(
-        json.dumps(as_json(changes, comparison.options.unit)) if form == "json" else "\n".join(text_lines(changes))
-    )
-    raise click.exceptions.Exit(DIFFERENT if changes else SAME)
+    if form == "json":
+        click.echo(json.dumps(comparison.as_json()))
+    elif not (comparison.is_same and comparison.unread):  # Nobody may read "no changes" of what was not compared.
+        click.echo("\n".join(text_lines(comparison)))
+    if comparison.unread:
+        Console().show([error.diagnostic for error in comparison.unread])
+        raise click.exceptions.Exit(TROUBLE)
+    raise click.exceptions.Exit(SAME if comparison.is_same else DIFFERENT)
 
 
 def _load(path: Path, home: Path | None, sink: Sink, reading: ReadOptions) -> "World":
@@ -109,7 +121,7 @@ def _load(path: Path, home: Path | None, sink: Sink, reading: ReadOptions) -> "W
     return load_world(source, sink, reading)
 
 
-def _draw(comparison: "Comparison", output: Path, given: list[Path], force: bool) -> None:
+def _draw(comparison: "Comparison", output: Path, named_files: list[Path], force: bool) -> None:
     from vrmltool.comparing.picture import picture_of
     from vrmltool.loading.inputs import inputs_of
     from vrmltool.rendering.files.animations import FrameSequence
@@ -119,5 +131,5 @@ def _draw(comparison: "Comparison", output: Path, given: list[Path], force: bool
     form, picture = format_of(output), picture_of(comparison)
     check_format(form, picture.size, transparent=False)
     of_old, of_new = inputs_of(comparison.old.world), inputs_of(comparison.new.world)
-    writer = Writer(lambda: [*given, *of_old(), *of_new()], force=force)
+    writer = Writer(lambda: [*named_files, *of_old(), *of_new()], force=force)
     Destination(output, form).write(FrameSequence(iter([picture]), 1, picture.size, 1), writer)

@@ -1,9 +1,17 @@
 """Takes two loaded worlds, and gives the changes from one to the other: in the model, not in the text.
 
-Both are run to their state at load, and compared in world coordinates. So layout, comments, order, dialect, DEF names,
-USE, PROTOs and Inlines make no difference in themselves. The same two worlds always give the same list.
+Each world is brought to a form in which the equivalences of docs/diff.md have vanished: a list of drawn shapes in world
+coordinates, and an outline of entries and links for everything else. Both forms are then paired item by item. Whatever
+has no counterpart, or differs from it, is a change, so "no changes" means that the two forms are the same. A node is
+compared field by field unless the outline has a rule which says that the shapes show all that it does.
 
-differences.py is the way in. model.py takes the snapshot of one world. pairing.py decides which old shape became which
-new one, shapes.py says how two shapes differ, and parts.py sums that up for each part. nodes.py compares what is not
-drawn, and the routes. picture.py draws the result.
+| Step | Modules |
+|---|---|
+| The way in | differences |
+| One world | model, walk, events (ROUTE and IS), files (where URLs lead), values, outline, shapes |
+| Which became which | entry_pairing, shape_pairing |
+| How they differ | shape_differences, elements, part_changes, node_changes, prototypes |
+| For people and programs | changes, descriptions, summary, picture |
+
+The same two worlds always give the same list.
 """

@@ -1,13 +1,14 @@
-"""One change between two worlds, and the list of them as text or as JSON."""
+"""One change between two worlds, and the phrases that all descriptions of changes share."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
-
-from vrmltool.diagnostics import plural, printable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 Verb = Literal["added", "removed", "moved", "resized", "reshaped", "recoloured", "changed"]
 Kind = Literal["part", "viewpoint", "light", "route", "node"]
+
+TIMES = " \N{MULTIPLICATION SIGN} "
+MOST_NAMES = 3  # A longer list of names ends in "and 12 more".
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,15 @@ def numbers_text(numbers: Iterable[float], separator: str = " ", noise: float = 
     return separator.join(f"{number if abs(number) > noise else 0:.6g}" for number in numbers)
 
 
-def text_lines(changes: Sequence[Change]) -> Iterator[str]:
-    for each in changes:
-        name = each.name if each.kind == "part" else f"{each.kind} {each.name}"
-        detail = f": {each.detail}" if each.detail else ""
-        yield printable(f"{each.change:<12}{name}{detail}  ({each.file}:{each.line})")
-    yield plural(len(changes), "change") if changes else "no changes"
+def names_text(names: Sequence[str]) -> str:
+    """Write a list of names as "A", "A and B" or "A, B, C and 12 more"."""
+    if len(names) == 1:
+        return names[0]
+    if len(names) <= MOST_NAMES + 1:
+        return f"{', '.join(names[:-1])} and {names[-1]}"
+    return f"{', '.join(names[:MOST_NAMES])} and {len(names) - MOST_NAMES:,} more"
 
 
-def as_json(changes: Sequence[Change], unit: float | None) -> dict[str, Any]:
-    return {"same": not changes, "unit": "mm" if unit else None, "changes": list(map(asdict, changes))}
+def joined(*phrases: str) -> str:
+    """Join the phrases that are not empty with commas."""
+    return ", ".join(phrase for phrase in phrases if phrase)

@@ -1,51 +1,26 @@
 """The snapshot of one world that a comparison works on."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from vrmltool.comparing.events import Events
+from vrmltool.comparing.files import LinkedFiles
+from vrmltool.comparing.values import Value, value_of
+from vrmltool.comparing.walk import WholeWalk
+from vrmltool.diagnostics import WorldError
+from vrmltool.diagnostics.catalogue.reading import UNREADABLE_FILE, UNUSABLE_FILE
 from vrmltool.loading import World
-from vrmltool.scene import Node, Prototype, standard_nodes
-from vrmltool.scene.hierarchy import children_of, subtrees
-from vrmltool.schema import CHILD, Trait
+from vrmltool.scene import Node, Prototype
+from vrmltool.scene.hierarchy import subtrees
 from vrmltool.scripting import simulate
 from vrmltool.simulation import RunOptions
+from vrmltool.simulation.events.wiring import latest
 from vrmltool.view import Draws, Placement
-from vrmltool.view.lights import LightScope
 from vrmltool.view.parts import Part, instance_names, parts_of
-from vrmltool.view.walk import Assets, DrawWalk
-
-
-class WholeWalk(DrawWalk):
-    """Lists all that a world can show: also the other choices of each Switch, and every level of each LOD."""
-
-    sought = (Trait.SHAPE, Trait.VIEWPOINT, Trait.LIGHT)
-
-    def __init__(self, assets: Assets) -> None:
-        self.placed: list[tuple[Node, Placement]] = []  # The lights and Viewpoints, each with the group that holds it.
-        self._chosen: dict[Placement, Sequence[Node]] = {}  # What each Switch or LOD shows.
-        self._unshown: set[Placement | None] = set()
-        super().__init__(assets, {}, None)
-
-    def is_shown(self, node: Node, group: Placement) -> bool:
-        """Whether a group's child is shown at load, to a viewer who is near enough for the finest level."""
-        return group not in self._unshown and (group not in self._chosen or node in self._chosen[group])
-
-    def visit_group(self, group: Placement, outer: LightScope) -> LightScope | None:
-        if group.node and group.parent:
-            if not self.is_shown(group.node, group.parent):
-                self._unshown.add(group)
-            if Trait.CHOOSER in group.node.kind.traits:
-                self._chosen[group], group.children = group.children, standard_nodes(children_of(group.node), CHILD)
-        return super().visit_group(group, outer)
-
-    def visit_leaf(self, node: Node, group: Placement, state: LightScope) -> None:
-        if Trait.SHAPE in node.kind.traits or self.is_shown(node, group):
-            super().visit_leaf(node, group, state)
-        if Trait.VIEWPOINT in node.kind.traits or Trait.LIGHT in node.kind.traits:
-            self.placed.append((node, group))
 
 
 class Model:
@@ -53,22 +28,61 @@ class Model:
 
     def __init__(self, world: World, run: RunOptions) -> None:
         self.world = world
+        self.tolerance = 0.0  # The user's tolerance for lengths, in the file's own units.
         # These are taken before the run, which leaves times of day and the Scripts' own state in the fields.
         self.written = {node: dict(node.values) for node in subtrees(world.scene.roots)}
-        self.routes = [route for scope in world.scene.scopes() for route in scope.routes]
+        self.events = Events(world.scene, list(self.written))
         with simulate(world, replace(run, parts=replace(run.parts, must_match=False))) as simulation:
-            self.walk = WholeWalk(simulation.views.assets)
-        self.names, self.request = simulation.names, simulation.views.request
+            self.walk = WholeWalk(simulation.views.assets, self.events.live)
+            self.bound = simulation.bound
+        self.names = simulation.names
+        self.request = simulation.views.request
+        self.files = LinkedFiles(world, simulation.views.textures)
         self.draws: Draws = self.walk.draws
         self.lights = tuple(self.walk.lights)
-        self.shown = np.array([self.walk.is_shown(draw.shape, draw.placement) for draw in self.draws], bool)
+        self.shown = np.array([visit.is_shown for visit in self.walk.visits_of_draws], bool)
         self._instance_names = instance_names(world.scene)
 
     @cached_property
     def parts(self) -> list[Part]:
         """The part that each draw belongs to."""
-        by_draw = {number: part for part in parts_of(self.draws, self._instance_names) for number in part.draws}
+        by_draw = {}
+        for part in parts_of(self.draws, self._instance_names):
+            by_draw.update(dict.fromkeys(part.draws, part))
         return [by_draw[number] for number in range(len(self.draws))]
+
+    @cached_property
+    def extent(self) -> float:
+        """The longest side of the box around all shapes, or 0 if there are none."""
+        if not self.draws:
+            return 0.0
+        return float(np.ptp(self.draws.tight_boxes.reshape(-1, 3), axis=0).max())
+
+    def written_value(self, node: Node, field: str) -> Any:
+        """Return what a field held before the world ran."""
+        values = self.written.get(node, node.values)
+        if field in values:
+            return values[field]
+        if isinstance(node.kind, Prototype) and field not in node.values:
+            return latest(node, field)  # An EXTERNPROTO has the defaults of its definition.
+        return node.kind.defaults.get(field)
+
+    def value(self, node: Node, field: str) -> Value:
+        """Return the written value of a field that holds no nodes, with its URLs followed."""
+        spec, value = node.kind.fields[field], self.written_value(node, field)
+        if spec.resource:
+            return Value(self.files.of_field(node, field, value))
+        return value_of(spec, value, self.tolerance)
+
+    def unread_files(self) -> dict[Hashable, WorldError]:
+        """Return an error for each file that is there and was not read, or only in part. See `LinkedFiles.unread`."""
+        errors = dict(self.files.unread)
+        for loss in self.world.sink.losses:
+            if loss.code in (UNREADABLE_FILE, UNUSABLE_FILE):
+                errors[object()] = WorldError.at(
+                    UNREADABLE_FILE, loss.place, f"{loss.message}, so it cannot be compared"
+                )
+        return errors
 
     def name_of(self, node: Node | None) -> str | None:
         """Return a built-in node's DEF name, or that of the PROTO instance which it stands for."""
@@ -89,4 +103,8 @@ class Model:
 
     def named_groups(self, placement: Placement) -> list[tuple[str, Placement]]:
         """Return the groups with names from the top of the world down to a placement."""
-        return [(name, each) for each in placement.path() if (name := self.name_of(each.node))]
+        groups = []
+        for group in placement.path():
+            if name := self.name_of(group.node):
+                groups.append((name, group))
+        return groups

@@ -12,7 +12,7 @@ from vrmltool.comparing.model import Model
 from vrmltool.geometry import Mesh
 from vrmltool.rendering.files.sheets import Cell, Sheets
 from vrmltool.rendering.pictures import Renderer, check_size
-from vrmltool.view import Draw, Draws, View
+from vrmltool.view import Draws, View
 from vrmltool.view.builder import reframed
 from vrmltool.view.camera import default_camera
 from vrmltool.view.looks import BLACK, Appearance, Colour, Material
@@ -28,37 +28,46 @@ UNCHANGED_TRANSPARENCY = 0.75  # A change may lie inside what has stayed the sam
 def picture_of(comparison: Comparison) -> Image:
     """Return a sheet of four pictures, each of the size that the run's options give."""
     old, new = comparison.old, comparison.new
-    request, sheets = new.request, Sheets(4, new.request.size)
+    request = new.request
+    sheets = Sheets(4, request.size)
     check_size(sheets.size, new.world.limits)
-    shown = [model.draws.where(model.shown) for model in (old, new)]
-    both = reframed(View(default_camera(request.size), Draws((*shown[0], *shown[1]))), request)
+
+    # 1. Find one camera that frames both worlds.
+    old_draws, new_draws = old.draws.where(old.shown), new.draws.where(new.shown)
+    both = reframed(View(default_camera(request.size), Draws((*old_draws, *new_draws))), request)
+
+    # 2. Give each changed shape the colour of its first change.
+    marks: dict[tuple[Model, int], Colour] = {}
+    for change in comparison.shapes:
+        for shape in (change.old, change.new):
+            if shape:
+                marks.setdefault((shape.model, shape.number), MARKS.get(change.verb, CHANGED))
+
+    # 3. Draw the four pictures, row by row.
+    labelled_views = [
+        (f"old: {old.world.source.name}", replace(both, draws=old_draws, lights=old.lights)),
+        (f"new: {new.world.source.name}", replace(both, draws=new_draws, lights=new.lights)),
+        ("orange: removed    blue: changed", replace(both, draws=_marked(old, marks), studio=Studio.FULL)),
+        ("green: added    blue: changed", replace(both, draws=_marked(new, marks), studio=Studio.FULL)),
+    ]
     renderer = Renderer(new.world.sink, new.world.limits)
-    marks = {
-        (shape.model, shape.number): MARKS.get(change.verb, CHANGED)
-        for change in reversed(comparison.shapes)
-        for shape in (change.old, change.new)
-        if shape
-    }
-    views = [replace(both, draws=draws, lights=model.lights) for model, draws in zip((old, new), shown, strict=True)]
-    views += [replace(both, draws=_marked(model, marks), studio=Studio.FULL) for model in (old, new)]
-    labels = [f"old: {old.world.source.name}", f"new: {new.world.source.name}"]
-    labels += ["orange: removed    blue: changed", "green: added    blue: changed"]
-    return next(
-        sheets.of(Cell((label,), renderer.draw(view).copy()) for label, view in zip(labels, views, strict=True))
-    )
+    cells = (Cell((label,), renderer.draw(view).copy()) for label, view in labelled_views)
+    return next(sheets.of(cells))
 
 
 def _marked(model: Model, marks: Mapping[tuple[Model, int], Colour]) -> Draws:
     """Return the shown draws in plain colours that say what has become of each."""
     uncoloured: dict[Mesh, Mesh] = {}
-
-    def marked(draw: Draw, colour: Colour | None) -> Draw:
+    draws = []
+    for number in model.shown.nonzero()[0].tolist():
+        draw = model.draws[number]
         mesh = draw.mesh
-        if mesh.colours:  # They would take the place of the mark.
+        if mesh.colours:  # A mesh's own colours would take the place of the mark.
             mesh = uncoloured.setdefault(mesh, copy(mesh))
             mesh.colours = None
-        shade, glow = colour or UNCHANGED, BLACK if mesh.triangle_count else colour or UNCHANGED
-        material = Material(shade, BLACK, glow, transparency=0 if colour else UNCHANGED_TRANSPARENCY)
-        return draw._replace(mesh=mesh, appearance=Appearance(material))
-
-    return Draws(marked(model.draws[n], marks.get((model, n))) for n in model.shown.nonzero()[0].tolist())
+        mark = marks.get((model, number))
+        colour = mark or UNCHANGED
+        emissive = BLACK if mesh.triangle_count else colour  # Lines and points are not lit.
+        material = Material(colour, BLACK, emissive, transparency=0 if mark else UNCHANGED_TRANSPARENCY)
+        draws.append(draw._replace(mesh=mesh, appearance=Appearance(material)))
+    return Draws(draws)

@@ -1,0 +1,110 @@
+"""Compares the PROTOs that two files declare, since other files may use them in ways that these worlds do not.
+
+The body of a PROTO that has instances is compared through those. That of any other, as in a library, is compared here,
+node by node in the order of the text.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from vrmltool.comparing.changes import Change, Verb, joined
+from vrmltool.comparing.model import Model
+from vrmltool.comparing.node_changes import MOST_PHRASES
+from vrmltool.comparing.values import Value, Values, differences, value_of
+from vrmltool.scene import Node, Prototype, Scene
+from vrmltool.scene.writer import legal_name
+from vrmltool.syntax import tree
+
+
+def prototype_changes(old: Model, new: Model) -> Iterator[Change]:
+    old_types, new_types = _declared(old), _declared(new)
+    old_used, new_used = _used(old), _used(new)
+    for name, kind in old_types.items():
+        if name not in new_types and kind not in old_used:
+            yield _change("removed", kind, "")
+    for name, kind in new_types.items():
+        if name not in old_types:
+            if kind not in new_used:
+                yield _change("added", kind, "")
+            continue
+        old_kind = old_types[name]
+        before, after = _interface(old_kind, old), _interface(kind, new)
+        if old_kind not in old_used or kind not in new_used:
+            before |= _body(old_kind, old)
+            after |= _body(kind, new)
+        if phrases := list(differences(before, after).values()):
+            more = f"and {len(phrases) - MOST_PHRASES:,} more" if len(phrases) > MOST_PHRASES else ""
+            yield _change("changed", kind, joined(*phrases[:MOST_PHRASES], more))
+
+
+def _change(verb: Verb, kind: Prototype, detail: str) -> Change:
+    location = kind.place().locate()
+    return Change(verb, "node", f"PROTO {kind.name}", detail, location.file, location.line)
+
+
+def _declared(model: Model) -> dict[str, Prototype]:
+    """Return the PROTOs at the top of a world's own file. Those that stand in for extensions are from another file."""
+    kinds = model.world.scene.prototypes
+    return {legal_name(kind.name): kind for kind in kinds if kind.body and kind.file is model.world.source}
+
+
+def _used(model: Model) -> set[Prototype]:
+    return {node.kind for node in model.written if isinstance(node.kind, Prototype)}
+
+
+def _interface(kind: Prototype, model: Model) -> Values:
+    """Return each field's declaration, its default, and the fields that IS joins it to."""
+    assert kind.body
+    joins = defaultdict(list)
+    for node in kind.body.nodes:
+        for connection in node.notes.connections if node.notes else ():
+            joins[connection.outer].append(f"{legal_name(node.kind.name)}.{connection.inner}")
+    values: Values = {}
+    for name, spec in kind.fields.items():
+        values[name] = Value(f"{spec.access} {spec.type.name}")
+        values[f"the IS of {name}"] = Value(tuple(sorted(set(joins[name]))))
+        if spec.holds_value and not spec.holds_nodes:
+            values[f"the default of {name}"] = value_of(spec, kind.defaults[name], model.tolerance)
+    return values
+
+
+def _body(kind: Prototype, model: Model) -> Values:
+    """Return all that a PROTO's definition holds. Its nodes go by labels such as `Material#2`."""
+    body = kind.body
+    if body is None:  # It is an EXTERNPROTO within a PROTO.
+        strings = tree.entries(kind.syntax.value) if isinstance(kind.syntax, tree.ExternProto) else []
+        return {"url": Value(tuple(string.value for string in strings if isinstance(string, tree.String)))}
+    labels = _labels(body)
+
+    def labels_of(held: Node | list[Node] | None) -> Value:
+        nodes = [held] if isinstance(held, Node) else held or []
+        return Value(tuple(labels.get(node, node.kind.name) for node in nodes))
+
+    values: Values = {"its first nodes": labels_of(body.roots)}
+    for name in kind.node_fields:
+        values[f"the default of {name}"] = labels_of(kind.defaults[name])
+    for node, label in labels.items():
+        for name, spec in node.kind.fields.items():
+            if spec.holds_value:
+                values[f"{label}.{name}"] = labels_of(node[name]) if spec.holds_nodes else model.value(node, name)
+        for connection in node.notes.connections if node.notes else ():
+            values[f"{label}.{connection.inner} IS {connection.outer}"] = Value(True)
+    for route in body.routes:
+        source, target = labels[route.source], labels[route.target]
+        values[f"ROUTE {source}.{route.source_field} TO {target}.{route.target_field}"] = Value(True)
+    for inner in body.prototypes:
+        inner_values = _body(inner, model) | (_interface(inner, model) if inner.body else {})
+        for name, value in inner_values.items():
+            values[f"{legal_name(inner.name)}/{name}"] = value
+    return values
+
+
+def _labels(body: Scene) -> dict[Node, str]:
+    counts: Counter[str] = Counter()
+    labels = {}
+    for node in body.nodes:
+        type_name = legal_name(node.kind.name)
+        if type_name != "WorldInfo":
+            counts[type_name] += 1
+            labels[node] = f"{type_name}#{counts[type_name]}"
+    return labels

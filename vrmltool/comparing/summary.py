@@ -1,0 +1,221 @@
+"""The report for people: the overall size, and then one line for what has changed together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from vrmltool.comparing.changes import Change, Verb, joined, names_text
+from vrmltool.comparing.descriptions import Description, by_part, part_change, size_text, unit_text
+from vrmltool.comparing.differences import Comparison
+from vrmltool.comparing.model import Model
+from vrmltool.comparing.part_changes import ShapeChange
+from vrmltool.comparing.shapes import Shape
+from vrmltool.diagnostics import plural, printable
+from vrmltool.view import Placement
+
+Path = tuple[str, ...]  # The names of groups from the outside in, which is how both worlds know the same group.
+
+MOST_IN_A_GROUP = 8  # A named group with more lines than this gets one line for them all.
+MOST_OF_A_VERB = 20  # More lines than this with one verb become one line.
+MOST_ALIKE = 4  # More nodes or routes than this with the same change share a line.
+
+
+@dataclass
+class Line:
+    change: Change
+    shapes: list[ShapeChange]  # The changes that it stands for.
+    within: Path  # The named groups around all of them.
+
+
+def text_lines(comparison: Comparison) -> Iterator[str]:
+    if comparison.is_same:
+        yield "no changes"
+        return
+    if size := _size_change(comparison.old_shapes, comparison.new_shapes):
+        yield f"{'size':<12}{size}"
+    changes = [*_PartLines(comparison).changes(), *_merged_nodes(comparison.other_changes)]
+    for change in changes:
+        name = change.name if change.kind == "part" else f"{change.kind} {change.name}"
+        detail = f": {change.detail}" if change.detail else ""
+        yield printable(f"{change.change:<12}{name}{detail}  ({change.file}:{change.line})")
+    yield plural(len(changes), "change")
+
+
+def _size_change(old: list[Shape], new: list[Shape]) -> str:
+    """Describe the box around the shapes that are shown, or return nothing if there are none."""
+    old = [shape for shape in old if shape.is_shown]
+    new = [shape for shape in new if shape.is_shown]
+    if not (old or new):
+        return ""
+    unit = unit_text((new or old)[0])
+    before = size_text(old) if old else "nothing"
+    after = size_text(new) + unit if new else "nothing"
+    if before + unit == after:
+        return f"{after}, as before"
+    return f"from {before}{'' if new else unit} to {after}"
+
+
+class _PartLines:
+    """Sums up the changes of the shapes, as far as that loses nothing which a reader could take in."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._named_groups: dict[Placement, list[tuple[str, Placement]]] = {}
+
+    def changes(self) -> list[Change]:
+        if not self._comparison.shapes:
+            return []
+        lines = self._whole_groups(self._comparison.shapes)
+        lines = self._merged_alike(lines)
+        lines = self._merged_by_group(lines)
+        lines = self._merged_by_verb(lines)
+        return [line.change for line in lines]
+
+    def _groups_around(self, shape: Shape) -> list[tuple[str, Placement]]:
+        placement = shape.draw.placement
+        if placement not in self._named_groups:
+            self._named_groups[placement] = shape.model.named_groups(placement)
+        return self._named_groups[placement]
+
+    def _path(self, shape: Shape) -> Path:
+        return tuple(name for name, _ in self._groups_around(shape))
+
+    def _whole_groups(self, changes: list[ShapeChange]) -> list[Line]:
+        """Give one line to the outermost named group all of whose shapes have changed alike, and to each other part."""
+        sizes: Counter[Placement] = Counter()
+        for shape in (*self._comparison.old_shapes, *self._comparison.new_shapes):
+            sizes.update(group for _, group in self._groups_around(shape))
+        manners = [(change.verb, change.manner) for change in changes]
+        counts: Counter[Hashable] = Counter()
+        for change, manner in zip(changes, manners, strict=True):
+            counts.update((group, manner) for _, group in self._groups_around(change.shape))
+
+        whole: dict[tuple[Placement | None, Hashable], list[ShapeChange]] = defaultdict(list)
+        for change, manner in zip(changes, manners, strict=True):
+            groups = [group for _, group in self._groups_around(change.shape) if counts[group, manner] == sizes[group]]
+            whole[(groups[0], manner) if groups else (None, None)].append(change)
+
+        lines = []
+        for (group, _), members in whole.items():
+            parts = by_part(members)
+            if group is None or len({part[0].shape.part.node for part in parts}) == len(parts) == 1:
+                lines += map(_part_line, parts)
+            else:
+                lines.append(_group_line(group, members))
+        order = {id(change): number for number, change in enumerate(changes)}
+        return sorted(lines, key=lambda line: order[id(line.shapes[0])])
+
+    def _merged_alike(self, lines: list[Line]) -> list[Line]:
+        """Give one line to the parts that have moved together, or have the same new colours or shading."""
+        alike: dict[Hashable, list[Line]] = defaultdict(list)
+        for line in lines:
+            first = line.shapes[0]
+            is_shared = first.verb in ("moved", "recoloured") or bool(first.verb == "reshaped" and first.manner)
+            manners = {change.manner for change in line.shapes}
+            alike[(first.verb, first.manner) if is_shared and len(manners) == 1 else id(line)].append(line)
+        return [_joint_line(group) for group in alike.values()]
+
+    def _merged_by_group(self, lines: list[Line]) -> list[Line]:
+        """Give one line to each named group that has too many, from the innermost groups outwards."""
+        for depth in range(max(len(line.within) for line in lines), 0, -1):
+            by_group: dict[Hashable, list[Line]] = defaultdict(list)
+            for line in lines:
+                by_group[line.within[:depth] if len(line.within) >= depth else id(line)].append(line)
+            lines = []
+            for group in by_group.values():
+                lines += [self._mixed_line(group, depth)] if len(group) > MOST_IN_A_GROUP else group
+        return lines
+
+    def _mixed_line(self, lines: list[Line], depth: int) -> Line:
+        """Return the line of a group whose parts have changed in several ways. `depth` is the length of its path."""
+        path = lines[0].within[:depth]
+        changes = _shapes_of(lines)
+        size = _size_change(
+            self._shapes_by_path[self._comparison.old][path], self._shapes_by_path[self._comparison.new][path]
+        )
+        counts: Counter[Verb] = Counter(part[0].verb for part in by_part(changes))
+        tally = joined(*(f"{plural(count, 'part')} {verb}" for verb, count in counts.most_common()))
+        shape = max((change.shape for change in changes), key=lambda shape: shape.model is self._comparison.new)
+        node = self._groups_around(shape)[depth - 1][1].node
+        assert node
+        verb: Verb = "resized" if size.startswith("from") else "changed"
+        detail = f"{size}; {tally}" if size else tally
+        return Line(Change(verb, "part", path[-1], detail, *shape.model.where(node)), changes, path[:-1])
+
+    @cached_property
+    def _shapes_by_path(self) -> dict[Model, dict[Path, list[Shape]]]:
+        """All the shapes of each named group, in either world."""
+        comparison = self._comparison
+        found: dict[Model, dict[Path, list[Shape]]] = {
+            comparison.old: defaultdict(list),
+            comparison.new: defaultdict(list),
+        }
+        for shape in (*comparison.old_shapes, *comparison.new_shapes):
+            path = self._path(shape)
+            for depth in range(1, len(path) + 1):
+                found[shape.model][path[:depth]].append(shape)
+        return found
+
+    def _merged_by_verb(self, lines: list[Line]) -> list[Line]:
+        """Give one line to a verb that still has too many, as in a file that names no groups."""
+        counts = Counter(line.change.change for line in lines)
+        by_verb: dict[Hashable, list[Line]] = defaultdict(list)
+        for line in lines:
+            is_plain = all(change.verb == line.change.change for change in line.shapes)
+            by_verb[
+                line.change.change if is_plain and counts[line.change.change] > MOST_OF_A_VERB else id(line)
+            ].append(line)
+        return [_joint_line(group) for group in by_verb.values()]
+
+
+def _shapes_of(lines: list[Line]) -> list[ShapeChange]:
+    changes = []
+    for line in lines:
+        changes += line.shapes
+    return changes
+
+
+def _common_path(paths: list[Path]) -> Path:
+    common = paths[0]
+    for path in paths:
+        while path[: len(common)] != common:
+            common = common[:-1]
+    return common
+
+
+def _part_line(changes: list[ShapeChange]) -> Line:
+    change = part_change(changes)
+    return Line(change, changes, change.within)
+
+
+def _group_line(group: Placement, changes: list[ShapeChange]) -> Line:
+    model, node = changes[0].shape.model, group.node
+    assert node
+    *within, name = (name for name, _ in model.named_groups(group))
+    change = Change(changes[0].verb, "part", name, Description(changes, node).text(), *model.where(node))
+    return Line(change, changes, tuple(within))
+
+
+def _joint_line(lines: list[Line]) -> Line:
+    """Return one line for several that have the same verb. It has the place of the first."""
+    if len(lines) == 1:
+        return lines[0]
+    changes = _shapes_of(lines)
+    within = _common_path([line.within for line in lines])
+    names = names_text([line.change.name for line in lines])
+    inside = f"in {within[-1]}" if within else ""
+    detail = joined(Description(changes, None).text(), inside)
+    return Line(replace(lines[0].change, name=names, detail=detail), changes, within)
+
+
+def _merged_nodes(changes: list[Change]) -> Iterator[Change]:
+    """Give one line to many nodes or routes that have the same change."""
+    alike: dict[Hashable, list[Change]] = defaultdict(list)
+    for change in changes:
+        alike[change.change, change.kind, change.detail].append(change)
+    for group in alike.values():
+        if len(group) > MOST_ALIKE:
+            yield replace(group[0], name=names_text([change.name for change in group]))
+        else:
+            yield from group
