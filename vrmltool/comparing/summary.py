@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePath
 
 from vrmltool.comparing.changes import Change, Verb, joined, names_text
 from vrmltool.comparing.descriptions import Description, by_part, part_change, size_text, unit_text
@@ -75,11 +76,15 @@ class _PartLines:
     def _groups_around(self, shape: Shape) -> list[tuple[str, Placement]]:
         placement = shape.draw.placement
         if placement not in self._named_groups:
-            self._named_groups[placement] = shape.model.named_groups(placement)
+            self._named_groups[placement] = _groups_with_names(shape.model, placement)
         return self._named_groups[placement]
 
     def _path(self, shape: Shape) -> Path:
         return tuple(name for name, _ in self._groups_around(shape))
+
+    def _path_around(self, shape: Shape) -> Path:
+        """Return the names of the groups around a shape's part, which may be a named group itself."""
+        return tuple(name for name, group in self._groups_around(shape) if group.node is not shape.part.node)
 
     def _whole_groups(self, changes: list[ShapeChange]) -> list[Line]:
         """Give one line to the outermost named group all of whose shapes have changed alike, and to each other part."""
@@ -99,8 +104,8 @@ class _PartLines:
         lines = []
         for (group, _), members in whole.items():
             parts = by_part(members)
-            if group is None or len({part[0].shape.part.node for part in parts}) == len(parts) == 1:
-                lines += map(_part_line, parts)
+            if group is None or (len(parts) == 1 and not _inlined_file(group)):
+                lines += [Line(part_change(part), part, self._path_around(part[0].shape)) for part in parts]
             else:
                 lines.append(_group_line(group, members))
         order = {id(change): number for number, change in enumerate(changes)}
@@ -184,15 +189,24 @@ def _common_path(paths: list[Path]) -> Path:
     return common
 
 
-def _part_line(changes: list[ShapeChange]) -> Line:
-    change = part_change(changes)
-    return Line(change, changes, change.within)
+def _groups_with_names(model: Model, placement: Placement) -> list[tuple[str, Placement]]:
+    """Return the named groups down to a placement. An Inline with no name goes by that of its file."""
+    groups = []
+    for group in placement.path():
+        if name := model.name_of(group.node) or _inlined_file(group):
+            groups.append((name, group))
+    return groups
+
+
+def _inlined_file(group: Placement) -> str | None:
+    content = group.node.inner if group.node else None
+    return PurePath(content.roots[0].file.name).name if content and content.roots else None
 
 
 def _group_line(group: Placement, changes: list[ShapeChange]) -> Line:
     model, node = changes[0].shape.model, group.node
     assert node
-    *within, name = (name for name, _ in model.named_groups(group))
+    *within, name = (name for name, _ in _groups_with_names(model, group))
     change = Change(changes[0].verb, "part", name, Description(changes, node).text(), *model.where(node))
     return Line(change, changes, tuple(within))
 

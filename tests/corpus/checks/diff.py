@@ -16,8 +16,11 @@ def run(world, folder, scratch):
         written = vrml(command, world, "--root", folder)
         (scratch / "new.wrl").write_bytes(written.stdout_bytes)
         ran = vrml("diff", world, scratch / "new.wrl", "--path", world, "--root", folder)
+        if ran.exit_code == 2 and not ran.stdout and "so it cannot be compared" in ran.stderr:
+            return Result("names a file that cannot be read", ran.stderr.split("[unreadable-file]")[0].splitlines()[-1])
         if ran.exit_code:
-            detail = f"{command}: {(ran.stdout or ran.stderr[-300:]).splitlines()[0][:300]}"
+            lines = [line for line in ran.stdout.splitlines() if not line.startswith("size")]
+            detail = f"{command}: {lines[0][:300] if lines else ran.stderr[-300:]}"
             if errors_in(world):
                 return Result("has errors, and differs", detail)
             if "[approximated]" in written.stderr:

@@ -76,7 +76,10 @@ def run(world, folder, scratch):
     chance, planted, missed = random.Random(world.name), 0, []
     for verb, (plant, classes) in PLANTS.items():
         changed = original.copy()
-        if not (nodes := [node for each in classes for node in changed.find(each)]):
+        nodes = []
+        for node_class in classes:
+            nodes += changed.find(node_class)
+        if not nodes:
             continue
         try:
             plant(chance.choice(nodes), size)
@@ -87,9 +90,10 @@ def run(world, folder, scratch):
             continue  # The node is not drawn, or an interpolator sets its field at load.
         (scratch / "new.wrl").write_bytes(text.encode())
         ran = vrml("diff", world, scratch / "new.wrl", "--path", world, "--root", folder, "--format", "json")
-        named = {each["name"] for each in json.loads(ran.stdout)["changes"] if each["change"] == verb}
+        named = {change["name"] for change in json.loads(ran.stdout)["changes"] if change["change"] == verb}
         planted += 1
-        missed += [f"{verb} {min(expected - named)}"] if expected - named else []
+        if expected - named:
+            missed.append(f"{verb} {min(expected - named)}")
     return Result("missed one" if missed else "found all", ", ".join(missed), data=(planted, len(missed)))
 
 
