@@ -9,7 +9,7 @@ from tests.comparing.test_diff import BALL, BOX, at, changes, shape, square
 from tests.support import vrml, write_world
 
 TURNING = """DEF T TimeSensor { } DEF O OrientationInterpolator { key [0 1] keyValue [0 1 0 0, 0 1 0 3] }
-ROUTE T.fraction_changed TO O.set_fraction ROUTE O.value_changed TO Door.rotation"""
+ROUTE T.fraction_changed TO O.set_fraction ROUTE O.value_changed TO Door.rotation\n"""
 GRID = ", ".join(f"{x} {y} 0" for y in range(7) for x in range(7))
 
 
@@ -52,7 +52,11 @@ def chain(timer, interpolator, x):
         ),
         (at(0, BOX), at(0, "DEF K TouchSensor { }", BOX), "added K: "),
         (at(0, "Sound { }"), at(100, "Sound { }"), "changed Sound#1: location from 0 0 0 to 100 0 0"),
-        (at(0, "PlaneSensor { }"), at(2, "PlaneSensor { }"), "changed PlaneSensor#1: its coordinate system is moved by 2"),
+        (
+            at(0, "PlaneSensor { }"),
+            at(2, "PlaneSensor { }"),
+            "changed PlaneSensor#1: its coordinate system is moved by 2",
+        ),
         (
             "DEF A Viewpoint { } DEF Z Viewpoint { position 0 0 30 }",
             "DEF Z Viewpoint { position 0 0 30 } DEF A Viewpoint { }",
@@ -66,7 +70,11 @@ def chain(timer, interpolator, x):
         ('Anchor { url "a/x.wrl" }', 'Anchor { url "b/x.wrl" }', "changed Anchor#1: url from a/x.wrl to b/x.wrl"),
         (grid([(1, 1), (4, 4)]), grid([(1, 4), (4, 1)]), "reshaped Shape#1: other points or faces"),
         (chequered(0), chequered(1), "recoloured Shape#1: other values in its Color"),
-        ("PROTO P [ ] { Sphere { } }", "PROTO P [ ] { Sphere { radius 2 } }", "changed PROTO P: Sphere#1.radius from 1 to 2"),
+        (
+            "PROTO P [ ] { Sphere { } }",
+            "PROTO P [ ] { Sphere { radius 2 } }",
+            "changed PROTO P: Sphere#1.radius from 1 to 2",
+        ),
         ("Teapot { size 1 }", "Teapot { size 2 }", "changed Teapot#1: other fields"),
         (
             "Script { url \"javascript: a = 'x y';\" }",

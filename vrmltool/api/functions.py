@@ -221,14 +221,22 @@ def _export_x3d(world: PathName | World, path: PathName | IO[Any], keywords: dic
             _write_to(path, upgraded_bytes(read_input(Path(world), options), sink, options, X3D))
 
 
-def diff(old: PathName | World, new: PathName | World, **running: Unpack[RunKeywords]) -> list[Change]:
-    """What has changed from one world to the other, as `vrml diff` lists it. Both are left as they are."""
+def diff(
+    old: PathName | World, new: PathName | World, *, tolerance: str | float = 0.0, **running: Unpack[RunKeywords]
+) -> list[Change]:
+    """What has changed from one world to the other, as `vrml diff` lists it. Both are left as they are.
+
+    Raises WorldError if a file of either is there but cannot be read.
+    """
     from vrmltool.comparing.differences import Comparison
 
     (before, _), (after, options) = (_prepared(each, running, copying=True) for each in (old, new))
     first, second = before._synchronised(), after._synchronised()
     with warning_of_losses(first.sink), warning_of_losses(second.sink):
-        return Comparison(first, second, options).changes
+        comparison = Comparison(first, second, options, tolerance)
+    if comparison.unread:
+        raise comparison.unread[0]
+    return comparison.changes
 
 
 @contextmanager
