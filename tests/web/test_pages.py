@@ -9,7 +9,7 @@ from PIL import Image
 
 from tests.chromium import web_server
 from tests.support import SAMPLES, vrml, write_world
-from tests.web.support import Visit, eventually, publish
+from tests.web.support import Visit, eventually, image, publish
 
 MARKUP = "<img src=x onerror=alert(1)></script></title>"
 
@@ -161,6 +161,20 @@ def test_a_world_that_inlines_itself_is_shown_once(browser, tmp_path):
     assert vrml("publish", world, "-o", tmp_path / "site").exit_code < 2
     with web_server(tmp_path / "site") as server, Visit(browser, f"{server.url}/a.wrl.html").ready() as visit:
         assert visit.ask("browser.getActiveLayer().getNumOpaqueShapes()") == 3
+
+
+def test_files_from_outside_the_folder_are_found_by_the_player(browser, tmp_path):
+    for path, colour in (("copy/art/a.png", "blue"), ("common/b.png", "lime"), ("top/worlds/c.png", "red")):
+        image(tmp_path / path, colour=colour)
+    write_world(tmp_path / "copy/part.wrl", quad(-2, 'ImageTexture { url "art/a.png" }'))
+    outside = quad(0, 'ImageTexture { url "../../common/b.png" }')
+    by_way_of_its_own_name = quad(2, 'ImageTexture { url "../worlds/c.png" }')
+    text = f'Viewpoint {{ }} Inline {{ url "http://old.test/part.wrl" }} {outside} {by_way_of_its_own_name}'
+    world = write_world(tmp_path / "top/worlds/a.wrl", text)
+    publish(world, tmp_path / "site", "--root", tmp_path, "--url-map", f"http://old.test/={tmp_path / 'copy'}")
+    with web_server(tmp_path / "site") as server, Visit(browser, f"{server.url}/a.wrl.html").ready() as visit:
+        columns = [round(200 + 36.2 * x) for x in (-2, 0, 2)]
+        eventually(lambda: np.abs(visit.picture()[150, columns] - [(0, 0, 255), (0, 255, 0), (255, 0, 0)]).max() < 25)
 
 
 def test_faults_that_an_upgrade_leaves_do_not_stop_the_page(browser, tmp_path):

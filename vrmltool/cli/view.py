@@ -32,9 +32,10 @@ def command(path: Path, port: int, no_open: bool, player: Path | None, reading: 
     from vrmltool.web.server import run_server
     from vrmltool.web.viewing import Viewing
 
-    def started(address: str) -> None:
-        announce_server(address)
+    def started(url: str) -> None:
+        announce_server(url)
         if not no_open:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
-    run_server(Viewing(path, reading, find_player(player, say)).application(), "127.0.0.1", port, started)
+    viewing = Viewing(path, reading, find_player(player, say))
+    run_server(viewing.application(), "127.0.0.1", port, started)

@@ -113,9 +113,12 @@ def _holds(path: Path, data: bytes) -> bool:
 
 def refuse(conflicts: Iterable[str | None]) -> None:
     """Raise one CallError for all the conflicts, if there are any."""
-    if found := list(dict.fromkeys(filter(None, conflicts))):
-        rest = len(found) - MOST_CONFLICTS_LISTED
-        raise CallError("\n".join([*found[:MOST_CONFLICTS_LISTED], *[f"and {rest:,} more"] * (rest > 0)]))
+    found = list(dict.fromkeys(filter(None, conflicts)))
+    lines = found[:MOST_CONFLICTS_LISTED]
+    if len(found) > len(lines):
+        lines.append(f"and {len(found) - len(lines):,} more")
+    if lines:
+        raise CallError("\n".join(lines))
 
 
 def identity(path: Path) -> Hashable:
@@ -130,7 +133,11 @@ def identity(path: Path) -> Hashable:
 
 
 def _linked_folder(path: Path, top: Path) -> Path | None:
-    return next((top / each for each in path.relative_to(top).parents[:-1] if (top / each).is_symlink()), None)
+    """A symbolic link among the folders between `top` and the path, if there is one."""
+    for folder in path.relative_to(top).parents[:-1]:
+        if (top / folder).is_symlink():
+            return top / folder
+    return None
 
 
 @contextmanager

@@ -36,8 +36,9 @@ IMAGES = {
     "PPM": Format("PPM", (".ppm", ".pgm", ".pbm", ".pnm"), ".png"),
     "TGA": Format("TGA", (".tga",), ".png"),
 }
-# By signature. The first that matches counts. Browsers decode WAV only if its samples are integers or floats.
-OTHERS = {
+# The keys are signatures, of which the first that matches counts.
+# Browsers decode WAV only if its samples are integers or floats.
+SOUNDS_AND_MOVIES = {
     rb"MThd|RIFF....RMID": Format("MIDI", (".mid", ".midi", ".rmi"), None),
     rb"\.RMF|\.ra\xfd": Format("RealMedia", (".rm", ".ra"), None),
     rb"RIFF....WAVEfmt ....[\x01\x03]\x00": Format("WAV", (".wav",)),
@@ -54,7 +55,7 @@ OTHERS = {
     rb"....(?:ftyp|moov|mdat|wide)": Format("QuickTime or MP4", (".mp4", ".mov", ".qt", ".m4v"), ".webm"),
 }
 # A web server gives no file with one of these suffixes a type that a browser would run.
-MEDIA_SUFFIXES = {suffix for each in (*IMAGES.values(), *OTHERS.values()) for suffix in each.suffixes}
+MEDIA_SUFFIXES = {suffix for kind in (*IMAGES.values(), *SOUNDS_AND_MOVIES.values()) for suffix in kind.suffixes}
 ENCODERS = {
     ".wav": ("-vn", "-c:a", "pcm_s16le"),
     ".webm": ("-c:v", "libvpx", "-crf", "10", "-b:v", "2M", "-pix_fmt", "yuv420p", "-c:a", "libvorbis"),
@@ -70,15 +71,16 @@ def format_of(path: Path) -> Format | None:
     try:
         with path.open("rb") as file:
             start = file.read(SIGNATURE_BYTES)
-        if found := next((each for signature, each in OTHERS.items() if re.match(signature, start, re.DOTALL)), None):
-            return found
+        for signature, kind in SOUNDS_AND_MOVIES.items():
+            if re.match(signature, start, re.DOTALL):
+                return kind
         with open_image(path) as image:
             return IMAGES.get(str(image.format))
     except (OSError, UnusableImage):
         return None
 
 
-def lacking_for(kind: Format) -> str | None:
+def why_unplayable(kind: Format) -> str | None:
     """Why a file of this format will not play, if so."""
     if kind.played_as is None:
         return f"browsers do not play {kind.name}"
@@ -100,7 +102,10 @@ def _as_png(path: Path, limits: Limits) -> bytes:
             pixels = pixels_of(image)[::-1]
     except UnusableImage as error:
         raise NotConverted(str(error)) from None
-    Image.fromarray(pixels[:, :, 0] if pixels.shape[2] == 1 else pixels).save(data := io.BytesIO(), "PNG")
+    if pixels.shape[2] == 1:
+        pixels = pixels[:, :, 0]  # Pillow takes a grey image without an axis for its channels.
+    data = io.BytesIO()
+    Image.fromarray(pixels).save(data, "PNG")
     return data.getvalue()
 
 

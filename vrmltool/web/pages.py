@@ -37,15 +37,17 @@ class Manifest(NamedTuple):
 
 @dataclass
 class WorldPage:
+    """What the page of one world shows. `original`, `start` and `still` are names in the site."""
+
     name: str
-    file: str
+    file: str  # The world's file as the visitor is told of it.
     contents: Contents | None
     refusal: str | None = None
     original: str | None = None
-    start: str | None = None  # the file that says where the visitor starts
+    start: str | None = None  # This file says where the visitor starts.
     still: str | None = None
     manifest: Manifest | None = None
-    notes: list[str] = field(default_factory=list)  # what will not work
+    notes: list[str] = field(default_factory=list)  # Each is a sentence on something that will not work.
     missing: list[str] = field(default_factory=list)
     shared: list[str] = field(default_factory=list)  # Each is NAME.field, which the world may or may not have.
 
@@ -55,8 +57,10 @@ class WorldPage:
 
 
 def static_files() -> dict[str, bytes]:
-    found = {each.name: each.read_bytes() for each in (files(__package__) / "page").iterdir()}
-    found |= {name: (files("vrmltool.simulation.sharing") / name).read_bytes() for name in ("figure.wrl", "other.wrl")}
+    """The files that every site has in its folder `OURS`, by their names there."""
+    found = {file.name: file.read_bytes() for file in (files(__package__) / "page").iterdir()}
+    for name in ("figure.wrl", "other.wrl"):
+        found[name] = (files("vrmltool.simulation.sharing") / name).read_bytes()
     noise = (files("vrmltool.scripting.ecmascript") / "js" / "noise.js").read_text(encoding="utf-8")
     parts = "\n".join([noise, *map(_frame_part, FRAME_PARTS)])
     # In a block, two functions of one name are an error. In a function's body, the later would silently win.
@@ -71,14 +75,17 @@ def index_page(name: str, pages: list[WorldPage]) -> bytes:
 
 def world_page(page: WorldPage, *, live: bool) -> bytes:
     """With `live`, the page asks its server for diagnostics and changes."""
-    top, boot = "../" * page.name.count("/"), _frame_part("boot")
-    digest = f"'sha256-{base64.b64encode(hashlib.sha256(boot.encode()).digest()).decode()}'"
+    top = "../" * page.name.count("/")
+    boot = _frame_part("boot")
+    # The content security policy allows the frame's one inline script by its hash.
+    boot_hash = base64.b64encode(hashlib.sha256(boot.encode()).digest()).decode()
+    digest = f"'sha256-{boot_hash}'"
     setup = page.manifest and {
         "page": url_of(page.name),
-        "world": _bytes(page.manifest.world),
-        "root": _bytes(page.manifest.root),
+        "world": _as_unescaped(page.manifest.world),
+        "root": _as_unescaped(page.manifest.root),
         **_loadable(page.manifest),
-        "links": {_bytes(address): url_of(name) for address, name in page.manifest.links.items()},
+        "links": {_as_unescaped(address): url_of(name) for address, name in page.manifest.links.items()},
         "start": url_of(page.start or ""),
         "programs": PROGRAMS,
     }
@@ -88,15 +95,11 @@ def world_page(page: WorldPage, *, live: bool) -> bytes:
 
 def rooms_file(pages: list[WorldPage], avatars: list[WorldPage]) -> bytes:
     """What `serve` and the pages need to know of the rooms: the fields that each shares, and the site's avatars."""
-    listed = {
-        _bytes(page.manifest.world): {
-            "title": page.title,
-            "still": url_of(page.still or ""),
-            **_loadable(page.manifest),
-        }
-        for page in avatars
-        if page.manifest
-    }
+    listed = {}
+    for avatar in avatars:
+        if avatar.manifest:
+            entry = {"title": avatar.title, "still": url_of(avatar.still or ""), **_loadable(avatar.manifest)}
+            listed[_as_unescaped(avatar.manifest.world)] = entry
     kinds = {kind: str(getattr(form, "__name__", form)) for kind, form in EVENT_KINDS.items()}
     rooms = {url_of(page.name): page.shared for page in pages if page.manifest}
     return json.dumps({"version": ROOMS_VERSION, "rooms": rooms, "avatars": listed, "kinds": kinds}).encode()
@@ -104,8 +107,8 @@ def rooms_file(pages: list[WorldPage], avatars: list[WorldPage]) -> bytes:
 
 def _loadable(manifest: Manifest) -> dict[str, dict[str, str]]:
     return {
-        "files": {_bytes(address): url_of(name) for address, name in manifest.files.items()},
-        "aliases": {_bytes(alias): _bytes(address) for alias, address in manifest.aliases.items()},
+        "files": {_as_unescaped(address): url_of(name) for address, name in manifest.files.items()},
+        "aliases": {_as_unescaped(alias): _as_unescaped(address) for alias, address in manifest.aliases.items()},
     }
 
 
@@ -113,8 +116,8 @@ def url_of(name: str) -> str:
     return quote(os.fsencode(name))
 
 
-def _bytes(address: str) -> str:
-    """One character for each byte, as `unescape` gives for a URL. A file's name need not be UTF-8."""
+def _as_unescaped(address: str) -> str:
+    """The address with one character for each byte, as `unescape` gives for a URL. A file's name need not be UTF-8."""
     return os.fsencode(address).decode("latin-1")
 
 

@@ -31,12 +31,13 @@ SECONDS_FOR_NPM = 300
 OTHER_WAY = f"or unpack the npm package {PACKAGE} yourself and name its folder with --player DIR"
 
 
-def find_player(given: Path | None, say: Callable[[str], None] = lambda _: None) -> Path:
-    """The folder that holds X_ITE: the one `given`, or ours, which is fetched if need be. Raises SetupError."""
-    if given:
-        if found := next((each for each in (given, given / "dist") if (each / CORE).is_file()), None):
-            return found
-        raise SetupError(f"{printable(str(given))} is not a copy of X_ITE: it has no {CORE}")
+def find_player(own_copy: Path | None, say: Callable[[str], None] = lambda _: None) -> Path:
+    """The folder that holds X_ITE: the user's `own_copy`, or ours, which is fetched if need be. Raises SetupError."""
+    if own_copy:
+        for folder in (own_copy, own_copy / "dist"):
+            if (folder / CORE).is_file():
+                return folder
+        raise SetupError(f"{printable(str(own_copy))} is not a copy of X_ITE: it has no {CORE}")
     cached = platformdirs.user_cache_path("vrmltool") / PACKAGE.replace("@", "-")
     if not (cached / CORE).is_file():
         say(f"Getting the player, {PACKAGE}, with npm. It will be kept in {printable(str(cached))}.")
@@ -46,18 +47,21 @@ def find_player(given: Path | None, say: Callable[[str], None] = lambda _: None)
 
 def player_files(player: Path) -> dict[str, Path]:
     """The files that a site carries, by their names relative to the player's folder."""
-    return {path.relative_to(player).as_posix(): path for pattern in NEEDED for path in sorted(player.glob(pattern))}
+    found = {}
+    for pattern in NEEDED:
+        for path in sorted(player.glob(pattern)):
+            found[path.relative_to(player).as_posix()] = path
+    return found
 
 
 def _fetch(destination: Path) -> None:
-    if not (npm := shutil.which("npm")):
+    npm = shutil.which("npm")
+    if not npm:
         raise SetupError(f"the player is fetched with npm, which is not installed; install Node.js, {OTHER_WAY}")
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=destination.parent) as name:
-        scratch, command = (
-            Path(name),
-            [npm, "pack", PACKAGE, "--ignore-scripts", "--fetch-retries=0", "--loglevel=error"],
-        )
+        scratch = Path(name)
+        command = [npm, "pack", PACKAGE, "--ignore-scripts", "--fetch-retries=0", "--loglevel=error"]
         try:
             ran = subprocess.run(
                 command, cwd=scratch, capture_output=True, text=True, timeout=SECONDS_FOR_NPM, check=False
@@ -65,7 +69,8 @@ def _fetch(destination: Path) -> None:
             problem = next(iter(ran.stderr.splitlines()), "it gave no file")
         except subprocess.TimeoutExpired:
             problem = "it did not answer"
-        if not (package := next(scratch.glob("*.tgz"), None)):
+        package = next(scratch.glob("*.tgz"), None)
+        if not package:
             raise SetupError(f"npm could not get {PACKAGE} ({printable(problem)}); check the network, {OTHER_WAY}")
         if base64.b64encode(hashlib.sha512(package.read_bytes()).digest()).decode() != SHA512:
             raise SetupError(f"what npm gave for {PACKAGE} has the wrong checksum, and is not used")

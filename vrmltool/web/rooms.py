@@ -27,21 +27,28 @@ class _Allowance:
     """A token bucket: `rate` a second, of which `burst` may be saved up."""
 
     def __init__(self, rate: float, burst: float) -> None:
-        self._rate, self._burst, self._left, self._counted = rate, burst, burst, time.monotonic()
+        self._rate = rate
+        self._burst = burst
+        self._left = burst
+        self._counted_at = time.monotonic()
 
     def spend(self, amount: float = 1) -> None:
         now = time.monotonic()
-        self._left, self._counted = min(self._left + (now - self._counted) * self._rate, self._burst) - amount, now
+        earned = (now - self._counted_at) * self._rate
+        self._left = min(self._left + earned, self._burst) - amount
+        self._counted_at = now
         if self._left < 0:
             raise Refused("too many messages")
 
 
 class _Connection:
     def __init__(self, request: web.Request, socket: web.WebSocketResponse) -> None:
-        self.socket, self._request = socket, request
+        self.socket = socket
+        self._request = request
         self.key: object = None  # A visitor who comes back with the same secret key replaces their old connection.
-        self._messages, self._bytes = _Allowance(100, 500), _Allowance(50_000, 500_000)
-        self._chat = _Allowance(2, 20)  # Changes of avatar count as chat, since each makes the others load a file.
+        self._messages = _Allowance(rate=100, burst=500)
+        self._bytes = _Allowance(rate=50_000, burst=500_000)
+        self._chat = _Allowance(rate=2, burst=20)  # A change of avatar counts too, as the others then load a file.
         self._outbox: deque[str] = deque()
         self._backlog = 0
         self._has_work = asyncio.Event()
@@ -76,14 +83,16 @@ class _Connection:
             while await self._has_work.wait():
                 self._has_work.clear()
                 while self._outbox:
-                    await self.socket.send_str(text := self._outbox.popleft())
+                    text = self._outbox.popleft()
+                    await self.socket.send_str(text)
                     self._backlog -= len(text)
 
 
 def parsed(data: str | bytes) -> Message:
     """Raises Refused."""
     with suppress(ValueError, RecursionError):
-        if isinstance(message := json.loads(data), dict):
+        message = json.loads(data)
+        if isinstance(message, dict):
             return message
     raise Refused("a message is a JSON object")
 
@@ -103,7 +112,8 @@ class _LiveRoom:
         """Raises Refused."""
         if request.get("type") != "join" or request.get("version") != VERSION:
             raise Refused("the first message has to be a join of this version; publish the site again")
-        connection.key = key if isinstance(key := request.get("key"), str) else None
+        key = request.get("key")
+        connection.key = key if isinstance(key, str) else None
         for number, old in list(self.connections.items()):
             if old.key and old.key == connection.key:
                 self.leave(number)
@@ -160,7 +170,8 @@ class Rooms:
         self._connections = 0
 
     async def connect(self, request: web.Request) -> web.StreamResponse:
-        if (page := request.query.get("page", "")) not in self._fields:
+        page = request.query.get("page", "")
+        if page not in self._fields:
             raise web.HTTPNotFound
         if self._connections >= MOST_CONNECTIONS:
             raise web.HTTPServiceUnavailable
@@ -186,7 +197,8 @@ class Rooms:
         return socket
 
     async def _visit(self, page: str, connection: _Connection) -> None:
-        if (request := await asyncio.wait_for(connection.receive(), SECONDS_TO_JOIN)) is None:
+        request = await asyncio.wait_for(connection.receive(), SECONDS_TO_JOIN)
+        if request is None:
             return
         live = self._enter(page)
         number = live.join(connection, request)
@@ -198,7 +210,8 @@ class Rooms:
 
     def _enter(self, page: str) -> _LiveRoom:
         live = self._rooms.pop(page, None) or _LiveRoom(Room(self._fields[page], self._avatars))
-        for name in [name for name, each in self._rooms.items() if not each.connections][:-MOST_EMPTY_ROOMS]:
+        empty_rooms = [name for name, room in self._rooms.items() if not room.connections]
+        for name in empty_rooms[:-MOST_EMPTY_ROOMS]:
             del self._rooms[name]
         self._rooms[page] = live
         return live

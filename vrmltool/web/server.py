@@ -27,7 +27,7 @@ HEADERS = {
 
 
 def run_server(application: web.Application, host: str, port: int, started: Callable[[str], None]) -> None:
-    """Serve until the process is told to stop. `started` gets the address. Raises CallError if it cannot listen."""
+    """Serve until the process is told to stop. `started` gets the URL. Raises CallError if it cannot listen."""
 
     async def serve() -> None:
         application.middlewares.append(_guard(only_loopback=_is_loopback(host)))
@@ -41,7 +41,9 @@ def run_server(application: web.Application, host: str, port: int, started: Call
                     raise CallError(f"port {port} is in use; choose another with --port, or 0 for any") from None
                 why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
                 raise CallError(f"cannot listen on {host}, port {port}: {why}") from None
-            started(f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}/")
+            host_in_url = f"[{host}]" if ":" in host else host
+            chosen_port = runner.addresses[0][1]
+            started(f"http://{host_in_url}:{chosen_port}/")
             await asyncio.Event().wait()
         finally:
             await runner.cleanup()

@@ -29,7 +29,8 @@ def serving(site: Path) -> web.Application:
     announced = json.dumps({**stored, "served": True}).encode()
 
     async def file(request: web.Request) -> web.StreamResponse:
-        if (name := name_in(request)) == ROOMS:
+        name = name_in(request)
+        if name == ROOMS:
             return response(name, announced)
         with suppress(OSError, ValueError, RuntimeError):
             path = folder / name / INDEX if name.endswith("/") else folder / name

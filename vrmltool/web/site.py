@@ -145,7 +145,7 @@ class Site:
             self.names[path] = self._claim_name_ending(path, media_format.suffixes[0])
         self._add_copy(self.names[path], path)
 
-        if obstacle := media.lacking_for(media_format):
+        if obstacle := media.why_unplayable(media_format):
             self._obstacles[path] = obstacle
         elif suffix := media_format.played_as:
             self._played_names[path] = self._claim_name_ending(path, suffix)
