@@ -138,7 +138,7 @@ class LinkedFiles:
         if file not in self._digests:
             try:
                 with file.open("rb") as stream:
-                    self._digests[file] = hashlib.file_digest(stream, "sha256").digest()  # type: ignore[arg-type]
+                    self._digests[file] = hashlib.file_digest(stream, "sha256").digest()  # type: ignore[call-overload]
             except OSError as error:
                 self._note_unread(object(), found, place, f"cannot be read ({error.strerror})")
                 self._digests[file] = b"unread"

@@ -185,7 +185,7 @@ def _material_change(old: Shape, new: Shape, with_ambient: bool) -> str:
         return f"Material {'added' if after else 'removed'}"
     phrases = []
     for field, old_value, new_value in zip(MATERIAL_FIELDS, before, after, strict=True):
-        first, second = np.ravel(old_value), np.ravel(new_value)
+        first, second = np.array(old_value).ravel(), np.array(new_value).ravel()
         if np.abs(first - second).max() > SHADE and (with_ambient or field != "ambientIntensity"):
             phrases.append(f"{field} from {numbers_text(first)} to {numbers_text(second)}")
     name = new.draw.appearance.name
