@@ -106,7 +106,6 @@ def test_a_file_name_that_is_put_together_is_lost_in_x3d(name, text):
         ("b.wrl", script("u = '#2'; go(u + 'nd')"), "2nd"),
         ("b.wrl", script("go(`#${n}`)"), "2nd"),
         ("b.wrl", 'Script { field SFString start "#" }', "2nd"),
-        ("b.wrl", script("Browser.createVrmlFromString('3d.Thing {}')"), "3d.Thing"),
         ("b.wrl", script("Browser.currentScene.getNamedNode('1box')"), "1box"),
         ("a.wrl", script("go('b.wrl#' + n)"), "2nd"),
         ("a.wrl", script("go(file + '#2nd')"), "2nd"),
@@ -152,6 +151,11 @@ def test_fixing_one_file_leaves_a_name_that_another_links_to(linker):
     assert "DEF 2nd" in fixed and "DEF _1box" in fixed and Path("in", linker).read_text() == text
 
 
+def test_fix_keeps_the_name_of_a_proto_that_a_script_creates():
+    write_world(Path("in/b.wrl"), VIEWS + script("Browser.createVrmlFromString('3d.Thing {}')"))
+    assert convert("fix")[0] == 1 and "PROTO 3d.Thing" in Path("in/b.wrl").read_text()
+
+
 def test_a_read_only_page_keeps_the_name():
     write("a.html", '<a href="b.wrl#2nd">')
     Path("in/a.html").chmod(0o444)
@@ -184,3 +188,22 @@ def test_a_second_run_knows_its_own_pages_without_the_record():
     for record in Path("out").glob(".*"):
         record.unlink()
     assert convert("upgrade")[0] == 0
+
+
+def test_a_world_under_another_suffix_counts_as_one():
+    write_world(Path("in/part.txt"), 'Anchor { url "b.wrl#2nd" }')
+    assert convert("fix")[0] == 1 and "DEF 2nd" in Path("in/b.wrl").read_text()
+
+
+def test_a_link_into_a_world_that_is_only_copied_stays():
+    write_world(Path("in/old.txt"), VIEWS)
+    write_world(Path("in/a.wrl"), 'Anchor { url "old.txt#2nd" }')
+    write("a.html", '<a href="old.txt#2nd">')
+    assert convert("upgrade")[0] == 0
+    assert all("old.txt#2nd" in Path("out", name).read_text() for name in ("a.wrl", "a.html"))
+
+
+def test_an_x3d_file_of_the_folder_follows_too():
+    write("top.x3d", """<X3D><Scene><Inline url='"b.wrl"'/></Scene></X3D>""")
+    assert convert("export --format x3d")[0] == 0
+    assert Path("out/top.x3d").read_text() == """<X3D><Scene><Inline url='"b.x3d"'/></Scene></X3D>"""

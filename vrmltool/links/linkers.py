@@ -16,6 +16,7 @@ from vrmltool.schema import Resource
 from vrmltool.source.folders import WORLD_SUFFIXES, is_world_name
 from vrmltool.source.limits import deep_recursion
 from vrmltool.source.options import ReadOptions
+from vrmltool.source.passed_over import starts_like_a_world
 from vrmltool.source.reading import read_input
 from vrmltool.source.text import Source
 from vrmltool.source.urls import LONGEST_PATH
@@ -37,12 +38,13 @@ class Kind(StrEnum):
 
 
 def kind_of(path: Path) -> Kind | None:
-    """What a file is, to judge by its name."""
-    if is_world_name(path.name):
-        return Kind.WORLD
-    if path.suffix.lower() in SCRIPT_SUFFIXES:
+    """What a file is, to judge by its name or else by its header."""
+    suffix = path.suffix.lower()
+    if suffix in SCRIPT_SUFFIXES:
         return Kind.SCRIPT
-    return Kind.PAGE if path.suffix.lower() in PAGE_SUFFIXES else None
+    if suffix in PAGE_SUFFIXES or suffix == ".x3d":  # X3D has its URLs in attributes, as a page does.
+        return Kind.PAGE
+    return Kind.WORLD if is_world_name(path.name) or starts_like_a_world(path) else None
 
 
 @dataclass(eq=False)

@@ -15,7 +15,8 @@ class Renaming:
         self.faults = Sink()  # The uses of new names that cannot be followed.
         self._inventory = inventory
         self._changing = {path.resolve() for path, world in inventory.worlds.items() if world.has_illegal_names}
-        self._relinker = Relinker([inventory.shown(path) for path in files], inventory.resolver, inventory.options)
+        shown = [inventory.shown(path) for path in sorted(files)]
+        self._relinker = Relinker(shown, self._changing, inventory.resolver, inventory.options)
         if self._changing:
             self._relinker.report_losses(self._changing, self.faults)
 

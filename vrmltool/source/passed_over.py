@@ -56,10 +56,10 @@ def _may_hold_a_world(file: Path) -> bool:
         return True
     if file.suffix.lower() in ADDED_SUFFIXES and is_world_name(file.stem):
         return True
-    return _starts_like_a_world(file)
+    return starts_like_a_world(file)
 
 
-def _starts_like_a_world(file: Path) -> bool:
+def starts_like_a_world(file: Path) -> bool:
     try:
         with file.open("rb") as stream:
             start = stream.read(START_SIZE)

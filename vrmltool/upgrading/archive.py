@@ -160,7 +160,7 @@ class Archive:
         self._folders = _Folders(folder, output, options, encoding, renamed)
         file_names = {in_real_folder(path): name for path, name in renamed.items()}
         resolver = Resolver([folder], site=folder)
-        self._relinker = Relinker(self._files, resolver, options, file_names, encoding.spell_name)
+        self._relinker = Relinker(self._files, self.worlds, resolver, options, file_names, encoding.spell_name)
         self.copied = 0
         self.relinked = 0  # How many of the copies have changed links.
         self.link_faults = Sink()  # The uses of new names that could not be followed.
@@ -301,7 +301,12 @@ def _relink(folders: _Folders, path: Path, links: list[Link], sink: Sink) -> lis
             inlined += [inside] if link.resource and link.resource.is_vrml else []
             if _climbs_out(link.url, path.relative_to(folders.old)):
                 point_at(link, inside, path)
-            if target.fragment and ("%" in target.fragment or legal_name(target.fragment) != target.fragment):
+            is_converted = is_world_name(inside.name) or inside in inlined
+            if (
+                is_converted
+                and target.fragment
+                and ("%" in target.fragment or legal_name(target.fragment) != target.fragment)
+            ):
                 rename_fragment(link, renamed_in(inside))
             if inside in folders.renamed:
                 point_at(link, inside.with_name(folders.renamed[inside]), path)

@@ -22,7 +22,7 @@ from vrmltool.upgrading.text import upgraded_tree
 
 
 class Relinker:
-    """Knows the new names in the worlds among `files`, and the links to them. Nothing is read until it is needed.
+    """Knows the new names in `worlds`, and the links to them in `files`. Nothing is read until it is needed.
 
     `file_names` has the new name of each world that is written in another encoding, by `in_real_folder`, and `spell`
     says what that encoding makes of a name.
@@ -31,6 +31,7 @@ class Relinker:
     def __init__(
         self,
         files: Sequence[Path],
+        worlds: Iterable[Path],
         resolver: Resolver,
         options: ReadOptions,
         file_names: Mapping[Path, str] | None = None,
@@ -38,6 +39,7 @@ class Relinker:
     ) -> None:
         self.names: dict[Path, list[NewName]] = {}  # By real path. A caller that has upgraded a world may add it.
         self._files = files
+        self._worlds = {world.resolve() for world in worlds}
         self._resolver = resolver
         self._options = options
         self._file_names = file_names or {}
@@ -47,14 +49,10 @@ class Relinker:
     def _graph(self) -> LinkGraph:
         return LinkGraph(read_linkers(self._files, self._options), self._resolver)
 
-    @cached_property
-    def _real_files(self) -> set[Path]:
-        return {path.resolve() for path in self._files}
-
     def names_in(self, world: Path) -> list[NewName]:
         """The names that change in a world, given its real path. A file that is not converted has none."""
         if world not in self.names:
-            self.names[world] = self._find_names(world) if world in self._real_files else []
+            self.names[world] = self._find_names(world) if world in self._worlds else []
         return self.names[world]
 
     def _find_names(self, world: Path) -> list[NewName]:
