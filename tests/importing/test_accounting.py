@@ -223,3 +223,8 @@ def test_too_many_triangles_are_refused_before_the_rest_is_read(tmp_path, monkey
         assert (
             "error[limit]" in vrml("import", save(tmp_path / name, content), "-o", "-", "--limit", "triangles=1").stderr
         )
+
+
+@pytest.mark.parametrize("start", ["solid solid part\n", "solid:part\n", "SOLID\r", "solid part "])
+def test_the_ways_to_start_a_solid(tmp_path, start):
+    assert measures(quietly(save(tmp_path / "a.stl", f"{start}{FACET.upper()}\nend {start}"))).area == 1

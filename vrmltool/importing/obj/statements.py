@@ -71,6 +71,7 @@ class Statements:
         self._source = source
         self._materials = materials
         self._text = source.text
+        mesh_file.expect(self._text.count("\nf "))  # This quick count refuses most large files before any parsing.
         if "\\" in self._text:
             self._text = COMMENT_OR_CONTINUATION.sub(_without_continuation, self._text)
         self._entries: dict[str, list[Entries]] = {keyword: [] for keyword in LIST_WIDTHS}

@@ -14,7 +14,7 @@ from vrmltool.maths import Floats
 from vrmltool.source.text import Source
 
 # A name runs to the end of its line, or to the first facet if the file is all on one line.
-SOLID = re.compile(rb"solid(?![^\s])([^\r\n]*?)(?=facet\s+normal|[\r\n]|\Z)")
+SOLID = re.compile(rb"solid([^\r\n]*?)(?=facet\s+normal|[\r\n]|\Z)")
 BEFORE_SOLID = re.compile(rb"(?:(?<!\S)(end ?)|(?<!\S))\Z")
 LOOP_END = re.compile(r"(?i)end ?loop")
 KEYWORDS = [key_of(word) for word in ("facet", "normal", "outer", "loop", "vertex", "endloop", "endfacet", "end")]
@@ -31,6 +31,7 @@ class _Mark(NamedTuple):
 
 def solids(mesh_file: MeshInput, source: Source) -> list[Group]:
     """A group for each name of a solid."""
+    mesh_file.expect(source.text.count("endloop"))  # This quick count refuses most large files before any parsing.
     marks = list(_marks(source.text))
     if not marks:
         raise mesh_file.damaged("this is not an STL file: it is text with no 'solid'")
