@@ -171,6 +171,15 @@ def test_an_event_that_does_something_else_than_its_exposed_field_stays(tmp_path
     assert [both.value(f"P/{name}.whichChoice", "--send", "P.set_n=5@0") for name in "AB"] == [1, 5]
 
 
+def test_a_protos_field_is_split_unless_a_script_may_change_a_part_of_it(tmp_path):
+    body = "DEF X Transform { translation IS p bboxCenter IS p }"
+    text = f"PROTO T [ exposedField SFVec3f p 0 0 0 ] {{ {body} }} DEF P T {{ }} "
+    whole = Both(tmp_path, text + script("field SFNode t USE P", at_start("t.p = new SFVec3f(0, 5, 0);")))
+    assert whole.value("P/X.translation") == [0, 5, 0]
+    part = Both(tmp_path, text + script("field SFNode t USE P", at_start("t.p.y = 5;")), left="through an instance")
+    assert part.value("P/X.translation") == [0, 5, 0]
+
+
 def test_a_split_field_of_a_library_still_gets_the_events_of_another_file(tmp_path):
     (tmp_path / "in").mkdir()
     body = "DEF L PointLight { radius IS r } Shape { geometry Cylinder { height IS r } }"

@@ -13,8 +13,8 @@ from vrmltool.source.reading import read_file
 from vrmltool.source.text import LINE_END, Source
 from vrmltool.source.urls import Target
 from vrmltool.syntax import tree
+from vrmltool.syntax.ecmascript import INLINE_SCHEME
 
-INLINE_SCHEME = re.compile(r"\s*(java|vrml|ecma)script\s*:", re.IGNORECASE)
 MEDIA_TYPE = re.compile(r"(?:text|application)/(?:x-)?(?:java|vrml|ecma)script|text/plain|")
 SCRIPT_SUFFIXES = (".js", ".es", ".vs")
 JAVA_SUFFIX = re.compile(r"\.(?:class|java)\s*$", re.IGNORECASE)

@@ -5,4 +5,5 @@ once, and keeps the offset of every item. The tree knows no node types: `values.
 has given its type. `printing` writes a tree back with every comment and the spelling of every number.
 
 The steps are `lexer` (tokens), `terminals` (a piece of the tree for each token), `lalr` (the grammar) and `recovery`.
+`ecmascript` parses the programs of Scripts.
 """

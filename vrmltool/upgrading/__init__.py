@@ -3,6 +3,7 @@
 `text` takes one file and gives a VRML97 tree or its text, and `archive` does that for files and folders on disk. The
 work depends on the dialect: `vrml1` translates a scene, `draft` respells a tree, and `repairs` writes into a VRML97
 tree what its evident mistakes mean. The loader uses the first two as well, so a world is drawn as its upgrade would be.
+`conformance` then rewrites what strict browsers refuse, after asking `script_reach` whether a Script could notice.
 
 Names, comments and the spelling of numbers are kept. Whatever is approximated or lost gets a diagnostic and a comment
 in the output, and no input is ever overwritten.

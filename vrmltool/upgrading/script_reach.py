@@ -11,8 +11,7 @@ from vrmltool.scene import Node, Prototype, Scene
 from vrmltool.scene.node import is_unknown, reachable
 from vrmltool.schema import Element, NodeType, Trait
 from vrmltool.syntax import tree
-from vrmltool.syntax.ecmascript import ParsedProgram, parse_program
-from vrmltool.syntax.ecmascript.parsing import SCHEME
+from vrmltool.syntax.ecmascript import INLINE_SCHEME, Construct, ParsedProgram, parse_program
 
 WORD = re.compile(r"[\w$]+")
 # With these members of blaxxun Contact's Browser, a Script gets nodes that nobody has given to it.
@@ -46,11 +45,11 @@ class ScriptReach:
 
     def may_name(self, field: str) -> bool:
         """Whether a Script may use a field of this name, or one of its events, in any node."""
-        if self._has_unread_program:
-            return True
-        # A name may be put together, as in `node['set_' + name]` or `node['level' + number]`.
-        spellings = {field, f"set_{field}", f"{field}_changed", field.rstrip("0123456789")}
-        return not spellings.isdisjoint(self._words)
+        return self.may_read_name(field) or not _spellings(field).isdisjoint(self._property_names)
+
+    def may_read_name(self, field: str) -> bool:
+        """As `may_name`, but a program that only gives such a field a new value does not count."""
+        return self._has_unread_program or not _spellings(field).isdisjoint(self._read_words)
 
     def may_create(self, type_name: str) -> bool:
         """Whether a program holds text for createVrmlFromString that may have a node of this type."""
@@ -129,7 +128,7 @@ class ScriptReach:
     @cached_property
     def _programs(self) -> list[ParsedProgram]:
         urls = {url for script in self._scripts for url in script["url"]}
-        return [parse_program(url) for url in urls if SCHEME.match(url)]
+        return [parse_program(url) for url in urls if INLINE_SCHEME.match(url)]
 
     @cached_property
     def _has_unread_program(self) -> bool:
@@ -138,7 +137,7 @@ class ScriptReach:
             if isinstance(node.kind, Prototype) and node.kind.body is None and node.held():
                 return True
         for script in self._scripts:
-            if script["url"] and not SCHEME.match(script["url"][0]):
+            if script["url"] and not INLINE_SCHEME.match(script["url"][0]):
                 return True
             if script.notes and any(connection.inner == "url" for connection in script.notes.connections):
                 return True
@@ -163,10 +162,12 @@ class ScriptReach:
         return [literal.value for program in self._programs for literal in program.strings]
 
     @cached_property
-    def _words(self) -> set[str]:
-        words = set(self._property_names)
+    def _read_words(self) -> set[str]:
+        """The words in strings, and the names of the properties that are not just assigned."""
+        words: set[str] = set()
         texts = list(self._literals)
         for program in self._programs:
+            words.update(program.spelling(name) for name in program.properties if not _is_assigned(name))
             words.update(identifier.name for identifier in program.identifiers if identifier.is_within_with)
         for node in self._nodes:
             if self._may_run_scripts(node.kind):
@@ -174,6 +175,18 @@ class ScriptReach:
         for text in texts:
             words.update(WORD.findall(text))
         return words
+
+
+def _spellings(field: str) -> set[str]:
+    # A name may be put together, as in `node['set_' + name]` or `node['level' + number]`.
+    return {field, f"set_{field}", f"{field}_changed", field.rstrip("0123456789")}
+
+
+def _is_assigned(name: Construct) -> bool:
+    """Whether a property's name is the `b` of `a.b = c`."""
+    access = name.parent
+    assert access and access.parent
+    return access.role == "left" and access.parent.kind == "assignment_expression"
 
 
 def _strings_given_to(node: Node) -> list[str]:

@@ -8,9 +8,9 @@ from vrmltool.diagnostics.catalogue.output import NOT_EXPORTED
 from vrmltool.exporting.x3d.differences import RENAMED
 from vrmltool.exporting.x3d.markup import FORBIDDEN, xml_name
 from vrmltool.scene import Node
-from vrmltool.scripting.programs import INLINE_SCHEME, is_inline, is_java
+from vrmltool.scripting.programs import is_inline, is_java
 from vrmltool.syntax import tree
-from vrmltool.syntax.ecmascript import ParsedProgram
+from vrmltool.syntax.ecmascript import INLINE_SCHEME, ParsedProgram
 from vrmltool.upgrading.conformance.script_code import ScriptCode
 
 EVENT_FORMS = ("{}", "set_{}", "{}_changed")
@@ -30,6 +30,7 @@ def x3d_urls(script: Node, renamed_fields: set[str], sink: Sink) -> list[str]:
             code.rename(name, xml_name(name))
     for name in script.kind.node_fields:
         _follow_renamed_fields(code, name, script[name])
+    code.write()
     properties = {program.spelling(name) for program in code.programs for name in program.properties}
     for name in sorted(renamed_fields) if script.kind.node_fields else ():
         if any(form.format(name) in properties for form in EVENT_FORMS):

@@ -45,7 +45,6 @@ def _simple_functions(analysis: Analysis) -> dict[str, set[str]]:
     program = parse_program(analysis.text)
     if not program.is_whole:
         return {}
-    global_names = {variable.construct: variable.name for variable in program.identifiers if variable.is_global}
     functions = {}
     for name in analysis.functions - analysis.assigned:
         declarations = program.function_declarations(name)
@@ -54,5 +53,5 @@ def _simple_functions(analysis: Analysis) -> dict[str, set[str]]:
             continue
         parts: list[Construct] = [part for part in function.walk() if part is not declarations[0].construct]
         if all(part.kind in PLAIN_CONSTRUCTS for part in parts):
-            functions[name] = {global_names[part] for part in parts if part in global_names} - CONSTANTS
+            functions[name] = set(filter(None, map(program.global_name, parts))) - CONSTANTS
     return functions

@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 import _quickjs
 
 from vrmltool.scripting.programs import Program, UnquotedSource, offset_of
-from vrmltool.syntax.ecmascript import parse_program, stored_into
+from vrmltool.syntax.ecmascript import parse_program
 
 POSITION = re.compile(r"<input>:(\d+):(\d+)")
 STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*+\1""", re.DOTALL)
@@ -60,15 +60,10 @@ class Analysis:
 
     @cached_property
     def assigned(self) -> frozenset[str]:
-        """The global names that the program gives a value, also as `this.name`."""
+        """The global names that the program gives a value, or may give one as `this.name`."""
         program = parse_program(self.text)
         names = {variable.name for variable in program.identifiers if variable.is_global and variable.is_assigned}
-        for construct in program.root.walk():
-            for target in stored_into(construct):
-                owner, member = target.child("object"), target.child("property")
-                if owner and member and program.spelling(owner) in ("this", "globalThis"):
-                    names.add(program.spelling(member))
-        return frozenset(names)
+        return frozenset(names.union(filter(None, program.members_of_this)))
 
 
 def analyse(program: Program) -> Analysis:

@@ -7,9 +7,18 @@ be read, and says that it is not whole, so that nobody takes the absence of a na
 The steps are `parsing` (tree-sitter's tree, as our own `Construct`s), `strings` and `scopes`.
 """
 
-from vrmltool.syntax.ecmascript.parsing import Construct
+from vrmltool.syntax.ecmascript.parsing import INLINE_SCHEME, Construct
 from vrmltool.syntax.ecmascript.program import ParsedProgram, parse_program
 from vrmltool.syntax.ecmascript.scopes import Identifier, stored_into
 from vrmltool.syntax.ecmascript.strings import StringLiteral, escaped
 
-__all__ = ["Construct", "Identifier", "ParsedProgram", "StringLiteral", "escaped", "parse_program", "stored_into"]
+__all__ = [
+    "INLINE_SCHEME",
+    "Construct",
+    "Identifier",
+    "ParsedProgram",
+    "StringLiteral",
+    "escaped",
+    "parse_program",
+    "stored_into",
+]

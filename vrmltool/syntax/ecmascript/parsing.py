@@ -15,7 +15,7 @@ MOST_CHARACTERS = 4_000_000
 MOST_PASSES = 30
 PIECE_BYTES = 1024
 
-SCHEME = re.compile(r"\s*(?:java|vrml|ecma)script\s*:", re.IGNORECASE)
+INLINE_SCHEME = re.compile(r"\s*(java|vrml|ecma)script\s*:", re.IGNORECASE)
 NOT_PLAIN_ASCII = re.compile(r"[^\x01-\x7f]")
 LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\n)")
 LINE_END = re.compile(r"\\?\r?\n")
@@ -75,7 +75,7 @@ def parse(text: str) -> tuple[Construct | None, bool]:
 
 def _as_ascii(text: str) -> str:
     """Return text of the same length and grammar with one byte to a character, and with blanks for the scheme."""
-    if scheme := SCHEME.match(text):
+    if scheme := INLINE_SCHEME.match(text):
         text = " " * scheme.end() + text[scheme.end() :]
     text = LONE_CARRIAGE_RETURN.sub("\n", text)
     return NOT_PLAIN_ASCII.sub(lambda found: " " if found[0].isspace() or found[0] == "\ufeff" else "_", text)

@@ -38,6 +38,30 @@ class ParsedProgram:
         return self._globals.get(name, [])
 
     @cached_property
+    def _global_names(self) -> dict[Construct, str]:
+        return {identifier.construct: identifier.name for identifier in self.identifiers if identifier.is_global}
+
+    def global_name(self, construct: Construct) -> str | None:
+        """Return the name if the construct is a global variable or function, and otherwise None."""
+        return self._global_names.get(construct)
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        """The kinds of construct that the program has."""
+        return frozenset(construct.kind for construct in self.root.walk())
+
+    @cached_property
+    def members_of_this(self) -> frozenset[str | None]:
+        """The `name` of each `this.name`, which may be a global one. None stands for any name, as in `this[key]`."""
+        names: set[str | None] = set()
+        for construct in self.root.walk():
+            is_this = construct.kind == "this" or self.global_name(construct) == "globalThis"
+            if is_this and construct.role == "object" and construct.parent:
+                member = construct.parent.child("property")
+                names.add(self.spelling(member) if member else None)
+        return frozenset(names)
+
+    @cached_property
     def properties(self) -> list[Construct]:
         """The name after the dot in each `a.b`. Its parent is the whole, which has `a` as its "object"."""
         return [construct for construct in self.root.walk() if construct.role == "property"]

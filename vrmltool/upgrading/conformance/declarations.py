@@ -90,6 +90,7 @@ class DeclarationRepairs:
                 continue
             item.name = new
             code.rename(old, new)
+            code.write()
             remark(self._document, item.start, f"{quoted(old)} is renamed, as every Script has that event")
             self._rename_in_routes(scope, (node, old), new)
 

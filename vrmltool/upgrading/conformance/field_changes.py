@@ -4,7 +4,7 @@ A Script's exposedField sends an event when it is assigned, as in `size = 2`, an
 `points[i].x += 1` or `turn.setAxis(up)`. After `var p = points[i]`, so does `p.x = 1`, and that cannot be followed.
 """
 
-from collections.abc import Container
+from functools import lru_cache
 
 from vrmltool.schema import Element, FieldType
 from vrmltool.syntax.ecmascript import Construct, ParsedProgram, stored_into
@@ -17,7 +17,7 @@ PASSING_OPERATORS = ("&&", "||", "??")  # The result is one of the operands itse
 SIMPLE_CHANGES = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 
 
-def changes_of(program: ParsedProgram, name: str, kind: FieldType, fields: Container[str]) -> list[Construct] | None:
+def changes_of(program: ParsedProgram, name: str, kind: FieldType, fields: frozenset[str]) -> list[Construct] | None:
     """Return each expression that changes the field `name`, or None if it may also change in another way.
 
     `fields` are the names of all the Script's fields and eventOuts, which copy whatever is assigned to them.
@@ -82,7 +82,7 @@ def _method_called_with(program: ParsedProgram, value: Construct) -> str:
     return _method_name(program, arguments.parent.child("function"))
 
 
-def _may_be_kept(program: ParsedProgram, value: Construct, fields: Container[str]) -> bool:
+def _may_be_kept(program: ParsedProgram, value: Construct, fields: frozenset[str]) -> bool:
     """Whether the object itself may come to be known by another name, and is not just read or copied."""
     user = value.with_parentheses().parent
     assert user is not None
@@ -93,20 +93,19 @@ def _may_be_kept(program: ParsedProgram, value: Construct, fields: Container[str
         is_statement = user.parent is not None and user.parent.kind == "expression_statement"
         return not (is_statement and target is not None and _is_within_field(program, target, fields))
     if method := _method_called_with(program, value):
-        has_own_methods = any(construct.kind == "function_expression" for construct in program.root.walk())
-        return has_own_methods or method in ARGUMENT_KEEPERS
+        return "function_expression" in program.kinds or method in ARGUMENT_KEEPERS  # The method may be its own.
     return user.kind not in ("if_statement", "for_in_statement")
 
 
-def _is_within_field(program: ParsedProgram, target: Construct, fields: Container[str]) -> bool:
+def _is_within_field(program: ParsedProgram, target: Construct, fields: frozenset[str]) -> bool:
     """Whether an expression such as `a` or `a.b[c]` starts with a field of the Script."""
     while target.kind in ACCESSES and (inner := target.child("object")):
         target = inner
-    name = program.spelling(target)
-    return name in fields and any(identifier.construct is target for identifier in program.occurrences(name))
+    return program.global_name(target) in fields
 
 
-def _changes_other_objects(program: ParsedProgram, fields: Container[str]) -> bool:
+@lru_cache(maxsize=4)  # Each of a Script's fields asks the same.
+def _changes_other_objects(program: ParsedProgram, fields: frozenset[str]) -> bool:
     """Whether the program changes a part of anything that it does not name as a field of the Script."""
     for construct in program.root.walk():
         changed = [target for target in stored_into(construct) if target.kind in ACCESSES]

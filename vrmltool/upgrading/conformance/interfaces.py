@@ -41,6 +41,7 @@ class InterfaceRepairs:
         self._sink = sink
         self._split: set[tuple[tree.Item | None, str]] = set()  # by the Script or PROTO, and the field's name
         self._instances: dict[tree.Item | None, list[Node]] = {}  # by their PROTO
+        self._codes: dict[tree.Node, ScriptCode] = {}
 
     def run(self, scene: Scene) -> None:
         for scope in scene.source_scopes():
@@ -48,6 +49,8 @@ class InterfaceRepairs:
                 if isinstance(node.kind, Prototype):
                     self._instances.setdefault(node.kind.syntax, []).append(node)
         self._scope(scene, None)
+        for code in self._codes.values():
+            code.write()
         routes = {route.place.start: route for scope in scene.source_scopes() for route in scope.routes}
         for item in tree.walk(self._document.items) if self._split else ():
             if isinstance(item, tree.Route) and item.start != tree.NOWHERE and (route := routes.get(item.start)):
@@ -55,6 +58,11 @@ class InterfaceRepairs:
                     item.from_event.text = f"{route.source_field}_changed"
                 if self._is_split(route.target, route.target_field):
                     item.to_event.text = f"set_{route.target_field}"
+
+    def _code_of(self, script: tree.Node) -> ScriptCode:
+        if script not in self._codes:
+            self._codes[script] = ScriptCode(script)
+        return self._codes[script]
 
     def _is_split(self, node: Node, name: str) -> bool:
         return (node.kind.syntax if isinstance(node.kind, Prototype) else node.syntax, name) in self._split
@@ -79,7 +87,7 @@ class InterfaceRepairs:
             illegal = [join for join in joined if join.access != Access.EXPOSED]
             if proto is None or not illegal:
                 continue
-            if all(_can_be_relayed(join, names) for join in illegal):
+            if all(self._can_be_relayed(join, names) for join in illegal):
                 self._relay(proto, outer[name], illegal, names)
             elif self._may_notice_split(proto, outer[name], joined):
                 place = self._document.source.place(*tree.name_span(outer[name]))
@@ -87,6 +95,22 @@ class InterfaceRepairs:
                 report_unrepaired(self._sink, place, what, "a Script may use it through an instance")
             else:
                 self._split_proto_field(proto, outer[name], joined)
+
+    def _can_be_relayed(self, join: Join, names: Counter[str]) -> bool:
+        """A ROUTE needs a name that means only this node, and only a Script's code can fetch a first value."""
+        name = join.item.name
+        if names[join.node.name or ""] > 1:
+            return False
+        if join.access != Access.FIELD:
+            return True
+        if not (isinstance(join.item, tree.Declaration) and name.isidentifier()):
+            return False
+        code = self._code_of(join.node)
+        # The first line of code would assign to a function of the field's name, unless a split has renamed that.
+        if code.declares_function(name) and (join.node, name) not in self._split:
+            return False
+        holder_name = f"{name}_initial"
+        return code.is_inline and not code.uses(holder_name) and holder_name not in tree.declarations(join.node.items)
 
     def _may_notice_split(self, proto: tree.Proto, field: tree.Declaration, joins: list[Join]) -> bool:
         """A Script that reads a split field gets the eventOut's value, which it cannot change in part.
@@ -98,12 +122,13 @@ class InterfaceRepairs:
         if not has_parts and all(join.access != Access.EVENT_OUT for join in joins):
             return False
         instances = self._instances.get(proto, [])
-        return any(map(self._reach.holds, instances)) and self._reach.may_name(field.name)
+        return any(map(self._reach.holds, instances)) and self._reach.may_read_name(field.name)
 
     def _split_script_field(
         self, script: Node, declaration: tree.Declaration, scope: Scene, outer: dict[str, tree.Declaration]
     ) -> None:
-        field = ExposedScriptField(script, declaration, scope, outer)
+        assert script.syntax
+        field = ExposedScriptField(script, self._code_of(script.syntax), declaration, scope, outer)
         if why := field.why_not_split(self._reach):
             place = self._document.source.place(*tree.name_span(declaration))
             report_unrepaired(self._sink, place, f"{quoted(declaration.name)} stays an exposedField", why)
@@ -164,7 +189,7 @@ class InterfaceRepairs:
             if access == Access.FIELD:
                 first = tree.Declaration(Access.FIELD, "SFNode", f"{item.name}_initial", _holder(proto, field))
                 node.items.insert(node.items.index(item) + 1, first)
-                ScriptCode(node).prepend(f"{item.name} = {first.name}.value;")
+                self._code_of(node).prepend(f"{item.name} = {first.name}.value;")
                 continue
             if access not in relays:
                 relays[access] = _holder(proto, field)
@@ -203,21 +228,6 @@ class InterfaceRepairs:
     def _approximate(self, item: tree.Declaration, message: str) -> None:
         self._sink.report(APPROXIMATED, self._document.source.place(item.start), message)
         remark(self._document, item.start, message)
-
-
-def _can_be_relayed(join: Join, names: Counter[str]) -> bool:
-    """A ROUTE needs a name that means only this node, and only a Script can fetch a first value."""
-    return names[join.node.name or ""] <= 1 and (join.access != Access.FIELD or _is_script_field(join))
-
-
-def _is_script_field(join: Join) -> bool:
-    """Whether it is a Script's field, to which a first line of code can give its value."""
-    name = join.item.name
-    if not (isinstance(join.item, tree.Declaration) and name.isidentifier()):
-        return False
-    code = ScriptCode(join.node)
-    is_taken = code.declares_function(name) or code.uses(f"{name}_initial")
-    return code.is_inline and not is_taken and f"{name}_initial" not in tree.declarations(join.node.items)
 
 
 def _opposite(access: str) -> Access:

@@ -1,27 +1,39 @@
 """Small edits to the ECMAScript that stands in a Script's url."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from vrmltool.diagnostics import Edit
 from vrmltool.syntax import tree
-from vrmltool.syntax.ecmascript import Identifier, ParsedProgram, parse_program
-from vrmltool.syntax.ecmascript.parsing import SCHEME
+from vrmltool.syntax.ecmascript import INLINE_SCHEME, Identifier, ParsedProgram, parse_program
 
 
 class ScriptCode:
-    """The inline programs of a Script node. One that has no url at all gets an empty program when it is edited."""
+    """The inline programs of a Script node. One that has no url at all gets a program when a statement is added.
+
+    Edits are collected, and made together by `write`, so that a program is parsed once however many there are.
+    """
 
     def __init__(self, script: tree.Node) -> None:
         self._script = script
         self._url = next((item for item in script.items if isinstance(item, tree.Field) and item.name == "url"), None)
         urls = tree.entries(self._url.value) if self._url else []
-        self._strings = [url for url in urls if isinstance(url, tree.String) and SCHEME.match(url.value)]
+        self._strings = [url for url in urls if isinstance(url, tree.String) and INLINE_SCHEME.match(url.value)]
         self.is_inline = not urls or urls[0] in self._strings
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._edits: dict[ParsedProgram, list[Edit]] = defaultdict(list)
+        self._first_statements: list[str] = []
+        self._last_statements: list[str] = []
+        self._programs: list[ParsedProgram] | None = None
 
     @property
     def programs(self) -> list[ParsedProgram]:
-        """The programs as they are now, after any edits."""
-        return [parse_program(string.value) for string in self._strings]
+        """The programs as they were last written."""
+        if self._programs is None:
+            self._programs = [parse_program(string.value) for string in self._strings]
+        return self._programs
 
     def why_not_editable(self) -> str | None:
         """Return what keeps us from knowing all that the code does with its global names, if anything does."""
@@ -46,13 +58,8 @@ class ScriptCode:
         for program in self.programs:
             if any(identifier.is_within_with for identifier in program.occurrences(name)):
                 return True
-            for construct in program.root.walk():
-                if construct.role != "object" or construct.parent is None:
-                    continue
-                if construct.kind == "this" or program.spelling(construct) == "globalThis":
-                    member = construct.parent.child("property")
-                    if member is None or program.spelling(member) == name:
-                        return True
+            if not program.members_of_this.isdisjoint((name, None)):
+                return True
         return False
 
     def rename(self, old: str, new: str) -> None:
@@ -64,38 +71,43 @@ class ScriptCode:
         self.edit(lambda program: [_renaming(identifier, new) for identifier in program.function_declarations(old)])
 
     def prepend(self, statement: str) -> None:
-        self._ensure_program()
-        self.edit(lambda program: [Edit(_after_scheme(program), _after_scheme(program), f" {statement}")])
+        self._first_statements.append(statement)
 
     def append(self, statement: str) -> None:
-        self._ensure_program()
-        self.edit(lambda program: [Edit(len(program.text.rstrip()), len(program.text), f"\n{statement}\n")])
+        self._last_statements.append(statement)
 
     def edit(self, edits_for: Callable[[ParsedProgram], Iterable[Edit]]) -> None:
-        """Make in each program the edits that `edits_for` gives, which must not overlap."""
-        for string in self._strings:
-            program = parse_program(string.value)
-            pieces, position = [], 0
-            for start, end, replacement in sorted(edits_for(program)):
-                pieces += [program.text[position:start], replacement]
-                position = end
-            if pieces:
-                string.spelling = tree.String.of("".join(pieces) + program.text[position:]).spelling
+        """Plan for each program the edits that `edits_for` gives. No two edits may overlap."""
+        for program in set(self.programs):
+            self._edits[program] += edits_for(program)
 
-    def _ensure_program(self) -> None:
-        if not self._strings:
-            self._strings = [tree.String.of("javascript:")]
+    def write(self) -> None:
+        """Put the edited programs into the tree."""
+        if not self._strings and (self._first_statements or self._last_statements):
+            self._strings, self._programs = [tree.String.of("javascript:")], None
             self._script.items = [item for item in self._script.items if item is not self._url]
             self._script.items.append(tree.Field("url", self._strings[0]))
+        for string, program in zip(self._strings, self.programs, strict=True):
+            if (text := self._edited(program)) != program.text:
+                string.spelling = tree.String.of(text).spelling
+        self._start_afresh()
+
+    def _edited(self, program: ParsedProgram) -> str:
+        scheme = INLINE_SCHEME.match(program.text)
+        assert scheme
+        pieces = [scheme[0], *(f" {statement}" for statement in self._first_statements)]
+        position = scheme.end()
+        for start, end, replacement in sorted(self._edits[program]):
+            if start >= position:  # A blank within the scheme needs no edit.
+                pieces += [program.text[position:start], replacement]
+                position = end
+        text = "".join(pieces) + program.text[position:]
+        if self._last_statements:
+            text = "\n".join([text.rstrip(), *self._last_statements, ""])
+        return text
 
 
 def _renaming(identifier: Identifier, new: str) -> Edit:
     if identifier.construct.kind.startswith("shorthand"):  # In `{ a }` the name is also that of a property.
         new = f"{identifier.name}: {new}"
     return Edit(identifier.start, identifier.end, new)
-
-
-def _after_scheme(program: ParsedProgram) -> int:
-    scheme = SCHEME.match(program.text)
-    assert scheme
-    return scheme.end()

@@ -23,10 +23,12 @@ ADDED_NAMES = ("{}_changed", "{}_send", "{}_time", "{}_received", "set_{}_receiv
 class ExposedScriptField:
     """One such field. `outer` holds the declarations of the PROTO in whose body the Script stands."""
 
-    def __init__(self, node: Node, field: tree.Declaration, scope: Scene, outer: dict[str, tree.Declaration]) -> None:
+    def __init__(
+        self, node: Node, code: ScriptCode, field: tree.Declaration, scope: Scene, outer: dict[str, tree.Declaration]
+    ) -> None:
         assert node.syntax
         self._node, self._script, self._field, self._name = node, node.syntax, field, field.name
-        self._code = ScriptCode(node.syntax)
+        self._code = code
         self._link = field.value if isinstance(field.value, tree.Is) else None
         self._outer_access = outer[self._link.name].access if self._link and self._link.name in outer else None
         self._is_routed = any(route.source is node and route.source_field == field.name for route in scope.routes)
@@ -38,8 +40,9 @@ class ExposedScriptField:
         name, code = self._name, self._code
         if why := code.why_not_editable():
             return why
-        if not name.isidentifier() or self._field.type not in VRML97_TYPES or name not in self._node.kind.fields:
-            return "its name or its type is faulty"
+        spec = self._node.kind.fields.get(name)
+        if not (name.isidentifier() and spec and (spec.access, spec.type.name) == (Access.EXPOSED, self._field.type)):
+            return "its declaration has another fault too"
         if self._link and self._outer_access is None:
             return "its IS does not name a declaration of the PROTO"
         if reach.gets_another_program(self._node):
@@ -105,7 +108,7 @@ class ExposedScriptField:
 
     def _changes(self, program: ParsedProgram) -> list[Construct] | None:
         fields = self._node.kind.fields
-        return changes_of(program, self._name, fields[self._name].type, fields)
+        return changes_of(program, self._name, fields[self._name].type, frozenset(fields))
 
     def _are_changes_known(self) -> bool:
         if self._code.may_use_indirectly(self._name):

@@ -19,6 +19,10 @@ NEUTRAL_VALUES = {
 }
 
 
+def event_has_effect(word: str) -> bool:
+    return word.removeprefix("set_").removesuffix("_changed") not in WITHOUT_EFFECT
+
+
 def has_effect(field: tree.Field) -> bool:
     value = field.value
     if field.name in WITHOUT_EFFECT or not tree.entries(value):

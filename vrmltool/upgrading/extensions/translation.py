@@ -20,11 +20,10 @@ from vrmltool.source.budget import Budget, Quantity
 from vrmltool.source.files import Files
 from vrmltool.source.urls import UrlStatus, is_relative
 from vrmltool.syntax import tree
-from vrmltool.syntax.ecmascript import parse_program
-from vrmltool.syntax.ecmascript.parsing import SCHEME
+from vrmltool.syntax.ecmascript import INLINE_SCHEME, parse_program
 from vrmltool.syntax.values import UNREAD, ValueFault, decode
 from vrmltool.upgrading.extensions import library
-from vrmltool.upgrading.extensions.effects import has_effect
+from vrmltool.upgrading.extensions.effects import event_has_effect, has_effect
 from vrmltool.upgrading.extensions.geometry import COMPUTED, Array
 from vrmltool.upgrading.extensions.rewrites import (
     APPROXIMATIONS,
@@ -99,6 +98,7 @@ class _Translator:
         self._instances: dict[tree.Node, Interface] = {}
         self._rewritten: dict[tree.Node, Renaming] = {}
         self._replaced: set[tree.Item] = set()  # the EXTERNPROTOs that are no longer needed
+        self._extensions: dict[tree.Node, str] = {}  # The extension of each instance of the library's PROTOs.
         self._approximated: set[tree.Item] = set()
 
     def run(self, declared: Iterable[str]) -> None:
@@ -242,7 +242,7 @@ class _Translator:
         if "InlineLoadControl" not in self.document.vocabulary and "load" not in self.document.vocabulary:
             return False
         for item in tree.walk(self.document.items):
-            if isinstance(item, tree.String) and SCHEME.match(item.value):
+            if isinstance(item, tree.String) and INLINE_SCHEME.match(item.value):
                 program = parse_program(item.value)
                 if any(program.spelling(name) in ("load", "set_load") for name in program.properties):
                     return True
@@ -273,6 +273,8 @@ class _Translator:
             unknown = tree.ExternProto(node.type, tree.List([]), tree.List([]))
             self._stand_ins[node.type] = library.definition(extension, node.type) if extension else unknown
         interface = self._instances[node] = self._stand_ins[node.type]
+        if extension:
+            self._extensions[node] = extension
         self._users.setdefault(node.type, set()).add(self._root)
         for each in tree.declarations(external.interface.items).values() if external else ():
             if each.type in VRML97_TYPES and not library.declaration_of(interface, each.name):
@@ -405,6 +407,10 @@ class _Translator:
                 self.sink.report(APPROXIMATED, self.document.source.place(route.start, route.end), message, lost=True)
                 comment_out(self.document, route, message)
                 return None
+            extension = self._extensions.get(node)
+            if extension and not library.acts_on(extension, event.text) and event_has_effect(event.text):
+                message = f"{quoted(event.text)} has no effect in VRML97, so this ROUTE does nothing"
+                self.sink.report(APPROXIMATED, self.document.source.place(route.start, route.end), message, lost=True)
         return route
 
     def _has_event(self, node: tree.Node, word: str, sending: bool) -> bool:
