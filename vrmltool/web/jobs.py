@@ -16,7 +16,6 @@ from vrmltool.maths import rotation_of_matrix
 from vrmltool.rendering.pictures import Renderer
 from vrmltool.rendering.plan.backdrop import plain_colour
 from vrmltool.scripting import simulate
-from vrmltool.scripting.programs import INLINE_SCHEME
 from vrmltool.simulation import RunOptions
 from vrmltool.source.limits import deep_recursion
 from vrmltool.source.options import ReadOptions
@@ -25,6 +24,7 @@ from vrmltool.source.text import Source
 from vrmltool.source.urls import resolver_for
 from vrmltool.source.writing import packed
 from vrmltool.syntax import tree
+from vrmltool.syntax.ecmascript import INLINE_SCHEME
 from vrmltool.syntax.printing.printer import format_document
 from vrmltool.upgrading.text import upgraded_tree
 from vrmltool.view import View

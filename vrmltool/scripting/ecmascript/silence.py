@@ -22,6 +22,7 @@ PLAIN_CONSTRUCTS = frozenset(
         *("number", "true", "false"),
     }
 )
+LONGEST_PROGRAM = 300_000  # Parsing a longer one would take more time than the search is likely to save.
 CONSTANTS = frozenset({"TRUE", "FALSE"})
 
 
@@ -42,6 +43,8 @@ def silent_event_ins(analysis: Analysis, fields: Sequence[FieldSpec]) -> frozens
 @lru_cache(maxsize=64)  # Every instance of a PROTO has the same program.
 def _simple_functions(analysis: Analysis) -> dict[str, set[str]]:
     """Map each top-level function that calls nothing, and is never replaced, to the outer variables that it names."""
+    if len(analysis.text) > LONGEST_PROGRAM:
+        return {}
     program = parse_program(analysis.text)
     if not program.is_whole:
         return {}
