@@ -28,8 +28,9 @@ def export_parts(world: World, folder: Path, prefix: str, run: RunOptions, kind:
         draws = job.view.draws
         for name, numbers in _files(parts_of(draws, job.names)):
             view = replace(job.view, draws=Draws(draws[number] for number in numbers))
-            part_job = replace(job, view=view, name=f"{prefix}{name}.{kind}", side_files={}, is_one_part=True)
-            writer.write(Output(folder / part_job.name), encode(part_job))
+            file_name = f"{prefix}{name}.{kind}"
+            part_job = replace(job, view=view, name=file_name, side_files={}, is_one_part=True)
+            writer.write(Output(folder / file_name), encode(part_job))
             for side_name, data in part_job.side_files.items():
                 writer.write(Output(folder / side_name), data)
 
