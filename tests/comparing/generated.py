@@ -132,7 +132,7 @@ class World:
         heights = list(self.vector(9))
         grid = node("ElevationGrid", xDimension=3, zDimension=3, height=heights, **self._vertex_data(9))
         lines = node("IndexedLineSet", **points(), coordIndex=list(index), colorIndex=list(index))
-        font = node("FontStyle")
+        font = node("FontStyle", size=2.0)
         plain = [node(name) for name in ("Cone", "Cylinder", "Sphere", "Extrusion")]
         plain += [lines, node("PointSet", **points()), node("Text", string=["ab", "c"], fontStyle=font)]
         return [
@@ -272,7 +272,9 @@ def drop_is(node_name, name, nodes, _world):
 
 
 def has_effect(node, name):
-    """Whether a field of a Transform that only places its children changes where any of them is."""
+    """Whether a field does anything. Given normals are not smoothed, and a Transform may have nothing to place."""
+    if name == "creaseAngle":
+        return "normal" not in node.fields
     if node.type != "Transform":
         return True
     if name in ("center", "scaleOrientation") and "scale" not in node.fields:

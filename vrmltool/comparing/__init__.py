@@ -8,8 +8,9 @@ compared field by field unless the outline has a rule which says that the shapes
 | Step | Modules |
 |---|---|
 | The way in | differences |
-| One world | model, walk, events (ROUTE and IS), files (where URLs lead), values, outline, shapes |
-| Which became which | entry_pairing, shape_pairing |
+| One world | model, walk, events (ROUTE and IS), files (where URLs lead), values, shapes |
+| Its outline | entries, fields, placing, outline |
+| Which became which | entry_pairing, contexts, shape_pairing |
 | How they differ | shape_differences, elements, part_changes, node_changes, prototypes |
 | For people and programs | changes, descriptions, summary, picture |
 

@@ -9,6 +9,7 @@ Kind = Literal["part", "viewpoint", "light", "route", "node"]
 
 TIMES = " \N{MULTIPLICATION SIGN} "
 MOST_NAMES = 3  # A longer list of names ends in "and 12 more".
+MOST_PHRASES = 6  # No more differences are spelt out for one node.
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,14 @@ def names_text(names: Sequence[str]) -> str:
     if len(names) <= MOST_NAMES + 1:
         return f"{', '.join(names[:-1])} and {names[-1]}"
     return f"{', '.join(names[:MOST_NAMES])} and {len(names) - MOST_NAMES:,} more"
+
+
+def phrases_text(phrases: Iterable[str]) -> str:
+    """Write the distinct phrases about one node, and only the number of those that are too many."""
+    distinct = list(dict.fromkeys(phrases))
+    if len(distinct) <= MOST_PHRASES + 1:
+        return joined(*distinct)
+    return joined(*distinct[:MOST_PHRASES], f"and {len(distinct) - MOST_PHRASES:,} more")
 
 
 def joined(*phrases: str) -> str:

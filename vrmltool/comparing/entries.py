@@ -8,6 +8,8 @@ from vrmltool.comparing.values import Values
 from vrmltool.maths import Floats
 from vrmltool.scene import Node, Route
 
+UNKNOWN_FIELDS = "unknown fields"  # The type name of an entry that stands for the fields which a node's type lacks.
+
 
 @dataclass(frozen=True, eq=False)
 class Scope:

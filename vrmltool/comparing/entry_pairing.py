@@ -30,39 +30,33 @@ class EntryPairing:
         bound = {*old.model.bound, *new.model.bound}
         own_keys = {entry: hash((values[entry], entry.content, entry.node in bound)) for entry in values}
         surroundings = self._surroundings(own_keys)
-        shared_names = (set(map(_name, self._old)) & set(map(_name, self._new))) - {None}
+        old_names, new_names = Counter(map(_name, self._old)), Counter(map(_name, self._new))
+        shared_names = (old_names.keys() & new_names.keys()) - {None}
+        unique_names = {name for name in shared_names if old_names[name] == new_names[name] == 1}
 
-        # 1. Pair the entries that have kept their values and a name of their own. Then pair those around which nothing
-        #    has changed, whatever they are called.
-        name_counts = Counter(map(_name, self._neighbours))
-        own_names = {name for name in shared_names if name_counts[name] == 2}
-        self._pair_by(lambda entry: (_name(entry), own_keys[entry]) if _name(entry) in own_names else None)
-        for entry in self._old:
-            if entry in self.partners:
-                self._pair_neighbours(entry, surroundings.get)
+        # 1. Pair the entries that have kept their values and a name which no other has.
+        self._pair_by(lambda entry: (_name(entry), own_keys[entry]) if _name(entry) in unique_names else None)
+
+        # 2. Pair those around which nothing has changed, whatever they are called.
+        self._spread(surroundings.get)
         self._pair_by(lambda entry: (surroundings[entry], _name(entry)))
         self._pair_by(surroundings.get)
 
-        # 2. Pair those that have kept their names, and those that hold or act on the same shapes.
+        # 3. Pair those that have kept their names, and then the unchanged entries that are linked to them as before.
         self._pair_by(lambda entry: _name(entry) and (_name(entry), values[entry], entry.content))
         self._pair_by(lambda entry: _name(entry) and (_name(entry), values[entry]))
         self._pair_by(_name, only_if_unique=True)
-        self._pair_by(lambda entry: (values[entry], entry.content), only_if_unique=True)
-        self._pair_by(lambda entry: entry.content or None, only_if_unique=True)
+        self._spread(lambda entry: (values[entry], entry.content))
+        self._spread(values.get)
 
-        # 3. Pair those that are linked in the same way to entries that have been paired.
-        for entry in self._old:
-            if entry in self.partners:
-                self._pair_neighbours(entry, lambda neighbour: values[neighbour])
+        # 4. Pair those that hold or act on the same shapes, and then those that only have the same values.
         self._pair_by(lambda entry: (values[entry], entry.content))
+        self._pair_by(lambda entry: entry.content or None, only_if_unique=True)
+        self._spread(values.get)
         self._pair_by(lambda entry: None if entry.is_passive else values[entry])
-        for entry in self._old:
-            if entry in self.partners:
-                self._pair_neighbours(
-                    entry, lambda neighbour: _name(neighbour) if _name(neighbour) in shared_names else ""
-                )
 
-        # 4. Pair the rest by name or description, and those without a name in the order of the text.
+        # 5. Pair the rest by their links, names or descriptions, and those without a name in the order of the text.
+        self._spread(lambda entry: _name(entry) if _name(entry) in shared_names else "")
         self._pair_by(_name)
         self._pair_by(_description)
         self._pair_by(lambda entry: None if entry.name else entry.is_passive)
@@ -99,6 +93,12 @@ class EntryPairing:
                 self._pair(old, new)
                 if not only_if_unique:  # The choice among equals was free, and the neighbours have to follow it.
                     self._pair_neighbours(old, key)
+
+    def _spread(self, key: Key) -> None:
+        """Pair the neighbours of all the entries that have been paired so far."""
+        if len(self.partners) < 2 * min(len(self._old), len(self._new)):
+            for entry in [entry for entry in self._old if entry in self.partners]:
+                self._pair_neighbours(entry, key)
 
     def _pair_neighbours(self, start: Entry, key: Key) -> None:
         """Spread out from a paired old entry, depth first, pairing the neighbours that have the same link and key."""

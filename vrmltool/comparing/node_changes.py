@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from vrmltool.comparing.changes import Change, Verb, joined, names_text, numbers_text
+from vrmltool.comparing.changes import Change, Verb, joined, names_text, numbers_text, phrases_text
 from vrmltool.comparing.contexts import Contexts
 from vrmltool.comparing.descriptions import turn_text
-from vrmltool.comparing.entries import Context, Entry, Link
+from vrmltool.comparing.entries import UNKNOWN_FIELDS, Context, Entry, Link
 from vrmltool.comparing.entry_pairing import EntryPairing
 from vrmltool.comparing.model import Model
 from vrmltool.comparing.outline import Outline
@@ -20,8 +20,6 @@ from vrmltool.maths import Floats, inverse
 from vrmltool.scene import Node, Prototype
 from vrmltool.schema import Trait
 from vrmltool.simulation.output.tracing import spelt
-
-MOST_PHRASES = 6  # No more differences are spelt out for one node.
 
 
 class OutlineChanges:
@@ -47,11 +45,12 @@ class OutlineChanges:
         # 1. Compare each pair of entries.
         changed_shapes = {change.shape.draw.shape for change in shape_changes}
         for new in self._new.entries:
-            if new in self._partners:
-                self._compare_values(self._partners[new], new, is_echo=new.node in changed_shapes)
-                self._compare_frames(self._partners[new], new)
-                self._compare_places(self._partners[new], new)
-                self._match_nodes(self._partners[new], new)
+            old = self._partners.get(new)
+            if old:
+                self._compare_values(old, new, is_echo=new.node in changed_shapes)
+                self._compare_frames(old, new)
+                self._compare_places(old, new)
+                self._match_nodes(old, new)
         self._compare_bound_nodes()
 
         # 2. Compare where each pair of shapes stands.
@@ -78,11 +77,8 @@ class OutlineChanges:
 
     def _changed(self, phrases_by_entry: dict[Entry, list[str]]) -> Iterator[Change]:
         for entry in self._new.entries:
-            phrases = list(dict.fromkeys(phrases_by_entry.get(entry, ())))
-            if len(phrases) > MOST_PHRASES + 1:
-                phrases[MOST_PHRASES:] = [f"and {len(phrases) - MOST_PHRASES:,} more"]
-            if phrases:
-                yield _change("changed", entry, self._new.model, joined(*phrases))
+            if phrases := phrases_by_entry.get(entry):
+                yield _change("changed", entry, self._new.model, phrases_text(phrases))
 
     def _unpaired(self, *, passive: bool) -> Iterator[Change]:
         sides: tuple[tuple[Verb, Outline], ...] = (("removed", self._old), ("added", self._new))
@@ -92,7 +88,9 @@ class OutlineChanges:
                 is_passive = entry.is_passive or entry.node.inner is not None
                 if entry in self._partners or is_passive != passive:
                     continue
-                if entry.is_passive:
+                if entry.type_name == UNKNOWN_FIELDS:
+                    yield _change("changed", entry, outline.model, f"{UNKNOWN_FIELDS} {verb}")
+                elif entry.is_passive:
                     yield _change("changed", entry, outline.model, _reach_text(verb))
                 else:
                     yield _change(verb, entry, outline.model, _description(entry))
@@ -105,8 +103,8 @@ class OutlineChanges:
         shared = [name for name in old.inner_values if name in new.inner_values and name not in phrases]
         old_inner = {name: old.inner_values[name] for name in shared}
         new_inner = {name: new.inner_values[name] for name in shared}
-        inner_phrases = differences(old_inner, new_inner).values()
-        (self._echoes if is_echo else self._phrases)[new] += inner_phrases
+        phrases_by_entry = self._echoes if is_echo else self._phrases
+        phrases_by_entry[new] += differences(old_inner, new_inner).values()
 
     def _compare_frames(self, old: Entry, new: Entry) -> None:
         if old.frame is None or new.frame is None:
@@ -119,14 +117,15 @@ class OutlineChanges:
             before[:3, 3] = after[:3, 3]
         if _are_same_frames(before, after, model):
             return
+        # The change is an echo if the values in world coordinates show it, or if the parent carried the node along.
         is_echo = bool(self._phrases[new]) and new.kind != "node"
         parent = new.context.parent if new.context else None
-        if parent in self._partners and parent and parent.children_frame is not None:
-            old_parent_frame = self._partners[parent].children_frame
-            if old_parent_frame is not None:
-                carried = parent.children_frame @ inverse(old_parent_frame) @ before
-                is_echo = is_echo or _are_same_frames(carried, after, model)
-        (self._echoes if is_echo else self._phrases)[new].append(_motion_text(before, after, model))
+        old_parent = self._partners.get(parent) if parent else None
+        if parent and old_parent and parent.children_frame is not None and old_parent.children_frame is not None:
+            carried = parent.children_frame @ inverse(old_parent.children_frame) @ before
+            is_echo = is_echo or _are_same_frames(carried, after, model)
+        phrases_by_entry = self._echoes if is_echo else self._phrases
+        phrases_by_entry[new].append(_motion_text(before, after, model))
 
     def _compare_places(self, old: Entry, new: Entry) -> None:
         if (old.context is None) != (new.context is None):

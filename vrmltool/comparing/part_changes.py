@@ -12,7 +12,9 @@ from vrmltool.comparing.shape_pairing import ShapePairing
 from vrmltool.comparing.shapes import Shape
 from vrmltool.maths import Floats
 
-MOTION_DIGITS = 3  # Shapes whose motions agree to this many digits have moved together.
+# Shapes have moved together if their turns and their shifts agree to this many digits.
+TURN_DIGITS = 3
+SHIFT_DIGITS = 4
 
 
 class ShapeChange(NamedTuple):
@@ -40,7 +42,7 @@ class ShapeChange(NamedTuple):
         if self.verb == "reshaped":
             return self.difference.form
         if self.verb == "resized" and self.difference.motion is not None:
-            return (self.difference.motion[:3, :3].round(MOTION_DIGITS) + 0.0).tobytes()
+            return (self.difference.motion[:3, :3].round(TURN_DIGITS) + 0.0).tobytes()
         return bool(self.old and self.new)
 
 
@@ -78,7 +80,7 @@ def _motion_key(motion: Floats, tolerance: float) -> Hashable:
     linear, shift = motion[:3, :3], motion[:3, 3]
     largest = float(np.abs(shift).max())
     if not tolerance < largest < math.inf:
-        return (linear.round(MOTION_DIGITS) + 0.0).tobytes()
+        return (linear.round(TURN_DIGITS) + 0.0).tobytes()
     # The step is no round number, so that the round numbers which people type do not lie between two steps.
-    step = 2.0 ** math.ceil(math.log2(largest) + 1 / math.pi) / (math.e * 10**MOTION_DIGITS)
-    return (linear.round(MOTION_DIGITS) + 0.0).tobytes(), step, (np.round(shift / step) + 0.0).tobytes()
+    step = 2.0 ** math.ceil(math.log2(largest) + 1 / math.pi) / (math.e * 10**SHIFT_DIGITS)
+    return (linear.round(TURN_DIGITS) + 0.0).tobytes(), step, (np.round(shift / step) + 0.0).tobytes()

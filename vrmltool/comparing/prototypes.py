@@ -7,13 +7,12 @@ node by node in the order of the text.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from vrmltool.comparing.changes import Change, Verb, joined
+from vrmltool.comparing.changes import Change, Verb, phrases_text
+from vrmltool.comparing.fields import HINT_FIELDS, urls_of
 from vrmltool.comparing.model import Model
-from vrmltool.comparing.node_changes import MOST_PHRASES
 from vrmltool.comparing.values import Value, Values, differences, value_of
 from vrmltool.scene import Node, Prototype, Scene
 from vrmltool.scene.writer import legal_name
-from vrmltool.syntax import tree
 
 
 def prototype_changes(old: Model, new: Model) -> Iterator[Change]:
@@ -32,9 +31,8 @@ def prototype_changes(old: Model, new: Model) -> Iterator[Change]:
         if old_kind not in old_used or kind not in new_used:
             before |= _body(old_kind, old)
             after |= _body(kind, new)
-        if phrases := list(differences(before, after).values()):
-            more = f"and {len(phrases) - MOST_PHRASES:,} more" if len(phrases) > MOST_PHRASES else ""
-            yield _change("changed", kind, joined(*phrases[:MOST_PHRASES], more))
+        if phrases := differences(before, after):
+            yield _change("changed", kind, phrases_text(phrases.values()))
 
 
 def _change(verb: Verb, kind: Prototype, detail: str) -> Change:
@@ -72,8 +70,7 @@ def _body(kind: Prototype, model: Model) -> Values:
     """Return all that a PROTO's definition holds. Its nodes go by labels such as `Material#2`."""
     body = kind.body
     if body is None:  # It is an EXTERNPROTO within a PROTO.
-        strings = tree.entries(kind.syntax.value) if isinstance(kind.syntax, tree.ExternProto) else []
-        return {"url": Value(tuple(string.value for string in strings if isinstance(string, tree.String)))}
+        return {"url": Value(urls_of(kind))}
     labels = _labels(body)
 
     def labels_of(held: Node | list[Node] | None) -> Value:
@@ -85,12 +82,12 @@ def _body(kind: Prototype, model: Model) -> Values:
         values[f"the default of {name}"] = labels_of(kind.defaults[name])
     for node, label in labels.items():
         for name, spec in node.kind.fields.items():
-            if spec.holds_value:
+            if spec.holds_value and name not in HINT_FIELDS:
                 values[f"{label}.{name}"] = labels_of(node[name]) if spec.holds_nodes else model.value(node, name)
         for connection in node.notes.connections if node.notes else ():
             values[f"{label}.{connection.inner} IS {connection.outer}"] = Value(True)
     for route in body.routes:
-        source, target = labels[route.source], labels[route.target]
+        source, target = labels.get(route.source), labels.get(route.target)
         values[f"ROUTE {source}.{route.source_field} TO {target}.{route.target_field}"] = Value(True)
     for inner in body.prototypes:
         inner_values = _body(inner, model) | (_interface(inner, model) if inner.body else {})

@@ -1,7 +1,8 @@
 """The report for people: the overall size, and then one line for what has changed together."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
@@ -17,6 +18,7 @@ from vrmltool.view import Placement
 
 Path = tuple[str, ...]  # The names of groups from the outside in, which is how both worlds know the same group.
 
+NUMBERS = re.compile(r"[-+\d.\s]+")
 MOST_IN_A_GROUP = 8  # A named group with more lines than this gets one line for them all.
 MOST_OF_A_VERB = 20  # More lines than this with one verb become one line.
 MOST_ALIKE = 4  # More nodes or routes than this with the same change share a line.
@@ -27,6 +29,7 @@ class Line:
     change: Change
     shapes: list[ShapeChange]  # The changes that it stands for.
     within: Path  # The named groups around all of them.
+    names: Sequence[str] = ()  # The parts and groups that it stands for, if there are several.
 
 
 def text_lines(comparison: Comparison) -> Iterator[str]:
@@ -217,19 +220,29 @@ def _joint_line(lines: list[Line]) -> Line:
         return lines[0]
     changes = _shapes_of(lines)
     within = _common_path([line.within for line in lines])
-    names = names_text([line.change.name for line in lines])
+    names: list[str] = []
+    for line in lines:
+        names += line.names or [line.change.name]
     inside = f"in {within[-1]}" if within else ""
     detail = joined(Description(changes, None).text(), inside)
-    return Line(replace(lines[0].change, name=names, detail=detail), changes, within)
+    return Line(replace(lines[0].change, name=names_text(names), detail=detail), changes, within, names)
 
 
 def _merged_nodes(changes: list[Change]) -> Iterator[Change]:
-    """Give one line to many nodes or routes that have the same change."""
-    alike: dict[Hashable, list[Change]] = defaultdict(list)
+    """Give one line to several nodes or routes with the same change, and to many whose changes differ in numbers."""
+    similar: dict[Hashable, list[Change]] = defaultdict(list)
     for change in changes:
-        alike[change.change, change.kind, change.detail].append(change)
-    for group in alike.values():
-        if len(group) > MOST_ALIKE:
-            yield replace(group[0], name=names_text([change.name for change in group]))
-        else:
-            yield from group
+        similar[change.change, change.kind, NUMBERS.sub("", change.detail)].append(change)
+    for group in similar.values():
+        alike: dict[str, list[Change]] = defaultdict(list)
+        for change in group:
+            alike[change.detail].append(change)
+        if len(alike) > MOST_OF_A_VERB:
+            yield replace(_joint_change(group), detail=f"for the first of them, {group[0].detail}")
+            continue
+        for same in alike.values():
+            yield from [_joint_change(same)] if len(same) > MOST_ALIKE else same
+
+
+def _joint_change(changes: list[Change]) -> Change:
+    return replace(changes[0], name=names_text([change.name for change in changes]))
