@@ -180,16 +180,23 @@ def test_a_moved_group_is_one_line_and_json_has_its_parts(tmp_path):
 
 def test_a_group_whose_parts_have_changed_in_many_ways_is_one_line(tmp_path):
     def wing(step):
-        ribs = [at(step * number, shape(name=f"Rib{number}")) for number in range(11)]
+        ribs = [at(step * number, shape(name=f"Rib{number}")) for number in range(22)]
         return f"{at(-9, BALL)} DEF Wing {at(0, *ribs)}"
 
     assert report(tmp_path, wing(3), wing(4))[1:] == [
-        "resized     Wing: from 32 x 2 x 2 to 42 x 2 x 2; 10 parts moved",
+        "resized     Wing: from 65 x 2 x 2 to 86 x 2 x 2; 21 parts moved",
         "1 change",
     ]
 
 
+def test_a_part_that_use_repeats_is_one_line(tmp_path):
+    old, new = (shape(geometry, name="Pin") + at(5, "USE Pin") for geometry in ("Cone { }", "Cone { bottom FALSE }"))
+    (line,) = report(tmp_path, old, new)[1:-1]
+    assert line.startswith("reshaped    Pin: from ")
+    assert line.endswith(" triangles, in 2 places")
+
+
 def test_a_moved_inline_goes_by_its_file(tmp_path):
-    write_world(tmp_path / "chip.wrl", BOX + BALL)
+    write_world(tmp_path / "chip.wrl", f"DEF Body {at(0, BOX, BALL)}")
     old, new = (at(x, 'Inline { url "chip.wrl" }') for x in (0, 2))
     assert report(tmp_path, old, new)[1] == "moved       chip.wrl: by 2 0 0"

@@ -109,12 +109,13 @@ class Description:
             return ""
         old, new = self.old[0], self.new[0]
         old_groups = dict(old.model.named_groups(old.draw.placement))
-        for name, group in new.model.named_groups(new.draw.placement):
+        for group in new.draw.placement.path():
             if group.node is self._subject:
                 break
-            if name in old_groups and not np.allclose(
-                aspect(old_groups[name].matrix), aspect(group.matrix), NOISE, NOISE
-            ):
+            name = new.model.name_of(group.node)
+            if name is None or name not in old_groups:
+                continue
+            if not np.allclose(aspect(old_groups[name].matrix), aspect(group.matrix), NOISE, NOISE):
                 return f"with {name}"
         return ""
 

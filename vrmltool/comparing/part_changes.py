@@ -34,7 +34,7 @@ class ShapeChange(NamedTuple):
 
     @property
     def manner(self) -> Hashable:
-        """A key that is equal for shapes that have changed in the same way."""
+        """A key that is equal for shapes that have changed in the same way. It is empty if nothing tells the way."""
         if self.verb == "moved" and self.motion is not None:
             return _motion_key(self.motion, self.shape.tolerance)
         if self.verb == "recoloured":
@@ -43,7 +43,9 @@ class ShapeChange(NamedTuple):
             return self.difference.form
         if self.verb == "resized" and self.difference.motion is not None:
             return (self.difference.motion[:3, :3].round(TURN_DIGITS) + 0.0).tobytes()
-        return bool(self.old and self.new)
+        if self.verb in ("added", "removed"):
+            return "shown or hidden" if self.old and self.new else "come or gone"
+        return None
 
 
 def shape_changes(pairing: ShapePairing) -> list[ShapeChange]:

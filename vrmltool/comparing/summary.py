@@ -74,7 +74,7 @@ class _PartLines:
         lines = self._merged_alike(lines)
         lines = self._merged_by_group(lines)
         lines = self._merged_by_verb(lines)
-        return [line.change for line in lines]
+        return _without_repeats([line.change for line in lines])
 
     def _groups_around(self, shape: Shape) -> list[tuple[str, Placement]]:
         placement = shape.draw.placement
@@ -91,6 +91,7 @@ class _PartLines:
 
     def _whole_groups(self, changes: list[ShapeChange]) -> list[Line]:
         """Give one line to the outermost named group all of whose shapes have changed alike, and to each other part."""
+        # 1. Count the shapes of each group, and those of them that have changed in each manner.
         sizes: Counter[Placement] = Counter()
         for shape in (*self._comparison.old_shapes, *self._comparison.new_shapes):
             sizes.update(group for _, group in self._groups_around(shape))
@@ -99,11 +100,13 @@ class _PartLines:
         for change, manner in zip(changes, manners, strict=True):
             counts.update((group, manner) for _, group in self._groups_around(change.shape))
 
+        # 2. Give each change to the outermost group for which the two counts agree, if there is one.
         whole: dict[tuple[Placement | None, Hashable], list[ShapeChange]] = defaultdict(list)
         for change, manner in zip(changes, manners, strict=True):
             groups = [group for _, group in self._groups_around(change.shape) if counts[group, manner] == sizes[group]]
             whole[(groups[0], manner) if groups else (None, None)].append(change)
 
+        # 3. Make the lines, in the order of their first changes.
         lines = []
         for (group, _), members in whole.items():
             parts = by_part(members)
@@ -115,13 +118,14 @@ class _PartLines:
         return sorted(lines, key=lambda line: order[id(line.shapes[0])])
 
     def _merged_alike(self, lines: list[Line]) -> list[Line]:
-        """Give one line to the parts that have moved together, or have the same new colours or shading."""
+        """Give one line to the parts that have moved or stretched together, or have the same new colours or shading."""
         alike: dict[Hashable, list[Line]] = defaultdict(list)
         for line in lines:
             first = line.shapes[0]
-            is_shared = first.verb in ("moved", "recoloured") or bool(first.verb == "reshaped" and first.manner)
             manners = {change.manner for change in line.shapes}
-            alike[(first.verb, first.manner) if is_shared and len(manners) == 1 else id(line)].append(line)
+            can_share = first.verb not in ("added", "removed") and len(manners) == 1 and first.manner
+            key = (first.verb, first.manner) if can_share else id(line)
+            alike[key].append(line)
         return [_joint_line(group) for group in alike.values()]
 
     def _merged_by_group(self, lines: list[Line]) -> list[Line]:
@@ -132,16 +136,25 @@ class _PartLines:
                 by_group[line.within[:depth] if len(line.within) >= depth else id(line)].append(line)
             lines = []
             for group in by_group.values():
-                lines += [self._mixed_line(group, depth)] if len(group) > MOST_IN_A_GROUP else group
+                if len(group) > MOST_IN_A_GROUP and len(group) > self._most_lines(group[0].within[:depth]):
+                    lines.append(self._mixed_line(group, depth))
+                else:
+                    lines += group
         return lines
+
+    def _most_lines(self, path: Path) -> int:
+        """Return how many lines a group may have. One line for nearly the whole model would say too little."""
+        shapes = self._shapes_by_path[self._comparison.new][path]
+        is_most_of_the_model = 2 * len(shapes) > len(self._comparison.new_shapes)
+        return MOST_OF_A_VERB if is_most_of_the_model else MOST_IN_A_GROUP
 
     def _mixed_line(self, lines: list[Line], depth: int) -> Line:
         """Return the line of a group whose parts have changed in several ways. `depth` is the length of its path."""
         path = lines[0].within[:depth]
         changes = _shapes_of(lines)
-        size = _size_change(
-            self._shapes_by_path[self._comparison.old][path], self._shapes_by_path[self._comparison.new][path]
-        )
+        old_shapes = self._shapes_by_path[self._comparison.old][path]
+        new_shapes = self._shapes_by_path[self._comparison.new][path]
+        size = _size_change(old_shapes, new_shapes)
         counts: Counter[Verb] = Counter(part[0].verb for part in by_part(changes))
         tally = joined(*(f"{plural(count, 'part')} {verb}" for verb, count in counts.most_common()))
         shape = max((change.shape for change in changes), key=lambda shape: shape.model is self._comparison.new)
@@ -170,11 +183,21 @@ class _PartLines:
         counts = Counter(line.change.change for line in lines)
         by_verb: dict[Hashable, list[Line]] = defaultdict(list)
         for line in lines:
-            is_plain = all(change.verb == line.change.change for change in line.shapes)
-            by_verb[
-                line.change.change if is_plain and counts[line.change.change] > MOST_OF_A_VERB else id(line)
-            ].append(line)
+            verb = line.change.change
+            has_one_verb = all(change.verb == verb for change in line.shapes)
+            key = verb if has_one_verb and counts[verb] > MOST_OF_A_VERB else id(line)
+            by_verb[key].append(line)
         return [_joint_line(group) for group in by_verb.values()]
+
+
+def _without_repeats(changes: list[Change]) -> list[Change]:
+    """Give one line to a part that USE puts in several places, if it reads the same for them."""
+    counts = Counter(replace(change, within=(), old_box=None, new_box=None) for change in changes)
+    distinct = []
+    for change, count in counts.items():
+        places = f"in {count:,} places" if count > 1 else ""
+        distinct.append(replace(change, detail=joined(change.detail, places)))
+    return distinct
 
 
 def _shapes_of(lines: list[Line]) -> list[ShapeChange]:
