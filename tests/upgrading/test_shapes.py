@@ -3,7 +3,11 @@
 import numpy as np
 import pytest
 
+from tests.support import VRML1, load, write_world
 from tests.upgrading.support import TRIANGLE, TWO_FACES, Upgrade
+from vrmltool.diagnostics import Sink
+from vrmltool.source.options import ReadOptions
+from vrmltool.upgrading.text import upgraded_text
 
 RED, GREEN, BLUE = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 THREE = "Material { diffuseColor [ 1 0 0, 0 1 0, 0 0 1 ] } "
@@ -227,3 +231,15 @@ def test_faces_without_coordinates_are_reported_as_lost():
     upgrade = Upgrade(TWO_FACES)
     assert upgrade.sink.lost
     assert upgrade.says("no Coordinate3")
+
+
+def test_a_texture_with_a_file_and_an_image_looks_for_the_file_as_any_url_does(tmp_path):
+    (tmp_path / "mirror").mkdir()
+    (tmp_path / "mirror/wall.png").write_bytes(b"")
+    world = tmp_path / "worlds/old.wrl"
+    write_world(world, VRML1 + 'Texture2 { filename "http://example.org/wall.png" image 1 1 1 7 } Cube { }')
+    options = ReadOptions(url_map={"http://example.org/": tmp_path / "mirror"})
+
+    assert "PixelTexture" in upgraded_text(world, Sink())
+    assert "ImageTexture" in upgraded_text(world, Sink(), options)
+    assert "ImageTexture" in {node.kind.name for node in load(world, options).scene.nodes}

@@ -61,9 +61,7 @@ class Loader:
 
             with deep_recursion(self._budget.limits):
                 check_graph(scene.roots, self._sink, self._budget.limits)
-                from vrmltool.upgrading.vrml1.translator import translate
-
-                scene = translate(scene, self._sink, self._budget)
+                scene = translate(scene, self._sink, self._budget, self._documents.files)
         return scene
 
     def fragment(self, source: Source, place: Place[Source]) -> Scene:

@@ -54,7 +54,8 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
             first = document.items[0].start if document.items else 0
             if document.has_use:  # Otherwise the graph is the syntax tree, whose depth the builder has checked.
                 check_graph(scene.roots, sink, limits)
-            scene = translate(scene, sink, budget, to_file=True)  # This frees the VRML 1.0 nodes before the next step.
+            # This frees the VRML 1.0 nodes before the next step.
+            scene = translate(scene, sink, budget, files, to_file=True)
             kinds = {node.kind for node in scene.nodes}
             has_urls = any(spec.resource for kind in kinds for spec in kind.fields.values())
             document = to_document(scene, limits)

@@ -9,13 +9,15 @@ from vrmltool.diagnostics.catalogue.upgrading import APPROXIMATED
 from vrmltool.scene import Node, new_node
 from vrmltool.schema import VRML97
 from vrmltool.source.budget import Budget, Quantity
+from vrmltool.source.files import Files
 from vrmltool.source.text import Source
 
 
 class NodeFactory:
     """Keeps every node that it makes in `nodes`. A warning goes to the sink, and a remark becomes a comment."""
 
-    def __init__(self, file: Source, sink: Sink, budget: Budget, to_file: bool) -> None:
+    def __init__(self, file: Source, sink: Sink, budget: Budget, files: Files, to_file: bool) -> None:
+        self.files = files
         self.to_file = to_file  # Some things are lost only when the nodes are written as text.
         self.nodes: list[Node] = []
         self.generated = 0

@@ -7,7 +7,6 @@ import numpy as np
 
 from vrmltool.diagnostics import quoted
 from vrmltool.scene import Node
-from vrmltool.source.urls import Resolver, default_root
 from vrmltool.upgrading.vrml1.factory import NodeFactory, copy_origin
 from vrmltool.upgrading.vrml1.matrices import HUGE, NOISE, Matrix, tidy_vector
 
@@ -21,7 +20,7 @@ def texture_of(source: Node, factory: NodeFactory) -> Node:
     """An ImageTexture or a PixelTexture. As in Inventor, a pixel's last byte is alpha, not transparency."""
     url, path = source["filename"], source.file.path
     has_both = url.strip() and len(source["image"].pixels)
-    if url.strip() and not (has_both and Resolver([default_root(path)]).resolve(url, path).path is None):
+    if url.strip() and not (has_both and factory.files.resolver.resolve(url, path).path is None):
         made = factory.make("ImageTexture", source, {"url": (url,)}, source.name)
         copy_origin(made, "url", source, "filename")
     else:

@@ -15,6 +15,7 @@ from vrmltool.scene import Node, Scene
 from vrmltool.scene.node import NO_FILE
 from vrmltool.schema.extensions import EXTENSION_FIELDS, READ_IN_VRML1
 from vrmltool.source.budget import Budget, Quantity
+from vrmltool.source.files import Files
 from vrmltool.syntax import tree
 from vrmltool.upgrading.vrml1 import groups
 from vrmltool.upgrading.vrml1.cameras import CAMERAS, PlacedCamera, viewpoints
@@ -31,14 +32,14 @@ CHARACTERS_PER_VECTOR = 10  # A string that is written again counts as the vecto
 COST_OF_TRANSFORMING = 16  # Moving a camera or a light out of one group counts as so many copies of a node.
 
 
-def translate(scene: Scene, sink: Sink, budget: Budget, *, to_file: bool = False) -> Scene:
+def translate(scene: Scene, sink: Sink, budget: Budget, files: Files, *, to_file: bool = False) -> Scene:
     """The VRML97 scene for a VRML 1.0 one. Raises WorldError past a limit.
 
     Call it under `deep_recursion`, on a graph that has passed `check_graph`. With `to_file` it also warns of what is
     exact in memory but is lost as text, such as an orthographic camera.
     """
     file = scene.document.source if scene.document else NO_FILE
-    factory = NodeFactory(file, sink, budget, to_file)
+    factory = NodeFactory(file, sink, budget, files, to_file)
     left_out = _report_unknown_fields(scene, sink) if to_file else []
     replace_inventor_nodes(scene, factory, budget)
     sharing = SharedNodes(scene, budget)
