@@ -1,3 +1,4 @@
+import hashlib
 import json
 from importlib.resources import files
 from pathlib import Path
@@ -161,3 +162,18 @@ def test_gitlabs_fingerprints_differ_and_outlast_a_move():
         {each["fingerprint"] for each in json.loads(report("gitlab", text))} for text in (MANY, f"\n  USE New {MANY}")
     )
     assert (len(before), len(after - before), before - after) == (31, 1, set())
+
+
+def test_gitlabs_fingerprints_tell_long_urls_apart():
+    def fingerprint(url):
+        (issue,) = json.loads(report("gitlab", f'Inline {{ url "{url}" }}'))
+        return issue["fingerprint"]
+
+    folder = "folder/" * 20
+    assert fingerprint(f"{folder}a.wrl") != fingerprint(f"{folder}b.wrl")
+
+
+def test_gitlabs_fingerprint_of_a_short_subject_is_that_of_earlier_releases():
+    (issue,) = json.loads(report("gitlab", "USE Lamp"))
+    identity = b'["a.wrl", "undefined-name", "USE Lamp", 1]'
+    assert issue["fingerprint"] == hashlib.sha256(identity).hexdigest()[:32]

@@ -73,6 +73,7 @@ class Diagnostic:
     count: int = 1  # the faults that it stands for
     repeats: tuple[Location, ...] = ()  # where the next of those are
     subject: str = ""  # what is at fault, in words that do not depend on the layout of the file
+    long_subject: str = ""  # a checksum of the whole subject, if `subject` has cut a part of it short
     fingerprint: Fingerprint = Fingerprint()  # noqa: RUF009 - It is immutable.
 
     def __str__(self) -> str:

@@ -117,5 +117,9 @@ class Findings(Sink):
         )
         if fingerprinter := self._fingerprinters.get(place.file):
             values = self._values.get((code.name, place.file, place.start))
-            return replace(diagnostic, fingerprint=fingerprinter.at(place.start, place.end, values))
+            return replace(
+                diagnostic,
+                long_subject=fingerprinter.long_subject(place.start, place.end),
+                fingerprint=fingerprinter.at(place.start, place.end, values),
+            )
         return diagnostic

@@ -43,10 +43,14 @@ class Fingerprinter:
         """The fingerprint of the fault at a span. `values` are the faulty ones, if it is in a list of numbers."""
         path = enclosing(self._document.items, start)
         checksums = _value_checksums(values) if values is not None else []
-        subject = subject_parts(self._document, path, start, end)
-        if any(len(part) > LONGEST_PART for part in subject):
-            checksums.append(checksum(subject))
+        if long_subject := self.long_subject(start, end):
+            checksums.append(long_subject)
         return Fingerprint(self._position(path), self._content(path), tuple(sorted(checksums)))
+
+    def long_subject(self, start: int, end: int) -> str:
+        """A checksum of the whole subject at a span, or nothing if the subject is short enough to say it all."""
+        parts = subject_parts(self._document, enclosing(self._document.items, start), start, end)
+        return checksum(parts) if any(len(part) > LONGEST_PART for part in parts) else ""
 
     def _position(self, path: list[tree.Item]) -> str:
         """The rank of each node on the path among its siblings of the same type, from the nearest name down."""

@@ -14,16 +14,17 @@ def as_code_quality(diagnostics: list[Diagnostic]) -> str:
     """GitLab tells new faults from old ones by their fingerprints, so those come from subjects and not from lines."""
     seen: Counter[tuple[str, str, str]] = Counter()
     issues = []
-    for each in diagnostics:
-        path = _relative(each.location.file)
-        seen[identity := (path, each.code, each.subject)] += 1
+    for diagnostic in diagnostics:
+        path = _relative(diagnostic.location.file)
+        identity = (path, diagnostic.code, diagnostic.subject + diagnostic.long_subject)
+        seen[identity] += 1
         issues.append(
             {
-                "description": printable("; ".join(filter(None, (each.message, each.hint)))),
-                "check_name": each.code,
+                "description": printable("; ".join(filter(None, (diagnostic.message, diagnostic.hint)))),
+                "check_name": diagnostic.code,
                 "fingerprint": hashlib.sha256(json.dumps([*identity, seen[identity]]).encode()).hexdigest()[:32],
-                "severity": SEVERITIES[each.severity],
-                "location": {"path": path, "lines": {"begin": each.location.line}},
+                "severity": SEVERITIES[diagnostic.severity],
+                "location": {"path": path, "lines": {"begin": diagnostic.location.line}},
             }
         )
     return json.dumps(issues, indent=2)
