@@ -33,7 +33,8 @@ MOST_NAMED = 0.02
 NAMED = "differs, and the command says so"
 # The repairs respell these fields. They are compared once an event has set them; until then the picture judges them.
 RESPELT = {name for names in CLAMPED.values() for name in names}
-RESPELT |= {"key", "keyValue", "vector", "maxFront", "maxBack", "intensity", "justify", "style", "family", "type"}
+RESPELT |= {"key", "keyValue", "skyAngle", "groundAngle", "vector", "maxFront", "maxBack", "intensity"}
+RESPELT |= {"justify", "style", "family", "type"}
 
 
 @dataclass
