@@ -167,6 +167,17 @@ def test_info_and_python_take_the_finest_level(tmp_path):
     assert vrmltool.to_trimesh(path).volume == pytest.approx(12)
 
 
+@pytest.mark.parametrize(
+    "empty", ["Group { }", "WorldInfo { }", "Transform { children Shape { } }", f"Switch {{ choice {PIN} }}"]
+)
+def test_an_empty_level_is_not_the_finest(tmp_path, empty):
+    world = f"LOD {{ range [ 50 99 ] level [ {empty} Group {{ children {PIN} }} Shape {{ geometry Box {{ }} }} ] }}"
+    export(tmp_path, world, "a.stl")
+    assert trimesh.load_mesh(tmp_path / "a.stl").volume == pytest.approx(12)
+    (path := tmp_path / "b.wrl").write_text(f"#VRML V2.0 utf8\n{world}")
+    assert json.loads(vrml("info", path, "--format", "json").stdout)["volume"] == 12
+
+
 def triangle(points):
     return f"Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [{points}] }} coordIndex [0 1 2] }} }}"
 

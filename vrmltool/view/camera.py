@@ -72,7 +72,7 @@ class Camera:
     orthographic: bool = False
     scale: float = 1.0  # The scale of the Viewpoint's coordinate system, in which NavigationInfo gives its lengths.
     focus: Floats | None = None  # The middle of the scene, if the camera was placed automatically to frame it.
-    sees_finest_levels: bool = False  # Whether every LOD shows it the first level, however far away that is.
+    sees_finest_levels: bool = False  # Whether every LOD shows it the finest level, however far away that is.
 
     @property
     def framed(self) -> bool:

@@ -46,7 +46,7 @@ def top_of(scene: Scene) -> Placement:
 
 
 def enter(group: Node, parent: Placement, camera: Camera | None) -> Placement:
-    """Place a grouping node under `parent`. With no camera, a Billboard does not turn and an LOD is at level 0."""
+    """Place a grouping node under `parent`. With no camera, a Billboard does not turn and an LOD is at its finest."""
     traits, matrix, children = group.kind.traits, parent.matrix, selected_children(group)
     if Trait.TRANSFORM in traits:
         matrix = matrix @ transform_matrix(group)
@@ -61,9 +61,24 @@ def enter(group: Node, parent: Placement, camera: Camera | None) -> Placement:
 def _level(lod: Node, matrix: Floats, camera: Camera | None) -> int:
     """Return the level that an LOD selects for the camera (6.26). It may be past the last one that it has."""
     if camera is None or camera.framed or camera.sees_finest_levels or not len(lod["range"]):
-        return 0
+        return finest_level(lod)
     distance = math.dist(transform_points(inverse(matrix), camera.position), lod["center"])
     return next((level for level, reach in enumerate(lod["range"]) if distance < reach), len(lod["range"]))
+
+
+def finest_level(lod: Node) -> int:
+    """Return the first level that holds any geometry, or 0. An empty first level hides a thing from nearby."""
+    visited = {lod}
+    for number, level in enumerate(children_of(lod)):
+        waiting = standard_nodes([level], CHILD)
+        while waiting:  # Unlike `reachable`, this search stops at the first shape.
+            node = waiting.pop()
+            if Trait.SHAPE in node.kind.traits and node.node_at("geometry"):
+                return number
+            if Trait.GROUP in node.kind.traits and node not in visited:
+                visited.add(node)
+                waiting += standard_nodes(selected_children(node), CHILD)
+    return 0
 
 
 def billboard_matrix(billboard: Node, matrix: Floats, camera: Camera) -> Floats:
