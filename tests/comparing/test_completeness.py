@@ -28,6 +28,13 @@ def chequered(first):
     return grid(more=f"colorPerVertex FALSE color Color {{ color [0 0 0, 1 1 1] }} colorIndex [{index}]")
 
 
+def tiled(scale):
+    texture = f"texture PixelTexture {{ image 2 1 1 0 255 }} textureTransform TextureTransform {{ scale {scale} 1 }}"
+    points = "coord Coordinate { point [0 0 0, 1 0 0, 0 1 0] } coordIndex [0 1 2]"
+    mapping = "texCoord TextureCoordinate { point [0 0, 10000 0, 0 1] }"
+    return f"Shape {{ appearance Appearance {{ {texture} }} geometry IndexedFaceSet {{ {points} {mapping} }} }}"
+
+
 def chain(timer, interpolator, x):
     return f"""DEF {timer} TimeSensor {{ }} DEF {interpolator} PositionInterpolator {{ }}
     DEF {timer}Part Transform {{ children {at(x, BOX)} }} ROUTE {timer}.fraction_changed TO {interpolator}.set_fraction
@@ -75,6 +82,20 @@ def chain(timer, interpolator, x):
             "PROTO P [ ] { Sphere { radius 2 } }",
             "changed PROTO P: Sphere#1.radius from 1 to 2",
         ),
+        (
+            "PROTO P [ field SFNode g Sphere { } ] { Shape { geometry IS g } } P { g Box { } }",
+            "PROTO P [ field SFNode g Sphere { radius 2 } ] { Shape { geometry IS g } } P { g Box { } }",
+            "changed PROTO P: g/Sphere#1.radius from 1 to 2",
+        ),
+        (
+            "PROTO P [ ] { Script { eventIn SFBool a } }",
+            "PROTO P [ ] { Script { eventIn SFTime a } }",
+            "changed PROTO P: Script#1.a's declaration from",
+        ),
+        ("Script { field SFInt32 a 1 }", "Script { field SFFloat a 1 }", "changed Script#1: a's declaration from"),
+        ('Anchor { url "p.cgi?id=A" }', 'Anchor { url "p.cgi?id=a" }', "changed Anchor#1: url from p.cgi?id=A"),
+        ('Anchor { url "p.html#1.2" }', 'Anchor { url "p.html#1_2" }', "changed Anchor#1: url from p.html#1.2"),
+        (tiled(0.0001), tiled(0.0005), "recoloured Shape#1: the texture is mapped differently"),
         ("Teapot { size 1 }", "Teapot { size 2 }", "changed Teapot#1: other fields"),
         (
             "Script { url \"javascript: a = 'x y';\" }",
@@ -108,8 +129,9 @@ def test_a_dropped_is():
         ('DEF V Viewpoint { } Anchor { url "#V" }', 'DEF W Viewpoint { } Anchor { url "#W" }'),
         ('Script { url "javascript: a = [1, 2];" }', 'Script { url "vrmlscript:\n// Two.\na=[ 1,/**/2 ];" }'),
         (f"DirectionalLight {{ }} {BOX} Fog {{ }}", f"Fog {{ }} {at(0, BOX, 'DirectionalLight { }')}"),
+        ("Background { skyColor 0.627451 0 0 }", "Background { skyColor 0.6274 0 0 }"),
     ],
-    ids=["chains", "viewpoint", "script", "light"],
+    ids=["chains", "viewpoint", "script", "light", "colour"],
 )
 def test_names_order_and_comments_make_no_difference(old, new):
     assert changes(old, new) == []
@@ -124,6 +146,8 @@ def compare_folders(tmp_path, text, name, old_content, new_content):
 
 
 TEXTURED = 'Shape { appearance Appearance { texture ImageTexture { url "a.png" } } geometry Box { } }'
+LIBRARY = "#VRML V2.0 utf8\nPROTO E [ ] { Shape { geometry Box { } } }"
+USES_LIBRARY = 'EXTERNPROTO E [ ] "a.wrl" PROTO P [ ] { E { } }'
 
 
 @pytest.mark.parametrize(
@@ -133,6 +157,9 @@ TEXTURED = 'Shape { appearance Appearance { texture ImageTexture { url "a.png" }
         ('Script { url "s.js" }', "s.js", "a = 1;", None, 1, "s.js is now missing"),
         ('Inline { url "a.wrl" }', "a.wrl", None, None, 0, "no changes"),
         ('Inline { url "a.wrl" }', "a.wrl", "solid a", "solid a", 2, "so it cannot be compared"),
+        ('PROTO P [ ] { Inline { url "a.wrl" } }', "a.wrl", LIBRARY, LIBRARY + "Fog { }", 1, "a.wrl has changed"),
+        (USES_LIBRARY, "a.wrl", LIBRARY, LIBRARY.replace("Box", "Cone"), 1, "a.wrl has changed"),
+        (USES_LIBRARY, "a.wrl", LIBRARY, LIBRARY, 0, "no changes"),
         (TEXTURED, "a.png", "one", "two", 2, "so it cannot be compared"),
         (TEXTURED, "a.png", "one", "one", 0, "no changes"),
     ],
@@ -149,6 +176,29 @@ def test_files_outside_the_root_are_not_passed_over(tmp_path):
     assert vrml("diff", old, old).exit_code == 0
     with pytest.raises(vrmltool.WorldError, match="cannot be compared"):
         vrmltool.diff(old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("Transform { translation 1 2 }", "Transform { translation 5 6 }", 2),
+        ("USE A", "USE B", 2),
+        ("", "Shape { geometry PointSet { coord Coordinate { point [ 0 0", 2),
+        ("Transform { translation 1 2 }", "Transform{ # Two.\n  translation 1, 2}", 0),
+        ("USE A", "", 0),
+        ("USE A", "USE A Fog { }", 1),
+    ],
+)
+def test_a_change_in_text_that_cannot_be_read(tmp_path, old, new, status):
+    ran = vrml("diff", write_world(tmp_path / "old.wrl", BOX + old), write_world(tmp_path / "new.wrl", BOX + new))
+    assert (ran.exit_code, "no changes" in ran.stdout) == (status, status == 0)
+    assert ("the change may be in text that could not be read" in ran.stderr) == (status == 2)
+
+
+def test_the_query_of_an_anchor_to_a_page_that_is_there(tmp_path):
+    (tmp_path / "p.html").touch()
+    old, new = (write_world(tmp_path / f"{page}.wrl", f'Anchor {{ url "p.html?id={page}" }}') for page in (1, 2))
+    assert [change.detail for change in vrmltool.diff(old, new)] == ["url from p.html?id=1 to p.html?id=2"]
 
 
 def test_the_tolerance():

@@ -81,15 +81,16 @@ def command(
 
     if old == new == STDIN:
         raise click.UsageError("only one of the two can be standard input")
-    run, sink = RunOptions(size=size, look=look, parts=parts), Sink()
+    run = RunOptions(size=size, look=look, parts=parts)
+    old_sink, new_sink = Sink(), Sink()
     try:
         try:
-            old_world, new_world = _load(old, home, sink, reading), _load(new, home, sink, reading)
+            old_world, new_world = _load(old, home, old_sink, reading), _load(new, home, new_sink, reading)
             comparison = Comparison(old_world, new_world, run, tolerance)
             if output:
                 _draw(comparison, output, [old, new, home or new], force)
         finally:
-            Console().show(sink.diagnostics)
+            Console().show([*old_sink.diagnostics, *new_sink.diagnostics])
     except WorldError as error:
         Console().show([error.diagnostic])
         raise click.exceptions.Exit(TROUBLE) from None

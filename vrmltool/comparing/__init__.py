@@ -7,7 +7,7 @@ compared field by field unless the outline has a rule which says that the shapes
 
 | Step | Modules |
 |---|---|
-| The way in | differences |
+| The way in | differences, lost_text |
 | One world | model, walk, events (ROUTE and IS), files (where URLs lead), values, shapes |
 | Its outline | entries, fields, placing, outline |
 | Which became which | entry_pairing, contexts, shape_pairing |

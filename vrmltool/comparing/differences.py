@@ -9,6 +9,7 @@ import numpy as np
 
 from vrmltool.comparing.changes import Change
 from vrmltool.comparing.descriptions import box_around, by_part, part_change
+from vrmltool.comparing.lost_text import lost_text_errors
 from vrmltool.comparing.model import Model
 from vrmltool.comparing.node_changes import OutlineChanges
 from vrmltool.comparing.outline import Outline
@@ -29,6 +30,7 @@ class Comparison:
 
     The unit and the axis are those of the new world. With `only` among the options, nothing but parts is compared.
     `unread` has an error for each file that might hold further changes, and could not be read.
+    Each world needs a sink of its own.
     """
 
     def __init__(self, old: World, new: World, run: RunOptions, tolerance: str | float = 0.0) -> None:
@@ -49,6 +51,8 @@ class Comparison:
             else:
                 self._compare_everything()
         self.unread = self._unread_files()
+        if self.is_same:
+            self.unread += lost_text_errors(self.old.reading_losses, self.new.reading_losses)
 
     @property
     def is_same(self) -> bool:

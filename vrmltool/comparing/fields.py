@@ -60,9 +60,7 @@ class FieldReader:
             if field not in node.kind.node_fields:
                 values[field] = self._model.value(node, field)
         if Trait.SCRIPT in node.kind.traits:
-            for spec in node.kind.fields.values():
-                if not spec.holds_value or spec.holds_nodes:
-                    values[spec.name] = Value(spec.type.name)
+            values |= declarations_of(node)
         elif Trait.ANCHOR in node.kind.traits:
             self._link_viewpoint(node, values)
         elif is_unknown(node.kind):
@@ -156,6 +154,14 @@ def is_passive(node: Node) -> bool:
     if Trait.TIME_DEPENDENT in node.kind.traits:
         return False
     return node.kind.name in PASSIVE_TYPES or node.kind.role not in (CHILD, None)
+
+
+def declarations_of(script: Node) -> Values:
+    """Return the kind and the type of each field and event of a Script."""
+    values = {}
+    for name, spec in script.kind.fields.items():
+        values[f"{name}'s declaration"] = Value(f"{spec.access} {spec.type.name}")
+    return values
 
 
 def type_name_of(node: Node) -> str:

@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -95,13 +95,17 @@ class LinkedFiles:
             return (self._media(node, field, targets),)
         if resource is Resource.SCRIPT:
             return tuple(self._script(node, found, place) for found in targets)
+        if resource is Resource.WORLD and any(map(file_of, targets)):
+            return (self._unloaded_world(targets, place),)
         is_read = resource is not Resource.PAGE and not any(map(file_of, targets))
         return tuple(self._address(found, place, is_read=is_read) for found in targets)
 
     def of_urls(self, urls: Sequence[str], place: Place[Source]) -> tuple[Linked, ...]:
-        """Return the addresses of an EXTERNPROTO whose definition was not found."""
-        resolver = self._world.files.resolver
-        return tuple(self._address(follow(resolver, url, place.file), place, is_read=True) for url in urls)
+        """Return what the URLs of an EXTERNPROTO lead to, if its definition was not loaded."""
+        targets = [follow(self._world.files.resolver, url, place.file) for url in urls]
+        if any(map(file_of, targets)):
+            return (self._unloaded_world(targets, place),)
+        return tuple(self._address(found, place, is_read=True) for found in targets)
 
     def of_pixels(self, name: str, texture: Texture) -> Linked:
         return Linked(name, content=self._pixels_digest(texture))
@@ -119,6 +123,13 @@ class LinkedFiles:
             return self.of_pixels(linked.url, texture)
         self._note_unread(linked.content, first, place, "is not an image that can be read")
         return linked
+
+    def _unloaded_world(self, targets: list[Target], place: Place[Source]) -> Linked:
+        """Return the bytes of a file that only a PROTO with no instance names, with the name after its `#`."""
+        first = next(found for found in targets if file_of(found))
+        linked = self._bytes(first, place)
+        assert linked.content
+        return replace(linked, content=linked.content + legal_name(first.fragment or "").encode())
 
     def _script(self, node: Node, found: Target, place: Place[Source]) -> Linked:
         if is_inline(found.url):
@@ -149,7 +160,8 @@ class LinkedFiles:
         url = found.url.strip()
         if not is_relative(url):
             return Linked(url, address=url)
-        written, mark, fragment = url.partition("#")
+        before_fragment, mark, fragment = url.partition("#")
+        written, question_mark, query = before_fragment.partition("?")
         path = found.path or _folder_of(place.file) / unquote(written.replace("\\", "/"))
         absolute = os.path.normpath(path)
         if is_read and found.status is UrlStatus.OUTSIDE:
@@ -158,7 +170,11 @@ class LinkedFiles:
             relative = Path(os.path.relpath(absolute, self._folder)).as_posix()
         except ValueError:  # On Windows, the two may be on different drives.
             relative = absolute
-        ending = mark + legal_name(fragment) if fragment else ""
+        ending = question_mark + query
+        if fragment:
+            # `upgrade` may respell the name of a Viewpoint or a PROTO, but not a place in a page.
+            is_page = written.lower().endswith((".htm", ".html"))
+            ending += mark + (fragment if is_page else legal_name(fragment))
         return Linked(url, address=relative.casefold() + ending, absolute=absolute.casefold() + ending)
 
     def _note_unread(self, key: Hashable, found: Target, place: Place[Source], problem: str) -> None:

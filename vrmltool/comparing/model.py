@@ -30,6 +30,7 @@ class Model:
         self.world = world
         self.tolerance = 0.0  # The user's tolerance for lengths, in the file's own units.
         # These are taken before the run, which leaves times of day and the Scripts' own state in the fields.
+        self.reading_losses = list(world.sink.losses)
         self.written = {node: dict(node.values) for node in subtrees(world.scene.roots)}
         self.events = Events(world.scene, list(self.written))
         with simulate(world, replace(run, parts=replace(run.parts, must_match=False))) as simulation:

@@ -5,14 +5,16 @@ node by node in the order of the text.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from vrmltool.comparing.changes import Change, Verb, phrases_text
-from vrmltool.comparing.fields import HINT_FIELDS, urls_of
+from vrmltool.comparing.fields import HINT_FIELDS, declarations_of, urls_of
 from vrmltool.comparing.model import Model
 from vrmltool.comparing.values import Value, Values, differences, value_of
-from vrmltool.scene import Node, Prototype, Scene
+from vrmltool.scene import Node, Prototype
+from vrmltool.scene.node import reachable
 from vrmltool.scene.writer import legal_name
+from vrmltool.schema import Trait
 
 
 def prototype_changes(old: Model, new: Model) -> Iterator[Change]:
@@ -61,7 +63,13 @@ def _interface(kind: Prototype, model: Model) -> Values:
     for name, spec in kind.fields.items():
         values[name] = Value(f"{spec.access} {spec.type.name}")
         values[f"the IS of {name}"] = Value(tuple(sorted(set(joins[name]))))
-        if spec.holds_value and not spec.holds_nodes:
+        if spec.holds_value and spec.holds_nodes:
+            default = kind.defaults[name]
+            labels = _labels(reachable(_as_list(default), Node.held))
+            values[f"the default of {name}"] = _labels_of(default, labels)
+            for path, value in _node_values(labels, model).items():
+                values[f"{name}/{path}"] = value
+        elif spec.holds_value:
             values[f"the default of {name}"] = value_of(spec, kind.defaults[name], model.tolerance)
     return values
 
@@ -69,23 +77,10 @@ def _interface(kind: Prototype, model: Model) -> Values:
 def _body(kind: Prototype, model: Model) -> Values:
     """Return all that a PROTO's definition holds. Its nodes go by labels such as `Material#2`."""
     body = kind.body
-    if body is None:  # It is an EXTERNPROTO within a PROTO.
-        return {"url": Value(urls_of(kind))}
-    labels = _labels(body)
-
-    def labels_of(held: Node | list[Node] | None) -> Value:
-        nodes = [held] if isinstance(held, Node) else held or []
-        return Value(tuple(labels.get(node, node.kind.name) for node in nodes))
-
-    values: Values = {"its first nodes": labels_of(body.roots)}
-    for name in kind.node_fields:
-        values[f"the default of {name}"] = labels_of(kind.defaults[name])
-    for node, label in labels.items():
-        for name, spec in node.kind.fields.items():
-            if spec.holds_value and name not in HINT_FIELDS:
-                values[f"{label}.{name}"] = labels_of(node[name]) if spec.holds_nodes else model.value(node, name)
-        for connection in node.notes.connections if node.notes else ():
-            values[f"{label}.{connection.inner} IS {connection.outer}"] = Value(True)
+    if body is None:  # It is an EXTERNPROTO within a PROTO, and is compared through its instances.
+        return {}
+    labels = _labels(body.nodes)
+    values = {"its first nodes": _labels_of(body.roots, labels)} | _node_values(labels, model)
     for route in body.routes:
         source, target = labels.get(route.source), labels.get(route.target)
         values[f"ROUTE {source}.{route.source_field} TO {target}.{route.target_field}"] = Value(True)
@@ -96,10 +91,36 @@ def _body(kind: Prototype, model: Model) -> Values:
     return values
 
 
-def _labels(body: Scene) -> dict[Node, str]:
+def _node_values(labels: dict[Node, str], model: Model) -> Values:
+    """Return the fields and the IS statements of the nodes that have these labels."""
+    values: Values = {}
+    for node, label in labels.items():
+        kind = node.kind
+        own: Values = declarations_of(node) if Trait.SCRIPT in kind.traits else {}
+        for name, spec in kind.fields.items():
+            if spec.holds_value and name not in HINT_FIELDS:
+                own[name] = _labels_of(node[name], labels) if spec.holds_nodes else model.value(node, name)
+        for connection in node.notes.connections if node.notes else ():
+            own[f"{connection.inner} IS {connection.outer}"] = Value(True)
+        if isinstance(kind, Prototype) and (urls := urls_of(kind)):
+            own["EXTERNPROTO"] = Value(model.files.of_urls(urls, kind.place()))
+        for name, value in own.items():
+            values[f"{label}.{name}"] = value
+    return values
+
+
+def _as_list(held: Node | list[Node] | None) -> list[Node]:
+    return [held] if isinstance(held, Node) else held or []
+
+
+def _labels_of(held: Node | list[Node] | None, labels: dict[Node, str]) -> Value:
+    return Value(tuple(labels.get(node, node.kind.name) for node in _as_list(held)))
+
+
+def _labels(nodes: Iterable[Node]) -> dict[Node, str]:
     counts: Counter[str] = Counter()
     labels = {}
-    for node in body.nodes:
+    for node in nodes:
         type_name = legal_name(node.kind.name)
         if type_name != "WorldInfo":
             counts[type_name] += 1

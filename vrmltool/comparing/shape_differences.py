@@ -13,11 +13,9 @@ from vrmltool.comparing.changes import joined, numbers_text
 from vrmltool.comparing.elements import Elements, same_elements, same_sets
 from vrmltool.comparing.files import are_same
 from vrmltool.comparing.shapes import Shape
-from vrmltool.comparing.values import TOLERANCE, Value, difference_text, differences
+from vrmltool.comparing.values import SHADE, TOLERANCE, Value, difference_text, differences
 from vrmltool.maths import IDENTITY, Floats, inverse, transform_normals, transform_points
 from vrmltool.view.looks import MATERIAL_FIELDS
-
-SHADE = 1e-3  # Colours, normals and texture coordinates are equal to this. It is a quarter of a step in eight bits.
 
 
 class Difference(NamedTuple):
@@ -114,7 +112,10 @@ class _Pair:
         if not new.texture:
             return ""
         first, second = old.draw.appearance, new.draw.appearance
-        is_same = first.repeats == second.repeats and np.allclose(first.texture_rows, second.texture_rows, 0, SHADE)
+        # The TextureTransform multiplies the coordinates, so with large ones a small change of it shows.
+        largest = np.abs(_corner_values(new, "tex_coords")).max(initial=1.0)
+        has_same_transform = np.allclose(first.texture_rows, second.texture_rows, TOLERANCE, SHADE / largest)
+        is_same = first.repeats == second.repeats and has_same_transform
         if is_same and self.motion is not None:
             is_same = self._has_same_values(_corner_values(old, "tex_coords"), _corner_values(new, "tex_coords"))
         return "" if is_same else "the texture is mapped differently"

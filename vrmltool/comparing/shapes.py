@@ -93,7 +93,7 @@ class Shape:
         if reference.node not in known:
             if isinstance(reference.source, Image):
                 pixels = reference.load()
-                known[reference.node] = (files.of_pixels("an image", pixels),) if pixels else ()
+                known[reference.node] = (files.of_pixels(reference.node.kind.name, pixels),) if pixels else ()
             else:
                 known[reference.node] = files.of_field(reference.node, reference.field, reference.source)
         return known[reference.node]

@@ -8,12 +8,13 @@ import numpy as np
 from vrmltool.comparing.files import Linked, are_same
 from vrmltool.maths import Floats, rotation_matrices
 from vrmltool.schema import FieldSpec, Image
-from vrmltool.schema.fields import Element, SFRotation, SFTime, SFVec3f
+from vrmltool.schema.fields import Element, SFColor, SFRotation, SFTime, SFVec3f
 from vrmltool.simulation.output.tracing import spelt
 
 TOLERANCE = 1e-5  # Numbers are equal to this fraction of their size, which allows for writing them with six digits.
 NOISE = 1e-12  # Arithmetic adds an error of this fraction of the distance from the origin.
 MOMENT = 1e-6  # Times are equal to this many seconds. A fraction will not do, since they count from 1970.
+SHADE = 1e-3  # Colours, normals and texture coordinates are equal to this. It is a quarter of a step in eight bits.
 LONGEST_VALUE = 60  # A longer value is not quoted.
 LENGTH_FIELDS = frozenset({"translation", "center", "position", "location", "size", "point", "spine"})
 
@@ -88,6 +89,8 @@ def value_of(spec: FieldSpec, value: Any, length_tolerance: float) -> Value:
     single = spec.type.single
     if single is SFTime:
         return Value(value, absolute=MOMENT)
+    if single is SFColor:
+        return Value(value, absolute=SHADE)
     if single is SFRotation:
         return Value(value, absolute=TOLERANCE, is_rotation=True)
     is_length = single is SFVec3f and spec.name in LENGTH_FIELDS
