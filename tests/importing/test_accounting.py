@@ -58,6 +58,10 @@ REPORTED = {
     "unknown.obj": (QUAD + "zap 1 2", 1, "'zap'"),
     "display.obj": (QUAD + "bevel on", 0, "'bevel'"),
     "undefined.obj": ("usemtl Steel\n" + QUAD, 0, "'Steel' is used, but is not defined"),
+    "number.obj": ("newmtl Material #25\nusemtl Material #26\n" + QUAD, 0, "'Material #26' is used, but"),
+    "hex.obj": ("newmtl #ff0000\nusemtl #ffffff\n" + QUAD, 0, "'#ffffff' is used, but"),
+    "highlight.obj": ("newmtl M\nKs 1 1 1\nusemtl M\n" + QUAD, 0, "Ks is left out"),
+    "colour.obj": (QUAD.replace(" 0\n", " 0 0,5 1 1\n"), 0, "colours that are not numbers"),
     "unused.obj": ("newmtl Steel\n" + QUAD, 0, "'Steel'"),
     "maps.obj": ("newmtl M\nmap_bump b.png\nKd spectral a.rfl 1\nusemtl M\n" + QUAD, 0, "'map_bump', 'kd'"),
     "spare.obj": (QUAD + "v 1.#QNAN 0 0", 0, "1 of 5"),
@@ -68,6 +72,7 @@ REPORTED = {
     "property.ply": (square_ply(f"property float quality\n{FACE}", "4 0 1 2 3", "7"), 0, "'vertex' are left out: 'qua"),
     "element.ply": (square_ply(f"{FACE}\nelement cell 1\nproperty int a", "4 0 1 2 3\n5"), 1, "'cell'"),
     "camera.ply": (square_ply(f"{FACE}\nelement camera 1\nproperty int a", "4 0 1 2 3\n5"), 0, "'camera'"),
+    "material.ply": (square_ply(f"{FACE}\nelement material 1\n{RGB}", "4 0 1 2 3\n255 0 0"), 0, "'material'"),
     "rows.ply": (square_ply(FACE, "4 0 1 2 3\n3 0 1 2"), 1, "1 row more"),
     "values.ply": (square_ply(FACE, "4 0 1 2 3 255"), 1, "beyond those that the header declares"),
     "image.ply": (square_ply(f"comment TextureFile a.png\n{FACE}", "4 0 1 2 3"), 0, "'a.png'"),
@@ -100,6 +105,43 @@ def test_opacity(tmp_path, statements, opacity):
     save(tmp_path / "a.mtl", f"newmtl M\nKa 1 1 1\nTf 1 1 1\nillum 2\n{statements}")
     output = quietly(save(tmp_path / "a.obj", "mtllib a.mtl\nusemtl M\n" + QUAD))
     assert measures(output).colours[3] == opacity
+
+
+@pytest.mark.parametrize(
+    ("materials", "used", "rgba"),
+    [
+        ('newmtl "M"\nKd 1 0 0\nnewmtl "m"\nKd 0 0 1', "m", (0, 0, 1, 1)),
+        ("newmtl blue #0000ff\nKd 0 0 1", "Blue", (0, 0, 1, 1)),
+        ("newmtl M\nKd 255 51 0", "M", (1, 0.2, 0, 1)),
+        ("newmtl M\nKd 0 0 0\nmap_Kd grey.png", "M", (0.4, 0.4, 0.4, 1)),
+        ("newmtl M\nKd 1 0 0\nmap_Kd grey.png", "M", (0.4, 0, 0, 1)),
+        ("newmtl M\nd 0.5\nmap_Kd veil.png", "M", (0, 1, 0, 0.4)),
+    ],
+)
+def test_the_colour_that_a_material_gives(tmp_path, materials, used, rgba):
+    save(tmp_path / "grey.png", files.png([[102]]))
+    save(tmp_path / "veil.png", files.png([[(0, 255, 0, 204)]]))
+    output, _ = run(save(tmp_path / "a.obj", f"{materials}\nusemtl {used}\n{SQUARE}f 1/1 2/2 3/3 4/4"))
+    assert measures(output).colours[:4] == pytest.approx(rgba)
+
+
+def test_fractions_in_a_text_ply_file_whose_header_says_bytes(tmp_path):
+    output = quietly(save(tmp_path / "a.ply", square_ply(f"{RGB}\n{FACE}", "4 0 1 2 3", "0.5 1 0.25")))
+    assert measures(output).colours[:3].tolist() == [0.5, 1, 0.25]
+
+
+def test_a_gltf_vertex_is_unused_if_no_primitive_has_it(tmp_path):
+    model = files.gltf({"mode": 4, "attributes": {"POSITION": 0}})
+    primitives = model["meshes"][0]["primitives"]
+    primitives[0]["indices"] = files.with_accessor(model, [0, 1, 2], "SCALAR", "u1")
+    assert "left out: 1 of 4" in run(save(tmp_path / "a.gltf", model))[1]
+    primitives.append({**primitives[0], "indices": files.with_accessor(model, [0, 2, 3], "SCALAR", "u1")})
+    quietly(save(tmp_path / "both" / "a.gltf", model))
+
+
+def test_a_solids_name_may_be_padded_with_zero_bytes(tmp_path):
+    output = quietly(save(tmp_path / "a.stl", "solid part".ljust(80, "\0") + f"\n{FACET}\nendsolid"))
+    assert vrmltool.parts(output)[0].name == "part"
 
 
 def test_d_0_is_opaque_only_inside_the_obj_file(tmp_path):

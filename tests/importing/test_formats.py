@@ -3,6 +3,7 @@
 import gzip
 import io
 import struct
+import unicodedata
 
 import numpy as np
 import pytest
@@ -15,10 +16,12 @@ from tests.importing.measures import differences, measures
 from tests.support import SAMPLES, vrml, write_world
 
 KICAD = ("--unit", "2.54mm", "--up", "z")
+MESHLAB = b"COLOR=\x7f\x7f\x7f MATERIAL=\x7f\x7f\x7f \x7f\x7f\x7f \x7f\x7f\x7f"  # As in VCGlib's export_stl.h.
 WAYS_TO_SAVE = {
     "plain": str.encode,
     "bom and crlf": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "cr and latin-1": lambda text: text.replace("\n", "\r").encode("latin-1"),
+    "accents apart": lambda text: unicodedata.normalize("NFD", text).encode(),
     "gzip": lambda text: gzip.compress(text.encode(), mtime=0),
 }
 
@@ -64,6 +67,8 @@ def test_binary_stl_is_welded_and_scaled(tmp_path):
         (b"COLOR=\0\xff\0\xff", (31, 1 << 15), [[0, 1, 0, 1], [1, 0, 0, 1]]),  # Magics
         (b"COLOR=\0\xff\0\x33", (0, 0), [[0, 1, 0, 0.2]]),
         (b"", (1 << 15 | 31, 0), [[0, 0, 1, 1], [0.8, 0.8, 0.8, 1]]),  # VisCAM
+        (MESHLAB, (1 << 15 | 31, 1 << 15 | 31 << 5), [[0, 1, 0, 1], [1, 0, 0, 1]]),
+        (MESHLAB, (0, 0), [[0.8, 0.8, 0.8, 1]]),
         (b"", (0x2020, 0x2020), [[0.8, 0.8, 0.8, 1]]),
     ],
 )
@@ -174,6 +179,11 @@ def test_a_gltf_texture_is_tinted_and_transformed(tmp_path):
     # The extension's rotation takes (u, v) to (v, -u), which turns the picture clockwise.
     expected = np.rot90(files.QUARTERS, -1) * (1, 0.5, 1)
     assert quarters(output) == pytest.approx(expected, abs=3)
+
+
+def test_a_grey_texture_of_an_unlit_material_is_tinted(tmp_path):
+    model = files.textured_gltf(files.data_url(files.png([[255]])), factor=(1, 0.214, 0, 1))
+    assert quarters(imported(save(tmp_path / "a.gltf", model)))[0, 0] == pytest.approx([255, 128, 0], abs=1)
 
 
 def test_an_open_file_gets_its_textures_inside_it(tmp_path):

@@ -18,6 +18,7 @@ DAMAGED = {
     "binary.ply": (files.ply("binary_big_endian")[:-1], "cut short, at face 1"),
     "many.ply": (files.ply("binary_big_endian").replace(b"vertex 7", b"vertex 99999999999"), "cut short"),
     "index.ply": (files.ply().replace(b"4 5 6", b"4 5 7"), "the index 7 is used"),
+    "comma.ply": (files.square_ply("", "").replace("1.0 1.0", "1,0 1,0"), "comma.ply:11:2: error[bad-mesh]"),
     "index.obj": (TRIANGLE + "f 1 2 4", "index.obj:5:1: error[bad-mesh]: there is no vertex 4"),
     "comma.obj": ("\rv 0,5 0 0", "comma.obj:2:1: error[bad-mesh]: a vertex needs 3 numbers"),
     "empty.obj": ("", "holds no geometry"),

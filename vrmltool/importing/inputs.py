@@ -87,7 +87,10 @@ class MeshInput:
         is_used = np.zeros(vertex_count, bool)
         for indices in index_arrays:
             is_used[indices] = True
-        if unused := vertex_count - int(is_used.sum()):
+        self.omit_vertices(vertex_count - int(is_used.sum()), vertex_count)
+
+    def omit_vertices(self, unused: int, vertex_count: int) -> None:
+        if unused:
             self.omit(f"vertices that no face or line uses are left out: {unused:,} of {vertex_count:,}")
 
     def warn(self, message: str) -> None:

@@ -1,6 +1,7 @@
 """Turns a model into VRML97 nodes. It keeps to the nodes and the forms that KiCad's reader knows too."""
 
 import math
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -30,7 +31,10 @@ TextureFields = Callable[[Texture], tuple[str, dict[str, Any]]]
 
 def _node(kind: str, name: str | None = None, /, **values: Any) -> Node:
     stated = {field: value for field, value in values.items() if value is not None}
-    return new_node(VRML97[kind], stated, name=plain_name(name)[:LONGEST_NAME] if name else None)
+    if name:
+        name = unicodedata.normalize("NFC", name)  # macOS may write an accent apart from its letter.
+        name = plain_name(name)[:LONGEST_NAME]
+    return new_node(VRML97[kind], stated, name=name or None)
 
 
 class NodeBuilder:

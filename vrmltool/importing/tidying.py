@@ -78,6 +78,8 @@ def tidied(surface: Surface, omit: Omit) -> Iterator[Surface]:
         return
 
     values, indices = _used(surface.colours)
+    if np.isnan(values).any():
+        omit("the channels of colours that are not numbers are taken as 0")
     colours, indices = _distinct(np.nan_to_num(values).clip(0, 1).round(COLOUR_DECIMALS), indices)
     most_materials = MOST_MATERIALS if has_faces else 1
     varies_in_an_element = (indices != indices[:, :1]).any()

@@ -47,7 +47,7 @@ class Materials:
         self._container = container
         self._materials: dict[int | None, Material] = {None: Material(PLAIN._replace(two_sided=False))}
         self._images: dict[int, Texture | None] = {}
-        self._textures: dict[tuple[Texture, tuple[float, ...], str, float], Texture] = {}
+        self._textures: dict[tuple[Texture, tuple[float, ...], str, float, bool], Texture] = {}
 
     def of(self, index: int | None) -> Material:
         if index not in self._materials:
@@ -102,7 +102,7 @@ class Materials:
         angle = transform.get("rotation", 0)
         # glTF's second coordinate runs downwards, so the second row also turns it over.
         rows = (s * cos(angle), t * sin(angle), x, s * sin(angle), -t * cos(angle), 1 - y)
-        key = (image, material.factor, mode, cutoff)
+        key = (image, material.factor, mode, cutoff, material.look.lit)
         if key not in self._textures:
             self._textures[key] = self._multiplied(*key)
         look = material.look._replace(
@@ -123,23 +123,25 @@ class Materials:
             self._images[index] = self._mesh_file.texture(file)
         return self._images[index]
 
-    def _multiplied(self, image: Texture, factor: tuple[float, ...], mode: str, cutoff: float) -> Texture:
+    def _multiplied(self, image: Texture, factor: tuple[float, ...], mode: str, cutoff: float, is_lit: bool) -> Texture:
         """The image times the material's factor. In VRML, its colour and its alpha replace the material's own."""
-        is_tinted = image.has_colour and factor[:3] != WHITE[:3]
+        # A grey image is multiplied by the Material's colour, but an unlit shape has no Material.
+        is_tinted = factor[:3] != WHITE[:3] and (image.has_colour or not is_lit)
         if not (is_tinted or image.has_alpha):
             return image
         self._mesh_file.spend_pixels(image.pixels[:, :, 0].size)
         # Each channel that is kept gets a table of what its 256 levels become.
         levels = np.arange(256) / 255
         tables: list[Floats] = [levels]
-        if image.has_colour:
+        if image.has_colour or is_tinted:
             tables = [srgb(linear(levels) * share) for share in factor[:3]]
+        sources = [0, 1, 2] if image.has_colour else [0] * len(tables)
         if image.has_alpha and mode == "MASK":
             tables.append((levels * factor[3] >= cutoff).astype(float))
         elif image.has_alpha and mode != "OPAQUE":
             tables.append(levels * factor[3])
         channels = []
-        for number, table in enumerate(tables):
+        for number, table in zip([*sources, -1], tables, strict=False):  # The last channel is the alpha.
             channels.append(np.rint(table * 255).astype(np.uint8)[image.pixels[:, :, number]])
         return replace(image, pixels=np.dstack(channels))
 

@@ -33,14 +33,16 @@ class Primitive:
         if order is None:
             order = np.arange(index_count)
         # Primitives may share one large accessor, so only the vertices that this one uses are read.
-        self._used, self._order = np.unique(order, return_inverse=True)
-        if len(order) and (order.dtype.kind == "f" or self._used[0] < 0 or self._used[-1] >= self._vertex_count):
+        self.used_vertices, self._order = np.unique(order, return_inverse=True)
+        if len(order) and (
+            order.dtype.kind == "f" or self.used_vertices[0] < 0 or self.used_vertices[-1] >= self._vertex_count
+        ):
             raise mesh_file.damaged(f"a mesh of {self._vertex_count:,} vertices has an index that is not one of theirs")
 
         # The targets are not marked as read, so the poses that other weights would give are reported.
         weighted_targets = zip(morph_weights, entry.peek("targets", ()), strict=False)
         self._targets = [(float(weight), target) for weight, target in weighted_targets if weight]
-        mesh_file.expect(len(self._targets) * len(self._used))
+        mesh_file.expect(len(self._targets) * len(self.used_vertices))
 
     def surface(self, material: Material, joint_matrices: Floats | None) -> Surface:
         points = self._morphed("POSITION", 3)
@@ -75,7 +77,7 @@ class Primitive:
         stored = self._container.accessor(attributes[name])
         if len(stored) != self._vertex_count or stored.shape[1] not in widths:
             raise self._mesh_file.damaged(f"a mesh's {name} has the wrong type, or not one value for each vertex")
-        return self._container.as_floats(attributes[name], stored[self._used])
+        return self._container.as_floats(attributes[name], stored[self.used_vertices])
 
     def _morphed(self, name: str, *widths: int) -> NDArray[Any]:
         rows = self._rows(self._attributes, name, *widths)
@@ -99,8 +101,8 @@ class Primitive:
 
     def _skin_matrices(self, joint_matrices: Floats) -> Floats:
         """For each vertex, the weighted mean of the matrices of its joints. One that is bound to none stays put."""
-        sums = np.zeros((len(self._used), 4, 4))
-        totals = np.zeros(len(self._used))
+        sums = np.zeros((len(self.used_vertices), 4, 4))
+        totals = np.zeros(len(self.used_vertices))
         for number in count():
             if f"JOINTS_{number}" not in self._attributes:
                 break

@@ -9,6 +9,7 @@ from vrmltool.importing.gltf.transforms import Skins, local_matrix, placement
 from vrmltool.importing.gltf.unread import Json, report_unread
 from vrmltool.importing.inputs import MeshInput
 from vrmltool.importing.model import Group, Model, Surface
+from vrmltool.maths import Indices
 from vrmltool.part_options import MILLIMETRES
 
 INSTANCE_DEFAULTS = {"TRANSLATION": (0, 0, 0), "ROTATION": (0, 0, 0, 1), "SCALE": (1, 1, 1)}
@@ -28,14 +29,23 @@ class _Reader:
         self._visited: set[int] = set()
         self._skinned: list[Group] = []  # Its joints place a skinned mesh, and the transforms above it do not.
         self._instance_count = 0
+        self._used_vertices: dict[int, list[Indices]] = {}  # By the accessor of the positions.
 
     def model(self) -> Model:
         top = self._container.top
         self._mesh_file.check_shapes(sum(len(mesh["primitives"]) for mesh in top.get("meshes", ())))
         roots = self._roots()
         notice = top["asset"].get("copyright")
+        self._report_unused_vertices()
         report_unread(self._mesh_file, top)
         return Model([*roots, *self._skinned], MILLIMETRES["m"], True, str(notice) if notice else None)
+
+    def _report_unused_vertices(self) -> None:
+        vertex_count = used_count = 0
+        for index, arrays in self._used_vertices.items():
+            vertex_count += self._container.entry("accessors", index)["count"]
+            used_count += len(np.unique(np.concatenate(arrays)))
+        self._mesh_file.omit_vertices(vertex_count - used_count, vertex_count)
 
     def _roots(self) -> list[Group]:
         """The groups of the default scene. A file without a scene is a library, of which everything is taken."""
@@ -103,5 +113,6 @@ class _Reader:
                     self._mesh_file.omit("a primitive of a mesh has no POSITION, and is left out")
                     continue
                 primitive = Primitive(self._mesh_file, self._container, entry, morph_weights)
+                self._used_vertices.setdefault(entry["attributes"]["POSITION"], []).append(primitive.used_vertices)
                 self._meshes[key].append(primitive.surface(self._materials.of(entry.get("material")), joint_matrices))
         return self._meshes[key]

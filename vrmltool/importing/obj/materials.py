@@ -1,11 +1,14 @@
 """The materials of an OBJ file, which are defined in MTL files or in the OBJ file itself."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from vrmltool.diagnostics import quoted
+from vrmltool.importing.arrays import colour_fractions
 from vrmltool.importing.inputs import MeshInput
 from vrmltool.importing.model import PLAIN
 from vrmltool.importing.obj.names import name_in, possible_names
@@ -42,8 +45,9 @@ class Materials:
         self._mesh_file = mesh_file
         self._loaded: set[str | Path] = set()  # The `mtllib` lines and the files that have been read.
         self._definitions: list[_Definition] = []
-        self._by_line: dict[str, _Definition] = {}  # By the whole rest of the `newmtl` line.
-        self._by_name: dict[str, _Definition] = {}  # By every name that the line may mean, in lower case.
+        self._by_name: dict[str, _Definition] = {}  # By the rest of the `newmtl` line, and by its likeliest name.
+        self._by_folded_name: dict[str, _Definition] = {}  # By the same in lower case.
+        self._by_shortest_name: dict[str, _Definition] = {}  # By what stands before any #, in lower case.
         self._inline: _Definition | None = None
         self._is_library_missing = False
 
@@ -111,26 +115,32 @@ class Materials:
 
     def _define(self, rest: str, library: Path | None) -> _Definition:
         """Start a definition. If a name is defined twice, the first counts, and the other is reported as unused."""
-        definition = _Definition(name_in(rest), library)
+        definition = _Definition(name_in(rest) or rest, library)
         self._definitions.append(definition)
-        self._by_line.setdefault(rest, definition)
-        for name in possible_names(rest):
-            self._by_name.setdefault(_folded(name), definition)
+        for name in (rest, definition.name):
+            self._by_name.setdefault(name, definition)
+            self._by_folded_name.setdefault(_folded(name), definition)
+        if shortest := possible_names(rest)[-1]:
+            self._by_shortest_name.setdefault(_folded(shortest), definition)
         return definition
+
+    def _definition_of(self, rest: str) -> _Definition | None:
+        """A number after # may be a comment on one of the two lines, but "Material #25" is not "Material #26"."""
+        for name in (rest, *possible_names(rest)):
+            if definition := self._by_name.get(name) or self._by_folded_name.get(_folded(name)):
+                return definition
+        return self._by_shortest_name.get(_folded(name_in(rest)))
 
     def get(self, rest: str | None) -> Material | None:
         """The material that the rest of a `usemtl` line names. One that is not defined is reported."""
         if rest is None:
             return None
-        names = possible_names(rest)
-        candidates = [self._by_line.get(name) for name in names]
-        candidates.insert(1, self._by_name.get(_folded(names[0])))
-        candidates += [self._by_name.get(_folded(name)) for name in names[1:]]
-        definition = next(filter(None, candidates), None)
+        definition = self._definition_of(rest)
         if definition is None:
+            name = name_in(rest) or rest
             # A missing file of materials has been reported, and explains its names.
-            if name_in(rest).lower() not in NO_MATERIAL and not self._is_library_missing:
-                self._mesh_file.warn(f"the material {quoted(name_in(rest))} is used, but is not defined")
+            if name.lower() not in NO_MATERIAL and not self._is_library_missing:
+                self._mesh_file.warn(f"the material {quoted(name)} is used, but is not defined")
             return None
         if definition.material is None:
             definition.material = Material(definition.name, self._look(definition))
@@ -143,12 +153,15 @@ class Materials:
 
     def _look(self, definition: _Definition) -> Look:
         statements = _Statements(definition.statements)
-        diffuse = statements.colour("kd") or PLAIN.colour
+        stated_diffuse = statements.colour("kd")
+        diffuse = stated_diffuse or PLAIN.colour
         specular = statements.colour("ks") or BLACK
         exponent = statements.number("ns") or 0
         model = statements.number("illum")
-        # Without an exponent, a highlight would whiten the whole surface. Models 0 and 1 have no highlight.
-        if exponent <= 0 or model in (0, 1):
+        if model in (0, 1):  # These models have no highlight.
+            specular = BLACK
+        elif exponent <= 0 and any(specular):
+            self._mesh_file.omit("Ks is left out where Ns is missing or 0, as it would whiten the whole surface")
             specular = BLACK
         look = PLAIN._replace(
             colour=diffuse,
@@ -167,6 +180,9 @@ class Materials:
             statements.take("tf")
         if diffuse_map := statements.take("map_kd"):
             look = self._textured(look, diffuse_map, definition.library)
+            # A grey texture is multiplied by the colour, which Maya sets to black beside any texture.
+            if look.texture and not look.texture.has_colour and stated_diffuse in (None, BLACK):
+                look = look._replace(colour=(1.0, 1.0, 1.0))
             if statements.peek("map_ka") == diffuse_map:
                 statements.take("map_ka")
             if statements.peek("map_d") == diffuse_map and look.texture and look.texture.has_alpha:
@@ -185,6 +201,11 @@ class Materials:
         texture = self._mesh_file.texture(self._look_for(rest, library) or self._mesh_file.find(name_in(rest), library))
         if not texture:
             return look
+        if texture.has_alpha and look.opacity < 1:  # In VRML, a texture's alpha replaces the material's.
+            self._mesh_file.spend_pixels(texture.pixels[:, :, 0].size)
+            pixels = texture.pixels.copy()
+            pixels[:, :, -1] = np.rint(pixels[:, :, -1] * look.opacity)
+            texture = replace(texture, pixels=pixels)
         scale_s, scale_t = [*_numbers(options.pop("s", "")), 1, 1][:2]
         offset_s, offset_t = [*_numbers(options.pop("o", "")), 0, 0][:2]
         repeats = options.pop("clamp", "off") != "on"
@@ -225,7 +246,10 @@ class _Statements:
             return None
         if numbers[3:] in ([], [1]):
             self.take(keyword)
-        return tuple(clamp(number) for number in numbers[:3])
+        channels = np.array(numbers[:3])
+        if keyword != "ke":  # An emission above 1 is a strong one, and is not on a scale to 255.
+            channels = colour_fractions(channels)
+        return tuple(clamp(channel) for channel in channels.tolist())
 
 
 def _opacity(statements: _Statements, *, is_inline: bool) -> float:

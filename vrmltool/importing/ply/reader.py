@@ -44,6 +44,7 @@ class _Reader:
         self._tables = tables
         self._used_tables: list[Table] = []
         self._material_colours: Floats | None = None
+        self._are_materials_used = False
         if materials := self._take_table("material"):
             self._material_colours = self._colours(materials)
 
@@ -88,6 +89,8 @@ class _Reader:
     def _report_rest(self) -> None:
         for table in self._tables:
             self._mesh_file.omit_named("elements", table.name, lost=table.name not in WITHOUT_GEOMETRY)
+        if self._material_colours is not None and not self._are_materials_used:
+            self._mesh_file.omit_named("elements", "material")
         for table in self._used_tables:
             for name in table.columns:
                 self._mesh_file.omit_named(f"properties of the element {quoted(table.name)}", name)
@@ -217,6 +220,7 @@ class _Reader:
             return colours
         if self._material_colours is None or not (column := table.take(("material_index",))):
             return None
+        self._are_materials_used = True
         numbers = column.values[:, 0].astype(np.int64)
         is_defined = (numbers >= 0) & (numbers < len(self._material_colours))
         if not is_defined.all():
@@ -245,6 +249,6 @@ def _by_vertex(column: Column | None) -> Attribute | None:
 
 def _fractions(channels: Column) -> Floats:
     """Colour channels from 0 to 1, whether they run to 1, to 255 or to 65,535."""
-    if channels.is_float:
+    if channels.is_float or (channels.values % 1 > 0).any():  # A text file may have fractions under any type.
         return colour_fractions(channels.values)
     return np.asarray(channels.values / (65_535 if channels.values.max() > 255 else 255))

@@ -12,6 +12,7 @@ from vrmltool.importing.inputs import MeshInput
 from vrmltool.importing.ply.header import Element, Header
 from vrmltool.importing.words import Words, numbers, pieces
 from vrmltool.maths import Floats, Indices, ranges, starts_of
+from vrmltool.source.text import Source
 
 
 class Column(NamedTuple):
@@ -54,6 +55,10 @@ def read_tables(mesh_file: MeshInput, header: Header, data: bytes) -> list[Table
     body = memoryview(data)[header.size :]
     if header.byte_order:
         return _binary_tables(mesh_file, elements, _BinaryBody(body, header.byte_order))
+    comma = data.find(b",", header.size)
+    if comma >= 0:
+        place = Source(mesh_file.source.name, str(data[: comma + 1], "latin-1")).place(comma)
+        raise mesh_file.damaged("PLY has no commas", place, "put a point before decimals, and blanks between numbers")
     return _text_tables(mesh_file, elements, _TextBody(body))
 
 

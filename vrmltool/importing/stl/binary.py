@@ -16,6 +16,8 @@ FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute"
 UNKNOWN_COUNTS = (0, 0xFFFFFFFF)  # A program that writes to a stream cannot go back to fill in the count.
 FLAG = 1 << 15  # The top bit of an attribute. The others are three channels of five bits.
 ATTRIBUTES = np.arange(1 << 16)
+# MeshLab starts a title so for "Materialise" colours. The greys are a filler, and the blanks are not alphas.
+MESHLAB_TITLE = b"COLOR=\x7f\x7f\x7f MATERIAL=\x7f\x7f\x7f "
 
 
 def stated_count(data: bytes) -> int:
@@ -54,7 +56,8 @@ def _facet_count(mesh_file: MeshInput, data: bytes) -> int:
 
 def _facet_colours(mesh_file: MeshInput, title: bytes, attributes: Indices) -> Attribute | None:
     """The colours in the facets' attributes, by either of the two conventions."""
-    part_colour = title.partition(b"COLOR=")[2][:4]
+    is_from_meshlab = title.startswith(MESHLAB_TITLE)
+    part_colour = b"" if is_from_meshlab else title.partition(b"COLOR=")[2][:4]
     if len(part_colour) < 4 and not attributes.any():
         return None
     packed, colour_numbers = used_values(ATTRIBUTES, attributes)
@@ -63,7 +66,7 @@ def _facet_colours(mesh_file: MeshInput, title: bytes, attributes: Indices) -> A
     else:
         if ((packed > 0) & (packed < FLAG)).any():
             mesh_file.omit("the attribute bytes of facets that are not marked as a colour are left out")
-        colours = _viscam_colours(packed)
+        colours = _flagged_colours(packed, has_red_lowest=is_from_meshlab)
     return Attribute(colours, colour_numbers.repeat(3).reshape(-1, 3))
 
 
@@ -83,11 +86,15 @@ def _magics_colours(mesh_file: MeshInput, title: bytes, part_colour: bytes, pack
     return colours
 
 
-def _viscam_colours(packed: Indices) -> Floats:
-    """VisCAM and SolidView have blue in the lowest bits, and set the flag on a facet that has a colour."""
+def _flagged_colours(packed: Indices, *, has_red_lowest: bool) -> Floats:
+    """VisCAM and SolidView have blue in the lowest bits, and set the flag on a facet that has a colour.
+
+    MeshLab sets the flag as they do, even where it has the title and the order of Magics.
+    """
     colours = np.tile((*PLAIN.colour, 1.0), (len(packed), 1))
     has_own = packed >= FLAG
-    colours[has_own, :3] = _channels(packed[has_own])[:, ::-1]
+    channels = _channels(packed[has_own])
+    colours[has_own, :3] = channels if has_red_lowest else channels[:, ::-1]
     return colours
 
 

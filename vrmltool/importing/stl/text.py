@@ -64,7 +64,7 @@ def _marks(text: str) -> Iterator[_Mark]:
         for found in SOLID.finditer(piece):
             before = BEFORE_SOLID.search(piece, max(found.start() - len("end "), 0), found.start())
             if before:
-                name = text[offset + found.start(1) : offset + found.end(1)].strip()
+                name = text[offset + found.start(1) : offset + found.end(1)].replace("\0", " ").strip()
                 yield _Mark(offset + before.start(), offset + found.end(), bool(before[1]), name)
 
 
