@@ -60,7 +60,8 @@ const COMMANDS = {
     }
     try {
       // The padding puts the script's lines after the prelude's, so a line number in a stack trace tells them apart.
-      evaluate("\n".repeat(firstLine - 1) + text);
+      // The semicolon disarms "use strict", under which eval would keep the program's functions to itself.
+      evaluate(";" + "\n".repeat(firstLine - 1) + text);
     } finally {
       for (const slot of current.slots.values()) {
         if (typeof global[slot.name] != "function") continue;
