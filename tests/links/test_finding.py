@@ -30,6 +30,8 @@ from vrmltool.syntax.parser import parse
         (r's = "Inline { url \"a.wrl\" }"', ["a.wrl"]),
         ("""s = 'Inline { url "' + name + '.wrl" }'""", [".wrl"]),
         (r"""s = 'Group {}\n # url "old.wrl"\n Inline { url "a.wrl" }'""", ["a.wrl"]),
+        ("write('<embed src=a.wrl#V width=9>b.wrl<a href = c.wrl>')", ["a.wrl#V", "c.wrl"]),
+        ("write('<embed src=' + name + '.wrl width=9>')", [".wrl"]),
         ("u = `a.wrl`", ["a.wrl"]),
     ],
 )

@@ -42,7 +42,7 @@ PAGE = """<!-- <a href="b.wrl#2nd"> --><P TITLE="b.wrl#2nd">Grüße aus Köln: b
 <FRAME SRC="{B}"><NOFRAMES><a href="{B}#{V}"></NOFRAMES><a href="http://example.com/b.wrl#2nd">
 <META HTTP-EQUIV=Refresh CONTENT="0; URL={B}#{V}"><x3d-canvas url='"{B}#{V}"'></x3d-canvas>
 <a href="javascript:go('{B}#{V}')" onClick="go(&quot;{B}#{V}&quot;)">
-<SCRIPT><!--\r\ngo('{B}#{V}') // 'b.wrl#2nd'\r\n//--></SCRIPT>"""
+<SCRIPT><!--\r\nwrite('<embed src={B}#{V} width=9>'); go('{B}#{V}') // 'b.wrl#2nd'\r\n//--></SCRIPT>"""
 PROGRAM = """// Grüße aus Köln: "b.wrl#2nd"\rgo("{B}#{V}"); s = 'EXTERNPROTO T [] "{B}#{P}"'; t = '2nd'\r\n"""
 
 
@@ -78,6 +78,13 @@ def test_a_script_file_is_relative_to_the_world_that_runs_it(command):
     assert (status, (folder / "js/go.js").read_text()) == (0, "go('#_2nd')")
 
 
+@pytest.mark.parametrize("command", ["fix", "upgrade"])
+def test_a_page_that_a_server_fills_in_follows(command):
+    write("a.php", '<?php top(); ?><a href="b.wrl#2nd">')
+    status, folder = convert(command)
+    assert (status, (folder / "a.php").read_text()) == (0, '<?php top(); ?><a href="b.wrl#_2nd">')
+
+
 def test_bytes_that_are_no_text_are_kept():
     Path("in/a.html").write_bytes(b'\xef\xbb\xbf\xff\x81<a href="b.wrl#2nd">')
     assert convert("upgrade")[0] == 0
@@ -107,6 +114,8 @@ def test_a_file_name_that_is_put_together_is_lost_in_x3d(name, text):
         ("b.wrl", script("go(`#${n}`)"), "2nd"),
         ("b.wrl", 'Script { field SFString start "#" }', "2nd"),
         ("b.wrl", script("Browser.currentScene.getNamedNode('1box')"), "1box"),
+        ("b.wrl", script("engine.Nodes.Item /* the box */ ('1box')"), "1box"),
+        ("b.wrl", script("if (hit.getName() == '1box') go()"), "1box"),
         ("a.wrl", script("go('b.wrl#' + n)"), "2nd"),
         ("a.wrl", script("go(file + '#2nd')"), "2nd"),
         ("a.wrl", script("go([file, n].join('#'))"), "2nd"),

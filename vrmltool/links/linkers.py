@@ -8,7 +8,7 @@ from pathlib import Path
 
 from vrmltool.diagnostics import Sink, WorldError
 from vrmltool.links.finding import links_and_programs_of, value_in
-from vrmltool.links.name_uses import LOOKUP, NameUse, name_uses_in, uses_in_field
+from vrmltool.links.name_uses import LOOKUPS, NameUse, name_uses_in, uses_in_field
 from vrmltool.links.pages import PAGE_SUFFIXES, parts_of_page
 from vrmltool.links.passages import Passage
 from vrmltool.links.scripts import SCRIPT_SUFFIXES, urls_in_script
@@ -26,7 +26,9 @@ from vrmltool.syntax.parser import parse
 MAY_USE_NAMES = re.compile(r'Script|script\s*:|EXTERNPROTO|#[^"#\r\n]*+"')
 WORLD_SUFFIX = re.compile("|".join(map(re.escape, WORLD_SUFFIXES)), re.IGNORECASE)
 # A site's general libraries have none of this, though they join `#` to many things.
-ABOUT_WORLDS = re.compile(rf"(?i:{WORLD_SUFFIX.pattern})|loadURL|createVrml|{LOOKUP.pattern}")
+ABOUT_WORLDS = re.compile(rf"(?i:{WORLD_SUFFIX.pattern})|loadURL|createVrml|\.\s*(?:{'|'.join(LOOKUPS)})\b")
+# These have their URLs in attributes, as an HTML page does.
+OTHER_MARKUP_SUFFIXES = (".x3d", ".svg", ".shtm", ".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm")
 
 
 class Kind(StrEnum):
@@ -42,7 +44,7 @@ def kind_of(path: Path) -> Kind | None:
     suffix = path.suffix.lower()
     if suffix in SCRIPT_SUFFIXES:
         return Kind.SCRIPT
-    if suffix in PAGE_SUFFIXES or suffix == ".x3d":  # X3D has its URLs in attributes, as a page does.
+    if suffix in PAGE_SUFFIXES or suffix in OTHER_MARKUP_SUFFIXES:
         return Kind.PAGE
     return Kind.WORLD if is_world_name(path.name) or starts_like_a_world(path) else None
 

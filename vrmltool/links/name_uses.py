@@ -11,10 +11,11 @@ from vrmltool.links.scripts import pieces_of, value_of
 from vrmltool.syntax.ecmascript import Construct, ParsedProgram, StringLiteral, parse_program
 
 # These methods take a node's DEF name, in the EAI, in X3D's SAI, and in the browsers of blaxxun and Cortona.
-LOOKUP = re.compile(
-    r"\.\s*(?:getNode|getNodeEventOut|getNodeEventIn|setNodeEventIn|getNamedNode|getExportedNode"
-    r"|changeViewpoint|setViewpointByName|Nodes(?:\.Item)?)\s*\("
+LOOKUPS = (
+    *("getNode", "getNodeEventOut", "getNodeEventIn", "setNodeEventIn", "getNamedNode", "getExportedNode"),
+    *("changeViewpoint", "setViewpointByName", "Nodes"),
 )
+GIVE_NAMES = ("getName", "getNodeName")  # These methods of a node return its DEF name.
 SEARCHES = ("indexOf", "lastIndexOf", "split", "startsWith", "includes")  # These look for a `#`, and build nothing.
 STORING = ("variable_declarator", "assignment_expression", "augmented_assignment_expression")
 INSTANCE = re.compile(r"""(?<![^\s\[{,])([^\s{}\[\]"',]++)\s*+\{""")
@@ -59,16 +60,18 @@ def name_uses_in(program: Passage) -> Iterator[NameUse]:
         yield NameUse(
             program.span, "is too large to be searched for it", Named.IN_URL | Named.NODE, "", Sequel.ANYTHING
         )
+    asks_for_names = any(parsed.spelling(method) in GIVE_NAMES for method in parsed.properties)
     for literal in parsed.strings:
         value = value_of(literal, program)
+        if asks_for_names:
+            yield NameUse(value.span, "may compare a node's name with it", Named.NODE, value.text, Sequel.NOTHING)
         if "#" in value.text and not _is_only_searched_for(literal, parsed):
             yield from _fragments(value, _is_joined_on(literal, parsed), _sequel_of(literal))
         if "PROTO" not in value.text:  # Otherwise the text declares its own types.
             for found in INSTANCE.finditer(value.text):
                 span = value.part(*found.span(1)).span
                 yield NameUse(span, "has it in the text of new nodes", Named.PROTOTYPE, found[1], Sequel.NOTHING)
-    if LOOKUP.search(program.text):
-        yield from _lookups(program, parsed)
+    yield from _lookups(program, parsed)
 
 
 def uses_in_field(value: Passage) -> Iterator[NameUse]:
@@ -134,14 +137,22 @@ def _method_called_with(literal: StringLiteral, parsed: ParsedProgram) -> str | 
 def _lookups(program: Passage, parsed: ParsedProgram) -> Iterator[NameUse]:
     """The calls that find a node by its name. A name that is computed may be any that starts as it does."""
     literals = {literal.construct: literal for literal in reversed(parsed.strings)}
-    ends = {found.end() for found in LOOKUP.finditer(program.text)}
-    for arguments in parsed.root.walk():
-        if arguments.kind == "arguments" and arguments.start + 1 in ends and arguments.children:
-            name = arguments.children[0]
+    for method in parsed.properties:
+        if parsed.spelling(method) in LOOKUPS and (name := _first_argument(method, parsed)):
             literal = literals.get(_first_operand(name))
             sequel = Sequel.NOTHING if name.kind == "string" else Sequel.ANYTHING
             span = program.part(name.start, name.end).span
             yield NameUse(span, "may look a node up by it", Named.NODE, literal.value if literal else "", sequel)
+
+
+def _first_argument(method: Construct, parsed: ParsedProgram) -> Construct | None:
+    """The `x` of `a.method(x)`, or of `a.method.Item(x)`, as Cortona's collections have it."""
+    user = method.parent and method.parent.parent
+    member = user and user.child("property")
+    if user and member and parsed.spelling(member) == "Item":
+        user = user.parent
+    arguments = user and user.child("arguments")
+    return arguments.children[0] if arguments and arguments.children else None
 
 
 def _first_operand(expression: Construct) -> Construct:

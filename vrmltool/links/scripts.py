@@ -9,12 +9,15 @@ from vrmltool.syntax.ecmascript.strings import ESCAPE, character_of
 
 SCRIPT_SUFFIXES = (".js", ".es", ".vs")
 # A program in which nothing looks like a fragment or the end of a file's name need not be parsed.
-MAY_HOLD_A_URL = re.compile(r"""#|\\[xu]|\.\w{2,5}\s*+[\\"'`?]""")
+MAY_HOLD_A_URL = re.compile(r"""#|\\[xu]|\.\w{2,5}(?:\s*+[\\"'`?>]| ++\w)""")
 # A file's name or its end, a fragment, or both.
 URL = re.compile(r"(?:[^#?\r\n]{0,300}\.\w{2,5}(?:\?[^#\s]{0,300})?)?(?:#[^\\\r\n]{1,200})?")
 # A string may hold VRML or HTML, whose own strings may begin or end in another literal. So every run of text
 # between quotes counts, except a line that is a comment in VRML.
 BETWEEN_QUOTES = re.compile(r"""^[ \t]*+#[ \t][^\r\n]*+|(?P<text>(?:[^"'\\\r\n]|\\++(?!["']))++)|\\++""", re.MULTILINE)
+# HTML that a script writes often has no quotes, as in `<embed src=a.wrl width=200>`, and may begin in another literal.
+WITHIN_TAG = re.compile(r"(?<!\S)\w++\s*+=|>(?:<|$)")
+UNQUOTED_VALUE = re.compile(r"(?:(?<!\S)\w++\s*+=\s*+|^)([^\s<>]++)")
 
 
 def urls_in_script(program: Passage) -> list[Passage]:
@@ -45,5 +48,10 @@ def pieces_of(value: Passage) -> Iterator[Passage]:
         yield whole
         return
     for found in BETWEEN_QUOTES.finditer(value.text):
-        if found["text"]:
-            yield value.part(*found.span()).stripped()
+        if not found["text"]:
+            continue
+        piece = value.part(*found.span()).stripped()
+        if WITHIN_TAG.search(piece.text):
+            yield from (piece.part(*unquoted.span(1)) for unquoted in UNQUOTED_VALUE.finditer(piece.text))
+        else:
+            yield piece
