@@ -72,6 +72,9 @@ def test_renamed_fields_are_renamed_in_values_connections_routes_and_scripts():
 def test_a_script_that_may_use_a_renamed_field_or_is_java_is_reported():
     text = 'DEF G Group { children Switch { } } Script { field SFNode g USE G url "javascript: g.children[0].choice" }'
     assert "'choice'" in exported(text).stderr
+    text = """DEF W Switch { } Script { field SFNode w USE W url "javascript: w['choice']" }"""
+    assert "'choice'" in exported(text).stderr
+    assert "old name" in exported('Script { field SFInt32 n$ 1 url "javascript: this.n$ = 2" }').stderr
     assert "Java" in exported('Script { url "Lamp.class" }').stderr
 
 

@@ -32,6 +32,12 @@ def x3d_urls(script: Node, renamed_fields: set[str], sink: Sink) -> list[str]:
         _follow_renamed_fields(code, name, script[name])
     code.write()
     properties = {program.spelling(name) for program in code.programs for name in program.properties}
+    for program in code.programs:  # `node['choice']` and `Browser.addRoute` name a field in a string.
+        properties.update(literal.value for literal in program.strings)
+    for name in script.kind.fields:
+        if xml_name(name) != name and name in properties:
+            message = f"{quoted(name)} is {quoted(xml_name(name))} in X3D, but this Script may use the old name"
+            sink.report(NOT_EXPORTED, script.place("url"), message)
     for name in sorted(renamed_fields) if script.kind.node_fields else ():
         if any(form.format(name) in properties for form in EVENT_FORMS):
             message = f"if this Script's {quoted(name)} is the field of a standard node, X3D has another name for it"
