@@ -1,6 +1,6 @@
 import pytest
 
-from vrmltool.syntax.ecmascript import escaped, parse_program
+from vrmltool.syntax.ecmascript import parse_program
 
 
 def values(text):
@@ -40,16 +40,8 @@ def test_spans_count_characters():
     assert [text[literal.start : literal.end] for literal in parse_program(text).strings] == ["😀", "ä.wrl"]
 
 
-def test_parts_of_strings_are_told_from_whole_ones():
-    program = parse_program("a = 'one' + n + ('two'); a += 'three'; f('four', `five`, `six${n}seven`)")
-    assert [literal.value for literal in program.strings if not literal.is_joined] == ["four", "five"]
-    assert len(program.strings) == 7
-
-
-@pytest.mark.parametrize("quote", "'\"`")
-def test_an_escaped_value_reads_back(quote):
-    value = "a'\"`\\\n${b}"
-    assert values(f"x = {quote}{escaped(value, quote)}{quote}") == [value]
+def test_a_template_gives_each_run_of_its_text():
+    assert values("f(`one`, `two${n}three`)") == ["one", "two", "three"]
 
 
 def test_a_faulty_program_gives_what_can_be_read():

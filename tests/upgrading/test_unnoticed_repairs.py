@@ -33,6 +33,7 @@ def routed_field(kind, value, code, target):
         (at_start("try { throw 1; } catch (n) { n = 5; }"), 100),
         (at_start("var o = { n: 1 }; o.n = 3; /* n = 4 */ var r = /n = 5/;"), 100),
         (at_start("n++;"), 2),
+        ("'use strict'; " + at_start("n++;"), 2),
         (at_start("if (false) ; else++n;"), 2),
         (at_start("var old = n++; n += 10 * old;"), 12),
         (at_start("(n) = 3;"), 3),
@@ -50,6 +51,23 @@ def test_a_change_of_a_part_sends_the_field(tmp_path, statements):
     assert both.value("X.translation") == [0, 5, 0]
 
 
+@pytest.mark.parametrize("name", ["result", "_time"])
+def test_the_added_code_does_not_hide_the_field(tmp_path, name):
+    code = f"function set_{name}() {{ {name}++; }}"
+    text = script(
+        f"exposedField SFFloat {name} 1 eventOut SFFloat out", code + f" function eventsProcessed() {{ out = {name}; }}"
+    )
+    assert Both(tmp_path, text).value("S.out", "--send", f"S.{name}=4@0.5") == 5
+    text = script(f"exposedField SFFloat {name} 1", at_start(f"{name}++;"))
+    assert Both(tmp_path, f"{text} DEF X PointLight {{ }} ROUTE S.{name} TO X.radius").value("X.radius") == 2
+
+
+def test_a_value_that_a_script_unpacks_stays(tmp_path):
+    reader = script("field SFNode m USE M eventOut SFFloat out", at_start("var { shininess } = m; out = shininess;"))
+    text = "Shape { appearance Appearance { material DEF M Material { shininess 4 } } } " + reader
+    assert Both(tmp_path, text, left="a Script may use it").value("S.out") == 4
+
+
 def test_a_method_that_changes_the_field_sends_it(tmp_path):
     code = at_start("n.setAxis(new SFVec3f(1, 0, 0));")
     both = Both(tmp_path, routed_field("SFRotation", "0 1 0 2", code, ("Transform", "rotation")))
@@ -63,6 +81,9 @@ def test_a_method_that_changes_the_field_sends_it(tmp_path):
         ("function lift(v) { v.y = 5; } " + at_start("lift(n);"), "another name"),
         (at_start("with (n) { y = 5; } with (Math) n = n;"), "another name"),
         ("var n = new SFVec3f(0, 5, 0);", "another name"),
+        (at_start("with (n) { y = 5; }"), "another name"),
+        (at_start("var me = this; me.n = new SFVec3f(0, 5, 0);"), "another name"),
+        ("function lift(v) { v.y = 5; } var o = { lift: lift }; " + at_start("o.lift(n);"), "another name"),
         (at_start("eval('n.y = 5');"), "from strings"),
         (at_start("n.y = 5; n_changed = 1;"), "n_changed is in use"),
     ],
@@ -149,12 +170,14 @@ def test_a_value_that_a_script_reads_is_neither_clamped_nor_fixed(tmp_path):
     assert "transparency 0" in both.text and "transparency 0" in both.original.read_text()
 
 
-def test_a_proto_that_a_script_creates_keeps_its_illegal_name(tmp_path):
-    code = at_start("out = Browser.createVrmlFromString('3D { }')[0].size;")
-    text = "PROTO 3D [ exposedField SFFloat size 7 ] { Group { } } " + script("eventOut SFFloat out", code)
+@pytest.mark.parametrize(("field", "argument"), [("", "'a.b { }'"), ("", "'Group{}a.b{}'"), ("a.b { }", "text")])
+def test_a_proto_that_a_script_creates_keeps_its_illegal_name(tmp_path, field, argument):
+    code = at_start(f"out = Browser.createVrmlFromString({argument})[{int('Group' in argument)}].size;")
+    text = "PROTO a.b [ exposedField SFFloat size 7 ] { Group { } } "
+    text += script(f'field SFString text "{field}" eventOut SFFloat out', code)
     both = Both(tmp_path, text, left="may create")
     vrml("validate", "--fix", both.original)
-    assert "PROTO 3D" in both.original.read_text() and "PROTO 3D" in both.text
+    assert both.value("S.out") == 7
 
 
 def test_a_route_stays_in_a_list_in_which_its_name_is_defined_again(tmp_path):
@@ -228,6 +251,8 @@ def test_an_inline_shows_its_world_only_while_load_is_true(tmp_path, kind):
         ("Fog2 { visibilityStart 5 }", 1),
         (f"StaticGroup {{ visible FALSE children {BOX} }}", 1),
         ("DirectionalLight { global TRUE }", 1),
+        ("DirectionalLight { global FALSE } PointLight { global TRUE }", 0),
+        ("Shape { geometry Text { solid TRUE } }", 1),
         (f"StaticGroup {{ visible TRUE bboxSize 2 2 2 children {BOX} }}", 0),
         ("Shape { geometry Box { solid TRUE } }", 0),
     ],

@@ -52,9 +52,9 @@ class ScriptReach:
         return self._has_unread_program or not _spellings(field).isdisjoint(self._read_words)
 
     def may_create(self, type_name: str) -> bool:
-        """Whether a program holds text for createVrmlFromString that may have a node of this type."""
-        node = re.compile(rf"(?:^|[\s\[,]){re.escape(type_name)}\s*(?:\{{|$)")
-        return any(node.search(text) for text in self._literals)
+        """Whether a Script has text for createVrmlFromString that may have a node of this type."""
+        node = re.compile(rf"(?:^|[\s\[\]{{}},]){re.escape(type_name)}\s*(?:\{{|$)")
+        return any(node.search(text) for text in self._strings)
 
     # The nodes
 
@@ -158,21 +158,23 @@ class ScriptReach:
         return {program.spelling(name) for program in self._programs for name in program.properties}
 
     @cached_property
-    def _literals(self) -> list[str]:
-        return [literal.value for program in self._programs for literal in program.strings]
+    def _strings(self) -> list[str]:
+        """The strings in the programs, and those in fields that a Script may read."""
+        strings = [literal.value for program in self._programs for literal in program.strings]
+        for node in self._nodes:
+            if self._may_run_scripts(node.kind):
+                strings += _strings_given_to(node)
+        return strings
 
     @cached_property
     def _read_words(self) -> set[str]:
         """The words in strings, and the names of the properties that are not just assigned."""
         words: set[str] = set()
-        texts = list(self._literals)
         for program in self._programs:
             words.update(program.spelling(name) for name in program.properties if not _is_assigned(name))
             words.update(identifier.name for identifier in program.identifiers if identifier.is_within_with)
-        for node in self._nodes:
-            if self._may_run_scripts(node.kind):
-                texts += _strings_given_to(node)
-        for text in texts:
+            words.update(program.spelling(name) for name in program.root.walk() if _is_unpacked(name))
+        for text in self._strings:
             words.update(WORD.findall(text))
         return words
 
@@ -187,6 +189,13 @@ def _is_assigned(name: Construct) -> bool:
     access = name.parent
     assert access and access.parent
     return access.role == "left" and access.parent.kind == "assignment_expression"
+
+
+def _is_unpacked(name: Construct) -> bool:
+    """Whether a name is the `b` of `var { b } = a` or of `var { b: c } = a`."""
+    if name.role == "key":
+        return name.parent is not None and name.parent.kind == "pair_pattern"
+    return name.kind == "shorthand_property_identifier_pattern"
 
 
 def _strings_given_to(node: Node) -> list[str]:

@@ -10,7 +10,7 @@ The steps are `parsing` (tree-sitter's tree, as our own `Construct`s), `strings`
 from vrmltool.syntax.ecmascript.parsing import INLINE_SCHEME, Construct
 from vrmltool.syntax.ecmascript.program import ParsedProgram, parse_program
 from vrmltool.syntax.ecmascript.scopes import Identifier, stored_into
-from vrmltool.syntax.ecmascript.strings import StringLiteral, escaped
+from vrmltool.syntax.ecmascript.strings import StringLiteral
 
 __all__ = [
     "INLINE_SCHEME",
@@ -18,7 +18,6 @@ __all__ = [
     "Identifier",
     "ParsedProgram",
     "StringLiteral",
-    "escaped",
     "parse_program",
     "stored_into",
 ]

@@ -54,11 +54,16 @@ class ParsedProgram:
     def members_of_this(self) -> frozenset[str | None]:
         """The `name` of each `this.name`, which may be a global one. None stands for any name, as in `this[key]`."""
         names: set[str | None] = set()
+        has_alias = False
         for construct in self.root.walk():
             is_this = construct.kind == "this" or self.global_name(construct) == "globalThis"
             if is_this and construct.role == "object" and construct.parent:
                 member = construct.parent.child("property")
                 names.add(self.spelling(member) if member else None)
+            elif is_this:
+                has_alias = True
+        if has_alias:  # After `var self = this`, any `a.name` may be a member of it.
+            names.update(map(self.spelling, self.properties))
         return frozenset(names)
 
     @cached_property

@@ -20,8 +20,6 @@ class StringLiteral:
     value: str
     start: int
     end: int
-    quote: str
-    is_joined: bool  # Whether it is only part of a string: an operand of `+` or `+=`, or beside a `${...}`.
     construct: Construct = field(repr=False, compare=False)
 
 
@@ -36,19 +34,9 @@ def find_strings(text: str, root: Construct) -> list[StringLiteral]:
         starts = [construct.start + 1] + [substitution.end for substitution in substitutions]
         ends = [substitution.start for substitution in substitutions]
         ends.append(construct.end - 1 if is_closed else construct.end)
-        outer = construct.with_parentheses().parent
-        is_joined = bool(substitutions) or (outer is not None and outer.operator in ("+", "+="))
         for start, end in zip(starts, ends, strict=True):
-            literals.append(StringLiteral(_decoded(text[start:end]), start, end, quote, is_joined, construct))
+            literals.append(StringLiteral(_decoded(text[start:end]), start, end, construct))
     return sorted(literals, key=lambda literal: literal.start)
-
-
-def escaped(value: str, quote: str) -> str:
-    """Return what has to stand between two of `quote` for the string to have this value."""
-    spelling = value.replace("\\", "\\\\").replace(quote, f"\\{quote}")
-    if quote == "`":
-        spelling = spelling.replace("${", "\\${")
-    return spelling.replace("\n", "\\n").replace("\r", "\\r")
 
 
 def _decoded(spelling: str) -> str:

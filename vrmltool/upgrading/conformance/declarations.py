@@ -113,7 +113,7 @@ class DeclarationRepairs:
             owner = None if isinstance(node.kind, Prototype) else EXTENSION_FIELDS.get((node.kind.name, item.name))
             if owner and node.kind.name in VRML97:
                 why = f"{node.kind.name} has {quoted(item.name)} only in {owner}"
-                if has_effect(item):
+                if has_effect(node.kind.name, item):
                     self._sink.report(EXTENSION_NODE, node.file.place(item.start), why, lost=True)
             elif spec and not spec.holds_value:
                 why = f"{quoted(item.name)} is an event and takes no value"

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from vrmltool.schema import Element, FieldType
 from vrmltool.syntax.ecmascript import Construct, ParsedProgram, stored_into
+from vrmltool.syntax.ecmascript.scopes import DECLARED_FUNCTIONS, FUNCTIONS
 
 ACCESSES = ("member_expression", "subscript_expression")
 ARRAY_CHANGERS = frozenset({"push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin"})
@@ -93,8 +94,23 @@ def _may_be_kept(program: ParsedProgram, value: Construct, fields: frozenset[str
         is_statement = user.parent is not None and user.parent.kind == "expression_statement"
         return not (is_statement and target is not None and _is_within_field(program, target, fields))
     if method := _method_called_with(program, value):
-        return "function_expression" in program.kinds or method in ARGUMENT_KEEPERS  # The method may be its own.
+        return method in ARGUMENT_KEEPERS or _may_define_methods(program)
     return user.kind not in ("if_statement", "for_in_statement")
+
+
+@lru_cache(maxsize=4)
+def _may_define_methods(program: ParsedProgram) -> bool:
+    """Whether one of the program's own functions is used as a value, as in `object.lift = lift`."""
+    if not program.kinds.isdisjoint(FUNCTIONS - DECLARED_FUNCTIONS):
+        return True
+    declared, passed = set(), set()
+    for identifier in program.identifiers:
+        parent = identifier.construct.parent
+        if parent is not None and parent.kind in DECLARED_FUNCTIONS:
+            declared.add(identifier.name)
+        elif identifier.construct.role not in ("function", "constructor"):
+            passed.add(identifier.name)
+    return not declared.isdisjoint(passed)
 
 
 def _is_within_field(program: ParsedProgram, target: Construct, fields: frozenset[str]) -> bool:
@@ -107,6 +123,8 @@ def _is_within_field(program: ParsedProgram, target: Construct, fields: frozense
 @lru_cache(maxsize=4)  # Each of a Script's fields asks the same.
 def _changes_other_objects(program: ParsedProgram, fields: frozenset[str]) -> bool:
     """Whether the program changes a part of anything that it does not name as a field of the Script."""
+    if "with_statement" in program.kinds:  # In `with (point) { x = 1; }`, the part looks like a variable.
+        return True
     for construct in program.root.walk():
         changed = [target for target in stored_into(construct) if target.kind in ACCESSES]
         if construct.role == "function":

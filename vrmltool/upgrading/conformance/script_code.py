@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from vrmltool.diagnostics import Edit
+from vrmltool.source.text import edited
 from vrmltool.syntax import tree
 from vrmltool.syntax.ecmascript import INLINE_SCHEME, Identifier, ParsedProgram, parse_program
 
@@ -95,13 +96,9 @@ class ScriptCode:
     def _edited(self, program: ParsedProgram) -> str:
         scheme = INLINE_SCHEME.match(program.text)
         assert scheme
-        pieces = [scheme[0], *(f" {statement}" for statement in self._first_statements)]
-        position = scheme.end()
-        for start, end, replacement in sorted(self._edits[program]):
-            if start >= position:  # A blank within the scheme needs no edit.
-                pieces += [program.text[position:start], replacement]
-                position = end
-        text = "".join(pieces) + program.text[position:]
+        # A blank within the scheme needs no edit.
+        edits = sorted(edit for edit in self._edits[program] if edit.start >= scheme.end())
+        text = " ".join([scheme[0], *self._first_statements]) + edited(program.text, edits, scheme.end())
         if self._last_statements:
             text = "\n".join([text.rstrip(), *self._last_statements, ""])
         return text

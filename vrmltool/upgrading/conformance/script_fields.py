@@ -70,9 +70,11 @@ class ExposedScriptField:
         is_changed = self._are_changes_known() and self._is_changed()
         self._declare_events(is_changed)
         name, code = self._name, self._code
+        # The parameters are named after the field, so that they cannot hide it.
+        value, time = f"{name}_value", f"{name}_now"
         if is_changed:
             code.edit(self._sending_edits)
-            code.append(f"function {name}_send(result) {{ {name}_changed = {name}; return result; }}")
+            code.append(f"function {name}_send({value}) {{ {name}_changed = {name}; return {value}; }}")
 
         statements = []
         # A PROTO's exposedField sends on by itself what it is given.
@@ -80,16 +82,16 @@ class ExposedScriptField:
         if sends_on and is_changed and self._outer_access == Access.EXPOSED:
             # X_ITE hands the event back, and does not break a loop through a Script (4.10.4), so the code has to.
             code.append(f"var {name}_time = -1;")
-            statements.append(f"if (_time == {name}_time && String(_value) == String({name})) return;")
-            statements.append(f"{name}_time = _time;")
-        statements.append(f"{name} = _value;")
+            statements.append(f"if ({time} == {name}_time && String({value}) == String({name})) return;")
+            statements.append(f"{name}_time = {time};")
+        statements.append(f"{name} = {value};")
         if sends_on:
-            statements.append(f"{name}_changed = _value;")
+            statements.append(f"{name}_changed = {value};")
         for handler in self._handlers:
             rename = code.rename_declaration if handler == name else code.rename
             rename(handler, f"{handler}_received")
-            statements.append(f"{handler}_received(_value, _time);")
-        code.append(f"function set_{name}(_value, _time) {{ {' '.join(statements)} }}")
+            statements.append(f"{handler}_received({value}, {time});")
+        code.append(f"function set_{name}({value}, {time}) {{ {' '.join(statements)} }}")
 
     def _declare_events(self, is_changed: bool) -> None:
         field = self._field

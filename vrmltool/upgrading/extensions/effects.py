@@ -17,14 +17,22 @@ NEUTRAL_VALUES = {
     **dict.fromkeys(("enabled", "load", "pickable", "render", "solid", "visible"), "TRUE"),
     **dict.fromkeys(("bboxDisplay", "retainUserOffsets", "shadows", "unload"), "FALSE"),
 }
+# A Text is seen from both sides, and only a DirectionalLight is confined to its group (4.6.6).
+NEUTRAL_VALUES_BY_TYPE = {
+    ("Text", "solid"): "FALSE",
+    ("DirectionalLight", "global"): "FALSE",
+    ("PointLight", "global"): "TRUE",
+    ("SpotLight", "global"): "TRUE",
+}
 
 
 def event_has_effect(word: str) -> bool:
     return word.removeprefix("set_").removesuffix("_changed") not in WITHOUT_EFFECT
 
 
-def has_effect(field: tree.Field) -> bool:
+def has_effect(node_type: str, field: tree.Field) -> bool:
     value = field.value
     if field.name in WITHOUT_EFFECT or not tree.entries(value):
         return False
-    return not (isinstance(value, tree.Word) and value.text in ("NULL", NEUTRAL_VALUES.get(field.name)))
+    neutral = NEUTRAL_VALUES_BY_TYPE.get((node_type, field.name), NEUTRAL_VALUES.get(field.name))
+    return not (isinstance(value, tree.Word) and value.text in ("NULL", neutral))

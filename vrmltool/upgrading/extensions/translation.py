@@ -229,7 +229,7 @@ class _Translator:
             node.type = "AppearanceSwitch"
             self._instantiate(node, node.type, None, names)
         for item in fields:
-            if node.type == "Inline" and item.name == "load" and not has_effect(item):
+            if node.type == "Inline" and item.name == "load" and not has_effect(node.type, item):
                 self._drop(node, item, names)
             else:
                 self._use_event(node, item.name, names)
@@ -298,7 +298,7 @@ class _Translator:
 
     def _report_effect(self, node: tree.Node, item: tree.Field) -> None:
         """Report a field that does nothing in the translation, unless the message about the whole node covers it."""
-        if has_effect(item) and node not in self._approximated:
+        if has_effect(node.type, item) and node not in self._approximated:
             message = f"{quoted(item.name)} has no effect in VRML97"
             self.sink.report(APPROXIMATED, self.document.source.place(item.start), message, lost=True)
 
