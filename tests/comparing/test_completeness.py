@@ -185,6 +185,7 @@ def test_files_outside_the_root_are_not_passed_over(tmp_path):
         ("USE A", "USE B", 2),
         ("", "Shape { geometry PointSet { coord Coordinate { point [ 0 0", 2),
         ("Transform { translation 1 2 }", "Transform{ # Two.\n  translation 1, 2}", 0),
+        ('USE A WorldInfo { title "a\r\nb" }', 'USE A WorldInfo { title "a\nb" }', 0),
         ("USE A", "", 0),
         ("USE A", "USE A Fog { }", 1),
     ],

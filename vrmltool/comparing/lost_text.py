@@ -39,4 +39,5 @@ def _first_losses(losses: Iterable[Finding]) -> dict[Source, Finding]:
 
 def _spelling(file: Source) -> Hashable:
     """Return a key for a file's text, whatever its layout and its comments."""
-    return hash(tuple(token for token in TOKEN.findall(file.text) if not token.startswith("#")))
+    text = "\n".join(file.text.splitlines())  # A string of several lines holds the file's own line endings.
+    return hash(tuple(token for token in TOKEN.findall(text) if not token.startswith("#")))
