@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from vrmltool.cli.options import PATH_ON_DISK, force_option, jobs_option, player_option, read_options
-from vrmltool.cli.output import Console, say, with_progress
+from vrmltool.cli.output import Console, say, say_passed_over, with_progress
 from vrmltool.cli.run_options import share_option
 from vrmltool.diagnostics import plural
 from vrmltool.source.options import ReadOptions
@@ -65,11 +65,13 @@ def command(
     site = Site(selection, player, share)
     publication = Publication(site, output, force=force)
     console.show(site.inventory.refused.values())
+    console.show(site.renaming.faults.diagnostics)
     for outcome in publication.write(jobs, with_progress):
         console.report(outcome)
 
     other_files = publication.other_files()
     _say_what_will_not_work(site, publication)
+    say_passed_over([path], site.inventory.roles)
     _say_what_was_taken(site)
     _say_what_stays_behind(site, set(other_files))
     _say_what_else_is_online(site, other_files, output)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vrmltool.diagnostics import Location, Place
+from vrmltool.links.scripts import SCRIPT_SUFFIXES
 from vrmltool.loading.data_urls import DataUrl
 from vrmltool.scene import Node
 from vrmltool.source.budget import Budget
@@ -16,7 +17,6 @@ from vrmltool.syntax import tree
 from vrmltool.syntax.ecmascript import INLINE_SCHEME
 
 MEDIA_TYPE = re.compile(r"(?:text|application)/(?:x-)?(?:java|vrml|ecma)script|text/plain|")
-SCRIPT_SUFFIXES = (".js", ".es", ".vs")
 JAVA_SUFFIX = re.compile(r"\.(?:class|java)\s*$", re.IGNORECASE)
 LANGUAGE_SCHEME = re.compile(r"\s*(?!https?:|ftp:|file:|data:)([A-Za-z][\w+.-]+):", re.IGNORECASE)
 # These match two characters in a VRML string, or in a file, that become one in the program.

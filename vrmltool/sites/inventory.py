@@ -11,16 +11,15 @@ from typing import NamedTuple, TypeAlias
 
 from vrmltool.diagnostics import Diagnostic, Sink
 from vrmltool.links.linkers import Kind
+from vrmltool.links.pages import PAGE_SUFFIXES
+from vrmltool.links.scripts import SCRIPT_SUFFIXES
 from vrmltool.schema import Resource
-from vrmltool.scripting.programs import SCRIPT_SUFFIXES
 from vrmltool.sites.contents import Contents, Reference, read_page, read_script, read_world
 from vrmltool.source.batch import Outcome, run_each
 from vrmltool.source.folders import files_under, find_worlds, is_world_name, relative_path
 from vrmltool.source.options import ReadOptions
 from vrmltool.source.progress import Progress, no_progress
 from vrmltool.source.urls import Target, UrlStatus, default_root, resolver_for
-
-PAGE_SUFFIXES = (".html", ".htm", ".shtml")
 
 
 class Role(StrEnum):

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from vrmltool.diagnostics import plural, printable
+from vrmltool.links.pages import PAGE_SUFFIXES
 from vrmltool.schema import Dialect
-from vrmltool.sites.inventory import PAGE_SUFFIXES, Inventory, Missing, Role
+from vrmltool.sites.inventory import Inventory, Missing, Role
 from vrmltool.source.passed_over import passed_over
 from vrmltool.source.urls import UrlStatus
 

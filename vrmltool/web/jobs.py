@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from vrmltool.diagnostics import SetupError, Sink, WorldError
 from vrmltool.diagnostics.catalogue.reading import UNUSABLE_FILE
 from vrmltool.links.finding import links_of, write_back
+from vrmltool.links.moving import follow_into_files
 from vrmltool.loading import load_world
 from vrmltool.maths import rotation_of_matrix
 from vrmltool.rendering.pictures import Renderer
@@ -54,11 +55,21 @@ def unchanged(content: bytes | Path, _sink: Sink) -> tuple[Content]:
     return (content,)
 
 
-def upgraded_world(path: Path, options: ReadOptions, outside_urls: Mapping[Path, str], sink: Sink) -> tuple[Content]:
-    """The world as VRML97. `outside_urls` has the URL by which the player finds each file outside the folder."""
+def upgraded_world(
+    path: Path,
+    options: ReadOptions,
+    outside_urls: Mapping[Path, str],
+    new_names: Mapping[Path, Mapping[str, str]],
+    sink: Sink,
+) -> tuple[Content]:
+    """The world as VRML97. `outside_urls` has the URL by which the player finds each file outside the folder.
+
+    `new_names` has the names that change in the worlds to which it links.
+    """
     with deep_recursion(options.limits):
         source = read_input(path, options)
         document, _ = upgraded_tree(source, sink, options)
+        follow_into_files(document, resolver_for(source.path, options), new_names)
         if outside_urls:
             _point_at_addresses(document, options, outside_urls)
         text = format_document(document, options.limits).encode(errors="replace")
@@ -78,9 +89,12 @@ def _point_at_addresses(document: tree.Document, options: ReadOptions, urls: Map
     write_back(links)
 
 
-def script(path: Path, options: ReadOptions, _sink: Sink) -> tuple[Content]:
-    """The program in UTF-8, without the `javascript:` that some files start with."""
-    text = read_input(path, options).text
+def script(path: Path, options: ReadOptions, relinked: str | None, _sink: Sink) -> tuple[Content]:
+    """The program in UTF-8, without the `javascript:` that some files start with.
+
+    `relinked` takes the place of the file's text, if links in that had to change.
+    """
+    text = relinked or read_input(path, options).text
     if scheme := INLINE_SCHEME.match(text):
         text = text[scheme.end() :]
     return (text.encode(errors="replace"),)

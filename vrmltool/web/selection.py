@@ -7,10 +7,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from vrmltool.diagnostics import Sink, WorldError
+from vrmltool.links.pages import PAGE_SUFFIXES
 from vrmltool.loading import load_world
 from vrmltool.loading.links import targets
 from vrmltool.schema import Resource
-from vrmltool.sites.inventory import PAGE_SUFFIXES, ContentsCache, Inventory
+from vrmltool.sites.inventory import ContentsCache, Inventory
 from vrmltool.source.folders import files_under
 from vrmltool.source.options import ReadOptions
 from vrmltool.source.progress import Progress, no_progress

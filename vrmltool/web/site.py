@@ -9,11 +9,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from vrmltool.diagnostics import Sink
+from vrmltool.links.scripts import SCRIPT_SUFFIXES
 from vrmltool.part_options import PartOptions
 from vrmltool.schema import Resource
-from vrmltool.scripting.programs import SCRIPT_SUFFIXES
 from vrmltool.settings import SettingsFinder
 from vrmltool.sites.inventory import Followed, Role
+from vrmltool.sites.renaming import Renaming
 from vrmltool.source.folders import is_world_name, relative_path
 from vrmltool.source.options import ReadOptions
 from vrmltool.source.urls import is_relative, url_of
@@ -53,6 +54,7 @@ class Site:
         files = [*sorted(needed - selection.included), *sorted(selection.included)]
         self._scripts = {path for path in reached if path in inventory.links and path not in inventory.worlds}
         self.addresses = Addresses(inventory, links, {*files, *inventory.refused})
+        self.renaming = Renaming(inventory, {*inventory.worlds, *self._scripts, *selection.included})
 
         # 2. Name our own files and the pages, before any other file can take those names.
         self._free_names = SiteNames(map(self._wanted_name, files))
@@ -128,12 +130,17 @@ class Site:
             self.names[path] = self._played_names[path] = name
         elif path.suffix.lower() in SCRIPT_SUFFIXES and (path in self._scripts or is_included):
             self.names[path] = self._played_names[path] = self._claim_own_name(path)
-            self._add_job([self.names[path]], partial(jobs.script, inventory.shown(path), inventory.options), [path])
+            relinked = self.renaming.text_of(path)
+            script = partial(jobs.script, inventory.shown(path), inventory.options, relinked)
+            self._add_job([self.names[path]], script, [path], relinked)
         elif media_format := media.format_of(path):
             self._add_media(path, media_format)
         elif is_included:
             self.names[path] = self._claim_own_name(path)
-            self._add_copy(self.names[path], path)
+            if page := self.renaming.bytes_of(path):
+                self._add_bytes(self.names[path], page)
+            else:
+                self._add_copy(self.names[path], path)
         elif not MEDIA.isdisjoint(inventory.uses[path]):
             self._obstacles[path] = "it is no image, sound or movie that can be read"
 
@@ -164,8 +171,10 @@ class Site:
                 linked.append(file)
                 if not (file.is_relative_to(inventory.folder) and world.is_relative_to(inventory.folder)):
                     outside_urls[file.resolve()] = url_of(Path(self.addresses.url_between(world, file)))
-        upgrade = partial(jobs.upgraded_world, inventory.shown(world), self._confined_to(linked), outside_urls)
-        self._add_job([self.names[world]], upgrade, [world], self._link_targets([world]))
+        new_names = self.renaming.names_linked_from(world)
+        options = self._confined_to(linked)
+        upgrade = partial(jobs.upgraded_world, inventory.shown(world), options, outside_urls, new_names)
+        self._add_job([self.names[world]], upgrade, [world], [self._link_targets([world]), *new_names.values()])
 
     def _add_preview(self, world: Path, page: WorldPage) -> None:
         """A still shows only what the page can load, or a script could put a private picture into it."""
