@@ -1,7 +1,6 @@
 """The engine for a Script whose program is ECMAScript."""
 
 import os
-import re
 import sys
 from collections.abc import Container, Sequence
 from contextlib import suppress
@@ -30,10 +29,10 @@ from vrmltool.simulation.scripts.browser_node import BROWSER
 from vrmltool.source.text import Source
 from vrmltool.syntax.ecmascript import Construct, ParsedProgram, parse_program
 
+PARTS_OF_NAMES = ("identifier", "this", "member_expression", "property_identifier")
 HERE = Path(__file__).parent
 PRELUDE_FILES = ("vectors", "nodes", "arrays", "matrix", "browser", "contact", "noise", "script")
 COLLECTION_CALLS = 5  # Finding the nodes that Scripts hold may take as long as this many calls.
-CALLEE = re.compile(r"[\w$.]*")
 
 
 @cache
@@ -181,7 +180,13 @@ def _position_in(trace: str) -> tuple[int, int] | None:
 
 def _callee(text: str, offset: int) -> str | None:
     """Return the name that is called at `offset`. QuickJS does not say what it failed to call, but points into it."""
-    before, after = CALLEE.match(text[:offset][-80:][::-1]), CALLEE.match(text, offset)
-    assert before and after
-    is_call = text[after.end() : after.end() + 80].lstrip().startswith("(")
-    return (before[0][::-1] + after[0]).strip(".") if is_call else None
+    program = parse_program(text)
+    for callee in program.root.walk():
+        if callee.role != "function" or not callee.start <= offset <= callee.end:
+            continue
+        if all(part.kind in PARTS_OF_NAMES for part in callee.walk()):
+            return program.spelling(callee)
+        method = callee.child("property")  # Of `nodes[0].grow()`, only the last name is given.
+        if method and offset >= method.start - 1:
+            return program.spelling(method)
+    return None
