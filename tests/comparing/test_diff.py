@@ -132,6 +132,11 @@ def test_what_makes_no_difference(old, new):
             f"LOD {{ range 9 level [ {BOX} {at(1, BALL)} ] }}",
             ["moved Ball: by 1 0 0, in a choice or a level that is not shown"],
         ),
+        (
+            f"LOD {{ range 9 level [ Group {{ }} {BALL} ] }}",
+            f"LOD {{ range 9 level [ Group {{ }} {at(1, BALL)} ] }}",
+            ["moved Ball: by 1 0 0"],
+        ),
         ("DEF V Viewpoint { }", at(1, "DEF V Viewpoint { }"), ["changed V: position from 0 0 10 to 1 0 10"]),
         ("SpotLight { }", "SpotLight { color 1 0 0 }", ["changed SpotLight#1: color from 1 1 1 to 1 0 0"]),
         ("DEF T TimeSensor { }", "DEF T TimeSensor { cycleInterval 2 }", ["changed T: cycleInterval from 1 to 2"]),

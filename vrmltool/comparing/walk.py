@@ -9,6 +9,7 @@ from vrmltool.scene.hierarchy import TRANSFORM_FIELDS, children_of
 from vrmltool.schema import CHILD, Trait
 from vrmltool.view import Draw, Placement
 from vrmltool.view.lights import LightScope
+from vrmltool.view.placement import finest_level
 from vrmltool.view.walk import Assets, DrawWalk
 
 
@@ -53,7 +54,7 @@ class WholeWalk(DrawWalk):
             visit = self._record(node, group.parent)
             visit.members = children_of(node)
             if Trait.CHOOSER in node.kind.traits:
-                visit.chosen_position = node["whichChoice"] if "whichChoice" in node.kind.fields else 0
+                visit.chosen_position = node["whichChoice"] if "whichChoice" in node.kind.fields else finest_level(node)
                 group.children = standard_nodes(visit.members, CHILD)
             elif Trait.TRANSFORM in node.kind.traits and node in self._live and not all(node["scale"]):
                 # Authors hide a group by a scale of 0 until an event makes it grow, so its shapes must stay comparable.
