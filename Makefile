@@ -77,7 +77,7 @@ pictures: $(ENVIRONMENT) opengl
 generated: $(ENVIRONMENT)
 	@mkdir -p build
 	$(BIN)/python -m scripts.node_stubs > vrmltool/nodes.pyi
-	$(BIN)/python -m vrmltool.syntax.grammar > build/table.py && mv build/table.py vrmltool/syntax/stored_table.py
+	$(BIN)/python -m vrmltool.language.syntax.grammar > build/table.py && mv build/table.py vrmltool/language/syntax/stored_table.py
 	$(VRML) explain --markdown > docs/rules.md
 
 lock: $(ENVIRONMENT)

@@ -3,7 +3,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const PRELUDE = "vrmltool/scripting/ecmascript/js";
+const PRELUDE = "vrmltool/runtime/scripting/ecmascript/js";
 
 export default [
   { ignores: [".venv/", "build/"] },

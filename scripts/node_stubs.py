@@ -1,7 +1,7 @@
 """Print vrmltool/nodes.pyi, from the schema. `make generated` runs this."""
 
 from vrmltool.api.standard import HELPERS
-from vrmltool.schema import VRML97, Element
+from vrmltool.language.schema import VRML97, Element
 
 HEAD = '''"""Generated from the schema by scripts/node_stubs.py."""
 
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vrmltool.api.helpers import ShapeHelpers, TransformHelpers
 from vrmltool.api.node import Node
-from vrmltool.schema import Image
+from vrmltool.language.schema import Image
 
 _Read = TypeVar("_Read")
 _Written = TypeVar("_Written")

@@ -5,14 +5,14 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from vrmltool.cli import main
-from vrmltool.diagnostics import Sink
-from vrmltool.loading import load_world
-from vrmltool.loading.documents import Documents
-from vrmltool.loading.prototypes import PrototypeLinker
-from vrmltool.source.budget import Budget
-from vrmltool.source.files import Files
-from vrmltool.source.limits import Limits
-from vrmltool.source.text import Source
+from vrmltool.common.budget import Budget
+from vrmltool.common.diagnostics import Sink
+from vrmltool.common.limits import Limits
+from vrmltool.common.source import Source
+from vrmltool.files.world_files import Files
+from vrmltool.model.loading import load_world
+from vrmltool.model.loading.documents import Documents
+from vrmltool.model.loading.prototypes import PrototypeLinker
 
 VRML97 = "#VRML V2.0 utf8\n"
 VRML1 = "#VRML V1.0 ascii\n"

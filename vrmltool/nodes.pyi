@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from vrmltool.api.helpers import ShapeHelpers, TransformHelpers
 from vrmltool.api.node import Node
-from vrmltool.schema import Image
+from vrmltool.language.schema import Image
 
 _Read = TypeVar("_Read")
 _Written = TypeVar("_Written")

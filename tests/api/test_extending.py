@@ -7,8 +7,8 @@ import pytest
 
 import vrmltool
 from tests.support import SAMPLES, VRML97, write_world
+from vrmltool.language.scene import added_types
 from vrmltool.nodes import Box, Group, Shape, TouchSensor, Transform
-from vrmltool.scene import added_types
 
 PLUGIN = """
 import vrmltool

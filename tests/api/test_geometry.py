@@ -6,8 +6,8 @@ import pytest
 import trimesh
 
 import vrmltool
-from tests.exporting.solids import BY_FACE, faces, placed
 from tests.support import with_header, write_world
+from tests.tools.export.solids import BY_FACE, faces, placed
 from vrmltool.nodes import Group
 
 SLIDER = """PROTO Mount [ field MFNode on [] ] { DEF Slide Transform { children IS on }

@@ -6,7 +6,7 @@ import shutil
 from PIL import Image
 
 from tests.support import SAMPLES
-from vrmltool.scene import added_types
+from vrmltool.language.scene import added_types
 
 EXAMPLES = re.findall(r"(?s)```python\n(.*?)```", (SAMPLES.parent / "docs" / "python.md").read_text())
 

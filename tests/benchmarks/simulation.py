@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from tests.benchmarks.measure import VRML, heading, measure, row, verdict
 from tests.support import load, write_world
-from vrmltool.simulation import RunOptions, Simulation
+from vrmltool.runtime.simulation import RunOptions, Simulation
 
 PARTS, SECONDS = 1000, 5
 

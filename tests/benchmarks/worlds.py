@@ -14,7 +14,7 @@ import re
 
 import numpy as np
 
-from vrmltool.source.writing import replacing
+from vrmltool.files.writing import replacing
 
 HEADERS = {1: "#VRML V1.0 ascii\n", 97: "#VRML V2.0 utf8\n"}
 PRIMITIVES = {

@@ -25,9 +25,10 @@ def test_version_and_completion():
 def test_validate_never_imports_the_renderer():
     command = [sys.executable, "-X", "importtime", "-m", "vrmltool", "validate", "--jobs", "1", SAMPLES / "toggle.wrl"]
     imported = subprocess.run(command, cwd=SAMPLES.parent, capture_output=True, text=True).stderr
-    assert "vrmltool.lint" in imported
+    assert "vrmltool.tools.lint" in imported
     assert not any(
-        name in imported for name in ("vrmltool.rendering", "vrmltool.view", "OpenGL", "pyrender", "trimesh")
+        name in imported
+        for name in ("vrmltool.tools.render", "vrmltool.model.snapshot", "OpenGL", "pyrender", "trimesh")
     )
 
 
@@ -37,9 +38,12 @@ def test_validate_never_imports_the_renderer():
 def test_a_small_command_imports_nothing_of_the_larger_ones(arguments):
     ran = subprocess.run([sys.executable, "-v", "-m", "vrmltool", *arguments], capture_output=True, text=True)
     imported = set(re.findall(r"^import '([\w.]+)'", ran.stderr, re.MULTILINE))
-    ours = {f"vrmltool.{name}" for name in ("comparing", "importing", "lsp", "rendering", "sites", "web")}
+    ours = {
+        f"vrmltool.{name}"
+        for name in ("tools.diff", "tools.import_mesh", "lsp", "tools.render", "tools.inventory", "web")
+    }
     assert "vrmltool.cli" in imported
-    assert not imported & {*ours, "vrmltool.exporting.x3d", "OpenGL", "asyncio", "http.server", "pygls", "trimesh"}
+    assert not imported & {*ours, "vrmltool.formats.x3d", "OpenGL", "asyncio", "http.server", "pygls", "trimesh"}
 
 
 @pytest.mark.parametrize(

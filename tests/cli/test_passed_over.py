@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.support import VRML97, vrml, write_world
-from vrmltool.source.passed_over import passed_over
+from vrmltool.files.passed_over import passed_over
 
 BOX = "Shape { geometry Box {} }"
 UNREAD = {

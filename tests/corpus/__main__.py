@@ -12,8 +12,8 @@ from pathlib import Path
 import click
 
 from tests.corpus.check import SKIPPED, Result
-from vrmltool.source.folders import worlds_under
-from vrmltool.source.parallel import each_in_parallel
+from vrmltool.files.folders import worlds_under
+from vrmltool.files.parallel import each_in_parallel
 
 
 @cache

@@ -3,11 +3,11 @@
 import re
 from functools import cached_property
 
-from vrmltool.diagnostics import Edit
-from vrmltool.schema import Dialect, Element
-from vrmltool.schema.fields import MFColor, MFNode, SFBool, SFColor, SFEnum, SFRotation, SFString, SFVec3f
-from vrmltool.syntax import tree
-from vrmltool.syntax.numbers import spellings
+from vrmltool.common.diagnostics import Edit
+from vrmltool.language.schema import Dialect, Element
+from vrmltool.language.schema.fields import MFColor, MFNode, SFBool, SFColor, SFEnum, SFRotation, SFString, SFVec3f
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.numbers import spellings
 
 FAULTS = {}
 

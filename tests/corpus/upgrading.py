@@ -3,11 +3,11 @@
 import shutil
 
 from tests.support import vrml
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.schema import Dialect
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.reading import read_input
-from vrmltool.syntax.header import read_header
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.language.schema import Dialect
+from vrmltool.language.syntax.header import read_header
 
 
 def dialect_of(world):

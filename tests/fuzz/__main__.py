@@ -11,8 +11,8 @@ from pathlib import Path
 import click
 
 from tests.fuzz import editing, meshes, mutations, rooms
-from vrmltool.source.outputs import Output, Writer
-from vrmltool.source.parallel import each_in_parallel
+from vrmltool.files.outputs import Output, Writer
+from vrmltool.files.parallel import each_in_parallel
 
 TARGETS = ("commands", "lsp", "typing", "meshes", "room")
 

@@ -9,15 +9,15 @@ from lsprotocol import converters, types
 from tests.fuzz.mutations import MARKS, guarded, mutated
 from tests.lsp.editor import applied
 from tests.support import SAMPLES
-from vrmltool.diagnostics import CallError
-from vrmltool.lint.one_file import CheckRequest
+from vrmltool.common.diagnostics import CallError
+from vrmltool.common.limits import deep_recursion
+from vrmltool.files.settings import Settings
 from vrmltool.lsp import actions, checking, editing
 from vrmltool.lsp.buffers import WIDER_FROM, Buffer
 from vrmltool.lsp.completion import complete
 from vrmltool.lsp.server import JOBS
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.settings import Settings
-from vrmltool.source.limits import deep_recursion
+from vrmltool.tools.lint.one_file import CheckRequest
 
 URI = "untitled:fuzz"  # A document without a file has no folder of other worlds to search.
 ODD_CHARACTERS = ["\ufeff", "\ud83d", "😀", "\x85", "\x0c", "\r\n", "```"]

@@ -9,13 +9,13 @@ import warnings
 from functools import cache
 from pathlib import Path
 
+from tests.formats import mesh_files as files
 from tests.fuzz.mutations import NUMBERS
-from tests.importing import files
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.importing.importer import imported
-from vrmltool.lint.run import validate
-from vrmltool.part_options import PartOptions
-from vrmltool.source.options import ReadOptions
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.common.part_options import PartOptions
+from vrmltool.files.options import ReadOptions
+from vrmltool.tools.import_mesh.importer import imported
+from vrmltool.tools.lint.run import validate
 
 TOKEN = re.compile(rb'"[^"]*"|[-\w.]+|.', re.DOTALL)
 ODD_VALUES = [each.encode() for each in (*NUMBERS, "NaN", "null", "[]", "{}", '"a"', "true", "1e300", "5123")]

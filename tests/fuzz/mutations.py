@@ -11,24 +11,24 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from tests.support import SAMPLES, with_header
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.exporting.x3d import writer as x3d
-from vrmltool.geometry import MeshCache
-from vrmltool.lint.catalogue import all_codes
-from vrmltool.lint.one_file import CheckRequest, Fixing, check_file
-from vrmltool.lint.run import validate
-from vrmltool.loading import load_world
-from vrmltool.schema import VRML1, VRML97
-from vrmltool.schema.vrml97 import GEOMETRY
-from vrmltool.settings import Settings
-from vrmltool.source.limits import Limits
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.text import Source
-from vrmltool.syntax.parser import parse
-from vrmltool.syntax.printing.dumps import as_json, outline
-from vrmltool.syntax.printing.printer import format_document
-from vrmltool.syntax.printing.reformat import fingerprint
-from vrmltool.upgrading.text import upgraded_tree
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.common.limits import Limits
+from vrmltool.common.source import Source
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.settings import Settings
+from vrmltool.formats.x3d import writer as x3d
+from vrmltool.language.schema import VRML1, VRML97
+from vrmltool.language.schema.vrml97 import GEOMETRY
+from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.printing.dumps import as_json, outline
+from vrmltool.language.syntax.printing.printer import format_document
+from vrmltool.language.syntax.printing.reformat import fingerprint
+from vrmltool.model.geometry import MeshCache
+from vrmltool.model.loading import load_world
+from vrmltool.tools.lint.catalogue import all_codes
+from vrmltool.tools.lint.one_file import CheckRequest, Fixing, check_file
+from vrmltool.tools.lint.run import validate
+from vrmltool.tools.upgrade.text import upgraded_tree
 
 LIMITS = Limits()
 HANG_SECONDS = 20  # of processor time

@@ -8,8 +8,8 @@ from functools import cache
 
 from tests.fuzz.mutations import MARKS, NUMBERS, TOKEN
 from tests.support import load
-from vrmltool.room import LARGEST_VALUE, Refused, Room
-from vrmltool.simulation import RunOptions, Simulation
+from vrmltool.runtime.room import LARGEST_VALUE, Refused, Room
+from vrmltool.runtime.simulation import RunOptions, Simulation
 from vrmltool.web.rooms import parsed
 
 FIELDS = ("T.translation", "T.rotation", "W.info", "C.point", "S.whichChoice")

@@ -5,11 +5,11 @@ import pytest
 from tests.fuzz import editing, rooms
 from tests.fuzz.mutations import failure, seeds
 from tests.support import load
-from vrmltool.diagnostics import Sink
-from vrmltool.geometry import MeshCache
-from vrmltool.schema import VRML1, VRML97
-from vrmltool.source.budget import Budget
-from vrmltool.source.limits import Limits
+from vrmltool.common.budget import Budget
+from vrmltool.common.diagnostics import Sink
+from vrmltool.common.limits import Limits
+from vrmltool.language.schema import VRML1, VRML97
+from vrmltool.model.geometry import MeshCache
 
 
 @pytest.mark.parametrize("first", range(0, 600, 200))

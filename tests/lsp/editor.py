@@ -7,10 +7,10 @@ from pathlib import Path
 from lsprotocol import types
 
 from tests.support import with_header
-from vrmltool.diagnostics import Edit
+from vrmltool.common.diagnostics import Edit
+from vrmltool.common.source import edited
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.source.text import edited
 
 CURSOR = "‸"
 

@@ -5,11 +5,11 @@ from lsprotocol import types
 
 from tests.lsp.editor import Document, applied
 from tests.support import SAMPLES, VRML1, VRML97, vrml, write_world
-from vrmltool.lint.run import validate
 from vrmltool.lsp import outline
 from vrmltool.lsp.actions import code_actions
 from vrmltool.lsp.colours import presentations, swatches
 from vrmltool.lsp.editing import formatting
+from vrmltool.tools.lint.run import validate
 
 WORLD = """# Two lines
 # of remarks.

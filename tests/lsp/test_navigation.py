@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from tests.lsp.editor import Document
 from tests.support import VRML1, VRML97, write_world
-from vrmltool.diagnostics import CallError
+from vrmltool.common.diagnostics import CallError
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.editing import prepare_rename, rename
 from vrmltool.lsp.hover import hover

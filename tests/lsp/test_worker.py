@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from vrmltool.diagnostics import CallError
+from vrmltool.common.diagnostics import CallError
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.worker import Worker, WorkerError
 from vrmltool.lsp.workspace import Workspace

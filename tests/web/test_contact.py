@@ -3,7 +3,7 @@
 import pytest
 
 from tests.chromium import web_server
-from tests.scripting.contact_cases import CASES, SIZE
+from tests.runtime.scripting.contact_cases import CASES, SIZE
 from tests.support import write_world
 from tests.web.support import Visit, eventually, publish
 

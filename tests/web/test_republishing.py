@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import vrml, write_world
 from tests.web.support import image, names_in, publish, textured
-from vrmltool.source.record import JOURNAL_NAME, RECORD_NAME
+from vrmltool.files.record import JOURNAL_NAME, RECORD_NAME
 from vrmltool.web import jobs, publishing, software
 from vrmltool.web.player import CORE
 

@@ -24,11 +24,11 @@ from vrmltool.api.geometry import Part
 from vrmltool.api.node import Node, Route
 from vrmltool.api.running import Simulation
 from vrmltool.api.world import LossWarning, World
-from vrmltool.comparing.changes import Change
-from vrmltool.diagnostics import CallError, Diagnostic, WorldError
-from vrmltool.schema import Image as SFImage
-from vrmltool.simulation import Click, Drag, Hover, Say, Send, Visitor, Waypoint
-from vrmltool.source.limits import Limits
+from vrmltool.common.diagnostics import CallError, Diagnostic, WorldError
+from vrmltool.common.limits import Limits
+from vrmltool.language.schema import Image as SFImage
+from vrmltool.runtime.simulation import Click, Drag, Hover, Say, Send, Visitor, Waypoint
+from vrmltool.tools.diff.changes import Change
 
 __all__ = [
     "CallError",

@@ -6,7 +6,7 @@ A node does not know which worlds hold it, so each open simulation hears of ever
 from dataclasses import dataclass, field
 from weakref import WeakSet
 
-from vrmltool.scene import Node
+from vrmltool.language.scene import Node
 
 
 @dataclass(eq=False)

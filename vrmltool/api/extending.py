@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from vrmltool import scene
 from vrmltool.api.node import Node, assign, checked, class_of, unwrap, wrap
-from vrmltool.diagnostics import Sink, printable
-from vrmltool.diagnostics.catalogue.running import SCRIPT_ERROR
-from vrmltool.scene import Prototype, new_node
-from vrmltool.scene.added_types import ADDED
-from vrmltool.scene.builder import build
-from vrmltool.schema import VRML97, Access, Dialect, FieldSpec, NodeType
-from vrmltool.simulation.scripts.browser import Browser
-from vrmltool.simulation.scripts.interface import ScriptEngine, ScriptType
-from vrmltool.source.limits import Limits
-from vrmltool.source.text import Source
-from vrmltool.syntax.parser import parse
+from vrmltool.common.diagnostics import Sink, printable
+from vrmltool.common.diagnostics.catalogue.running import SCRIPT_ERROR
+from vrmltool.common.limits import Limits
+from vrmltool.common.source import Source
+from vrmltool.language import scene
+from vrmltool.language.scene import Prototype, new_node
+from vrmltool.language.scene.added_types import ADDED
+from vrmltool.language.scene.builder import build
+from vrmltool.language.schema import VRML97, Access, Dialect, FieldSpec, NodeType
+from vrmltool.language.syntax.parser import parse
+from vrmltool.runtime.simulation.scripts.browser import Browser
+from vrmltool.runtime.simulation.scripts.interface import ScriptEngine, ScriptType
 
 ScriptClass = TypeVar("ScriptClass", bound="PythonScript")
 

@@ -12,18 +12,18 @@ from vrmltool.api.geometry import Part
 from vrmltool.api.node import Node
 from vrmltool.api.running import Background, Simulation, unwrap_input
 from vrmltool.api.world import World, warning_of_losses
-from vrmltool.comparing.changes import Change
-from vrmltool.diagnostics import Diagnostic, Sink
-from vrmltool.exporting.formats import FORMATS, format_for
-from vrmltool.loading import ReadOptions, load_world
-from vrmltool.part_options import Axis, PartOptions, parse_unit
-from vrmltool.simulation import RunOptions
-from vrmltool.simulation.options import Input, Visitor, frame_times
-from vrmltool.source.limits import Limits
-from vrmltool.source.reading import read_input
-from vrmltool.source.text import Source
-from vrmltool.upgrading.text import upgraded_text
-from vrmltool.view.options import LookOptions, Style
+from vrmltool.common.diagnostics import Diagnostic, Sink
+from vrmltool.common.limits import Limits
+from vrmltool.common.part_options import Axis, PartOptions, parse_unit
+from vrmltool.common.source import Source
+from vrmltool.files.reading import read_input
+from vrmltool.formats.table import FORMATS, format_for
+from vrmltool.model.loading import ReadOptions, load_world
+from vrmltool.model.snapshot.options import LookOptions, Style
+from vrmltool.runtime.simulation import RunOptions
+from vrmltool.runtime.simulation.options import Input, Visitor, frame_times
+from vrmltool.tools.diff.changes import Change
+from vrmltool.tools.upgrade.text import upgraded_text
 
 if TYPE_CHECKING:
     import trimesh
@@ -88,7 +88,7 @@ def validate(
     world: PathName | World, *, select: Iterable[str] = (), ignore: Iterable[str] = (), **reading: Unpack[ReadKeywords]
 ) -> list[Diagnostic]:
     """The faults of a file or a folder, or of a World as `dumps` writes it."""
-    from vrmltool.lint import run
+    from vrmltool.tools.lint import run
 
     if not isinstance(world, World):
         return run.validate(world, select=select, ignore=ignore, reading=_read_options(**reading))
@@ -147,7 +147,7 @@ def export(
 
     The time is by default that of the last input, or 0 with `until`. `force` replaces another program's .mtl file.
     """
-    from vrmltool.exporting import exporter
+    from vrmltool.tools.export import exporter
 
     name = path if isinstance(path, str | PathLike) else getattr(path, "name", None)
     is_named = name is path or (isinstance(name, str) and Path(name).suffix)
@@ -155,7 +155,7 @@ def export(
     if isinstance(path, TextIOBase) and not FORMATS[kind].is_text:
         raise TypeError(f"{kind.upper()} is binary, so the file has to be opened with 'wb'")
     if FORMATS[kind].is_translation:
-        _export_x3d(world, path, {"time": time, "until": until, **running})
+        _export_translation(kind, world, path, {"time": time, "until": until, **running})
         return
     own, options = _prepared(world, running, copying=True)
     loaded = own._synchronised()
@@ -182,7 +182,7 @@ def import_mesh(
 
     `up` and `unit` describe the file to be written. Textures go beside it, or inside it if `path` is an open file.
     """
-    from vrmltool.importing.importer import import_file, imported
+    from vrmltool.tools.import_mesh.importer import import_file, imported
 
     options, parts = _read_options(**reading), _part_options(up, unit)
     with warning_of_losses(sink := Sink()):
@@ -196,29 +196,30 @@ def _write_to(file: IO[Any], data: bytes) -> None:
     file.write(data.decode() if isinstance(file, TextIOBase) else data)
 
 
-def _export_x3d(world: PathName | World, path: PathName | IO[Any], keywords: dict[str, Any]) -> None:
-    from vrmltool.exporting.x3d.writer import X3D
-    from vrmltool.upgrading.archive import upgrade_file, upgraded_bytes
+def _export_translation(kind: str, world: PathName | World, path: PathName | IO[Any], keywords: dict[str, Any]) -> None:
+    from vrmltool.tools.export.translations import encoding_for
+    from vrmltool.tools.upgrade.archive import upgrade_file, upgraded_bytes
 
+    encoding = encoding_for(kind)
     given = {name: value for name, value in keywords.items() if value is not None}
     if extra := sorted(given.keys() - (() if isinstance(world, World) else ReadKeywords.__annotations__)):
-        raise TypeError(f"X3D holds the whole world as it is written, so {extra[0]} does not apply")
+        raise TypeError(f"{kind.upper()} holds the whole world as it is written, so {extra[0]} does not apply")
     options, sink = world._world.files.options if isinstance(world, World) else _read_options(**given), Sink()
 
     def translated(text: str) -> bytes:
         place = Path(path).absolute() if isinstance(path, str | PathLike) else None
-        return upgraded_bytes(Source("<world>", text, place), sink, options, X3D)
+        return upgraded_bytes(Source("<world>", text, place), sink, options, encoding)
 
     with warning_of_losses(sink):
         if isinstance(path, str | PathLike):
             if isinstance(world, World):
                 world._write(Path(path), False, translated)
             else:
-                upgrade_file(Path(world), Path(path), sink, options, encoding=X3D)
+                upgrade_file(Path(world), Path(path), sink, options, encoding=encoding)
         elif isinstance(world, World):
             _write_to(path, translated(world.dumps()))
         else:
-            _write_to(path, upgraded_bytes(read_input(Path(world), options), sink, options, X3D))
+            _write_to(path, upgraded_bytes(read_input(Path(world), options), sink, options, encoding))
 
 
 def diff(
@@ -228,7 +229,7 @@ def diff(
 
     Raises WorldError if a file of either is there but cannot be read.
     """
-    from vrmltool.comparing.differences import Comparison
+    from vrmltool.tools.diff.differences import Comparison
 
     (before, _), (after, options) = (_prepared(each, running, copying=True) for each in (old, new))
     first, second = before._synchronised(), after._synchronised()

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vrmltool import simulation
 from vrmltool.api.node import Node, unwrap
-from vrmltool.diagnostics import CallError
-from vrmltool.geometry import Topology, vertices_of
-from vrmltool.maths import Floats, Indices, box_of, transform_normals, transform_points
-from vrmltool.simulation.names import Names
-from vrmltool.view import Camera, Draw, Draws
-from vrmltool.view.parts import instance_names, parts_of
-from vrmltool.view.placement import Hierarchy
+from vrmltool.common.diagnostics import CallError
+from vrmltool.common.maths import Floats, Indices, box_of, transform_normals, transform_points
+from vrmltool.model.geometry import Topology, vertices_of
+from vrmltool.model.snapshot import Camera, Draw, Draws
+from vrmltool.model.snapshot.parts import instance_names, parts_of
+from vrmltool.model.snapshot.placement import Hierarchy
+from vrmltool.runtime import simulation
+from vrmltool.runtime.simulation.names import Names
 
 if TYPE_CHECKING:
     import trimesh
@@ -72,7 +72,7 @@ def _arrays(draw: Draw, matrix: Floats) -> tuple[Floats, Floats, Floats, NDArray
 
 def trimesh_scene_of(running: simulation.Simulation) -> "trimesh.Scene":
     """Return the triangles and the points of the simulation's current moment. Lines are reported as lost."""
-    from vrmltool.exporting.trimesh_scene import scene_of
+    from vrmltool.tools.export.trimesh_scene import scene_of
 
     return scene_of(_bounded_draws(running), running)
 

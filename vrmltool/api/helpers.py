@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vrmltool import scene
 from vrmltool.api.node import Node, assign
-from vrmltool.maths import quaternion_of, quaternion_product, rotation_of, transform_points
-from vrmltool.scene import new_node
-from vrmltool.scene.coercion import coerce
-from vrmltool.scene.hierarchy import transform_matrix
-from vrmltool.schema import VRML97
+from vrmltool.common.maths import quaternion_of, quaternion_product, rotation_of, transform_points
+from vrmltool.language import scene
+from vrmltool.language.scene import new_node
+from vrmltool.language.scene.coercion import coerce
+from vrmltool.language.scene.hierarchy import transform_matrix
+from vrmltool.language.schema import VRML97
 
 Colour = Literal["diffuse", "emissive", "specular"]
 

@@ -11,14 +11,14 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from vrmltool import scene
 from vrmltool.api.edits import note_lent, note_structure, note_value
-from vrmltool.diagnostics import Place, did_you_mean
-from vrmltool.scene.coercion import coerce
-from vrmltool.scene.node import NO_FILE, reachable
-from vrmltool.schema import VRML97, FieldSpec, NodeType, Trait
-from vrmltool.schema.fields import MFNode
-from vrmltool.source.text import Source
+from vrmltool.common.diagnostics import Place, did_you_mean
+from vrmltool.common.source import Source
+from vrmltool.language import scene
+from vrmltool.language.scene.coercion import coerce
+from vrmltool.language.scene.node import NO_FILE, reachable
+from vrmltool.language.schema import VRML97, FieldSpec, NodeType, Trait
+from vrmltool.language.schema.fields import MFNode
 
 Found = TypeVar("Found", bound="Node")
 

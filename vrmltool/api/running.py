@@ -5,16 +5,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from vrmltool import scene, scripting, simulation
 from vrmltool.api.edits import OPEN, Edits
 from vrmltool.api.geometry import Part, parts_in, trimesh_scene_of, world_matrix
 from vrmltool.api.node import Node, unwrap, wrap
 from vrmltool.api.world import World, check_writable_arrays, warning_of_losses, writable_arrays
-from vrmltool.diagnostics import CallError
-from vrmltool.maths import Floats
-from vrmltool.scene.coercion import coerce
-from vrmltool.schema import VRML97
-from vrmltool.simulation.options import Click, Drag, Hover, Input, Pixel, Send
+from vrmltool.common.diagnostics import CallError
+from vrmltool.common.maths import Floats
+from vrmltool.language import scene
+from vrmltool.language.scene.coercion import coerce
+from vrmltool.language.schema import VRML97
+from vrmltool.runtime import scripting, simulation
+from vrmltool.runtime.simulation.options import Click, Drag, Hover, Input, Pixel, Send
 
 if TYPE_CHECKING:
     import trimesh
@@ -123,7 +124,7 @@ class Simulation:
 
         `background` replaces the world's: a colour's name, three numbers or "transparent".
         """
-        from vrmltool.rendering.pictures import picture_of
+        from vrmltool.tools.render.pictures import picture_of
 
         if not (background is None or isinstance(background, str)):
             colour = coerce(background, replace(VRML97["Fog"].fields["color"], name="background"))

@@ -2,7 +2,7 @@
 
 from vrmltool.api.helpers import ShapeHelpers, TransformHelpers
 from vrmltool.api.node import Node, class_of
-from vrmltool.schema import VRML97
+from vrmltool.language.schema import VRML97
 
 HELPERS = {"Shape": ShapeHelpers, "Transform": TransformHelpers}
 CLASSES = {name: class_of(kind, HELPERS.get(name, Node)) for name, kind in VRML97.items()}

@@ -13,33 +13,33 @@ from typing import Any
 
 import numpy as np
 
-from vrmltool import loading
 from vrmltool.api import node as api
 from vrmltool.api import standard as _classes  # noqa: F401 - The classes need their helpers before any node is made.
 from vrmltool.api.geometry import world_matrix
 from vrmltool.api.node import Found, LiveList, find_among, unwrap, wrap
-from vrmltool.diagnostics import Diagnostic, Sink, did_you_mean
-from vrmltool.links.finding import links_of, write_back
-from vrmltool.links.inputs import files_read_by
-from vrmltool.links.moving import move_links
-from vrmltool.maths import Floats
-from vrmltool.scene import Node, Prototype, Scene
-from vrmltool.scene.coercion import coerce
-from vrmltool.scene.graph import check_graph
-from vrmltool.scene.node import NO_FILE, reachable
-from vrmltool.scene.placing import ROOTS
-from vrmltool.scene.writer import to_document
-from vrmltool.schema import Dialect, FieldSpec, Trait
-from vrmltool.simulation.names import Names
-from vrmltool.simulation.scripts.browser import route
-from vrmltool.source.limits import deep_recursion
-from vrmltool.source.outputs import Output, Writer
-from vrmltool.source.text import Source
-from vrmltool.source.urls import resolver_for
-from vrmltool.source.writing import is_stream, packed_for
-from vrmltool.syntax import tree
-from vrmltool.syntax.printing.printer import format_document
-from vrmltool.view.placement import Hierarchy
+from vrmltool.common.diagnostics import Diagnostic, Sink, did_you_mean
+from vrmltool.common.limits import deep_recursion
+from vrmltool.common.maths import Floats
+from vrmltool.common.source import Source
+from vrmltool.files.outputs import Output, Writer
+from vrmltool.files.urls import resolver_for
+from vrmltool.files.writing import is_stream, packed_for
+from vrmltool.language.links.finding import links_of, write_back
+from vrmltool.language.links.inputs import files_read_by
+from vrmltool.language.links.moving import move_links
+from vrmltool.language.scene import Node, Prototype, Scene
+from vrmltool.language.scene.coercion import coerce
+from vrmltool.language.scene.graph import check_graph
+from vrmltool.language.scene.node import NO_FILE, reachable
+from vrmltool.language.scene.placing import ROOTS
+from vrmltool.language.scene.writer import to_document
+from vrmltool.language.schema import Dialect, FieldSpec, Trait
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.printing.printer import format_document
+from vrmltool.model import loading
+from vrmltool.model.snapshot.placement import Hierarchy
+from vrmltool.runtime.simulation.names import Names
+from vrmltool.runtime.simulation.scripts.browser import route
 
 EMPTY = Source(NO_FILE.name, Dialect.VRML97.header)
 

@@ -12,15 +12,15 @@ from vrmltool.cli.options import WORLD, force_option, read_options
 from vrmltool.cli.output import Console
 from vrmltool.cli.part_options import part_options
 from vrmltool.cli.run_options import size_option
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.part_options import PartOptions
-from vrmltool.source.folders import STDIN
-from vrmltool.source.options import ReadOptions
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.common.part_options import PartOptions
+from vrmltool.files.folders import STDIN
+from vrmltool.files.options import ReadOptions
 
 if TYPE_CHECKING:
-    from vrmltool.comparing.differences import Comparison
-    from vrmltool.loading import World
-    from vrmltool.view.options import LookOptions
+    from vrmltool.model.loading import World
+    from vrmltool.model.snapshot.options import LookOptions
+    from vrmltool.tools.diff.differences import Comparison
 
 SAME, DIFFERENT, TROUBLE = 0, 1, 2
 
@@ -75,9 +75,9 @@ def command(
       vrml diff old.wrl new.wrl --unit 2.54mm --up z -o changes.png
       git show HEAD:part.wrl | vrml diff - part.wrl --path part.wrl
     """
-    from vrmltool.comparing.differences import Comparison
-    from vrmltool.comparing.summary import text_lines
-    from vrmltool.simulation import RunOptions
+    from vrmltool.runtime.simulation import RunOptions
+    from vrmltool.tools.diff.differences import Comparison
+    from vrmltool.tools.diff.summary import text_lines
 
     if old == new == STDIN:
         raise click.UsageError("only one of the two can be standard input")
@@ -106,10 +106,10 @@ def command(
 
 def _load(path: Path, home: Path | None, sink: Sink, reading: ReadOptions) -> "World":
     """Load one side. Git names the null device for a file that is new or deleted, so that is an empty world."""
-    from vrmltool.loading import load_world
-    from vrmltool.schema import Dialect
-    from vrmltool.source.reading import read_input
-    from vrmltool.source.text import Source
+    from vrmltool.common.source import Source
+    from vrmltool.files.reading import read_input
+    from vrmltool.language.schema import Dialect
+    from vrmltool.model.loading import load_world
 
     if path == Path(os.devnull):
         source = Source(str(path), Dialect.VRML97.header)
@@ -123,11 +123,11 @@ def _load(path: Path, home: Path | None, sink: Sink, reading: ReadOptions) -> "W
 
 
 def _draw(comparison: "Comparison", output: Path, named_files: list[Path], force: bool) -> None:
-    from vrmltool.comparing.picture import picture_of
-    from vrmltool.loading.inputs import inputs_of
-    from vrmltool.rendering.files.animations import FrameSequence
-    from vrmltool.rendering.files.destination import Destination, check_format, format_of
-    from vrmltool.source.outputs import Writer
+    from vrmltool.files.outputs import Writer
+    from vrmltool.model.loading.inputs import inputs_of
+    from vrmltool.tools.diff.picture import picture_of
+    from vrmltool.tools.render.files.animations import FrameSequence
+    from vrmltool.tools.render.files.destination import Destination, check_format, format_of
 
     form, picture = format_of(output), picture_of(comparison)
     check_format(form, picture.size, transparent=False)

@@ -14,8 +14,8 @@ def command(code: str | None, markdown: bool) -> None:
       vrml explain bad-index
       vrml explain             list every code
     """
-    from vrmltool.lint import explanations
-    from vrmltool.lint.catalogue import code_named
+    from vrmltool.tools.lint import explanations
+    from vrmltool.tools.lint.catalogue import code_named
 
     if code and markdown:
         raise click.UsageError("--markdown covers every code, and takes none")

@@ -12,21 +12,21 @@ from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, rea
 from vrmltool.cli.output import Console, reporting, say_passed_over, with_progress
 from vrmltool.cli.part_options import part_options
 from vrmltool.cli.run_options import run_options
-from vrmltool.diagnostics import plural
-from vrmltool.exporting.formats import FORMATS, format_for
-from vrmltool.part_options import PartOptions
-from vrmltool.source.folders import STDIN, names_a_folder
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.outputs import write_stream
+from vrmltool.common.diagnostics import plural
+from vrmltool.common.part_options import PartOptions
+from vrmltool.files.folders import STDIN, names_a_folder
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.outputs import write_stream
+from vrmltool.formats.table import FORMATS, format_for
 
 if TYPE_CHECKING:
-    from vrmltool.exporting.folders import FolderExport
-    from vrmltool.simulation import RunOptions
-    from vrmltool.source.batch import Outcome
+    from vrmltool.files.batch import Outcome
+    from vrmltool.runtime.simulation import RunOptions
+    from vrmltool.tools.export.folders import FolderExport
 
 STDOUT = "-"
 # The other parameters say how a world is run, and X3D is written without running it.
-FOR_X3D = {"path", "output", "kind", "force", "jobs", "root", "url_map", "encoding", "limit", "quiet"}
+FOR_TRANSLATIONS = {"path", "output", "kind", "force", "jobs", "root", "url_map", "encoding", "limit", "quiet"}
 
 
 @click.command("export")
@@ -83,14 +83,14 @@ def command(
     if target is None and not FORMATS[kind].is_text and sys.stdout.isatty():
         raise click.UsageError(f"{kind.upper()} is binary, and stdout is a terminal")
     if FORMATS[kind].is_translation:
-        _export_x3d(path, target, into_folder, force, jobs, reading)
+        _export_translation(kind, path, target, into_folder, force, jobs, reading)
     elif target and into_folder:
-        from vrmltool.exporting.folders import FolderExport
+        from vrmltool.tools.export.folders import FolderExport
 
         _export_into_folder(path, target, FolderExport(kind, reading, run, force, split, prefix), jobs)
     else:
-        from vrmltool.exporting.exporter import export, exported
-        from vrmltool.loading import load_world
+        from vrmltool.model.loading import load_world
+        from vrmltool.tools.export.exporter import export, exported
 
         with reporting() as sink:
             world = load_world(path, sink, reading)
@@ -101,7 +101,7 @@ def command(
 
 
 def _export_into_folder(path: Path, output: Path, call: "FolderExport", jobs: int | None) -> None:
-    from vrmltool.exporting.folders import export_into_folder
+    from vrmltool.tools.export.folders import export_into_folder
 
     console, done = Console(), []
 
@@ -116,26 +116,31 @@ def _export_into_folder(path: Path, output: Path, call: "FolderExport", jobs: in
     console.finish()
 
 
-def _export_x3d(
-    path: Path, output: Path | None, into_folder: bool, force: bool, jobs: int | None, reading: ReadOptions
+def _export_translation(
+    kind: str, path: Path, output: Path | None, into_folder: bool, force: bool, jobs: int | None, reading: ReadOptions
 ) -> None:
     from vrmltool.cli.upgrade import convert_folder
-    from vrmltool.exporting.x3d.writer import X3D
-    from vrmltool.source.reading import read_input
-    from vrmltool.upgrading.archive import Archive, upgrade_file, upgraded_bytes
+    from vrmltool.files.reading import read_input
+    from vrmltool.tools.export.translations import encoding_for
+    from vrmltool.tools.upgrade.archive import Archive, upgrade_file, upgraded_bytes
 
+    encoding = encoding_for(kind)
     context = click.get_current_context()
     for option in context.command.params:
         is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if is_given and option.name not in FOR_X3D:
-            raise click.UsageError(f"X3D holds the whole world as it is written, so {option.opts[0]} does not apply")
+        if is_given and option.name not in FOR_TRANSLATIONS:
+            raise click.UsageError(
+                f"{kind.upper()} holds the whole world as it is written, so {option.opts[0]} does not apply"
+            )
     if output and path != STDIN and path.is_dir():
-        convert_folder(Archive(path, output, reading, force=force, encoding=X3D, processes=jobs), jobs, "exported")
+        convert_folder(Archive(path, output, reading, force=force, encoding=encoding, processes=jobs), jobs, "exported")
         return
     with reporting() as sink:
         if output is None:
-            write_stream(sys.stdout.buffer, upgraded_bytes(read_input(path, reading), sink, reading, X3D), is_text=True)
+            write_stream(
+                sys.stdout.buffer, upgraded_bytes(read_input(path, reading), sink, reading, encoding), is_text=True
+            )
             return
         if into_folder:
             output.mkdir(parents=True, exist_ok=True)
-        upgrade_file(path, output, sink, reading, force=force, encoding=X3D)
+        upgrade_file(path, output, sink, reading, force=force, encoding=encoding)

@@ -8,9 +8,9 @@ import click
 from vrmltool.cli.options import force_option, read_options
 from vrmltool.cli.output import reporting
 from vrmltool.cli.part_options import unit_and_up_options
-from vrmltool.part_options import PartOptions
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.outputs import write_stream
+from vrmltool.common.part_options import PartOptions
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.outputs import write_stream
 
 
 @click.command("import")
@@ -37,7 +37,7 @@ def command(mesh: Path, output: Path, parts: PartOptions, force: bool, reading: 
       vrml import part.stl -o part.wrl
       vrml import switch.glb --unit 2.54mm --up z -o switch.wrl
     """
-    from vrmltool.importing.importer import import_file, imported
+    from vrmltool.tools.import_mesh.importer import import_file, imported
 
     with reporting() as sink:
         if output == Path("-"):

@@ -8,9 +8,9 @@ import click
 from vrmltool.cli.options import WORLD_OR_FOLDER, jobs_option, read_options
 from vrmltool.cli.output import reporting, with_progress
 from vrmltool.cli.part_options import part_options
-from vrmltool.part_options import PartOptions
-from vrmltool.source.folders import STDIN
-from vrmltool.source.options import ReadOptions
+from vrmltool.common.part_options import PartOptions
+from vrmltool.files.folders import STDIN
+from vrmltool.files.options import ReadOptions
 
 
 @click.command("info", short_help="Measure a world, or list what a folder holds.")
@@ -37,17 +37,17 @@ def command(
     if path != STDIN and path.is_dir():
         if parts != PartOptions():
             raise click.UsageError("--up, --unit, --only and --hide are for one world, not for a folder's inventory")
-        from vrmltool.sites.inventory import Inventory
-        from vrmltool.sites.summary import site_lines, summarise_site
+        from vrmltool.tools.inventory.inventory import Inventory
+        from vrmltool.tools.inventory.summary import site_lines, summarise_site
 
         summary = summarise_site(Inventory(path, reading, jobs, with_progress))
         click.echo(json.dumps(summary) if form == "json" else "\n".join(site_lines(summary)))
         return
 
-    from vrmltool.loading import load_world
-    from vrmltool.scripting import simulate
-    from vrmltool.simulation import RunOptions
-    from vrmltool.simulation.output.summary import summarise, summary_lines
+    from vrmltool.model.loading import load_world
+    from vrmltool.runtime.scripting import simulate
+    from vrmltool.runtime.simulation import RunOptions
+    from vrmltool.runtime.simulation.output.summary import summarise, summary_lines
 
     with reporting() as sink:
         with simulate(load_world(path, sink, reading), RunOptions(allow_java=allow_java, parts=parts)) as simulation:

@@ -42,7 +42,7 @@ def look_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--ortho", is_flag=True, help="Draw without perspective.")
     @functools.wraps(command)
     def wrapper(**given: Any) -> None:
-        from vrmltool.view.options import LookOptions
+        from vrmltool.model.snapshot.options import LookOptions
 
         look = LookOptions(**{name: given.pop(name) for name in ("style", "side", "orbit", "zoom", "ortho")})
         command(look=look, **given)

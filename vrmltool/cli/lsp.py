@@ -4,7 +4,7 @@ import click
 
 from vrmltool.cli.options import read_options
 from vrmltool.cli.output import is_quiet
-from vrmltool.source.options import ReadOptions
+from vrmltool.files.options import ReadOptions
 
 
 @click.command("lsp", short_help="Run the language server, for an editor.")

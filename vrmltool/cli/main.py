@@ -13,9 +13,9 @@ from typing import Any
 import click
 
 from vrmltool.cli.output import Console, say_passed_over, show_error
-from vrmltool.diagnostics import CallError, WorldError
-from vrmltool.source.folders import NoWorld
-from vrmltool.source.parallel import exit_at_once, stop_workers
+from vrmltool.common.diagnostics import CallError, WorldError
+from vrmltool.files.folders import NoWorld
+from vrmltool.files.parallel import exit_at_once, stop_workers
 
 # Each is `command` in the module of its name, imported on use so that start-up stays short.
 COMMANDS = (
@@ -76,7 +76,7 @@ def _show_version(context: click.Context, _option: click.Parameter, is_wanted: b
 
     click.echo(f"vrml, version {importlib.metadata.version('vrmltool')}")
     if context.params["verbose"]:
-        from vrmltool.rendering.opengl.context import description
+        from vrmltool.tools.render.opengl.context import description
 
         click.echo(f"Python {platform.python_version()} on {platform.platform()}")
         try:

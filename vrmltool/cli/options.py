@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from vrmltool.cli.output import QUIET
-from vrmltool.source.limits import Limits
-from vrmltool.source.options import ReadOptions
+from vrmltool.common.limits import Limits
+from vrmltool.files.options import ReadOptions
 
 WORLD = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 WORLD_OR_FOLDER = click.Path(exists=True, allow_dash=True, path_type=Path)

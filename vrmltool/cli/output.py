@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from vrmltool.diagnostics import Diagnostic, Sink, WorldError, printable
-from vrmltool.reports.text import as_text, losses_in
-from vrmltool.settings import SettingsFinder
-from vrmltool.source.outputs import write_stream
-from vrmltool.source.passed_over import passed_over, passed_over_lines
-from vrmltool.source.progress import Item
+from vrmltool.common.diagnostics import Diagnostic, Sink, WorldError, printable
+from vrmltool.common.progress import Item
+from vrmltool.files.outputs import write_stream
+from vrmltool.files.passed_over import passed_over, passed_over_lines
+from vrmltool.files.settings import SettingsFinder
+from vrmltool.tools.lint.reports.text import as_text, losses_in
 
 if TYPE_CHECKING:
-    from vrmltool.source.batch import Outcome
+    from vrmltool.files.batch import Outcome
 
 QUIET = "vrmltool.quiet"  # the key of --quiet in the context's `meta`
 

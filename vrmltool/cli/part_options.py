@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from vrmltool.part_options import AXES, Axis, PartOptions, millimetres
+from vrmltool.common.part_options import AXES, Axis, PartOptions, millimetres
 
 
 def _unit(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:

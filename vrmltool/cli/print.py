@@ -7,11 +7,11 @@ import click
 
 from vrmltool.cli.options import WORLD_OR_FOLDER, Paths, force_option, jobs_option, read_options
 from vrmltool.cli.output import Console, emit, say_passed_over, with_progress
-from vrmltool.diagnostics import plural, printable
-from vrmltool.source.batch import run_each
-from vrmltool.source.folders import STDIN, find_worlds
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.progress import no_progress
+from vrmltool.common.diagnostics import plural, printable
+from vrmltool.common.progress import no_progress
+from vrmltool.files.batch import run_each
+from vrmltool.files.folders import STDIN, find_worlds
+from vrmltool.files.options import ReadOptions
 
 
 @click.command("print", short_help="Print worlds in the canonical layout.")
@@ -34,7 +34,7 @@ def command(paths: tuple[Path, ...], force: bool, jobs: int | None, reading: Rea
       vrml print --write models/
       vrml print --tree world.wrl
     """
-    from vrmltool.syntax.printing.reformat import Action, reformat
+    from vrmltool.language.syntax.printing.reformat import Action, reformat
 
     chosen = [name for name, given in modes.items() if given]
     if len(chosen) > 1:

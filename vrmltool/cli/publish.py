@@ -9,8 +9,8 @@ import click
 from vrmltool.cli.options import PATH_ON_DISK, force_option, jobs_option, player_option, read_options
 from vrmltool.cli.output import Console, say, say_passed_over, with_progress
 from vrmltool.cli.run_options import share_option
-from vrmltool.diagnostics import plural
-from vrmltool.source.options import ReadOptions
+from vrmltool.common.diagnostics import plural
+from vrmltool.files.options import ReadOptions
 
 if TYPE_CHECKING:
     from vrmltool.web.publishing import Publication

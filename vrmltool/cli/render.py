@@ -13,16 +13,16 @@ from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, rea
 from vrmltool.cli.output import Console, reporting, say_passed_over, with_progress
 from vrmltool.cli.part_options import part_options
 from vrmltool.cli.run_options import run_options
-from vrmltool.diagnostics import plural
-from vrmltool.part_options import PartOptions
-from vrmltool.source.folders import names_a_folder, stem_of
-from vrmltool.source.options import ReadOptions
+from vrmltool.common.diagnostics import plural
+from vrmltool.common.part_options import PartOptions
+from vrmltool.files.folders import names_a_folder, stem_of
+from vrmltool.files.options import ReadOptions
 
 if TYPE_CHECKING:
-    from vrmltool.rendering.jobs import Job
-    from vrmltool.simulation import RunOptions
-    from vrmltool.source.batch import Outcome
-    from vrmltool.view.options import LookOptions
+    from vrmltool.files.batch import Outcome
+    from vrmltool.model.snapshot.options import LookOptions
+    from vrmltool.runtime.simulation import RunOptions
+    from vrmltool.tools.render.jobs import Job
 
 FORMATS = ("png", "jpg", "jpeg", "webp", "gif", "apng", "mp4")
 CELL_SIZE = (320, 240)
@@ -71,8 +71,8 @@ def command(
       vrml render worlds/ --size 320x240 -o thumbs/
       vrml render worlds/ --sheet -o catalogue.jpg
     """
-    from vrmltool.rendering.opengl import context
-    from vrmltool.rendering.options import RenderOptions
+    from vrmltool.tools.render.opengl import context
+    from vrmltool.tools.render.options import RenderOptions
 
     sized = click.get_current_context().get_parameter_source("size") is not ParameterSource.DEFAULT
     run = replace(run, look=look, size=CELL_SIZE if sheet and not sized else run.size)
@@ -83,7 +83,7 @@ def command(
     )
     # The driver loads while the rest is imported and the world is read. A folder's workers each load their own.
     with nullcontext() if path.is_dir() else context.starting():
-        from vrmltool.rendering.jobs import Job
+        from vrmltool.tools.render.jobs import Job
 
         job = Job(reading, run, options)
         if path.is_dir():
@@ -94,7 +94,7 @@ def command(
 
 
 def _render_folder(folder: Path, job: "Job", jobs: int | None) -> None:
-    from vrmltool.rendering.folders import render_folder
+    from vrmltool.tools.render.folders import render_folder
 
     console, drawn = Console(), []
 

@@ -124,8 +124,8 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def wrapper(spans: list[Any], clicks: list[Any], sends: list[Any], input_file: Path | None, **rest: Any) -> None:
-        from vrmltool.simulation.input.file import read_inputs
-        from vrmltool.simulation.options import Click, RunOptions, Send, frame_times
+        from vrmltool.runtime.simulation.input.file import read_inputs
+        from vrmltool.runtime.simulation.options import Click, RunOptions, Send, frame_times
 
         plain = {name: rest.pop(name) for name in _PLAIN_OPTIONS}
         limits = click.get_current_context().params["limit"]

@@ -9,10 +9,10 @@ import click
 from vrmltool.cli.options import WORLD, read_options
 from vrmltool.cli.output import reporting
 from vrmltool.cli.run_options import run_options
-from vrmltool.source.options import ReadOptions
+from vrmltool.files.options import ReadOptions
 
 if TYPE_CHECKING:
-    from vrmltool.simulation import RunOptions
+    from vrmltool.runtime.simulation import RunOptions
 
 
 @click.command("trace")
@@ -36,9 +36,9 @@ def command(
       vrml trace toggle.wrl --click Touch@0 --time 0:2 --fps 4 --watch Ball.translation
       vrml trace world.wrl --input walk.toml --time 20 --format json
     """
-    from vrmltool.loading import load_world
-    from vrmltool.scripting import simulate
-    from vrmltool.simulation.output.tracing import Trace, for_trace
+    from vrmltool.model.loading import load_world
+    from vrmltool.runtime.scripting import simulate
+    from vrmltool.runtime.simulation.output.tracing import Trace, for_trace
 
     open_ended = not watch and not click.get_current_context().params["spans"]
     run = for_trace(run, every_tick=every_tick, open_ended=open_ended)

@@ -8,12 +8,12 @@ import click
 
 from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, read_options
 from vrmltool.cli.output import Console, emit, reporting, say_passed_over, with_progress
-from vrmltool.diagnostics import plural, printable
-from vrmltool.source.folders import STDIN, NoWorld
-from vrmltool.source.options import ReadOptions
+from vrmltool.common.diagnostics import plural, printable
+from vrmltool.files.folders import STDIN, NoWorld
+from vrmltool.files.options import ReadOptions
 
 if TYPE_CHECKING:
-    from vrmltool.upgrading.archive import Archive
+    from vrmltool.tools.upgrade.archive import Archive
 
 
 @click.command("upgrade", short_help="Convert VRML 1.0 and the 1996 draft to VRML97.")
@@ -40,8 +40,8 @@ def command(path: Path, output: Path | None, force: bool, jobs: int | None, read
       vrml upgrade old.wrl -o new.wrl
       vrml upgrade archive/ -o converted/
     """
-    from vrmltool.upgrading.archive import Archive, upgrade_file
-    from vrmltool.upgrading.text import upgraded_text
+    from vrmltool.tools.upgrade.archive import Archive, upgrade_file
+    from vrmltool.tools.upgrade.text import upgraded_text
 
     if path != STDIN and path.is_dir():
         if output is None or output == STDIN:

@@ -7,10 +7,10 @@ import click
 
 from vrmltool.cli.options import WORLD_OR_FOLDER, Paths, force_option, jobs_option, read_options
 from vrmltool.cli.output import Console, emit, is_quiet, with_progress
-from vrmltool.reports.text import as_change
-from vrmltool.settings import PROFILES, Settings, SettingsFinder, split_codes
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.passed_over import passed_over_lines
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.passed_over import passed_over_lines
+from vrmltool.files.settings import PROFILES, Settings, SettingsFinder, split_codes
+from vrmltool.tools.lint.reports.text import as_change
 
 FORMATS = ("text", "json", "github", "sarif", "gitlab")
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -67,9 +67,9 @@ def command(
 
     The exit status is 1 if there is an error, or under --strict a warning.
     """
-    from vrmltool.lint.one_file import Fixing
-    from vrmltool.lint.run import ValidateOptions, validate_paths
-    from vrmltool.reports.validation import closing_notes, diff_summary, report, summary
+    from vrmltool.tools.lint.one_file import Fixing
+    from vrmltool.tools.lint.reports.validation import closing_notes, diff_summary, report, summary
+    from vrmltool.tools.lint.run import ValidateOptions, validate_paths
 
     if diff and not fix:
         raise click.UsageError("--diff shows what --fix would do, so it needs --fix")

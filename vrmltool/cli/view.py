@@ -7,7 +7,7 @@ import click
 
 from vrmltool.cli.options import PATH_ON_DISK, player_option, port_option, read_options
 from vrmltool.cli.output import announce_server, say
-from vrmltool.source.options import ReadOptions
+from vrmltool.files.options import ReadOptions
 
 
 @click.command("view", short_help="Visit a world in your web browser, and see it change as you edit it.")

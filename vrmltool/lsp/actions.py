@@ -8,9 +8,16 @@ from pathlib import Path
 from lsprotocol import types
 from lsprotocol.types import CodeActionKind
 
-from vrmltool.diagnostics import CallError, Diagnostic, Edit, quoted
-from vrmltool.diagnostics.catalogue.scene import BAD_ROUTE, ILLEGAL_NAME, UNDEFINED_NAME, UNKNOWN_FIELD, UNKNOWN_NODE
-from vrmltool.lint.one_file import CheckRequest, Fixing, check_file
+from vrmltool.common.diagnostics import CallError, Diagnostic, Edit, quoted
+from vrmltool.common.diagnostics.catalogue.scene import (
+    BAD_ROUTE,
+    ILLEGAL_NAME,
+    UNDEFINED_NAME,
+    UNKNOWN_FIELD,
+    UNKNOWN_NODE,
+)
+from vrmltool.common.source import LINE_END, edited
+from vrmltool.files.settings import SettingsFinder
 from vrmltool.lsp.analysis import analysed
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.checking import as_lsp, settings_for
@@ -19,8 +26,7 @@ from vrmltool.lsp.descriptions import shortened
 from vrmltool.lsp.editing import replacement, workspace_edit
 from vrmltool.lsp.navigation import links_to, references_to
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.settings import SettingsFinder
-from vrmltool.source.text import LINE_END, edited
+from vrmltool.tools.lint.one_file import CheckRequest, Fixing, check_file
 
 KINDS = [CodeActionKind.QuickFix, CodeActionKind.SourceFixAll]
 MOST_DIAGNOSTICS = 20  # that get actions in one request

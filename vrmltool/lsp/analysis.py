@@ -3,16 +3,16 @@
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from vrmltool.diagnostics import Sink, WorldError
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.common.limits import Limits, deep_recursion
+from vrmltool.common.source import Source
+from vrmltool.language.dialects.draft import respell
+from vrmltool.language.scene.symbols import Symbols
+from vrmltool.language.schema import Dialect
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.parser import parse
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.scene.symbols import Symbols
-from vrmltool.schema import Dialect
-from vrmltool.source.limits import Limits, deep_recursion
-from vrmltool.source.text import Source
-from vrmltool.syntax import tree
-from vrmltool.syntax.parser import parse
-from vrmltool.upgrading.draft import respell
 
 
 class Analysis:

@@ -15,9 +15,9 @@ from lsprotocol import types
 from numpy.typing import NDArray
 from pygls.uris import to_fs_path
 
-from vrmltool.diagnostics import Location
-from vrmltool.source.reading import BOM
-from vrmltool.source.text import Source
+from vrmltool.common.diagnostics import Location
+from vrmltool.common.source import Source
+from vrmltool.files.reading import BOM
 
 # From each of these code points on, a character takes one more code unit.
 WIDER_FROM = {"utf-8": (0x80, 0x800, 0x10000), "utf-16": (0x10000,), "utf-32": ()}

@@ -14,16 +14,16 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from vrmltool.diagnostics import CallError, Diagnostic, Location, Severity
-from vrmltool.lint.baseline import Baseline
-from vrmltool.lint.catalogue import with_known_codes
-from vrmltool.lint.habits import capped
-from vrmltool.lint.one_file import CheckRequest, CheckResult, check_file
-from vrmltool.lint.worklist import Worklist
+from vrmltool.common.diagnostics import CallError, Diagnostic, Location, Severity
+from vrmltool.files.settings import Settings, SettingsFinder
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.worker import Worker, WorkerError
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.settings import Settings, SettingsFinder
+from vrmltool.tools.lint.baseline import Baseline
+from vrmltool.tools.lint.catalogue import with_known_codes
+from vrmltool.tools.lint.habits import capped
+from vrmltool.tools.lint.one_file import CheckRequest, CheckResult, check_file
+from vrmltool.tools.lint.worklist import Worklist
 
 SEVERITIES = {Severity.ERROR: types.DiagnosticSeverity.Error, Severity.WARNING: types.DiagnosticSeverity.Warning}
 # A check waits for a pause in the typing, in proportion to what it will cost.

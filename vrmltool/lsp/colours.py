@@ -6,14 +6,14 @@ from itertools import islice
 
 from lsprotocol import types
 
+from vrmltool.language.scene.literals import spell_numbers
+from vrmltool.language.scene.symbols import Symbols
+from vrmltool.language.schema.fields import UNIT, MFColor, SFColor
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.numbers import spellings
 from vrmltool.lsp.analysis import analysed
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.scene.literals import spell_numbers
-from vrmltool.scene.symbols import Symbols
-from vrmltool.schema.fields import UNIT, MFColor, SFColor
-from vrmltool.syntax import tree
-from vrmltool.syntax.numbers import spellings
 
 MOST_SWATCHES = 1000
 MOST_IN_A_LIST = 64  # A colour for each vertex of a mesh is data, which nobody picks by hand.

@@ -8,16 +8,16 @@ from typing import NamedTuple
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
-from vrmltool.lint.catalogue import all_codes
+from vrmltool.language.scene.builder import ANY_NODES, URLS
+from vrmltool.language.scene.placing import ROOTS
+from vrmltool.language.scene.symbols import declared_field
+from vrmltool.language.schema import Access, Dialect, Element, FieldSpec, FieldType, NodeType, Trait
+from vrmltool.language.schema.fields import VRML97_TYPES
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.cursor import Cursor
 from vrmltool.lsp.descriptions import choices_of, declaration_of, default_of, facts_about
 from vrmltool.lsp.surroundings import ACCESSES, Surroundings
-from vrmltool.scene.builder import ANY_NODES, URLS
-from vrmltool.scene.placing import ROOTS
-from vrmltool.scene.symbols import declared_field
-from vrmltool.schema import Access, Dialect, Element, FieldSpec, FieldType, NodeType, Trait
-from vrmltool.schema.fields import VRML97_TYPES
+from vrmltool.tools.lint.catalogue import all_codes
 
 MOST_OFFERS = 200  # A longer list is cut and marked incomplete, so the editor asks again as the word grows.
 MOST_SCRIPTS = 500  # whose declarations are read to see whether a ROUTE may end there

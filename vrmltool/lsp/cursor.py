@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrmltool.syntax.patterns import COMMENT, NAME_CHAR, STRING
+from vrmltool.language.syntax.patterns import COMMENT, NAME_CHAR, STRING
 
 LOOKAHEAD = 4000  # characters after the cursor that are read too, for the rest of its node
 LOOKBACK = 600  # characters in which the words before a mark are looked for

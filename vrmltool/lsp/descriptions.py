@@ -2,12 +2,12 @@
 
 import re
 
-from vrmltool.diagnostics import printable
-from vrmltool.lint.rules.values import KNOWN_NAMES
-from vrmltool.scene.literals import literal
-from vrmltool.schema import CHILD, Element, FieldSpec, NodeType
-from vrmltool.syntax import tree
-from vrmltool.syntax.printing.printer import atom
+from vrmltool.common.diagnostics import printable
+from vrmltool.language.scene.literals import literal
+from vrmltool.language.schema import CHILD, Element, FieldSpec, NodeType
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.printing.printer import atom
+from vrmltool.tools.lint.rules.values import KNOWN_NAMES
 
 LONGEST_VALUE = 80
 MOST_FIELDS = 60

@@ -6,18 +6,18 @@ from os.path import commonprefix
 
 from lsprotocol import types
 
-from vrmltool.diagnostics import CallError, Edit, Sink, WorldError, printable, quoted
+from vrmltool.common.diagnostics import CallError, Edit, Sink, WorldError, printable, quoted
+from vrmltool.language.scene.names import why_illegal
+from vrmltool.language.scene.symbols import Namespace, Occurrence, Symbol, Symbols, built_in_type
+from vrmltool.language.schema import Dialect
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.patterns import KEYWORDS
+from vrmltool.language.syntax.printing.reformat import canonical_text, check_same_reading
 from vrmltool.lsp.analysis import analysed
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.navigation import references_to
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.scene.names import why_illegal
-from vrmltool.scene.symbols import Namespace, Occurrence, Symbol, Symbols, built_in_type
-from vrmltool.schema import Dialect
-from vrmltool.syntax import tree
-from vrmltool.syntax.parser import parse
-from vrmltool.syntax.patterns import KEYWORDS
-from vrmltool.syntax.printing.reformat import canonical_text, check_same_reading
 
 
 def prepare_rename(workspace: Workspace, buffer: Buffer, params: types.PrepareRenameParams) -> types.Range | None:

@@ -2,14 +2,14 @@
 
 from lsprotocol import types
 
+from vrmltool.language.scene.symbols import Namespace, Symbol, Symbols
+from vrmltool.language.schema import Dialect, FieldSpec, NodeType
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.positions import Span, enclosing, word_span
 from vrmltool.lsp.analysis import analysed
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.descriptions import as_markdown, declaration_of, default_of, facts_about, interface_of, shortened
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.scene.symbols import Namespace, Symbol, Symbols
-from vrmltool.schema import Dialect, FieldSpec, NodeType
-from vrmltool.syntax import tree
-from vrmltool.syntax.positions import Span, enclosing, word_span
 
 Description = tuple[Span, str, list[str]]  # the word, its declaration in VRML, and sentences about it
 

@@ -6,18 +6,18 @@ from urllib.parse import unquote
 
 from lsprotocol import types
 
-from vrmltool.links.finding import Link, links_of
-from vrmltool.lint.renaming import Export, Fragment, export_of, fragments_in
-from vrmltool.loading.libraries import Library
+from vrmltool.files.folders import is_world_name, worlds_under
+from vrmltool.files.urls import default_root, holds_home
+from vrmltool.language.links.finding import Link, links_of
+from vrmltool.language.scene.symbols import Namespace, Symbol
+from vrmltool.language.schema import Resource
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.positions import Span
 from vrmltool.lsp.analysis import analysed
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.scene.symbols import Namespace, Symbol
-from vrmltool.schema import Resource
-from vrmltool.source.folders import is_world_name, worlds_under
-from vrmltool.source.urls import default_root, holds_home
-from vrmltool.syntax import tree
-from vrmltool.syntax.positions import Span
+from vrmltool.model.loading.libraries import Library
+from vrmltool.tools.lint.renaming import Export, Fragment, export_of, fragments_in
 
 Reference = tuple[Buffer, Span]
 

@@ -7,14 +7,14 @@ from itertools import groupby
 from lsprotocol import types
 from lsprotocol.types import SymbolKind
 
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.positions import Span, def_name_span, word_span
+from vrmltool.language.syntax.printing.comments import trails_code
+from vrmltool.language.syntax.printing.printer import atom
 from vrmltool.lsp.analysis import analysed
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.descriptions import shortened
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.syntax import tree
-from vrmltool.syntax.positions import Span, def_name_span, word_span
-from vrmltool.syntax.printing.comments import trails_code
-from vrmltool.syntax.printing.printer import atom
 
 # Editors ask for both after every edit, and stall on more. The outermost ones are kept.
 MOST_SYMBOLS = 2000

@@ -19,7 +19,9 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
-from vrmltool.diagnostics import CallError
+from vrmltool.common.diagnostics import CallError
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.parallel import exit_at_once, stop_workers
 from vrmltool.lsp import actions, colours, editing, navigation, outline
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.checking import Checker
@@ -27,8 +29,6 @@ from vrmltool.lsp.completion import complete
 from vrmltool.lsp.hover import hover
 from vrmltool.lsp.worker import Worker, WorkerError
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.parallel import exit_at_once, stop_workers
 
 # The worker answers each of these as `job(workspace, buffer, params)`.
 JOBS: dict[str, Callable[[Workspace, Buffer, Any], Any]] = {

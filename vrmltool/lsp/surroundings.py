@@ -7,14 +7,14 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from vrmltool.diagnostics import Sink, WorldError
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.common.source import Source
+from vrmltool.language.dialects import draft
+from vrmltool.language.scene.symbols import built_in_type, declared_field
+from vrmltool.language.schema import Access, Dialect, FieldSpec, NodeType, Trait
+from vrmltool.language.syntax.header import read_header
+from vrmltool.language.syntax.patterns import NAME_CHAR
 from vrmltool.lsp.cursor import Cursor, Token
-from vrmltool.scene.symbols import built_in_type, declared_field
-from vrmltool.schema import Access, Dialect, FieldSpec, NodeType, Trait
-from vrmltool.source.text import Source
-from vrmltool.syntax.header import read_header
-from vrmltool.syntax.patterns import NAME_CHAR
-from vrmltool.upgrading import draft
 
 ACCESSES = frozenset(Access)
 NAMING = ("DEF", "IS", "USE")  # The word after one of these is a name, even if a field is spelt the same.

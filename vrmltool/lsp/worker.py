@@ -12,11 +12,11 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from vrmltool.diagnostics import CallError
-from vrmltool.lint.run import validate
+from vrmltool.common.diagnostics import CallError
+from vrmltool.common.limits import deep_recursion
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.workspace import Workspace
-from vrmltool.source.limits import deep_recursion
+from vrmltool.tools.lint.run import validate
 
 Result = TypeVar("Result")
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from vrmltool.diagnostics import WorldError
+from vrmltool.common.budget import Budget
+from vrmltool.common.diagnostics import WorldError
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.urls import holds_home
+from vrmltool.files.world_files import Files
 from vrmltool.lsp.buffers import Buffer
-from vrmltool.source.budget import Budget
-from vrmltool.source.files import Files
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.urls import holds_home
 
 
 @dataclass(frozen=True)

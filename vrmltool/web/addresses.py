@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from vrmltool.sites.inventory import Followed, Inventory
-from vrmltool.source.folders import relative_path
-from vrmltool.source.urls import SCHEME, is_relative
+from vrmltool.files.folders import relative_path
+from vrmltool.files.urls import SCHEME, is_relative
+from vrmltool.tools.inventory.inventory import Followed, Inventory
 
 MIRRORS = "hosts"  # The player sees the folders of `--url-map` below this one.
 

@@ -8,27 +8,27 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from vrmltool.diagnostics import SetupError, Sink, WorldError
-from vrmltool.diagnostics.catalogue.reading import UNUSABLE_FILE
-from vrmltool.links.finding import links_of, write_back
-from vrmltool.links.moving import follow_into_files
-from vrmltool.loading import load_world
-from vrmltool.maths import rotation_of_matrix
-from vrmltool.rendering.pictures import Renderer
-from vrmltool.rendering.plan.backdrop import plain_colour
-from vrmltool.scripting import simulate
-from vrmltool.simulation import RunOptions
-from vrmltool.source.limits import deep_recursion
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.reading import read_input
-from vrmltool.source.text import Source
-from vrmltool.source.urls import resolver_for
-from vrmltool.source.writing import packed
-from vrmltool.syntax import tree
-from vrmltool.syntax.ecmascript import INLINE_SCHEME
-from vrmltool.syntax.printing.printer import format_document
-from vrmltool.upgrading.text import upgraded_tree
-from vrmltool.view import View
+from vrmltool.common.diagnostics import SetupError, Sink, WorldError
+from vrmltool.common.diagnostics.catalogue.reading import UNUSABLE_FILE
+from vrmltool.common.limits import deep_recursion
+from vrmltool.common.maths import rotation_of_matrix
+from vrmltool.common.source import Source
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.files.urls import resolver_for
+from vrmltool.files.writing import packed
+from vrmltool.language.links.finding import links_of, write_back
+from vrmltool.language.links.moving import follow_into_files
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.ecmascript import INLINE_SCHEME
+from vrmltool.language.syntax.printing.printer import format_document
+from vrmltool.model.loading import load_world
+from vrmltool.model.snapshot import View
+from vrmltool.runtime.scripting import simulate
+from vrmltool.runtime.simulation import RunOptions
+from vrmltool.tools.render.pictures import Renderer
+from vrmltool.tools.render.plan.backdrop import plain_colour
+from vrmltool.tools.upgrade.text import upgraded_tree
 from vrmltool.web import media
 
 STILL_SIZE = (640, 480)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from vrmltool.source.limits import Limits
-from vrmltool.view.images import UnusableImage, open_image, pixels_of
-from vrmltool.view.movies import VIDEO_FORMATS, ffmpeg_reading
+from vrmltool.common.limits import Limits
+from vrmltool.model.snapshot.images import UnusableImage, open_image, pixels_of
+from vrmltool.model.snapshot.movies import VIDEO_FORMATS, ffmpeg_reading
 
 SECONDS_TO_CONVERT = 600
 LONGEST_PLAY = 3600  # seconds; a few bytes can claim to be a sound of any length

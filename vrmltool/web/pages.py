@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 import jinja2
 
-from vrmltool.room import EVENT_KINDS
-from vrmltool.sites.contents import Contents
+from vrmltool.runtime.room import EVENT_KINDS
+from vrmltool.tools.inventory.contents import Contents
 from vrmltool.web.player import PROGRAMS
 
 INDEX = "index.html"
@@ -60,8 +60,8 @@ def static_files() -> dict[str, bytes]:
     """The files that every site has in its folder `OURS`, by their names there."""
     found = {file.name: file.read_bytes() for file in (files(__package__) / "page").iterdir()}
     for name in ("figure.wrl", "other.wrl"):
-        found[name] = (files("vrmltool.simulation.sharing") / name).read_bytes()
-    noise = (files("vrmltool.scripting.ecmascript") / "js" / "noise.js").read_text(encoding="utf-8")
+        found[name] = (files("vrmltool.runtime.simulation.sharing") / name).read_bytes()
+    noise = (files("vrmltool.runtime.scripting.ecmascript") / "js" / "noise.js").read_text(encoding="utf-8")
     parts = "\n".join([noise, *map(_frame_part, FRAME_PARTS)])
     # In a block, two functions of one name are an error. In a function's body, the later would silently win.
     return {**found, "frame.js": f'(port, setup) => {{ "use strict"; {{\n{parts}\n}} }}\n'.encode()}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from vrmltool.diagnostics import SetupError, printable
+from vrmltool.common.diagnostics import SetupError, printable
 
 PACKAGE = "x_ite@15.0.1"
 SHA512 = "GZpiUoiFMnHg8y5E96k5Y7p7tGG1AzgqfVVI9eV4f1Zdl2Z7GiuZH6lt0Zqspd4l2R960HfqH+xxgv5hMPfXcg=="

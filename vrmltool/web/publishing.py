@@ -10,19 +10,19 @@ from contextlib import suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 
-from vrmltool.diagnostics import CallError, Sink, WorldError, printable, quoted
-from vrmltool.loading import load_world
-from vrmltool.rendering.opengl import context
-from vrmltool.simulation.names import Names
-from vrmltool.simulation.sharing.fields import shareable
-from vrmltool.sites.inventory import Inventory
-from vrmltool.source.batch import Outcome, run_each
-from vrmltool.source.outputs import Output, Writer, identity, refuse
-from vrmltool.source.progress import Progress
-from vrmltool.source.reading import read_input
-from vrmltool.source.record import PART_OF, RECORD_NAME, ChecksumRecord, checksum
-from vrmltool.source.urls import Resolver
-from vrmltool.source.writing import is_scratch_name, reporting_write_errors, scratch_folder
+from vrmltool.common.diagnostics import CallError, Sink, WorldError, printable, quoted
+from vrmltool.common.progress import Progress
+from vrmltool.files.batch import Outcome, run_each
+from vrmltool.files.outputs import Output, Writer, identity, refuse
+from vrmltool.files.reading import read_input
+from vrmltool.files.record import PART_OF, RECORD_NAME, ChecksumRecord, checksum
+from vrmltool.files.urls import Resolver
+from vrmltool.files.writing import is_scratch_name, reporting_write_errors, scratch_folder
+from vrmltool.model.loading import load_world
+from vrmltool.runtime.simulation.names import Names
+from vrmltool.runtime.simulation.sharing.fields import shareable
+from vrmltool.tools.inventory.inventory import Inventory
+from vrmltool.tools.render.opengl import context
 from vrmltool.web.jobs import Content, Job
 from vrmltool.web.site import Site
 from vrmltool.web.software import software_digest

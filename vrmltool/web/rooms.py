@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
-from vrmltool.room import VERSION, Message, Refused, Room
+from vrmltool.runtime.room import VERSION, Message, Refused, Room
 
 MOST_CONNECTIONS = 1_000
 MOST_EMPTY_ROOMS = 100  # These keep their shared values for whoever comes next.

@@ -6,15 +6,15 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.links.pages import PAGE_SUFFIXES
-from vrmltool.loading import load_world
-from vrmltool.loading.links import targets
-from vrmltool.schema import Resource
-from vrmltool.sites.inventory import ContentsCache, Inventory
-from vrmltool.source.folders import files_under
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.progress import Progress, no_progress
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.common.progress import Progress, no_progress
+from vrmltool.files.folders import files_under
+from vrmltool.files.options import ReadOptions
+from vrmltool.language.links.pages import PAGE_SUFFIXES
+from vrmltool.language.schema import Resource
+from vrmltool.model.loading import load_world
+from vrmltool.model.loading.url_targets import targets
+from vrmltool.tools.inventory.inventory import ContentsCache, Inventory
 
 WILDCARDS = "*?["
 

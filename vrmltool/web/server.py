@@ -13,8 +13,8 @@ from aiohttp import web
 from aiohttp.abc import AbstractStreamWriter
 from aiohttp.typedefs import Handler, Middleware
 
-from vrmltool.diagnostics import CallError
-from vrmltool.source.folders import is_world_name
+from vrmltool.common.diagnostics import CallError
+from vrmltool.files.folders import is_world_name
 from vrmltool.web.pages import INDEX
 
 # Python's own table is used, because some Windows machines call JavaScript plain text.

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from aiohttp import web
 
-from vrmltool.diagnostics import CallError, printable
-from vrmltool.source.folders import is_visible_in
+from vrmltool.common.diagnostics import CallError, printable
+from vrmltool.files.folders import is_visible_in
 from vrmltool.web.pages import INDEX, OURS, ROOMS, ROOMS_VERSION
 from vrmltool.web.rooms import Rooms
 from vrmltool.web.server import name_in, response

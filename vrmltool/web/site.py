@@ -8,17 +8,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import unquote
 
-from vrmltool.diagnostics import Sink
-from vrmltool.links.scripts import SCRIPT_SUFFIXES
-from vrmltool.part_options import PartOptions
-from vrmltool.schema import Resource
-from vrmltool.settings import SettingsFinder
-from vrmltool.sites.inventory import Followed, Role
-from vrmltool.sites.renaming import Renaming
-from vrmltool.source.folders import is_world_name, relative_path
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.urls import is_relative, url_of
-from vrmltool.upgrading.extensions.translation import is_supplied
+from vrmltool.common.diagnostics import Sink
+from vrmltool.common.part_options import PartOptions
+from vrmltool.files.folders import is_world_name, relative_path
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.settings import SettingsFinder
+from vrmltool.files.urls import is_relative, url_of
+from vrmltool.language.dialects.extensions.translation import is_supplied
+from vrmltool.language.links.scripts import SCRIPT_SUFFIXES
+from vrmltool.language.schema import Resource
+from vrmltool.tools.inventory.inventory import Followed, Role
+from vrmltool.tools.inventory.renaming import Renaming
 from vrmltool.web import jobs, media, pages
 from vrmltool.web.addresses import Addresses, joined
 from vrmltool.web.jobs import Content, Job

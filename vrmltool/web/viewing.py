@@ -15,12 +15,12 @@ from typing import Any, NamedTuple, TypeVar
 import watchfiles
 from aiohttp import web
 
-from vrmltool.diagnostics import CallError, Diagnostic, Sink, WorldError
-from vrmltool.lint.run import ValidateOptions, validate_paths
-from vrmltool.settings import SettingsFinder
-from vrmltool.sites.inventory import ContentsCache
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.parallel import start_worker
+from vrmltool.common.diagnostics import CallError, Diagnostic, Sink, WorldError
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.parallel import start_worker
+from vrmltool.files.settings import SettingsFinder
+from vrmltool.tools.inventory.inventory import ContentsCache
+from vrmltool.tools.lint.run import ValidateOptions, validate_paths
 from vrmltool.web.jobs import Content, Job
 from vrmltool.web.pages import OURS, url_of
 from vrmltool.web.selection import Selection

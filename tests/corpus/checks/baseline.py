@@ -4,8 +4,8 @@ import json
 
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.support import vrml
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.reading import read_input, stored_form
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input, stored_form
 
 # One more fault of a code, in each dialect, for the worlds whose baseline lists that code.
 PLANTED = {

@@ -1,6 +1,6 @@
 """`vrml diff` reports any one edit of a field, a parent, a ROUTE, an IS or a linked file of generated worlds.
 
-This is the long run of tests/comparing/test_any_edit.py. It makes its own worlds, and uses none of the corpus.
+This is the long run of tests/tools/diff/test_any_edit.py. It makes its own worlds, and uses none of the corpus.
 """
 
 import tempfile
@@ -8,9 +8,9 @@ import warnings
 from pathlib import Path
 
 import vrmltool
-from tests.comparing.generated import KINDS_OF_EDIT, changes_from_print, missed_edits
 from tests.corpus.check import SKIPPED, Check, Result
-from vrmltool.source.parallel import each_in_parallel
+from tests.tools.diff.generated import KINDS_OF_EDIT, changes_from_print, missed_edits
+from vrmltool.files.parallel import each_in_parallel
 
 SEEDS = range(10, 18)
 MOST_OF_A_KIND = 150

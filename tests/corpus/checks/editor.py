@@ -6,17 +6,17 @@ from collections import Counter
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.fuzz.editing import URI, exercise
 from tests.support import as_written
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.lint.renaming import renaming_edits
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.common.limits import Limits, deep_recursion
+from vrmltool.common.source import Source, edited
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.language.scene.symbols import Namespace
+from vrmltool.language.syntax import tree
 from vrmltool.lsp.analysis import Analysis
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.completion import complete
-from vrmltool.scene.symbols import Namespace
-from vrmltool.source.limits import Limits, deep_recursion
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.reading import read_input
-from vrmltool.source.text import Source, edited
-from vrmltool.syntax import tree
+from vrmltool.tools.lint.renaming import renaming_edits
 
 LARGEST = 300_000  # characters
 WORDS_TRIED = 20

@@ -1,12 +1,12 @@
 """A baked .glb, played by the tests' own reader, shows what the simulation does; an STL holds every triangle."""
 
 from tests.corpus.check import Check, Result
-from tests.exporting.measures import difference
-from tests.exporting.reader import Glb
+from tests.formats.gltf_reader import Glb
 from tests.support import load, vrml
-from vrmltool.scripting import simulate
-from vrmltool.simulation import RunOptions
-from vrmltool.source.options import ReadOptions
+from tests.tools.export.measures import difference
+from vrmltool.files.options import ReadOptions
+from vrmltool.runtime.scripting import simulate
+from vrmltool.runtime.simulation import RunOptions
 
 TIMES = (0.0, 0.5, 1.0)
 

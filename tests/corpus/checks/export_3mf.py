@@ -7,8 +7,8 @@ import trimesh
 from pytest import approx
 
 from tests.corpus.check import Check, Result
-from tests.exporting.measures import difference
 from tests.support import vrml
+from tests.tools.export.measures import difference
 
 
 def is_closed(mesh):

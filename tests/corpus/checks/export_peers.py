@@ -9,9 +9,9 @@ import numpy as np
 import trimesh
 
 from tests.corpus.check import Check, Result
-from tests.exporting.measures import difference, info_of
-from tests.exporting.reader import Glb
+from tests.formats.gltf_reader import Glb
 from tests.support import vrml
+from tests.tools.export.measures import difference, info_of
 
 VALIDATOR = Path(__file__).parents[3] / "build/gltf/node_modules/gltf-validator"
 INSTALL = "npm install --prefix build/gltf gltf-validator"

@@ -10,7 +10,7 @@ from tests.corpus.checks.site_in_x_ite import PAGE
 from tests.corpus.checks.upgrade import errors_in
 from tests.corpus.upgrading import dialect_of, lacking
 from tests.support import vrml
-from vrmltool.schema import VRML97
+from vrmltool.language.schema import VRML97
 from vrmltool.web.player import find_player
 
 ONE_IN = 8

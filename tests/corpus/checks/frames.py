@@ -2,11 +2,11 @@
 
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.support import load
-from vrmltool.diagnostics import WorldError
-from vrmltool.loading import ReadOptions
-from vrmltool.rendering.pictures import picture_of
-from vrmltool.scripting import simulate
-from vrmltool.simulation import RunOptions
+from vrmltool.common.diagnostics import WorldError
+from vrmltool.model.loading import ReadOptions
+from vrmltool.runtime.scripting import simulate
+from vrmltool.runtime.simulation import RunOptions
+from vrmltool.tools.render.pictures import picture_of
 
 TIMES = (0, 0.3, 0.34, 1.2, 1.25)
 

@@ -9,11 +9,11 @@ import subprocess
 import numpy as np
 
 from tests.corpus.check import SKIPPED, Check, Result
-from tests.exporting.measures import difference
 from tests.support import load, write_world
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.geometry import MeshCache
-from vrmltool.source.options import ReadOptions
+from tests.tools.export.measures import difference
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.files.options import ReadOptions
+from vrmltool.model.geometry import MeshCache
 
 PYTHON = "/usr/bin/python3"  # Debian's, which has python3-pivy
 KINDS = ("IndexedFaceSet", "ElevationGrid", "Extrusion")

@@ -16,8 +16,8 @@ import trimesh
 
 import vrmltool
 from tests.corpus.check import SKIPPED, Check, Result
-from tests.importing.measures import SIZE_TOLERANCE, measures
 from tests.support import vrml
+from tests.tools.import_mesh.measures import SIZE_TOLERANCE, measures
 
 SUFFIXES = (".obj", ".ply", ".stl", ".gltf", ".glb")
 COLOUR_TOLERANCE = 3 / 255  # trimesh keeps glTF's linear colours in eight bits.

@@ -4,8 +4,8 @@ Both steps take the file as a KiCad part. What is made of faces alone has to pas
 """
 
 from tests.corpus.check import SKIPPED, Check, Result
-from tests.importing.measures import differences, measures
 from tests.support import vrml
+from tests.tools.import_mesh.measures import differences, measures
 
 PART = ("--unit", "2.54mm", "--up", "z")
 FORMATS = ("stl", "ply", "obj", "glb")

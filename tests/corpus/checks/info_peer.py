@@ -8,10 +8,10 @@ import math
 
 from tests.corpus.check import SKIPPED, Check, Result, peer_answered
 from tests.corpus.checks.upgrade_peers import COIN_SCENE, SYSTEM_PYTHON, needs, run_peer
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.loading import ReadOptions, load_world
-from vrmltool.simulation import Simulation
-from vrmltool.simulation.output.summary import summarise
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.model.loading import ReadOptions, load_world
+from vrmltool.runtime.simulation import Simulation
+from vrmltool.runtime.simulation.output.summary import summarise
 
 NOT_COMPARABLE = {"Text", "Inline", "Billboard", "LOD", "Script"}  # left out there, or dependent on a viewer or code
 MOST_TRIANGLES = 20_000  # Coin3D calls into Python for each

@@ -6,10 +6,10 @@ from collections import Counter
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.corpus.faults import FAULTS, Ground
 from tests.support import as_written
-from vrmltool.lint.run import validate
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.reading import read_input
-from vrmltool.source.text import LINE_END
+from vrmltool.common.source import LINE_END
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.tools.lint.run import validate
 
 LARGEST_WORLD = 100_000
 KINDS_IN_A_WORLD = 12

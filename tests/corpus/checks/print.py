@@ -4,11 +4,11 @@ import json
 
 from tests.corpus.check import Check, Result
 from tests.support import vrml
-from vrmltool.diagnostics import Sink
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.reading import read_input
-from vrmltool.syntax.parser import parse
-from vrmltool.syntax.printing.reformat import fingerprint
+from vrmltool.common.diagnostics import Sink
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.printing.reformat import fingerprint
 
 
 def tree_of(path):

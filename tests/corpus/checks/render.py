@@ -6,8 +6,8 @@ from PIL import Image
 
 from tests.corpus.check import Check, Result
 from tests.support import load, vrml
-from vrmltool.loading import ReadOptions
-from vrmltool.scripting import simulate
+from vrmltool.model.loading import ReadOptions
+from vrmltool.runtime.scripting import simulate
 
 SIZE = "160x120"
 EMPTY = re.compile(r"warning\[empty-picture\]: (.*)")

@@ -13,16 +13,16 @@ import numpy as np
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.corpus.checks.simulation import DRAGS
 from tests.support import load, vrml
-from vrmltool.diagnostics import WorldError
-from vrmltool.loading import ReadOptions
-from vrmltool.rendering.pictures import picture_of
-from vrmltool.scene import Prototype
-from vrmltool.schema import Element
-from vrmltool.schema.fields import MFRotation, SFRotation
-from vrmltool.scripting import simulate
-from vrmltool.simulation import Click, Drag, RunOptions
-from vrmltool.simulation.output.tracing import plain
-from vrmltool.upgrading.conformance.values import CLAMPED
+from vrmltool.common.diagnostics import WorldError
+from vrmltool.language.scene import Prototype
+from vrmltool.language.schema import Element
+from vrmltool.language.schema.fields import MFRotation, SFRotation
+from vrmltool.model.loading import ReadOptions
+from vrmltool.runtime.scripting import simulate
+from vrmltool.runtime.simulation import Click, Drag, RunOptions
+from vrmltool.runtime.simulation.output.tracing import plain
+from vrmltool.tools.render.pictures import picture_of
+from vrmltool.tools.upgrade.conformance.values import CLAMPED
 
 TIMES = (0.4, 2.3, 5.1)
 FIRST_CLICK, LAST_CLICK = 0.5, 3.5

@@ -4,10 +4,10 @@ The list is for reading: each line should be the world's own fault. The check fa
 """
 
 from tests.corpus.check import SKIPPED, Check, Result
-from vrmltool.diagnostics import CallError, Sink, WorldError
-from vrmltool.loading import ReadOptions, load_world
-from vrmltool.scripting import simulate
-from vrmltool.simulation import RunOptions
+from vrmltool.common.diagnostics import CallError, Sink, WorldError
+from vrmltool.model.loading import ReadOptions, load_world
+from vrmltool.runtime.scripting import simulate
+from vrmltool.runtime.simulation import RunOptions
 
 SECONDS, MOST_CLICKS, MOST_LISTED = 5, 40, 6
 OURS = "the Script is stopped: "  # its process died, or the two sides did not understand each other

@@ -3,11 +3,11 @@
 import json
 
 from tests.corpus.check import Check, Result
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.loading import ReadOptions, load_world
-from vrmltool.scripting import simulate
-from vrmltool.simulation import Click, Drag, RunOptions
-from vrmltool.simulation.output.tracing import plain
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.model.loading import ReadOptions, load_world
+from vrmltool.runtime.scripting import simulate
+from vrmltool.runtime.simulation import Click, Drag, RunOptions
+from vrmltool.runtime.simulation.output.tracing import plain
 
 SECONDS = 10
 DRAGS = {"PlaneSensor": {"move": (0.5, 0.25)}, "CylinderSensor": {"turn": 1.0}, "SphereSensor": {"turn": (1, 1, 0, 1)}}

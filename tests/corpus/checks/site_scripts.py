@@ -6,9 +6,9 @@ is each variable that a VRMLScript program reads without having assigned it.
 
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.corpus.sites import entry_worlds
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.loading import ReadOptions, load_world
-from vrmltool.scripting import simulate
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.model.loading import ReadOptions, load_world
+from vrmltool.runtime.scripting import simulate
 
 SECONDS, LEAST_SHARE = 5, 0.95
 CLEAN = "runs clean"

@@ -5,12 +5,12 @@ from functools import partial
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.corpus.sites import entry_worlds
 from tests.support import load
-from vrmltool.diagnostics import CallError
-from vrmltool.scripting import simulate
-from vrmltool.simulation import Click, Drag, RunOptions, Visitor
-from vrmltool.simulation.events.listening import RoomEvent
-from vrmltool.simulation.sharing.zone import ZONE_NAME
-from vrmltool.source.options import ReadOptions
+from vrmltool.common.diagnostics import CallError
+from vrmltool.files.options import ReadOptions
+from vrmltool.runtime.scripting import simulate
+from vrmltool.runtime.simulation import Click, Drag, RunOptions, Visitor
+from vrmltool.runtime.simulation.events.listening import RoomEvent
+from vrmltool.runtime.simulation.sharing.zone import ZONE_NAME
 
 LEAST_WORLDS = 3
 MOST_CLICKS = 60

@@ -12,9 +12,9 @@ from pathlib import Path
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.corpus.sites import site_of
 from tests.support import vrml
-from vrmltool.diagnostics import Sink, WorldError
-from vrmltool.loading import ReadOptions, load_world
-from vrmltool.simulation import Simulation
+from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.model.loading import ReadOptions, load_world
+from vrmltool.runtime.simulation import Simulation
 
 SECONDS, MOST_CLICKS = 1, 8
 

@@ -5,10 +5,10 @@ import json
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.corpus.upgrading import dialect_of, is_vrml1
 from tests.support import vrml
-from vrmltool.diagnostics import Sink
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.reading import read_input
-from vrmltool.syntax.parser import parse
+from vrmltool.common.diagnostics import Sink
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.language.syntax.parser import parse
 
 KEPT_MIRROR = "# upgrade: the negative scale over this"
 

@@ -4,10 +4,10 @@ import shutil
 
 from tests.corpus.check import SKIPPED, Check, Result
 from tests.support import load, vrml
-from vrmltool.diagnostics import WorldError
-from vrmltool.loading import ReadOptions
-from vrmltool.loading.links import targets
-from vrmltool.source.folders import files_under
+from vrmltool.common.diagnostics import WorldError
+from vrmltool.files.folders import files_under
+from vrmltool.model.loading import ReadOptions
+from vrmltool.model.loading.url_targets import targets
 
 
 def upgraded_folder(report):

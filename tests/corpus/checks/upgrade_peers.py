@@ -7,13 +7,13 @@ from pathlib import Path
 import vrmltool
 from tests.corpus.check import SKIPPED, Check, Result, peer_answered
 from tests.corpus.upgrading import is_vrml1, lacking, spell_for_castle, upgrade_in_place_of
-from vrmltool.diagnostics import Sink
-from vrmltool.scene.builder import build
-from vrmltool.source.limits import Limits
-from vrmltool.source.options import ReadOptions
-from vrmltool.source.reading import read_input
-from vrmltool.syntax import tree
-from vrmltool.syntax.parser import parse
+from vrmltool.common.diagnostics import Sink
+from vrmltool.common.limits import Limits
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.language.scene.builder import build
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.parser import parse
 
 SYSTEM_PYTHON = "/usr/bin/python3"  # the one that Debian's python3-pivy is for
 COIN_SCENE = Path(__file__).parent.parent / "coin_scene.py"

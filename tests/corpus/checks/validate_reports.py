@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from tests.corpus.check import SKIPPED, Check, Result
-from vrmltool.lint.run import validate
+from vrmltool.tools.lint.run import validate
 
 
 @cache

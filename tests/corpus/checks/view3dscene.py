@@ -17,11 +17,11 @@ from PIL import Image
 
 from tests.corpus.check import SKIPPED, Check, Result, peer_answered
 from tests.support import load
-from vrmltool.diagnostics import WorldError, printable
-from vrmltool.loading import ReadOptions
-from vrmltool.rendering.pictures import picture_of
-from vrmltool.scripting import simulate
-from vrmltool.simulation import RunOptions
+from vrmltool.common.diagnostics import WorldError, printable
+from vrmltool.model.loading import ReadOptions
+from vrmltool.runtime.scripting import simulate
+from vrmltool.runtime.simulation import RunOptions
+from vrmltool.tools.render.pictures import picture_of
 
 SIZE = (320, 240)
 TOLERANCE = 32

@@ -1,5 +1,5 @@
 // What blaxxun Contact added to annex C, for X_ITE. scripting/ecmascript/js/contact.js has the same for our own engine,
-// and tests/scripting/contact_cases.py holds both to the same results.
+// and tests/runtime/scripting/contact_cases.py holds both to the same results.
 
 /* global browser, castRay, fieldOf, Matrix4, myAvatar, override, pose, Rotation4, setPose, Vector3, viewer */
 /* exported attachContact */

@@ -1,0 +1,42 @@
+"""Faults in how a world's files are stored, found and bounded."""
+
+from vrmltool.common.diagnostics.codes import Code, Severity
+
+LIMIT = Code(
+    "limit",
+    Severity.ERROR,
+    "The world asks for more than a limit allows",
+    """A world is untrusted, so its size, its nesting and the work that it can cause are bounded.
+    The limits sit above what real worlds need. `--limit NAME=VALUE` raises one; docs/limits.md lists them.""",
+)
+UNREADABLE_FILE = Code(
+    "unreadable-file",
+    Severity.ERROR,
+    "A file cannot be read, or only in part",
+    """The system refused the file, or its gzip stream is damaged or cut short.
+    What can be unpacked is still read.""",
+)
+ENCODING = Code(
+    "encoding",
+    Severity.WARNING,
+    "The file is not plain UTF-8",
+    """VRML97 is UTF-8 and starts with `#VRML` (4.2.2); VRML 1.0 is ASCII. A byte order mark or another
+    encoding makes other readers refuse the file or garble its strings. The encoding is a guess:
+    `--encoding NAME` overrides it, and `vrml upgrade` writes UTF-8.""",
+)
+MISSING_FILE = Code(
+    "missing-file",
+    Severity.WARNING,
+    "No URL in a list leads to a file that may be read",
+    """URLs are tried in order, relative to the file that holds them (4.5). Nothing is fetched from a network:
+    `--url-map PREFIX=DIR` maps a site to a local copy. A world reads only under its root, which `--root` widens.""",
+    wrong='Shape { appearance Appearance { texture ImageTexture { url "absent.png" } } geometry Box { } }',
+    right="Shape { appearance Appearance { texture PixelTexture { image 1 1 1 128 } } geometry Box { } }",
+)
+UNUSABLE_FILE = Code(
+    "unusable-file",
+    Severity.WARNING,
+    "A file that the world names is there, but is not what it should be",
+    """An Inline names a VRML file (6.25), an EXTERNPROTO a file with that PROTO in it (4.9.3),
+    and a texture an image. What the node stands for is missing from the world.""",
+)

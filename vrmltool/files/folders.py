@@ -1,0 +1,114 @@
+"""Finding the worlds in folders."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import count
+from pathlib import Path
+
+from vrmltool.common.diagnostics import CallError, printable
+from vrmltool.files.outputs import identity
+
+STDIN = Path("-")
+WORLD_SUFFIXES = (".wrl", ".wrz", ".wrl.gz", ".vrml")
+
+
+class NoWorld(CallError):
+    """The folders of a call hold no file with a world's name."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        super().__init__(f"there is no world under {', '.join(printable(str(folder)) for folder in folders)}")
+        self.folders = folders
+
+
+def is_world_name(name: str) -> bool:
+    return name.lower().endswith(WORLD_SUFFIXES)
+
+
+def stem_of(world: Path) -> str:
+    """The name that a world's outputs start with."""
+    if world == STDIN:
+        return "stdin"
+    suffix = next((each for each in WORLD_SUFFIXES if world.name.lower().endswith(each)), world.suffix)
+    return world.name[: len(world.name) - len(suffix)] or world.name
+
+
+def converted_names(worlds: Sequence[Path], suffix: str, others: Iterable[Path] = ()) -> dict[Path, str]:
+    """The name of each world's output, in a folder that also gets the `others` under their own names.
+
+    `suffix` takes the place of a world's own. It goes after it where two files would clash, as a.wrl and a.wrz do.
+    """
+    short = {world: stem_of(world) + suffix for world in worlds}
+    uses = Counter(str(path).casefold() for path in (*(world.with_name(short[world]) for world in worlds), *others))
+    names = {world: name for world, name in short.items() if uses[str(world.with_name(name)).casefold()] == 1}
+    taken = {*others, *(world.with_name(name) for world, name in names.items())}
+    for world in (each for each in worlds if each not in names):
+        candidates = (f"{world.name}{f'.{number}' * (number > 1)}{suffix}" for number in count(1))
+        names[world] = next(name for name in candidates if world.with_name(name) not in taken)
+        taken.add(world.with_name(names[world]))
+    return {world: names[world] for world in worlds}
+
+
+def listed_under(folder: Path) -> list[Path]:
+    """The files, folders and links below a folder, sorted, without hidden ones."""
+    found = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in (*folders, *files) if not name.startswith(".")]
+    return sorted(found)
+
+
+def leads_out(path: Path, real_folder: Path) -> bool:
+    """Whether the path is a link to something hidden or outside the folder, which no folder run follows."""
+    return path.is_symlink() and not is_visible_in(real_folder, Path(os.path.realpath(path)))
+
+
+def _entries_under(folder: Path) -> list[Path]:
+    real_folder = folder.resolve()
+    return [path for path in listed_under(folder) if not leads_out(path, real_folder)]
+
+
+def is_visible_in(folder: Path, path: Path) -> bool:
+    """Whether the path, as it is spelt, lies in the folder with nothing hidden on the way."""
+    return path.is_relative_to(folder) and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+
+
+def files_under(folder: Path) -> list[Path]:
+    """The regular files below a folder, including links to others inside it. Links to folders are not followed."""
+    return [path for path in _entries_under(folder) if path.is_file()]
+
+
+def linked_folders_under(folder: Path) -> list[Path]:
+    """The links that give a folder inside it a second name."""
+    return [path for path in _entries_under(folder) if path.is_symlink() and path.is_dir()]
+
+
+def worlds_under(folder: Path) -> list[Path]:
+    return [path for path in _entries_under(folder) if is_world_name(path.name) and path.is_file()]
+
+
+def find_worlds(paths: Iterable[Path], *, distinct: bool = False) -> list[Path]:
+    """The files given and the worlds in the folders given, each once. Raises CallError if there is none.
+
+    With `distinct`, a file that has several names is listed under the first, so that only one process rewrites it.
+    """
+    paths = list(paths)
+    worlds = dict.fromkeys(world for path in paths for world in (worlds_under(path) if path.is_dir() else [path]))
+    if not worlds:
+        raise NoWorld(paths)
+    if distinct:
+        return list({identity(world) or world: world for world in reversed(worlds)}.values())[::-1]
+    return list(worlds)
+
+
+def relative_path(path: Path | str, start: Path | str = os.curdir) -> Path:
+    """The way from the folder `start` to a path. On Windows none leads to another drive, and the path is kept."""
+    try:
+        return Path(os.path.relpath(path, start))
+    except ValueError:
+        return Path(path)
+
+
+def names_a_folder(text: str) -> bool:
+    """Whether what the user wrote after -o is a folder: one that exists, or a name that ends in a separator."""
+    return text.endswith(("/", os.sep)) or Path(text).is_dir()

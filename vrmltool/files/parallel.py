@@ -1,0 +1,68 @@
+"""Running one job for each file in worker processes, one for each core."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from vrmltool.common.diagnostics import CallError
+from vrmltool.files.writing import abandon_writes
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+LARGEST_BATCH = 16
+BATCHES_PER_PROCESS = 8
+MOST_PROCESSES = 61 if sys.platform == "win32" else sys.maxsize  # ProcessPoolExecutor refuses more on Windows.
+
+
+def each_in_parallel(
+    work: Callable[[Job], Result], jobs: Sequence[Job], processes: int | None = None
+) -> Iterator[Result]:
+    """The result of `work` for each job, in order. `work`, the jobs and the results have to pickle."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    processes = min(processes or cores, len(jobs), MOST_PROCESSES)
+    if processes <= 1:
+        yield from map(work, jobs)
+        return
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    batch = max(1, min(LARGEST_BATCH, len(jobs) // (processes * BATCHES_PER_PROCESS)))
+    pool = ProcessPoolExecutor(processes, initializer=start_worker)
+    try:
+        yield from pool.map(work, jobs, chunksize=batch)
+    except BrokenProcessPool:
+        raise CallError("a worker process died, perhaps for lack of memory; try --jobs 1") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def stop_workers() -> None:
+    """End every worker of this process. Each removes the file that it was writing."""
+    if multiprocessing := sys.modules.get("multiprocessing"):
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+
+
+def start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C, and then stops its workers.
+    signal.signal(signal.SIGTERM, exit_at_once)
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+
+
+def exit_at_once(number: int, _frame: object = None) -> None:
+    """End this process as the signal would, but with no half-written file left."""
+    abandon_writes()
+    os._exit(128 + number)
+
+
+def _stop_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        if sys.platform == "win32":  # There, the signal would give no chance to remove a half-written file.
+            exit_at_once(signal.SIGTERM)
+        os.kill(os.getpid(), signal.SIGTERM)

@@ -1,0 +1,70 @@
+"""The files of a folder that may hold worlds, but that a folder run does not take for worlds."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from vrmltool.common.diagnostics import plural, printable
+from vrmltool.files.folders import is_world_name, leads_out, listed_under
+from vrmltool.files.reading import GZIP_MAGIC
+
+OTHER_ENCODINGS = (".x3d", ".x3dv", ".x3db", ".x3dz", ".x3dvz", ".x3d.gz", ".x3dv.gz", ".iv", ".iv.gz")
+ARCHIVES = (".zip", ".7z", ".rar", ".lzh", ".sit", ".warc", ".warc.gz")
+TAR_ARCHIVES = (".tar", ".tgz", ".tar.gz", ".tar.z", ".tar.bz2", ".tar.xz")
+# An editor or a packer adds one of these to a world's name, and may leave no header at the start of the file.
+ADDED_SUFFIXES = (".txt", ".rtf", ".doc", ".docx", ".z", ".bz2", ".xz")
+HEADER = re.compile(rb"\W*#\s*(?:VRML|X3D|Inventor) +(?:V\d|Draft)", re.IGNORECASE)
+START_SIZE = 1024  # This many bytes hold a header, also after gzip's own.
+MOST_NAMED = 20
+
+
+def passed_over(paths: Iterable[Path], taken: Iterable[Path] = ()) -> list[Path]:
+    """The files in the folders among `paths` that may hold worlds, and that `find_worlds` does not give.
+
+    `taken` are the files that the run has read as worlds anyway, because they were named or inlined.
+    """
+    found: set[Path] = set()
+    for folder in filter(Path.is_dir, paths):
+        real_folder = folder.resolve()
+        for path in listed_under(folder):
+            if leads_out(path, real_folder):
+                if is_world_name(path.name):
+                    found.add(path)
+            elif path.is_file() and _may_hold_a_world(path):
+                found.add(path)
+    real_taken = set(map(os.path.realpath, taken)) if found else set()
+    return sorted(file for file in found if os.path.realpath(file) not in real_taken)
+
+
+def passed_over_lines(files: list[Path]) -> list[str]:
+    """What the summary of a folder run says of those files."""
+    if not files:
+        return []
+    lines = [f"passed over {plural(len(files), 'file that may hold a world', 'files that may hold worlds')}:"]
+    lines += [f"  {printable(str(file))}" for file in files[:MOST_NAMED]]
+    if len(files) > MOST_NAMED:
+        lines.append(f"  and {len(files) - MOST_NAMED:,} more; `vrml info FOLDER` lists them all")
+    return lines
+
+
+def _may_hold_a_world(file: Path) -> bool:
+    if is_world_name(file.name):
+        return False
+    if file.name.lower().endswith(OTHER_ENCODINGS + ARCHIVES + TAR_ARCHIVES):
+        return True
+    if file.suffix.lower() in ADDED_SUFFIXES and is_world_name(file.stem):
+        return True
+    return starts_like_a_world(file)
+
+
+def starts_like_a_world(file: Path) -> bool:
+    try:
+        with file.open("rb") as stream:
+            start = stream.read(START_SIZE)
+        if start.startswith(GZIP_MAGIC):
+            start = zlib.decompressobj(wbits=31).decompress(start, START_SIZE)
+    except (OSError, zlib.error):
+        return False
+    return bool(HEADER.match(start.replace(b"\0", b"")))  # UTF-16 has a zero byte beside each letter.

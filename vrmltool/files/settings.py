@@ -1,0 +1,198 @@
+"""The settings of a library: from `vrml.toml`, from `[tool.vrml]` in `pyproject.toml`, and from the call.
+
+Every command can afford to read them: `SettingsFinder().of(world)`. A new key is one field of `Settings`, with the
+function that reads its value. These files lie beside untrusted worlds, so no key may widen what a world may read or
+spend. Whether a code exists is checked by `validate`, which has the catalogue.
+"""
+
+# ruff: noqa: RUF009 - `key` returns a dataclass field.
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, fields, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from vrmltool.common.diagnostics import CallError, Severity, did_you_mean, quoted
+from vrmltool.common.part_options import AXES, Axis, PartOptions, millimetres
+
+FILE_NAMES = ("vrml.toml", "pyproject.toml")
+PROFILES = ("kicad",)
+
+# A reader takes a key's value as TOML gives it. It raises ValueError with the words that follow "KEY has to be".
+Reader = Callable[[Any], Any]
+
+
+def key(read: Reader, default: Any = None) -> Any:
+    """A field of `Settings` that a file may give, under the field's name with hyphens."""
+    return field(default=default, metadata={"read": read})
+
+
+def boolean(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false")
+    return value
+
+
+def strings(value: object) -> tuple[str, ...]:
+    if not (isinstance(value, list) and all(isinstance(each, str) for each in value)):
+        raise ValueError("a list of strings")
+    return tuple(value)
+
+
+def one_of(choices: Iterable[str]) -> Reader:
+    def read(value: object) -> str:
+        if found := next((each for each in choices if each == value), None):
+            return found
+        raise ValueError(" or ".join(f'"{each}"' for each in choices))
+
+    return read
+
+
+def table_of(read_entry: Reader) -> Reader:
+    def read(value: object) -> tuple[tuple[str, Any], ...]:
+        if not isinstance(value, dict):
+            raise ValueError("a table")
+        try:
+            return tuple((name, read_entry(each)) for name, each in value.items())
+        except ValueError as error:
+            raise ValueError(f"a table in which each value is {error}") from None
+
+    return read
+
+
+def file_name(value: object) -> Path:
+    """The finder makes it relative to the settings file, and keeps it under that file's folder."""
+    if not (isinstance(value, str) and value and "\0" not in value):
+        raise ValueError("the name of a file")
+    return Path(value)
+
+
+def code_list(value: object) -> frozenset[str]:
+    return split_codes(strings(value))
+
+
+def split_codes(entries: Iterable[str]) -> frozenset[str]:
+    """The codes in entries that are each one code, or several with commas."""
+    entries = [entries] if isinstance(entries, str) else entries
+    return frozenset(name for entry in entries for name in entry.replace(",", " ").split())
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A key that has its default has not been set. Patterns are relative to the folder of `file`."""
+
+    select: frozenset[str] = key(code_list, frozenset())  # If this is empty, every code is selected.
+    ignore: frozenset[str] = key(code_list, frozenset())
+    per_file_ignores: tuple[tuple[str, frozenset[str]], ...] = key(table_of(code_list), ())  # by pattern
+    severity: tuple[tuple[str, Severity], ...] = key(table_of(one_of(Severity)), ())  # by code
+    strict: bool | None = key(boolean)  # whether warnings fail too
+    exclude: tuple[str, ...] = key(strings, ())
+    baseline: Path | None = key(file_name)
+    profile: str | None = key(one_of(PROFILES))
+    unit: float | None = key(millimetres)
+    up: Axis | None = key(one_of(AXES))
+    share: tuple[str, ...] = key(strings, ())  # Each is NAME.field, and holds for the worlds that have it.
+
+    file: Path | None = None  # where they were read
+
+    def wants(self, code: str) -> bool:
+        return code not in self.ignore and (not self.select or code in self.select)
+
+    def fails_on(self, severity: Severity) -> bool:
+        return severity is Severity.ERROR or bool(self.strict)
+
+    def excludes(self, path: Path) -> bool:
+        return any(self._matches(pattern, path) for pattern in self.exclude)
+
+    def for_world(self, world: Path) -> "Settings":
+        """These settings, with the codes that are ignored for this path added to `ignore`."""
+        more = [codes for pattern, codes in self.per_file_ignores if self._matches(pattern, world)]
+        return replace(self, ignore=self.ignore.union(*more)) if more else self
+
+    def completing(self, parts: PartOptions) -> PartOptions:
+        """The PART options of a call, with these settings' unit and axis where the call states none."""
+        return replace(parts, unit=parts.unit or self.unit, up=parts.up or self.up)
+
+    def overridden_by(self, call: "Settings") -> "Settings":
+        """These settings, with those of the command line or the Python call taking precedence."""
+        given = {each.name: value for each in fields(call) if (value := getattr(call, each.name)) != each.default}
+        return replace(self, **{**given, "ignore": (self.ignore - call.select) | call.ignore})
+
+    def _matches(self, pattern: str, path: Path) -> bool:
+        """Whether a pattern matches the path or a folder above it. One without a slash matches a name at any depth."""
+        if self.file is None or not (path := _absolute(path)).is_relative_to(folder := _absolute(self.file).parent):
+            return False
+        inside = path.relative_to(folder)
+        return any(
+            fnmatchcase(each.as_posix() if "/" in pattern else each.name, pattern.removeprefix("./").strip("/"))
+            for each in (inside, *inside.parents[:-1])
+        )
+
+
+READERS: dict[str, Reader] = {
+    each.name.replace("_", "-"): each.metadata["read"] for each in fields(Settings) if each.metadata
+}
+
+
+class SettingsFinder:
+    """The settings of each world: the nearest above it, or else the nearest above the current folder.
+
+    What the `call` gives takes precedence, and a `file` takes the place of the nearest one.
+    """
+
+    def __init__(self, call: Settings | None = None, file: Path | None = None) -> None:
+        self.call = call or Settings()
+        self._given = file and (read_settings(file) or Settings())
+        self._nearest: dict[Path, Settings | None] = {}
+
+    def of(self, world: Path) -> Settings:
+        """Raises CallError if the settings file is faulty."""
+        found = self._given or self._above(_absolute(world).parent) or self._above(Path.cwd())
+        return found.for_world(world).overridden_by(self.call) if found else self.call
+
+    def _above(self, folder: Path) -> Settings | None:
+        if folder not in self._nearest:
+            files = (folder / name for name in FILE_NAMES)
+            found = next(filter(None, (read_settings(file) for file in files if os.path.isfile(file))), None)  # noqa: PTH113
+            is_top = folder == folder.parent or os.path.exists(folder / ".git")  # noqa: PTH110 - never raises
+            self._nearest[folder] = found or (None if is_top else self._above(folder.parent))
+        return self._nearest[folder]
+
+
+def read_settings(file: Path) -> Settings | None:
+    """The settings in a file, or None for a `pyproject.toml` without `[tool.vrml]`. Raises CallError."""
+    import tomllib
+
+    try:
+        table: Any = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        if file.name == "pyproject.toml":
+            tools = table.get("tool")
+            table = tools.get("vrml") if isinstance(tools, dict) else None
+        if table is None:
+            return None
+        if not isinstance(table, dict):
+            raise CallError("tool.vrml has to be a table")
+        return Settings(file=file, **{name.replace("-", "_"): _read(name, each, file) for name, each in table.items()})
+    except (CallError, ValueError, RecursionError) as error:
+        raise CallError(f"{file}: {error}") from None
+
+
+def _read(name: str, value: object, file: Path) -> Any:
+    if name not in READERS:
+        hint = did_you_mean(name, READERS) or f"the settings are {', '.join(READERS)}"
+        raise CallError(f"there is no setting {quoted(name)}; {hint}")
+    try:
+        result = READERS[name](value)
+    except ValueError as error:
+        raise CallError(f"{name} has to be {error}") from None
+    if isinstance(result, Path):
+        result = file.parent / result
+        if not Path(os.path.realpath(result)).is_relative_to(os.path.realpath(file.parent)):
+            raise CallError(f"{name} has to be a file in the folder of the settings, or below it")
+    return result
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))

@@ -1,0 +1,1 @@
+"""Reads and writes glTF 2.0."""

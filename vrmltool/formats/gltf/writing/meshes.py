@@ -1,0 +1,115 @@
+"""Writes mesh tracks as glTF meshes. Moving points become morph targets."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from vrmltool.common.limits import Limits
+from vrmltool.common.maths import Floats
+from vrmltool.formats.gltf.writing.document import INDEX_DATA, VERTEX_DATA, Document, Json, to_float32
+from vrmltool.formats.gltf.writing.materials import MaterialWriter, linear
+from vrmltool.formats.writing.tracks import MeshTrack
+from vrmltool.model.geometry import Attribute, Mesh, Topology, Vertices, vertices_of
+from vrmltool.model.snapshot.looks import Look
+
+MODES = {Topology.POINTS: 0, Topology.LINES: 1, Topology.TRIANGLES: 4}
+
+
+class Buffers(NamedTuple):
+    primitive: Json  # It lacks only its material.
+    origin: Floats  # The point from which the positions are measured.
+    weights: Floats | None  # The weight of each morph target at each of the track's keys.
+
+
+class MeshWriter:
+    def __init__(self, document: Document, limits: Limits) -> None:
+        self._document = document
+        self._limits = limits
+        self._materials = MaterialWriter(document)
+        self._buffers: dict[Hashable, Buffers] = {}
+        self._meshes: dict[Hashable, int] = {}
+
+    def of(self, track: MeshTrack) -> tuple[int, Buffers]:
+        """Write `track.mesh.unit` unless an equal mesh is there, and return its number and its buffers."""
+        look = track.look
+        mapping = look.texture_rows if look.texture else None
+        key = (tuple(each.mesh.unit for each in track.keys), look.lit, look.mesh_colours, mapping)
+        if key not in self._buffers:
+            self._buffers[key] = self._written(track)
+        buffers, material = self._buffers[key], self._materials.of(look, track.material_name)
+        if (key, material) not in self._meshes:
+            name = track.geometry.name or track.geometry.kind.name
+            entry = {"name": name, "primitives": [buffers.primitive | {"material": material}]}
+            self._meshes[key, material] = self._document.add("meshes", entry)
+        return self._meshes[key, material], buffers
+
+    def _written(self, track: MeshTrack) -> Buffers:
+        meshes, look, accessor = [key.mesh.unit for key in track.keys], track.look, self._document.accessor
+        first = meshes[0]
+        colours = first.colours if look.mesh_colours else None
+        tex_coords = first.tex_coords if look.texture else None
+        needs_own_normals = (
+            look.lit and len(meshes) > 1 and any(not m.normals or m.normals.indices is not None for m in meshes)
+        )
+
+        def vertices_at(mesh: Mesh) -> Vertices:
+            normals = _by_corner(mesh) if needs_own_normals else (mesh.normals or _by_plane(mesh)) if look.lit else None
+            return vertices_of(mesh, normals, colours, tex_coords)
+
+        base = vertices_at(first)
+        narrow = len(base.positions) < 0xFFFF  # glTF reserves that index for primitive restart.
+        primitive: Json = {"mode": MODES[first.topology], "attributes": self._attributes(base, look)}
+        if first.topology is not Topology.POINTS:
+            primitive["indices"] = accessor(base.indices.ravel().astype(np.uint16 if narrow else np.uint32), INDEX_DATA)
+        targets: dict[bytes, int] = {}
+        chosen = [-1]
+        for mesh in meshes[1:]:
+            shifts = _shifts(base, vertices_at(mesh))
+            moved = any(shift.any() for shift in shifts.values())
+            content = b"".join(shift.tobytes() for shift in shifts.values())
+            if moved and content not in targets:
+                targets[content] = len(targets)
+                target = {name: accessor(shift, VERTEX_DATA, bounded=True) for name, shift in shifts.items()}
+                primitive.setdefault("targets", []).append(target)
+            chosen.append(targets[content] if moved else -1)
+        what = "the number of weights of morph targets"
+        self._limits.check("triangles", len(chosen) * len(targets), track.geometry.place(), what)
+        weights = (np.array(chosen)[:, None] == np.arange(len(targets))).astype(np.float32) if targets else None
+        return Buffers(primitive, base.origin, weights)
+
+    def _attributes(self, vertices: Vertices, look: Look) -> Json:
+        accessor = self._document.accessor
+        attributes = {"POSITION": accessor(vertices.positions, VERTEX_DATA, bounded=True)}
+        if vertices.normals is not None:
+            attributes["NORMAL"] = accessor(vertices.normals, VERTEX_DATA)
+        if vertices.colours is not None:
+            attributes["COLOR_0"] = accessor(linear(vertices.colours).astype(np.float32), VERTEX_DATA)
+        if vertices.tex_coords is not None:
+            # The TextureTransform is applied here, since glTF's own cannot shear. Its t runs down from the top.
+            mapped = look.mapped(vertices.tex_coords) * (1, -1) + (0, 1)
+            attributes["TEXCOORD_0"] = accessor(to_float32(mapped), VERTEX_DATA)
+        return attributes
+
+
+def _by_plane(mesh: Mesh) -> Attribute:
+    """Return flat normals, shared within a plane. glTF needs none, but some viewers then smooth the edges."""
+    normals = mesh.flat_normals().values
+    cells = np.rint(normals * 2**18).astype(np.int64) @ (1, 2**20, 2**40)
+    _, firsts, planes = np.unique(cells, return_index=True, return_inverse=True)
+    return Attribute(normals[firsts], planes.repeat(3).reshape(-1, 3))
+
+
+def _by_corner(mesh: Mesh) -> Attribute:
+    """Return a normal for each corner, because creases change as points move and a morph's vertices must not."""
+    values = mesh.at_corners(mesh.normals or mesh.flat_normals()).reshape(-1, 3)
+    return Attribute(values, np.arange(len(values)).reshape(-1, 3))
+
+
+def _shifts(base: Vertices, moved: Vertices) -> dict[str, Floats]:
+    """Return a morph target: how far each vertex's position and normal have moved from `base`."""
+    offsets = moved.positions + (moved.origin - base.origin) - base.positions
+    shifts: dict[str, Floats] = {"POSITION": to_float32(offsets)}
+    if base.normals is not None and moved.normals is not None:
+        shifts["NORMAL"] = moved.normals - base.normals
+    return shifts

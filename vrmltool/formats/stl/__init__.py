@@ -1,0 +1,1 @@
+"""Reads STL, binary or text, and writes binary STL."""

@@ -1,0 +1,86 @@
+"""A Script's programs, as an X3D browser needs them."""
+
+import re
+from collections.abc import Iterator
+
+from vrmltool.common.diagnostics import Edit, Sink, quoted
+from vrmltool.common.diagnostics.catalogue.output import NOT_EXPORTED
+from vrmltool.formats.x3d.differences import RENAMED
+from vrmltool.formats.x3d.markup import FORBIDDEN, xml_name
+from vrmltool.language.scene import Node
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.ecmascript import INLINE_SCHEME, ParsedProgram
+from vrmltool.language.syntax.script_code import ScriptCode
+from vrmltool.runtime.scripting.programs import is_inline, is_java
+
+EVENT_FORMS = ("{}", "set_{}", "{}_changed")
+FORBIDDEN_BLANK = re.compile(r"[\f\v]")  # These are blank space to ECMAScript, and XML does not allow them.
+
+
+def x3d_urls(script: Node, renamed_fields: set[str], sink: Sink) -> list[str]:
+    """The Script's `url`, with each inline program as `ecmascript:` and with the names that the X3D file has.
+
+    `renamed_fields` are the old names of the fields that X3D renames, as far as the file has nodes with them.
+    """
+    strings: list[tree.Item] = [tree.String.of(url) for url in script["url"]]
+    code = ScriptCode(tree.Node("Script", None, [tree.Field("url", tree.List(strings))]))
+    code.edit(_plain_blanks)
+    for name in script.kind.fields:
+        if xml_name(name) != name:
+            code.rename(name, xml_name(name))
+    for name in script.kind.node_fields:
+        _follow_renamed_fields(code, name, script[name])
+    code.write()
+    properties = {program.spelling(name) for program in code.programs for name in program.properties}
+    for program in code.programs:  # `node['choice']` and `Browser.addRoute` name a field in a string.
+        properties.update(literal.value for literal in program.strings)
+    for name in script.kind.fields:
+        if xml_name(name) != name and name in properties:
+            message = f"{quoted(name)} is {quoted(xml_name(name))} in X3D, but this Script may use the old name"
+            sink.report(NOT_EXPORTED, script.place("url"), message)
+    for name in sorted(renamed_fields) if script.kind.node_fields else ():
+        if any(form.format(name) in properties for form in EVENT_FORMS):
+            message = f"if this Script's {quoted(name)} is the field of a standard node, X3D has another name for it"
+            sink.report(NOT_EXPORTED, script.place("url"), message, hint="docs/x3d.md lists the names")
+    if any(map(is_java, script["url"])) and not any(map(is_inline, script["url"])):
+        message = "X3D browsers have another Java interface than VRML97, and will not run this Script"
+        sink.report(NOT_EXPORTED, script.place("url"), message)
+    return [_as_ecmascript(each.value) for each in strings if isinstance(each, tree.String)]
+
+
+def _follow_renamed_fields(code: ScriptCode, holder: str, held: Node | list[Node] | None) -> None:
+    """Change `holder.choice` to `holder.children`, and so on, if the Script's field `holder` has such nodes."""
+    nodes = [held] if isinstance(held, Node) else held or []
+    new_names = {}
+    for spec, new in RENAMED.items():
+        if nodes and all(node.kind.fields.get(spec.name) is spec for node in nodes):
+            new_names.update({form.format(spec.name): form.format(new) for form in EVENT_FORMS})
+
+    def renamings(program: ParsedProgram) -> Iterator[Edit]:
+        for identifier in program.occurrences(holder):
+            node = identifier.construct
+            if not isinstance(held, Node):  # The node is `holder[index]`.
+                if node.role != "object" or node.parent is None or node.parent.kind != "subscript_expression":
+                    continue
+                node = node.parent
+            member = node.parent.child("property") if node.parent else None
+            if member is not None and program.spelling(member) in new_names:
+                yield Edit(member.start, member.end, new_names[program.spelling(member)])
+
+    if new_names:
+        code.edit(renamings)
+
+
+def _plain_blanks(program: ParsedProgram) -> Iterator[Edit]:
+    blanks = {found.start() for found in FORBIDDEN_BLANK.finditer(program.text)}
+    for construct in program.root.walk() if blanks else ():
+        if construct.kind in ("string", "string_fragment", "regex"):
+            blanks.difference_update(range(construct.start, construct.end))
+    return (Edit(offset, offset + 1, " ") for offset in blanks)
+
+
+def _as_ecmascript(url: str) -> str:
+    """A character that XML forbids can only be in a literal or a comment, where an escape means the same."""
+    if not (scheme := INLINE_SCHEME.match(url)):
+        return url
+    return "ecmascript:" + FORBIDDEN.sub(lambda found: f"\\u{ord(found[0]):04x}", url[scheme.end() :])

@@ -1,1 +1,0 @@
-"""Reads STL, binary or text."""

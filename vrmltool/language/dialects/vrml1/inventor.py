@@ -1,0 +1,169 @@
+"""Replacing Open Inventor nodes with the VRML 1.0 nodes that mean the same."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from vrmltool.common.budget import Budget
+from vrmltool.language.dialects.vrml1.bindings import Indices, Runs, is_given
+from vrmltool.language.dialects.vrml1.factory import NodeFactory, copy_origin
+from vrmltool.language.dialects.vrml1.state import INITIAL, State, shapes_with_state
+from vrmltool.language.scene import Node, Scene, new_node
+from vrmltool.language.scene.node import is_unknown
+from vrmltool.language.schema import VRML1
+from vrmltool.language.schema.inventor import INVENTOR_NODES
+
+AXES = {"X": (1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "Z": (0.0, 0.0, 1.0)}
+INHERIT = -2
+MOST_STATES_COMPARED = 16  # Each comparison takes time in proportion to the node's size.
+FAMILIES = {"helvetica": "SANS", "arial": "SANS", "courier": "TYPEWRITER"}
+HINTS_ONLY = frozenset({"Complexity", "PickStyle", "TextureCoordinateBinding"})
+STATE_READ = {
+    "BaseColor": ("Material",),
+    **dict.fromkeys(("FaceSet", "LineSet"), ("Coordinate3", "MaterialBinding")),
+    "QuadMesh": ("Coordinate3",),
+    "TriangleStripSet": ("Coordinate3", "MaterialBinding", "NormalBinding"),
+    "IndexedTriangleStripSet": ("MaterialBinding", "NormalBinding"),
+}
+
+
+def replace_inventor_nodes(scene: Scene, factory: NodeFactory, budget: Budget) -> None:
+    """Replace them in the scene itself. One with no VRML 1.0 equivalent stays, unless it has no effect."""
+    if any(node.values.get("whichChild") == INHERIT for node in scene.nodes):
+        _inherit_choices(scene)
+    inventor_nodes = [node for node in scene.nodes if node.kind.name in INVENTOR_NODES and not is_unknown(node.kind)]
+    if not inventor_nodes:
+        return
+    states: dict[Node, list[State]] = defaultdict(list)
+    for node, state in shapes_with_state(scene, budget, STATE_READ):
+        states[node].append(state)
+    replaced = {node: _replacement(node, states[node] or [INITIAL], factory) for node in inventor_nodes}
+    scene.roots = [replaced.get(node, node) for node in scene.roots]
+    for node in scene.nodes:
+        if "children" in node.values:
+            node.values["children"] = [replaced.get(child, child) for child in node["children"]]
+
+
+def _replacement(node: Node, states: list[State], factory: NodeFactory) -> Node:
+    """The one node that replaces all uses of `node`. `states` are the states in which the walk reaches it."""
+    make = _REPLACEMENTS.get(node.kind.name, _if_without_effect)
+    made = make(node, factory, states[0])
+    others = (make(node, factory, state) for state in states[1:])
+    if len(states) > MOST_STATES_COMPARED or not all(_are_alike(made, other) for other in others):
+        factory.approximate(node, None, f"a {node.kind.name} that is USEd keeps the state of its first use")
+    return made
+
+
+def _are_alike(first: Node, second: Node) -> bool:
+    fields = first.kind.fields.items()
+    return first.kind is second.kind and all(spec.type.same(first[name], second[name]) for name, spec in fields)
+
+
+def _inherit_choices(scene: Scene) -> None:
+    """Inventor's `whichChild -2` chooses as the Switch around it does."""
+    seen: set[Node] = set()
+    waiting = [(root, -1) for root in reversed(scene.roots)]
+    while waiting:
+        node, choice = waiting.pop()
+        if node not in seen and (children := node.values.get("children")):
+            seen.add(node)
+            if node.values.get("whichChild") == INHERIT:
+                node.values["whichChild"] = choice % len(children) if choice >= 0 else choice
+            waiting += [(child, node.values.get("whichChild", choice)) for child in reversed(children)]
+
+
+def _as(kind: str, source: Node, **values: Any) -> Node:
+    return new_node(VRML1[kind], values, source.file, source.syntax, source.name)
+
+
+def _if_without_effect(node: Node, *_: object) -> Node:
+    fields = node.kind.fields
+    is_default = all(fields[name].type.same(value, fields[name].default) for name, value in node.values.items())
+    return _as("Group", node) if is_default or node.kind.name in HINTS_ONLY else node
+
+
+def _base_colour(node: Node, _: NodeFactory, state: State) -> Node:
+    """A Material that has the BaseColor as its diffuseColor, and the rest from the current Material."""
+    made = _as("Material", node, **{**state["Material"].values, "diffuseColor": node["rgb"]})
+    copy_origin(made, "diffuseColor", node, "rgb")
+    return made
+
+
+def _font(node: Node, *_: object) -> Node:
+    name = node["name"].lower()
+    family = next((family for word, family in FAMILIES.items() if word in name), "SERIF")
+    style = frozenset(each for each in ("BOLD", "ITALIC") if each.lower() in name)
+    return _as("FontStyle", node, size=node["size"], family=family, style=style)
+
+
+def _text(node: Node, factory: NodeFactory, _: State) -> Node:
+    if node["parts"] != {"FRONT"}:
+        factory.approximate(node, None, "a Text3 becomes flat text", "parts")
+    return _as("AsciiText", node, **{name: node[name] for name in ("string", "spacing", "justification")})
+
+
+def _consecutive(node: Node, factory: NodeFactory, state: State) -> Indices:
+    """The coordIndex of a shape that takes the coordinates in turn. A last size of -1 takes all that remain."""
+    sizes, start = node["numVertices"].astype(np.int64), max(node["startIndex"], 0)
+    if len(sizes) and sizes[-1] < 0:
+        sizes[-1] = len(state["Coordinate3"]["point"]) - start - sizes[:-1].clip(0).sum()
+    sizes = sizes[sizes > 0]
+    sizes = sizes[: _how_many_fit(node, np.cumsum(sizes), factory, state)]
+    factory.count_generated(int(sizes.sum()), node, state["Coordinate3"]["point"])
+    if start and state["MaterialBinding"]["value"].startswith("PER_VERTEX"):
+        factory.approximate(node, None, f"the materials of a {node.kind.name} count from its startIndex", "startIndex")
+    return np.insert((np.arange(sizes.sum()) + start).astype(np.int32), np.cumsum(sizes), -1)
+
+
+def _how_many_fit(node: Node, ends: Any, factory: NodeFactory, state: State) -> int:
+    """How many parts of a shape have enough points. `ends` has the number of points used after each part."""
+    fitting = int(np.searchsorted(ends, len(state["Coordinate3"]["point"]) - max(node["startIndex"], 0), "right"))
+    if fitting < len(ends):
+        factory.report_loss(node, f"the part of a {node.kind.name} for which there are too few points is left out")
+    return fitting
+
+
+def _quads(node: Node, factory: NodeFactory, state: State) -> Node:
+    rows, columns = max(node["verticesPerColumn"], 1), max(node["verticesPerRow"], 1)
+    if not _how_many_fit(node, [rows * columns], factory, state):
+        return _as("Group", node)
+    factory.count_generated(4 * rows * columns, node, state["Coordinate3"]["point"])
+    grid = (np.arange(rows * columns) + max(node["startIndex"], 0)).astype(np.int32).reshape(rows, columns)
+    corners = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=-1).reshape(-1, 4)
+    return _as("IndexedFaceSet", node, coordIndex=np.insert(corners, 4, -1, axis=1).ravel())
+
+
+def _strips(node: Node, factory: NodeFactory, state: State) -> Node:
+    """An IndexedFaceSet with a face for each triangle.
+
+    Indices per vertex are reordered, and those per triangle stay.
+    """
+    is_indexed = "coordIndex" in node.kind.fields
+    indices = dict(node.values) if is_indexed else {"coordIndex": _consecutive(node, factory, state)}
+    if any(state[name]["value"].startswith("PER_PART") for name in ("MaterialBinding", "NormalBinding")):
+        factory.approximate(node, None, "what was bound to each strip is now bound to each triangle")
+    runs = Runs(indices.get("coordIndex", np.zeros(0, np.int32)))
+    counts = (runs.sizes - 2).clip(0)
+    numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    firsts, odd = np.repeat(runs.starts, counts) + numbers, numbers % 2
+    corners = np.column_stack([firsts + odd, firsts + 1 - odd, firsts + 2])
+    for name, given in indices.items():
+        if name.endswith("Index") and is_given(given) and len(given) > corners.max(initial=0):
+            indices[name] = np.insert(given[corners], 3, -1, axis=1).ravel()
+    return _as("IndexedFaceSet", node, **indices)
+
+
+_REPLACEMENTS: dict[str, Callable[[Node, NodeFactory, State], Node]] = {
+    "BaseColor": _base_colour,
+    "FaceSet": lambda node, *rest: _as("IndexedFaceSet", node, coordIndex=_consecutive(node, *rest)),
+    "Font": _font,
+    "IndexedTriangleStripSet": _strips,
+    "Label": lambda node, *_: _as("Info", node, string=node["label"]),
+    "LineSet": lambda node, *rest: _as("IndexedLineSet", node, coordIndex=_consecutive(node, *rest)),
+    "QuadMesh": _quads,
+    "RotationXYZ": lambda node, *_: _as("Rotation", node, rotation=(*AXES[node["axis"]], node["angle"])),
+    "Text3": _text,
+    "TriangleStripSet": _strips,
+}

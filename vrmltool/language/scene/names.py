@@ -1,0 +1,144 @@
+"""Reporting illegal names, and names that the schema does not know: whose extension they are, or what they misspell."""
+
+from collections.abc import Mapping
+from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
+
+from vrmltool.common.diagnostics import Edit, Sink, closest, quoted
+from vrmltool.common.diagnostics.catalogue.scene import EXTENSION_NODE, ILLEGAL_NAME, UNKNOWN_FIELD, UNKNOWN_NODE
+from vrmltool.language.scene.interfaces import event_without_affix
+from vrmltool.language.schema import VRML1, VRML97, Dialect, FieldSpec, NodeType
+from vrmltool.language.schema.extensions import EXTENSION_FIELDS, EXTENSION_NODES, READ_IN_VRML1
+from vrmltool.language.schema.inventor import INVENTOR_FIELDS, INVENTOR_NODES
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.patterns import FORBIDDEN_IN_NAME, FORBIDDEN_IN_VRML1_NAME, KEYWORDS
+
+SHORTEST_CORRECTED = 4  # One letter more or less turns a shorter word into another real word.
+
+
+@lru_cache(maxsize=4096)
+def _nearest(word: str, candidates: tuple[str, ...]) -> tuple[str | None, bool]:
+    """The likeliest candidate, and whether it is evidently the one meant."""
+    folded = word.replace("_", "").casefold()
+    match = closest(folded, candidates)
+    if match is None or match.casefold() == folded:
+        return match, match is not None
+    return match, [each for each in candidates if _one_edit_apart(folded, each.casefold())] == [match]
+
+
+def _one_edit_apart(word: str, other: str) -> bool:
+    """Whether the words differ by one letter that is added, dropped, changed or moved.
+
+    Another digit or another initial makes another word: Texture3 is not Texture2, and Bone is not Cone.
+    """
+    if abs(len(word) - len(other)) > 1 or len(word) < SHORTEST_CORRECTED or word[1:] == other[1:]:
+        return False
+    shared = sum(block.size for block in SequenceMatcher(None, word, other).get_matching_blocks())
+    return max(len(word), len(other)) - shared <= 1 and set(filter(str.isdigit, word)) <= set(other)
+
+
+def why_illegal(name: str, vrml1: bool) -> str | None:
+    """The end of a sentence that starts with the name, or None if the standard allows it."""
+    if found := (FORBIDDEN_IN_VRML1_NAME if vrml1 else FORBIDDEN_IN_NAME).search(name):
+        return f"may not {'contain' if found.start() else 'start with'} {quoted(found[0])}"
+    return "is a keyword" if name in KEYWORDS and not vrml1 else None
+
+
+class NameChecker:
+    """Checks the names of one document.
+
+    Only misspellings of the standard's own names are corrected, because an author may well have both LegL and LegR.
+    """
+
+    def __init__(self, document: tree.Document, sink: Sink) -> None:
+        self._document = document
+        self._source = document.source
+        self._sink = sink
+        self._vrml1 = document.dialect is Dialect.VRML1
+
+    @cached_property
+    def _authors_types(self) -> set[str]:
+        """The name of every PROTO in the file, whatever its scope or position."""
+        return {item.name for item in tree.walk(self._document.items) if isinstance(item, tree.PROTOTYPES)}
+
+    def check_name(self, name: str, near: int) -> None:
+        """Report a name that the standard does not allow. `near` is an offset at or shortly before it."""
+        if why := why_illegal(name, self._vrml1):
+            start = max(near, self._source.text.find(name, near))
+            self._sink.report(
+                ILLEGAL_NAME, self._source.place(start, start + len(name)), f"the name {quoted(name)} {why}"
+            )
+
+    def node_type(self, node: tree.Node, known: Mapping[str, NodeType]) -> NodeType | None:
+        """Report an unknown type. Returns the type to read the node as, if there is one."""
+        word, place = node.type, self._source.place(*tree.name_span(node))
+        if self._vrml1 and word in INVENTOR_NODES:
+            self._sink.report(EXTENSION_NODE, place, f"{word} is a node of Open Inventor, not of VRML 1.0")
+            return INVENTOR_NODES[word]
+        if self._vrml1 and word in READ_IN_VRML1:
+            self._sink.report(EXTENSION_NODE, place, f"{word} is a node of VRML97, not of VRML 1.0")
+            return VRML97[word]
+        if word in EXTENSION_NODES:
+            message = f"{word} is a node of {EXTENSION_NODES[word]}, not of {'VRML 1.0' if self._vrml1 else 'VRML97'}"
+            self._sink.report(EXTENSION_NODE, place, message, lost=True)
+            return None
+
+        match, evident, hint = None, False, None
+        if word in (VRML97 if self._vrml1 else VRML1):
+            hint = "it is a VRML97 node, and this file is VRML 1.0"
+            hint = hint if self._vrml1 else "it is a VRML 1.0 node; check the header"
+        elif not self._sink.is_full(UNKNOWN_NODE, self._source):
+            match, evident = _nearest(word, tuple(known))
+            hint = match and f"did you mean {quoted(match)}?"
+        fields = (item.name for item in node.items if isinstance(item, tree.Field))
+        evident = evident and self._authors_types.isdisjoint((word, match))
+        meant = known[match] if match and evident and all(map(known[match].has_member, fields)) else None
+        if word:  # A node without a type has been reported as a syntax error.
+            fix = [Edit(place.start, place.end, meant.name)] if meant else []
+            message = f"there is no node type {quoted(word)}"
+            self._sink.report(UNKNOWN_NODE, place, message, hint=hint, fix=fix, lost=meant is None)
+        return meant
+
+    def field(self, field: tree.Field, kind: NodeType, siblings: list[tree.Item]) -> FieldSpec | None:
+        """Report a field that `kind` does not have. Returns the field to read it as, if there is one."""
+        word, place = field.name, self._source.place(*tree.name_span(field))
+        holds_nodes = any(isinstance(each, tree.Node | tree.Use) for each in tree.entries(field.value)[:1])
+        inventor = {spec.name: spec for spec in INVENTOR_FIELDS.get(kind.name, ())} if self._vrml1 else {}
+        owner = "Open Inventor" if word in inventor else EXTENSION_FIELDS.get((kind.name, word))
+        if owner:
+            self._sink.report(EXTENSION_NODE, place, f"{kind.name} has {quoted(word)} only in {owner}")
+            return inventor.get(word)
+
+        if isinstance(field.value, tree.Is) and (event := event_without_affix(kind, word)):
+            message = f"the {event.access} of {quoted(kind.name)} is called {quoted(event.name)}, not {quoted(word)}"
+            self._sink.report(UNKNOWN_FIELD, place, message, fix=[Edit(place.start, place.end, event.name)])
+            return event
+
+        match, evident = None, False
+        if event := kind.event_in(word) or kind.event_out(word):
+            message = f"{quoted(word)} is an event of {quoted(kind.name)} and takes no value"
+            match = event.name if event.holds_value else None
+        else:
+            message = f"{quoted(kind.name)} has no field {quoted(word)}"
+            if not self._sink.is_full(UNKNOWN_FIELD, self._source):
+                linked = isinstance(field.value, tree.Is)
+                names = tuple(name for name, spec in kind.fields.items() if spec.holds_value or linked)
+                match, evident = _nearest(word, names)
+        taken = evident and any(isinstance(each, tree.Field) and each.name == match for each in siblings)
+        meant = kind.fields[match] if match and evident and not taken and is_standard_field(kind, match) else None
+        misses_value = match is not None and not taken and (evident or kind.fields[match].type.many)
+        self._sink.report(
+            UNKNOWN_FIELD,
+            place,
+            message,
+            hint=match and f"did you mean {quoted(match)}?",
+            fix=[Edit(place.start, place.end, meant.name)] if meant else [],
+            lost=meant is None and (holds_nodes or misses_value),
+        )
+        return meant
+
+
+def is_standard_field(kind: NodeType, name: str) -> bool:
+    """Whether a standard gives the type this field or event, and not the world's author."""
+    built_in = (types.get(kind.name) for types in (VRML97, VRML1, INVENTOR_NODES))
+    return any(each and each.fields.get(name) is kind.fields[name] for each in built_in)

@@ -1,0 +1,32 @@
+"""VRML 1.0 nodes that describe themselves with `fields [ ]` and `isA`."""
+
+from vrmltool.language.schema import VRML1, Access, FieldSpec, NodeType
+from vrmltool.language.schema.fields import VRML1_TYPES, declare
+from vrmltool.language.schema.inventor import INVENTOR_NODES
+from vrmltool.language.schema.vrml1 import CHILDREN
+from vrmltool.language.syntax import tree
+
+DESCRIPTION_FIELDS = ("fields", "isA")
+
+
+def described_type(node: tree.Node) -> NodeType | None:
+    """The type that a node declares for itself, if it does. It extends the first known type that it `isA`."""
+    given = {item.name: item.value for item in node.items if isinstance(item, tree.Field)}
+    if "fields" not in given:
+        return None
+    words = _words(given["fields"])
+    specs: list[FieldSpec] = [
+        declare(Access.FIELD, VRML1_TYPES[kind], name)
+        for kind, name in zip(words[::2], words[1::2], strict=False)
+        if kind in VRML1_TYPES and name != CHILDREN.name
+    ]
+    known = {**INVENTOR_NODES, **VRML1}
+    base = next((known[name] for name in (node.type, *_words(given.get("isA"))) if name in known), None)
+    if base is None:
+        return NodeType(node.type, None, *specs, CHILDREN)
+    return base.extended(spec for spec in specs if spec.name not in base.fields)
+
+
+def _words(value: tree.Value | None) -> list[str]:
+    items = [item for item in tree.entries(value) if isinstance(item, tree.Word | tree.String)]
+    return [item.text if isinstance(item, tree.Word) else item.value for item in items]

@@ -1,0 +1,52 @@
+"""Has lark build the LALR table for vrml.lark. Run as a program, it prints stored_table.py.
+
+The table is not lark's public API, so pyproject.toml bounds lark's version.
+"""
+
+from typing import Any
+
+from lark import Lark
+from lark.lexer import Lexer
+
+from vrmltool.language.syntax.tables import Table, grammar_with_checksum
+
+
+class _OwnLexer(Lexer):
+    """A placeholder that keeps lark from building a lexer, as lexer.py makes the tokens."""
+
+    def __init__(self, _: object) -> None: ...
+
+    def lex(self, *_: object) -> Any: ...
+
+
+def built_table(grammar: str) -> Table:
+    """The grammar's table. lark numbers its states anew in each run, so they are renumbered as they are reached."""
+    parsed = Lark(grammar, parser="lalr", lexer=_OwnLexer).parser.parser._parse_table
+    reached, table = [parsed.start_states["start"]], Table()
+    for state in reached:
+        actions = sorted(parsed.states[state].items())
+        shifts = {str(symbol): target for symbol, (action, target) in actions if action.name == "Shift"}
+        reached += [target for target in dict.fromkeys(shifts.values()) if target not in reached]
+        if rule := next((argument for _, (action, argument) in actions if action.name != "Shift"), None):
+            table.append((str(rule.origin.name), rule.alias and str(rule.alias), len(rule.expansion)))
+        else:
+            table.append({symbol: reached.index(target) for symbol, target in shifts.items()})
+    return table
+
+
+def stored_text() -> str:
+    grammar, checksum = grammar_with_checksum()
+    return "\n".join(
+        (
+            '"""The LALR table of vrml.lark, as `make generated` writes it. tables.py describes it."""\n',
+            "# ruff: noqa: E501\n# fmt: off",
+            f"CHECKSUM = {checksum}",
+            "TABLE: list[dict[str, int] | tuple[str, str | None, int]] = [",
+            *(f"    {row!r}," for row in built_table(grammar)),
+            "]\n",
+        )
+    )
+
+
+if __name__ == "__main__":
+    print(stored_text(), end="")

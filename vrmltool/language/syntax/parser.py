@@ -1,0 +1,62 @@
+"""Parsing a source into its syntax tree."""
+
+from vrmltool.common.diagnostics import SetupError, Sink
+from vrmltool.common.diagnostics.catalogue.syntax import UNBALANCED
+from vrmltool.common.limits import Limits, deep_recursion
+from vrmltool.common.source import Source
+from vrmltool.files.reading import report_storage
+from vrmltool.language.schema import Dialect
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.header import read_header
+from vrmltool.language.syntax.lalr import LalrParser, TooDeepError
+from vrmltool.language.syntax.patterns import MISMATCHES_POSSESSIVE_REPEATS
+from vrmltool.language.syntax.recovery.errors import SyntaxErrors
+from vrmltool.language.syntax.recovery.quotes import MissingQuote, missing_quote_candidates
+from vrmltool.language.syntax.recovery.repairs import Recovery
+from vrmltool.language.syntax.terminals import Terminals
+
+VALUES_PER_LEVEL = 3  # Each level of nesting puts a node, its field and the field's list on the stack.
+
+
+def parse(source: Source, sink: Sink, limits: Limits, dialect: Dialect | None = None) -> tree.Document:
+    """The tree of a source, with every syntax error reported and repaired. With a `dialect`, it needs no header.
+
+    After an error, the text is parsed again for each place where a quote may be missing, and the attempt with the
+    fewest errors counts. Raises WorldError if the file is not VRML or nests too deeply.
+    """
+    if MISMATCHES_POSSESSIVE_REPEATS:
+        raise SetupError("this Python's regular expressions would misread VRML (gh-106052): use 3.11.5 or later")
+    if dialect is None:
+        dialect, header = read_header(source, sink)
+        report_storage(source, sink)
+    else:
+        header = tree.Word(dialect.header, 0, 0)
+    with deep_recursion(limits):
+        best = _attempt(tree.Document(source, dialect, header), limits)
+        for candidate in missing_quote_candidates(source.text) if best.count else ():
+            other = _attempt(tree.Document(source, dialect, header), limits, candidate)
+            best = other if other.count <= best.count - (best.missing_quote is not None) else best
+            if best.count == 1 and best.missing_quote:
+                break
+    for finding in best.findings:
+        sink.record(finding)
+    best.document.intact = source.lossless and not best.count
+    return best.document
+
+
+def _attempt(document: tree.Document, limits: Limits, quote: MissingQuote | None = None) -> SyntaxErrors:
+    """Parse the text into `document`, assuming that `quote` is missing. The errors are returned, not reported."""
+    errors = SyntaxErrors(document, quote)
+    if quote:
+        document.literal_spans.append((quote.start, quote.end))
+        message = f"this string is never {'opened' if quote.opening else 'closed'}: a quote is missing"
+        errors.report(UNBALANCED, quote.start, quote.end, message)
+    parser = LalrParser(limits.depth * VALUES_PER_LEVEL + 1)
+    parser.on_error = Recovery(parser, errors)
+    try:
+        parser.feed("BEGIN", tree.List(document.items))
+        parser.run(Terminals(errors))
+    except TooDeepError:
+        deepest = next(each for each in reversed(parser.values) if each)
+        raise limits.refusal("depth", document.source.place(deepest.start), "the depth of nesting") from None
+    return errors

@@ -1,0 +1,212 @@
+"""Turning tokens into the terminals of vrml.lark. Each carries its piece of the tree, which the parser joins up."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from vrmltool.common.diagnostics import printable, quoted
+from vrmltool.common.diagnostics.catalogue.reading import ENCODING
+from vrmltool.common.diagnostics.catalogue.syntax import SYNTAX, UNBALANCED
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.folding import FoldedBodies
+from vrmltool.language.syntax.lexer import DECLARED, IS_NAME, NEXT_NAME, ROUTE, Lexer, Token
+from vrmltool.language.syntax.patterns import COMMENT, NAME, NAME_CHAR, STRING
+from vrmltool.language.syntax.recovery.errors import SyntaxErrors
+from vrmltool.language.syntax.recovery.openings import REST_OF_STATEMENT, OpeningRepairs
+
+Terminal: TypeAlias = tuple[str, Any]  # A closing mark's value is the offset after it.
+
+LIST_ENTRY = re.compile(rf"({STRING})|{COMMENT}|({NAME})")
+_WORD = rf"[ \t]++{NAME_CHAR}++"
+X3D_STATEMENTS = {
+    word: re.compile(rest)
+    for word, rest in {
+        "PROFILE": _WORD,
+        "COMPONENT": r"[ \t]++[\w-]++[ \t]*+:[ \t]*+\d++",
+        "META": rf"\s*+{STRING}\s*+{STRING}",
+        "UNIT": _WORD * 3,
+        "IMPORT": rf"{_WORD}(?:[ \t]++AS{_WORD})?",
+        "EXPORT": rf"{_WORD}(?:[ \t]++AS{_WORD})?",
+    }.items()
+}
+PADDING = re.compile(r"[\x00\x1a\s]*+\Z")
+
+
+class Terminals:
+    """The terminals of one text. A token of a rare kind `x` is handled by the method `_x`."""
+
+    def __init__(self, errors: SyntaxErrors) -> None:
+        self._document = document = errors.document
+        self._errors = errors
+        self._lexer = Lexer(errors.text, document.dialect, document.header.end)
+        self._openings = OpeningRepairs(self._lexer, errors)
+        self._words: dict[str, str] = {}  # All uses of a name share one string from here.
+
+    def __iter__(self) -> Iterator[Terminal]:
+        """The common kinds are handled in line, because this loop is a third of the time to validate."""
+        text, node_types = self._document.source.text, self._openings.node_types
+        intern, folded = self._words.setdefault, FoldedBodies(text)
+        numbers, node, field = tree.Numbers, tree.Node, tree.Field
+        while True:
+            for match in self._lexer.tokens():
+                kind = match.lastgroup
+                if kind == "rbrace":
+                    yield "RBRACE", match.end()
+                elif kind == "open":
+                    word, start = match["name"], match.start("name")
+                    yield "OPEN", node(intern(word, word), None, [], start, start)
+                elif kind == "folded":
+                    word, start, end = match["name"], match.start("name"), match.end()
+                    yield "OPEN", node(intern(word, word), None, folded, start, start, end)
+                    yield "RBRACE", end
+                elif kind == "field_numbers":
+                    word, value = match["name"], numbers(text, match.start(kind), match.end())
+                    yield "NUMBER_FIELD", field(intern(word, word), value, match.start("name"))
+                elif kind == "name" and (word := match[kind]) >= "a" and word not in node_types:
+                    yield "NAME", field(intern(word, word), None, match.start(kind))
+                elif kind == "def_open" or kind == "def_folded":
+                    word, start = match["def_type"], match.start("def")
+                    if "#" in (name := match["def_name"]):
+                        self._document.literal_spans.append(match.span("def_name"))
+                    body: Any = [] if kind == "def_open" else folded
+                    yield "OPEN", node(intern(word, word), name, body, start, match.start("def_type"))
+                    if body is folded:
+                        yield "RBRACE", match.end()
+                elif kind == "lbracket":
+                    yield "LBRACKET", tree.List([], match.start(kind))
+                    if run := self._lexer.take_long_run(match.end()):
+                        yield "NUMBERS", numbers(text, *run)
+                        break
+                elif kind == "rbracket":
+                    yield "RBRACKET", match.end()
+                elif kind == "numbers":
+                    yield "NUMBERS", numbers(text, match.start(kind), match.end())
+                elif kind == "constant":
+                    yield "WORD", tree.Word(match[kind], match.start(kind), match.end())
+                elif kind == "end":
+                    self._document.vocabulary.update(self._words)
+                    yield "END", len(text)
+                    return
+                else:
+                    self._lexer.position = match.end()
+                    if terminal := getattr(self, f"_{kind}")(match):
+                        yield terminal
+                    if self._lexer.position != match.end():
+                        break
+
+    def _name(self, match: Token) -> Terminal | None:
+        """Handle a word that may be a node type, but has no brace after it."""
+        word, start = match["name"], match.start("name")
+        if word in X3D_STATEMENTS and word not in self._openings.declared_names and self._x3d_statement(word, start):
+            return None
+        if node := self._openings.without_brace(word, None, start, start):
+            return self._repaired(node)
+        return "NAME", tree.Field(self._words.setdefault(word, word), None, start)
+
+    def _x3d_statement(self, word: str, start: int) -> bool:
+        """Pass over a statement of X3D's classic encoding, and keep it as a comment for an upgrade."""
+        if not self._lexer.take(X3D_STATEMENTS[word]):
+            return False
+        text = " ".join(self._lexer.text[start : self._lexer.position].split())
+        self._document.added_comments.append(tree.Word(f"# {printable(text)}", start, start))
+        message, hint = f"{quoted(word)} cannot stand outside a node", "it is a statement of X3D"
+        self._errors.report(SYNTAX, start, start + len(word), message, hint=hint, lost=word in ("UNIT", "IMPORT"))
+        return True
+
+    def _repaired(self, node: tree.Node) -> Terminal:
+        self._document.vocabulary.add(node.type)
+        return "OPEN", node
+
+    def _lbrace(self, match: Token) -> Terminal:
+        return "LBRACE", match.end()
+
+    def _flags(self, match: Token) -> Terminal:
+        return "FLAGS", tree.Flags.of(match["flags"], *match.span("flags"))
+
+    def _unquoted(self, match: Token) -> Terminal:
+        if "#" in match["unquoted"] or '"' in match["unquoted"]:
+            self._document.literal_spans.append(match.span("unquoted"))
+        value = tree.Word(match["unquoted"], *match.span("unquoted"))
+        return "NUMBER_FIELD", tree.Field(match["text_field"], value, match.start("text_field"))
+
+    def _wrongly_quoted(self, match: Token) -> Terminal:
+        self._document.literal_spans.append(match.span("wrongly_quoted"))
+        return "WORD", tree.Word(match["wrongly_quoted"], *match.span("wrongly_quoted"))
+
+    def _word_list(self, match: Token) -> Terminal:
+        entries = [each for each in LIST_ENTRY.finditer(self._lexer.text, *match.span("word_list")) if each.lastindex]
+        items: list[tree.Item] = [(tree.String if each[1] else tree.Word)(each[0], *each.span()) for each in entries]
+        return "WORD_LIST", tree.List(items, *match.span("word_list"))
+
+    def _string(self, match: Token) -> Terminal:
+        start, end = match.span("string")
+        quote = self._errors.missing_quote
+        if quote and quote.start == start:
+            return "STRING", tree.String.of(quote.content(self._document.source.text), start, end)
+        return "STRING", tree.String(match["string"], start, end)
+
+    def _other(self, match: Token) -> None:
+        start, end = match.span("other")
+        if match["other"] == '"':
+            self._lexer.take(REST_OF_STATEMENT)
+            self._document.literal_spans.append((start, self._lexer.position))
+            self._errors.report(UNBALANCED, start, end, "this quote has no partner", lost=True)
+        elif match["other"] < " " and self._lexer.take(PADDING):
+            self._errors.report(ENCODING, start, end, "the file ends in control characters", hint="delete them")
+        else:
+            self._errors.report(SYNTAX, start, end, f"{quoted(match['other'])} cannot stand outside a string")
+
+    def _keyword(self, match: Token) -> Terminal | None:
+        keyword, start = match["keyword"], match.start("keyword")
+        if keyword == "ROUTE":
+            return self._route(start)
+        if keyword == "DEF":
+            return self._repaired(node) if (node := self._openings.faulty_def(start)) else None
+        if keyword[0].islower():
+            return self._declaration(keyword, start)
+        if not (named := self._lexer.take(NEXT_NAME)):
+            self._errors.report(SYNTAX, start, match.end(), f"a name is missing after {keyword}", lost=True)
+            return None
+        name = named[1]
+        if "#" in name:
+            self._document.literal_spans.append(named.span(1))
+        if keyword == "IS":
+            return "IS", tree.Is(name, start, self._lexer.position)
+        if keyword == "USE":
+            self._document.has_use = True
+            return "USE", tree.Use(self._openings.used_name(name, named.start(1)), start, self._lexer.position)
+        self._openings.node_types.add(name)
+        self._document.has_externproto |= keyword == "EXTERNPROTO"
+        if keyword == "PROTO":
+            self._errors.prototypes[name] = tree.Proto(name, tree.List([]), [], start, named.start(1))
+        else:
+            self._errors.prototypes[name] = tree.ExternProto(name, tree.List([]), None, start, named.start(1))
+        return keyword, self._errors.prototypes[name]
+
+    def _route(self, start: int) -> Terminal | None:
+        if not (match := self._lexer.take(ROUTE)):
+            self._lexer.take(REST_OF_STATEMENT)
+            hint = "write ROUTE Node.eventOut TO Node.eventIn"
+            self._errors.report(SYNTAX, start, self._lexer.position, "this ROUTE is malformed", hint=hint, lost=True)
+            return None
+        ends = [tree.Word(match[group], *match.span(group)) for group in range(1, 5)]
+        last = ends[3]
+        if last.text.endswith("ROUTE") and ROUTE.match(self._lexer.text, last.end):  # The next ROUTE is joined to it.
+            last.text = last.text.removesuffix("ROUTE")
+            self._lexer.position = last.end = last.start + len(last.text)
+            self._errors.report(SYNTAX, last.end, match.end(), "a space is missing before ROUTE")
+        self._document.vocabulary.update(event.text for event in ends[1::2])
+        return "ROUTE", tree.Route(ends[0], ends[1], ends[2], ends[3], start)
+
+    def _declaration(self, access: str, start: int) -> Terminal | None:
+        if not (match := self._lexer.take(DECLARED)):
+            self._errors.report(SYNTAX, start, self._lexer.position, f"a type and a name are missing after {access}")
+            return None
+        declaration = tree.Declaration(access, match[1], match[2], None, start, match.start(1), match.start(2))
+        self._openings.declared_names.add(declaration.name)
+        self._document.has_untyped_declaration |= declaration.type is None
+        if not access.startswith("event"):
+            return "FIELD", declaration
+        if link := self._lexer.take(IS_NAME):
+            declaration.value = tree.Is(link[2], link.start(1), link.end())
+        return "EVENT", declaration

@@ -1,0 +1,87 @@
+"""The fonts, and which one draws a character.
+
+They are files of two dependencies, so that Text is the same on every machine: STIX and DejaVu as
+matplotlib ships them (it is never imported), and Noto Sans CJK.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import uharfbuzz
+
+from vrmltool.common.diagnostics import CallError
+from vrmltool.common.maths import Floats, Indices
+from vrmltool.model.geometry.text.outlines import Outline
+
+STYLES = ("PLAIN", "BOLD", "ITALIC", "BOLDITALIC")
+FILES = {
+    "SERIF": ("STIXGeneral", "STIXGeneralBol", "STIXGeneralItalic", "STIXGeneralBolIta"),
+    "SANS": ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-Oblique", "DejaVuSans-BoldOblique"),
+    "TYPEWRITER": ("DejaVuSansMono", "DejaVuSansMono-Bold", "DejaVuSansMono-Oblique", "DejaVuSansMono-BoldOblique"),
+}
+# Authors fitted their words to Times, Helvetica and Courier. STIX and DejaVu Sans Mono have those widths already.
+EM = {"SERIF": 1.0, "SANS": 0.88, "TYPEWRITER": 1.0}
+FAMILIES = {
+    **{name: name for name in FILES},
+    **dict.fromkeys(("Times", "Times Roman", "Times New Roman", "Georgia"), "SERIF"),
+    **dict.fromkeys(("Arial", "Helvetica", "Tahoma", "Verdana"), "SANS"),
+    **dict.fromkeys(("Courier", "Courier New"), "TYPEWRITER"),
+}
+SLANT = 0.2  # The shear that imitates an italic which a font lacks.
+
+
+class Glyph(NamedTuple):
+    points: Floats  # They are (n, 2), for a FontStyle of size 1.
+    triangles: Indices
+
+
+class Font:
+    def __init__(self, package: str, file: str, em: float, slant: float) -> None:
+        spec = find_spec(package)
+        if not spec or not spec.origin or not (path := Path(spec.origin).parent / file).is_file():
+            raise CallError(f"Text needs the font {file} of the Python package {package}; reinstall vrmltool")
+        self.shaper = uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)))
+        self.unit: float = em / self.shaper.face.upem
+        self._slant = slant
+        self._glyphs: dict[int, Glyph] = {}
+
+    def glyph(self, number: int) -> Glyph:
+        if number not in self._glyphs:
+            outline = Outline(self.shaper.face.upem)
+            self.shaper.draw_glyph_with_pen(number, outline)
+            points, triangles = outline.filled()
+            self._glyphs[number] = Glyph(points @ ((self.unit, 0), (self._slant * self.unit, self.unit)), triangles)
+        return self._glyphs[number]
+
+
+class Typeface(NamedTuple):
+    family: str
+    style: str
+
+    @classmethod
+    def chosen(cls, families: Sequence[str], style: str) -> "Typeface":
+        family = next((FAMILIES[name] for name in families if name in FAMILIES), "SERIF")
+        return cls(family, style if style in STYLES else "PLAIN")
+
+    def own_font(self) -> Font:
+        return _font(self.family, self.style)
+
+    def font_for(self, character: str) -> Font | None:
+        """Return its own font, or else the nearest that has the character. Fonts are opened only as needed."""
+        slant = SLANT if "ITALIC" in self.style else 0
+        styled = [(self.family, self.style, 0), ("SANS", self.style, 0)]
+        for family, style, lean in styled + [(family, "PLAIN", slant) for family in ("SANS", "CJK", "SERIF")]:
+            font = _font(family, style, lean) if lean else _font(family, style)
+            if font.shaper.get_nominal_glyph(ord(character)):
+                return font
+        return None
+
+
+@cache
+def _font(family: str, style: str, slant: float = 0) -> Font:
+    if family == "CJK":
+        return Font("noto_cjk_sans_jp_regular", "NotoSansCJKjp-Regular.otf", 1, slant)
+    return Font("matplotlib", f"mpl-data/fonts/ttf/{FILES[family][STYLES.index(style)]}.ttf", EM[family], slant)

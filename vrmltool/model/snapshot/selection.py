@@ -1,0 +1,45 @@
+"""Which shapes --only and --hide leave in a view."""
+
+from collections.abc import Set
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from vrmltool.language.scene import Node
+
+
+def matches(name: str, pattern: str) -> bool:
+    """Whether a name fits a pattern with `*`, `?` and `[...]`. A name with such marks in it also fits itself."""
+    return name == pattern or fnmatchcase(name, pattern)
+
+
+class Choice(NamedTuple):
+    """The nodes that some patterns name."""
+
+    patterns: tuple[str, ...] = ()  # They are kept for the groups and Shapes that arrive while the world runs.
+    nodes: Set[Node] = frozenset()  # The built-in nodes that they named at load.
+
+    def has(self, node: Node) -> bool:
+        """Whether a group or a Shape is chosen. A Shape is also chosen by its geometry, Appearance or Material."""
+        if node in self.nodes or (node.name and any(matches(node.name, each) for each in self.patterns)):
+            return True
+        if not self.nodes or node.kind.name != "Shape":
+            return False
+        appearance = node.node_at("appearance")
+        held = (node.node_at("geometry"), appearance, appearance and appearance.node_at("material"))
+        return any(each in self.nodes for each in held)
+
+
+class Selection(NamedTuple):
+    """A shape stays if it or a group above it is in `only`, or `only` is empty, and if none of those is in `hide`."""
+
+    only: Choice
+    hide: Choice
+
+    def status(self, node: Node, outer: bool | None) -> bool | None:
+        """Return True if a node is kept, False if it is hidden, and None if no name has decided yet.
+
+        `outer` is the status of the group that holds it.
+        """
+        if outer is False or self.hide.has(node):
+            return False
+        return True if outer or not self.only.patterns or self.only.has(node) else None

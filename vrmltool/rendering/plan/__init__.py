@@ -1,5 +1,0 @@
-"""Turns a view into the arrays that the shaders take, and the order in which to draw. There is no OpenGL here."""
-
-from vrmltool.rendering.plan.plan import Plan
-
-__all__ = ["Plan"]

@@ -1,0 +1,160 @@
+"""What `vrml info` says of a world: what is drawn, what can be clicked, and from where it can be seen."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from vrmltool.common.diagnostics import plural, printable
+from vrmltool.common.maths import Floats
+from vrmltool.language.scene import Node
+from vrmltool.language.schema import Dialect, Trait
+from vrmltool.model.geometry import Topology
+from vrmltool.model.snapshot import Draws
+from vrmltool.model.snapshot.parts import MOST_COLOURS, Part, boxes_of, instance_names, main_colours, parts_of
+from vrmltool.model.snapshot.solids import Enclosure, SolidFinder
+from vrmltool.runtime.simulation.input.targeting import is_enabled
+from vrmltool.runtime.simulation.output.tracing import plain, spelt
+from vrmltool.runtime.simulation.simulation import Simulation
+
+MOST_PARTS_LISTED = 60  # The text lists no more than these. JSON has them all.
+
+
+def summarise(simulation: Simulation) -> dict[str, Any]:
+    """Describe the current moment in JSON's types. Each USE counts, and each LOD is at its finest level.
+
+    Lengths are in world coordinates, and in millimetres if the run's options state a unit.
+    """
+    view = simulation.view(simulation.views.for_measuring(simulation.camera()))
+    label = simulation.names.label
+    bound, scale = simulation.bound.viewpoint, simulation.options.parts.scale
+    solids = SolidFinder(view.draws)
+
+    def elements(topology: Topology) -> int:
+        return sum(len(mesh.indices) * len(uses) for mesh, uses in view.draws.by_unit() if mesh.topology is topology)
+
+    def described(node: Node) -> dict[str, Any]:
+        where = node.place().locate()
+        return {"name": label(node), "file": where.file, "line": where.line}
+
+    def clickable(node: Node) -> dict[str, Any]:
+        is_anchor = Trait.ANCHOR in node.kind.traits
+        link = {"description": node["description"], "url": list(node["url"])} if is_anchor else {}
+        return {**described(node), "type": node.kind.name, "enabled": is_enabled(node), **link}
+
+    def viewpoint(number: int, node: Node) -> dict[str, Any]:
+        place = {"position": plain(simulation.camera_at(node).position * scale, label), "bound": node is bound}
+        return {"number": number, **described(node), "description": node["description"], **place}
+
+    titles = (node["title"].split() for node in simulation.world.scene.nodes if node.kind.name == "WorldInfo")
+    return {
+        "version": simulation.world.dialect.value,
+        "title": next((" ".join(words) for words in titles if words), None),
+        "unit": "mm" if simulation.options.parts.unit else None,
+        "shapes": len(view.draws),
+        "triangles": view.draws.triangles,
+        "lines": elements(Topology.LINES),
+        "points": elements(Topology.POINTS),
+        "area": plain(view.draws.area * scale**2, label),
+        "box": None if view.draws.bounds is None else _box(view.draws.bounds * scale),
+        **_enclosed(solids.whole, scale),
+        "parts": _parts(simulation, view.draws, solids),
+        "clickable": list(map(clickable, simulation.clickable())),
+        "viewpoints": [viewpoint(number, node) for number, node in enumerate(simulation.viewpoints(), 1)],
+    }
+
+
+def _box(corners: Floats) -> Any:
+    return plain(tuple(corners.ravel().tolist()), str)  # In a tuple, rounding noise becomes 0.
+
+
+def _enclosed(enclosure: Enclosure, scale: float) -> dict[str, Any]:
+    volume = enclosure.volume and float(f"{enclosure.volume * scale**3:.12g}")
+    return {"closed": enclosure.closed, "volume": volume, "inside_out": enclosure.inside_out}
+
+
+def _parts(simulation: Simulation, draws: Draws, solids: SolidFinder) -> list[dict[str, Any]]:
+    parts, scale = parts_of(draws, instance_names(simulation.world.scene)), simulation.options.parts.scale
+    boxes, triangles = boxes_of(parts, draws) * scale, draws.triangle_counts.tolist()
+    known: dict[Hashable, list[str]] = {}
+
+    def colours(part: Part) -> list[str]:
+        found = []
+        for number in part.draws:
+            if (key := draws[number].colouring) not in known:
+                known[key] = main_colours(draws[number])
+            found += known[key]
+        return list(dict.fromkeys(found))[:MOST_COLOURS]
+
+    return [
+        {
+            "name": part.name or simulation.names.label(part.node),
+            "triangles": sum(triangles[number] for number in part.draws),
+            "colours": colours(part),
+            "textured": any(draws[number].appearance.texture for number in part.draws),
+            "box": _box(box),
+            **_enclosed(solids.enclosure(part.draws), scale),
+        }
+        for part, box in zip(parts, boxes, strict=True)
+    ]
+
+
+def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
+    length, area, volume = (f" {summary['unit']}{power}" if summary["unit"] else "" for power in ("", "²", "³"))
+    rows = [("version", Dialect(summary["version"]).label)]
+    rows += [("title", summary["title"])] if summary["title"] else []
+    rows += [(name, f"{summary[name]:,}") for name in ("shapes", "triangles")]
+    rows += [(name, f"{summary[name]:,}") for name in ("lines", "points") if summary[name]]
+    rows.append(("area", f"{summary['area']:.6g}{area}"))
+    if box := summary["box"]:
+        rows.append(("box", f"{_numbers(box[:3])}  to  {_numbers(box[3:])}{length}"))
+        rows.append(("size", _numbers([high - low for low, high in zip(box[:3], box[3:], strict=True)]) + length))
+    if summary["triangles"]:
+        rows.append(("closed", _closure(summary)))
+    rows += [("volume", f"{summary['volume']:.6g}{volume}")] if summary["closed"] else []
+    rows += _listing("parts", _part_lines(summary["parts"]))
+    rows += _listing("clickable", list(map(_clickable, summary["clickable"])))
+    rows += _listing("viewpoints", list(map(_viewpoint, summary["viewpoints"])))
+    return (printable(f"{name:<12}{text}") for name, text in rows)
+
+
+def _closure(summary: dict[str, Any]) -> str:
+    if not summary["inside_out"]:
+        return "yes" if summary["closed"] else "no"
+    is_whole = summary["closed"] and all(part["inside_out"] for part in summary["parts"] if part["closed"])
+    return "yes, but inside out" if is_whole else f"{'yes, but' if summary['closed'] else 'no, and'} partly inside out"
+
+
+def _part_lines(parts: list[dict[str, Any]]) -> list[str]:
+    """Return a table with a line for each of the first parts."""
+    rows = [
+        (
+            printable(part["name"]),
+            plural(part["triangles"], "triangle"),
+            " ".join(["textured"] if part["textured"] else part["colours"][:3] + ["..."] * (len(part["colours"]) > 3)),
+            f"{_numbers(part['box'][:3], 5)} to {_numbers(part['box'][3:], 5)}",
+            "inside out" if part["inside_out"] else "closed" if part["closed"] else "",
+        )
+        for part in parts[:MOST_PARTS_LISTED]
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    rest = len(parts) - len(rows)
+    return lines + [f"and {rest:,} more, which --format json lists"] * (rest > 0)
+
+
+def _numbers(numbers: list[float], digits: int = 7) -> str:
+    return " ".join(f"{number:.{digits}g}" for number in numbers)
+
+
+def _listing(heading: str, lines: list[str]) -> list[tuple[str, str]]:
+    return [("" if number else heading, line) for number, line in enumerate(lines or ["none"])]
+
+
+def _clickable(entry: dict[str, Any]) -> str:
+    remarks = [spelt(each, str) for each in (entry.get("description"), *entry.get("url", ())[:1]) if each]
+    return "  ".join([entry["name"], entry["type"], *remarks, *([] if entry["enabled"] else ["(disabled)"])])
+
+
+def _viewpoint(entry: dict[str, Any]) -> str:
+    description = [spelt(entry["description"], str)] if entry["description"] else []
+    place = [f"at {_numbers(entry['position'])}", *(["(bound)"] if entry["bound"] else [])]
+    return "  ".join([str(entry["number"]), entry["name"], *description, *place])

@@ -1,0 +1,63 @@
+"""Resolves the names and patterns of --only and --hide to nodes."""
+
+from vrmltool.common.diagnostics import CallError, quoted
+from vrmltool.common.part_options import PartOptions
+from vrmltool.language.scene import Node, Scene
+from vrmltool.language.schema import Trait
+from vrmltool.model.snapshot.parts import solid_names, without_copy_number
+from vrmltool.model.snapshot.selection import Choice, Selection, matches
+from vrmltool.runtime.simulation.names import Names, wrong_name
+
+HOLDING_SHAPES = frozenset({Trait.GROUP, Trait.SHAPE})
+
+
+def selection_of(options: PartOptions, scene: Scene, names: Names) -> Selection | None:
+    """Return what the options select, or None if they leave everything in. Raises CallError for a wrong name."""
+    if not (options.only or options.hide):
+        return None
+    finder = PartFinder(scene, names)
+    if options.must_match:
+        for pattern in (*options.only, *options.hide):
+            finder.require(pattern)
+
+    def choice(patterns: tuple[str, ...]) -> Choice:
+        return Choice(patterns, {node for pattern in patterns for node in finder.find(pattern)})
+
+    return Selection(choice(options.only), choice(options.hide))
+
+
+class PartFinder:
+    """Finds the built-in nodes that a name or a pattern stands for."""
+
+    def __init__(self, scene: Scene, names: Names) -> None:
+        self._names = names
+        self._named: list[tuple[str, Node]] = []
+        self._in_shapes: set[Node | None] = set()
+        for scope in scene.scopes():
+            for given in scope.nodes:
+                if (node := given.standard) and given.name and node.kind.traits & HOLDING_SHAPES:
+                    self._named.append((given.name, node))
+                if Trait.SHAPE in given.kind.traits:
+                    appearance = given.node_at("appearance")
+                    material = appearance and appearance.node_at("material")
+                    self._in_shapes.update((given.node_at("geometry"), appearance, material))
+        solids = solid_names(scene)
+        self._named += [(name, shape) for shape, name in solids.items()]
+        self._families = [(without_copy_number(name), shape) for shape, name in solids.items()]
+
+    def find(self, pattern: str) -> list[Node]:
+        """Return the groups and Shapes whose names fit. Failing that, it is one node's name as `--click` takes it."""
+        if found := [node for name, node in (*self._named, *self._families) if matches(name, pattern)]:
+            return found
+        node = (given := self._names.find(pattern)) and given.standard
+        return [node] if node and (node.kind.traits & HOLDING_SHAPES or node in self._in_shapes) else []
+
+    def require(self, pattern: str) -> None:
+        """Raise CallError, with the names that there are, unless the pattern names something."""
+        if self.find(pattern):
+            return
+        if other := self._names.find(pattern):
+            raise CallError(f"{quoted(pattern)} is a {other.kind.name}, which is no part of what is drawn")
+        raise wrong_name(
+            f"no part is named {quoted(pattern)}", pattern, [name for name, _ in self._named], "the names are"
+        )

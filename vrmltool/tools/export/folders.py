@@ -1,0 +1,119 @@
+"""Exports worlds into a folder: each on its own, over all cores, going on past a world that fails."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from vrmltool.common.diagnostics import CallError, Sink, printable
+from vrmltool.common.progress import Progress
+from vrmltool.files.batch import Outcome, run_each
+from vrmltool.files.folders import converted_names, find_worlds
+from vrmltool.files.outputs import Output, Writer, identity, refuse
+from vrmltool.files.record import ChecksumRecord, checksum
+from vrmltool.files.writing import scratch_folder
+from vrmltool.language.links.inputs import files_read_by
+from vrmltool.model.loading import ReadOptions, load_world
+from vrmltool.model.loading.inputs import inputs_of
+from vrmltool.runtime.simulation import RunOptions
+from vrmltool.tools.export.exporter import export
+from vrmltool.tools.export.old_parts import OldParts
+from vrmltool.tools.export.splitting import export_parts
+
+
+@dataclass(frozen=True)
+class FolderExport:
+    """The options of one call. They can be pickled for worker processes."""
+
+    kind: str
+    reading: ReadOptions
+    run: RunOptions
+    force: bool = False
+    split: bool = False  # Whether each part gets a file. A folder of worlds then gives a folder for each world.
+    prefix: str = ""  # The names of those files start with this.
+
+
+def export_into_folder(
+    path: Path,
+    output: Path,
+    call: FolderExport,
+    processes: int | None,
+    progress: Progress,
+    report: Callable[[Outcome[Any]], None],
+) -> list[str]:
+    """Write a tree of files like the tree of worlds at `path`. `report` gets each world's outcome, in order.
+
+    Which files go beside a world's own, such as its textures, shows only when it has run. So all are first made in a
+    hidden folder, and take their places only if none is in conflict. Raises CallError otherwise.
+
+    With `split`, it returns a line for each file of an earlier export that this one has removed or left.
+    """
+    if output.exists() and not output.is_dir():
+        raise CallError(f"{printable(str(output))} is not a folder")
+    worlds, top = find_worlds([path]), path if path.is_dir() else path.parent
+    if path.is_dir():
+        parts = replace(call.run.parts, must_match=False)
+        call = replace(call, reading=replace(call.reading, folder=path), run=replace(call.run, parts=parts))
+    record = ChecksumRecord(output, force=call.force)
+    names = converted_names([world.relative_to(top) for world in worlds], f".{call.kind}")
+    old_parts = OldParts(output, record, call.kind, call.prefix, call.run.parts)
+    work = partial(_export, call, any(output.glob("*")))
+    with scratch_folder(output) as staging:
+        tasks = [(top / world, Path(staging, str(number), names[world])) for number, world in enumerate(names)]
+        made: list[tuple[Path, Output]] = []
+        inputs, unread = set(worlds), []
+        for (world, staged), outcome in run_each(work, tasks, processes, progress, "Exporting"):
+            report(replace(outcome, failure=outcome.failure and f"{world}: {outcome.failure}"))
+            if outcome.result is None:
+                unread.append(world)
+                continue
+            inputs.update(outcome.result)
+            folder = output / world.parent.relative_to(top)
+            files = sorted(filter(Path.is_file, staged.parent.rglob("*")))
+            places = {file: folder / file.relative_to(staged.parent) for file in files}
+            made += [(file, Output(place, output)) for file, place in places.items()]
+            if call.split:
+                old_parts.add(world, list(places.values()), is_whole=not outcome.is_incomplete)
+        all_inputs = cache(lambda: inputs | files_read_by(unread, call.reading))
+        _move_into_place(made, Writer(all_inputs, force=call.force, is_ours=record.is_ours), record, old_parts.origins)
+    if not call.split:
+        return []
+    try:
+        return old_parts.clear_up(cache(lambda: set(map(identity, all_inputs()))), at_any_depth=path.is_dir())
+    finally:
+        record.save()
+
+
+def _export(call: FolderExport, lists_inputs: bool, task: tuple[Path, Path], sink: Sink) -> list[Path]:
+    """Export one world, and return the files that it reads if `lists_inputs`."""
+    world = load_world(task[0], sink, call.reading)
+    if call.split:
+        folder = task[1].with_suffix("") if call.reading.folder else task[1].parent
+        export_parts(world, folder, call.prefix, call.run, call.kind)
+    else:
+        export(world, task[1], call.run, call.kind)
+    return inputs_of(world)() if lists_inputs else []
+
+
+def _move_into_place(
+    made: list[tuple[Path, Output]], writer: Writer, record: ChecksumRecord, origins: Mapping[Path, str | None]
+) -> None:
+    """Move each file to its output. Worlds may share an output, such as a texture, if they made the same bytes."""
+    staged: dict[Output, Path] = {}
+    conflicts = []
+    for file, output in made:
+        if (first := staged.setdefault(output, file)) is file:
+            conflicts.append(writer.conflict(output, partial(_are_identical, file, output.path)))
+        elif not _are_identical(first, file):
+            conflicts.append(f"two worlds would each write their own {printable(str(output.path))}")
+    refuse(conflicts)
+    try:
+        for output, file in staged.items():
+            record.move_into_place(file, output, origins.get(output.path))
+    finally:
+        record.save()
+
+
+def _are_identical(first: Path, second: Path) -> bool:
+    return checksum(first) == checksum(second)

@@ -1,0 +1,106 @@
+"""Reads a mesh file by the reader of its format, and writes it as VRML97."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vrmltool.common.diagnostics import CallError, Sink, quoted
+from vrmltool.common.limits import deep_recursion
+from vrmltool.common.part_options import PartOptions
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.outputs import Output, Writer
+from vrmltool.files.settings import SettingsFinder
+from vrmltool.files.urls import url_of
+from vrmltool.files.writing import is_stream, packed_for
+from vrmltool.formats.reading.inputs import MeshInput
+from vrmltool.formats.reading.model import Model
+from vrmltool.formats.table import FORMATS
+from vrmltool.formats.writing.images import image_file
+from vrmltool.language.scene import Scene
+from vrmltool.language.scene.writer import to_document
+from vrmltool.language.schema import Image
+from vrmltool.language.syntax.printing.printer import format_document
+from vrmltool.model.snapshot.textures import Texture
+from vrmltool.tools.import_mesh.nodes import NodeBuilder, TextureFields
+
+# For each suffix, the format's name, and the folder whose reader.py has a function `read` that gives a Model.
+READERS = {
+    "stl": ("STL", "stl"),
+    "ply": ("PLY", "ply"),
+    "obj": ("OBJ", "obj"),
+    "glb": ("glTF", "gltf.reading"),
+    "gltf": ("glTF", "gltf.reading"),
+}
+
+
+def import_file(
+    mesh: Path, output: Path, sink: Sink, reading: ReadOptions, parts: PartOptions, *, force: bool = False
+) -> None:
+    """Write a mesh file as VRML97, with its textures beside it. Raises WorldError and CallError.
+
+    `parts` has the unit and the axis of the file to be written. The settings nearest to that file fill in the rest.
+    """
+    if output.suffix[1:].lower() in (*FORMATS, *READERS):
+        raise CallError(f"import writes VRML, so {quoted(output.name)} needs another suffix, such as .wrl")
+    mesh_file = MeshInput(mesh, reading, sink)
+    parts = SettingsFinder().of(output).completing(parts)
+    writer = Writer(lambda: [mesh, *mesh_file.files.resolver.found], force=force)
+    images: dict[Output, bytes] = {}
+
+    def image_texture(texture: Texture) -> tuple[str, dict[str, Any]]:
+        name, data = image_file(texture)
+        images[Output(output.with_name(name), output.parent)] = data
+        return "ImageTexture", {"url": (url_of(Path(name)),)}
+
+    text = _converted(mesh_file, parts, _pixel_texture if is_stream(output) else image_texture)
+    stored = packed_for(output, text)
+    if not is_stream(output):
+        writer.check([Output(output)])
+    writer.write_all(images)
+    writer.write(Output(output), stored, is_text=stored is text)
+
+
+def imported(mesh: Path, sink: Sink, reading: ReadOptions, parts: PartOptions) -> bytes:
+    """A mesh file as VRML97 that needs no other file: its textures are PixelTextures."""
+    parts = SettingsFinder().of(Path(mesh.name)).completing(parts)
+    return _converted(MeshInput(mesh, reading, sink), parts, _pixel_texture)
+
+
+def _converted(mesh_file: MeshInput, parts: PartOptions, texture_fields: TextureFields) -> bytes:
+    suffix = mesh_file.path.name.lower().removesuffix(".gz").rpartition(".")[2]
+    if suffix not in READERS:
+        known = ", ".join(f".{known_suffix}" for known_suffix in READERS)
+        raise CallError(f"cannot tell a format from {quoted(mesh_file.path.name)}; the formats are {known}")
+    label, folder = READERS[suffix]
+    read: Callable[[MeshInput], Model] = import_module(f"vrmltool.formats.{folder}.reader").read
+    with deep_recursion(mesh_file.limits), np.errstate(all="ignore"):
+        with mesh_file.parsing(label):
+            model = read(mesh_file)
+        mesh_file.report_omitted_names()
+        roots = NodeBuilder(mesh_file, model, parts, texture_fields).roots()
+        if not roots:
+            raise mesh_file.damaged(f"this {label} file holds no geometry")
+        roots[0].annotate().remarks.append(_remark(mesh_file.path, parts))
+        document = to_document(Scene(roots), mesh_file.limits)
+        return format_document(document, mesh_file.limits).encode(errors="backslashreplace")
+
+
+def _remark(mesh: Path, parts: PartOptions) -> str:
+    """The comment at the top of the VRML file."""
+    remark = f"Imported from {mesh.name}."
+    if parts.unit:
+        remark += f" One unit is {parts.unit:g} mm."
+    if parts.is_z_up:
+        remark += " Z is up."
+    return remark
+
+
+def _pixel_texture(texture: Texture) -> tuple[str, dict[str, Any]]:
+    height, width, components = texture.pixels.shape
+    packed = np.zeros(height * width, np.uint32)
+    for channel in texture.pixels.reshape(-1, components).T:
+        packed = packed << 8 | channel
+    return "PixelTexture", {"image": Image(width, height, components, packed)}

@@ -1,0 +1,134 @@
+"""What one file of a site names and uses, read from its text alone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from vrmltool.common.diagnostics import Sink
+from vrmltool.common.limits import deep_recursion
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.language.dialects.draft import respell
+from vrmltool.language.dialects.vrml1.info import TITLE_NAME
+from vrmltool.language.links.finding import links_of
+from vrmltool.language.links.pages import parts_of_page
+from vrmltool.language.links.passages import Passage
+from vrmltool.language.links.scripts import urls_in_script
+from vrmltool.language.scene.writer import legal_name
+from vrmltool.language.schema import Dialect, Resource, Trait, types_with
+from vrmltool.language.schema.extensions import EXTENSION_NODES
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.parser import parse
+from vrmltool.runtime.scripting.programs import is_inline, is_java, language_of
+
+CAMERAS = {*types_with(Trait.VIEWPOINT), "PerspectiveCamera", "OrthographicCamera"}
+SURROUNDINGS = types_with(Trait.BINDABLE, Trait.LIGHT)
+DATA_URL = re.compile(r"\s*data:", re.IGNORECASE)
+
+
+class Reference(NamedTuple):
+    """A URL as a file has it."""
+
+    url: str
+    resource: Resource | None  # None if the string only may be a URL, as one in a script may
+    line: int = 1
+    choice: int = 0  # References with the same number stand in one list, of which a browser takes the first that works.
+    in_script: bool = False  # Whether it is a string in a program, and not the value of a field.
+
+
+@dataclass
+class Contents:
+    """Plain data, which can come from a worker process. A script or a web page has only `references`."""
+
+    references: list[Reference]
+    dialect: Dialect | None = None
+    title: str = ""
+    credits: list[str] = field(default_factory=list)
+    extensions: set[str] = field(default_factory=set)
+    languages: set[str] = field(default_factory=set)  # For each Script, the language that is most likely to run.
+    only_defines: bool = False  # Whether it has PROTOs, and no node that shows anything.
+    has_viewpoint: bool = False
+    is_avatar: bool = False  # Whether it is an instance of blaxxun's Avatar PROTO and no more.
+    syntax_errors: int = 0
+    has_illegal_names: bool = False  # Whether an upgrade has to rename a node or a PROTO.
+
+
+def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
+    """Raises WorldError if the file is not VRML or is past a limit."""
+    with deep_recursion(options.limits):
+        document = parse(read_input(path, options), sink, options.limits)
+        dialect, errors = document.dialect, 0 if document.intact else len(sink.diagnostics)
+        respell(document, Sink(), quietly=True)
+        references = [
+            Reference(link.url, link.resource, link.place.locate().line, link.choices.start, bool(link.in_script))
+            for link in links_of(document)
+            if not DATA_URL.match(link.url)
+        ]
+    items = list(_outline(document.items))
+    protos = {item.name for item in items if isinstance(item, tree.Proto)}
+    names = (item.name for item in items if isinstance(item, tree.Node | tree.Proto))
+    roots = [item for item in document.items if isinstance(item, tree.Node) and item.type != "WorldInfo"]
+    scripts = (item for item in items if isinstance(item, tree.Node) and item.type == "Script")
+    return Contents(
+        references,
+        dialect,
+        *title_and_credits(document),
+        extensions=(document.vocabulary & EXTENSION_NODES.keys()) - protos,
+        languages={language for script in scripts if (language := _language(_strings(script, "url")))},
+        only_defines=bool(protos) and not roots,
+        has_viewpoint=not CAMERAS.isdisjoint(document.vocabulary),
+        is_avatar=[each.type for each in roots if each.type not in SURROUNDINGS] == ["Avatar"],
+        syntax_errors=errors,
+        has_illegal_names=any(name and legal_name(name) != name for name in names),
+    )
+
+
+def title_and_credits(document: tree.Document) -> tuple[str, list[str]]:
+    """The first title among the world's WorldInfo or Info nodes, and their other strings."""
+    titles, credits = [], []
+    for item in _outline([each for each in document.items if not isinstance(each, tree.Proto)]):
+        if isinstance(item, tree.Node) and item.type == "WorldInfo":
+            titles += _strings(item, "title")
+            credits += _strings(item, "info")
+        elif isinstance(item, tree.Node) and item.type == "Info" and item.name in (TITLE_NAME, "SceneInfo", None):
+            (titles if item.name == TITLE_NAME else credits).extend(_strings(item, "string"))
+    title = next((" ".join(each.split()) for each in titles if each.strip()), "")
+    return title, list(dict.fromkeys(filter(None, map(str.strip, credits))))
+
+
+def _outline(items: list[tree.Item]) -> Iterator[tree.Item]:
+    """The items at any depth, in order. Folded nodes hold no strings, and are not opened."""
+    waiting = items[::-1]
+    while waiting:
+        yield (item := waiting.pop())
+        if not isinstance(item, tree.Node) or isinstance(item.body, list):
+            waiting += reversed(tree.parts(item))
+
+
+def _strings(node: tree.Node, name: str) -> list[str]:
+    values = (item.value for item in node.items if isinstance(item, tree.Field) and item.name == name)
+    return [each.value for value in values for each in tree.entries(value) if isinstance(each, tree.String)]
+
+
+def _language(urls: list[str]) -> str | None:
+    urls = [url for url in urls if url.strip()]
+    if any(is_inline(url) or not (is_java(url) or language_of(url)) for url in urls):
+        return "ECMAScript"
+    return "Java" if any(map(is_java, urls)) else language_of(urls[0]) if urls else None
+
+
+def read_script(path: Path, options: ReadOptions) -> Contents:
+    """Raises WorldError if the file cannot be read."""
+    source, references = read_input(path, options), []
+    for url in urls_in_script(Passage.whole(source.text)):
+        references.append(Reference(url.text, None, source.line_number(url.span[0]), in_script=True))
+    return Contents(references)
+
+
+def read_page(path: Path, options: ReadOptions) -> Contents:
+    """What an HTML page embeds and links to. Raises WorldError if the file cannot be read."""
+    source = read_input(path, options)
+    urls = [url for url in parts_of_page(source.text).urls if not url.text.startswith("#")]
+    return Contents([Reference(url.text, Resource.PAGE, source.line_number(url.span[0])) for url in urls])

@@ -1,0 +1,125 @@
+"""A sink that keeps every fault, so that ignoring, fixing and counting come before the cap on each kind."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from numpy.typing import NDArray
+
+from vrmltool.common.diagnostics import Code, Diagnostic, Edit, Place, Sink
+from vrmltool.common.diagnostics.catalogue.reading import LIMIT, UNREADABLE_FILE
+from vrmltool.common.diagnostics.catalogue.scene import UNDEFINED_NAME
+from vrmltool.common.diagnostics.catalogue.syntax import NOT_VRML
+from vrmltool.common.diagnostics.diagnostic import Locatable
+from vrmltool.common.diagnostics.sink import MOST_OF_A_KIND, Finding
+from vrmltool.files.settings import Settings
+from vrmltool.language.syntax import tree
+from vrmltool.tools.lint.fingerprints import Fingerprinter
+from vrmltool.tools.lint.habits import habit_of
+from vrmltool.tools.lint.ignoring import Ignores
+from vrmltool.tools.lint.subjects import subject_at
+
+# These codes say that a file was not checked to its end. No setting, comment or baseline lets one pass.
+UNCHECKED = frozenset({LIMIT.name, NOT_VRML.name, UNREADABLE_FILE.name})
+
+
+class Findings(Sink):
+    """If `exhaustive`, every fault gets a diagnostic of its own, with the subject and fingerprint for a baseline."""
+
+    def __init__(self, settings: Settings, *, fixing: bool = False, exhaustive: bool = False) -> None:
+        super().__init__()
+        self.all: dict[tuple[str, Locatable, int], Finding] = {}  # This includes the faults that are ignored.
+        self._settings = settings
+        self._fixing = fixing
+        self._exhaustive = exhaustive
+        self._documents: dict[Locatable, tree.Document] = {}
+        self._fingerprinters: dict[Locatable, Fingerprinter] = {}
+        self._values: dict[tuple[str, Locatable, int], NDArray[Any]] = {}
+        self._ignores: dict[Locatable, Ignores] = {}
+        self._shown: Counter[tuple[str, Locatable]] = Counter()
+
+    def add_document(self, document: tree.Document) -> None:
+        """Take note of a file in which faults may be found, and of its ignore comments."""
+        self._documents[document.source] = document
+        if self._exhaustive:
+            self._fingerprinters[document.source] = Fingerprinter(document)
+        if ignores := Ignores.of(document, self):
+            self._ignores[document.source] = ignores
+
+    def report(
+        self,
+        code: Code,
+        place: Place[Locatable],
+        message: str,
+        *,
+        hint: str | None = None,
+        related: tuple[Place[Locatable], str] | None = None,
+        fix: Iterable[Edit] = (),
+        lost: bool = False,
+        values: NDArray[Any] | None = None,
+    ) -> None:
+        """Record a fault. One that stands for several in a list gives their `values`, for its fingerprint."""
+        if values is not None and self._exhaustive:
+            self._values.setdefault((code.name, place.file, place.start), values)
+        super().report(code, place, message, hint=hint, related=related, fix=fix, lost=lost)
+
+    def record(self, finding: Finding) -> None:
+        code, place = finding.code, finding.place
+        if (identity := (code.name, place.file, place.start)) not in self.all:
+            self.all[identity] = finding
+            self._shown[code.name, place.file] += not self.is_ignored(code, place)
+
+    def mark_lost(self, place: Place[Locatable]) -> bool:
+        return True  # The linter has reported the cause, and makes no result that could lack anything.
+
+    def is_full(self, code: Code, file: Locatable) -> bool:
+        # Finding a hint also finds the fix, so --fix needs them all. Hints for names have no fix, and are costly.
+        return (not self._fixing or code is UNDEFINED_NAME) and self._shown[code.name, file] >= MOST_OF_A_KIND
+
+    def is_ignored(self, code: Code, place: Place[Locatable]) -> bool:
+        ignores = self._ignores.get(place.file)
+        return ignores is not None and ignores.cover(code.name, place.start)
+
+    def is_wanted(self, code: Code, place: Place[Locatable]) -> bool:
+        if code.name in UNCHECKED:
+            return True
+        return self._settings.wants(code.name) and not self.is_ignored(code, place)
+
+    def wanted(self) -> Iterator[Finding]:
+        """The faults that neither the settings nor an ignore comment leave out."""
+        return (each for each in self.all.values() if self.is_wanted(each.code, each.place))
+
+    def subject_of(self, place: Place[Locatable]) -> str:
+        document = self._documents.get(place.file) if self._exhaustive else None
+        return subject_at(document, place.start, place.end) if document else ""
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Past the cap, a fault is only counted, by the last diagnostic of its code and its habit."""
+        kinds: dict[object, list[Finding]] = {}
+        for each in sorted(self.wanted(), key=lambda each: each.place.start):
+            habit = habit_of(each.code.name, each.message, bool(each.fix))
+            kinds.setdefault((each.code.name, each.place.file, habit), []).append(each)
+        found: list[Diagnostic] = []
+        for findings in kinds.values():
+            kept = findings if self._exhaustive else findings[:MOST_OF_A_KIND]
+            found += map(self._diagnostic, kept)
+            if more := len(findings) - len(kept):
+                found[-1] = replace(found[-1], count=1 + more)
+        return found + super().diagnostics
+
+    def _diagnostic(self, finding: Finding) -> Diagnostic:
+        code, place, message, hint, related, fix, lost = finding
+        second, subject = related and (related[0].locate(), related[1]), self.subject_of(place)
+        diagnostic = Diagnostic(
+            code.name, code.severity, message, place.locate(), hint, second, fix, lost, subject=subject
+        )
+        if fingerprinter := self._fingerprinters.get(place.file):
+            values = self._values.get((code.name, place.file, place.start))
+            return replace(
+                diagnostic,
+                long_subject=fingerprinter.long_subject(place.start, place.end),
+                fingerprint=fingerprinter.at(place.start, place.end, values),
+            )
+        return diagnostic

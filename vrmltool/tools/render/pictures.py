@@ -1,0 +1,77 @@
+"""Draws a view, or the current moment of a simulation, as a Pillow image."""
+
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from vrmltool.common.diagnostics import CallError, Sink, quoted
+from vrmltool.common.diagnostics.catalogue.output import BLIND_VIEWPOINT
+from vrmltool.common.limits import Limits, how_to_raise
+from vrmltool.model.snapshot import View
+from vrmltool.model.snapshot.looks import Colour
+from vrmltool.runtime.simulation import Simulation
+from vrmltool.tools.render.opengl import context
+from vrmltool.tools.render.plan import Plan
+from vrmltool.tools.render.plan.backdrop import Backdrop, backdrop_of
+
+if TYPE_CHECKING:
+    from vrmltool.tools.render.opengl.painter import Painter
+
+
+class Renderer:
+    """Draws views. Their meshes and textures stay uploaded, and a picture is redrawn only where it has changed."""
+
+    def __init__(self, sink: Sink, limits: Limits) -> None:
+        self._sink, self._limits = sink, limits
+        self._painter: Painter | None = None
+
+    @property
+    def has_shown_shapes(self) -> bool:
+        """Whether any shape has covered a sample of any picture so far, even if it cannot be made out."""
+        return self._painter is not None and self._painter.has_shown_shapes
+
+    def draw(self, view: View, background: Colour | None = None) -> Image.Image:
+        """Return an RGB image, or an RGBA one over a `background` that is not opaque. The caller must not change it."""
+        check_size(view.camera.size, self._limits)
+        if view.blind_viewpoint:
+            message, hint = "the Viewpoint sees nothing, so the scene is framed instead", "--camera world keeps it"
+            self._sink.report(BLIND_VIEWPOINT, view.blind_viewpoint.place(), message, hint=hint)
+        with np.errstate(all="ignore"):  # A world's absurd numbers may overflow, and then draw nothing.
+            backdrop = Backdrop(background) if background else backdrop_of(view, self._sink)
+            plan = Plan(view, self._sink)
+            with context.current():
+                from vrmltool.tools.render.opengl.painter import Painter
+
+                self._painter = self._painter or Painter()
+                return self._painter.paint(backdrop, plan)
+
+
+_renderers: WeakKeyDictionary[Simulation, Renderer] = WeakKeyDictionary()
+
+
+def picture_of(simulation: Simulation, background: str | None = None) -> Image.Image:
+    """Draw the simulation's current moment, at the size that its options give.
+
+    `background` is a CSS colour or "transparent", in place of the world's. Raises CallError where OpenGL is missing,
+    and WorldError for a world that is past a limit.
+    """
+    colour = None if background is None else parse_colour(background)
+    renderer = _renderers.setdefault(simulation, Renderer(simulation.world.sink, simulation.world.limits))
+    return renderer.draw(simulation.view(), colour).copy()
+
+
+def parse_colour(text: str) -> Colour:
+    try:
+        channels = (0, 0, 0, 0) if text.lower() == "transparent" else ImageColor.getcolor(text, "RGBA")
+    except ValueError:
+        raise CallError(f"{quoted(text)} is not a colour; write a name, #rrggbb or transparent") from None
+    assert isinstance(channels, tuple)
+    return tuple(min(channel / 255, 1.0) for channel in channels)
+
+
+def check_size(size: tuple[int, int], limits: Limits, what: str = "picture") -> None:
+    if size[0] * size[1] > limits.pixels:
+        message = f"a {what} of {size[0]} by {size[1]} is past the limit of {limits.pixels:,} pixels"
+        raise CallError(f"{message}\n{how_to_raise('pixels')}")

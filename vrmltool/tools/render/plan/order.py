@@ -1,0 +1,78 @@
+"""Orders the draws: opaque shapes in the order of the scene, and then transparent ones from the back to the front."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from vrmltool.common.maths import Floats, Indices
+from vrmltool.model.geometry import Mesh
+from vrmltool.tools.render.plan.states import DrawStates
+
+MOST_SORTED_TRIANGLES = 8_000_000  # Past this many in one picture, whole shapes are sorted but not their triangles.
+
+
+class Phase(IntEnum):
+    OPAQUE = 0
+    ALPHA_TEST = 1  # This draws the opaque texels of a partly transparent texture.
+    BLENDED = 2
+
+
+class Order:
+    """A list of commands: each draws `counts` indices of one of `draws`, in one of `phases`.
+
+    `starts` is -1 for a whole mesh, or else a place among the indices of `sorted_triangles` laid end to end.
+    """
+
+    def __init__(self, table: DrawStates, to_eye: Floats) -> None:
+        self.sorted_triangles: list[tuple[int, Indices]] = []  # A mesh variant's number, and its triangles in order.
+        self._table, self._to_eye = table, to_eye
+        self._sorted = 0
+        self._sizes = np.array([variant.mesh.indices.size for variant in table.variants], np.intp)[table.variant_of]
+        alphas = table.surfaces[:, 3]
+        holes = np.array([state.has_transparent_texels for state in table.states], bool)[table.state_of]
+        opaque = np.flatnonzero(alphas == 1)
+        draws, starts, counts = self._blended(np.flatnonzero(holes | ((alphas > 0) & (alphas < 1))))
+        self.draws = np.concatenate((opaque, draws))
+        self.starts = np.concatenate((np.full(len(opaque), -1), starts))
+        self.counts = np.concatenate((self._sizes[opaque], counts))
+        self.phases = np.concatenate((holes[opaque] * Phase.ALPHA_TEST, np.full(len(draws), Phase.BLENDED)))
+
+    def _blended(self, draws: Indices) -> tuple[Indices, Indices, Indices]:
+        """Return the draws, starts and counts of the commands for transparent draws, from the back to the front."""
+        variants = self._table.variant_of[draws]
+        by_piece = variants.argsort(kind="stable")
+        runs = np.split(draws[by_piece], np.flatnonzero(np.diff(variants[by_piece])) + 1) if len(draws) else []
+        rows = np.concatenate([np.empty((4, 0)), *(part for run in runs for part in self._parts(run))], axis=1)
+        draws, starts, counts = rows[1:, np.lexsort((rows[1], -rows[0]))].astype(np.intp)
+        return draws[counts > 0], starts[counts > 0], counts[counts > 0]
+
+    def _parts(self, draws: Indices) -> list[Floats]:
+        """Return rows of depths, draws, starts and counts for the transparent draws of one mesh.
+
+        A shape's near half counts as nearer than its middle by half its thickness, and its far half as further by as
+        much. So what is inside a glass case comes between its walls.
+        """
+        variant = int(self._table.variant_of[draws[0]])
+        mesh, to_eye = self._table.variants[variant].mesh, self._to_eye[draws]
+        linear = to_eye[:, :3, :3]
+        centres = linear @ mesh.box.mean(axis=0) + to_eye[:, :3, 3]
+        depths = -centres[:, 2]
+        thickness = (np.linalg.norm(linear, axis=1) * (mesh.box[1] - mesh.box[0])).min(axis=1) / 2
+        count = mesh.triangle_count
+        if self._needs_no_sorting(mesh) or self._sorted + count * len(draws) > MOST_SORTED_TRIANGLES:
+            return [np.stack((depths - thickness, draws, np.full(len(draws), -1), self._sizes[draws]))]
+        middles = sum(mesh.points[corners] for corners in mesh.indices.T) / 3
+        triangle_depths = -(linear[:, 2] @ np.transpose(middles) + to_eye[:, 2, 3:])
+        self.sorted_triangles.append((variant, (-triangle_depths).argsort(axis=1, kind="stable").ravel()))
+        starts = self._sorted + count * np.arange(len(draws))
+        self._sorted += count * len(draws)
+        far = (triangle_depths > depths[:, None]).sum(axis=1)
+        return [
+            np.stack((depths + thickness, draws, 3 * starts, 3 * far)),
+            np.stack((depths - thickness, draws, 3 * (starts + far), 3 * (count - far))),
+        ]
+
+    @staticmethod
+    def _needs_no_sorting(mesh: Mesh) -> bool:
+        """Whether no visible face can cover another, as with lines, a flat mesh or a round primitive."""
+        return not mesh.triangle_count or mesh.with_segments is not None or bool((mesh.box[0] == mesh.box[1]).any())

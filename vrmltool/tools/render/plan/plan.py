@@ -1,0 +1,73 @@
+"""Everything about how one view is drawn. It depends on that view alone, never on the frames before it."""
+
+import numpy as np
+
+from vrmltool.common.diagnostics import Sink
+from vrmltool.common.maths import Floats, cofactors
+from vrmltool.model.geometry import Topology
+from vrmltool.model.snapshot import View
+from vrmltool.model.snapshot.looks import HIGHEST_EXPONENT
+from vrmltool.tools.render.plan.depth_bias import depth_biases
+from vrmltool.tools.render.plan.lights import NO_LIGHTS, Lighting, LightSet, fog_block
+from vrmltool.tools.render.plan.order import Order, Phase
+from vrmltool.tools.render.plan.projection import Projection
+from vrmltool.tools.render.plan.states import DrawStates, RenderState, ShaderVariant
+from vrmltool.tools.render.plan.studio import studio_lights
+
+DRAW_BLOCK_BYTES = 256  # The block `Draw` of shape.vert is padded to this, the strictest alignment that OpenGL allows.
+THINNEST_LINE = 2  # The least width in pixels at which an antialiased line keeps its full colour.
+PIXELS_PER_LINE_WIDTH = 540  # In a large picture, lines get a pixel of width for this many of the shorter side.
+
+
+class Plan:
+    """The arrays for one view. They have a row for each draw that survives frustum culling."""
+
+    def __init__(self, view: View, sink: Sink) -> None:
+        self.view = view
+        self.projection = projection = Projection(view)
+        self.to_eye = projection.to_eye @ view.draws.matrices[projection.visible]
+        self.mirrored = np.linalg.det(self.to_eye[:, :3, :3]) < 0
+        self.table = DrawStates(view, projection.visible, projection.pixel_radii())
+        self.order = Order(self.table, self.to_eye)
+        self.depth_biases = depth_biases(self.table, *projection.boxes(), view.camera.orthographic)
+        self.lighting = Lighting(studio_lights(view.camera) if view.studio else view.lights, projection.to_eye, sink)
+        self.has_lines_on_faces = len({state.topology for state in self.table.states}) > 1
+        self.line_width = max(min(view.camera.size) / PIXELS_PER_LINE_WIDTH, THINNEST_LINE)  # It is in pixels.
+        self._fog = fog_block(view, projection.to_eye)
+
+    def lights(self, state: RenderState) -> LightSet:
+        return self.lighting.of(state.scope) if state.scope else NO_LIGHTS
+
+    def shader_variant(self, state: RenderState, phase: int) -> ShaderVariant:
+        lights, fogged = self.lights(state).shader_settings, self._fog is not None
+        alpha_test = bool(phase == Phase.ALPHA_TEST)
+        topology = state.topology is Topology.TRIANGLES, state.topology is Topology.LINES
+        return ShaderVariant(
+            bool(state.scope), state.shiny, *lights, bool(state.texture), fogged, alpha_test, *topology
+        )
+
+    def draw_blocks(self, origins: Floats) -> np.ndarray:
+        """Return the block `Draw` of shape.vert for each draw. `origins` has the origin of each uploaded mesh."""
+        rows = np.zeros((len(self.to_eye), DRAW_BLOCK_BYTES // 16, 4), np.float32)
+        linear, surfaces = self.to_eye[:, :3, :3], self.table.surfaces
+        rows[:, :3, :3] = linear
+        rows[:, :3, 3] = self.to_eye[:, :3, 3] + np.einsum("nij,nj->ni", linear, origins[self.table.variant_of])
+        normals = cofactors(linear)
+        largest = np.maximum(np.abs(normals).max(axis=(1, 2)), 1e-300)
+        rows[:, 3:6, :3] = normals / np.where(self.mirrored, -largest, largest)[:, None, None]
+        rows[:, 3, 3] = self.depth_biases
+        rows[:, 6:9] = surfaces[:, :12].reshape(-1, 3, 4)
+        rows[:, 7, 3] *= HIGHEST_EXPONENT
+        rows[:, 9:11, :3] = surfaces[:, 12:].reshape(-1, 2, 3)
+        return rows
+
+    def scene_block(self, window: Floats) -> np.ndarray:
+        """Return the block `Scene` of the shaders, for the tile that the matrix `window` zooms to."""
+        block = np.zeros(40, np.float32)
+        block[:16] = (window @ self.projection.matrix).ravel()
+        if self._fog is not None:
+            block[16:33] = self._fog
+        block[33:35] = self.view.navigation.headlight and not self.view.studio, self.view.camera.orthographic
+        block[35] = self.has_lines_on_faces
+        block[36:38] = self.line_width * window.diagonal()[:2] / self.view.camera.size
+        return block

@@ -1,0 +1,102 @@
+"""Upgrading one world, in any dialect, to the tree or the text of a VRML97 file."""
+
+from pathlib import Path
+
+from vrmltool.common.budget import Budget
+from vrmltool.common.diagnostics import Sink
+from vrmltool.common.limits import deep_recursion
+from vrmltool.common.source import LINE_END, Source
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.files.world_files import Files
+from vrmltool.language.dialects.draft import respell
+from vrmltool.language.dialects.extensions.translation import translate_extensions
+from vrmltool.language.dialects.vrml1.translator import translate
+from vrmltool.language.links.moving import make_portable
+from vrmltool.language.scene.builder import build
+from vrmltool.language.scene.graph import check_graph
+from vrmltool.language.scene.writer import to_document
+from vrmltool.language.schema import Dialect
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.header import HEADER_LINE
+from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.printing.printer import format_document
+from vrmltool.tools.upgrade.conformance import conform
+from vrmltool.tools.upgrade.losses import remark_on_losses
+from vrmltool.tools.upgrade.new_names import new_names_of, report_for_one_world
+from vrmltool.tools.upgrade.repairs import repair
+from vrmltool.tools.upgrade.script_reach import ScriptReach
+
+UNICODE = ("utf-8", "utf-16-be", "utf-16-le")  # Any other encoding is a guess, which a comment in the output records.
+
+
+def upgraded_text(path: Path, sink: Sink, options: ReadOptions | None = None) -> str:
+    """The file as VRML97. Raises WorldError if it is not VRML, or is past a limit."""
+    options = options or ReadOptions()
+    with deep_recursion(options.limits):
+        document, _ = upgraded_tree(read_input(path, options), sink, options)
+        report_for_one_world(document, new_names_of(document), sink, options)
+        return format_document(document, options.limits)
+
+
+def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tree.Document, Dialect]:
+    """The VRML97 tree, and the dialect that the source was in. Other files are looked for, but not read."""
+    limits, budget, files = options.limits, Budget(options.limits), Files(source.path, options)
+    with deep_recursion(limits):
+        document = parse(source, sink, limits)
+        dialect = document.dialect
+        respell(document, sink, quietly=True)
+        translate_extensions(document, sink, budget, files, to_file=True)
+        scene = build(document, sink, limits)
+        line = HEADER_LINE.match(document.header.text)
+        preface = ""
+        if dialect is Dialect.VRML1:
+            first = document.items[0].start if document.items else 0
+            if document.has_use:  # Otherwise the graph is the syntax tree, whose depth the builder has checked.
+                check_graph(scene.roots, sink, limits)
+            # This frees the VRML 1.0 nodes before the next step.
+            scene = translate(scene, sink, budget, files, to_file=True)
+            kinds = {node.kind for node in scene.nodes}
+            has_urls = any(spec.resource for kind in kinds for spec in kind.fields.values())
+            document = to_document(scene, limits)
+            preface = _take_preface(document, first)
+            if document.remarks or "\\" in source.text:
+                _normalise_strings_and_remarks(document)
+        else:
+            reach = ScriptReach(scene)
+            repair(document, scene, reach, sink)
+            conform(document, scene, reach, sink)
+            has_urls = '"' in source.text
+        remark_on_losses(document, dialect, sink)
+        document.dialect = Dialect.VRML97
+        if source.path and has_urls:
+            make_portable(document, files.resolver)
+    if source.encoding not in UNICODE and not source.text.isascii():
+        preface = f"\n\n# upgrade: the original's text was read as {source.encoding}{preface}"
+    note = line["rest"].strip() if line else ""  # Exporters sign their files after the header.
+    document.header.text = f"{Dialect.VRML97.header} {note}".rstrip() + preface
+    return document, dialect
+
+
+def _take_preface(document: tree.Document, end: int) -> str:
+    """Detach and return the comments before `end`, the offset of the original's first node.
+
+    They describe the file, so they stay at its top even if another node now comes first.
+    """
+    if not document.items or document.items[0].start == end or end <= document.header.end:
+        return ""
+    lines = LINE_END.split(document.source.text[document.header.end : end])
+    if any(line.strip()[:1] not in "#" for line in lines):  # The text there is a syntax error, not a comment.
+        return ""
+    document.header.end = end
+    comments = "\n".join(line.strip() for line in lines).strip()
+    return comments and f"\n\n{comments}"
+
+
+def _normalise_strings_and_remarks(document: tree.Document) -> None:
+    """Escape lone backslashes, which only VRML 1.0 allows (5.9), and move a value's remarks before its field."""
+    for item in tree.walk(document.items):
+        if isinstance(item, tree.String):
+            item.spelling = tree.String.of(item.value).spelling
+        elif isinstance(item, tree.Field) and item.value in document.remarks:
+            document.remarks[item] = document.remarks.pop(item.value)
