@@ -59,8 +59,11 @@ class PartOptions:
 
 def millimetres(length: object) -> float:
     """Return a length such as "2.54mm" or "m" in millimetres. Raises ValueError with the form that it should have."""
-    if isinstance(length, str) and (match := LENGTH.fullmatch(length.casefold())):
-        size = float(match[1] or 1) * MILLIMETRES.get(OTHER_SPELLINGS.get(match[2], match[2]), 0)
+    match = LENGTH.fullmatch(length.casefold()) if isinstance(length, str) else None
+    if match:
+        number, unit = match.groups()
+        unit = OTHER_SPELLINGS.get(unit, unit)
+        size = float(number or 1) * MILLIMETRES.get(unit, 0)
         if SMALLEST_UNIT <= size <= LARGEST_UNIT:
             return float(f"{size:.15g}")  # So 0.1in is exactly the same as 2.54mm.
     raise ValueError(LENGTH_FORM)

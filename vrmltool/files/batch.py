@@ -21,7 +21,7 @@ class Outcome(Generic[Result]):
 
     @property
     def is_incomplete(self) -> bool:
-        return any(each.lost for each in self.diagnostics)
+        return any(diagnostic.lost for diagnostic in self.diagnostics)
 
 
 def run_each(

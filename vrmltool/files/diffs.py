@@ -18,15 +18,28 @@ def unified_diff(name: str, before: str, after: str) -> str:
     matcher = SequenceMatcher(None, old, new) if is_short else _GreedyMatcher(old, new)
     lines = []
     for group in matcher.get_grouped_opcodes(CONTEXT):
-        lines.append(f"@@ -{_range(group[0][1], group[-1][2])} +{_range(group[0][3], group[-1][4])} @@\n")
+        _, old_start, _, new_start, _ = group[0]
+        _, _, old_end, _, new_end = group[-1]
+        lines.append(f"@@ -{_range(old_start, old_end)} +{_range(new_start, new_end)} @@\n")
         for tag, old_start, old_end, new_start, new_end in group:
-            lines += _marked(" " if tag == "equal" else "-", old[old_start:old_end])
-            lines += _marked("+", new[new_start:new_end] if tag != "equal" else [])
-    return "".join([f"--- {printable(name)}\n+++ {printable(name)}\n", *lines]) if lines else ""
+            if tag == "equal":
+                lines += _marked(" ", old[old_start:old_end])
+            else:
+                lines += _marked("-", old[old_start:old_end])
+                lines += _marked("+", new[new_start:new_end])
+    if not lines:
+        return ""
+    return f"--- {printable(name)}\n+++ {printable(name)}\n" + "".join(lines)
 
 
 def _range(start: int, end: int) -> str:
-    return str(end) if end - start == 1 else f"{start + (end > start)},{end - start}"
+    """A hunk's first line and length. A length of 1 is left out, and an empty hunk names the line before it."""
+    length = end - start
+    if length == 0:
+        return f"{start},0"
+    if length == 1:
+        return str(start + 1)
+    return f"{start + 1},{length}"
 
 
 def _marked(mark: str, lines: list[str]) -> Iterator[str]:
@@ -35,7 +48,7 @@ def _marked(mark: str, lines: list[str]) -> Iterator[str]:
 
 
 class _GreedyMatcher(SequenceMatcher[str]):
-    """After each difference, it goes on at the nearest place where both texts have the same few lines."""
+    """A matcher that goes on, after each difference, at the nearest few lines that both texts have."""
 
     def __init__(self, old: list[str], new: list[str]) -> None:
         super().__init__()
@@ -60,6 +73,7 @@ class _GreedyMatcher(SequenceMatcher[str]):
             new = tuple(self._new[right + step : right + step + CONTEXT])
             in_old.setdefault(old, left + step)
             in_new.setdefault(new, right + step)
-            if shared := next((each for each in (old, new) if each and each in in_old and each in in_new), None):
-                return in_old[shared], in_new[shared]
+            for lines in (old, new):
+                if lines and lines in in_old and lines in in_new:
+                    return in_old[lines], in_new[lines]
         return len(self._old), len(self._new)

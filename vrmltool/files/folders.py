@@ -29,7 +29,7 @@ def stem_of(world: Path) -> str:
     """The name that a world's outputs start with."""
     if world == STDIN:
         return "stdin"
-    suffix = next((each for each in WORLD_SUFFIXES if world.name.lower().endswith(each)), world.suffix)
+    suffix = next(filter(world.name.lower().endswith, WORLD_SUFFIXES), world.suffix)
     return world.name[: len(world.name) - len(suffix)] or world.name
 
 
@@ -93,12 +93,16 @@ def find_worlds(paths: Iterable[Path], *, distinct: bool = False) -> list[Path]:
     With `distinct`, a file that has several names is listed under the first, so that only one process rewrites it.
     """
     paths = list(paths)
-    worlds = dict.fromkeys(world for path in paths for world in (worlds_under(path) if path.is_dir() else [path]))
+    worlds: list[Path] = []
+    for path in paths:
+        worlds += worlds_under(path) if path.is_dir() else [path]
+    worlds = list(dict.fromkeys(worlds))
     if not worlds:
         raise NoWorld(paths)
     if distinct:
-        return list({identity(world) or world: world for world in reversed(worlds)}.values())[::-1]
-    return list(worlds)
+        first_names = {identity(world) or world: world for world in reversed(worlds)}
+        return list(reversed(first_names.values()))
+    return worlds
 
 
 def relative_path(path: Path | str, start: Path | str = os.curdir) -> Path:

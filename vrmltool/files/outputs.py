@@ -51,7 +51,8 @@ class Writer:
         """Why the output may not be written, if so. `is_identical` says whether it would stay as it is."""
         path, folder = output
         name = printable(str(path))
-        if folder is not None and (link := _linked_folder(path, folder)):
+        link = None if folder is None else _linked_folder(path, folder)
+        if link:
             return f"{name} is not written, because {printable(str(link))} is a link"
         if path.is_file() and self._is_input(path):
             return f"{name} is an input and is not overwritten; choose another output"

@@ -96,7 +96,9 @@ def count_unpacked(path: Path, name: str, budget: Budget) -> None:
 
 def unpack(data: bytes, source: Source, budget: Budget) -> tuple[bytes, str | None]:
     """The bytes that a gzip stream yields, and what is wrong with the stream if it is damaged."""
-    unpacked, damage, place = io.BytesIO(), None, source.place()
+    unpacked = io.BytesIO()
+    damage = None
+    place = source.place()
     ordinary_size = len(data) * GZIP_RATIO
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
@@ -106,7 +108,7 @@ def unpack(data: bytes, source: Source, budget: Budget) -> tuple[bytes, str | No
                 budget.check(Quantity.GZIP_EXCESS, unpacked.tell() - ordinary_size, place)
     except (EOFError, OSError, zlib.error) as error:
         damage = str(error)
-    # This has no owner: unpacking took its time even if the file turns out not to be VRML.
+    # The excess has no owner, because unpacking took its time even if the file turns out not to be VRML.
     budget.spend(Quantity.GZIP_EXCESS, unpacked.tell() - ordinary_size, place)
     return unpacked.getvalue(), damage
 
@@ -134,7 +136,8 @@ def report_storage(source: Source, sink: Sink) -> None:
     if source.encoding == "utf-8":
         if source.bom:
             sink.report(ENCODING, source.place(), "the file starts with a byte order mark", hint="save it without one")
-        if not source.lossless and (offset := source.text.find("\ufffd")) >= 0:
+        offset = -1 if source.lossless else source.text.find("\ufffd")
+        if offset >= 0:
             sink.report(ENCODING, source.place(offset), "these bytes are not UTF-8", hint="name it with --encoding")
     elif source.bom or not source.text.isascii():
         first = re.search(r"[^\x00-\x7f]", source.text)

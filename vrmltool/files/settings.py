@@ -36,16 +36,17 @@ def boolean(value: object) -> bool:
 
 
 def strings(value: object) -> tuple[str, ...]:
-    if not (isinstance(value, list) and all(isinstance(each, str) for each in value)):
+    if not (isinstance(value, list) and all(isinstance(entry, str) for entry in value)):
         raise ValueError("a list of strings")
     return tuple(value)
 
 
 def one_of(choices: Iterable[str]) -> Reader:
     def read(value: object) -> str:
-        if found := next((each for each in choices if each == value), None):
-            return found
-        raise ValueError(" or ".join(f'"{each}"' for each in choices))
+        for choice in choices:
+            if choice == value:
+                return choice
+        raise ValueError(" or ".join(f'"{choice}"' for choice in choices))
 
     return read
 
@@ -55,7 +56,7 @@ def table_of(read_entry: Reader) -> Reader:
         if not isinstance(value, dict):
             raise ValueError("a table")
         try:
-            return tuple((name, read_entry(each)) for name, each in value.items())
+            return tuple((name, read_entry(entry)) for name, entry in value.items())
         except ValueError as error:
             raise ValueError(f"a table in which each value is {error}") from None
 
@@ -63,7 +64,7 @@ def table_of(read_entry: Reader) -> Reader:
 
 
 def file_name(value: object) -> Path:
-    """The finder makes it relative to the settings file, and keeps it under that file's folder."""
+    """A file's name. `_read` makes it relative to the settings file, and keeps it under that file's folder."""
     if not (isinstance(value, str) and value and "\0" not in value):
         raise ValueError("the name of a file")
     return Path(value)
@@ -117,8 +118,13 @@ class Settings:
 
     def overridden_by(self, call: "Settings") -> "Settings":
         """These settings, with those of the command line or the Python call taking precedence."""
-        given = {each.name: value for each in fields(call) if (value := getattr(call, each.name)) != each.default}
-        return replace(self, **{**given, "ignore": (self.ignore - call.select) | call.ignore})
+        overrides = {}
+        for setting in fields(call):
+            value = getattr(call, setting.name)
+            if value != setting.default:
+                overrides[setting.name] = value
+        overrides["ignore"] = (self.ignore - call.select) | call.ignore
+        return replace(self, **overrides)
 
     def _matches(self, pattern: str, path: Path) -> bool:
         """Whether a pattern matches the path or a folder above it. One without a slash matches a name at any depth."""
@@ -132,7 +138,7 @@ class Settings:
 
 
 READERS: dict[str, Reader] = {
-    each.name.replace("_", "-"): each.metadata["read"] for each in fields(Settings) if each.metadata
+    setting.name.replace("_", "-"): setting.metadata["read"] for setting in fields(Settings) if setting.metadata
 }
 
 
@@ -144,21 +150,31 @@ class SettingsFinder:
 
     def __init__(self, call: Settings | None = None, file: Path | None = None) -> None:
         self.call = call or Settings()
-        self._given = file and (read_settings(file) or Settings())
+        self._from_file = file and (read_settings(file) or Settings())
         self._nearest: dict[Path, Settings | None] = {}
 
     def of(self, world: Path) -> Settings:
         """Raises CallError if the settings file is faulty."""
-        found = self._given or self._above(_absolute(world).parent) or self._above(Path.cwd())
+        found = self._from_file or self._above(_absolute(world).parent) or self._above(Path.cwd())
         return found.for_world(world).overridden_by(self.call) if found else self.call
 
     def _above(self, folder: Path) -> Settings | None:
         if folder not in self._nearest:
-            files = (folder / name for name in FILE_NAMES)
-            found = next(filter(None, (read_settings(file) for file in files if os.path.isfile(file))), None)  # noqa: PTH113
+            found = _settings_in(folder)
             is_top = folder == folder.parent or os.path.exists(folder / ".git")  # noqa: PTH110 - never raises
-            self._nearest[folder] = found or (None if is_top else self._above(folder.parent))
+            if found is None and not is_top:
+                found = self._above(folder.parent)
+            self._nearest[folder] = found
         return self._nearest[folder]
+
+
+def _settings_in(folder: Path) -> Settings | None:
+    for name in FILE_NAMES:
+        if os.path.isfile(folder / name):  # noqa: PTH113 - never raises
+            settings = read_settings(folder / name)
+            if settings:
+                return settings
+    return None
 
 
 def read_settings(file: Path) -> Settings | None:
@@ -174,7 +190,8 @@ def read_settings(file: Path) -> Settings | None:
             return None
         if not isinstance(table, dict):
             raise CallError("tool.vrml has to be a table")
-        return Settings(file=file, **{name.replace("-", "_"): _read(name, each, file) for name, each in table.items()})
+        values = {name.replace("-", "_"): _read(name, value, file) for name, value in table.items()}
+        return Settings(file=file, **values)
     except (CallError, ValueError, RecursionError) as error:
         raise CallError(f"{file}: {error}") from None
 

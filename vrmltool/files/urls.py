@@ -70,8 +70,10 @@ class Target:
 
     @property
     def problem(self) -> str:
-        from_site = self.url.startswith("/") and self.status is UrlStatus.OUTSIDE
-        return f"{quoted(self.url)} {self.status.value}{', and to no file from the root of the site' * from_site}"
+        problem = f"{quoted(self.url)} {self.status.value}"
+        if self.url.startswith("/") and self.status is UrlStatus.OUTSIDE:
+            problem += ", and to no file from the root of the site"
+        return problem
 
     @property
     def hint(self) -> str | None:
@@ -125,7 +127,7 @@ def default_root(world: Path | None) -> Path:
     """
     here = Path.cwd().resolve()
     folder = world.resolve().parent if world else here
-    work_tree = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    work_tree = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
     for candidate in (work_tree, here):
         if candidate and folder.is_relative_to(candidate) and not holds_home(candidate):
             return candidate
@@ -173,6 +175,7 @@ class Resolver:
         return [target.path for target in self._targets.values() if target.path]
 
     def _follow(self, url: str, folder: Path) -> Target:
+        # 1. Make a path of the URL, or refuse it if it names another host.
         address, _, fragment = url.strip().partition("#")
         for prefix, mirror in self._url_map:
             if address.startswith(prefix):
@@ -188,10 +191,12 @@ class Resolver:
         if SCHEME.match(address) or NETWORK_PATH.match(_unescaped(address)):
             return Target(url, UrlStatus.REMOTE)
 
+        # 2. Look for the file, first with the escapes decoded and the query dropped, and then as it is written.
         absolute = address.startswith("/") or Path(address).is_absolute()  # Windows wants a drive for the second.
         status = UrlStatus.MISSING
         for spelling in dict.fromkeys((_unescaped(address.partition("?")[0]), address)):
-            if not spelling or len(normal := os.path.normpath(os.path.join(folder, spelling))) > LONGEST_PATH:  # noqa: PTH118
+            normal = os.path.normpath(os.path.join(folder, spelling))  # noqa: PTH118
+            if not spelling or len(normal) > LONGEST_PATH:
                 continue
             written = Path(normal)
             try:
@@ -203,6 +208,8 @@ class Resolver:
                 return Target(url, status, path, fragment, path != written and not recoded, absolute, recoded)
             if status is not UrlStatus.MISSING:
                 break
+
+        # 3. Try a path that starts with a slash from the root of the site.
         if absolute and self._site and not scheme:
             from_site = self._follow(f".{posixpath.normpath(address)}#{fragment}", self._site)
             if from_site.path:
@@ -230,7 +237,7 @@ class Resolver:
 
     def _as_on_disk(self, path: Path, start: Path) -> Path:
         """The path, with each name below `start` spelt as its folder lists it."""
-        reached = next((each for each in (start, *start.parents) if path.is_relative_to(each)), Path(path.anchor))
+        reached = next(filter(path.is_relative_to, (start, *start.parents)), Path(path.anchor))
         for part in path.relative_to(reached).parts:
             # Where the file system ignores case, any spelling exists. The name with its case swapped reveals that.
             if not (reached / part).exists() or (reached / part.swapcase()).exists():
@@ -243,7 +250,10 @@ class Resolver:
 
     def _listed_name(self, folder: Path, name: str) -> str:
         if folder not in self._listings:
-            names = sorted(each.name for each in folder.iterdir())
-            self._listings[folder] = set(names), {spelling: each for each in names for spelling in _spellings(each)}
+            names = sorted(entry.name for entry in folder.iterdir())
+            by_spelling = {}
+            for listed in names:
+                by_spelling.update(dict.fromkeys(_spellings(listed), listed))
+            self._listings[folder] = set(names), by_spelling
         exact, by_spelling = self._listings[folder]
         return name if name in exact else by_spelling.get(_folded(name), name)

@@ -34,5 +34,6 @@ def format_for(output: Path | None, asked: str | None = None) -> str:
     kind = (asked or (output.suffix.removeprefix(".") if output else "glb")).lower()
     if kind not in FORMATS:
         what = f"there is no format {quoted(asked)}" if asked else f"cannot tell a format from {quoted(str(output))}"
-        raise CallError(f"{what}; the formats are {', '.join(f'.{each}' for each in FORMATS)}")
+        suffixes = ", ".join(f".{name}" for name in FORMATS)
+        raise CallError(f"{what}; the formats are {suffixes}")
     return kind

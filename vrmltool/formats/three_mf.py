@@ -107,7 +107,11 @@ def _printed_parts(job: ExportJob) -> tuple[Colours, list[PrintedPart]]:
 
 def _turned_outwards(job: ExportJob, mesh: FlatMesh, solids: list[Solid], rows: Indices) -> Indices:
     """Reverse the triangles of solids that are inside out. 3MF would take those as empty space."""
-    if inverted := [number for solid in solids if solid.volume < 0 for number in solid.draws]:
+    inverted: list[int] = []
+    for solid in solids:
+        if solid.volume < 0:
+            inverted.extend(solid.draws)
+    if inverted:
         chosen = mesh.faces_of(inverted)
         rows[chosen] = rows[chosen][:, (2, 1, 0, 5, 4, 3)]
         message = "this solid is inside out, and its faces are turned outwards in the 3MF file"

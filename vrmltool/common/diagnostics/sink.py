@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
 from vrmltool.common.diagnostics.codes import Code, Severity
@@ -51,7 +52,8 @@ class Sink:
         """Record a fault that is already a Finding. A subclass overrides this to filter what is reported."""
         code, place, message, hint, related, fix, lost = finding
         self.has_errors |= code.severity is Severity.ERROR
-        identity, kind = (code.name, place.file, place.start), (code.name, place.file)
+        identity = (code.name, place.file, place.start)
+        kind = (code.name, place.file)
         if identity not in self._seen:
             self._counts[kind] += 1
             if self._counts[kind] <= self._most_of_a_kind:
@@ -83,7 +85,7 @@ class Sink:
     @property
     def lost(self) -> bool:
         """Whether geometry or behaviour is missing from the result."""
-        return any(each.lost for each in self._kept)
+        return any(diagnostic.lost for diagnostic in self._kept)
 
     def is_full(self, code: Code, file: Locatable) -> bool:
         """Whether further faults of this kind are only counted, so that a costly hint can be skipped."""
@@ -94,7 +96,8 @@ class Sink:
         """The diagnostics in order of file and position. The last one kept of a kind says how many more there are."""
         found = list(self._kept)
         for kind, index in self._last_kept.items():
-            if (more := self._counts[kind] - self._most_of_a_kind) > 0:
+            more = self._counts[kind] - self._most_of_a_kind
+            if more > 0:
                 message = f"{found[index].message} (and {more:,} more of this kind in the file)"
                 found[index] = replace(found[index], message=message)
-        return sorted(found, key=lambda each: (each.location.file, each.location.line, each.location.column))
+        return sorted(found, key=attrgetter("location.file", "location.line", "location.column"))

@@ -215,12 +215,13 @@ class FaceWriter:
 
     def _mapping(self, draw: Draw, look: Look) -> Indices:
         """Return the number of the texture coordinate at each corner. A mesh that is used again shares them."""
-        if (key := (draw.mesh.unit, look.texture_rows, look.repeats)) not in self._mappings:
-            given = draw.mesh.tex_coords
-            assert given and draw.appearance.texture
-            indices = draw.mesh.indices if given.indices is None else given.indices
+        key = (draw.mesh.unit, look.texture_rows, look.repeats)
+        if key not in self._mappings:
+            tex_coords = draw.mesh.tex_coords
+            assert tex_coords and draw.appearance.texture
+            indices = draw.mesh.indices if tex_coords.indices is None else tex_coords.indices
             used, numbers = np.unique(indices, return_inverse=True)
-            mapped = look.mapped(given.values[used])
+            mapped = look.mapped(tex_coords.values[used])
             if ((np.abs(mapped - 0.5) > 0.501).any(axis=0) & ~np.array(look.repeats)).any():
                 message = "a texture repeats in OBJ, where this one should stop at its edge"
                 self._job.omit(draw.appearance.texture.node, message, hint=".glb holds that")

@@ -13,7 +13,7 @@ from vrmltool.formats.writing.job import ExportJob
 from vrmltool.model.geometry import Topology
 from vrmltool.model.geometry.closure import point_keys, welded
 from vrmltool.model.geometry.vertices import split_vertices
-from vrmltool.model.snapshot import Draws
+from vrmltool.model.snapshot import Draw, Draws
 from vrmltool.model.snapshot.solids import SolidFinder
 
 Colours = NDArray[np.uint32]  # The four bytes of each number are red, green, blue and alpha, in that order in memory.
@@ -36,7 +36,7 @@ class FlatMesh:
 
     draws: Draws
     points: Floats
-    faces: Indices  # They are those of each draw's mesh in turn, and counterclockwise from the front.
+    faces: Indices  # The faces of each draw's mesh in turn, counterclockwise from the front.
     in_solid: NDArray[np.bool_]  # For each draw, whether it belongs to a closed solid whose points have been welded.
     is_stray: NDArray[np.bool_]  # For each draw, whether it is a sliver that no solid needs.
 
@@ -68,10 +68,10 @@ class FlatMesh:
         known: dict[Hashable, Colours] = {}
         colours = np.empty(self.faces.shape, np.uint32)
         for draw, start, mirrored in zip(self.draws, self.starts.tolist(), self.draws.mirrored.tolist(), strict=True):
-            if (own := known.get(key := draw.colouring)) is None:
-                values, given = draw.colours().view(np.uint32), draw.mesh.colours
-                own = values.ravel()[draw.mesh.indices if given.indices is None else given.indices] if given else values
-                known[key] = own
+            colouring = draw.colouring
+            if colouring not in known:
+                known[colouring] = _corner_colours_of(draw)
+            own = known[colouring]
             colours[start : start + len(draw.mesh.indices)] = own[:, ::-1] if mirrored else own
         return colours
 
@@ -102,6 +102,16 @@ class FlatMesh:
         return bool((self.corner_colours != self.corner_colours[:, :1]).any())
 
 
+def _corner_colours_of(draw: Draw) -> Colours:
+    """Return the colour at each corner of a draw's faces, or just one colour if its mesh has none."""
+    values = draw.colours().view(np.uint32)
+    colours = draw.mesh.colours
+    if not colours:
+        return values
+    indices = draw.mesh.indices if colours.indices is None else colours.indices
+    return values.ravel()[indices]
+
+
 def suits_face_colours(*meshes: FlatMesh) -> bool:
     """Whether the meshes of one file are better coloured by face than at their points."""
     return any(mesh.is_cut_by_colours for mesh in meshes) and not any(mesh.has_gradient for mesh in meshes)
@@ -119,10 +129,13 @@ def exportable_draws(job: ExportJob, *topologies: Topology, omits_textures: bool
         if draw.mesh.topology not in topologies:
             message = f"{draw.mesh.topology.name.lower()} are left out of the {label} file"
             job.omit(draw.shape, message, hint=".glb and .obj hold them", lost=True)
-        elif omits_textures and (texture := draw.appearance.texture):
-            job.omit(texture.node, f"textures are left out of the {label} file", hint="a .glb or .obj file holds them")
-    if draws := Draws(draw for draw in job.view.draws if draw.mesh.topology in topologies):
-        count, what = sum(len(draw.mesh.indices) for draw in draws), f"the number of triangles in the {label} file"
+        elif omits_textures and draw.appearance.texture:
+            message = f"textures are left out of the {label} file"
+            job.omit(draw.appearance.texture.node, message, hint="a .glb or .obj file holds them")
+    draws = Draws(draw for draw in job.view.draws if draw.mesh.topology in topologies)
+    if draws:
+        count = sum(len(draw.mesh.indices) for draw in draws)
+        what = f"the number of triangles in the {label} file"
         job.simulation.world.limits.check("triangles", count, draws[0].shape.place(), what)
     return draws
 
@@ -130,7 +143,9 @@ def exportable_draws(job: ExportJob, *topologies: Topology, omits_textures: bool
 def report_rounding(job: ExportJob, mesh: FlatMesh) -> None:
     """Warn if the mesh is so far from the origin that a format with 32-bit floats coarsens it."""
     box = box_of(mesh.points)
-    if (step := float(np.spacing(np.abs(box).max().astype(np.float32)))) > COARSEST * np.ptp(box, axis=0).max() > 0:
+    step = float(np.spacing(np.abs(box).max().astype(np.float32)))
+    size = np.ptp(box, axis=0).max()
+    if step > COARSEST * size > 0:
         message = f"the model lies so far from the origin that {job.kind.upper()} rounds its points to steps of"
         job.omit(mesh.draws[0].shape, f"{message} {step:.2g}", "geometry", ".glb and .obj keep them exact")
 
@@ -140,7 +155,9 @@ def flatten(draws: Draws, scale: float, solids: SolidFinder | None = None) -> Fl
 
     Given the `solids` of these draws, the points of each solid are welded, so that it comes out watertight.
     """
-    all_points, all_faces, all_owners, count = [], [], [], 0
+    # 1. Place each mesh for all the draws that share it at once.
+    all_points, all_faces, all_owners = [], [], []
+    count = 0
     for mesh, run in draws.by_unit():
         is_solid = solids is not None and solids.is_closed_alone[run[0]]
         points, faces = welded(mesh) if is_solid or mesh.has_seams else (mesh.points, mesh.indices)
@@ -151,9 +168,15 @@ def flatten(draws: Draws, scale: float, solids: SolidFinder | None = None) -> Fl
         all_faces.append(placed.reshape(-1, faces.shape[1]))
         all_owners.append(run.astype(np.int32).repeat(len(faces)))
         count += len(points) * len(run)
-    faces = np.concatenate(all_faces)[np.concatenate(all_owners).argsort(kind="stable")]
+
+    # 2. Put the faces back into the order of the draws.
+    order = np.concatenate(all_owners).argsort(kind="stable")
+    faces = np.concatenate(all_faces)[order]
     flat = FlatMesh(draws, np.concatenate(all_points), faces, np.zeros(len(draws), bool), np.zeros(len(draws), bool))
-    flat = _with_solids_joined(flat, solids) if solids else flat
+
+    # 3. Weld the solids that several Shapes make, and scale the result.
+    if solids:
+        flat = _with_solids_joined(flat, solids)
     return flat if scale == 1 else replace(flat, points=flat.points * scale)
 
 

@@ -25,12 +25,13 @@ def encoded_image(texture: Texture) -> tuple[bytes, str]:
 
     The pixels are encoded anew. Other programs take only these two kinds, and a file's metadata is not ours to pass on.
     """
-    image, encoded = image_of(texture), io.BytesIO()
+    image = image_of(texture)
+    encoded = io.BytesIO()
     if texture.is_jpeg and max(image.size) <= LARGEST_JPEG:
-        image.save(encoded, kind := "jpeg", quality=95, subsampling=0)
-    else:
-        image.save(encoded, kind := "png")
-    return encoded.getvalue(), kind
+        image.save(encoded, "jpeg", quality=95, subsampling=0)
+        return encoded.getvalue(), "jpeg"
+    image.save(encoded, "png")
+    return encoded.getvalue(), "png"
 
 
 def image_file(texture: Texture) -> tuple[str, bytes]:

@@ -71,7 +71,8 @@ class Recording(Walk[Parent]):
         states: dict[Placement | None, Parent | None] = {None: (self.root, {})}
         for draw in draws:
             for group in draw.placement.path(states):
-                states[group] = (outer := states[group.parent]) and self.visit_group(group, outer)
+                outer = states[group.parent]
+                states[group] = self.visit_group(group, outer) if outer else None
             if state := states[draw.placement]:
                 self.visit_leaf(draw.shape, draw.placement, state)
 
@@ -107,7 +108,8 @@ class Recording(Walk[Parent]):
         use = uses[node] = uses.get(node, 0) + 1
         if item := group.children.get((node, use, track)):
             item.show(self._frame)
-            self._kept += bool(pose and item.poses and item.poses.add(self._frame, pose))
+            if pose and item.poses and item.poses.add(self._frame, pose):
+                self._kept += 1
         else:
             item = group.children[node, use, track] = Occurrence(node, self._frame, track)
             item.poses = PoseTrack(self._frame, pose) if pose else None
@@ -124,7 +126,8 @@ class Recording(Walk[Parent]):
             self._job.omit(node, f"a {node.kind.name} can only move in glTF: its other changes are left out")
 
     def _record_shape(self, shape: Node, geometry: Node, mesh: Mesh, appearance: Appearance) -> MeshTrack:
-        key, track = MeshKey(self._frame, mesh), self._tracks.get(shape)
+        key = MeshKey(self._frame, mesh)
+        track = self._tracks.get(shape)
         look = look_of(mesh, appearance, textured=True)._replace(ambient_intensity=0)  # glTF has no ambient light.
         if appearance.texture and mesh.triangle_count:
             self.first_of_type.setdefault(appearance.texture.node.kind.name, appearance.texture.node)

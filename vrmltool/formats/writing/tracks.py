@@ -76,9 +76,11 @@ class MeshTrack:
             return False
         if keys[-1].frame != seen:
             keys.append(keys[-1]._replace(frame=seen))
-        replaces = len(keys) > 1 and _is_blend(keys[-2], keys[-1], key, times)
-        keys[len(keys) - replaces :] = [key]
-        return not replaces
+        if len(keys) > 1 and _is_blend(keys[-2], keys[-1], key, times):
+            keys[-1] = key
+            return False
+        keys.append(key)
+        return True
 
 
 def _is_blend(first: MeshKey, middle: MeshKey, last: MeshKey, times: Sequence[float]) -> bool:

@@ -17,25 +17,25 @@ class PendingComments:
         self._has_any = bool(document.comments or self._comments.commented)
 
     def around(self, item: tree.Item | None) -> list[str]:
-        """Those before an item, beside its opening brace and beside its end."""
+        """The comments of an item: before it, after its opening brace, and after its end."""
         comments = self._comments
         if item is None or item not in comments.commented:
             return []
         return _bare([*comments.before.pop(item, ()), comments.opening.pop(item, ""), comments.after.pop(item, "")])
 
     def closing(self, container: tree.Item | None) -> list[str]:
-        """Those before a closing brace or bracket, or with None those at the end of the file."""
+        """The comments before a closing brace or bracket, or with None the comments at the end of the file."""
         return _bare(self._comments.closing.pop(container, []))
 
     def of_attribute(self, field: tree.Field | tree.Declaration) -> list[str]:
-        """Those of a field that holds no nodes. One that stood beside or inside its value gets the field's name."""
+        """The comments of a field that holds no nodes. A comment beside or inside the value gets the field's name."""
         if not self._has_any:
             return []
         before = _bare(self._comments.before.pop(field, []))
         return [*before, *(f"{field.name}: {text}" for text in self.within(field))]
 
     def within(self, item: tree.Item) -> list[str]:
-        """All that are left on an item and its parts, except on the nodes and statements among those."""
+        """The comments that are left on an item and its parts, except on parts that are nodes or statements."""
         if not self._has_any:
             return []
         found = self.around(item)
@@ -52,14 +52,21 @@ class PendingComments:
         if item.start == tree.NOWHERE or item.end <= item.start:
             return found
         for part in tree.walk([item]):
-            self.around(part), self.closing(part)
+            # The original text holds the comments of its parts, so they must not be written again.
+            self.around(part)
+            self.closing(part)
         return [*found, "export: this is left out", *LINE_END.split(self._text[item.start : item.end].rstrip())]
 
     def rest(self) -> list[str]:
+        """The comments that no element has taken, in the order of the file."""
         comments = self._comments
         items = [*comments.before, *comments.opening, *comments.after, *filter(None, comments.closing)]
         items.sort(key=lambda item: item.start)
-        return [text for item in items for text in (*self.around(item), *self.closing(item))] + self.closing(None)
+        texts = []
+        for item in items:
+            texts += self.around(item)
+            texts += self.closing(item)
+        return texts + self.closing(None)
 
 
 def _bare(comments: list[str]) -> list[str]:

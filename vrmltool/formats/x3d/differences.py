@@ -19,6 +19,20 @@ def _field(kind: str, name: str) -> FieldSpec:
     return VRML97[kind].fields[name]
 
 
+def _default_containers() -> dict[str, str]:
+    field_for_role = {}
+    for holder in ("Group", "Shape", "Appearance", "IndexedFaceSet", "Text"):
+        for spec in VRML97[holder].fields.values():
+            if spec.holds_nodes:
+                field_for_role[spec.accepts] = spec.name
+    containers = {}
+    for kind in VRML97.values():
+        is_disputed = Trait.TIME_DEPENDENT in kind.traits and kind.name != "TimeSensor"
+        if kind.role in field_for_role and not is_disputed:
+            containers[kind.name] = field_for_role[kind.role]
+    return containers
+
+
 RENAMED = {
     _field("Collision", "collide"): "enabled",
     _field("LOD", "level"): "children",
@@ -37,14 +51,7 @@ STYLE = _field("FontStyle", "style")
 
 # The field that holds a node of each type if no `containerField` says otherwise. The schema and the browsers disagree
 # about AudioClip and MovieTexture, which are therefore left out.
-CONTAINERS = {
-    kind.name: spec.name
-    for kind in VRML97.values()
-    for holder in ("Group", "Shape", "Appearance", "IndexedFaceSet", "Text")
-    for spec in VRML97[holder].fields.values()
-    if spec.holds_nodes and spec.accepts == kind.role
-    if kind.name == "TimeSensor" or Trait.TIME_DEPENDENT not in kind.traits
-}
+CONTAINERS = _default_containers()
 
 
 def field_name(spec: FieldSpec) -> str:
@@ -64,7 +71,9 @@ def within_schema(spec: FieldSpec, value: Any) -> Any:
         return min(value, RIGHT_ANGLE)
     if spec.type.width == 4:
         rotations = np.array(value, float).reshape(-1, 4)
-        if len(axes := rotations[:, :3]) and (long := np.abs(axes).max(axis=1) > 1).any():
+        axes = rotations[:, :3]
+        long = np.abs(axes).max(axis=1) > 1
+        if long.any():
             axes[long] = (axes[long] / np.linalg.norm(axes[long], axis=1, keepdims=True)).round(9)
             return rotations
     elif spec.range is UNIT and not np.all(UNIT.holds(np.asarray(value))):

@@ -31,8 +31,16 @@ def x3d_urls(script: Node, renamed_fields: set[str], sink: Sink) -> list[str]:
     for name in script.kind.node_fields:
         _follow_renamed_fields(code, name, script[name])
     code.write()
-    properties = {program.spelling(name) for program in code.programs for name in program.properties}
-    for program in code.programs:  # `node['choice']` and `Browser.addRoute` name a field in a string.
+    _report_what_may_break(script, code, renamed_fields, sink)
+    return [_as_ecmascript(url.value) for url in strings if isinstance(url, tree.String)]
+
+
+def _report_what_may_break(script: Node, code: ScriptCode, renamed_fields: set[str], sink: Sink) -> None:
+    """Report the old names that the edited code may still use, and a Script that has only Java."""
+    properties: set[str] = set()
+    for program in code.programs:
+        properties.update(map(program.spelling, program.properties))
+        # `node['choice']` and `Browser.addRoute` name a field in a string.
         properties.update(literal.value for literal in program.strings)
     for name in script.kind.fields:
         if xml_name(name) != name and name in properties:
@@ -45,7 +53,6 @@ def x3d_urls(script: Node, renamed_fields: set[str], sink: Sink) -> list[str]:
     if any(map(is_java, script["url"])) and not any(map(is_inline, script["url"])):
         message = "X3D browsers have another Java interface than VRML97, and will not run this Script"
         sink.report(NOT_EXPORTED, script.place("url"), message)
-    return [_as_ecmascript(each.value) for each in strings if isinstance(each, tree.String)]
 
 
 def _follow_renamed_fields(code: ScriptCode, holder: str, held: Node | list[Node] | None) -> None:

@@ -22,15 +22,17 @@ def attribute_text(value: Any, kind: FieldType, indent: str) -> str:
         return "true" if value else "false"
     if kind.element is Element.STRING:
         if kind.many:
-            return escaped(" ".join(tree.String.of(each).spelling for each in value))
+            return escaped(" ".join(tree.String.of(text).spelling for text in value))
         return escaped(AMBIGUOUS_BACKSLASH.sub(r"\\\\", value))
     if kind.element is Element.IMAGE:
         numbers, count = spell_image(value), len(value.pixels)
     else:
-        numbers, count = spell_numbers(value), len(value) * kind.width if kind.many else 0
-        numbers = BARE_MANTISSA.sub(r"\1.0e", numbers) if "e" in numbers else numbers
+        numbers = spell_numbers(value)
+        if "e" in numbers:
+            numbers = BARE_MANTISSA.sub(r"\1.0e", numbers)
         if not kind.many:
             return numbers
+        count = len(value) * kind.width
     style = RowStyle.of(kind, vrml1=False)
     if count <= MOST_NUMBERS_ON_A_LINE:
         return style.on_one_line(numbers.split())

@@ -36,24 +36,27 @@ def encode(document: tree.Document, sink: Sink, limits: Limits) -> bytes:
         return _Writer(build(document, Sink(), limits), document, sink).encoded()
 
 
-spell_name = xml_name
+spell_name = xml_name  # A link to a Viewpoint or a PROTO has to use this spelling too.
 
 
 class _Writer:
     """Takes the meaning from a scene, and the order and the comments from the tree that it was built from."""
 
     def __init__(self, scene: Scene, document: tree.Document, sink: Sink) -> None:
-        self._scene, self._document, self._sink = scene, document, sink
+        self._scene = scene
+        self._document = document
+        self._sink = sink
         self._xml = XmlLines()
         self._comments = PendingComments(document)
-        self._node_names, self._type_names = node_names(scene), prototype_names(scene)
+        self._node_names = node_names(scene)
+        self._type_names = prototype_names(scene)
         self._declared = {kind.name: name for kind, name in self._type_names.items()}
         self._written: set[Node] = set()
         self._statements: list[tree.Route] = []  # The ROUTEs that the walk of the current scope has passed.
         kinds = {node.kind for scope in scene.source_scopes() for node in scope.nodes}
-        self._renamed_fields = {
-            spec.name for kind in kinds for spec in kind.fields.values() if spec in differences.RENAMED
-        }
+        self._renamed_fields: set[str] = set()
+        for kind in kinds:
+            self._renamed_fields.update(spec.name for spec in kind.fields.values() if spec in differences.RENAMED)
 
     def encoded(self) -> bytes:
         xml = self._xml
@@ -63,14 +66,14 @@ class _Writer:
         xml.close()
         xml.open("Scene")
         notes = self._document.header.text.removeprefix(Dialect.VRML97.header).split("\n")
-        self._say([line.removeprefix("#") for line in notes if line.strip()])
+        self._write_comments([line.removeprefix("#") for line in notes if line.strip()])
         self._scope(self._scene, self._document.items)
-        self._say(self._comments.rest())
+        self._write_comments(self._comments.rest())
         xml.close()
         xml.close()
         return xml.encoded()
 
-    def _say(self, comments: list[str]) -> None:
+    def _write_comments(self, comments: list[str]) -> None:
         for text in comments:
             self._xml.line(comment(text))
 
@@ -98,7 +101,7 @@ class _Writer:
         for route in scope.routes:
             source, target = route.source, route.target
             if source in self._written and target in self._written:
-                self._say(self._comments.around(statements.pop(route.place.start, None)))
+                self._write_comments(self._comments.around(statements.pop(route.place.start, None)))
                 attributes = {
                     "fromNode": self._node_names[source],
                     "fromField": _event_name(source.kind.fields[route.source_field], "{}_changed"),
@@ -107,16 +110,16 @@ class _Writer:
                 }
                 self._xml.empty("ROUTE", attributes)
         for item in statements.values():
-            self._say(self._comments.left_out(item))
+            self._write_comments(self._comments.left_out(item))
 
     def _prototype(self, kind: Prototype) -> None:
         xml, syntax = self._xml, kind.syntax
         assert syntax
-        self._say([*self._comments.around(syntax), *self._comments.around(syntax.interface)])
+        self._write_comments([*self._comments.around(syntax), *self._comments.around(syntax.interface)])
         attributes = {"name": self._type_names[kind]}
         if isinstance(syntax, tree.ExternProto):
-            self._say(self._comments.within(syntax.value) if syntax.value else [])
-            urls = [each.value for each in tree.entries(syntax.value) if isinstance(each, tree.String)]
+            self._write_comments(self._comments.within(syntax.value) if syntax.value else [])
+            urls = [url.value for url in tree.entries(syntax.value) if isinstance(url, tree.String)]
             xml.open("ExternProtoDeclare", attributes | {"url": attribute_text(urls, MFString, "")})
             self._interface(kind, syntax.interface)
         else:
@@ -130,7 +133,7 @@ class _Writer:
             if not (kind.body.roots and self._tag(kind.body.roots[0])):
                 xml.empty("Group", {})  # The first node is the one that is drawn, so no other may take its place.
             self._scope(kind.body, syntax.items)
-            self._say(self._comments.closing(syntax))
+            self._write_comments(self._comments.closing(syntax))
             xml.close()
         xml.close()
 
@@ -140,17 +143,17 @@ class _Writer:
         holder.annotate().origins = kind.origins
         for name, spec in kind.fields.items():
             self._field("field", holder, spec, kind.origins[name].syntax)
-        self._say(self._comments.closing(interface))
+        self._write_comments(self._comments.closing(interface))
 
     def _nodes(self, nodes: Sequence[Node], value: tree.Value | None, container: str | None) -> None:
         """Write the nodes of one field. `value` is how they were written."""
         waiting = list(reversed(nodes))
-        self._say(self._comments.around(value) if isinstance(value, tree.List) else [])
+        self._write_comments(self._comments.around(value) if isinstance(value, tree.List) else [])
         for item in tree.entries(value):
             self._entry(item, waiting, container)
         for node in reversed(waiting):
             self._node(node, None, container)
-        self._say(self._comments.closing(value) if isinstance(value, tree.List) else [])
+        self._write_comments(self._comments.closing(value) if isinstance(value, tree.List) else [])
 
     def _entry(self, item: tree.Item, waiting: list[Node], container: str | None) -> None:
         """Write one item of a list. `waiting` has the list's nodes that are still to come, with the next one last."""
@@ -160,7 +163,7 @@ class _Writer:
         elif isinstance(item, tree.Route):
             self._statements.append(item)
         elif isinstance(item, tree.Node | tree.Use):
-            self._say(self._comments.left_out(item))
+            self._write_comments(self._comments.left_out(item))
 
     def _type_name(self, node: Node) -> str | None:
         """The name of a node's PROTO. A type from Python is written as the EXTERNPROTO that declares it."""
@@ -179,9 +182,9 @@ class _Writer:
         xml, tag = self._xml, self._tag(node)
         if tag is None:
             self._sink.report(NOT_EXPORTED, node.place(), f"X3D has no node {quoted(node.kind.name)}", lost=True)
-            self._say(self._comments.left_out(item) if item else [])
+            self._write_comments(self._comments.left_out(item) if item else [])
             return
-        self._say(self._comments.around(item))
+        self._write_comments(self._comments.around(item))
         attributes = {"USE" if node in self._written else "DEF": self._node_names[node]} if node.name else {}
         if type_name := self._type_name(node):
             attributes["name"] = type_name
@@ -197,7 +200,7 @@ class _Writer:
             self._script(node, attributes)
         else:
             self._standard_node(node, attributes)
-        self._say(self._comments.closing(node.syntax) if node.syntax else [])
+        self._write_comments(self._comments.closing(node.syntax) if node.syntax else [])
         xml.close()
 
     def _standard_node(self, node: Node, attributes: dict[str, str]) -> None:
@@ -249,7 +252,9 @@ class _Writer:
                 self._entry(item, [], None)
             elif statements.get(item.name) is not item:
                 is_connection = isinstance(item.value, tree.Is) and node.kind.has_member(item.name)
-                self._say(self._comments.of_attribute(item) if is_connection else self._comments.left_out(item))
+                self._write_comments(
+                    self._comments.of_attribute(item) if is_connection else self._comments.left_out(item)
+                )
         return statements
 
     def _field(self, tag: str, node: Node, spec: FieldSpec, statement: Statement | None) -> None:
@@ -269,9 +274,9 @@ class _Writer:
     def _content(self, node: Node, spec: FieldSpec, statement: Statement | None, *, is_container: bool = False) -> None:
         """Write a field's comments and its nodes. With `is_container`, the nodes have to name the field."""
         if not spec.holds_nodes:
-            self._say(self._comments.of_attribute(statement) if statement else [])
+            self._write_comments(self._comments.of_attribute(statement) if statement else [])
             return
-        self._say(self._comments.around(statement))
+        self._write_comments(self._comments.around(statement))
         held = node.values.get(spec.name)
         nodes = [held] if isinstance(held, Node) else held or []
         container = differences.field_name(spec) if is_container else None
@@ -280,9 +285,9 @@ class _Writer:
     def _connections(self, node: Node) -> None:
         if node.notes and node.notes.connections:
             self._xml.open("IS")
-            for each in node.notes.connections:
-                inner = _event_name(node.kind.fields[each.inner], _form_of(each))
-                self._xml.empty("connect", {"nodeField": inner, "protoField": xml_name(each.outer)})
+            for connection in node.notes.connections:
+                inner = _event_name(node.kind.fields[connection.inner], _form_of(connection))
+                self._xml.empty("connect", {"nodeField": inner, "protoField": xml_name(connection.outer)})
             self._xml.close()
 
     def _attributes(self, node: Node, values: dict[str, Any]) -> dict[str, str]:
@@ -312,4 +317,6 @@ def _event_name(spec: FieldSpec, form: str) -> str:
 
 
 def _form_of(connection: Connection) -> str:
-    return "{}" if connection.value else "set_{}" if connection.inward else "{}_changed"
+    if connection.value:
+        return "{}"
+    return "set_{}" if connection.inward else "{}_changed"

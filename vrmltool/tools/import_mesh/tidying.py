@@ -67,9 +67,11 @@ def tidied(surface: Surface, omit: Omit) -> Iterator[Surface]:
     """
     has_faces = surface.indices.shape[1] == Topology.TRIANGLES
     kept: Indices | slice = slice(None)
-    if has_faces and not (has_area := _have_area(surface)).all():
-        omit("triangles without area are left out")
-        kept = has_area.nonzero()[0]
+    if has_faces:
+        has_area = _have_area(surface)
+        if not has_area.all():
+            omit("triangles without area are left out")
+            kept = has_area.nonzero()[0]
     surface = _without_unusable(_chosen(surface, kept), omit)
     if not len(surface.indices):
         return

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from vrmltool.common.maths import Floats, Indices
-from vrmltool.formats.gltf.writing.document import Document, Json, to_float32
+from vrmltool.formats.gltf.writing.document import GltfDocument, Json, to_float32
 
 
 class Animation:
     """An animation whose time 0 is the first of the times, and which lasts until the last."""
 
-    def __init__(self, document: Document, times: Sequence[float]) -> None:
+    def __init__(self, document: GltfDocument, times: Sequence[float]) -> None:
         self._document = document
         self._seconds = (np.array(times) - times[0]).astype(np.float32)
         self._inputs: dict[bytes, int] = {}

@@ -18,7 +18,7 @@ COMPONENT_TYPES = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 LARGEST_FILE = 2**32 - 1
 
 
-class Document:
+class GltfDocument:
     def __init__(self) -> None:
         self.lists: dict[str, list[Json]] = defaultdict(list)  # The top-level arrays, by name.
         self.extensions: set[str] = set()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vrmltool.common.maths import Floats
-from vrmltool.formats.gltf.writing.document import Document, Json
+from vrmltool.formats.gltf.writing.document import GltfDocument, Json
 from vrmltool.formats.writing.images import encoded_image
 from vrmltool.model.snapshot.looks import HIGHEST_EXPONENT, Look
 from vrmltool.model.snapshot.textures import Texture
@@ -24,7 +24,7 @@ def linear(colours: ArrayLike) -> Floats:
 
 
 class MaterialWriter:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: GltfDocument) -> None:
         self._document = document
         self._materials: dict[tuple[Look, str | None], int] = {}
         self._textures: dict[tuple[Texture, tuple[bool, bool]], int] = {}
@@ -34,7 +34,10 @@ class MaterialWriter:
     def of(self, look: Look, name: str | None) -> int:
         key = (look._replace(mesh_colours=False, texture_rows=()), name)  # These two belong to the mesh.
         if key not in self._materials:
-            self._materials[key] = self._document.add("materials", self._entry(look) | ({"name": name} if name else {}))
+            entry = self._entry(look)
+            if name:
+                entry["name"] = name
+            self._materials[key] = self._document.add("materials", entry)
         return self._materials[key]
 
     def _entry(self, look: Look) -> Json:
@@ -60,8 +63,10 @@ class MaterialWriter:
         if look.texture:
             surface["baseColorTexture"] = {"index": self._texture(look.texture, look.repeats)}
             mode = self._images[look.texture][1]
-        if look.opacity < 1 or mode != "OPAQUE":
-            entry["alphaMode"] = "BLEND" if look.opacity < 1 else mode
+        if look.opacity < 1:
+            mode = "BLEND"
+        if mode != "OPAQUE":
+            entry["alphaMode"] = mode
         return entry
 
     def _texture(self, texture: Texture, repeats: tuple[bool, bool]) -> int:
@@ -69,7 +74,7 @@ class MaterialWriter:
         if texture not in self._images:
             self._images[texture] = (add("images", self._image(texture)), _alpha_mode(texture))
         if repeats not in self._samplers:
-            s, t = (REPEAT if each else CLAMP for each in repeats)
+            s, t = (REPEAT if is_repeated else CLAMP for is_repeated in repeats)
             sampler = {"magFilter": LINEAR, "minFilter": MIPMAPPED, "wrapS": s, "wrapT": t}
             self._samplers[repeats] = add("samplers", sampler)
         if (texture, repeats) not in self._textures:

@@ -7,7 +7,7 @@ import numpy as np
 
 from vrmltool.common.limits import Limits
 from vrmltool.common.maths import Floats
-from vrmltool.formats.gltf.writing.document import INDEX_DATA, VERTEX_DATA, Document, Json, to_float32
+from vrmltool.formats.gltf.writing.document import INDEX_DATA, VERTEX_DATA, GltfDocument, Json, to_float32
 from vrmltool.formats.gltf.writing.materials import MaterialWriter, linear
 from vrmltool.formats.writing.tracks import MeshTrack
 from vrmltool.model.geometry import Attribute, Mesh, Topology, Vertices, vertices_of
@@ -23,7 +23,7 @@ class Buffers(NamedTuple):
 
 
 class MeshWriter:
-    def __init__(self, document: Document, limits: Limits) -> None:
+    def __init__(self, document: GltfDocument, limits: Limits) -> None:
         self._document = document
         self._limits = limits
         self._materials = MaterialWriter(document)
@@ -34,10 +34,11 @@ class MeshWriter:
         """Write `track.mesh.unit` unless an equal mesh is there, and return its number and its buffers."""
         look = track.look
         mapping = look.texture_rows if look.texture else None
-        key = (tuple(each.mesh.unit for each in track.keys), look.lit, look.mesh_colours, mapping)
+        key = (tuple(mesh_key.mesh.unit for mesh_key in track.keys), look.lit, look.mesh_colours, mapping)
         if key not in self._buffers:
             self._buffers[key] = self._written(track)
-        buffers, material = self._buffers[key], self._materials.of(look, track.material_name)
+        buffers = self._buffers[key]
+        material = self._materials.of(look, track.material_name)
         if (key, material) not in self._meshes:
             name = track.geometry.name or track.geometry.kind.name
             entry = {"name": name, "primitives": [buffers.primitive | {"material": material}]}
@@ -45,23 +46,31 @@ class MeshWriter:
         return self._meshes[key, material], buffers
 
     def _written(self, track: MeshTrack) -> Buffers:
-        meshes, look, accessor = [key.mesh.unit for key in track.keys], track.look, self._document.accessor
+        meshes = [key.mesh.unit for key in track.keys]
+        look = track.look
+        accessor = self._document.accessor
         first = meshes[0]
         colours = first.colours if look.mesh_colours else None
         tex_coords = first.tex_coords if look.texture else None
-        needs_own_normals = (
-            look.lit and len(meshes) > 1 and any(not m.normals or m.normals.indices is not None for m in meshes)
-        )
+        has_normal_per_point = all(mesh.normals and mesh.normals.indices is None for mesh in meshes)
 
         def vertices_at(mesh: Mesh) -> Vertices:
-            normals = _by_corner(mesh) if needs_own_normals else (mesh.normals or _by_plane(mesh)) if look.lit else None
+            if not look.lit:
+                normals = None
+            elif len(meshes) > 1 and not has_normal_per_point:
+                normals = _by_corner(mesh)
+            else:
+                normals = mesh.normals or _by_plane(mesh)
             return vertices_of(mesh, normals, colours, tex_coords)
 
+        # 1. Write the first mesh as the primitive.
         base = vertices_at(first)
         narrow = len(base.positions) < 0xFFFF  # glTF reserves that index for primitive restart.
         primitive: Json = {"mode": MODES[first.topology], "attributes": self._attributes(base, look)}
         if first.topology is not Topology.POINTS:
             primitive["indices"] = accessor(base.indices.ravel().astype(np.uint16 if narrow else np.uint32), INDEX_DATA)
+
+        # 2. Write a morph target for each later mesh that differs, and note which target each key shows (-1 for none).
         targets: dict[bytes, int] = {}
         chosen = [-1]
         for mesh in meshes[1:]:
@@ -73,6 +82,8 @@ class MeshWriter:
                 target = {name: accessor(shift, VERTEX_DATA, bounded=True) for name, shift in shifts.items()}
                 primitive.setdefault("targets", []).append(target)
             chosen.append(targets[content] if moved else -1)
+
+        # 3. At each key, its own target has the weight 1 and all others 0.
         what = "the number of weights of morph targets"
         self._limits.check("triangles", len(chosen) * len(targets), track.geometry.place(), what)
         weights = (np.array(chosen)[:, None] == np.arange(len(targets))).astype(np.float32) if targets else None

@@ -7,7 +7,7 @@ import numpy as np
 from vrmltool.common.maths import Indices
 from vrmltool.formats.gltf.writing.animation import Animation
 from vrmltool.formats.gltf.writing.cameras_and_lights import camera_entry, light_entry
-from vrmltool.formats.gltf.writing.document import Document, Json
+from vrmltool.formats.gltf.writing.document import GltfDocument, Json
 from vrmltool.formats.gltf.writing.meshes import MeshWriter
 from vrmltool.formats.gltf.writing.transforms import NodeTransform, transform_chain
 from vrmltool.formats.writing.job import ExportJob
@@ -23,7 +23,7 @@ DEFAULT_TRANSFORM = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale"
 class NodeWriter:
     """Adds the nodes, with their meshes, cameras and animation, to a document. The caller adds `lights` to it."""
 
-    def __init__(self, document: Document, recording: Recording, job: ExportJob) -> None:
+    def __init__(self, document: GltfDocument, recording: Recording, job: ExportJob) -> None:
         self.lights: list[Json] = []
         self.animation = Animation(document, job.times)
         self._document = document
@@ -37,10 +37,16 @@ class NodeWriter:
 
     def children_of(self, parent: Occurrence) -> list[int]:
         """Write the children, and return their node numbers. It recurses, so call it inside `deep_recursion`."""
-        return [number for item in parent.children.values() if (number := self._add(item, parent)) is not None]
+        numbers = []
+        for child in parent.children.values():
+            number = self._add(child, parent)
+            if number is not None:
+                numbers.append(number)
+        return numbers
 
     def _add(self, item: Occurrence, parent: Occurrence) -> int | None:
-        name, content = self._name(item), self._content(item, parent)
+        name = self._name(item)
+        content = self._content(item, parent)
         if content is None or not (content or item.track or name):
             return None
         sole = self._sole_shape(item)
@@ -61,7 +67,8 @@ class NodeWriter:
         """Return what the occurrence's innermost node holds, other than a mesh, or None if it is left out."""
         if item.track:
             return {}
-        if isinstance(values := item.first_values, Viewpoint):
+        values = item.first_values
+        if isinstance(values, Viewpoint):
             entry = camera_entry(values, self._bounds, self._job)
             return {"camera": self._document.add("cameras", entry)}
         if values:
@@ -124,11 +131,13 @@ class NodeWriter:
         return numbers[0], numbers[-len(chain)], numbers[-1]
 
     def _transform_node(self, transform: NodeTransform, frames: Indices) -> int:
-        number = self._document.add("nodes", entry := Json())
+        entry: Json = {}
+        number = self._document.add("nodes", entry)
         for path, rows in zip(NodeTransform._fields, transform, strict=True):
             if rows is None:
                 continue
-            if (first := rows[0].tolist()) != DEFAULT_TRANSFORM[path]:
+            first = rows[0].tolist()
+            if first != DEFAULT_TRANSFORM[path]:
                 entry[path] = first
             if len(rows) > 1 and (rows != rows[0]).any():
                 self.animation.add(number, path, frames, rows)
@@ -136,7 +145,10 @@ class NodeWriter:
 
     def _visibility_node(self, child: int, spans: list[int]) -> int:
         """Wrap a node in one that scales it to nothing while it is not shown, because glTF cannot hide a node."""
-        shown = {0: 0.0} | {frame + place % 2: 1.0 - place % 2 for place, frame in enumerate(spans)}
+        shown = {0: 0.0}
+        for first_frame, last_frame in zip(spans[::2], spans[1::2], strict=True):
+            shown[first_frame] = 1.0
+            shown[last_frame + 1] = 0.0
         shown.pop(len(self._job.times), None)
         scales = np.repeat(list(shown.values()), 3).reshape(-1, 3)
         number = self._document.add("nodes", {"children": [child], "scale": scales[0].tolist()})
@@ -147,6 +159,9 @@ class NodeWriter:
 def _enclosing_everything(group: Occurrence) -> set[Occurrence]:
     """Return the root, and each group below it that has no other group or shape beside it."""
     found = {group}
-    while len(inner := [item for item in group.children.values() if item.track or item.children]) == 1:
-        found.add(group := inner[0])
-    return found
+    while True:
+        inner = [child for child in group.children.values() if child.track or child.children]
+        if len(inner) != 1:
+            return found
+        group = inner[0]
+        found.add(group)

@@ -8,7 +8,7 @@ import numpy as np
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.maths import quaternion_of
 from vrmltool.common.part_options import PartOptions
-from vrmltool.formats.gltf.writing.document import Document, Json
+from vrmltool.formats.gltf.writing.document import GltfDocument, Json
 from vrmltool.formats.gltf.writing.nodes import NodeWriter
 from vrmltool.formats.writing.job import ExportJob
 from vrmltool.formats.writing.recording import Recording
@@ -33,17 +33,19 @@ STILL = {"TimeSensor": ("only one moment is exported", "--time START:STOP bakes 
 
 def encode(job: ExportJob) -> bytes:
     """Run the simulation through the job's times, and return what it showed as one .glb file."""
-    recording, document = Recording(job), Document()
+    recording, document = Recording(job), GltfDocument()
     for time in job.progress(job.times, len(job.times), "Baking"):
         job.simulation.advance(time)
         recording.capture()
     nodes = NodeWriter(document, recording, job)
     with deep_recursion(job.simulation.world.limits), np.errstate(all="ignore"):
         roots = nodes.children_of(recording.root)
-    if roots and (conversion := _to_gltf_coordinates(job.parts)):
+    conversion = _to_gltf_coordinates(job.parts)
+    if roots and conversion:
         roots = [document.add("nodes", {**conversion, "children": roots})]
     nodes.animation.finish()
-    for kind, (message, hint) in (LEFT_OUT | STILL if len(job.times) == 1 else LEFT_OUT).items():
+    left_out = LEFT_OUT | STILL if len(job.times) == 1 else LEFT_OUT
+    for kind, (message, hint) in left_out.items():
         if node := recording.first_of_type.get(kind):
             job.omit(node, message, hint=hint)
     title, info = credits_of(recording.first_of_type.get("WorldInfo"))
@@ -57,5 +59,9 @@ def encode(job: ExportJob) -> bytes:
 
 def _to_gltf_coordinates(parts: PartOptions) -> Json:
     """Return the transform of a root node that takes the file's unit and axes to glTF's: metres, with Y up."""
-    scale = {"scale": [parts.metres] * 3} if parts.metres != 1 else {}
-    return scale | ({"rotation": list(quaternion_of((1, 0, 0, -math.pi / 2)))} if parts.is_z_up else {})
+    transform: Json = {}
+    if parts.metres != 1:
+        transform["scale"] = [parts.metres] * 3
+    if parts.is_z_up:
+        transform["rotation"] = list(quaternion_of((1, 0, 0, -math.pi / 2)))
+    return transform
