@@ -12,6 +12,7 @@ import os
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,7 +57,7 @@ class Fault(NamedTuple):
 Key = tuple[str, str]  # A code and a subject.
 Entry = list[Fault] | int
 
-# A fault is paired with a listed one for which one of these gives the same. The surest ways come first.
+# A fault is paired with a listed fault that has the same key by one of these functions. The surest key comes first.
 PAIRINGS: tuple[Callable[[Fingerprint], Hashable], ...] = (
     lambda fingerprint: fingerprint,
     lambda fingerprint: (fingerprint.content, fingerprint.values),
@@ -128,7 +129,8 @@ class Baseline:
 
     def obsolete_in(self, file: Path, found: list[Diagnostic], was_sought: Callable[[str], bool]) -> Iterator[Obsolete]:
         """The entries of a file that are gone or have shrunk, among the codes that were looked for."""
-        name, found_by_key = self._name_of(file), _by_key(found)
+        name = self._name_of(file)
+        found_by_key = _by_key(found)
         for (code, subject), entry in sorted(self._files.get(name, {}).items()):
             listed = entry if isinstance(entry, int) else sum(fault.size for fault in entry)
             has_shrunk = _count(found_by_key.get((code, subject), [])) < listed
@@ -136,8 +138,12 @@ class Baseline:
                 yield Obsolete(name, code, subject)
 
     def of_deleted_files(self) -> list[Obsolete]:
-        deleted = (name for name in self._files if not os.path.isfile(self._folder / name))  # noqa: PTH113 - never raises
-        return [Obsolete(name, *key) for name in deleted for key in sorted(self._files[name])]
+        """The entries of the files that no longer exist."""
+        obsolete = []
+        for name, entries in self._files.items():
+            if not os.path.isfile(self._folder / name):  # noqa: PTH113 - never raises
+                obsolete += [Obsolete(name, code, subject) for code, subject in sorted(entries)]
+        return obsolete
 
     def record(self, file: Path, found: list[Diagnostic], was_sought: Callable[[str], bool]) -> None:
         """Replace a file's entries. Those of the codes that were not looked for stay."""
@@ -176,7 +182,7 @@ def _beyond_count(listed: int, found: list[Diagnostic]) -> list[Diagnostic]:
 
 
 def _unpaired(listed: list[Fault], found: list[Diagnostic]) -> list[Diagnostic]:
-    """The faults of a subject that no listed one stands for. Each listed one stands for one at most."""
+    """The faults of a subject that pair with no listed fault. A listed fault is paired at most once."""
     for key_of in PAIRINGS:
         waiting: dict[Hashable, deque[Fault]] = defaultdict(deque)
         for fault in listed:
@@ -189,7 +195,7 @@ def _unpaired(listed: list[Fault], found: list[Diagnostic]) -> list[Diagnostic]:
             else:
                 unpaired.append(diagnostic)
         found = unpaired
-        listed = [fault for candidates in waiting.values() for fault in candidates]
+        listed = list(chain.from_iterable(waiting.values()))
     return _with_note(found, "the baseline has such a fault, but in another node or with other values")
 
 

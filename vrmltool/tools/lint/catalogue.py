@@ -6,18 +6,16 @@ from vrmltool.files.settings import Settings
 
 
 def all_codes() -> dict[str, Code]:
-    from vrmltool.tools.lint import ignoring, rules  # noqa: F401 - These import this module, and are slow to import.
+    """Every code by its name, in alphabetical order."""
+    # Importing these modules defines their codes. The import is late only because the rules are slow to load.
+    from vrmltool.tools.lint import ignoring, rules  # noqa: F401
 
     return dict(sorted(CATALOGUE.items()))
 
 
-def find_code(name: str) -> Code | None:
-    return CATALOGUE.get(name) or all_codes().get(name)
-
-
 def code_named(name: str) -> Code:
     """The code of that name. Raises CallError if there is none."""
-    if code := find_code(name):
+    if code := CATALOGUE.get(name) or all_codes().get(name):
         return code
     hint = did_you_mean(name, all_codes()) or "`vrml explain` lists them"
     raise CallError(f"there is no code {quoted(name)}; {hint}")

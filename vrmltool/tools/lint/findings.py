@@ -1,7 +1,7 @@
 """A sink that keeps every fault, so that ignoring, fixing and counting come before the cap on each kind."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -25,12 +25,18 @@ UNCHECKED = frozenset({LIMIT.name, NOT_VRML.name, UNREADABLE_FILE.name})
 
 
 class Findings(Sink):
-    """If `exhaustive`, every fault gets a diagnostic of its own, with the subject and fingerprint for a baseline."""
+    """The faults of one check. An ignore comment may name any of the `known_codes`.
 
-    def __init__(self, settings: Settings, *, fixing: bool = False, exhaustive: bool = False) -> None:
+    If `exhaustive`, every fault gets a diagnostic of its own, with the subject and fingerprint for a baseline.
+    """
+
+    def __init__(
+        self, settings: Settings, known_codes: Mapping[str, Code], *, fixing: bool = False, exhaustive: bool = False
+    ) -> None:
         super().__init__()
         self.all: dict[tuple[str, Locatable, int], Finding] = {}  # This includes the faults that are ignored.
         self._settings = settings
+        self._known_codes = known_codes
         self._fixing = fixing
         self._exhaustive = exhaustive
         self._documents: dict[Locatable, tree.Document] = {}
@@ -44,7 +50,7 @@ class Findings(Sink):
         self._documents[document.source] = document
         if self._exhaustive:
             self._fingerprinters[document.source] = Fingerprinter(document)
-        if ignores := Ignores.of(document, self):
+        if ignores := Ignores.of(document, self, self._known_codes):
             self._ignores[document.source] = ignores
 
     def report(
@@ -59,16 +65,18 @@ class Findings(Sink):
         lost: bool = False,
         values: NDArray[Any] | None = None,
     ) -> None:
-        """Record a fault. One that stands for several in a list gives their `values`, for its fingerprint."""
+        """Record a fault. A fault in several values of a list comes with those `values`, for its fingerprint."""
         if values is not None and self._exhaustive:
             self._values.setdefault((code.name, place.file, place.start), values)
         super().report(code, place, message, hint=hint, related=related, fix=fix, lost=lost)
 
     def record(self, finding: Finding) -> None:
         code, place = finding.code, finding.place
-        if (identity := (code.name, place.file, place.start)) not in self.all:
+        identity = (code.name, place.file, place.start)
+        if identity not in self.all:
             self.all[identity] = finding
-            self._shown[code.name, place.file] += not self.is_ignored(code, place)
+            if not self.is_ignored(code, place):
+                self._shown[code.name, place.file] += 1
 
     def mark_lost(self, place: Place[Locatable]) -> bool:
         return True  # The linter has reported the cause, and makes no result that could lack anything.
@@ -88,7 +96,7 @@ class Findings(Sink):
 
     def wanted(self) -> Iterator[Finding]:
         """The faults that neither the settings nor an ignore comment leave out."""
-        return (each for each in self.all.values() if self.is_wanted(each.code, each.place))
+        return (finding for finding in self.all.values() if self.is_wanted(finding.code, finding.place))
 
     def subject_of(self, place: Place[Locatable]) -> str:
         document = self._documents.get(place.file) if self._exhaustive else None
@@ -98,9 +106,9 @@ class Findings(Sink):
     def diagnostics(self) -> list[Diagnostic]:
         """Past the cap, a fault is only counted, by the last diagnostic of its code and its habit."""
         kinds: dict[object, list[Finding]] = {}
-        for each in sorted(self.wanted(), key=lambda each: each.place.start):
-            habit = habit_of(each.code.name, each.message, bool(each.fix))
-            kinds.setdefault((each.code.name, each.place.file, habit), []).append(each)
+        for finding in sorted(self.wanted(), key=lambda finding: finding.place.start):
+            habit = habit_of(finding.code.name, finding.message, bool(finding.fix))
+            kinds.setdefault((finding.code.name, finding.place.file, habit), []).append(finding)
         found: list[Diagnostic] = []
         for findings in kinds.values():
             kept = findings if self._exhaustive else findings[:MOST_OF_A_KIND]
@@ -111,9 +119,10 @@ class Findings(Sink):
 
     def _diagnostic(self, finding: Finding) -> Diagnostic:
         code, place, message, hint, related, fix, lost = finding
-        second, subject = related and (related[0].locate(), related[1]), self.subject_of(place)
+        related_location = (related[0].locate(), related[1]) if related else None
+        subject = self.subject_of(place)
         diagnostic = Diagnostic(
-            code.name, code.severity, message, place.locate(), hint, second, fix, lost, subject=subject
+            code.name, code.severity, message, place.locate(), hint, related_location, fix, lost, subject=subject
         )
         if fingerprinter := self._fingerprinters.get(place.file):
             values = self._values.get((code.name, place.file, place.start))

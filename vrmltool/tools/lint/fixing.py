@@ -22,7 +22,7 @@ class Fix(NamedTuple):
     edits: tuple[Edit, ...]
     description: str = ""  # If this is empty, the text before and after the edits is shown.
     renamed: Renamed | None = None  # the names that links from other files have to follow
-    new_name: NewName | None = None  # It is set if the fix changes a name, whatever may link to that.
+    new_name: NewName | None = None  # The change of name, if the fix makes one, even where nothing links to it.
 
     @classmethod
     def of(cls, finding: Finding) -> "Fix":
@@ -31,18 +31,20 @@ class Fix(NamedTuple):
     def as_change(self, text: str) -> Change:
         if self.description:
             return Change(self.code, self.place.locate(), self.description)
-        start, end = min(each.start for each in self.edits), max(each.end for each in self.edits)
-        old, new = text[start:end], edited(text, sorted(self.edits), start, end)
+        start = min(edit.start for edit in self.edits)
+        end = max(edit.end for edit in self.edits)
+        old = text[start:end]
+        new = edited(text, sorted(self.edits), start, end)
         return Change(
             self.code, self.place.locate(), f"{quoted(old[:LONGEST_SHOWN])} is now {quoted(new[:LONGEST_SHOWN])}"
         )
 
 
 def apply_fixes(text: str, fixes: Iterable[Fix]) -> tuple[str, list[Fix]]:
-    """The new text, and the fixes that went into it. One that clashes with an earlier one waits for the next pass."""
+    """The new text, and the fixes that went into it. A fix that clashes with an earlier fix is left out."""
     taken: list[tuple[int, int, int, str, str]] = []  # The rank keeps insertions at one offset in their order.
     applied: list[Fix] = []
-    for fix in sorted(fixes, key=lambda each: each.place.start):
+    for fix in sorted(fixes, key=lambda fix: fix.place.start):
         if not any(_clashes(edit, fix.code, taken) for edit in fix.edits):
             for start, end, new in fix.edits:
                 insort(taken, (start, end, len(taken), new, fix.code))
@@ -53,7 +55,9 @@ def apply_fixes(text: str, fixes: Iterable[Fix]) -> tuple[str, list[Fix]]:
 def _clashes(edit: Edit, code: str, taken: list[tuple[int, int, int, str, str]]) -> bool:
     """Edits may not overlap. They may touch if they mend the same kind of fault, as for two ROUTEs in a row."""
     index = bisect_left(taken, (edit.start, edit.end))
-    return any(
-        (start < edit.end and edit.start < end) or (start <= edit.end and edit.start <= end and other != code)
-        for start, end, _, _, other in taken[max(0, index - 1) : index + 1]
-    )
+    for start, end, _, _, other_code in taken[max(0, index - 1) : index + 1]:
+        overlaps = start < edit.end and edit.start < end
+        touches = start <= edit.end and edit.start <= end
+        if overlaps or (touches and other_code != code):
+            return True
+    return False

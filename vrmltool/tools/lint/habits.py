@@ -45,36 +45,43 @@ HABITS = {
 def habit_of(code: str, message: str, is_fixable: bool) -> Hashable:
     """Equal for faults that one diagnostic may stand for. None for a code whose faults each have their own cause."""
     varying = HABITS.get(code)
-    return varying and (code, varying.sub(r"\1", message), is_fixable)
+    if varying is None:
+        return None
+    return code, varying.sub(r"\1", message), is_fixable
 
 
 def grouped(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """One file's diagnostics, in the same order, with each habit's repeats counted by its first."""
     groups: dict[Hashable, list[Diagnostic]] = {}
-    for index, each in enumerate(diagnostics):
-        groups.setdefault(habit_of(each.code, each.message, bool(each.fix)) or index, []).append(each)
+    for index, diagnostic in enumerate(diagnostics):
+        habit = habit_of(diagnostic.code, diagnostic.message, bool(diagnostic.fix))
+        groups.setdefault(habit or index, []).append(diagnostic)
     found = []
     for group in groups.values():
-        found += [_standing_for(group)] if len(group) >= FEWEST_REPEATS else group
-    return sorted(found, key=lambda each: (each.location.line, each.location.column, each.code))
+        if len(group) >= FEWEST_REPEATS:
+            found.append(_standing_for(group))
+        else:
+            found += group
+    return sorted(found, key=lambda diagnostic: (diagnostic.location.line, diagnostic.location.column, diagnostic.code))
 
 
 def capped(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
     """One file's diagnostics, with a bounded number of each code, and with each count spelt out in its message."""
     kept: list[list[Diagnostic]] = []
     by_code: dict[str, list[list[Diagnostic]]] = {}
-    for each in diagnostics:
-        if len(groups := by_code.setdefault(each.code, [])) < MOST_OF_A_KIND:
-            groups.append([each])
+    for diagnostic in diagnostics:
+        groups = by_code.setdefault(diagnostic.code, [])
+        if len(groups) < MOST_OF_A_KIND:
+            groups.append([diagnostic])
             kept.append(groups[-1])
         else:
-            groups[-1].append(each)
+            groups[-1].append(diagnostic)
     return [_with_count(_standing_for(group) if len(group) > 1 else group[0]) for group in kept]
 
 
 def _standing_for(group: list[Diagnostic]) -> Diagnostic:
-    repeats = tuple(each.location for each in group[1:MOST_OF_A_KIND])
-    return replace(group[0], count=sum(each.count for each in group), repeats=repeats)
+    repeats = tuple(diagnostic.location for diagnostic in group[1:MOST_OF_A_KIND])
+    return replace(group[0], count=sum(diagnostic.count for diagnostic in group), repeats=repeats)
 
 
 def _with_count(diagnostic: Diagnostic) -> Diagnostic:

@@ -42,7 +42,10 @@ def cycles(inlined: Mapping[Path, list[tuple[InlineReference, LinkedFile]]]) -> 
     """A diagnostic at each Inline that leads back to a file which inlines it, directly or not."""
     finished: set[Path] = set()
     for start in inlined:
-        open_files = {} if start in finished else {start: iter(inlined[start])}
+        if start in finished:
+            continue
+        # The search goes depth first. `open_files` is its stack, with the Inlines that are left in each file.
+        open_files = {start: iter(inlined[start])}
         while open_files:
             current = next(reversed(open_files))
             for inline, linked in open_files[current]:

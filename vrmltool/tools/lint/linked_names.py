@@ -1,9 +1,10 @@
 """Which illegal names `--fix` may change, and the scripts and pages that then have to follow.
 
-A name is changed only if every use of it in sight follows. In sight is all that lies under the roots of the worlds.
+A name is changed only if every known use of it can be changed too. Uses are sought under the roots of the worlds.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from vrmltool.common.diagnostics import CallError, Change, Edit, quoted
@@ -32,27 +33,29 @@ class LinkedNames:
         self._wanted = wanted
         self._requests = requests
         self._settings_of = settings_of
-        self._given_folders = {
+        self._named_folders = {
             request.reading.folder.resolve() for request in requests.values() if request.reading.folder
         }
         first = requests[next(iter(wanted))]
-        self._fixing, reading = first.fixing, first.reading
-        roots = {*self._given_folders, *map(default_root, wanted)}
+        self._fixing = first.fixing
+        reading = first.reading
+        roots = {*self._named_folders, *map(default_root, wanted)}
         if reading.root:
             roots.add(reading.root.resolve())
         resolver = Resolver(
             [*roots, *(real.parent for real in requests)], reading.url_map, reading.root or reading.folder
         )
-        self._graph = LinkGraph(read_linkers(self._files_in_sight(roots), reading), resolver)
+        self._graph = LinkGraph(read_linkers(self._files_to_search(roots), reading), resolver)
 
-    def _files_in_sight(self, roots: set[Path]) -> list[Path]:
+    def _files_to_search(self, roots: set[Path]) -> list[Path]:
         files = list(self._requests)
         for root in sorted(roots):
-            if holds_home(root) and root not in self._given_folders:  # That would be too much to search.
+            if holds_home(root) and root not in self._named_folders:  # That would be too much to search.
                 files += sorted(filter(Path.is_file, root.iterdir()))
             elif not any(parent in roots and not holds_home(parent) for parent in root.parents):
                 files += files_under(root)
-        if not any(name.named & Named.IN_URL for names in self._wanted.values() for name in names):
+        new_names = chain.from_iterable(self._wanted.values())
+        if not any(name.named & Named.IN_URL for name in new_names):
             # No other world can name these nodes, so only scripts and pages matter.
             files = [path for path in files if path in self._wanted or kind_of(path) is not Kind.WORLD]
         return [relative_path(path) if path.is_relative_to(Path.cwd()) else path for path in files]
@@ -83,7 +86,7 @@ class LinkedNames:
         if linker.kind is Kind.WORLD:
             return linker.path in self._requests
         is_excluded = self._settings_of(linker.path).excludes(linker.path)
-        return not (is_excluded or self._given_folders.isdisjoint(linker.path.parents))
+        return not (is_excluded or self._named_folders.isdisjoint(linker.path.parents))
 
     def follow(self, renamed: Renamed) -> list[CheckResult]:
         """Change the links in scripts and pages to the names that have been changed. Each file gets a result."""
@@ -92,20 +95,25 @@ class LinkedNames:
             names.setdefault(export.file, []).append(NewName(export.name, new, Named.IN_URL))
         results = []
         for linker in self._graph.linkers.values():
-            if linker.kind is not Kind.WORLD and (edits := self._edits(linker, names)):
+            if linker.kind is Kind.WORLD:
+                continue
+            if edits := self._edits(linker, names):
                 results.append(self._rewrite(linker, edits))
         return results
 
     def _edits(self, linker: Linker, names: Mapping[Path | None, list[NewName]]) -> list[Edit]:
         edits = set()
         for url in linker.urls:
-            for world in self._graph.targets(linker, url.text) if "#" in url.text else ():
+            if "#" not in url.text:
+                continue
+            for world in self._graph.targets(linker, url.text):
                 if name := new_name_for(url.text, names.get(world, ())):
                     edits.add(fragment_edit(url, linker.source.text, name))
         return sorted(edits)
 
     def _rewrite(self, linker: Linker, edits: list[Edit]) -> CheckResult:
-        source, changes = linker.source, []
+        source = linker.source
+        changes = []
         for start, end, new in edits:
             description = f"the link to {quoted(source.text[start:end])} follows it to {quoted(new)}"
             changes.append(Change(ILLEGAL_NAME.name, source.locate(start, end), description))

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from vrmltool.common.budget import Budget
-from vrmltool.common.diagnostics import CallError, Change, Diagnostic, Sink, WorldError, printable, quoted
+from vrmltool.common.diagnostics import CallError, Change, Diagnostic, Edit, Sink, WorldError, printable, quoted
 from vrmltool.common.diagnostics.catalogue.scene import ILLEGAL_NAME
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.source import Source
@@ -22,6 +22,7 @@ from vrmltool.language.syntax import tree
 from vrmltool.model.loading import ReadOptions
 from vrmltool.model.loading.documents import Documents
 from vrmltool.model.loading.loader import Loader
+from vrmltool.tools.lint.catalogue import all_codes
 from vrmltool.tools.lint.findings import Findings
 from vrmltool.tools.lint.fixing import Fix, apply_fixes
 from vrmltool.tools.lint.inlines import InlineReference, LinkedFile
@@ -39,9 +40,9 @@ class Fixing(Enum):
     """What becomes of a file's fixed text."""
 
     WRITE = auto()
-    FORCE = auto()  # It is written even if the file is read-only.
+    FORCE = auto()  # The text is written even if the file is read-only.
     DIFF = auto()
-    TEXT = auto()  # It is returned, for an editor.
+    TEXT = auto()  # The text is returned, for an editor.
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ class CheckRequest:
     reading: ReadOptions
     exhaustive: bool = False  # See `Findings`.
     fixing: Fixing | None = None
-    renamed: Renamed = field(default_factory=dict)  # by the fixes in other files, for this one's links to follow
-    defers_names: bool = False  # Whether to change no name yet, but only to say in `wanted_names` which it would.
+    renamed: Renamed = field(default_factory=dict)  # The names that fixes have changed in other files.
+    defers_names: bool = False  # Whether names are only listed in `wanted_names`, and not yet changed.
     kept_names: Mapping[str, str] = field(default_factory=dict)  # The illegal names to leave, each with the reason.
     texts: Mapping[Path, str] = field(default_factory=dict)  # See `Files`.
 
@@ -73,7 +74,7 @@ class CheckResult:
     output: str = ""  # the diff or the text, if that was asked for and anything was fixed
     renamed: dict[Export, str] = field(default_factory=dict)
     wanted_names: list[NewName] = field(default_factory=list)
-    imports: set[Export] = field(default_factory=set)  # what its `#fragment` links name
+    imports: set[Export] = field(default_factory=set)  # The names in the file's `#fragment` links.
     problem: str | None = None  # why the fixes could not be written
 
 
@@ -83,7 +84,9 @@ class _Pass:
     def __init__(self, request: CheckRequest, source: Source) -> None:
         self.request = request
         self.source = source
-        self.findings = Findings(request.settings, fixing=bool(request.fixing), exhaustive=request.exhaustive)
+        self.findings = Findings(
+            request.settings, all_codes(), fixing=bool(request.fixing), exhaustive=request.exhaustive
+        )
         self.intact = False
         self.result = CheckResult()
         self._repairs: dict[tuple[str, int], Fix] = {}
@@ -96,17 +99,19 @@ class _Pass:
 
     def _on_parse(self, document: tree.Document) -> None:
         self.findings.add_document(document)
-        if (source := document.source) is not self.source and source.path:
+        source = document.source
+        if source is not self.source and source.path:
             self.result.libraries.append(LinkedFile(source.name, source.name, source.path, source.path.resolve()))
 
     def _run(self, files: Files) -> None:
-        budget, documents = Budget(files.options.limits), Documents(files, self.findings, self._on_parse)
+        budget = Budget(files.options.limits)
+        documents = Documents(files, self.findings, self._on_parse)
         loader = Loader(documents, self.findings, budget)
         document = documents.parse(self.source)
         self.intact = document.intact
         if self.request.fixing:
             self._fragments = list(fragments_in(document, files.resolver))
-            self.result.imports = {each.export for each in self._fragments}
+            self.result.imports = {fragment.export for fragment in self._fragments}
         scene = loader.prototypes.build(document)
         # Without USE and PROTO the graph is the syntax tree, whose depth the builder has checked.
         if scene.prototypes or document.has_use:
@@ -114,8 +119,9 @@ class _Pass:
         survey = Survey(scene, files, budget, loader, self.findings)
         apply_rules(survey, self.request.settings)
         self.result.inlines = inlines_in(survey)
-        for fix in repairs(survey) if self.intact else ():
-            self._offer(fix)
+        if self.intact:
+            for fix in repairs(survey):
+                self._offer(fix)
 
     def _offer(self, fix: Fix) -> None:
         """Attach a repair to its finding, unless it changes a name that has to stay for now."""
@@ -123,8 +129,9 @@ class _Pass:
         finding = self.findings.all[identity]
         if fix.new_name and self.request.defers_names:
             self.result.wanted_names.append(fix.new_name)
-        elif fix.new_name and (why := self.request.kept_names.get(fix.new_name.old)):
-            self.findings.all[identity] = finding._replace(hint=f"--fix leaves the name, because {why}")
+        elif fix.new_name and self.request.kept_names.get(fix.new_name.old):
+            reason = self.request.kept_names[fix.new_name.old]
+            self.findings.all[identity] = finding._replace(hint=f"--fix leaves the name, because {reason}")
         else:
             self._repairs[fix.code, fix.place.start] = fix
             self.findings.all[identity] = finding._replace(fix=fix.edits)
@@ -132,27 +139,30 @@ class _Pass:
     def fixes(self) -> list[Fix]:
         """Links follow a renaming first, and do so even in a file with a syntax error, where they would break."""
         if edits := relinking_edits(self._fragments, self.request.renamed):
-            place, text = self.source.place, self.source.text
-            said = "the link to {} follows it to {}"
-            return [
-                Fix(
-                    ILLEGAL_NAME.name,
-                    place(*each[:2]),
-                    (each,),
-                    said.format(quoted(text[slice(*each[:2])]), quoted(each.text)),
-                )
-                for each in edits
-            ]
-        own = (each for each in self.findings.wanted() if each.fix and each.place.file is self.source and self.intact)
-        return [self._repairs.get((each.code.name, each.place.start)) or Fix.of(each) for each in own]
+            return [self._relinking_fix(edit) for edit in edits]
+        if not self.intact:
+            return []
+        fixes = []
+        for finding in self.findings.wanted():
+            if finding.fix and finding.place.file is self.source:
+                repair = self._repairs.get((finding.code.name, finding.place.start))
+                fixes.append(repair or Fix.of(finding))
+        return fixes
+
+    def _relinking_fix(self, edit: Edit) -> Fix:
+        old_name = self.source.text[edit.start : edit.end]
+        description = f"the link to {quoted(old_name)} follows it to {quoted(edit.text)}"
+        return Fix(ILLEGAL_NAME.name, self.source.place(edit.start, edit.end), (edit,), description)
 
     def finished(self) -> CheckResult:
         # What can be fixed in a library is reported by the check of that file, which may be fixing it now.
         diagnostics = [
-            each for each in self.findings.diagnostics if each.location.file == self.source.name or not each.fix
+            diagnostic
+            for diagnostic in self.findings.diagnostics
+            if diagnostic.location.file == self.source.name or not diagnostic.fix
         ]
         if not self.intact:
-            diagnostics = [replace(each, fix=()) if each.fix else each for each in diagnostics]
+            diagnostics = [replace(diagnostic, fix=()) if diagnostic.fix else diagnostic for diagnostic in diagnostics]
         return replace(self.result, diagnostics=diagnostics)
 
 
@@ -173,15 +183,14 @@ def check_file(request: CheckRequest, _sink: Sink | None = None) -> CheckResult:
     if _Garbage.is_large:
         _Garbage.is_large = False
         gc.collect()
-    limits, file = request.reading.limits, request.file
-    try:
-        source = (
-            file
-            if isinstance(file, Source)
-            else read_file(file, request.name, Budget(limits), request.reading.encoding)
-        )
-    except WorldError as error:
-        return CheckResult(refusal=error.diagnostic)
+    limits = request.reading.limits
+    if isinstance(request.file, Source):
+        source = request.file
+    else:
+        try:
+            source = read_file(request.file, request.name, Budget(limits), request.reading.encoding)
+        except WorldError as error:
+            return CheckResult(refusal=error.diagnostic)
     with deep_recursion(limits):
         checked = _fixed(_Pass(request, source)) if request.fixing else _Pass(request, source).finished()
     _Garbage.is_large = len(source.text) > LARGE_TEXT
@@ -189,7 +198,10 @@ def check_file(request: CheckRequest, _sink: Sink | None = None) -> CheckResult:
 
 
 def _fixed(first: _Pass) -> CheckResult:
-    request, source, last = first.request, first.source, first
+    """Fix and check the text in turns until nothing changes, and then deliver the fixed text."""
+    request = first.request
+    source = first.source
+    last = first
     changes: list[Change] = []
     renamed: dict[Export, str] = {}
     for _ in range(MOST_PASSES):
@@ -217,7 +229,7 @@ def _fixed(first: _Pass) -> CheckResult:
 def deliver(fixing: Fixing | None, source: Source, text: str) -> str:
     """Write a file's fixed text, or return it or its diff. Raises CallError."""
     if fixing is Fixing.DIFF:
-        mark = BOM * source.bom
+        mark = BOM if source.bom else ""
         return unified_diff(Path(source.name).as_posix(), mark + source.text, mark + text)
     if fixing is Fixing.TEXT:
         return text

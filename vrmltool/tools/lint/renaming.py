@@ -57,24 +57,32 @@ def named_by(symbol: Symbol, document: tree.Document) -> Named:
 
 
 def renaming_edits(symbol: Symbol, new_name: str) -> list[Edit]:
-    return [Edit(each.start, each.end, new_name) for each in symbol.occurrences]
+    return [Edit(occurrence.start, occurrence.end, new_name) for occurrence in symbol.occurrences]
 
 
 def fragments_in(document: tree.Document, resolver: Resolver) -> Iterator[Fragment]:
-    """Those of the URLs that lead to a file or into this one. Runs under `deep_recursion`.
+    """The fragments of the URLs that lead to a file or into this document. Runs under `deep_recursion`.
 
     A string that only may be a URL, as in a Script, gives one fragment for each namespace.
     """
     source = document.source
-    for link in links_of(document) if source.text.find("#", document.header.end) >= 0 else ():
+    if source.text.find("#", document.header.end) < 0:
+        return
+    for link in links_of(document):
         address, _, name = link.url.strip().partition("#")
-        path = resolver.resolve(link.url, source.path).path if name and address else None
-        if name and (path or not address) and (span := _span_of_fragment(link)):
-            file = path.resolve() if path else real_path(document)
-            if link.resource is not Resource.PROTOTYPE:
-                yield Fragment(Export(file, Namespace.NODE, unquote(name)), *span, link)
-            if link.resource in (Resource.PROTOTYPE, None):
-                yield Fragment(Export(file, Namespace.TYPE, unquote(name)), *span, link)
+        if not name:
+            continue
+        path = resolver.resolve(link.url, source.path).path if address else None
+        if address and not path:
+            continue
+        span = _span_of_fragment(link)
+        if not span:
+            continue
+        file = path.resolve() if path else real_path(document)
+        if link.resource is not Resource.PROTOTYPE:
+            yield Fragment(Export(file, Namespace.NODE, unquote(name)), *span, link)
+        if link.resource in (Resource.PROTOTYPE, None):
+            yield Fragment(Export(file, Namespace.TYPE, unquote(name)), *span, link)
 
 
 def _span_of_fragment(link: Link) -> tuple[int, int] | None:
@@ -86,4 +94,9 @@ def _span_of_fragment(link: Link) -> tuple[int, int] | None:
 
 
 def relinking_edits(fragments: list[Fragment], renamed: Renamed) -> list[Edit]:
-    return sorted({Edit(each.start, each.end, renamed[each.export]) for each in fragments if each.export in renamed})
+    """The edits that give the fragments their new names."""
+    edits = set()
+    for fragment in fragments:
+        if fragment.export in renamed:
+            edits.add(Edit(fragment.start, fragment.end, renamed[fragment.export]))
+    return sorted(edits)

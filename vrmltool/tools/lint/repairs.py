@@ -45,7 +45,7 @@ INDENT_REACH = 2000
 
 
 def repairs(survey: Survey) -> list[Fix]:
-    """For those of the file's own wanted faults that have one evident repair of these kinds."""
+    """The fixes for the file's own wanted faults, where one repair is evident."""
     repairer = _Repairer(survey)
     by_code: dict[str, Callable[[Finding], Fix | None]] = {
         ILLEGAL_NAME.name: repairer.rename,
@@ -53,9 +53,16 @@ def repairs(survey: Survey) -> list[Fix]:
         UNDEFINED_NAME.name: repairer.move_after_definitions,
         MISSING_FIELD_NAME.name: repairer.name_the_field,
     }
-    faults = (each for each in survey.read_faults if each.code.name in by_code and not (each.lost or each.fix))
-    wanted = (each for each in faults if survey.findings.is_wanted(each.code, each.place))
-    return [fix for each in wanted if (fix := by_code[each.code.name](each))]
+    fixes = []
+    for fault in survey.read_faults:
+        repair = by_code.get(fault.code.name)
+        if not repair or fault.lost or fault.fix:
+            continue
+        if not survey.findings.is_wanted(fault.code, fault.place):
+            continue
+        if fix := repair(fault):
+            fixes.append(fix)
+    return fixes
 
 
 class _Repairer:
@@ -63,23 +70,23 @@ class _Repairer:
         self._survey = survey
         self._document = survey.document
         self._text = survey.document.source.text
-        self._followed: set[Export] = set()
+        self._relinked: set[Export] = set()
         self._movable: dict[tree.Field, set[tree.Item]] = {}
         self._held: dict[Node, dict[object, set[str]]] = {}
 
     @cached_property
     def _symbols(self) -> list[Symbol]:
-        return [each for each in Symbols(self._document).all if each.namespace is not Namespace.FIELD]
+        return [symbol for symbol in Symbols(self._document).all if symbol.namespace is not Namespace.FIELD]
 
     # Names
 
     @cached_property
     def _by_start(self) -> dict[int, Symbol]:
-        return {each.definition.start: each for each in self._symbols}
+        return {symbol.definition.start: symbol for symbol in self._symbols}
 
     @cached_property
     def _new_names(self) -> dict[str, str]:
-        names = [*self._document.dialect.node_types, *(each.name for each in self._symbols)]
+        names = [*self._document.dialect.node_types, *(symbol.name for symbol in self._symbols)]
         if self._survey.vrml1:
             return legal_names(names, lambda name: FORBIDDEN_IN_VRML1_NAME.sub("_", legal_name(name)))
         return legal_names(names)
@@ -87,25 +94,30 @@ class _Repairer:
     @cached_property
     def _fragments(self) -> dict[Export, list[Fragment]]:
         found = defaultdict(list)
-        for each in fragments_in(self._document, self._survey.files.resolver):
-            found[each.export].append(each)
+        for fragment in fragments_in(self._document, self._survey.files.resolver):
+            found[fragment.export].append(fragment)
         return found
 
     def rename(self, finding: Finding) -> Fix | None:
         """The name of a field is left alone, because scripts and other files use it in ways that cannot be followed."""
         symbol = self._by_start.get(finding.place.start)
-        if symbol is None or (new := self._new_names.get(symbol.name)) is None:
+        if symbol is None or symbol.name not in self._new_names:
             return None
+        new = self._new_names[symbol.name]
         if symbol.namespace is Namespace.TYPE and self._survey.script_reach.may_create(symbol.name):
             return None
-        edits, renamed = renaming_edits(symbol, new), {}
-        if (export := export_of(symbol, self._document)) and export not in self._followed:
-            self._followed.add(export)  # Where a name is defined twice, the first fix takes the links.
+        edits = renaming_edits(symbol, new)
+        renamed = {}
+        export = export_of(symbol, self._document)
+        if export and export not in self._relinked:
+            self._relinked.add(export)  # Where a name is defined twice, the first fix takes the links.
             renamed = {export: new}
             edits += relinking_edits(self._fragments[export], renamed)
         uses = f", with {plural(len(edits) - 1, 'use')}" if len(edits) > 1 else ""
         fix = _fix(finding, edits, f"{quoted(symbol.name)} is now {quoted(new)}{uses}", renamed)
-        return fix and fix._replace(new_name=NewName(symbol.name, new, named_by(symbol, self._document)))
+        if fix is None:
+            return None
+        return fix._replace(new_name=NewName(symbol.name, new, named_by(symbol, self._document)))
 
     # Statements
 
@@ -133,12 +145,13 @@ class _Repairer:
         return Definitions(self._survey.source_scopes)
 
     def _route_moved(self, path: list[tree.Item], after: int) -> list[Edit]:
-        """No edits if a name would then mean another node."""
+        """The edits that move a ROUTE to the offset `after`, or none if a name would then mean another node."""
         route = path[-1]
         assert isinstance(route, tree.Route)
         if not self._definitions.route_may_move(route, _innermost_proto(path), after):
             return []
-        lines, rest = self._own_lines(route), REST_OF_LINE.match(self._text, after)
+        lines = self._own_lines(route)
+        rest = REST_OF_LINE.match(self._text, after)
         if lines and rest:
             return [Edit(*lines, ""), Edit(rest.end(), rest.end(), self._text[slice(*lines)])]
         return [
@@ -152,27 +165,33 @@ class _Repairer:
             self._movable[field] = movable_protos(field.value)
         if proto not in self._movable[field]:
             return []
-        lines, before = self._own_lines(proto), self._end_of_previous_line(field.start)
+        lines = self._own_lines(proto)
+        before = self._end_of_previous_line(field.start)
         if lines and before is not None:
             return [Edit(before, before, self._text[slice(*lines)]), Edit(*lines, "")]
         return [Edit(field.start, field.start, f"{self._text[proto.start : proto.end]} "), self._removal(proto)]
 
     def _end_of_previous_line(self, offset: int) -> int | None:
-        """None unless only blanks stand between there and the offset."""
+        """The offset of the line end before `offset`, or None unless only blanks stand between the two."""
         reach = max(0, offset - INDENT_REACH)
         line_start = reach + len(self._text[reach:offset].rstrip(" \t"))
-        ends = (LINE_END.fullmatch(self._text, max(0, line_start - size), line_start) for size in (2, 1))
-        return next((each.start() for each in ends if each), None)
+        for size in (2, 1):  # A CRLF is tried before a lone CR or LF.
+            if line_end := LINE_END.fullmatch(self._text, max(0, line_start - size), line_start):
+                return line_end.start()
+        return None
 
     def _own_lines(self, item: tree.Item) -> tuple[int, int] | None:
-        """From the line end before the item to the one after it, if it shares its lines with nothing but a comment."""
-        start, rest = self._end_of_previous_line(item.start), REST_OF_LINE.match(self._text, item.end)
+        """The span of an item's whole lines, or None if it shares them with anything but a comment."""
+        start = self._end_of_previous_line(item.start)
+        rest = REST_OF_LINE.match(self._text, item.end)
         if start is None or rest is None:
             return None
-        return (start, rest.end()) if "," not in self._text[item.end : rest.end()].partition("#")[0] else None
+        before_comment = self._text[item.end : rest.end()].partition("#")[0]
+        return None if "," in before_comment else (start, rest.end())
 
     def _removal(self, item: tree.Item) -> Edit:
-        start, rest = self._end_of_previous_line(item.start), REST_OF_LINE.match(self._text, item.end)
+        start = self._end_of_previous_line(item.start)
+        rest = REST_OF_LINE.match(self._text, item.end)
         if start is not None and rest and not rest[1]:
             return Edit(start, rest.end(), "")
         return Edit(item.start, item.end, "")
@@ -181,29 +200,46 @@ class _Repairer:
 
     @cached_property
     def _nodes(self) -> dict[tree.Item | None, Node]:
-        return {node.syntax: node for scope in self._survey.source_scopes for node in scope.nodes}
+        by_syntax: dict[tree.Item | None, Node] = {}
+        for scope in self._survey.source_scopes:
+            for node in scope.nodes:
+                by_syntax[node.syntax] = node
+        return by_syntax
 
     def name_the_field(self, finding: Finding) -> Fix | None:
-        """Mends one run of nodes. The builder reports the next only once this one is in its field."""
+        """Put one run of bare nodes into their field. The builder reports the next run only after that."""
+        # 1. Find the first bare node, and the field that the builder has put it in.
         match enclosing(self._document.items, finding.place.start)[-2:]:
             case [tree.Node() as holder, tree.Node() | tree.Use() as first] if holder in self._nodes:
-                node, index = self._nodes[holder], holder.items.index(first)
+                node = self._nodes[holder]
+                index = holder.items.index(first)
             case _:
                 return None
-        if (name := self._field_holding(node, first)) is None:
+        name = self._field_holding(node, first)
+        if name is None:
             return None
-        run = list(takewhile(lambda each: self._field_holding(node, each) == name, holder.items[index:]))
-        given = [each for each in holder.items if isinstance(each, tree.Field) and each.name == name]
+
+        # 2. Take the nodes after it that belong in the same field.
+        run = list(takewhile(lambda item: self._field_holding(node, item) == name, holder.items[index:]))
+
+        # 3. Write the field's name, or extend the field if it is written directly before the run.
+        written = [item for item in holder.items if isinstance(item, tree.Field) and item.name == name]
+        is_list = node.kind.fields[name].type.many
         closing = Edit(run[-1].end, run[-1].end, " ]")
-        if not given:
-            is_list = node.kind.fields[name].type.many
-            edits = [Edit(first.start, first.start, f"{name} {'[ ' * is_list}"), *[closing] * is_list]
-        elif given != holder.items[index - 1 : index] or not node.kind.fields[name].type.many:
+        if not written and is_list:
+            edits = [Edit(first.start, first.start, f"{name} [ "), closing]
+        elif not written:
+            edits = [Edit(first.start, first.start, f"{name} ")]
+        elif written != holder.items[index - 1 : index] or not is_list:
             return None
-        elif isinstance(value := given[0].value, tree.List):
-            edits = [Edit(value.end - 1, value.end, " "), closing]
         else:
-            edits = [Edit(value.start, value.start, "[ "), closing] if isinstance(value, tree.Node | tree.Use) else []
+            value = written[0].value
+            if isinstance(value, tree.List):
+                edits = [Edit(value.end - 1, value.end, " "), closing]
+            elif isinstance(value, tree.Node | tree.Use):
+                edits = [Edit(value.start, value.start, "[ "), closing]
+            else:
+                return None
         return _fix(finding, edits, f"{plural(len(run), 'node now stands', 'nodes now stand')} in {quoted(name)}")
 
     def _field_holding(self, node: Node, item: tree.Item) -> str | None:
@@ -218,14 +254,16 @@ class _Repairer:
         if node not in self._held:
             found = self._held[node] = defaultdict(set)
             for name in node.kind.node_fields:
-                for held in [value] if isinstance(value := node[name], Node) else value or ():
+                value = node[name]
+                held_nodes = [value] if isinstance(value, Node) else value
+                for held in held_nodes or ():
                     found[held.syntax].add(name)
                     found[held.name].add(name)
         return self._held[node]
 
 
 def _innermost_proto(path: list[tree.Item]) -> tree.Proto | None:
-    return next((each for each in reversed(path) if isinstance(each, tree.Proto)), None)
+    return next((item for item in reversed(path) if isinstance(item, tree.Proto)), None)
 
 
 def _fix(finding: Finding, edits: list[Edit], description: str, renamed: dict[Export, str] | None = None) -> Fix | None:

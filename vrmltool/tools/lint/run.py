@@ -21,7 +21,7 @@ from vrmltool.tools.lint.findings import UNCHECKED
 from vrmltool.tools.lint.habits import capped, grouped
 from vrmltool.tools.lint.linked_names import LinkedNames
 from vrmltool.tools.lint.one_file import CheckRequest, CheckResult, Fixing, check_file
-from vrmltool.tools.lint.renaming import Renamed
+from vrmltool.tools.lint.renaming import Export, Renamed
 from vrmltool.tools.lint.worklist import Worklist
 
 CheckAll = Callable[[Mapping[Path, CheckRequest]], dict[Path, CheckResult]]
@@ -34,7 +34,7 @@ class ValidateOptions:
     fixing: Fixing | None = None  # Only the files that are named or lie in a named folder are ever changed.
     new_baseline: Path | None = None  # The faults are recorded there. Only files that were not checked are reported.
     use_baseline: bool = True
-    force: bool = False  # Whether a new baseline may replace a file that is none.
+    force: bool = False  # Whether a new baseline may replace a file that is not a baseline.
     subjects: bool = False  # Whether the diagnostics need their subjects.
     quiet: bool = False  # Whether to leave out the warnings that do not make the run fail.
     processes: int | None = None
@@ -71,7 +71,8 @@ def validate(
     if profile not in (None, *PROFILES):
         raise CallError(f"there is no profile {profile!r}; the profiles are {', '.join(PROFILES)}")
     settings = with_known_codes(Settings(select=split_codes(select), ignore=split_codes(ignore), profile=profile))
-    run, file = Worklist(lambda _: settings), None if path is None else Path(path)
+    run = Worklist(lambda _: settings)
+    file = None if path is None else Path(path)
     if text is not None:
         run.add_text(Source(str(file or "<text>"), text.removeprefix("\ufeff"), file), reading or ReadOptions())
     elif file:
@@ -79,7 +80,10 @@ def validate(
     else:
         raise CallError("validate needs a path or a text")
     _finish(run, ValidateOptions(processes=1))
-    return [each for found in run.found().values() for each in capped(grouped(found))]
+    diagnostics = []
+    for found in run.found().values():
+        diagnostics += capped(grouped(found))
+    return diagnostics
 
 
 def validate_paths(
@@ -102,17 +106,19 @@ def validate_paths(
     for request in run.requests.values():
         if request.settings.baseline:
             baseline_at(request.settings.baseline)
-    new_baseline = options.new_baseline and _baseline_to_update(options.new_baseline, options.force)
+    new_baseline = _baseline_to_update(options.new_baseline, options.force) if options.new_baseline else None
 
     relinked = _finish(run, options)
-    results = [*run.results.values(), *relinked]
-    validation = Validation(
-        len(run.requests),
-        fixed=[change for each in results for change in each.fixed],
-        diffs=[each.output for each in results if each.output],
-        problems=[each.problem for each in results if each.problem],
-        passed_over=[path for path in passed_over(paths, run.requests) if not settings.of(path).excludes(path)],
-    )
+    validation = Validation(len(run.requests))
+    for result in (*run.results.values(), *relinked):
+        validation.fixed += result.fixed
+        if result.output:
+            validation.diffs.append(result.output)
+        if result.problem:
+            validation.problems.append(result.problem)
+    for path in passed_over(paths, run.requests):
+        if not settings.of(path).excludes(path):
+            validation.passed_over.append(path)
     if new_baseline:
         _write_baseline(new_baseline, run, validation)
     else:
@@ -150,7 +156,9 @@ def _fix(run: Worklist, check_all: CheckAll) -> list[CheckResult]:
         _check_again({real: requests[real] for real in wanted}, results, check_all)
 
     # 3. Make the links follow, in scripts and pages and then in worlds.
-    renamed = {export: new for result in results.values() for export, new in result.renamed.items()}
+    renamed: dict[Export, str] = {}
+    for result in results.values():
+        renamed |= result.renamed
     relinked = names.follow(renamed) if names else []
     _follow_fixes(requests, results, renamed, check_all)
     run.record(results)
@@ -185,23 +193,27 @@ def _follow_fixes(
         if not affected:
             break
         again = {real: replace(request, renamed=renamed) for real, request in requests.items() if real in affected}
-        changed, affected = _check_again(again, results, check_all), set()
+        changed = _check_again(again, results, check_all)
+        affected = set()
 
 
 def _judge(run: Worklist, validation: Validation, baseline_at: Callable[[Path], Baseline], quiet: bool) -> None:
     """Add the diagnostics to be shown, and the verdict."""
     baselines: dict[Baseline, None] = {}
     for real, found in run.found().items():
-        settings, new = run.settings_of(real), found
+        settings = run.settings_of(real)
+        new = found
         if settings.baseline:
-            baselines[baseline := baseline_at(settings.baseline)] = None
+            baseline = baseline_at(settings.baseline)
+            baselines[baseline] = None
             new = baseline.new_among(real, found)
             validation.in_baseline += len(found) - len(new)
             validation.obsolete += baseline.obsolete_in(real, found, partial(run.was_sought, real))
-        failing = [each for each in new if settings.fails_on(each.severity)]
+        failing = [diagnostic for diagnostic in new if settings.fails_on(diagnostic.severity)]
         validation.failed |= bool(failing)
         validation.diagnostics += capped(grouped(failing if quiet else new))
-    validation.obsolete += [each for baseline in baselines for each in baseline.of_deleted_files()]
+    for baseline in baselines:
+        validation.obsolete += baseline.of_deleted_files()
 
 
 def _baseline_to_update(path: Path, force: bool) -> Baseline:

@@ -32,9 +32,12 @@ def subject_parts(document: tree.Document, path: list[tree.Item], start: int, en
     proto = definition = field = ""
     for item in path:
         if isinstance(item, tree.PROTOTYPES):
-            proto, definition, field = f"PROTO {legal_name(item.name)}", "", ""
+            proto = f"PROTO {legal_name(item.name)}"
+            definition = field = ""
         elif isinstance(item, tree.Node):
-            definition, field = f"DEF {legal_name(item.name)}" if item.name else definition, legal_name(item.type)
+            if item.name:
+                definition = f"DEF {legal_name(item.name)}"
+            field = legal_name(item.type)
         elif isinstance(item, tree.LABELLED):
             field = f"{field}.{item.name}".lstrip(".")
     parts = (proto, definition, field, _text_at(document.source.text[start:end], path))

@@ -55,9 +55,9 @@ class Survey:
                 self._by_name[kind.name] += nodes
 
         # Rules use the faults that the parser and the builder found, so as not to report their consequences.
-        self.read_faults = [each for each in findings.all.values() if each.place.file is self.document.source]
-        self._fault_offsets = sorted(each.place.start for each in self.read_faults)
-        self._loss_offsets = sorted(each.place.start for each in self.read_faults if each.lost)
+        self.read_faults = [fault for fault in findings.all.values() if fault.place.file is self.document.source]
+        self._fault_offsets = sorted(fault.place.start for fault in self.read_faults)
+        self._loss_offsets = sorted(fault.place.start for fault in self.read_faults if fault.lost)
         self._invalid: set[tree.Item] = set()
         self._invalid_lists: set[int] = set()  # These are ids, as the copies of a PROTO share their lists.
         self._visits: dict[tuple[str, int], set[tuple[int, ...]]] = {}
@@ -66,14 +66,20 @@ class Survey:
     @contextmanager
     def one_rule(self) -> Iterator[None]:
         """What a rule notes in the survey is forgotten when it ends, so that no rule depends on another."""
-        invalid, invalid_lists = set(self._invalid), set(self._invalid_lists)
-        self._visits, self._allowance = {}, MOST_VALUES_REVISITED
+        invalid = set(self._invalid)
+        invalid_lists = set(self._invalid_lists)
+        self._visits = {}
+        self._allowance = MOST_VALUES_REVISITED
         yield
-        self._invalid, self._invalid_lists = invalid, invalid_lists
+        self._invalid = invalid
+        self._invalid_lists = invalid_lists
 
     def every(self, *types: str) -> list[Node]:
         """The nodes of these built-in types."""
-        return [node for name in types for node in self._by_name.get(name, ())]
+        nodes: list[Node] = []
+        for name in types:
+            nodes += self._by_name.get(name, ())
+        return nodes
 
     def with_known_values(self, *types: str) -> list[Node]:
         """The nodes of these built-in types whose values are all known. Rules that compare fields use these."""
@@ -82,7 +88,7 @@ class Survey:
     def has_known_values(self, node: Node) -> bool:
         """Whether no value of the node is faulty, and none is still to be supplied by an instance through IS."""
         notes = node.notes
-        if notes and (notes.faulty or any(each.value for each in notes.connections)):
+        if notes and (notes.faulty or any(connection.value for connection in notes.connections)):
             return False
         return not self._invalid_lists or self._invalid_lists.isdisjoint(map(id, node.values.values()))
 
@@ -117,7 +123,8 @@ class Survey:
         of contexts, so the values examined again have an allowance.
         """
         contexts = self._visits.setdefault((purpose, id(walked)), set())
-        if (key := tuple(map(id, context))) in contexts:
+        key = tuple(map(id, context))
+        if key in contexts:
             return False
         if contexts:
             if len(walked) > self._allowance:
@@ -133,7 +140,10 @@ class Survey:
     @cached_property
     def in_definitions(self) -> set[Node]:
         """The nodes of PROTO definitions, which are only templates for those of the instances."""
-        return {node for scope in self.source_scopes[1:] for node in scope.nodes}
+        nodes: set[Node] = set()
+        for scope in self.source_scopes[1:]:
+            nodes.update(scope.nodes)
+        return nodes
 
     @cached_property
     def held_by_scripts(self) -> set[Node]:
@@ -142,7 +152,10 @@ class Survey:
         for kind, nodes in self.by_kind.items():
             if not is_built_in(kind):
                 holders += [node for node in nodes if node.inner is None]
-        return {held for holder in holders for held in holder.held()}
+        held: set[Node] = set()
+        for holder in holders:
+            held.update(holder.held())
+        return held
 
     @cached_property
     def script_reach(self) -> ScriptReach:
@@ -168,8 +181,11 @@ class Survey:
                 if link.inward:
                     fields[link.node].add(link.inner)
         for node in self.in_definitions:
-            if node.notes and (inward := [each.inner for each in node.notes.connections if each.inward]):
-                fields[node].update(inward)
+            if not node.notes:
+                continue
+            for connection in node.notes.connections:
+                if connection.inward:
+                    fields[node].add(connection.inner)
         return dict(fields)
 
     def may_change(self, node: Node, *fields: str) -> bool:
@@ -183,9 +199,13 @@ class Survey:
 
     @cached_property
     def _holders(self) -> Counter[Node]:
-        return Counter(
-            held for scope in self.scopes for node in scope.nodes if node.inner is None for held in node.held()
-        )
+        """For each node, the number of fields that hold it."""
+        held: list[Node] = []
+        for scope in self.scopes:
+            for node in scope.nodes:
+                if node.inner is None:
+                    held += node.held()
+        return Counter(held)
 
     def is_filled_later(self, node: Node, field: str) -> bool:
         """Whether a list is empty and an event may set it."""
@@ -200,7 +220,7 @@ def is_built_in(kind: NodeType) -> bool:
 
 
 def is_standard(kind: NodeType) -> bool:
-    """Whether the standard says what all its fields mean, as it does not for a Script's."""
+    """Whether the standard says what all the type's fields mean. A Script declares fields of its own."""
     return is_built_in(kind) and Trait.SCRIPT not in kind.traits
 
 
@@ -218,8 +238,10 @@ def number_place(node: Node, field: str, position: Any) -> Place[Source]:
         if isinstance(run, tree.Numbers) and run.text is file.text:
             for chunk in chunks(run):
                 count = len(words(chunk))
-                if position < count and (number := next(islice(spellings(chunk), position, None), None)):
-                    return file.place(*number.span())
+                if position < count:
+                    number = next(islice(spellings(chunk), position, None), None)
+                    if number:
+                        return file.place(*number.span())
                 position = max(0, position - count)
     return node.place(field)
 
@@ -228,7 +250,12 @@ def string_place(node: Node, field: str, value: str) -> Place[Source]:
     """Where one string of the field stands, with its quotes."""
     file, items = written_value(node, field)
     for item in items:
-        spelt = item.value if isinstance(item, tree.String) else item.text if isinstance(item, tree.Word) else None
+        if isinstance(item, tree.String):
+            spelt = item.value
+        elif isinstance(item, tree.Word):
+            spelt = item.text
+        else:
+            continue
         if spelt == value and item.start != tree.NOWHERE:
             return file.place(item.start, item.end)
     return node.place(field)
@@ -238,11 +265,17 @@ def and_others(count: int, total: int | None = None) -> str:
     """The end of a message about the first of `count` faulty values."""
     if count <= 1:
         return ""
-    return f" (the first of {count:,} such" + (f" among {total:,})" if total else ")")
+    if total:
+        return f" (the first of {count:,} such among {total:,})"
+    return f" (the first of {count:,} such)"
 
 
 def faulty_values(message: str) -> int:
     """How many values of a list a message speaks of: as `and_others` words it, or as `bad-number` does."""
-    if found := OTHERS.search(message):
-        return int(found[1].replace(",", "")) if found[1] else int(found[2].replace(",", "")) + 1
-    return 1
+    found = OTHERS.search(message)
+    if not found:
+        return 1
+    all_values, other_values = found.groups()
+    if all_values:
+        return int(all_values.replace(",", ""))
+    return int(other_values.replace(",", "")) + 1

@@ -38,18 +38,21 @@ class Worklist:
         self._between_files: list[Diagnostic] = []
 
     def add_files(self, paths: Sequence[Path], reading: ReadOptions, fixing: Fixing | None = None) -> None:
-        given = set(paths)
+        named_paths = set(paths)
         for path in find_worlds(paths, distinct=bool(fixing)):
             if path == STDIN:
                 self._add_stdin(reading)
-            elif path in given or not self._settings_of(path).excludes(path):
-                self._named.add(real := path.resolve())
-                within = replace(reading, folder=next((each for each in path.parents if each in given), None))
+            elif path in named_paths or not self._settings_of(path).excludes(path):
+                real = path.resolve()
+                self._named.add(real)
+                folder = next((parent for parent in path.parents if parent in named_paths), None)
+                within = replace(reading, folder=folder)
                 self.requests.setdefault(real, self._request(path, str(path), path, path, within, fixing))
 
     def add_text(self, source: Source, reading: ReadOptions) -> Path:
         """Returns the path that stands for the text."""
-        self._named.add(real := (source.path or Path(source.name)).resolve())
+        real = (source.path or Path(source.name)).resolve()
+        self._named.add(real)
         self.requests[real] = self._request(source, source.name, Path(source.name), source.path, reading)
         return real
 
@@ -84,7 +87,7 @@ class Worklist:
             self._unresolved += [(real, inline) for inline in result.inlines]
             for library in result.libraries:
                 self._follow(real, library)
-        self._unresolved = [each for each in self._unresolved if not self._resolve(*each)]
+        self._unresolved = [reference for reference in self._unresolved if not self._resolve(*reference)]
 
     def _follow(self, holder: Path, linked: LinkedFile) -> bool:
         """Queue a linked file to be checked. Returns False if the settings exclude it."""
@@ -123,7 +126,8 @@ class Worklist:
         }
         for finder, diagnostic in self._all():
             location = diagnostic.location
-            request = self.requests.get(real := real_of(location.file))
+            real = real_of(location.file)
+            request = self.requests.get(real)
             settings = request.settings if request else self._settings_of(Path(location.file))
             is_refusal = finder is not None and self.results[finder].refusal is diagnostic
             is_unchecked = is_refusal or diagnostic.code in UNCHECKED
@@ -138,18 +142,20 @@ class Worklist:
             if severity and not is_unchecked:
                 diagnostic = replace(diagnostic, severity=severity)
             # A library's fault is also found by the worlds that use it, but only its own check knows the fix.
-            found, key = by_file.setdefault(real, {}), (location.line, location.column, diagnostic.code)
+            found = by_file.setdefault(real, {})
+            key = (location.line, location.column, diagnostic.code)
             if finder == real or key not in found:
                 found[key] = diagnostic
         return {real: [found[key] for key in sorted(found)] for real, found in by_file.items()}
 
     def was_sought(self, real: Path, code: str) -> bool:
-        """Whether a fault with this code would have been found in the file, if it had one."""
+        """Whether a fault with this code would have been found in the file, if the file had one."""
         if code in UNCHECKED:
             return True
         if real in self.results and self.results[real].refusal:
             return False
-        return is_applied(code, settings := self.settings_of(real)) and settings.wants(code)
+        settings = self.settings_of(real)
+        return is_applied(code, settings) and settings.wants(code)
 
     def _reported_refusal(self, real: Path) -> Diagnostic | None:
         """An inlined file that is not VRML is reported at the Inline instead."""
@@ -159,7 +165,7 @@ class Worklist:
     def _all(self) -> Iterator[tuple[Path | None, Diagnostic]]:
         """Each diagnostic, with the file whose check gave it."""
         for real, result in self.results.items():
-            yield from ((real, each) for each in result.diagnostics)
+            yield from ((real, diagnostic) for diagnostic in result.diagnostics)
             if refusal := self._reported_refusal(real):
                 yield real, refusal
-        yield from ((None, each) for each in (*self._between_files, *cycles(self._inlined)))
+        yield from ((None, diagnostic) for diagnostic in (*self._between_files, *cycles(self._inlined)))

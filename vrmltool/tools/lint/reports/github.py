@@ -14,7 +14,7 @@ MOST_SHOWN = 10  # GitHub shows so many errors of a step as annotations, and as 
 def as_annotations(diagnostics: list[Diagnostic]) -> Iterator[str]:
     """A line for each diagnostic, and a notice if a pull request will not show them all."""
     yield from map(as_annotation, diagnostics)
-    counts = Counter(each.severity for each in diagnostics)
+    counts = Counter(diagnostic.severity for diagnostic in diagnostics)
     if hidden := [plural(count, severity) for severity, count in sorted(counts.items()) if count > MOST_SHOWN]:
         message = (
             f"GitHub shows only the first {MOST_SHOWN} of {' and of '.join(hidden)}; this step's log lists them all"
@@ -37,7 +37,8 @@ def as_annotation(diagnostic: Diagnostic) -> str:
     if diagnostic.related:
         other, what = diagnostic.related
         lines.append(f"{other.position}: {what}")
-    lines += filter(None, [repeated_lines(diagnostic)])
+    if repeats := repeated_lines(diagnostic):
+        lines.append(repeats)
     if diagnostic.hint:
         lines.append(f"hint: {diagnostic.hint}")
     listed = ",".join(f"{name}={value}" for name, value in properties.items())

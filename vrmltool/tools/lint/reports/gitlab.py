@@ -18,9 +18,10 @@ def as_code_quality(diagnostics: list[Diagnostic]) -> str:
         path = _relative(diagnostic.location.file)
         identity = (path, diagnostic.code, diagnostic.subject + diagnostic.long_subject)
         seen[identity] += 1
+        description = f"{diagnostic.message}; {diagnostic.hint}" if diagnostic.hint else diagnostic.message
         issues.append(
             {
-                "description": printable("; ".join(filter(None, (diagnostic.message, diagnostic.hint)))),
+                "description": printable(description),
                 "check_name": diagnostic.code,
                 "fingerprint": hashlib.sha256(json.dumps([*identity, seen[identity]]).encode()).hexdigest()[:32],
                 "severity": SEVERITIES[diagnostic.severity],

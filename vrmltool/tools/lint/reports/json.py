@@ -8,7 +8,7 @@ from vrmltool.common.diagnostics import Diagnostic, Location
 
 
 def as_json(diagnostics: Iterable[Diagnostic], **more: Any) -> str:
-    return json.dumps({"diagnostics": [_entry(each) for each in diagnostics], **more}, indent=2)
+    return json.dumps({"diagnostics": [_entry(diagnostic) for diagnostic in diagnostics], **more}, indent=2)
 
 
 def _position(location: Location) -> dict[str, Any]:
@@ -26,5 +26,5 @@ def _entry(diagnostic: Diagnostic) -> dict[str, Any]:
         "related": related and {**_position(related[0]), "message": related[1]},
         "fixable": bool(diagnostic.fix),
         "count": diagnostic.count,
-        "repeats": [{"line": each.line, "column": each.column} for each in diagnostic.repeats],
+        "repeats": [{"line": repeat.line, "column": repeat.column} for repeat in diagnostic.repeats],
     }

@@ -20,13 +20,13 @@ def as_sarif(diagnostics: list[Diagnostic]) -> str:
 
     kept = diagnostics
     if note := omission(diagnostics):
-        kept = sorted(diagnostics, key=lambda each: each.severity is not Severity.ERROR)[:MOST_RESULTS]
-    names = sorted({each.code for each in kept})
+        kept = sorted(diagnostics, key=lambda diagnostic: diagnostic.severity is not Severity.ERROR)[:MOST_RESULTS]
+    names = sorted({diagnostic.code for diagnostic in kept})
     driver = {"name": "vrmltool", "version": version("vrmltool"), "rules": [_rule(code_named(name)) for name in names]}
     run: dict[str, Any] = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(each, names.index(each.code)) for each in kept],
+        "results": [_result(diagnostic, names.index(diagnostic.code)) for diagnostic in kept],
     }
     if note:
         notification = {"level": "warning", "message": _message(note)}
@@ -54,15 +54,16 @@ def _rule(code: Code) -> dict[str, Any]:
 
 
 def _result(diagnostic: Diagnostic, rule_index: int) -> dict[str, Any]:
+    text = f"{diagnostic.message}; {diagnostic.hint}" if diagnostic.hint else diagnostic.message
     result = {
         "ruleId": diagnostic.code,
         "ruleIndex": rule_index,
         "level": diagnostic.severity,
-        "message": _message("; ".join(filter(None, (diagnostic.message, diagnostic.hint)))),
+        "message": _message(text),
         "locations": [_location(diagnostic.location)],
     }
     related = [diagnostic.related] if diagnostic.related else []
-    related += [(each, "the same again") for each in diagnostic.repeats[:MOST_REPEATS]]
+    related += [(repeat, "the same again") for repeat in diagnostic.repeats[:MOST_REPEATS]]
     if related:
         result["relatedLocations"] = [{**_location(where), "message": _message(what)} for where, what in related]
     if diagnostic.count > 1:

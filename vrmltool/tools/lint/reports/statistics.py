@@ -20,16 +20,16 @@ class Row:
 def statistics(diagnostics: Iterable[Diagnostic]) -> list[Row]:
     """The most frequent code comes first."""
     by_code: dict[tuple[str, Severity], list[Diagnostic]] = {}
-    for each in diagnostics:
-        by_code.setdefault((each.code, each.severity), []).append(each)
+    for diagnostic in diagnostics:
+        by_code.setdefault((diagnostic.code, diagnostic.severity), []).append(diagnostic)
     rows = [
         Row(
             code,
             severity,
             len(found),
-            sum(each.count for each in found),
-            len({each.location.file for each in found}),
-            sum(bool(each.fix) for each in found),
+            sum(diagnostic.count for diagnostic in found),
+            len({diagnostic.location.file for diagnostic in found}),
+            sum(bool(diagnostic.fix) for diagnostic in found),
         )
         for (code, severity), found in by_code.items()
     ]

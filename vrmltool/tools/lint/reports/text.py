@@ -29,26 +29,31 @@ def as_text(diagnostic: Diagnostic) -> str:
 
 def repeated_lines(diagnostic: Diagnostic) -> str | None:
     """Where the next faults are that the diagnostic stands for."""
-    if not (numbers := list(dict.fromkeys(str(each.line) for each in diagnostic.repeats))):
+    numbers = list(dict.fromkeys(str(repeat.line) for repeat in diagnostic.repeats))
+    if not numbers:
         return None
     is_all = len(numbers) <= MOST_LINES_NAMED and len(diagnostic.repeats) + 1 == diagnostic.count
-    listed = ", ".join([*numbers[:MOST_LINES_NAMED], *["..."] * (not is_all)])
+    listed = ", ".join(numbers[:MOST_LINES_NAMED])
+    if not is_all:
+        listed += ", ..."
     return f"also on {'line' if len(numbers) == 1 else 'lines'} {listed}"
 
 
 def losses_in(losses: list[Diagnostic]) -> str:
     """One line for the faults that cost a result something: the first of each kind, with a count of the others."""
     kinds: dict[str, list[Diagnostic]] = {}
-    for each in losses:
-        kinds.setdefault(each.code, []).append(each)
+    for loss in losses:
+        kinds.setdefault(loss.code, []).append(loss)
     named = list(kinds.values())[:MOST_KINDS_NAMED]
-    parts = [
-        f"{printable(first.message)} ({printable(first.location.file)}:{first.location.line}"
-        + (f", and {len(others):,} more of the kind)" if others else ")")
-        for first, *others in named
-    ]
-    rest = len(losses) - sum(map(len, named))
-    return "; ".join([*parts, f"and {plural(rest, 'other fault')}"] if rest else parts)
+    parts = []
+    for first, *others in named:
+        where = f"{printable(first.location.file)}:{first.location.line}"
+        if others:
+            where += f", and {len(others):,} more of the kind"
+        parts.append(f"{printable(first.message)} ({where})")
+    if rest := len(losses) - sum(map(len, named)):
+        parts.append(f"and {plural(rest, 'other fault')}")
+    return "; ".join(parts)
 
 
 def as_change(change: Change) -> str:
@@ -62,11 +67,18 @@ def _excerpt(location: Location, colour: str) -> list[str]:
         return []
     start = location.column - location.excerpt_column
     line = location.excerpt.replace("\t", " ")
-    before, marked = printable(line[:start]), printable(line[start : start + location.width])
+    before = printable(line[:start])
+    marked = printable(line[start : start + location.width])
     caret = " " * _columns(before) + click.style("^" * max(1, _columns(marked)), fg=colour, bold=True)
     return [f"{location.line:>6} | {printable(line).rstrip()}", f"{'':>6} | {caret}"]
 
 
 def _columns(text: str) -> int:
     """The width of a text in a terminal."""
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else not unicodedata.combining(char) for char in text)
+    width = 0
+    for char in text:
+        if unicodedata.east_asian_width(char) in "WF":
+            width += 2
+        elif not unicodedata.combining(char):
+            width += 1
+    return width

@@ -28,21 +28,26 @@ def report(diagnostics: list[Diagnostic], form: str, *, with_statistics: bool = 
     if form == "json":
         more = {"statistics": list(map(asdict, statistics(diagnostics)))} if with_statistics else {}
         return [json.as_json(diagnostics, **more)]
-    return [(sarif.as_sarif if form == "sarif" else gitlab.as_code_quality)(diagnostics)]
+    if form == "sarif":
+        return [sarif.as_sarif(diagnostics)]
+    return [gitlab.as_code_quality(diagnostics)]
 
 
 def closing_notes(validation: Validation, form: str, *, with_statistics: bool = False) -> Iterator[str]:
     """What stands between the report and the summary, for people to read."""
     diagnostics, obsolete = validation.diagnostics, validation.obsolete
     for entry in obsolete[:MOST_OBSOLETE_NAMED]:
-        yield printable(f"obsolete in the baseline: {entry.file}: {entry.code}{entry.subject and ': '}{entry.subject}")
+        subject = f": {entry.subject}" if entry.subject else ""
+        yield printable(f"obsolete in the baseline: {entry.file}: {entry.code}{subject}")
     if obsolete:
         more = len(obsolete) - MOST_OBSOLETE_NAMED
-        yield f"{f'and {more:,} more; ' * (more > 0)}--write-baseline brings the baseline up to date"
+        unnamed = f"and {more:,} more; " if more > 0 else ""
+        yield f"{unnamed}--write-baseline brings the baseline up to date"
     if form == "sarif":
         from vrmltool.tools.lint.reports.sarif import omission
 
-        yield from filter(None, [omission(diagnostics)])
+        if note := omission(diagnostics):
+            yield note
     if with_statistics and diagnostics and form != "json":
         yield as_table(statistics(diagnostics))
     elif form == "text" and len(diagnostics) >= LONG_REPORT:
@@ -61,11 +66,12 @@ def diff_summary(validation: Validation) -> str:
 def summary(validation: Validation, quiet: bool = False) -> str:
     """The last line of a run, which counts the files, the faults and the fixes."""
     diagnostics = validation.diagnostics
-    counts = Counter(each.severity for each in diagnostics)
+    counts = Counter(diagnostic.severity for diagnostic in diagnostics)
     found = " and ".join(plural(counts[severity], severity) for severity in Severity if counts[severity])
     if found and validation.files > 1:
-        found += f" in {len({each.location.file for each in diagnostics}):,}"
-    clean = f"no {'new ' * bool(validation.in_baseline)}{'errors' if quiet else 'faults'}"
+        found += f" in {len({diagnostic.location.file for diagnostic in diagnostics}):,}"
+    sought = "errors" if quiet else "faults"
+    clean = f"no new {sought}" if validation.in_baseline else f"no {sought}"
     parts = [f"{plural(validation.files, 'file')} checked: {found or clean}"]
     if validation.in_baseline:
         parts.append(f"{validation.in_baseline:,} in the baseline")
@@ -73,6 +79,6 @@ def summary(validation: Validation, quiet: bool = False) -> str:
         parts.append(plural(len(validation.obsolete), "obsolete entry", "obsolete entries"))
     if validation.fixed:
         parts.append(f"{len(validation.fixed):,} fixed")
-    if fixable := sum(bool(each.fix) for each in diagnostics):
+    if fixable := sum(bool(diagnostic.fix) for diagnostic in diagnostics):
         parts.append(f"--fix mends {fixable:,}")
     return "; ".join(parts)

@@ -67,6 +67,7 @@ def apply_rules(survey: Survey, settings: Settings) -> None:
     # This runs first and outside `one_rule`, so that every rule skips the lists that it marks as invalid.
     values.unusable_lists(survey)
     profiles = {PROFILES[profile] for code, profile in PROFILE_OF.items() if is_applied(code, settings)}
-    for rule in (*EVERY_DIALECT, *(VRML1_ONLY if survey.vrml1 else VRML97_ONLY), *profiles):
+    dialect_rules = VRML1_ONLY if survey.vrml1 else VRML97_ONLY
+    for rule in (*EVERY_DIALECT, *dialect_rules, *profiles):
         with survey.one_rule():
             rule(survey)
