@@ -2,7 +2,7 @@
 
 from vrmltool.language.syntax import tree
 
-# These describe a node, spare the browser work, or set how finely a curved surface is cut into faces.
+# These fields describe a node, spare the browser work, or set how finely a curved surface is cut into faces.
 _WITHOUT_EFFECT = """
     metadata name description info version containerField
     bboxCenter bboxSize forceTransitions proxy plane separate

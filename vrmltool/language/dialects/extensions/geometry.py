@@ -19,12 +19,13 @@ Array: TypeAlias = NDArray[Any]
 Standard: TypeAlias = tuple[str, dict[str, Any]]  # In the fields, an array stands for the Coordinate that holds it.
 
 CIRCLE_SEGMENTS = 64
+PATH_TESSELLATION = -16  # A negative tessellation counts the steps for each control point.
 SMOOTH = 3.14159  # a creaseAngle
 
 
 class Extension(Protocol):
     def read(self, name: str, kind: FieldType, default: Any = None) -> Any:
-        """The value of one of its fields."""
+        """Return the value of one of the node's fields."""
 
     def points(self, name: str) -> Array:
         """The points in a field: given as numbers, or by a Coordinate."""
@@ -33,7 +34,8 @@ class Extension(Protocol):
         """Count so many vertices against the limits, before they are made."""
 
 
-def _ended(rows: Array) -> Array:
+def _coord_index(rows: Array) -> Array:
+    """Return a coordIndex with one face for each row of vertices."""
     return np.column_stack([rows, np.full(len(rows), -1)]).ravel()
 
 
@@ -43,7 +45,8 @@ def _runs(node: Extension, counts: str | None) -> list[Array]:
         index = node.read("index", MFInt32)
         return [run[run >= 0] for run in np.split(index, np.flatnonzero(index < 0))]
     sizes = node.read(counts, MFInt32).clip(0)
-    if (total := int(sizes.sum(dtype=np.int64))) > len(node.points("coord")):
+    total = int(sizes.sum(dtype=np.int64))
+    if total > len(node.points("coord")):
         raise ValueError(f"{counts} adds up to more points than there are")
     return np.split(np.arange(total), np.cumsum(sizes)[:-1])
 
@@ -51,7 +54,7 @@ def _runs(node: Extension, counts: str | None) -> list[Array]:
 def _faces(rows: Array, node: Extension) -> Standard:
     # X3D smooths the whole of these sets unless normals go by face.
     smooth = {"creaseAngle": SMOOTH} if node.read("normalPerVertex", SFBool, True) else {}
-    return "IndexedFaceSet", {"coordIndex": _ended(rows), **smooth}
+    return "IndexedFaceSet", {"coordIndex": _coord_index(rows), **smooth}
 
 
 def _polygon_set(corners: int, indexed: bool) -> Callable[[Extension], Standard]:
@@ -66,9 +69,12 @@ def _triangle_runs(counts: str | None, *, fans: bool) -> Callable[[Extension], S
     def convert(node: Extension) -> Standard:
         rows = [np.zeros((0, 3), int)]
         for run in _runs(node, counts):
-            at = np.arange(max(len(run) - 2, 0))
-            # Every second triangle of a strip is turned over, so that all face the same way.
-            corners = (at * 0, at + 1, at + 2) if fans else (at + at % 2, at + 1 - at % 2, at + 2)
+            triangle = np.arange(max(len(run) - 2, 0))
+            if fans:
+                corners = (np.zeros_like(triangle), triangle + 1, triangle + 2)
+            else:
+                # Every second triangle of a strip is turned over, so that all face the same way.
+                corners = (triangle + triangle % 2, triangle + 1 - triangle % 2, triangle + 2)
             rows.append(run[np.column_stack(corners)])
         return _faces(np.concatenate(rows), node)
 
@@ -95,12 +101,12 @@ def _flat(node: Extension, points: Array, rows: Array, corner: Array | float, si
         "solid": solid,
         "coord": _in_space(points),
         "texCoord": mapped,
-        "coordIndex": _ended(rows),
+        "coordIndex": _coord_index(rows),
     }
 
 
 def _arc(radius: float, start: float = 0.0, end: float = 0.0) -> Array:
-    """Counterclockwise, with both its ends. Equal angles give the whole circle."""
+    """Return the points of a counterclockwise arc, with both its ends. Equal angles give the whole circle."""
     sweep = (end - start) % math.tau or math.tau
     angles = np.linspace(start, start + sweep, math.ceil(CIRCLE_SEGMENTS * sweep / math.tau) + 1)
     return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])
@@ -112,22 +118,27 @@ def _arc_of(node: Extension) -> Array:
 
 
 def _closed_arc(node: Extension) -> Standard:
-    points, radius = _arc_of(node), node.read("radius", SFFloat, 1.0)
+    points = _arc_of(node)
+    radius = node.read("radius", SFFloat, 1.0)
     if node.read("closureType", SFString, "PIE") == "PIE":
         points = np.vstack([(0, 0), points])
-    at = np.arange(1, len(points) - 1)
-    return _flat(node, points, np.column_stack([at * 0, at, at + 1]), -radius, 2 * radius)
+    rim_index = np.arange(1, len(points) - 1)
+    return _flat(
+        node, points, np.column_stack([np.zeros_like(rim_index), rim_index, rim_index + 1]), -radius, 2 * radius
+    )
 
 
 def _disk(node: Extension, outer_field: str = "outerRadius") -> Standard:
-    inner, outer = node.read("innerRadius", SFFloat, 0.0), node.read(outer_field, SFFloat, 1.0)
+    inner = node.read("innerRadius", SFFloat, 0.0)
+    outer = node.read(outer_field, SFFloat, 1.0)
     if inner == outer:
         return _polyline(_in_space(_arc(outer)))
-    rim, at = _arc(outer)[:-1], np.arange(CIRCLE_SEGMENTS)
+    rim = _arc(outer)[:-1]
+    rim_index = np.arange(CIRCLE_SEGMENTS)
     if not inner:
-        return _flat(node, rim, at[None], -outer, 2 * outer)
-    following = np.roll(at, -1)
-    rows = np.column_stack([at, following, following + len(at), at + len(at)])
+        return _flat(node, rim, rim_index[None], -outer, 2 * outer)
+    following = np.roll(rim_index, -1)
+    rows = np.column_stack([rim_index, following, following + len(rim_index), rim_index + len(rim_index)])
     return _flat(node, np.vstack([rim, _arc(inner)[:-1]]), rows, -outer, 2 * outer)
 
 
@@ -161,31 +172,38 @@ def _nurbs_curve(node: Extension) -> Standard:
 
 def _nurbs_path(node: Extension) -> Standard:
     is_x3d = len(node.points("controlPoint")) > 0
-    spline, points = _curve(node, *(("controlPoint", "weight") if is_x3d else ("keyValue", "keyWeight")), -16)
+    if is_x3d:
+        spline, points = _curve(node, "controlPoint", "weight", PATH_TESSELLATION)
+    else:
+        spline, points = _curve(node, "keyValue", "keyWeight", PATH_TESSELLATION)
     keys = spline.parameters()
     if not node.read("fractionAbsolute", SFBool, True):
         keys = (keys - keys[0]) / np.ptp(keys)
     return "PositionInterpolator", {"key": keys, "keyValue": points}
 
 
-def _nurbs_surface(node: Extension) -> Standard:
-    v, u = (
-        Spline(
-            node.read(f"{axis}Dimension", SFInt32, 0),
-            node.read(f"{axis}Order", SFInt32, 3),
-            node.read(f"{axis}Knot", MFFloat),
-            node.read(f"{axis}Tessellation", SFInt32, 0),
-        )
-        for axis in "vu"
+def _surface_direction(node: Extension, axis: str) -> Spline:
+    return Spline(
+        node.read(f"{axis}Dimension", SFInt32, 0),
+        node.read(f"{axis}Order", SFInt32, 3),
+        node.read(f"{axis}Knot", MFFloat),
+        node.read(f"{axis}Tessellation", SFInt32, 0),
     )
+
+
+def _nurbs_surface(node: Extension) -> Standard:
+    # 1. Sample the surface on a grid, over which the texture is spread evenly.
+    v = _surface_direction(node, "v")
+    u = _surface_direction(node, "u")
     node.generate(max(u.steps, u.count) * max(v.steps, v.count) * max(u.order, v.order))
     points = sample(node.points("controlPoint"), node.read("weight", MFFloat), v, u)
     rows, columns = points.shape[:2]
     mapped = np.dstack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows))).reshape(-1, 2)
+    # 2. Cut each cell of the grid, with the corners a, b, c and d, into two triangles.
     grid = np.arange(rows * columns).reshape(rows, columns)
-    a, b, c, d = (each.ravel() for each in (grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]))
+    a, b, c, d = (corner.ravel() for corner in (grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]))
     triangles = np.column_stack([a, b, c, a, c, d]).reshape(-1, 3)
-    fields = {"coord": points.reshape(-1, 3), "texCoord": mapped, "coordIndex": _ended(triangles)}
+    fields = {"coord": points.reshape(-1, 3), "texCoord": mapped, "coordIndex": _coord_index(triangles)}
     return "IndexedFaceSet", {"creaseAngle": 1.0, **fields}
 
 

@@ -25,17 +25,14 @@ ALIASES = {
     "BooleanSequencer": "IntegerSequencer",
     "Inline": "InlineEx",
 }
-BY_COUNT = {1: "SFFloat", 2: "SFVec2f", 3: "SFVec3f", 4: "SFRotation"}
+TYPE_BY_NUMBER_COUNT = {1: "SFFloat", 2: "SFVec2f", 3: "SFVec3f", 4: "SFRotation"}
 
 
 @cache
 def _definitions() -> dict[str, tree.Proto]:
     text = files(__package__).joinpath("library.wrl").read_text(encoding="utf-8")
-    return {
-        item.name: item
-        for item in parse(Source("library.wrl", text), Sink(), Limits()).items
-        if isinstance(item, tree.Proto)
-    }
+    document = parse(Source("library.wrl", text), Sink(), Limits())
+    return {item.name: item for item in document.items if isinstance(item, tree.Proto)}
 
 
 def is_defined(extension: str) -> bool:
@@ -62,7 +59,7 @@ def declaration_of(proto: tree.Proto | tree.ExternProto, word: str) -> tree.Decl
     """The declaration that a field or an event goes by, under any of the names that a ROUTE may use."""
     declared = tree.declarations(proto.interface.items)
     spellings = (word, word.removeprefix("set_"), word.removesuffix("_changed"), f"set_{word}", f"{word}_changed")
-    return next((declared[each] for each in spellings if each in declared), None)
+    return next((declared[spelling] for spelling in spellings if spelling in declared), None)
 
 
 def add_declaration(proto: tree.Proto | tree.ExternProto, access: str, type_name: str, name: str) -> None:
@@ -75,14 +72,18 @@ def add_declaration(proto: tree.Proto | tree.ExternProto, access: str, type_name
 def type_for(value: tree.Value | None) -> str | None:
     """A field type that can hold a value; None if VRML97 has none."""
     many = isinstance(value, tree.List)
-    first = (value.items[0] if value.items else tree.Use("")) if isinstance(value, tree.List) else value
+    first: tree.Item | tree.Value | None = value
+    if isinstance(value, tree.List):
+        if not value.items:
+            return "MFNode"
+        first = value.items[0]
     match first:
         case tree.Node() | tree.Use():
             return "MFNode" if many else "SFNode"
         case tree.String():
             return "MFString" if many else "SFString"
         case tree.Numbers():
-            return "MFFloat" if many else BY_COUNT.get(len(split(first.spelling)))
+            return "MFFloat" if many else TYPE_BY_NUMBER_COUNT.get(len(split(first.spelling)))
         case tree.Word() if not many:
             return {"TRUE": "SFBool", "FALSE": "SFBool", "NULL": "SFNode"}.get(first.text)
     return None

@@ -32,7 +32,7 @@ class Spline:
         return self.count - 1 if self.order == 2 else max(2 * self.count, LEAST_STEPS)
 
     def parameters(self) -> Floats:
-        """Where it is sampled. A polyline is sampled at its corners."""
+        """The parameter values at which the spline is sampled. A polyline is sampled at its corners."""
         knots = self._valid_knots()[self.order - 1 : self.count + 1]
         return knots if self.order == 2 and not self.tessellation else np.linspace(knots[0], knots[-1], self.steps + 1)
 
@@ -49,15 +49,21 @@ class Spline:
 
     def evaluate(self, control: Floats) -> Floats:
         """De Boor's algorithm along the first axis of `control`, at each of the parameters."""
-        knots, at, degree = self._valid_knots(), self.parameters(), self.order - 1
+        # 1. Find the knot span of each parameter, and the control points that act there.
+        knots = self._valid_knots()
+        parameters = self.parameters()
+        degree = self.order - 1
         last = np.searchsorted(knots, knots[self.count], "left") - 1
-        spans = np.clip(np.searchsorted(knots, at, "right") - 1, degree, last)
-        points = [control[spans - degree + each] for each in range(self.order)]
+        spans = np.clip(np.searchsorted(knots, parameters, "right") - 1, degree, last)
+        points = [control[spans - degree + offset] for offset in range(self.order)]
+        # 2. Blend neighbouring points, level by level, until one is left for each parameter.
+        share_shape = (-1,) + (1,) * (control.ndim - 1)
         for level in range(1, self.order):
-            for each in range(degree, level - 1, -1):
-                low, high = knots[spans - degree + each], knots[spans + 1 + each - level]
-                share = ((at - low) / (high - low)).reshape(-1, *[1] * (control.ndim - 1))
-                points[each] = (1 - share) * points[each - 1] + share * points[each]
+            for index in range(degree, level - 1, -1):
+                low = knots[spans - degree + index]
+                high = knots[spans + 1 + index - level]
+                share = ((parameters - low) / (high - low)).reshape(share_shape)
+                points[index] = (1 - share) * points[index - 1] + share * points[index]
         return points[degree]
 
 
@@ -67,9 +73,9 @@ def sample(control: Floats, weights: Floats, *splines: Spline) -> Floats:
     needed = int(np.prod(counts))
     if len(control) < needed:
         raise ValueError(f"it needs {needed:,} control points, but has {len(control):,}")
-    weights = (
-        weights[:needed, None] if len(weights) >= needed and (weights[:needed] > 0).all() else np.ones((needed, 1))
-    )
+    has_weights = len(weights) >= needed and (weights[:needed] > 0).all()
+    weights = weights[:needed, None] if has_weights else np.ones((needed, 1))
+    # The points are blended in homogeneous coordinates, with the weight as the last one.
     points = np.hstack([control[:needed] * weights, weights]).reshape(*counts, -1)
     for axis, spline in enumerate(splines):
         points = spline.evaluate(points.swapaxes(0, axis)).swapaxes(0, axis)

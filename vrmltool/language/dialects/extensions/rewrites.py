@@ -11,15 +11,21 @@ class Renaming(NamedTuple):
     fields: Mapping[str, str] = {}
 
 
+# These interpolators move along curves, and become the standard ones that move in straight lines.
 _LINEAR = {
-    f"{prefix}{kind}Interpolator{suffix}": Renaming(f"{kind}Interpolator")
-    for prefix, kinds, suffix in (
-        ("", ("Color", "Orientation", "Position", "Scalar"), "Ex"),
-        ("CoHermite", ("Orientation", "Position"), ""),
-        ("Spline", ("Position", "Scalar"), ""),
-        ("Squad", ("Orientation",), ""),
-    )
-    for kind in kinds
+    "ColorInterpolatorEx": Renaming("ColorInterpolator"),
+    "OrientationInterpolatorEx": Renaming("OrientationInterpolator"),
+    "PositionInterpolatorEx": Renaming("PositionInterpolator"),
+    "ScalarInterpolatorEx": Renaming("ScalarInterpolator"),
+    "CoHermiteOrientationInterpolator": Renaming("OrientationInterpolator"),
+    "CoHermitePositionInterpolator": Renaming("PositionInterpolator"),
+    "SplinePositionInterpolator": Renaming("PositionInterpolator"),
+    "SplineScalarInterpolator": Renaming("ScalarInterpolator"),
+    "SquadOrientationInterpolator": Renaming("OrientationInterpolator"),
+}
+_SPLINE_GEOMETRY = {
+    **{f"Spline{kind}": Renaming(kind) for kind in ("Cone", "Cylinder", "ElevationGrid", "Extrusion", "Sphere")},
+    "SplineFaceSet": Renaming("IndexedFaceSet"),
 }
 RENAMED = {
     **_LINEAR,
@@ -44,12 +50,11 @@ RENAMED = {
     "Text3D": Renaming("Text"),
     "TouchSensor2": Renaming("TouchSensor"),
     "TwoSidedMaterial": Renaming("Material"),
-    **{f"Spline{kind}": Renaming(kind) for kind in ("Cone", "Cylinder", "ElevationGrid", "Extrusion", "Sphere")},
-    "SplineFaceSet": Renaming("IndexedFaceSet"),
+    **_SPLINE_GEOMETRY,
 }
 # X3D's names for fields of standard nodes.
 X3D_FIELDS = {"Switch": {"children": "choice"}, "LOD": {"children": "level"}}
-# Each is replaced by the first node in one of these fields.
+# A node of one of these types is replaced by the first node in one of the fields that are listed for it.
 WRAPPERS = {
     "MipMap": ("levels",),
     "MultiTexture": ("texture",),
@@ -67,9 +72,7 @@ CONTACT_EVENTS = {
 # What the standard form lacks, for the extensions that it does not show exactly.
 APPROXIMATIONS = {
     **dict.fromkeys(_LINEAR, "it moves in straight lines between its keys"),
-    **dict.fromkeys(
-        (name for name in RENAMED if name.startswith("Spline") and name not in _LINEAR), "it is not refined"
-    ),
+    **dict.fromkeys(_SPLINE_GEOMETRY, "it is not refined"),
     **dict.fromkeys(("TrimmedSurface", "NurbsTrimmedSurface"), "the surface is not trimmed"),
     **dict.fromkeys(("MultiTexture", "AdvancedAppearance"), "only its first texture is used"),
     "ColorRGBA": "its colours are opaque",

@@ -3,13 +3,12 @@
 import re
 from collections import ChainMap
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from vrmltool.common.budget import Budget, Quantity
+from vrmltool.common.budget import Budget
 from vrmltool.common.diagnostics import Sink, quoted
 from vrmltool.common.diagnostics.catalogue.scene import EXTENSION_NODE
 from vrmltool.common.diagnostics.catalogue.upgrading import APPROXIMATED
@@ -17,7 +16,8 @@ from vrmltool.files.urls import UrlStatus, is_relative
 from vrmltool.files.world_files import Files
 from vrmltool.language.dialects.extensions import library
 from vrmltool.language.dialects.extensions.effects import event_has_effect, has_effect
-from vrmltool.language.dialects.extensions.geometry import COMPUTED, Array
+from vrmltool.language.dialects.extensions.field_reader import FieldReader
+from vrmltool.language.dialects.extensions.geometry import COMPUTED
 from vrmltool.language.dialects.extensions.rewrites import (
     APPROXIMATIONS,
     CONTACT_EVENTS,
@@ -26,16 +26,15 @@ from vrmltool.language.dialects.extensions.rewrites import (
     X3D_FIELDS,
     Renaming,
 )
+from vrmltool.language.dialects.extensions.scope import ScopeNames
+from vrmltool.language.dialects.extensions.stand_ins import Interface, StandIns
 from vrmltool.language.dialects.remarks import comment_out, remark
 from vrmltool.language.scene.literals import literal
-from vrmltool.language.schema import VRML97, Access, Dialect, FieldType
+from vrmltool.language.schema import VRML97, Access, Dialect
 from vrmltool.language.schema.extensions import EXTENSION_NODES
-from vrmltool.language.schema.fields import VRML97_TYPES, MFVec3f, declare
+from vrmltool.language.schema.fields import VRML97_TYPES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.ecmascript import INLINE_SCHEME, parse_program
-from vrmltool.language.syntax.values import UNREAD, ValueFault, decode
-
-Interface: TypeAlias = tree.Proto | tree.ExternProto
 
 BROWSERS_URL = re.compile(r"(?i)^urn:|blaxxun|bitmanagement|parallelgraphics|cortona|web3d|castle-engine|h-?anim")
 # An author may well give these names to a PROTO of their own, so only a browser's URL makes them the extension.
@@ -60,64 +59,47 @@ def translate_extensions(
     `declared` are types that the text may use without declaring them. With `to_file`, an extension that has no standard
     form is declared as an EXTERNPROTO, so that others can skip it.
     """
-    if document.dialect is not Dialect.VRML1 and (
-        document.has_externproto or not WORDS.isdisjoint(document.vocabulary)
-    ):
+    if document.dialect is Dialect.VRML1:
+        return
+    if document.has_externproto or not WORDS.isdisjoint(document.vocabulary):
         _Translator(document, sink, budget, files, to_file).run(declared)
 
 
 def is_supplied(name_or_url: str) -> bool:
     """Whether we have a standard form for an extension, which may be given by the URL of its EXTERNPROTO."""
     name = _last_word(name_or_url)
-    return library.is_defined(name) or any(name in each for each in (COMPUTED, RENAMED, WRAPPERS))
+    return library.is_defined(name) or name in COMPUTED or name in RENAMED or name in WRAPPERS
 
 
 def _last_word(url: str) -> str:
     return re.split(r"[:#/]", url)[-1]
 
 
-@dataclass
-class _Names:
-    """What is known in one scope: a file, or a PROTO's body."""
-
-    # For each declared type: the extension that it stands for, or None if the world defines it.
-    types: ChainMap[str, tuple[str, tree.ExternProto] | None] = field(default_factory=ChainMap)
-    proto: tree.Proto | None = None
-    nodes: dict[str, tuple[tree.Node, tree.Item]] = field(default_factory=dict)  # each with the root item that holds it
-    displaced: dict[str, tree.Node | tree.Use | None] = field(default_factory=dict)  # what to put where it is USEd
-
-
 class _Translator:
     def __init__(self, document: tree.Document, sink: Sink, budget: Budget, files: Files, to_file: bool) -> None:
-        self.document, self.sink, self.budget = document, sink, budget
+        self.document = document
+        self.sink = sink
+        self.budget = budget
         self._files = files
         self._to_file = to_file
         self._root: tree.Item  # the item of the file's top level that is being walked
-        self._stand_ins: dict[str, Interface] = {}  # by the name of the type
-        self._users: dict[str, set[tree.Item]] = {}  # the root items that use each
-        self._instances: dict[tree.Node, Interface] = {}
-        self._rewritten: dict[tree.Node, Renaming] = {}
+        self._stand_ins = StandIns()
+        self._instances: dict[tree.Node, Interface] = {}  # the stand-in that each node is now an instance of
+        self._rewritten: dict[tree.Node, Renaming] = {}  # the nodes that now have a standard type
         self._replaced: set[tree.Item] = set()  # the EXTERNPROTOs that are no longer needed
-        self._extensions: dict[tree.Node, str] = {}  # The extension of each instance of the library's PROTOs.
+        self._extensions: dict[tree.Node, str] = {}  # the extension of each instance of the library's PROTOs
         self._approximated: set[tree.Item] = set()
 
     def run(self, declared: Iterable[str]) -> None:
-        names, roots = _Names(ChainMap(dict.fromkeys(declared))), []
+        # 1. Translate each top-level item.
+        names = ScopeNames(ChainMap(dict.fromkeys(declared)))
+        translations = []
         for root in self.document.items:
             self._root = root
-            roots.append((root, self._items([root], names, None)))
-        items: list[tree.Item] = []
-        undeclared, has_proto = dict(self._stand_ins), False
-        for root, translated in roots:
-            needed = [name for name in undeclared if root in self._users[name]]
-            if isinstance(root, tree.Proto) and not has_proto:
-                # The first PROTO has to stay the first, as a URL without a fragment names it (4.9.3).
-                root.items[:0] = [tree.copied(undeclared[name], {}) for name in needed]
-                has_proto = True
-            else:
-                items += [undeclared.pop(name) for name in needed]
-            items += [item for item in translated if item not in self._replaced]
-        self.document.items = items
+            translations.append((root, self._items([root], names, None)))
+        # 2. Declare the stand-ins, and remove the EXTERNPROTOs that they replace.
+        items = self._stand_ins.declared_among(translations)
+        self.document.items = [item for item in items if item not in self._replaced]
 
     def approximate(self, item: tree.Item, message: str, *, lost: bool = False) -> None:
         start = item.type_start if isinstance(item, tree.Node) else item.start
@@ -125,15 +107,15 @@ class _Translator:
         remark(self.document, start, message)
         self._approximated.add(item)
 
-    def _items(self, items: list[tree.Item], names: _Names, holder: str | None) -> list[tree.Item]:
-        """The items that take the place of these. `holder` is the field that they stand in."""
+    def _items(self, items: list[tree.Item], names: ScopeNames, holder: str | None) -> list[tree.Item]:
+        """Return the translation of `items`. `holder` is the name of the field that they stand in."""
         translated: list[tree.Item] = []
         for item in items:
             new: tree.Item | None = item
             if isinstance(item, tree.Node):
                 new = self._node(item, names, holder)
-            elif isinstance(item, tree.Use) and item.name in names.displaced:
-                new = self._displaced(item, names, holder)
+            elif isinstance(item, tree.Use) and item.name in names.removed_defs:
+                new = self._replace_use(item, names, holder)
             elif isinstance(item, tree.Use) and holder == "appearance" and item.name in names.nodes:
                 self._use_as_appearance(item.name, names)
             elif isinstance(item, tree.LABELLED):
@@ -141,34 +123,39 @@ class _Translator:
             elif isinstance(item, tree.Route):
                 new = self._route(item, names)
             elif isinstance(item, tree.Proto):
-                inner = _Names(names.types.new_child(), item)
+                inner = ScopeNames(names.types.new_child(), item)
                 item.interface.items = self._items(item.interface.items, inner, None)
                 item.items = self._items(item.items, inner, None)
                 names.types[item.name] = None
             elif isinstance(item, tree.ExternProto):
-                names.types[item.name] = (extension, item) if (extension := self._extension_of(item)) else None
+                extension = self._extension_of(item)
+                names.types[item.name] = (extension, item) if extension else None
             if new:
                 translated.append(new)
         return translated
 
-    def _field(self, item: tree.Field | tree.Declaration, names: _Names) -> tree.Item:
+    def _field(self, item: tree.Field | tree.Declaration, names: ScopeNames) -> tree.Item:
         if isinstance(item.value, tree.List):
             item.value.items = self._items(item.value.items, names, item.name)
         elif isinstance(item.value, tree.Node | tree.Use):
             translated: list[Any] = self._items([item.value], names, item.name)
-            item.value = (
-                translated[0] if translated else tree.List([]) if item.name == "children" else tree.Word("NULL")
-            )
+            if translated:
+                item.value = translated[0]
+            elif item.name == "children":
+                item.value = tree.List([])
+            else:
+                item.value = tree.Word("NULL")
         return item
 
     def _extension_of(self, external: tree.ExternProto) -> str | None:
-        urls = [each.value for each in tree.entries(external.value) if isinstance(each, tree.String)]
-        browsers = [url for url in urls if BROWSERS_URL.search(url)]
-        for name in (*map(_last_word, browsers), external.name):
-            has_children = "children" in tree.declarations(external.interface.items)
-            if (is_supplied(name) and (browsers or name not in EVERYDAY_WORDS)) or (
-                browsers and has_children and name in EXTENSION_NODES
-            ):
+        """Return the extension that an EXTERNPROTO declares, unless one of its URLs leads to a definition."""
+        urls = [entry.value for entry in tree.entries(external.value) if isinstance(entry, tree.String)]
+        browser_urls = [url for url in urls if BROWSERS_URL.search(url)]
+        has_children = "children" in tree.declarations(external.interface.items)
+        for name in (*map(_last_word, browser_urls), external.name):
+            has_standard_form = is_supplied(name) and (browser_urls or name not in EVERYDAY_WORDS)
+            is_browsers_group = browser_urls and has_children and name in EXTENSION_NODES
+            if has_standard_form or is_browsers_group:
                 return None if any(map(self._leads_to_file, urls)) else name
         return None
 
@@ -179,19 +166,20 @@ class _Translator:
         may_exist = is_moved and target.status is UrlStatus.OUTSIDE and is_relative(url)
         return url[:5].lower() == "data:" or bool(target.path) or may_exist
 
-    def _node(self, node: tree.Node, names: _Names, holder: str | None) -> tree.Item | None:
+    def _node(self, node: tree.Node, names: ScopeNames, holder: str | None) -> tree.Item | None:
         is_declared = node.type in names.types
         extension, external = names.types.get(node.type) or (None, None)
         if not is_declared and node.type in EXTENSION_NODES and EXTENSION_NODES[node.type] != "Open Inventor":
             extension = node.type
         if node.name:
             names.nodes[node.name] = node, self._root
-            names.displaced.pop(node.name, None)
+            names.removed_defs.pop(node.name, None)
         if extension:
             if why := APPROXIMATIONS.get(extension):
                 self.approximate(node, f"{extension} becomes a standard node: {why}")
+            if external:
+                self._replaced.add(external)
             if extension in WRAPPERS:
-                self._replaced.update(filter(None, [external]))
                 return self._unwrap(node, WRAPPERS[extension], names, holder)
             self._extension(node, extension, external, names)
         elif not is_declared and (node.type in X3D_FIELDS or node.type in CONTACT_EVENTS):
@@ -200,7 +188,7 @@ class _Translator:
             node.items = self._items(node.items, names, None)
         return node
 
-    def _extension(self, node: tree.Node, extension: str, external: tree.ExternProto | None, names: _Names) -> None:
+    def _extension(self, node: tree.Node, extension: str, external: tree.ExternProto | None, names: ScopeNames) -> None:
         if extension in COMPUTED:
             self._compute(node, extension, names)
         elif extension == "InlineLoadControl":
@@ -210,7 +198,7 @@ class _Translator:
             self._rename(node, RENAMED[extension], names)
         elif library.is_defined(extension):
             self._instantiate(node, extension, external, names)
-        elif external or any(isinstance(each, tree.Field) and each.name == "children" for each in node.items):
+        elif external or any(item.name == "children" for item in _fields_of(node)):
             self.approximate(node, f"{extension} becomes a plain group of its children")
             self._instantiate(node, "AnyGroup", external, names)
         elif self._to_file:
@@ -218,11 +206,10 @@ class _Translator:
             is_shown = not extension.startswith("Metadata")
             self.sink.report(EXTENSION_NODE, self.document.source.place(node.type_start), message, lost=is_shown)
             self._instantiate(node, None, None, names)
-        self._replaced.update(filter(None, [external]))
 
-    def _standard(self, node: tree.Node, names: _Names, holder: str | None) -> None:
-        """A standard node that has X3D's spellings or Contact's additions."""
-        fields = [item for item in node.items if isinstance(item, tree.Field)] if isinstance(node.body, list) else []
+    def _standard(self, node: tree.Node, names: ScopeNames, holder: str | None) -> None:
+        """Translate a standard node that has X3D's spellings or Contact's additions."""
+        fields = _fields_of(node) if isinstance(node.body, list) else []
         for item in fields:
             item.name = _renamed(item.name, X3D_FIELDS.get(node.type, {}))
         if node.type == "Switch" and holder == "appearance":
@@ -248,53 +235,65 @@ class _Translator:
                     return True
         return False
 
-    def _use_as_appearance(self, name: str, names: _Names) -> None:
+    def _use_as_appearance(self, name: str, names: ScopeNames) -> None:
         """A Switch of Appearances that is defined among children moves into a Shape there, which is not drawn."""
         switch, root = names.nodes[name]
         if switch.type == "Switch" and switch.type not in names.types:
             chooser = tree.Node("AppearanceSwitch", name, switch.items, switch.start, switch.type_start, switch.end)
             shape = tree.Node("Shape", None, [tree.Field("appearance", chooser)])
-            switch.name, switch.items, names.nodes[name] = None, [tree.Field("choice", shape)], (chooser, root)
+            switch.name = None
+            switch.items = [tree.Field("choice", shape)]
+            names.nodes[name] = (chooser, root)
             self._instantiate(chooser, chooser.type, None, names)
-            self._users[chooser.type].add(root)
+            self._stand_ins.note_use(chooser.type, root)
 
-    def _use_event(self, node: tree.Node, word: str, names: _Names) -> None:
+    def _use_event(self, node: tree.Node, word: str, names: ScopeNames) -> None:
+        """If `word` is a field or an event that Contact added, make the node an instance of a PROTO that has it."""
         if EVENT_AFFIX.sub("", word) in CONTACT_EVENTS.get(node.type, ()) and node.type not in names.types:
             node.type += "Ex"
             self._instantiate(node, node.type, None, names)
             if node.name:
-                self._users[node.type].add(names.nodes[node.name][1])
+                _, root = names.nodes[node.name]
+                self._stand_ins.note_use(node.type, root)
 
     def _instantiate(
-        self, node: tree.Node, extension: str | None, external: tree.ExternProto | None, names: _Names
+        self, node: tree.Node, extension: str | None, external: tree.ExternProto | None, names: ScopeNames
     ) -> None:
         """Make the node an instance of the library's PROTO, or with no `extension` of an EXTERNPROTO without a URL."""
-        if node.type not in self._stand_ins:
-            unknown = tree.ExternProto(node.type, tree.List([]), tree.List([]))
-            self._stand_ins[node.type] = library.definition(extension, node.type) if extension else unknown
-        interface = self._instances[node] = self._stand_ins[node.type]
+        # 1. Find the stand-in for the node's type.
+        interface = self._stand_ins.declaration_for(node.type, extension)
+        self._stand_ins.note_use(node.type, self._root)
+        self._instances[node] = interface
         if extension:
             self._extensions[node] = extension
-        self._users.setdefault(node.type, set()).add(self._root)
-        for each in tree.declarations(external.interface.items).values() if external else ():
-            if each.type in VRML97_TYPES and not library.declaration_of(interface, each.name):
-                library.add_declaration(interface, each.access, each.type, each.name)
-        for item in [each for each in node.items if isinstance(each, tree.Field)]:
+        # 2. Add to the stand-in whatever else the world's EXTERNPROTO declares.
+        if external:
+            for declared in tree.declarations(external.interface.items).values():
+                if declared.type in VRML97_TYPES and not library.declaration_of(interface, declared.name):
+                    library.add_declaration(interface, declared.access, declared.type, declared.name)
+        # 3. Make each of the node's fields valid for the stand-in.
+        for item in _fields_of(node):
             if extension == "BooleanSequencer" and item.name == "keyValue" and not isinstance(item.value, tree.Is):
-                truths = [isinstance(each, tree.Word) and each.text == "TRUE" for each in tree.entries(item.value)]
+                truths = [isinstance(entry, tree.Word) and entry.text == "TRUE" for entry in tree.entries(item.value)]
                 item.value = literal(np.array(truths, int), VRML97_TYPES["MFInt32"])
-            if item.name == "proxy":  # It only spared the browser some work, and may be bare geometry.
+            if item.name == "proxy":  # A proxy only spared the browser some work, and may be bare geometry.
                 self._drop(node, item, names)
             elif not library.declaration_of(interface, item.name):
-                outer = self._outer(item, names)
-                if type_name := outer.type if outer else library.type_for(item.value):
-                    library.add_declaration(interface, outer.access if outer else Access.EXPOSED, type_name, item.name)
-                else:
-                    self._drop(node, item, names)
-        # A declaration that was added for the world's sake does nothing.
-        for given in node.items:
-            if extension and isinstance(given, tree.Field) and not library.acts_on(extension, given.name):
-                self._report_effect(node, given)
+                self._declare_or_drop(node, item, interface, names)
+        # 4. Report the fields that do nothing, because they were declared only for the world's sake.
+        for item in _fields_of(node):
+            if extension and not library.acts_on(extension, item.name):
+                self._report_effect(node, item)
+
+    def _declare_or_drop(self, node: tree.Node, item: tree.Field, interface: Interface, names: ScopeNames) -> None:
+        """Add a field to the node's stand-in, or drop the field if VRML97 has no type for its value."""
+        outer = names.declaration_joined_to(item)
+        type_name = outer.type if outer else library.type_for(item.value)
+        if type_name:
+            access = outer.access if outer else Access.EXPOSED
+            library.add_declaration(interface, access, type_name, item.name)
+        else:
+            self._drop(node, item, names)
 
     def _report_effect(self, node: tree.Node, item: tree.Field) -> None:
         """Report a field that does nothing in the translation, unless the message about the whole node covers it."""
@@ -302,21 +301,22 @@ class _Translator:
             message = f"{quoted(item.name)} has no effect in VRML97"
             self.sink.report(APPROXIMATED, self.document.source.place(item.start), message, lost=True)
 
-    def _outer(self, item: tree.Field, names: _Names) -> tree.Declaration | None:
-        """The declaration that IS joins a field to."""
-        is_joined = isinstance(item.value, tree.Is) and names.proto
-        return library.declaration_of(names.proto, item.value.name) if is_joined else None  # type: ignore[arg-type, union-attr]
-
-    def _compute(self, node: tree.Node, extension: str, names: _Names) -> None:
-        reader = _FieldReader(self, node, names)
+    def _compute(self, node: tree.Node, extension: str, names: ScopeNames) -> None:
+        """Turn the node into the standard one that geometry.py computes from its fields."""
+        # 1. Compute the new values. A node that describes nothing becomes an empty one.
+        reader = FieldReader(self, node, names)
         try:
             standard, values = COMPUTED[extension](reader)
         except ValueError as error:
             self.approximate(node, f"this {extension} is left out: {error}", lost=True)
-            standard, values = "PositionInterpolator" if extension.endswith("Interpolator") else "PointSet", {}
+            standard = "PositionInterpolator" if extension.endswith("Interpolator") else "PointSet"
+            values = {}
+        # 2. Drop the fields that the standard type lacks, or that get a new value.
         kept = VRML97[standard].fields.keys() - values.keys()
-        for item in [each for each in node.items if isinstance(each, tree.Field) and each.name not in kept]:
-            self._drop(node, item, names, silently=item.name in reader.used)
+        for item in _fields_of(node):
+            if item.name not in kept:
+                self._drop(node, item, names, quietly=item.name in reader.used)
+        # 3. Give the node its new type and values.
         self._rename(node, Renaming(standard), names)
         for name, value in values.items():
             if name in HOLDERS_OF_ARRAYS:
@@ -326,75 +326,88 @@ class _Translator:
             else:
                 node.items.append(tree.Field(name, literal(_rounded(value), VRML97[standard].fields[name].type)))
 
-    def _rename(self, node: tree.Node, renaming: Renaming, names: _Names) -> None:
-        node.type, kind = renaming.standard, VRML97[renaming.standard]
+    def _rename(self, node: tree.Node, renaming: Renaming, names: ScopeNames) -> None:
+        """Give the node a standard type, and fit its fields to that type."""
+        node.type = renaming.standard
+        kind = VRML97[renaming.standard]
         self._rewritten[node] = renaming
         lists: dict[str, tree.List] = {}
-        for item in [each for each in node.items if isinstance(each, tree.Field)]:
-            old, item.name = item.name, _renamed(item.name, renaming.fields)
+        for item in _fields_of(node):
+            old = item.name
+            item.name = _renamed(item.name, renaming.fields)
             spec = kind.fields.get(item.name) or kind.event_in(item.name) or kind.event_out(item.name)
-            nodes: list[tree.Item] = [
-                each for each in tree.entries(item.value) if isinstance(each, tree.Node | tree.Use)
-            ]
+            nodes = _nodes_in(item.value)
             if spec is None or (old != item.name and isinstance(item.value, tree.Is)):
                 self._drop(node, item, names)
             elif spec.holds_nodes and not spec.type.many and isinstance(item.value, tree.List):
                 item.value = nodes[0] if nodes else tree.Word("NULL")  # type: ignore[assignment]
-                self._displace(nodes[1:], names)
+                self._remember_removed_defs(nodes[1:], names)
             elif spec.holds_nodes and spec.type.many and old != item.name:
                 if item.name in lists:
                     node.items.remove(item)
                 item.value = lists.setdefault(item.name, tree.List([]))
                 item.value.items += nodes
 
-    def _unwrap(self, node: tree.Node, fields: tuple[str, ...], names: _Names, holder: str | None) -> tree.Item | None:
-        values = [item.value for item in node.items if isinstance(item, tree.Field) and item.name in fields]
-        inner = next(
-            (each for value in values for each in tree.entries(value) if isinstance(each, tree.Node | tree.Use)), None
-        )
-        self._displace(
-            [
-                each
-                for item in node.items
-                for value in tree.parts(item)
-                for each in tree.entries(value)
-                if each is not inner
-            ],
-            names,
-        )
-        if inner is None:
+    def _unwrap(
+        self, node: tree.Node, fields: tuple[str, ...], names: ScopeNames, holder: str | None
+    ) -> tree.Item | None:
+        """Return the first node in one of a wrapper's `fields`, translated, to take the wrapper's place."""
+        # 1. Find the inner node.
+        values = [item.value for item in _fields_of(node) if item.name in fields]
+        candidates: list[tree.Item] = []
+        for value in values:
+            candidates += _nodes_in(value)
+        inner = candidates[0] if candidates else None
+        # 2. Everything else in the wrapper is removed.
+        removed: list[tree.Item] = []
+        for item in node.items:
+            for part in tree.parts(item):
+                removed += [entry for entry in tree.entries(part) if entry is not inner]
+        self._remember_removed_defs(removed, names)
+        if not isinstance(inner, tree.Node | tree.Use):
             self.approximate(node, f"this {node.type} is left out, as it holds no node to use", lost=bool(values))
-        elif isinstance(inner, tree.Node) and not inner.name:
-            inner.name, node.name = node.name, None
-        if node.name:
-            names.displaced[node.name] = inner and tree.Use(str(inner.name))
-        return next(iter(self._items([inner] if inner else [], names, holder)), None)
+            if node.name:
+                names.removed_defs[node.name] = None
+            return None
+        # 3. The wrapper's DEF name comes to mean the inner node.
+        if isinstance(inner, tree.Node) and not inner.name:
+            inner.name = node.name
+            node.name = None
+        elif node.name:
+            names.removed_defs[node.name] = tree.Use(str(inner.name))
+        translated = self._items([inner], names, holder)
+        return translated[0] if translated else None
 
-    def _drop(self, node: tree.Node, item: tree.Field, names: _Names, *, silently: bool = False) -> None:
+    def _drop(self, node: tree.Node, item: tree.Field, names: ScopeNames, *, quietly: bool = False) -> None:
         node.items.remove(item)
-        self._displace([item], names)
-        if not silently:
+        self._remember_removed_defs([item], names)
+        if not quietly:
             comment_out(self.document, item, f"VRML97 has no field for {quoted(item.name)}")
             if isinstance(item.value, tree.Is):
                 self.approximate(item, f"{quoted(item.name)} is no longer joined to its PROTO", lost=True)
             else:
                 self._report_effect(node, item)
 
-    def _displace(self, items: list[tree.Item], names: _Names) -> None:
+    def _remember_removed_defs(self, items: list[tree.Item], names: ScopeNames) -> None:
         """The named nodes in items that are dropped move to where they are next USEd."""
-        for each in tree.walk(items):
-            if isinstance(each, tree.Node) and each.name:
-                names.displaced[each.name] = each
-                names.nodes[each.name] = each, self._root
+        for item in tree.walk(items):
+            if isinstance(item, tree.Node) and item.name:
+                names.removed_defs[item.name] = item
+                names.nodes[item.name] = item, self._root
 
-    def _displaced(self, use: tree.Use, names: _Names, holder: str | None) -> tree.Item | None:
-        replacement = names.displaced[use.name]
+    def _replace_use(self, use: tree.Use, names: ScopeNames, holder: str | None) -> tree.Item | None:
+        """Return what takes the place of a USE whose DEF was removed."""
+        replacement = names.removed_defs[use.name]
         if isinstance(replacement, tree.Node):
             return self._node(replacement, names, holder)
-        return replacement and tree.Use(replacement.name, use.start, use.end)
+        if replacement is None:
+            return None
+        return tree.Use(replacement.name, use.start, use.end)
 
-    def _route(self, route: tree.Route, names: _Names) -> tree.Route | None:
-        for name, event, sending in ((route.from_node, route.from_event, True), (route.to_node, route.to_event, False)):
+    def _route(self, route: tree.Route, names: ScopeNames) -> tree.Route | None:
+        """Rename a ROUTE's events with their fields. Returns None if the translation has taken one of them away."""
+        ends = ((route.from_node, route.from_event, True), (route.to_node, route.to_event, False))
+        for name, event, sending in ends:
             if name.text not in names.nodes:
                 continue
             node = names.nodes[name.text][0]
@@ -402,7 +415,7 @@ class _Translator:
                 renaming = self._rewritten.get(node)
                 event.text = _renamed(event.text, renaming.fields if renaming else X3D_FIELDS.get(node.type, {}))
                 self._use_event(node, event.text, names)
-            if name.text in names.displaced or not self._has_event(node, event.text, sending):
+            if name.text in names.removed_defs or not self._has_event(node, event.text, sending):
                 message = f"{quoted(name.text)} has no event {quoted(event.text)} in VRML97, so this ROUTE is left out"
                 self.sink.report(APPROXIMATED, self.document.source.place(route.start, route.end), message, lost=True)
                 comment_out(self.document, route, message)
@@ -416,54 +429,18 @@ class _Translator:
     def _has_event(self, node: tree.Node, word: str, sending: bool) -> bool:
         """False only where the translation has taken the event away. The reader reports the world's own slips."""
         if node in self._rewritten and node not in self._instances:
-            return bool((VRML97[node.type].event_out if sending else VRML97[node.type].event_in)(word))
+            kind = VRML97[node.type]
+            return bool(kind.event_out(word) if sending else kind.event_in(word))
         return node not in self._instances or library.declaration_of(self._instances[node], word) is not None
 
 
-class _FieldReader:
-    """The values of an extension node, for the functions of geometry.py."""
+def _fields_of(node: tree.Node) -> list[tree.Field]:
+    """Return a node's fields in a new list, so that the caller may remove some from the node."""
+    return [item for item in node.items if isinstance(item, tree.Field)]
 
-    def __init__(self, translator: _Translator, node: tree.Node, names: _Names) -> None:
-        self.used: set[str] = set()
-        self._translator = translator
-        self._node = node
-        self._names = names
 
-    def read(self, name: str, kind: FieldType, default: Any = None) -> Any:
-        self.used.add(name)
-        return self._decoded(self._value(self._node, name), name, kind, default)
-
-    def points(self, name: str) -> Array:
-        self.used.add(name)
-        value = self._value(self._node, name)
-        if isinstance(value, tree.Use) and value.name in self._names.nodes:
-            value = self._names.nodes[value.name][0]
-        points: Array = self._decoded(
-            self._value(value, "point") if isinstance(value, tree.Node) else value, name, MFVec3f
-        )
-        return points
-
-    def generate(self, count: int) -> None:
-        place = self._translator.document.source.place(self._node.type_start)
-        self._translator.budget.spend(Quantity.TRIANGLES, count, place)
-
-    def _value(self, node: tree.Node, name: str) -> tree.Value | None:
-        item = next((each for each in reversed(node.items) if isinstance(each, tree.Field) and each.name == name), None)
-        if item and isinstance(item.value, tree.Is):
-            message = f"this {self._node.type} is made once, from the default of {quoted(item.value.name)}"
-            self._translator.approximate(item, message, lost=True)
-            outer = self._names.proto and library.declaration_of(self._names.proto, item.value.name)
-            return outer.value if outer else None
-        return item.value if item else None
-
-    def _decoded(self, value: tree.Value | None, name: str, kind: FieldType, default: Any = None) -> Any:
-        default = kind.initial if default is None else default
-        try:
-            return default if value is None else decode(value, declare(Access.FIELD, kind, name))
-        except ValueFault as fault:
-            place = self._translator.document.source.place(fault.start, fault.end)
-            self._translator.sink.report(fault.code, place, fault.message, hint=fault.hint, lost=fault.lost)
-            return default if fault.salvage is UNREAD else fault.salvage
+def _nodes_in(value: tree.Value | None) -> list[tree.Item]:
+    return [entry for entry in tree.entries(value) if isinstance(entry, tree.Node | tree.Use)]
 
 
 def _renamed(word: str, names: Any) -> str:
