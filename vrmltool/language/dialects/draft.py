@@ -16,7 +16,7 @@ TYPES = {
     "Cube": "Box",
     "DiskSensor": "CylinderSensor",
 }
-# This has the renamed fields, by the VRML97 name of the type. Events are renamed with their fields.
+# These are the renamed fields, by the VRML97 name of the type. Events are renamed with their fields.
 FIELDS = {
     "Color": {"rgb": "color"},
     "Script": {"behavior": "url", "directOutputs": "directOutput"},
@@ -25,11 +25,20 @@ FIELDS = {
     **{name: {"keys": "key", "values": "keyValue"} for name in types_with(Trait.INTERPOLATOR)},
 }
 EVENT_FORMS = ("{}", "set_{}", "{}_changed")
-EVENTS = {
-    kind: {form.format(old): form.format(new) for old, new in names.items() for form in EVENT_FORMS}
-    for kind, names in FIELDS.items()
-}
-WORDS = frozenset({*TYPES, "scriptType", *(word for names in EVENTS.values() for word in names)})
+
+
+def _with_events(new_names: dict[str, str]) -> dict[str, str]:
+    """Add the names of the events to those of some renamed fields."""
+    with_events = {}
+    for old, new in new_names.items():
+        for form in EVENT_FORMS:
+            with_events[form.format(old)] = form.format(new)
+    return with_events
+
+
+EVENTS = {kind: _with_events(new_names) for kind, new_names in FIELDS.items()}
+# A VRML97 tree that has none of these words has nothing to respell.
+WORDS = frozenset({*TYPES, "scriptType"}).union(*EVENTS.values())
 CUBE_SIZES = ("width", "height", "depth")
 ALWAYS_A_DISK = "1.5707"  # With the widest diskAngle, a CylinderSensor always acts as a disk.
 SCRIPT_LANGUAGES = ("javascript", "vrmlscript")
@@ -59,9 +68,8 @@ class _VisibleNames:
     def __init__(self, outer: "_VisibleNames | None" = None, proto: tree.Proto | None = None) -> None:
         self.own_types: ChainMap[str, None] = outer.own_types.new_child() if outer else ChainMap()
         self.kinds: dict[str, str | None] = {}  # the built-in type of each DEF name
-        self.interface = (
-            {each.name: each for each in proto.interface.items if isinstance(each, tree.Declaration)} if proto else {}
-        )
+        items = proto.interface.items if proto else []
+        self.interface = {item.name: item for item in items if isinstance(item, tree.Declaration)}
 
 
 class _Respeller:
@@ -84,12 +92,17 @@ class _Respeller:
                 if item.name:
                     scope.kinds[item.name] = kind
             elif isinstance(item, tree.Route):
-                for name, event in ((item.from_node, item.from_event), (item.to_node, item.to_event)):
-                    kind = scope.kinds.get(name.text)
-                    if kind and kind != "Script" and (new := EVENTS.get(kind, {}).get(event.text)):
-                        self._renamed(event.start, event.text, new)
-                        event.text = new
+                self._route(item, scope)
             waiting += [(part, scope) for part in reversed(tree.parts(item))]
+
+    def _route(self, route: tree.Route, scope: _VisibleNames) -> None:
+        for name, event in ((route.from_node, route.from_event), (route.to_node, route.to_event)):
+            kind = scope.kinds.get(name.text)
+            if not kind or kind == "Script":
+                continue
+            if new := EVENTS.get(kind, {}).get(event.text):
+                self._renamed(event.start, event.text, new)
+                event.text = new
 
     def _report(self, start: int, word: str, message: str, fix: Iterable[Edit] = ()) -> None:
         if not self._quiet:
@@ -106,20 +119,26 @@ class _Respeller:
 
     def _node(self, node: tree.Node, scope: _VisibleNames) -> str:
         """Respell a node of a built-in type. Returns its VRML97 type."""
-        if (old := node.type) in TYPES:
+        old = node.type
+        if old in TYPES:
             node.type = TYPES[old]
+            more: list[Edit] | None = []
             if old == "DiskSensor":
                 self._disk(node)
-            more = self._cube(node) if old == "Cube" else None if old == "DiskSensor" else ()
+                more = None
+            elif old == "Cube":
+                more = self._cube(node)
             self._renamed(node.type_start, old, node.type, more)
         names = EVENTS.get(node.type, {})
         if node.type == "Script":
             names = self._script(node, scope)
         for item in node.items:
-            if isinstance(item, tree.Field) and (new := names.get(item.name)):
+            if not isinstance(item, tree.Field):
+                continue
+            if new := names.get(item.name):
                 self._renamed(item.start, item.name, new)
                 item.name = new
-            if isinstance(item, tree.Field) and self._is_draft:
+            if self._is_draft:
                 _adapt_idioms(item, node, scope)
         return node.type
 
@@ -129,7 +148,7 @@ class _Respeller:
         Returns the edits that do the same to the text, or None.
         """
         fields = [item for item in node.items if isinstance(item, tree.Field) and item.name in CUBE_SIZES]
-        sizes = {each.name: each.value.spelling for each in fields if isinstance(each.value, tree.Numbers)}
+        sizes = {field.name: field.value.spelling for field in fields if isinstance(field.value, tree.Numbers)}
         if not fields:
             return []
         if len(sizes) < len(fields):  # A size has an IS, which one vector cannot follow. The builder reports that.
@@ -137,11 +156,12 @@ class _Respeller:
         spelling = " ".join(sizes.get(name, "2").strip(" \t\r\n,") for name in CUBE_SIZES)
         size = tree.Field("size", tree.Numbers.of(spelling), fields[0].start)
         node.items = [size if item is fields[0] else item for item in node.items if item not in fields[1:]]
-        ends = [each.start + len(self._document.source.text[each.start : each.end].rstrip()) for each in fields]
-        return [
-            Edit(each.start, end, f"size {spelling}" * (each is fields[0]))
-            for each, end in zip(fields, ends, strict=True)
-        ]
+        edits = []
+        for field in fields:
+            text = self._document.source.text[field.start : field.end].rstrip()
+            replacement = f"size {spelling}" if field is fields[0] else ""
+            edits.append(Edit(field.start, field.start + len(text), replacement))
+        return edits
 
     def _disk(self, node: tree.Node) -> None:
         message = "a DiskSensor becomes a CylinderSensor that acts as a disk, round the y axis"
@@ -152,30 +172,35 @@ class _Respeller:
     def _script(self, node: tree.Node, scope: _VisibleNames) -> dict[str, str]:
         """Supply the types that declarations lack, and remove `scriptType`. Returns the fields to rename."""
         declarations = [item for item in node.items if isinstance(item, tree.Declaration)]
-        for each in declarations:
-            outer = scope.interface.get(each.value.name) if isinstance(each.value, tree.Is) else None
-            if each.type is None and outer and outer.type:
-                each.type, each.type_start = outer.type, each.name_start
-                fix = [Edit(each.name_start, each.name_start, f"{outer.type} ")]
-                self._report(each.name_start, each.name, "only the 1996 draft leaves out the type before IS", fix)
+        for declaration in declarations:
+            outer = scope.interface.get(declaration.value.name) if isinstance(declaration.value, tree.Is) else None
+            if declaration.type is None and outer and outer.type:
+                declaration.type = outer.type
+                declaration.type_start = declaration.name_start
+                fix = [Edit(declaration.name_start, declaration.name_start, f"{outer.type} ")]
+                self._report(
+                    declaration.name_start, declaration.name, "only the 1996 draft leaves out the type before IS", fix
+                )
 
-        declared = {each.name for each in declarations}
+        declared = {declaration.name for declaration in declarations}
         fields = {item.name: item for item in node.items if isinstance(item, tree.Field) and item.name not in declared}
-        if given := fields.get("scriptType"):
-            node.items.remove(given)
-            language = given.value.value.lower() if isinstance(given.value, tree.String) else ""
+        if script_type := fields.get("scriptType"):
+            node.items.remove(script_type)
+            language = script_type.value.value.lower() if isinstance(script_type.value, tree.String) else ""
             has_text = language in SCRIPT_LANGUAGES and _prefix_language(fields.get("behavior"), language)
-            fix = [] if has_text else [Edit(given.start, given.end, "")]
-            self._report(given.start, given.name, "'scriptType' is the 1996 draft's; in VRML97 the URL tells", fix)
+            fix = [] if has_text else [Edit(script_type.start, script_type.end, "")]
+            self._report(
+                script_type.start, script_type.name, "'scriptType' is the 1996 draft's; in VRML97 the URL tells", fix
+            )
         return {old: new for old, new in FIELDS["Script"].items() if old not in declared}
 
 
 def _prefix_language(behavior: tree.Field | None, language: str) -> bool:
     """Put the language before each script whose text stands in the file. Returns whether there was one."""
-    strings = [each for each in tree.walk([behavior] if behavior else []) if isinstance(each, tree.String)]
-    texts = [each for each in strings if IS_SOURCE_TEXT.match(each.value)]
-    for each in texts:
-        each.spelling = f'"{language}:{each.spelling[1:]}'
+    strings = [string for string in tree.walk([behavior] if behavior else []) if isinstance(string, tree.String)]
+    texts = [string for string in strings if IS_SOURCE_TEXT.match(string.value)]
+    for string in texts:
+        string.spelling = f'"{language}:{string.spelling[1:]}'
     return bool(texts)
 
 
@@ -187,7 +212,7 @@ def _adapt_idioms(field: tree.Field, node: tree.Node, scope: _VisibleNames) -> N
         if outer and outer.type == "MFColor" and isinstance(outer.value, tree.Numbers):
             outer.type = "SFColor"
     elif field.name == "children" and isinstance(value, tree.List):
-        value.items = [_in_shape(each, scope) for each in value.items]
+        value.items = [_in_shape(child, scope) for child in value.items]
 
 
 def _in_shape(item: tree.Item, scope: _VisibleNames) -> tree.Item:

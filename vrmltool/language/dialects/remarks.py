@@ -1,4 +1,4 @@
-"""Comments that an upgrade adds beside what it has changed. They go by offsets, as the author's own comments do."""
+"""Comments that an upgrade adds beside what it has changed. Like the author's, they are placed by offset."""
 
 from vrmltool.common.diagnostics import Place, Sink, printable
 from vrmltool.common.diagnostics.catalogue.upgrading import NOT_REPAIRED

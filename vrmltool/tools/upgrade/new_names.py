@@ -32,7 +32,8 @@ def new_names_of(document: tree.Document, spell: Callable[[str], str] | None = N
         else:
             continue
         if item.name:
-            old, new = old_names.get(item.name, item.name), spell(item.name) if spell else item.name
+            old = old_names.get(item.name, item.name)
+            new = spell(item.name) if spell else item.name
             if old != new:
                 names[NewName(old, new, named)] = None
     return list(names)
@@ -43,10 +44,11 @@ def _viewpoint_types(items: list[tree.Item]) -> set[str]:
     types = set(types_with(Trait.VIEWPOINT))
     declarations = [item for item in items if isinstance(item, tree.Proto | tree.ExternProto)]
     for declaration in sorted(declarations, key=lambda item: item.end):
-        if (
-            isinstance(declaration, tree.ExternProto)
-            or next((item.type for item in declaration.items if isinstance(item, tree.Node)), None) in types
-        ):
+        if isinstance(declaration, tree.ExternProto):
+            types.add(declaration.name)
+            continue
+        first_type = next((item.type for item in declaration.items if isinstance(item, tree.Node)), None)
+        if first_type in types:
             types.add(declaration.name)
     return types
 
@@ -60,9 +62,11 @@ def report_obstacles(obstacles: Iterable[Obstacle], sink: Sink) -> None:
 def report_for_one_world(document: tree.Document, names: list[NewName], sink: Sink, options: ReadOptions) -> None:
     """Say what the new names cost a world that is upgraded on its own, when no other file is changed."""
     source = document.source
-    if names and (world := world_linker(source, options)):
+    world = world_linker(source, options) if names else None
+    if world:
         resolver = resolver_for(source.path, options)
-        used: list[Path] = [path for url in world.used_urls if (path := resolver.resolve(url, source.path).path)]
+        targets = [resolver.resolve(url, source.path) for url in world.used_urls]
+        used: list[Path] = [target.path for target in targets if target.path]
         scripts = read_linkers([path for path in used if kind_of(path) is Kind.SCRIPT], options)
         obstacles = LinkGraph([world, *scripts], resolver).obstacles(
             [world.path],
@@ -71,6 +75,8 @@ def report_for_one_world(document: tree.Document, names: list[NewName], sink: Si
         )
         report_obstacles(obstacles, sink)
     if linkable := [quoted(name.old) for name in names if name.named & Named.IN_URL]:
-        shown = ", ".join(linkable[:MOST_NAMES_SHOWN]) + (" and others" if len(linkable) > MOST_NAMES_SHOWN else "")
+        shown = ", ".join(linkable[:MOST_NAMES_SHOWN])
+        if len(linkable) > MOST_NAMES_SHOWN:
+            shown += " and others"
         message = f"a link from another file to {shown} needs the new name"
         sink.report(NAME_NOT_FOLLOWED, source.place(), message, hint="convert the folder, and its links follow")

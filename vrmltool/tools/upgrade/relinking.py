@@ -64,7 +64,7 @@ class Relinker:
             return []
 
     def new_name(self, url: str, world: Path) -> NewName | None:
-        """What becomes of the name that a URL to this world ends in. The world is read only if that can change."""
+        """What becomes of the name that a URL to this world ends in. The world is read only if the name can change."""
         fragment = url.partition("#")[2]
         if all(self._spell(legal_name(name)) == name for name in (fragment, unquote(fragment)) if name):
             return None
@@ -73,8 +73,10 @@ class Relinker:
     def relinked(self, path: Path, sink: Sink) -> bytes | None:
         """The bytes of a script or a page whose links have to change, or else None. No other byte changes."""
         linker = self._graph.linkers.get(path.resolve())
-        text = linker and self.relinked_text(path, sink)
-        return stored_form(linker.source, text) if linker and text else None
+        if not linker:
+            return None
+        text = self.relinked_text(path, sink)
+        return stored_form(linker.source, text) if text else None
 
     def relinked_text(self, path: Path, sink: Sink) -> str | None:
         """The same as `relinked`, as text."""
@@ -104,7 +106,9 @@ class Relinker:
     def report_losses(self, worlds: Iterable[Path], sink: Sink) -> None:
         """Report each use of a world's name, or of a name in one of these worlds, that cannot be followed."""
         report_obstacles(self._graph.obstacles(worlds, self.names_in, lambda *_: None), sink)
-        for linker in self._graph.linkers.values() if self._file_names else ():
+        if not self._file_names:
+            return
+        for linker in self._graph.linkers.values():
             for url in linker.script_urls:
                 if new_name := self._completed(linker, url.text):
                     message = f"a script may put a URL together from {quoted(url.text)}, and a world that ends so"
@@ -112,8 +116,9 @@ class Relinker:
                     sink.report(URL_NOT_MOVED, linker.source.place(*url.span), message, lost=True)
 
     def _completed(self, linker: Linker, url: str) -> str | None:
-        """The new name of a world whose old one ends as this URL does, if the URL alone leads nowhere."""
-        ending = url.partition("#")[0].partition("?")[0].rpartition("/")[2].casefold()
+        """The new name of a world whose old name ends as this URL does, if the URL alone leads nowhere."""
+        path = url.partition("#")[0].partition("?")[0]
+        ending = path.rpartition("/")[2].casefold()
         if not is_world_name(ending) or self._graph.targets(linker, url) or not is_relative(url.removeprefix("/")):
             return None
         return next((new for old, new in self._file_names.items() if old.name.casefold().endswith(ending)), None)

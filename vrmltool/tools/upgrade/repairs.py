@@ -16,7 +16,7 @@ from vrmltool.tools.upgrade.script_reach import ScriptReach
 
 
 def repair(document: tree.Document, scene: Scene, reach: ScriptReach, sink: Sink) -> None:
-    """Repair `document` in place. `scene` was built from it, and `sink` has the diagnostics of that."""
+    """Repair `document` in place. `scene` was built from it, and `sink` has the diagnostics of that build."""
     has_faults = sink.has_errors
     items_of = {scene: document.items}
     for scope in scene.source_scopes():
@@ -46,7 +46,11 @@ def _repair_node(node: Node, syntax: tree.Node) -> None:
 
     def is_kept(field: tree.Field) -> bool:
         spec = node.kind.fields.get(field.name)
-        return bool(field.value) and (not (spec and spec.holds_value) or _repair_value(field, spec, node.values))
+        if not field.value:
+            return False
+        if spec and spec.holds_value:
+            return _repair_value(field, spec, node.values)
+        return True
 
     syntax.items = [item for item in syntax.items if not isinstance(item, tree.Field) or is_kept(item)]
     _move_bare_nodes_into_fields(node, syntax)
@@ -54,7 +58,9 @@ def _repair_node(node: Node, syntax: tree.Node) -> None:
 
 def _repair_declarations(items: list[tree.Item], kind: NodeType, values: dict[str, Any]) -> None:
     for item in items:
-        if isinstance(item, tree.Declaration) and (spec := kind.fields.get(item.name)):
+        if not isinstance(item, tree.Declaration):
+            continue
+        if spec := kind.fields.get(item.name):
             item.type = spec.type.name
             if not _repair_value(item, spec, values):
                 empty = tree.List([]) if spec.type.many else tree.Word("NULL")
@@ -68,7 +74,7 @@ def _repair_value(field: tree.Field | tree.Declaration, spec: FieldSpec, values:
         return True
     if spec.holds_nodes:
         if isinstance(value, tree.List):
-            value.items = [each for each in value.items if isinstance(each, (tree.Node, tree.Use, *tree.STATEMENTS))]
+            value.items = [item for item in value.items if isinstance(item, (tree.Node, tree.Use, *tree.STATEMENTS))]
             only = value.items[0] if len(value.items) == 1 else None
             if not spec.type.many and isinstance(only, tree.Node | tree.Use):
                 field.value = only
@@ -79,7 +85,7 @@ def _repair_value(field: tree.Field | tree.Declaration, spec: FieldSpec, values:
         decode(value, spec)
     except ValueFault:
         if spec.name not in values:
-            return any(isinstance(each, tree.Node) for each in tree.walk([value]))
+            return any(isinstance(item, tree.Node) for item in tree.walk([value]))
         field.value = literal(values[spec.name], spec.type)
     return True
 
@@ -88,11 +94,14 @@ def _move_bare_nodes_into_fields(node: Node, syntax: tree.Node) -> None:
     """Move the nodes that stand directly in a node's body into the fields that the builder put them in."""
     if not any(isinstance(item, tree.Node | tree.Use) for item in syntax.items):
         return
+    # 1. Find the field that holds each child. A child is known by its syntax, or for a USE by its name.
     field_of: dict[object, str] = {}
     for name in node.kind.node_fields:
         value = node[name]
-        for held in [value] if isinstance(value, Node) else value or ():
+        held_nodes = [value] if isinstance(value, Node) else value
+        for held in held_nodes or ():
             field_of[held.syntax] = field_of[held.name] = name
+    # 2. Move each bare node into its field.
     items: list[tree.Item] = []
     fields = {item.name: item for item in syntax.items if isinstance(item, tree.Field)}
     for item in syntax.items:
@@ -103,7 +112,8 @@ def _move_bare_nodes_into_fields(node: Node, syntax: tree.Node) -> None:
             items.append(tree.Field(target, item))
         else:
             if target not in fields:
-                items.append(fields.setdefault(target, tree.Field(target, tree.List([]))))
+                fields[target] = tree.Field(target, tree.List([]))
+                items.append(fields[target])
             field = fields[target]
             if not isinstance(field.value, tree.List):
                 field.value = tree.List([field.value] if field.value else [])
@@ -119,17 +129,21 @@ def _move_bare_nodes_into_fields(node: Node, syntax: tree.Node) -> None:
 def _repair_routes(scope: Scene, items: list[tree.Item]) -> None:
     """Give events their declared names, and move each ROUTE that precedes a DEF that it needs to the end."""
     routes: dict[int, Route] = {route.place.start: route for route in scope.routes if route.place.start != tree.NOWHERE}
+    # 1. Collect the lists that a ROUTE may stand in.
     holders = [items]
     for node in scope.nodes:
         if node.syntax:
             holders.append(node.syntax.items)
-            values = (each.value for each in node.syntax.items if isinstance(each, tree.Field))
+            values = (part.value for part in node.syntax.items if isinstance(part, tree.Field))
             holders += [value.items for value in values if isinstance(value, tree.List)]
+    # 2. Repair each ROUTE, and take out the ones that come too early.
     early: dict[tree.Item, None] = {}
     for holder in holders:
         found = len(early)
         for item in holder:
-            if isinstance(item, tree.Route) and (route := routes.get(item.start)):
+            if not isinstance(item, tree.Route):
+                continue
+            if route := routes.get(item.start):
                 _spell_event(item.from_event, route.source, route.source_field)
                 _spell_event(item.to_event, route.target, route.target_field)
                 if max(end.place().start for end in (route.source, route.target)) > item.start:
@@ -192,20 +206,26 @@ def _with_statements_lifted(
 def _repair_names(document: tree.Document, reach: ScriptReach, sink: Sink) -> dict[str, str]:
     """Replace illegal names, and return the new ones. One spelling always gets one new name, whatever its scope."""
     everything = tree.walk(document.items)
-    named = [each for each in everything if isinstance(each, tree.Node | tree.Proto | tree.ExternProto)]
-    new = legal_names(each.name for each in named if each.name)
+    named = [item for item in everything if isinstance(item, tree.Node | tree.Proto | tree.ExternProto)]
+    new_names = legal_names(item.name for item in named if item.name)
     for proto in named:
-        if not isinstance(proto, tree.Node) and proto.name in new and reach.may_create(proto.name):
-            del new[proto.name]
+        if not isinstance(proto, tree.Node) and proto.name in new_names and reach.may_create(proto.name):
+            del new_names[proto.name]
             place = document.source.place(*tree.name_span(proto))
             report_unrepaired(sink, place, f"{quoted(proto.name)} keeps its name", "a Script may create such a node")
-    types = {each.name for each in named if not isinstance(each, tree.Node)} & new.keys()
-    for item in everything if new else ():
-        if isinstance(item, tree.Node | tree.Use | tree.Proto | tree.ExternProto) and item.name and item.name in new:
-            item.name = new[item.name]
+    types = {item.name for item in named if not isinstance(item, tree.Node)} & new_names.keys()
+    if not new_names:
+        return new_names
+    for item in everything:
+        if (
+            isinstance(item, tree.Node | tree.Use | tree.Proto | tree.ExternProto)
+            and item.name
+            and item.name in new_names
+        ):
+            item.name = new_names[item.name]
         if isinstance(item, tree.Node) and item.type in types:
-            item.type = new[item.type]
+            item.type = new_names[item.type]
         elif isinstance(item, tree.Route):
             for end in (item.from_node, item.to_node):
-                end.text = new.get(end.text, end.text)
-    return new
+                end.text = new_names.get(end.text, end.text)
+    return new_names

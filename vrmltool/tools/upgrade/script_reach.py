@@ -1,7 +1,7 @@
 """What the Scripts of a file may get hold of. A repair that a Script could notice is not made.
 
 A Script gets a node from one of its fields, from an event or from the Browser, and from there every node below it. It
-can use a field of that node only by its name, which has to stand in a program or in some string of the file.
+can use a field of such a node only by name, which has to stand in a program or in some string of the file.
 """
 
 import re
@@ -21,7 +21,7 @@ GIVES_THE_SCRIPT = "getScript"
 
 
 class ScriptReach:
-    """Answers for the nodes that are written in one file, and for their copies in the instances of its PROTOs."""
+    """Tells what Scripts can reach of the nodes written in one file, and of their copies in its PROTOs' instances."""
 
     def __init__(self, scene: Scene) -> None:
         self._scopes = scene.source_scopes()
@@ -60,7 +60,10 @@ class ScriptReach:
 
     @cached_property
     def _nodes(self) -> list[Node]:
-        return [node for scope in self._scopes for node in scope.nodes]
+        nodes: list[Node] = []
+        for scope in self._scopes:
+            nodes += scope.nodes
+        return nodes
 
     @cached_property
     def _scripts(self) -> list[Node]:
@@ -82,27 +85,27 @@ class ScriptReach:
 
     @cached_property
     def _reached(self) -> set[tree.Node | None]:
-        given: list[Node] = []
+        obtained: list[Node] = []
         # 1. The nodes in the fields of a Script, or of a PROTO that may pass them on to one.
         for node in self._nodes:
             if self._may_run_scripts(node.kind):
-                given += node.held()
+                obtained += node.held()
         for scope in self._scopes:
             for kind in scope.prototypes:
                 if self._may_run_scripts(kind):
-                    given += _default_nodes(kind)
+                    obtained += _default_nodes(kind)
         # 2. The nodes that events carry.
         for node in self._sent_fields.values():
-            given += node.held()
+            obtained += node.held()
         # 3. The nodes that the Browser hands out.
         if not GIVES_ANY_NODE.isdisjoint(self._property_names):
-            given += self._nodes
+            obtained += self._nodes
         if any(GIVES_BINDABLE_NODES.fullmatch(name) for name in self._property_names):
-            given += [node for node in self._nodes if Trait.BINDABLE in node.kind.traits]
+            obtained += [node for node in self._nodes if Trait.BINDABLE in node.kind.traits]
         if GIVES_THE_SCRIPT in self._property_names:
-            given += self._scripts
-        # 4. All that lies below those.
-        return {node.syntax for node in reachable(given, _below)} - {None}
+            obtained += self._scripts
+        # 4. All that lies below these nodes.
+        return {node.syntax for node in reachable(obtained, _below)} - {None}
 
     def _passes_to_script(self, kind: Prototype, fields: tuple[str, ...]) -> bool:
         """Whether an IS joins one of a PROTO's fields to a Script, to a PROTO with one, or to what a Script holds."""
@@ -127,7 +130,9 @@ class ScriptReach:
 
     @cached_property
     def _programs(self) -> list[ParsedProgram]:
-        urls = {url for script in self._scripts for url in script["url"]}
+        urls: set[str] = set()
+        for script in self._scripts:
+            urls.update(script["url"])
         return [parse_program(url) for url in urls if INLINE_SCHEME.match(url)]
 
     @cached_property
@@ -151,19 +156,27 @@ class ScriptReach:
 
     @cached_property
     def _with_routed_url(self) -> set[Node]:
-        return {route.target for scope in self._scopes for route in scope.routes if route.target_field == "url"}
+        nodes: set[Node] = set()
+        for scope in self._scopes:
+            nodes.update(route.target for route in scope.routes if route.target_field == "url")
+        return nodes
 
     @cached_property
     def _property_names(self) -> set[str]:
-        return {program.spelling(name) for program in self._programs for name in program.properties}
+        names: set[str] = set()
+        for program in self._programs:
+            names.update(program.spelling(name) for name in program.properties)
+        return names
 
     @cached_property
     def _strings(self) -> list[str]:
         """The strings in the programs, and those in fields that a Script may read."""
-        strings = [literal.value for program in self._programs for literal in program.strings]
+        strings: list[str] = []
+        for program in self._programs:
+            strings += [literal.value for literal in program.strings]
         for node in self._nodes:
             if self._may_run_scripts(node.kind):
-                strings += _strings_given_to(node)
+                strings += _field_strings(node)
         return strings
 
     @cached_property
@@ -198,7 +211,7 @@ def _is_unpacked(name: Construct) -> bool:
     return name.kind == "shorthand_property_identifier_pattern"
 
 
-def _strings_given_to(node: Node) -> list[str]:
+def _field_strings(node: Node) -> list[str]:
     strings: list[str] = []
     for name, spec in node.kind.fields.items():
         if spec.holds_value and spec.type.element is Element.STRING and name != "url":
@@ -210,7 +223,10 @@ def _default_nodes(kind: NodeType) -> list[Node]:
     nodes: list[Node] = []
     for name in kind.node_fields:
         default = kind.defaults.get(name)
-        nodes += [default] if isinstance(default, Node) else default or []
+        if isinstance(default, Node):
+            nodes.append(default)
+        elif default:
+            nodes += default
     return nodes
 
 

@@ -13,10 +13,11 @@ from vrmltool.language.dialects.draft import respell
 from vrmltool.language.dialects.extensions.translation import translate_extensions
 from vrmltool.language.dialects.vrml1.translator import translate
 from vrmltool.language.links.moving import make_portable
+from vrmltool.language.scene import Scene
 from vrmltool.language.scene.builder import build
 from vrmltool.language.scene.graph import check_graph
 from vrmltool.language.scene.writer import to_document
-from vrmltool.language.schema import Dialect
+from vrmltool.language.schema import Dialect, FieldSpec
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.header import HEADER_LINE
 from vrmltool.language.syntax.parser import parse
@@ -41,8 +42,11 @@ def upgraded_text(path: Path, sink: Sink, options: ReadOptions | None = None) ->
 
 def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tree.Document, Dialect]:
     """The VRML97 tree, and the dialect that the source was in. Other files are looked for, but not read."""
-    limits, budget, files = options.limits, Budget(options.limits), Files(source.path, options)
+    limits = options.limits
+    budget = Budget(options.limits)
+    files = Files(source.path, options)
     with deep_recursion(limits):
+        # 1. Read the text, with the draft's spellings and the extensions replaced.
         document = parse(source, sink, limits)
         dialect = document.dialect
         respell(document, sink, quietly=True)
@@ -50,14 +54,14 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
         scene = build(document, sink, limits)
         line = HEADER_LINE.match(document.header.text)
         preface = ""
+        # 2. Translate a VRML 1.0 scene into a new tree, or repair a VRML97 tree in place.
         if dialect is Dialect.VRML1:
             first = document.items[0].start if document.items else 0
             if document.has_use:  # Otherwise the graph is the syntax tree, whose depth the builder has checked.
                 check_graph(scene.roots, sink, limits)
             # This frees the VRML 1.0 nodes before the next step.
             scene = translate(scene, sink, budget, files, to_file=True)
-            kinds = {node.kind for node in scene.nodes}
-            has_urls = any(spec.resource for kind in kinds for spec in kind.fields.values())
+            has_urls = _has_url_fields(scene)
             document = to_document(scene, limits)
             preface = _take_preface(document, first)
             if document.remarks or "\\" in source.text:
@@ -67,10 +71,12 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
             repair(document, scene, reach, sink)
             conform(document, scene, reach, sink)
             has_urls = '"' in source.text
+        # 3. Add comments on what was lost, and make the links portable.
         remark_on_losses(document, dialect, sink)
         document.dialect = Dialect.VRML97
         if source.path and has_urls:
             make_portable(document, files.resolver)
+    # 4. Write the new header.
     if source.encoding not in UNICODE and not source.text.isascii():
         preface = f"\n\n# upgrade: the original's text was read as {source.encoding}{preface}"
     note = line["rest"].strip() if line else ""  # Exporters sign their files after the header.
@@ -78,10 +84,17 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
     return document, dialect
 
 
+def _has_url_fields(scene: Scene) -> bool:
+    specs: list[FieldSpec] = []
+    for kind in {node.kind for node in scene.nodes}:
+        specs += kind.fields.values()
+    return any(spec.resource for spec in specs)
+
+
 def _take_preface(document: tree.Document, end: int) -> str:
     """Detach and return the comments before `end`, the offset of the original's first node.
 
-    They describe the file, so they stay at its top even if another node now comes first.
+    These comments describe the file, so they stay at its top even if another node now comes first.
     """
     if not document.items or document.items[0].start == end or end <= document.header.end:
         return ""
@@ -90,7 +103,7 @@ def _take_preface(document: tree.Document, end: int) -> str:
         return ""
     document.header.end = end
     comments = "\n".join(line.strip() for line in lines).strip()
-    return comments and f"\n\n{comments}"
+    return f"\n\n{comments}" if comments else ""
 
 
 def _normalise_strings_and_remarks(document: tree.Document) -> None:

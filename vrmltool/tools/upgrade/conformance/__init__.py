@@ -1,7 +1,7 @@
 """Rewrites what the browsers of the time accepted, and strict ones refuse, in a form that the standard allows.
 
 `conform` takes a VRML97 tree and the scene that was built from it, and changes the tree. Each rewrite keeps the meaning
-that our own reader gives the original. One that a Script, a ROUTE or an IS could tell from the original is not made,
+that our own reader gives the original. A rewrite that a Script, a ROUTE or an IS could notice is not made,
 and that is reported. An error with no evident meaning stays as it is.
 """
 
@@ -11,7 +11,7 @@ from vrmltool.language.syntax import tree
 from vrmltool.tools.upgrade.conformance.declarations import DeclarationRepairs
 from vrmltool.tools.upgrade.conformance.interfaces import InterfaceRepairs
 from vrmltool.tools.upgrade.conformance.lights import share_intensities
-from vrmltool.tools.upgrade.conformance.placement import park_misplaced_nodes
+from vrmltool.tools.upgrade.conformance.placement import wrap_misplaced_nodes
 from vrmltool.tools.upgrade.conformance.values import ValueRepairs
 from vrmltool.tools.upgrade.script_reach import ScriptReach
 
@@ -25,5 +25,5 @@ def conform(document: tree.Document, scene: Scene, reach: ScriptReach, sink: Sin
         declarations = DeclarationRepairs(document, scopes, reach, sink)
         for scope in scopes:
             declarations.run(scope)
-            park_misplaced_nodes(document, scope, reach, sink)
+            wrap_misplaced_nodes(document, scope, reach, sink)
         InterfaceRepairs(document, reach, sink).run(scene)

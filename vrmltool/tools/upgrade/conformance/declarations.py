@@ -13,10 +13,13 @@ from vrmltool.tools.upgrade.script_reach import ScriptReach
 
 
 class DeclarationRepairs:
-    """`scopes` are all those that are written in the file."""
+    """Repairs the declarations of one file. `scopes` are all the scopes that are written in it."""
 
     def __init__(self, document: tree.Document, scopes: list[Scene], reach: ScriptReach, sink: Sink) -> None:
-        self._document, self._scopes, self._reach, self._sink = document, scopes, reach, sink
+        self._document = document
+        self._scopes = scopes
+        self._reach = reach
+        self._sink = sink
 
     def run(self, scope: Scene) -> None:
         for kind in scope.prototypes:
@@ -51,9 +54,11 @@ class DeclarationRepairs:
                 if field.access != Access.EXPOSED or not event or (event.access, event.type) != (access, field.type):
                     continue
                 joined = _joined_to(kind, name, access)
-                if (joined and joined == _joined_to(kind, field.name, access)) or not (
-                    joined or self._is_used(kind, name)
-                ):
+                if joined:
+                    is_redundant = joined == _joined_to(kind, field.name, access)
+                else:
+                    is_redundant = not self._is_used(kind, name)
+                if is_redundant:
                     proto.interface.items.remove(event)
                 else:
                     place = self._document.source.place(*tree.name_span(event))
@@ -78,7 +83,8 @@ class DeclarationRepairs:
         for item in script.items:
             if not (isinstance(item, tree.Declaration) and item.name in ("set_url", "url_changed")):
                 continue
-            old, new = item.name, item.name.replace("url", "own_url")
+            old = item.name
+            new = item.name.replace("url", "own_url")
             why = code.why_not_editable()
             if self._reach.may_use(node, old) or code.may_use_indirectly(old):
                 why = "a Script may use it through the node"
@@ -97,14 +103,16 @@ class DeclarationRepairs:
     def _rename_in_routes(self, scope: Scene, event: tuple[Node, str], new: str) -> None:
         routes = {route.place.start: route for route in scope.routes}
         for item in tree.walk(self._document.items):
-            if isinstance(item, tree.Route) and (route := routes.get(item.start)):
+            if not isinstance(item, tree.Route):
+                continue
+            if route := routes.get(item.start):
                 if (route.source, route.source_field) == event:
                     item.from_event.text = new
                 if (route.target, route.target_field) == event:
                     item.to_event.text = new
 
     def _drop_foreign_fields(self, node: Node, syntax: tree.Node) -> None:
-        """Those of X3D and of other browsers, and values given to events. A misspelt field stays for its author."""
+        """Drop the fields of X3D and of other browsers, and values given to events. A misspelt field stays."""
         assert node.notes
         for item in node.notes.unread:
             if not isinstance(item, tree.Field) or item not in syntax.items or _defines_names(item, self._document):
@@ -135,6 +143,6 @@ def _joined_to(kind: Prototype, name: str, access: Access) -> set[tuple[Node, st
 
 
 def _defines_names(item: tree.Item, document: tree.Document | None = None) -> bool:
-    """Whether it holds a DEF that the rest of the file may need."""
+    """Whether an item holds a DEF that the rest of the file may need."""
     has_name = any(isinstance(inner, tree.Node) and inner.name for inner in tree.walk([item]))
     return has_name and (document is None or document.has_use or "ROUTE" in document.source.text)

@@ -12,7 +12,8 @@ from vrmltool.language.syntax.ecmascript.scopes import DECLARED_FUNCTIONS, FUNCT
 
 ACCESSES = ("member_expression", "subscript_expression")
 ARRAY_CHANGERS = frozenset({"push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "copyWithin"})
-ARGUMENT_CHANGERS = frozenset({"getTransform", "getViewpointByValue"})  # They give their results in their arguments.
+# These methods give their results in their arguments.
+ARGUMENT_CHANGERS = frozenset({"getTransform", "getViewpointByValue"})
 ARGUMENT_KEEPERS = ARRAY_CHANGERS | {"call", "apply", "bind", "concat"}
 PASSING_OPERATORS = ("&&", "||", "??")  # The result is one of the operands itself.
 SIMPLE_CHANGES = ("assignment_expression", "augmented_assignment_expression", "update_expression")
@@ -33,7 +34,7 @@ def changes_of(program: ParsedProgram, name: str, kind: FieldType, fields: froze
         part, steps = _longest_access(identifier.construct)
         user = part.with_parentheses().parent
         assert user is not None
-        # 2. Find out what is done with that. More steps than the field has lead into a node or a string.
+        # 2. Find out what is done with that part. More steps than the field has lead into a node or a string.
         is_stored_into = identifier.is_assigned or part in stored_into(user)
         if is_stored_into and steps <= levels:
             if user.kind not in SIMPLE_CHANGES or user.operator in ("&&=", "||=", "??="):
@@ -63,7 +64,8 @@ def _longest_access(construct: Construct) -> tuple[Construct, int]:
         outer = construct.with_parentheses()
         if outer.role != "object" or outer.parent is None or outer.parent.kind not in ACCESSES:
             return construct, steps
-        construct, steps = outer.parent, steps + 1
+        construct = outer.parent
+        steps = steps + 1
 
 
 def _method_name(program: ParsedProgram, callee: Construct | None) -> str:
@@ -103,7 +105,8 @@ def _may_define_methods(program: ParsedProgram) -> bool:
     """Whether one of the program's own functions is used as a value, as in `object.lift = lift`."""
     if not program.kinds.isdisjoint(FUNCTIONS - DECLARED_FUNCTIONS):
         return True
-    declared, passed = set(), set()
+    declared = set()
+    passed = set()
     for identifier in program.identifiers:
         parent = identifier.construct.parent
         if parent is not None and parent.kind in DECLARED_FUNCTIONS:
@@ -115,7 +118,10 @@ def _may_define_methods(program: ParsedProgram) -> bool:
 
 def _is_within_field(program: ParsedProgram, target: Construct, fields: frozenset[str]) -> bool:
     """Whether an expression such as `a` or `a.b[c]` starts with a field of the Script."""
-    while target.kind in ACCESSES and (inner := target.child("object")):
+    while target.kind in ACCESSES:
+        inner = target.child("object")
+        if not inner:
+            break
         target = inner
     return program.global_name(target) in fields
 

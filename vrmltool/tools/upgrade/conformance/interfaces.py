@@ -13,7 +13,7 @@ from typing import NamedTuple
 from vrmltool.common.diagnostics import Sink, quoted
 from vrmltool.common.diagnostics.catalogue.upgrading import APPROXIMATED
 from vrmltool.language.dialects.remarks import remark, report_unrepaired
-from vrmltool.language.scene import Node, Prototype, Scene
+from vrmltool.language.scene import Node, Prototype, Route, Scene
 from vrmltool.language.scene.literals import initial_value
 from vrmltool.language.schema import Access, Trait
 from vrmltool.language.schema.fields import VRML97_TYPES
@@ -26,7 +26,7 @@ EVENT_NAMES = {Access.FIELD: "{}", Access.EVENT_IN: "set_{}", Access.EVENT_OUT: 
 
 
 class Join(NamedTuple):
-    """One IS: the node, its field or declaration, and what that is to the node."""
+    """One IS: the node, its field or declaration, and the access that this item has to the node."""
 
     node: tree.Node
     item: tree.Field | tree.Declaration
@@ -51,9 +51,18 @@ class InterfaceRepairs:
         self._scope(scene, None)
         for code in self._codes.values():
             code.write()
-        routes = {route.place.start: route for scope in scene.source_scopes() for route in scope.routes}
-        for item in tree.walk(self._document.items) if self._split else ():
-            if isinstance(item, tree.Route) and item.start != tree.NOWHERE and (route := routes.get(item.start)):
+        if self._split:
+            self._rename_split_events(scene)
+
+    def _rename_split_events(self, scene: Scene) -> None:
+        """Make each ROUTE that names a split field name the field's new eventOut or eventIn."""
+        routes: dict[int, Route] = {}
+        for scope in scene.source_scopes():
+            routes.update({route.place.start: route for route in scope.routes})
+        for item in tree.walk(self._document.items):
+            if not isinstance(item, tree.Route) or item.start == tree.NOWHERE:
+                continue
+            if route := routes.get(item.start):
                 if self._is_split(route.source, route.source_field):
                     item.from_event.text = f"{route.source_field}_changed"
                 if self._is_split(route.target, route.target_field):
@@ -65,13 +74,16 @@ class InterfaceRepairs:
         return self._codes[script]
 
     def _is_split(self, node: Node, name: str) -> bool:
-        return (node.kind.syntax if isinstance(node.kind, Prototype) else node.syntax, name) in self._split
+        owner = node.kind.syntax if isinstance(node.kind, Prototype) else node.syntax
+        return (owner, name) in self._split
 
     def _scope(self, scope: Scene, proto: tree.Proto | None) -> None:
-        """A PROTO is done before those that use it, since splitting its field changes what their IS joins."""
+        """Repair a file's top level, or the body of `proto`."""
+        # 1. Repair each PROTO before its instances, since splitting its field changes what their IS joins.
         for kind in scope.prototypes:
             if kind.body and isinstance(kind.syntax, tree.Proto):
                 self._scope(kind.body, kind.syntax)
+        # 2. Split the exposedFields of Scripts, and collect each IS that names an exposedField of the PROTO.
         outer = tree.declarations(proto.interface.items) if proto else {}
         joins: dict[str, list[Join]] = {}
         for node in scope.nodes:
@@ -82,6 +94,7 @@ class InterfaceRepairs:
             if node.syntax and node.notes and node.notes.connections:
                 for name, join in self._joins(node, node.syntax, outer):
                     joins.setdefault(name, []).append(join)
+        # 3. Where such an IS is illegal, relay the PROTO's field by ROUTEs, or else split it.
         names = Counter(node.syntax.name for node in scope.nodes if node.syntax and node.syntax.name)
         for name, joined in joins.items():
             illegal = [join for join in joined if join.access != Access.EXPOSED]
@@ -115,7 +128,7 @@ class InterfaceRepairs:
     def _may_notice_split(self, proto: tree.Proto, field: tree.Declaration, joins: list[Join]) -> bool:
         """A Script that reads a split field gets the eventOut's value, which it cannot change in part.
 
-        That starts as the field's own, unless an eventOut in the body is joined to it too.
+        That value starts as the field's own, unless an eventOut in the body is joined to the field too.
         """
         kind = VRML97_TYPES[str(field.type)]
         has_parts = kind.many or kind.width > 1
@@ -137,37 +150,43 @@ class InterfaceRepairs:
             self._split.add((script.syntax, declaration.name))
 
     def _joins(self, node: Node, syntax: tree.Node, outer: dict[str, tree.Declaration]) -> list[tuple[str, Join]]:
-        """The node's IS statements that name an exposedField, each with the name of that."""
-        for field in [
-            each for each in syntax.items if isinstance(each, tree.Field) and self._is_split(node, each.name)
-        ]:
-            if isinstance(field.value, tree.Is) and (declared := outer.get(field.value.name)):
-                words = [
-                    form.format(field.name)
-                    for access, form in EVENT_NAMES.items()
-                    if declared.access in (access, Access.EXPOSED)
-                ]
-                position = syntax.items.index(field)
-                syntax.items[position : position + 1] = [
-                    tree.Field(word, tree.Is(declared.name), field.start) for word in words
-                ]
+        """Return the node's IS statements that name an exposedField of the PROTO, each with that field's name."""
+        self._join_split_fields(node, syntax, outer)
         found = []
         for item in syntax.items:
-            if isinstance(item, tree.LABELLED) and isinstance(item.value, tree.Is):
-                word = item.value.name
-                name = word if word in outer else word.removeprefix("set_").removesuffix("_changed")
-                kind, access = (
-                    (item.type, item.access) if isinstance(item, tree.Declaration) else self._inner(node, item.name)
-                )
-                if name in outer and (outer[name].access, outer[name].type) == (Access.EXPOSED, kind):
-                    if access == Access.EXPOSED and word != name:  # The IS names only one of the two events.
-                        access = Access.EVENT_IN if word.startswith("set_") else Access.EVENT_OUT
-                    spec = (
-                        node.kind.event_in(item.name) if access == Access.EVENT_IN else node.kind.event_out(item.name)
-                    )
-                    is_plain = spec and not spec.holds_value and isinstance(item, tree.Field)
-                    found.append((name, Join(syntax, item, access, spec.name if spec and is_plain else item.name)))
+            if not (isinstance(item, tree.LABELLED) and isinstance(item.value, tree.Is)):
+                continue
+            word = item.value.name
+            name = word if word in outer else word.removeprefix("set_").removesuffix("_changed")
+            if isinstance(item, tree.Declaration):
+                kind = item.type
+                access = item.access
+            else:
+                kind, access = self._inner(node, item.name)
+            if name not in outer or (outer[name].access, outer[name].type) != (Access.EXPOSED, kind):
+                continue
+            if access == Access.EXPOSED and word != name:  # The IS names only one of the two events.
+                access = Access.EVENT_IN if word.startswith("set_") else Access.EVENT_OUT
+            spec = node.kind.event_in(item.name) if access == Access.EVENT_IN else node.kind.event_out(item.name)
+            event = item.name
+            if spec and not spec.holds_value and isinstance(item, tree.Field):
+                event = spec.name
+            found.append((name, Join(syntax, item, access, event)))
         return found
+
+    def _join_split_fields(self, node: Node, syntax: tree.Node, outer: dict[str, tree.Declaration]) -> None:
+        """Replace an IS on a field that was split by one IS for each part that the PROTO's declaration has."""
+        fields = [item for item in syntax.items if isinstance(item, tree.Field) and self._is_split(node, item.name)]
+        for field in fields:
+            declared = outer.get(field.value.name) if isinstance(field.value, tree.Is) else None
+            if not declared:
+                continue
+            parts = []
+            for access, form in EVENT_NAMES.items():
+                if declared.access in (access, Access.EXPOSED):
+                    parts.append(tree.Field(form.format(field.name), tree.Is(declared.name), field.start))
+            position = syntax.items.index(field)
+            syntax.items[position : position + 1] = parts
 
     def _inner(self, node: Node, word: str) -> tuple[str | None, str]:
         """The type of a node's field or event, and the access that `word` has to it."""
@@ -175,9 +194,12 @@ class InterfaceRepairs:
             return spec.type.name, Access.FIELD if self._is_split(node, word) else spec.access
         if spec := node.kind.event_in(word):
             return spec.type.name, Access.EVENT_IN
-        return (spec.type.name if (spec := node.kind.event_out(word)) else None), Access.EVENT_OUT
+        if spec := node.kind.event_out(word):
+            return spec.type.name, Access.EVENT_OUT
+        return None, Access.EVENT_OUT
 
     def _relay(self, proto: tree.Proto, field: tree.Declaration, joins: list[Join], names: Counter[str]) -> None:
+        """Replace each IS by a node that holds the PROTO's field, and by a ROUTE or a line of code."""
         # Each direction has its own holder, so that what the body sends does not come back into it.
         relays: dict[str, tree.Node] = {}
         for join in joins:
@@ -197,30 +219,36 @@ class InterfaceRepairs:
                 proto.items.append(relays[access])
             relay = relays[access]
             node.name = node.name or _unused(node.type, names)
-            own, other = (node.name, join.event), (str(relay.name), EVENT_NAMES[_opposite(access)].format("value"))
-            ends = (*other, *own) if access == Access.EVENT_IN else (*own, *other)
-            proto.items.append(tree.Route(*(tree.Word(each) for each in ends)))  # type: ignore[arg-type]
+            inner_end = tree.Word(node.name), tree.Word(join.event)
+            relay_event = EVENT_NAMES[_opposite(access)].format("value")
+            relay_end = tree.Word(str(relay.name)), tree.Word(relay_event)
+            if access == Access.EVENT_IN:
+                proto.items.append(tree.Route(*relay_end, *inner_end))
+            else:
+                proto.items.append(tree.Route(*inner_end, *relay_end))
 
     def _split_proto_field(self, proto: tree.Proto, field: tree.Declaration, joins: list[Join]) -> None:
         self._approximate(
             field, f"{quoted(field.name)} becomes a field and two events, as it is joined to a plain field"
         )
         self._split.add((proto, field.name))
-        field.access, declared = Access.FIELD, tree.declarations(proto.interface.items)
+        field.access = Access.FIELD
+        declared = tree.declarations(proto.interface.items)
         events = [
             tree.Declaration(access, field.type, EVENT_NAMES[access].format(field.name))
             for access in (Access.EVENT_IN, Access.EVENT_OUT)
         ]
         position = proto.interface.items.index(field) + 1
-        proto.interface.items[position:position] = [each for each in events if each.name not in declared]
+        proto.interface.items[position:position] = [event for event in events if event.name not in declared]
         if not any(join.access == Access.EXPOSED for join in joins):  # Something has to pass each event on.
-            proto.items.append(holder := _holder(proto, field))
+            holder = _holder(proto, field)
+            proto.items.append(holder)
             joins = [*joins, Join(holder, holder.items[0], Access.EXPOSED)]  # type: ignore[arg-type]
         for node, item, access, _ in joins:
             if access == Access.EXPOSED:
                 node.items += [
-                    tree.Field(EVENT_NAMES[Access(each.access)].format(item.name), tree.Is(each.name))
-                    for each in events
+                    tree.Field(EVENT_NAMES[Access(event.access)].format(item.name), tree.Is(event.name))
+                    for event in events
                 ]
             else:
                 item.value = tree.Is(EVENT_NAMES[Access(access)].format(field.name))
@@ -235,9 +263,11 @@ def _opposite(access: str) -> Access:
 
 
 def _unused(stem: str, names: Counter[str]) -> str:
-    name, count = stem, 1
+    name = stem
+    count = 1
     while names[name]:
-        name = f"{stem}_{(count := count + 1)}"
+        count += 1
+        name = f"{stem}_{count}"
     names[name] += 1
     return name
 
@@ -245,7 +275,7 @@ def _unused(stem: str, names: Counter[str]) -> str:
 def _holder(proto: tree.Proto, field: tree.Declaration) -> tree.Node:
     """A node whose exposedField `value` IS the PROTO's field. Its type is declared at the start of the body."""
     name = f"{field.type}Holder"
-    if not any(isinstance(each, tree.Proto) and each.name == name for each in proto.items):
+    if not any(isinstance(item, tree.Proto) and item.name == name for item in proto.items):
         value = tree.Declaration(Access.EXPOSED, field.type, "value", initial_value(VRML97_TYPES[str(field.type)]))
         proto.items.insert(0, tree.Proto(name, tree.List([value]), [tree.Node("WorldInfo", None, [])]))
     return tree.Node(name, None, [tree.Field("value", tree.Is(field.name))])

@@ -36,7 +36,7 @@ def share_intensities(document: tree.Document, scope: Scene, reach: ScriptReach,
             why = "a Script may count the children of its group"
         else:
             # The copies come last, so that every other node keeps its position.
-            siblings += _shared(document, light)
+            siblings += _dim_and_copy(document, light)
             continue
         report_unrepaired(sink, light.place("intensity"), "this light keeps its intensity above 1", why)
 
@@ -55,7 +55,7 @@ def _siblings(document: tree.Document, scope: Scene, parent: Node | None) -> lis
     return origin.syntax.value.items
 
 
-def _shared(document: tree.Document, light: Node) -> list[tree.Node]:
+def _dim_and_copy(document: tree.Document, light: Node) -> list[tree.Node]:
     """Dim the light, and return the copies that make up for it."""
     assert light.syntax
     count = math.ceil(light["intensity"])

@@ -13,37 +13,41 @@ from vrmltool.tools.upgrade.script_reach import ScriptReach
 PREFERRED_HOLDERS = ("Shape", "Appearance", "IndexedFaceSet", "Text", "Sound")
 
 
-def park_misplaced_nodes(document: tree.Document, scope: Scene, reach: ScriptReach, sink: Sink) -> None:
-    """Put each into the nodes that it belongs in, under a Switch that draws nothing."""
-    if scope.document and (misplaced := _misplaced(scope.roots)):
+def wrap_misplaced_nodes(document: tree.Document, scope: Scene, reach: ScriptReach, sink: Sink) -> None:
+    """Put each misplaced node into the nodes that it belongs in, under a Switch that draws nothing."""
+    misplaced = _misplaced(scope.roots) if scope.document else []
+    if misplaced:
         if len(misplaced) < len(scope.roots):
-            _park(document, document.items, scope.roots)
+            _wrap_in_switches(document, document.items, scope.roots)
         else:
-            _leave(sink, misplaced[0], "a file with no other nodes can only be meant for a Script to load")
+            _report_left(sink, misplaced[0], "a file with no other nodes can only be meant for a Script to load")
     for node in scope.nodes:
         field = node.kind.children_field
-        if not (field and node.syntax and (misplaced := _misplaced(node[field]))):
+        if not (field and node.syntax):
+            continue
+        misplaced = _misplaced(node[field])
+        if not misplaced:
             continue
         if reach.may_use(node, field):
-            _leave(sink, misplaced[0], "a Script may take it from there")
+            _report_left(sink, misplaced[0], "a Script may take it from there")
             continue
         for item in node.syntax.items:
             if isinstance(item, tree.Field) and item.name == field and item.value:
                 if not isinstance(item.value, tree.List | tree.Is):
                     item.value = tree.List([item.value])
                 if isinstance(item.value, tree.List):
-                    _park(document, item.value.items, node[field])
+                    _wrap_in_switches(document, item.value.items, node[field])
 
 
 def _misplaced(nodes: list[Node]) -> list[Node]:
     return [node for node in nodes if not node.kind.fits(CHILD)]
 
 
-def _leave(sink: Sink, node: Node, why: str) -> None:
+def _report_left(sink: Sink, node: Node, why: str) -> None:
     report_unrepaired(sink, node.place(), f"this {node.kind.name} stays among children", why)
 
 
-def _park(document: tree.Document, items: list[tree.Item], nodes: list[Node]) -> None:
+def _wrap_in_switches(document: tree.Document, items: list[tree.Item], nodes: list[Node]) -> None:
     # Two nodes may have one name, and the USE of one that belongs here has to stay.
     proper_names = {node.name for node in nodes if node.kind.fits(CHILD)}
     misplaced: dict[object, NodeType] = {}
@@ -52,9 +56,9 @@ def _park(document: tree.Document, items: list[tree.Item], nodes: list[Node]) ->
         if node.name not in proper_names:
             misplaced[node.name] = node.kind
     for position, item in enumerate(items):
-        if isinstance(item, tree.Node | tree.Use) and (
-            kind := misplaced.get(item.name if isinstance(item, tree.Use) else item)
-        ):
+        if not isinstance(item, tree.Node | tree.Use):
+            continue
+        if kind := misplaced.get(item.name if isinstance(item, tree.Use) else item):
             remark(document, item.start, f"this {kind.name} cannot stand among children, and is not drawn there")
             wrapped: tree.Node | tree.Use = item
             while not kind.fits(CHILD):
@@ -67,5 +71,10 @@ def _park(document: tree.Document, items: list[tree.Item], nodes: list[Node]) ->
 
 @cache
 def _holder_of(role: str) -> tuple[NodeType, str]:
-    kinds = (VRML97[name] for name in PREFERRED_HOLDERS)
-    return next((kind, name) for kind in kinds for name in kind.node_fields if kind.fields[name].accepts == role)
+    """Return the node type, and its field, that takes a node of this role."""
+    for type_name in PREFERRED_HOLDERS:
+        kind = VRML97[type_name]
+        for name in kind.node_fields:
+            if kind.fields[name].accepts == role:
+                return kind, name
+    raise AssertionError(f"no field takes a node of the role {role}")

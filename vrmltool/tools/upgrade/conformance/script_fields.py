@@ -21,23 +21,28 @@ ADDED_NAMES = ("{}_changed", "{}_send", "{}_time", "{}_received", "set_{}_receiv
 
 
 class ExposedScriptField:
-    """One such field. `outer` holds the declarations of the PROTO in whose body the Script stands."""
+    """One exposedField of a Script. `outer` holds the declarations of the PROTO in whose body the Script stands."""
 
     def __init__(
         self, node: Node, code: ScriptCode, field: tree.Declaration, scope: Scene, outer: dict[str, tree.Declaration]
     ) -> None:
         assert node.syntax
-        self._node, self._script, self._field, self._name = node, node.syntax, field, field.name
+        self._node = node
+        self._script = node.syntax
+        self._field = field
+        self._name = field.name
         self._code = code
         self._link = field.value if isinstance(field.value, tree.Is) else None
-        self._outer_access = outer[self._link.name].access if self._link and self._link.name in outer else None
+        outer_declaration = outer.get(self._link.name) if self._link else None
+        self._outer_access = outer_declaration.access if outer_declaration else None
         self._is_routed = any(route.source is node and route.source_field == field.name for route in scope.routes)
         # The reader calls a function of either name when the field gets an event.
         self._handlers = [name for name in (f"set_{field.name}", field.name) if self._code.declares_function(name)]
 
     def why_not_split(self, reach: ScriptReach) -> str | None:
         """Return why the split might change what the world does, or None if it cannot."""
-        name, code = self._name, self._code
+        name = self._name
+        code = self._code
         if why := code.why_not_editable():
             return why
         spec = self._node.kind.fields.get(name)
@@ -58,8 +63,8 @@ class ExposedScriptField:
         if code.may_use_indirectly(setter) and setter in self._handlers:
             return f"the code may reach {setter} through `this` or `with`"
 
-        is_heard = self._is_routed or self._outer_access in (Access.EVENT_OUT, Access.EXPOSED)
-        if is_heard and not self._are_changes_known():
+        has_receiver = self._is_routed or self._outer_access in (Access.EVENT_OUT, Access.EXPOSED)
+        if has_receiver and not self._are_changes_known():
             return "the code may change it under another name"
         # The PROTO would send on the value that it was given, and not the one that the function makes of it.
         if self._outer_access == Access.EXPOSED and self._handlers and self._is_changed():
@@ -67,15 +72,20 @@ class ExposedScriptField:
         return None
 
     def split(self) -> None:
+        # 1. Declare the field and its two events.
         is_changed = self._are_changes_known() and self._is_changed()
         self._declare_events(is_changed)
-        name, code = self._name, self._code
+        name = self._name
+        code = self._code
         # The parameters are named after the field, so that they cannot hide it.
-        value, time = f"{name}_value", f"{name}_now"
+        value = f"{name}_value"
+        time = f"{name}_now"
+        # 2. Make each change of the field in the code send an event.
         if is_changed:
             code.edit(self._sending_edits)
             code.append(f"function {name}_send({value}) {{ {name}_changed = {name}; return {value}; }}")
 
+        # 3. Add the function for the eventIn, which stores the value, sends it on and calls the author's handlers.
         statements = []
         # A PROTO's exposedField sends on by itself what it is given.
         sends_on = self._is_routed or self._outer_access != Access.EXPOSED
