@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vrmltool.files.folders import relative_path
 from vrmltool.files.urls import SCHEME, is_relative
-from vrmltool.tools.inventory.inventory import Followed, Inventory
+from vrmltool.tools.inventory.inventory import Inventory, ResolvedLink
 
 MIRRORS = "hosts"  # The player sees the folders of `--url-map` below this one.
 
@@ -24,7 +24,7 @@ class Addresses:
         ../hosts/example.org/b  hosts/example.org/b     (with --url-map http://example.org/=/home/ann/copy)
     """
 
-    def __init__(self, inventory: Inventory, links: Iterable[Followed], other_files: Iterable[Path]) -> None:
+    def __init__(self, inventory: Inventory, links: Iterable[ResolvedLink], other_files: Iterable[Path]) -> None:
         """The base of each link has to be among the `other_files`, or else the target of an earlier link."""
         self._inventory = inventory
         self._routes: dict[Path, str] = {}
@@ -81,7 +81,7 @@ class Addresses:
                 return "/".join(["..", MIRRORS, *host_and_path, *file.relative_to(mirror).parts])
         return None
 
-    def _route_by(self, link: Followed, file: Path) -> str:
+    def _route_by(self, link: ResolvedLink, file: Path) -> str:
         """A relative URL may lead through a symbolic link, and the route then goes that way too."""
         if link.target.path and link.base in self._routes and is_relative(link.reference.url):
             way = relative_path(link.target.path, link.base.parent)

@@ -10,10 +10,11 @@ from contextlib import suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 
-from vrmltool.common.diagnostics import CallError, Sink, WorldError, printable, quoted
+from vrmltool.common.diagnostics import CallError, Sink, WorldError, quoted
 from vrmltool.common.progress import Progress
 from vrmltool.files.batch import Outcome, run_each
-from vrmltool.files.outputs import Output, Writer, identity, refuse
+from vrmltool.files.outputs import Output, Writer, identity
+from vrmltool.files.planning import OutputPlan, check_output_folder
 from vrmltool.files.reading import read_input
 from vrmltool.files.record import PART_OF, RECORD_NAME, ChecksumRecord, checksum
 from vrmltool.files.urls import Resolver
@@ -63,10 +64,7 @@ class Publication:
 
     def __init__(self, site: Site, folder: Path, *, force: bool = False) -> None:
         """Raises CallError if any file would be lost, before anything is written."""
-        if folder.exists() and not folder.is_dir():
-            raise CallError(f"{printable(str(folder))} is not a folder")
-        if site.inventory.folder.is_relative_to(folder.resolve()):
-            raise CallError(f"{printable(str(folder))} holds input and is not overwritten; choose another output")
+        check_output_folder(folder, holds_input=site.inventory.folder.is_relative_to(folder.resolve()))
         self._site = site
         self._folder = folder
         self._record = ChecksumRecord(folder, force=force)
@@ -150,24 +148,23 @@ class Publication:
         return identity(self._folder / name) in self._input_identities
 
     def _check_for_conflicts(self, force: bool) -> None:
-        writer = Writer(lambda: self._inputs, force=force, is_ours=self._record.is_ours)
-        conflicts = []
+        plan = OutputPlan(Writer(lambda: self._inputs, force=force, is_ours=self._record.is_ours))
         for job in self._outdated:
             for name in job.names:
                 path = self._folder / name
-                if not self._will_be_cleared(path) and not self._stays_as_an_input(job, name):
-                    conflicts.append(writer.conflict(Output(path, self._folder), partial(self._would_stay, job, name)))
-                    conflicts += self._files_in_the_way(name)
-        refuse(conflicts)
+                if self._will_be_cleared(path) or self._stays_as_an_input(job, name):
+                    continue
+                plan.add(Output(path, self._folder), partial(self._would_stay, job, name))
+                for file in self._files_in_the_way(name):
+                    plan.add_file_in_the_way(file)
+        plan.check()
 
-    def _files_in_the_way(self, name: str) -> list[str]:
-        """A conflict for someone else's file that stands where a folder is needed."""
-        conflicts = []
+    def _files_in_the_way(self, name: str) -> Iterator[Path]:
+        """Someone else's files that stand where the name needs a folder."""
         for parent in Path(name).parents[:-1]:
             path = self._folder / parent
             if path.is_file() and not self._will_be_cleared(path):
-                conflicts.append(f"{printable(str(path))} is not a folder")
-        return conflicts
+                yield path
 
     def _will_be_cleared(self, path: Path) -> bool:
         """Whether removing the stale files frees the path: it is a folder of them, or one under another spelling."""

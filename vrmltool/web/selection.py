@@ -1,22 +1,21 @@
-"""Which files may go online: the worlds that were given, what they lead to, and what `--include` adds."""
+"""Which files may go online: the worlds that the user named, what they lead to, and what `--include` adds."""
 
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from vrmltool.common.diagnostics import Sink, WorldError
 from vrmltool.common.progress import Progress, no_progress
 from vrmltool.files.folders import files_under
 from vrmltool.files.options import ReadOptions
+from vrmltool.files.patterns import WILDCARDS, matches_path
 from vrmltool.language.links.pages import PAGE_SUFFIXES
+from vrmltool.language.links.walking import LinkWalk
 from vrmltool.language.schema import Resource
 from vrmltool.model.loading import load_world
 from vrmltool.model.loading.url_targets import targets
 from vrmltool.tools.inventory.inventory import ContentsCache, Inventory
-
-WILDCARDS = "*?["
 
 
 class Selection:
@@ -55,16 +54,15 @@ class Selection:
     def _follow_links(self) -> tuple[set[Path], set[Path]]:
         """Returns the files that the worlds lead to, and those outside the folder that only a script leads to."""
         inventory = self.full_inventory
-        waiting = list(inventory.named)
-        reached = set(waiting)
+        walk = LinkWalk(inventory.named)
         passed_over: set[Path] = set()
-        for path in waiting:
+        for path in walk:
             if path not in inventory.worlds and path.suffix.lower() in PAGE_SUFFIXES:
                 continue  # What a web page names is not published.
             in_url_fields: set[Path] | None = None
             for link in inventory.links.get(path, ()):
                 file = link.file
-                if file is None or file in reached:
+                if file is None or file in walk:
                     continue
                 is_taken = link.reference.resource is not None or self.is_inside(file) or file in self.included
                 if not is_taken and not link.reference.in_script:
@@ -73,10 +71,10 @@ class Selection:
                         in_url_fields = self._files_in_url_fields(link.base)
                     is_taken = file.resolve() in in_url_fields
                 if is_taken:
-                    reached.add(file)
-                    waiting.append(file)
+                    walk.add(file)
                 else:
                     passed_over.add(file)
+        reached = set(walk.reached)
         return reached, passed_over - reached
 
     def _files_in_url_fields(self, path: Path) -> set[Path]:
@@ -104,7 +102,7 @@ class Selection:
             if pattern.startswith("../"):
                 matched.update(self._matching_outside(pattern))
             else:
-                matched.update(file for file in in_folder if _matches(pattern, self.inventory.relative(file)))
+                matched.update(file for file in in_folder if self._matches(pattern, file))
         if output:
             site = output.resolve()
             matched = {file for file in matched if not file.is_relative_to(site)}
@@ -118,17 +116,8 @@ class Selection:
             start = start.parent
         start = Path(os.path.normpath(start))
         for file in files_under(start):
-            if _matches(pattern, inventory.relative(file)) and inventory.resolver.may_read(file):
+            if self._matches(pattern, file) and inventory.resolver.may_read(file):
                 yield file.parent.resolve() / file.name
 
-
-def _matches(pattern: str, relative_path: str) -> bool:
-    """Whether a pattern matches the path or a folder above it. One without a slash matches a name at any depth."""
-    at_any_depth = "/" not in pattern.rstrip("/")
-    pattern = pattern.removeprefix("./").strip("/").casefold()
-    parts = relative_path.casefold().split("/")
-    for depth, part in enumerate(parts, start=1):
-        candidate = part if at_any_depth else "/".join(parts[:depth])
-        if fnmatchcase(candidate, pattern):
-            return True
-    return False
+    def _matches(self, pattern: str, file: Path) -> bool:
+        return matches_path(pattern, Path(self.full_inventory.relative(file)), ignore_case=True)

@@ -17,7 +17,7 @@ from vrmltool.files.urls import is_relative, url_of
 from vrmltool.language.dialects.extensions.translation import is_supplied
 from vrmltool.language.links.scripts import SCRIPT_SUFFIXES
 from vrmltool.language.schema import Resource
-from vrmltool.tools.inventory.inventory import Followed, Role
+from vrmltool.tools.inventory.inventory import ResolvedLink, Role
 from vrmltool.tools.inventory.renaming import Renaming
 from vrmltool.web import jobs, media, pages
 from vrmltool.web.addresses import Addresses, joined
@@ -237,13 +237,13 @@ class Site:
 
     # Links
 
-    def _found_links(self, path: Path) -> list[Followed]:
+    def _found_links(self, path: Path) -> list[ResolvedLink]:
         """Those links of a world or a script that lead to a file."""
         if path not in self.inventory.worlds and path.suffix.lower() not in SCRIPT_SUFFIXES:
             return []
         return [link for link in self.inventory.links.get(path, ()) if link.file]
 
-    def _links_of(self, world: Path) -> Iterator[tuple[Path, Followed]]:
+    def _links_of(self, world: Path) -> Iterator[tuple[Path, ResolvedLink]]:
         """Each link that leads to a file while the world plays, with the file in which it is written."""
         reached = self.inventory.reached_from([world])
         for path in reached:
@@ -321,7 +321,7 @@ class Site:
                         aliases[alias] = address
         return aliases
 
-    def _spellings(self, link: Followed) -> list[str]:
+    def _spellings(self, link: ResolvedLink) -> list[str]:
         """The relative URLs, without escapes, that the player may meet in the place of this link's."""
         assert link.file
         assert link.target.path

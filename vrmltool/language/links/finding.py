@@ -13,8 +13,8 @@ from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import urls_in_script
 from vrmltool.language.schema import Resource
 from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.script_schemes import ANY_SCRIPT_SCHEME
 
-INLINE_SCRIPT = re.compile(r"\s*\w+script\s*:", re.IGNORECASE)
 STRING_ESCAPE = re.compile(r'\\(["\\])|\r\n?')  # These are what `tree.String.value` resolves.
 # These would end or break a script's string, however deeply it is nested.
 UNSAFE_IN_SCRIPT = re.compile(r"""["'`\r\n]""")
@@ -152,7 +152,7 @@ class _Finder:
                 self.links.append(Link(entry.text, resource, file, entry, value))
             elif isinstance(entry, tree.String):
                 text = entry.value
-                if INLINE_SCRIPT.match(text):
+                if ANY_SCRIPT_SCHEME.match(text):
                     self.programs.append(entry)
                     for url in urls_in_script(Passage.whole(text)):
                         self.links.append(Link(url.text, None, file, entry, value, url))

@@ -20,7 +20,7 @@ from vrmltool.language.links.pages import PAGE_SUFFIXES, parts_of_page
 from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import SCRIPT_SUFFIXES, urls_in_script
 from vrmltool.language.schema import Resource
-from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.reading import parse_file
 
 # A world with no Script, no EXTERNPROTO and no `#` in a string uses no other file's names, and is not parsed.
 MAY_USE_NAMES = re.compile(r'Script|script\s*:|EXTERNPROTO|#[^"#\r\n]*+"')
@@ -103,7 +103,7 @@ def world_linker(source: Source, options: ReadOptions) -> Linker | None:
     if not MAY_USE_NAMES.search(source.text):
         return None
     with deep_recursion(options.limits):
-        links, programs = links_and_programs_of(parse(source, Sink(), options.limits))
+        links, programs = links_and_programs_of(parse_file(source, Sink(), options.limits))
     linker = Linker(real_path_of(source), Kind.WORLD, source)
     for link in links:
         if link.in_script or len(link.url) > LONGEST_PATH:

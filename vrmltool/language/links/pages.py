@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from vrmltool.language.links.finding import INLINE_SCRIPT
 from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import urls_in_string
+from vrmltool.language.syntax.script_schemes import ANY_SCRIPT_SCHEME
 
 PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
 URL_ATTRIBUTES = {"href", "src", "background", "data"}
@@ -64,7 +64,7 @@ class _PageParser(HTMLParser):
     def _attribute(self, tag: str, name: str, value: Passage) -> None:
         if not value.text or name in TEXT_ATTRIBUTES:
             return
-        if name.startswith("on") or INLINE_SCRIPT.match(value.text):
+        if name.startswith("on") or ANY_SCRIPT_SCHEME.match(value.text):
             self.parts.programs.append(value)
         elif (tag, name) == ("base", "href"):
             self.parts.base = self.parts.base or value.text

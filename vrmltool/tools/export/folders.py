@@ -6,11 +6,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from vrmltool.common.diagnostics import CallError, Sink, printable
+from vrmltool.common.diagnostics import Sink
 from vrmltool.common.progress import Progress
 from vrmltool.files.batch import Outcome, run_each
 from vrmltool.files.folders import converted_names, find_worlds
-from vrmltool.files.outputs import Output, Writer, identity, refuse
+from vrmltool.files.outputs import Output, Writer, identity
+from vrmltool.files.planning import OutputPlan, check_output_folder
 from vrmltool.files.record import ChecksumRecord, checksum
 from vrmltool.files.writing import scratch_folder
 from vrmltool.language.links.inputs import files_read_by
@@ -49,9 +50,9 @@ def export_into_folder(
 
     With `split`, it returns a line for each file of an earlier export that this one has removed or left.
     """
-    if output.exists() and not output.is_dir():
-        raise CallError(f"{printable(str(output))} is not a folder")
-    worlds, top = find_worlds([path]), path if path.is_dir() else path.parent
+    check_output_folder(output)
+    worlds = find_worlds([path])
+    top = path if path.is_dir() else path.parent
     if path.is_dir():
         parts = replace(call.run.parts, must_match=False)
         call = replace(call, reading=replace(call.reading, folder=path), run=replace(call.run, parts=parts))
@@ -60,11 +61,14 @@ def export_into_folder(
     old_parts = OldParts(output, record, call.kind, call.prefix, call.run.parts)
     work = partial(_export, call, any(output.glob("*")))
     with scratch_folder(output) as staging:
+        # 1. Export each world into a folder of its own, and note where each file is to go.
         tasks = [(top / world, Path(staging, str(number), names[world])) for number, world in enumerate(names)]
         made: list[tuple[Path, Output]] = []
-        inputs, unread = set(worlds), []
+        inputs = set(worlds)
+        unread = []
         for (world, staged), outcome in run_each(work, tasks, processes, progress, "Exporting"):
-            report(replace(outcome, failure=outcome.failure and f"{world}: {outcome.failure}"))
+            failure = f"{world}: {outcome.failure}" if outcome.failure else outcome.failure
+            report(replace(outcome, failure=failure))
             if outcome.result is None:
                 unread.append(world)
                 continue
@@ -75,8 +79,12 @@ def export_into_folder(
             made += [(file, Output(place, output)) for file, place in places.items()]
             if call.split:
                 old_parts.add(world, list(places.values()), is_whole=not outcome.is_incomplete)
+
+        # 2. Move the files into place, if none is in conflict.
         all_inputs = cache(lambda: inputs | files_read_by(unread, call.reading))
         _move_into_place(made, Writer(all_inputs, force=call.force, is_ours=record.is_ours), record, old_parts.origins)
+
+    # 3. Remove the files of parts that the worlds no longer have.
     if not call.split:
         return []
     try:
@@ -87,12 +95,13 @@ def export_into_folder(
 
 def _export(call: FolderExport, lists_inputs: bool, task: tuple[Path, Path], sink: Sink) -> list[Path]:
     """Export one world, and return the files that it reads if `lists_inputs`."""
-    world = load_world(task[0], sink, call.reading)
+    path, staged = task
+    world = load_world(path, sink, call.reading)
     if call.split:
-        folder = task[1].with_suffix("") if call.reading.folder else task[1].parent
+        folder = staged.with_suffix("") if call.reading.folder else staged.parent
         export_parts(world, folder, call.prefix, call.run, call.kind)
     else:
-        export(world, task[1], call.run, call.kind)
+        export(world, staged, call.run, call.kind)
     return inputs_of(world)() if lists_inputs else []
 
 
@@ -101,13 +110,14 @@ def _move_into_place(
 ) -> None:
     """Move each file to its output. Worlds may share an output, such as a texture, if they made the same bytes."""
     staged: dict[Output, Path] = {}
-    conflicts = []
+    plan = OutputPlan(writer)
     for file, output in made:
-        if (first := staged.setdefault(output, file)) is file:
-            conflicts.append(writer.conflict(output, partial(_are_identical, file, output.path)))
-        elif not _are_identical(first, file):
-            conflicts.append(f"two worlds would each write their own {printable(str(output.path))}")
-    refuse(conflicts)
+        if output not in staged:
+            staged[output] = file
+            plan.add(output, partial(_are_identical, file, output.path))
+        elif not _are_identical(staged[output], file):
+            plan.add_clash(output)
+    plan.check()
     try:
         for output, file in staged.items():
             record.move_into_place(file, output, origins.get(output.path))

@@ -20,7 +20,7 @@ from vrmltool.language.scene.writer import legal_name
 from vrmltool.language.schema import Dialect, Resource, Trait, types_with
 from vrmltool.language.schema.extensions import EXTENSION_NODES
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.reading import read_document
 from vrmltool.runtime.scripting.programs import is_inline, is_java, language_of
 
 CAMERAS = {*types_with(Trait.VIEWPOINT), "PerspectiveCamera", "OrthographicCamera"}
@@ -58,7 +58,7 @@ class Contents:
 def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
     """Raises WorldError if the file is not VRML or is past a limit."""
     with deep_recursion(options.limits):
-        document = parse(read_input(path, options), sink, options.limits)
+        document = read_document(path, sink, options)
         dialect, errors = document.dialect, 0 if document.intact else len(sink.diagnostics)
         respell(document, Sink(), quietly=True)
         references = [

@@ -15,9 +15,11 @@ from vrmltool.files.batch import Outcome, run_each
 from vrmltool.files.folders import files_under, find_worlds, is_world_name, relative_path
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.urls import Target, UrlStatus, default_root, resolver_for
+from vrmltool.language.links.following import in_real_folder
 from vrmltool.language.links.linkers import Kind
 from vrmltool.language.links.pages import PAGE_SUFFIXES
 from vrmltool.language.links.scripts import SCRIPT_SUFFIXES
+from vrmltool.language.links.walking import LinkWalk
 from vrmltool.language.schema import Resource
 from vrmltool.tools.inventory.contents import Contents, Reference, read_page, read_script, read_world
 
@@ -28,7 +30,7 @@ class Role(StrEnum):
     LIBRARY = "library"
 
 
-class Followed(NamedTuple):
+class ResolvedLink(NamedTuple):
     """A reference, and where it leads."""
 
     reference: Reference
@@ -67,44 +69,49 @@ class Inventory:
     ) -> None:
         """Raises CallError if the folder has no world."""
         self.is_folder = path.is_dir()
-        self._given_folder = path if self.is_folder else path.parent
-        self.folder = self._given_folder.resolve()
+        self._folder_as_typed = path if self.is_folder else path.parent
+        self.folder = self._folder_as_typed.resolve()
         top = self.folder if self.is_folder else default_root(path)
         self.options = replace(options, folder=top, self_contained=True)
         self.resolver = resolver_for(None, self.options)
-        self.named = [self.folder / each.relative_to(self._given_folder) for each in find_worlds([path])]
+        self.named = [self.folder / world.relative_to(self._folder_as_typed) for world in find_worlds([path])]
         self.files = files_under(self.folder) if self.is_folder else []
         self.worlds: dict[Path, Contents] = {}
         self.refused: dict[Path, Diagnostic] = {}  # Worlds that are not VRML, or are past a limit.
-        self.links: dict[Path, list[Followed]] = {}  # Those of each world, script and page.
-        self._users: set[tuple[Path, Path]] = set()
-        pages = [each for each in self.files if each.suffix.lower() in PAGE_SUFFIXES]
-        waiting = [*((each, Kind.WORLD) for each in self.named), *((each, Kind.PAGE) for each in pages)]
-        seen, cache = set(waiting), {} if cache is None else cache
-        while waiting:
-            found = [
-                each for outcome in self._read(waiting, processes, progress, cache) for each in self._add(*outcome)
-            ]
-            found += self._follow_from_users()
-            waiting = [each for each in dict.fromkeys(found) if each not in seen]
-            seen.update(waiting)
+        self.links: dict[Path, list[ResolvedLink]] = {}  # The links of each world, script and page.
+        self._users: set[tuple[Path, Path]] = set()  # Each library or script, with a world that uses it.
+        if cache is None:
+            cache = {}
+
+        walk = LinkWalk((world, Kind.WORLD) for world in self.named)
+        walk.add_all((file, Kind.PAGE) for file in self.files if file.suffix.lower() in PAGE_SUFFIXES)
+        for files in walk.rounds():
+            outcomes = self._read(files, processes, progress, cache)
+            for (file, kind), outcome in zip(files, outcomes, strict=True):
+                walk.add_all(self._add(file, kind, outcome))
+            walk.add_all(self._follow_from_users())
 
     def shown(self, path: Path) -> Path:
         """A file's path as the user would write it."""
-        return Path(os.path.normpath(self._given_folder / self.relative(path)))
+        return Path(os.path.normpath(self._folder_as_typed / self.relative(path)))
 
     def relative(self, path: Path) -> str:
         return relative_path(path, self.folder).as_posix()
 
     def _read(
         self, files: list[tuple[Path, Kind]], processes: int | None, progress: Progress, cache: ContentsCache
-    ) -> Iterator[tuple[Path, Kind, Outcome[Contents]]]:
-        keys = [(path, kind, (details := path.stat()).st_size, details.st_mtime_ns) for path, kind in files]
-        new = [key for key in keys if key not in cache]
-        jobs = [(self.shown(path), kind) for path, kind, *_ in new]
+    ) -> list[Outcome[Contents]]:
+        """The outcome of reading each file. Only the files that the cache lacks are read."""
+        keys = []
+        for path, kind in files:
+            details = path.stat()
+            keys.append((path, kind, details.st_size, details.st_mtime_ns))
+        new_keys = [key for key in keys if key not in cache]
+        jobs = [(self.shown(path), kind) for path, kind, *_ in new_keys]
         outcomes = run_each(partial(_read, self.options), jobs, processes, progress, "Reading")
-        cache.update((key, outcome) for key, (_, outcome) in zip(new, outcomes, strict=True))
-        return ((key[0], key[1], cache[key]) for key in keys)
+        for key, (_, outcome) in zip(new_keys, outcomes, strict=True):
+            cache[key] = outcome
+        return [cache[key] for key in keys]
 
     def _add(self, path: Path, kind: Kind, outcome: Outcome[Contents]) -> Iterator[tuple[Path, Kind]]:
         """Record what a file holds, and yield the files that it leads to and that may name more."""
@@ -115,7 +122,8 @@ class Inventory:
         if kind is Kind.WORLD:
             self.worlds[path] = outcome.result
         self.links[path] = [self._follow(reference, path) for reference in outcome.result.references]
-        yield from _naming_more(self.links[path] if kind is not Kind.PAGE else ())
+        if kind is not Kind.PAGE:
+            yield from _worlds_and_scripts(self.links[path])
 
     def _follow_from_users(self) -> Iterator[tuple[Path, Kind]]:
         """A URL in a PROTO library or a script may be relative to the world that uses it (4.5.3)."""
@@ -125,12 +133,14 @@ class Inventory:
                 if file and is_used and (file, user) not in self._users:
                     self._users.add((file, user))
                     tried = [self._follow(link.reference, user) for link in self.links[file] if not link.file]
-                    self.links[file] += (found := [link for link in tried if link.file])
-                    yield from _naming_more(found)
+                    found = [link for link in tried if link.file]
+                    self.links[file] += found
+                    yield from _worlds_and_scripts(found)
 
-    def _follow(self, reference: Reference, base: Path) -> Followed:
+    def _follow(self, reference: Reference, base: Path) -> ResolvedLink:
         target = self.resolver.resolve(reference.url, base)
-        return Followed(reference, target, target.path and target.path.parent.resolve() / target.path.name, base)
+        file = in_real_folder(target.path) if target.path else None
+        return ResolvedLink(reference, target, file, base)
 
     @cached_property
     def uses(self) -> dict[Path, set[Resource | None]]:
@@ -149,14 +159,17 @@ class Inventory:
         # Worlds that only inline each other would otherwise have no way in.
         reached = self.reached_from(path for path, role in roles.items() if role is not Role.INLINED)
         for path in roles:
-            parts = [link.file for link in self.links.get(path, ()) if link.file] if path not in reached else []
-            if path in (cycle := self.reached_from(parts)):
+            if path in reached:
+                continue
+            cycle = self.reached_from(link.file for link in self.links.get(path, ()) if link.file)
+            if path in cycle:
                 roles[path] = Role.ENTRY
                 reached |= cycle
         return roles
 
     def _role(self, path: Path) -> Role:
-        uses, contents = self.uses.get(path, set()), self.worlds.get(path)
+        uses = self.uses.get(path, set())
+        contents = self.worlds.get(path)
         if not self.is_folder and path in self.named:
             return Role.ENTRY
         if contents and contents.only_defines:
@@ -166,36 +179,38 @@ class Inventory:
         if Resource.PROTOTYPE in uses:
             return Role.LIBRARY
         # A script may give a URL to loadURL or to createVrmlFromURL. Only a world to visit needs a Viewpoint.
-        return Role.ENTRY if Resource.WORLD not in uses and contents and contents.has_viewpoint else Role.INLINED
+        if Resource.WORLD not in uses and contents and contents.has_viewpoint:
+            return Role.ENTRY
+        return Role.INLINED
 
     @property
     def entries(self) -> list[Path]:
         return [path for path, role in self.roles.items() if role is Role.ENTRY]
 
     def reached_from(self, worlds: Iterable[Path]) -> dict[Path, None]:
-        """The worlds and the scripts that a browser may read while it plays these, with these first."""
-        waiting = list(worlds)
-        reached = dict.fromkeys(waiting)
-        for path in waiting:
+        """The `worlds`, and after them the worlds and the scripts that a browser may read while it plays them."""
+        walk = LinkWalk(worlds)
+        for path in walk:
             for reference, _, file, _ in self.links.get(path, ()):
                 is_read = reference.resource is not Resource.PAGE and (file in self.links or file in self.refused)
-                if file and is_read and file not in reached:
-                    reached[file] = None
-                    waiting.append(file)
-        return reached
+                if file and is_read:
+                    walk.add(file)
+        return dict.fromkeys(walk.reached)
 
     def missing_in(self, path: Path) -> list[Missing]:
         """The URLs of a world that lead to no file, except where another URL in the same list does."""
-        links = self.links.get(path, []) if path in self.worlds else []
-        working = {reference.choice for reference, _, file, _ in links if file}
-        return [
-            Missing(reference.url, reference.resource, target.status, path, reference.line)
-            for reference, target, *_ in links
-            if reference.resource and reference.choice not in working and reference.url.strip()[0] != "#"
-        ]
+        if path not in self.worlds:
+            return []
+        links = self.links.get(path, [])
+        working_lists = {link.reference.choice for link in links if link.file}
+        missing = []
+        for reference, target, _, _ in links:
+            if reference.resource and reference.choice not in working_lists and reference.url.strip()[0] != "#":
+                missing.append(Missing(reference.url, reference.resource, target.status, path, reference.line))
+        return missing
 
 
-def _naming_more(links: Iterable[Followed]) -> Iterator[tuple[Path, Kind]]:
+def _worlds_and_scripts(links: Iterable[ResolvedLink]) -> Iterator[tuple[Path, Kind]]:
     """The worlds and the scripts that the links lead to."""
     for reference, _, file, _ in links:
         if file and (is_world_name(file.name) or (reference.resource and reference.resource.is_vrml)):
@@ -208,4 +223,6 @@ def _read(options: ReadOptions, job: tuple[Path, Kind], sink: Sink) -> Contents:
     path, kind = job
     if kind is Kind.WORLD:
         return read_world(path, sink, options)
-    return read_script(path, options) if kind is Kind.SCRIPT else read_page(path, options)
+    if kind is Kind.SCRIPT:
+        return read_script(path, options)
+    return read_page(path, options)

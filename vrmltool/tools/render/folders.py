@@ -10,6 +10,7 @@ from vrmltool.common.diagnostics import CallError, Sink
 from vrmltool.common.progress import Progress
 from vrmltool.files.batch import Outcome, run_each
 from vrmltool.files.folders import converted_names, find_worlds
+from vrmltool.files.planning import OutputPlan
 from vrmltool.files.settings import SettingsFinder
 from vrmltool.language.links.inputs import files_read_by
 from vrmltool.model.loading import load_world
@@ -24,13 +25,17 @@ def render_folder(
     folder: Path, job: Job, processes: int | None, progress: Progress, report: Callable[[Outcome[Any]], None]
 ) -> None:
     """Write a tree of pictures like the tree of worlds, or contact sheets. `report` gets each outcome in order."""
-    worlds, job.reading = find_worlds([folder]), replace(job.reading, folder=folder)
+    worlds = find_worlds([folder])
+    job.reading = replace(job.reading, folder=folder)
     writer = job.writer(cache(lambda: files_read_by(worlds, job.reading)))
 
-    def each(work: Callable[[Any, Sink], Any], items: Sequence[Any]) -> Iterator[tuple[Path, Outcome[Any]]]:
-        outcomes = run_each(work, items, 1 if context.is_started() else processes, progress, "Rendering")
+    def render_all(work: Callable[[Any, Sink], Any], tasks: Sequence[Any]) -> Iterator[tuple[Path, Outcome[Any]]]:
+        """Do the work for each world's task, and report and yield each outcome."""
+        workers = 1 if context.is_started() else processes  # An OpenGL context does not survive a fork.
+        outcomes = run_each(work, tasks, workers, progress, "Rendering")
         for world, (_, outcome) in zip(worlds, outcomes, strict=True):
-            report(replace(outcome, failure=outcome.failure and f"{world}: {outcome.failure.splitlines()[0]}"))
+            failure = f"{world}: {outcome.failure.splitlines()[0]}" if outcome.failure else outcome.failure
+            report(replace(outcome, failure=failure))
             yield world, outcome
 
     if job.options.sheet and len(job.shots) > 1:
@@ -43,12 +48,16 @@ def render_folder(
     if sheets := job.sheets(sum(counts), label_lines=_label_lines(worlds, job)):
         destination = job.destination(folder.resolve().name or "worlds")
         job.check(destination.form, sheets)
-        cells = _labelled(folder, each(partial(_cells, job), worlds), counts)
+        cells = _labelled(folder, render_all(partial(_cells, job), worlds), counts)
         destination.write(FrameSequence(sheets.of(cells), sheets.count, sheets.size, 1), writer)
     else:
         destinations = _destinations(folder, worlds, job)
-        writer.check(file for place, count in zip(destinations, counts, strict=True) for file in place.outputs(count))
-        for _ in each(partial(_files, job), list(zip(worlds, destinations, strict=True))):
+        plan = OutputPlan(writer)
+        for destination, count in zip(destinations, counts, strict=True):
+            for output in destination.outputs(count):
+                plan.add(output)
+        plan.check()
+        for _ in render_all(partial(_files, job), list(zip(worlds, destinations, strict=True))):
             pass
 
 
@@ -64,7 +73,8 @@ def _label_lines(worlds: list[Path], job: Job) -> int:
     """Return 2 if any label on a sheet has a viewpoint or a size below the file's name, and else 1."""
     if not job.options.sheet:
         return 1
-    units = (settings.completing(job.run.parts).unit for settings in map(SettingsFinder().of, worlds))
+    settings = SettingsFinder()
+    units = (settings.of(world).completing(job.run.parts).unit for world in worlds)
     return 2 if job.shows_all_viewpoints or any(units) else 1
 
 
@@ -85,4 +95,8 @@ def _files(job: Job, task: tuple[Path, Destination], sink: Sink) -> None:
 
 def _cells(job: Job, path: Path, sink: Sink) -> list[Cell]:
     pictures = job.pictures(load_world(path, sink, job.reading))
-    return [Cell((f"{each.viewpoint}  {each.true_size}".strip(),), each.image) for each in pictures]
+    cells = []
+    for picture in pictures:
+        label = f"{picture.viewpoint}  {picture.true_size}".strip()
+        cells.append(Cell((label,), picture.image))
+    return cells

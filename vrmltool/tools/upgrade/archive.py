@@ -26,8 +26,9 @@ from vrmltool.files.folders import (
     stem_of,
 )
 from vrmltool.files.options import ReadOptions
-from vrmltool.files.outputs import CHECKED, Output, Writer, refuse
+from vrmltool.files.outputs import CHECKED, Output, Writer
 from vrmltool.files.parallel import each_in_parallel
+from vrmltool.files.planning import OutputPlan, check_output_folder
 from vrmltool.files.reading import read_input
 from vrmltool.files.record import ChecksumRecord
 from vrmltool.files.urls import Resolver, UrlStatus, is_relative, resolver_for
@@ -37,11 +38,12 @@ from vrmltool.language.links.following import NewName, in_real_folder
 from vrmltool.language.links.inputs import files_read_by
 from vrmltool.language.links.linkers import kind_of
 from vrmltool.language.links.moving import leads_to_own_file, move_links, point_at, rebase, rename_fragment
+from vrmltool.language.links.walking import LinkWalk
 from vrmltool.language.scene.writer import legal_name
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.header import read_header
 from vrmltool.language.syntax.printing.printer import format_document
+from vrmltool.language.syntax.reading import dialect_of
 from vrmltool.tools.upgrade.new_names import new_names_of, report_for_one_world
 from vrmltool.tools.upgrade.relinking import Relinker
 from vrmltool.tools.upgrade.text import upgraded_tree
@@ -73,7 +75,9 @@ def upgrade_file(
 ) -> None:
     """Upgrade one world to a file, gzipped if its name says so, or into an existing folder. Raises CallError."""
     record = ChecksumRecord(output, force=force) if output.is_dir() else None
-    name = stem_of(path) + (encoding.suffix or ".wrl") if encoding.suffix or path == STDIN else path.name
+    name = path.name
+    if encoding.suffix or path == STDIN:
+        name = stem_of(path) + (encoding.suffix or ".wrl")
     target = Output(output / name, output) if record else Output(output)
     with deep_recursion(options.limits):
         document = _lone_tree_for(encoding, read_input(path, options), sink, options)
@@ -103,7 +107,7 @@ def _new_names(document: tree.Document, encoding: Encoding) -> list[NewName]:
 
 
 def _tree_for(encoding: Encoding, source: Source, sink: Sink, options: ReadOptions) -> tuple[tree.Document, Dialect]:
-    """The upgraded tree, in which links to its own nodes have the names that the encoding will give those."""
+    """The upgraded tree, in which links to its own nodes have the names that the encoding will give the nodes."""
     document, dialect = upgraded_tree(source, sink, options)
     if encoding.suffix:
         links = links_of(document)
@@ -121,7 +125,7 @@ def _respell_fragment(link: Link, encoding: Encoding) -> None:
 
 class Upgraded(NamedTuple):
     dialect: Dialect  # The dialect that the world was in.
-    inlined: list[Path]  # the files that it reads as VRML, whatever their names
+    inlined: list[Path]  # The files that it reads as VRML, whatever their names.
     new_names: list[NewName]
 
 
@@ -143,11 +147,7 @@ class Archive:
     ) -> None:
         """Raises CallError if any file would be lost, before anything is written."""
         options = replace(options, folder=folder)
-        real_folder, real_output = folder.resolve(), output.resolve()
-        if output.exists() and not output.is_dir():
-            raise CallError(f"{printable(str(output))} is not a folder")
-        if real_output == real_folder or (real_output.is_relative_to(real_folder) and any(output.glob("*"))):
-            raise CallError(f"{printable(str(output))} holds input and is not overwritten; choose another output")
+        check_output_folder(output, holds_input=_holds_input(output, folder))
         self.folder = folder
         self._files = files_under(folder)
         self._record = ChecksumRecord(output, force=force)
@@ -166,8 +166,10 @@ class Archive:
         self.link_faults = Sink()  # The uses of new names that could not be followed.
         self.problems: list[str] = []  # A message for each file that could not be copied.
         inputs = cache(lambda: {*self._files, *files_read_by(self.worlds, options)})
-        writer = Writer(inputs, force=force, is_ours=self._record.is_ours)
-        refuse(writer.conflict(self._folders.output(path), partial(self._is_done, path)) for path in self._files)
+        plan = OutputPlan(Writer(inputs, force=force, is_ours=self._record.is_ours))
+        for path in self._files:
+            plan.add(self._folders.output(path), partial(self._is_done, path))
+        plan.check()
 
     def _is_done(self, path: Path) -> bool:
         """Whether the output holds what this run would write."""
@@ -175,7 +177,8 @@ class Archive:
         try:
             return output.read_bytes() == _converted(self._folders, path, Sink())[0]
         except WorldError:
-            if kind_of(path) and (relinked := self._relinker.relinked(path, Sink())):
+            relinked = self._relinker.relinked(path, Sink()) if kind_of(path) else None
+            if relinked:
                 return output.read_bytes() == relinked
             return filecmp.cmp(path, output, shallow=False)
 
@@ -184,29 +187,35 @@ class Archive:
 
         All other files are copied at the end.
         """
-        waiting, untried = self.worlds, set(self._files).difference(self.worlds)
-        remaining = dict.fromkeys(self._files)
+        to_copy = dict.fromkeys(self._files)
+        walk = LinkWalk(self.worlds)
+        work = partial(_upgrade, self._folders)
         try:
-            while waiting:
-                found: set[Path] = set()
-                work = partial(_upgrade, self._folders)
-                for path, outcome in batch.run_each(work, waiting, processes, progress, "Upgrading"):
+            # 1. Upgrade the worlds, and in later rounds the files that they inline.
+            for files in walk.rounds():
+                inlined: set[Path] = set()
+                for path, outcome in batch.run_each(work, files, processes, progress, "Upgrading"):
                     if outcome.result:
-                        found.update(outcome.result.inlined)
+                        inlined.update(outcome.result.inlined)
                         self._relinker.names[path.resolve()] = outcome.result.new_names
                         self._record.add(self._folders.output(path).path)
                     if not outcome.refusal or path in self._folders.renamed:
-                        del remaining[path]
-                    if not outcome.refusal or waiting is self.worlds:
+                        del to_copy[path]
+                    # An inlined file with another suffix need not be VRML, so its refusal is no fault.
+                    if not outcome.refusal or is_world_name(path.name):
                         yield path, outcome
-                waiting = sorted(found & untried)
-                untried -= found
+                walk.add_all(sorted(inlined.intersection(self._files)))
+
+            # 2. Report the uses of new names that cannot follow them.
             changed = [world for world, names in self._relinker.names.items() if names]
             has_new_names = bool(changed or self._folders.renamed)
             if has_new_names:
                 self._relinker.report_losses(changed, self.link_faults)
-            for path in remaining:
-                self._copy(path, self._relinker.relinked(path, self.link_faults) if has_new_names else None)
+
+            # 3. Copy the other files, with the new names in their links.
+            for path in to_copy:
+                relinked = self._relinker.relinked(path, self.link_faults) if has_new_names else None
+                self._copy(path, relinked)
             self._link_folders()
         finally:
             self._record.save()
@@ -249,7 +258,8 @@ class _Folders:
     def output(self, path: Path) -> Output:
         """The output for a file of the input folder. Raises CallError if it would lie in the input folder."""
         destination = self.new / path.relative_to(self.old).with_name(self.renamed.get(path, path.name))
-        old, new = self.old.resolve(), self.new.resolve()
+        old = self.old.resolve()
+        new = self.new.resolve()
         if (new / path.relative_to(self.old)).is_relative_to(old) and not new.is_relative_to(old):
             raise CallError(f"{printable(str(destination))} lies in the input folder and is not written")
         return Output(destination, self.new)
@@ -257,14 +267,21 @@ class _Folders:
     def inside(self, path: Path) -> Path | None:
         """A path as `files_under` names it; None if it, or what it links to, is hidden or outside."""
         old = self.old.resolve()
-        if not all(is_visible_in(old, each) for each in (path, path.resolve(), path.parent.resolve())):
+        if not all(is_visible_in(old, spelling) for spelling in (path, path.resolve(), path.parent.resolve())):
             return None
         return self.old / path.parent.resolve().relative_to(old) / path.name
 
 
+def _holds_input(output: Path, folder: Path) -> bool:
+    """Whether the output folder is the input folder, or lies inside it and is not empty."""
+    real_output = output.resolve()
+    real_folder = folder.resolve()
+    return real_output == real_folder or (real_output.is_relative_to(real_folder) and any(output.glob("*")))
+
+
 def _is_vrml(options: ReadOptions, path: Path) -> bool:
     try:
-        read_header(read_input(path, options), Sink())
+        dialect_of(read_input(path, options))
     except WorldError:
         return False
     return True
@@ -287,26 +304,28 @@ def _converted(folders: _Folders, path: Path, sink: Sink) -> tuple[bytes, Upgrad
         write_back(links)
         upgraded = Upgraded(dialect, inlined, _new_names(document, encoding))
         data = encoding.encode(document, sink, folders.options.limits)
-    return packed(data) if source.gzipped and not encoding.suffix else data, upgraded
+    if source.gzipped and not encoding.suffix:
+        data = packed(data)
+    return data, upgraded
 
 
 def _relink(folders: _Folders, path: Path, links: list[Link], sink: Sink) -> list[Path]:
     """Change the links that would not work in the new folder. Returns the files that are read as VRML."""
-    resolver, base = Resolver([folders.old]), folders.old.resolve() / path.relative_to(folders.old)
-    readable, renamed_in = resolver_for(path, folders.options), cache(partial(_renamed_in, folders.options))
+    resolver = Resolver([folders.old])
+    base = folders.old.resolve() / path.relative_to(folders.old)
+    readable = resolver_for(path, folders.options)
+    renamed_in = cache(partial(_renamed_in, folders.options))
     inlined = []
     for link in links:
         target = resolver.resolve(link.url, base)
-        if inside := target.path and folders.inside(target.path):
-            inlined += [inside] if link.resource and link.resource.is_vrml else []
+        inside = folders.inside(target.path) if target.path else None
+        if inside:
+            if link.resource and link.resource.is_vrml:
+                inlined.append(inside)
             if _climbs_out(link.url, path.relative_to(folders.old)):
                 point_at(link, inside, path)
             is_converted = is_world_name(inside.name) or inside in inlined
-            if (
-                is_converted
-                and target.fragment
-                and ("%" in target.fragment or legal_name(target.fragment) != target.fragment)
-            ):
+            if is_converted and target.fragment and _may_be_illegal(target.fragment):
                 rename_fragment(link, renamed_in(inside))
             if inside in folders.renamed:
                 point_at(link, inside.with_name(folders.renamed[inside]), path)
@@ -318,6 +337,11 @@ def _relink(folders: _Folders, path: Path, links: list[Link], sink: Sink) -> lis
             if is_relative(link.url) and readable.resolve(link.url, path).path:
                 rebase(link, folders.output(path).path)
     return inlined
+
+
+def _may_be_illegal(fragment: str) -> bool:
+    """Whether the name in a URL's fragment may be one that an upgrade changes. An escape may hide any character."""
+    return "%" in fragment or legal_name(fragment) != fragment
 
 
 def _climbs_out(url: str, world: Path) -> bool:

@@ -1,0 +1,36 @@
+"""The one way from a file to its syntax tree.
+
+Every command, the Python API and the language server get a file's tree here, so this is where a new dialect is
+recognised and handed to its parser. `parser.parse` is for text whose dialect is known, such as a Script's string.
+"""
+
+from pathlib import Path
+
+from vrmltool.common.diagnostics import Sink
+from vrmltool.common.limits import Limits
+from vrmltool.common.source import Source
+from vrmltool.files.options import ReadOptions
+from vrmltool.files.reading import read_input
+from vrmltool.language.schema import Dialect
+from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.header import read_header
+from vrmltool.language.syntax.parser import parse
+
+
+def read_document(path: Path, sink: Sink, options: ReadOptions) -> tree.Document:
+    """Read a file and parse it. Raises WorldError if the file is unreadable, is not VRML or is past a limit."""
+    return parse_file(read_input(path, options), sink, options.limits)
+
+
+def parse_file(source: Source, sink: Sink, limits: Limits) -> tree.Document:
+    """The tree of a whole file as it is written, in the dialect that its header names.
+
+    Syntax errors are reported and repaired. Raises WorldError if the file is not VRML or nests too deeply.
+    """
+    return parse(source, sink, limits)
+
+
+def dialect_of(source: Source) -> Dialect:
+    """The dialect in which `parse_file` would read the file. Raises WorldError if the file is not VRML."""
+    dialect, _ = read_header(source, Sink())
+    return dialect
