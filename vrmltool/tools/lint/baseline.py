@@ -27,18 +27,18 @@ VERSION = 2
 READABLE_VERSIONS = (1, 2)
 
 
-class Fault(NamedTuple):
+class BaselineFault(NamedTuple):
     """One diagnostic, as a baseline has it."""
 
     size: int  # A diagnostic may speak of several values of a list, and this is their number.
     fingerprint: Fingerprint
 
     @classmethod
-    def of(cls, diagnostic: Diagnostic) -> "Fault":
+    def of(cls, diagnostic: Diagnostic) -> "BaselineFault":
         return cls(faulty_values(diagnostic.message), diagnostic.fingerprint)
 
     @classmethod
-    def parse(cls, text: str) -> "Fault":
+    def parse(cls, text: str) -> "BaselineFault":
         """Raises ValueError."""
         size, position, content, *values = text.split(" ")
         return cls(int(size), Fingerprint(position, content, tuple(values)))
@@ -47,7 +47,7 @@ class Fault(NamedTuple):
         position, content, values = self.fingerprint
         return " ".join([str(self.size), position, content, *values])
 
-    def covers(self, found: "Fault") -> bool:
+    def covers(self, found: "BaselineFault") -> bool:
         """Whether nothing is wrong in `found` that was not wrong in this fault."""
         if self.size > MOST_VALUES and found.size < self.size:
             return True  # So many values have only one checksum, which mending some of them changes.
@@ -55,7 +55,7 @@ class Fault(NamedTuple):
 
 
 Key = tuple[str, str]  # A code and a subject.
-Entry = list[Fault] | int
+Entry = list[BaselineFault] | int
 
 # A fault is paired with a listed fault that has the same key by one of these functions. The surest key comes first.
 PAIRINGS: tuple[Callable[[Fingerprint], Hashable], ...] = (
@@ -151,7 +151,7 @@ class Baseline:
         entries = {key: entry for key, entry in self._files.get(name, {}).items() if not was_sought(key[0])}
         for key, diagnostics in _by_key(found).items():
             if key[0] not in UNCHECKED:
-                entries[key] = [Fault.of(diagnostic) for diagnostic in diagnostics]
+                entries[key] = [BaselineFault.of(diagnostic) for diagnostic in diagnostics]
         self._files[name] = entries
 
     def forget_deleted_files(self) -> None:
@@ -181,16 +181,16 @@ def _beyond_count(listed: int, found: list[Diagnostic]) -> list[Diagnostic]:
     return _with_note(found, f"the baseline lists {listed:,} such here, and now there are {count:,}")
 
 
-def _unpaired(listed: list[Fault], found: list[Diagnostic]) -> list[Diagnostic]:
+def _unpaired(listed: list[BaselineFault], found: list[Diagnostic]) -> list[Diagnostic]:
     """The faults of a subject that pair with no listed fault. A listed fault is paired at most once."""
     for key_of in PAIRINGS:
-        waiting: dict[Hashable, deque[Fault]] = defaultdict(deque)
+        waiting: dict[Hashable, deque[BaselineFault]] = defaultdict(deque)
         for fault in listed:
             waiting[key_of(fault.fingerprint)].append(fault)
         unpaired = []
         for diagnostic in found:
             candidates = waiting[key_of(diagnostic.fingerprint)]
-            if candidates and candidates[0].covers(Fault.of(diagnostic)):
+            if candidates and candidates[0].covers(BaselineFault.of(diagnostic)):
                 candidates.popleft()
             else:
                 unpaired.append(diagnostic)
@@ -211,7 +211,7 @@ def _entries(codes: Any) -> dict[Key, Entry]:
             if type(stored) is int and stored > 0:
                 entries[code, subject] = stored
             elif isinstance(stored, list):
-                entries[code, subject] = [Fault.parse(text) for text in stored]
+                entries[code, subject] = [BaselineFault.parse(text) for text in stored]
             else:
                 raise TypeError
     return entries

@@ -44,4 +44,6 @@ def _paragraph(code: Code) -> str:
 
 
 def _examples(code: Code) -> list[tuple[str, str]]:
-    return [(title, text.strip("\n")) for title, text in (("Wrong", code.wrong), ("Right", code.right)) if text]
+    """The title and the text of each example that the code has."""
+    examples = {"Wrong": code.wrong, "Right": code.right}
+    return [(title, text.strip("\n")) for title, text in examples.items() if text]

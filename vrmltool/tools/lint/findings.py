@@ -71,7 +71,8 @@ class Findings(Sink):
         super().report(code, place, message, hint=hint, related=related, fix=fix, lost=lost)
 
     def record(self, finding: Finding) -> None:
-        code, place = finding.code, finding.place
+        code = finding.code
+        place = finding.place
         identity = (code.name, place.file, place.start)
         if identity not in self.all:
             self.all[identity] = finding

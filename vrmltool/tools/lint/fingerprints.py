@@ -1,9 +1,9 @@
-"""What tells a fault from others with the same code and subject, as in two Shapes without names.
+"""Fingerprints, which tell a fault from others with the same code and subject, as in two Shapes without names.
 
 A fault's position and its content each say which node it is in, and either may change while the fault stays: editing
 the node keeps its position, and moving lines keeps its content. Layout and comments count for neither.
 
-Baselines store these, so their form is part of that file format: change it only with `baseline.VERSION`.
+Baselines store fingerprints, so their form is part of that file format: change it only with `baseline.VERSION`.
 """
 
 import re

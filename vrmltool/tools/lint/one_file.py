@@ -137,7 +137,7 @@ class _Pass:
             self.findings.all[identity] = finding._replace(fix=fix.edits)
 
     def fixes(self) -> list[Fix]:
-        """Links follow a renaming first, and do so even in a file with a syntax error, where they would break."""
+        """The fixes for this pass. Links to renamed nodes come first, and are mended even after a syntax error."""
         if edits := relinking_edits(self._fragments, self.request.renamed):
             return [self._relinking_fix(edit) for edit in edits]
         if not self.intact:
@@ -167,7 +167,7 @@ class _Pass:
 
 
 class _Garbage:
-    """What the last check left. Cycles hold its text and arrays, which are too few objects to set the collector off.
+    """Whether the last check left much garbage. Its cyclic text and arrays are too few objects to start the collector.
 
     A large file is collected before the next one is read, and not at once, because most runs then end.
     """

@@ -1,6 +1,6 @@
 """What a fault is about, in words that stay the same when lines move and when the file is laid out anew.
 
-Baselines store these, so their form is part of that file format: change it only with `baseline.VERSION`.
+Baselines store subjects, so their form is part of that file format: change it only with `baseline.VERSION`.
 """
 
 import re

@@ -35,7 +35,8 @@ def report(diagnostics: list[Diagnostic], form: str, *, with_statistics: bool = 
 
 def closing_notes(validation: Validation, form: str, *, with_statistics: bool = False) -> Iterator[str]:
     """What stands between the report and the summary, for people to read."""
-    diagnostics, obsolete = validation.diagnostics, validation.obsolete
+    diagnostics = validation.diagnostics
+    obsolete = validation.obsolete
     for entry in obsolete[:MOST_OBSOLETE_NAMED]:
         subject = f": {entry.subject}" if entry.subject else ""
         yield printable(f"obsolete in the baseline: {entry.file}: {entry.code}{subject}")

@@ -36,11 +36,10 @@ UP = POLES[1]
 
 
 def bounding_boxes(survey: Survey) -> None:
-    boxed = [
-        node
-        for node in survey.every(*types_with(Trait.GROUP))
-        if "bboxSize" in node.values and node.kind.children_field and min(node["bboxSize"]) >= 0
-    ]
+    boxed = []
+    for node in survey.every(*types_with(Trait.GROUP)):
+        if "bboxSize" in node.values and node.kind.children_field and min(node["bboxSize"]) >= 0:
+            boxed.append(node)
     surfaces = _SurfacePoints(survey)
     for node in filter(survey.has_known_values, boxed):
         with np.errstate(all="ignore"):  # Nested scales can overflow.
@@ -75,7 +74,8 @@ class _SurfacePoints:
         if node.kind.children_field and Trait.BILLBOARD not in traits:
             return self.of_children(node)
         if Trait.SHAPE in traits:
-            return self._of(geometry) if (geometry := node.node_at("geometry")) else NOTHING
+            geometry = node.node_at("geometry")
+            return self._of(geometry) if geometry else NOTHING
         if "coord" in node.kind.fields:
             return self._of_vertices(node)
         if node.kind.name == "ElevationGrid" and not self._survey.is_unvisited("box", node["height"], node):
@@ -83,11 +83,13 @@ class _SurfacePoints:
         return _of_primitive(node)
 
     def _of_vertices(self, node: Node) -> Array:
-        if not ((holder := node.node_at("coord")) and self._survey.has_known_values(holder)):
+        holder = node.node_at("coord")
+        if not (holder and self._survey.has_known_values(holder)):
             return NOTHING
         points = holder["point"]
         index = node["coordIndex"] if "coordIndex" in node.kind.fields else None
-        if (key := (id(points), id(index))) not in self._of_arrays:
+        key = (id(points), id(index))
+        if key not in self._of_arrays:
             if index is not None and not self._survey.is_unvisited("box", index, points):
                 return NOTHING
             used = points if index is None else points.take(index[(index >= 0) & (index < len(points))], axis=0)
@@ -96,7 +98,8 @@ class _SurfacePoints:
 
 
 def _of_primitive(node: Node) -> Array:
-    name, points = node.kind.name, NOTHING
+    name = node.kind.name
+    points = NOTHING
     if name == "Box":
         points = CORNERS * node["size"]
     elif name == "Sphere":

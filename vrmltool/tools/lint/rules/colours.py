@@ -33,7 +33,8 @@ def lines_and_points(survey: Survey) -> None:
     unlit: list[tuple[Node, Node]] = []
     on_faces: set[Node | None] = set()  # These textures show elsewhere, and are there for the sake of those shapes.
     for shape in survey.with_known_values("Shape"):
-        geometry, appearance = shape.node_at("geometry"), shape.node_at("appearance")
+        geometry = shape.node_at("geometry")
+        appearance = shape.node_at("appearance")
         if not (geometry and appearance):
             continue
         # The lines of a PROTO may only stand in for a surface that some browser has built in.
@@ -42,8 +43,10 @@ def lines_and_points(survey: Survey) -> None:
         elif _is_fixed(survey, shape, "geometry", "appearance") and _draws(geometry):
             unlit.append((geometry, appearance))
     for geometry, appearance in unlit:
-        noun, related = LINES_AND_POINTS[geometry.kind.name], (geometry.place(), "drawn here")
-        material, texture = appearance.node_at("material"), appearance.node_at("texture")
+        noun = LINES_AND_POINTS[geometry.kind.name]
+        related = (geometry.place(), "drawn here")
+        material = appearance.node_at("material")
+        texture = appearance.node_at("texture")
         if texture and texture not in on_faces:
             message = f"{noun} are not textured, so this texture does not show"
             survey.report(UNSEEN_COLOUR, texture.place(), message, related=related)
@@ -59,15 +62,20 @@ def unlit_shapes(survey: Survey) -> None:
     navigations = survey.every("NavigationInfo")
     if not navigations or any(_may_be_on(survey, node, "headlight") for node in navigations):
         return
-    if _may_gain_lights(survey) or any(_may_be_on(survey, each) for each in survey.every(*GLOBAL_LIGHTS)):
+    if _may_gain_lights(survey) or any(_may_be_on(survey, light) for light in survey.every(*GLOBAL_LIGHTS)):
         return
     roots = survey.scene.roots
-    if not (navigation := next((node for node in reachable(roots, below) if node.kind.name == "NavigationInfo"), None)):
+    navigation = next((node for node in reachable(roots, below) if node.kind.name == "NavigationInfo"), None)
+    if not navigation:
         return
 
     def unless_lit(children: list[Node]) -> list[Node]:
-        lights = (node for child in children if (node := child.standard) and node.kind.name in SCOPED_LIGHTS)
-        return [] if any(_may_be_on(survey, light) for light in lights) else children
+        """The children of a group, or none if one of them is a light that may shine on the others."""
+        for child in children:
+            node = child.standard
+            if node and node.kind.name in SCOPED_LIGHTS and _may_be_on(survey, node):
+                return []
+        return children
 
     in_the_dark = reachable(unless_lit(roots), lambda node: unless_lit(below(node)))
     if shapes := [node for node in in_the_dark if _is_black_without_light(survey, node)]:
@@ -102,7 +110,7 @@ def _may_gain_lights(survey: Survey) -> bool:
 
 
 def _needs_light(survey: Survey, appearance: Node) -> bool:
-    """Whether its Material is black but for a diffuse colour, and stays so."""
+    """Whether the Appearance's Material is black but for a diffuse colour, and stays so."""
     material = appearance.node_at("material")
     if not (material and _is_fixed(survey, appearance, "material") and _is_fixed(survey, material, "emissiveColor")):
         return False
@@ -112,7 +120,8 @@ def _needs_light(survey: Survey, appearance: Node) -> bool:
 def _is_black_without_light(survey: Survey, node: Node) -> bool:
     if node.kind.name != "Shape" or not is_built_in(node.kind) or not _is_fixed(survey, node, "appearance"):
         return False
-    geometry, appearance = node.node_at("geometry"), node.node_at("appearance")
+    geometry = node.node_at("geometry")
+    appearance = node.node_at("appearance")
     if not (geometry and appearance) or geometry.kind.name in LINES_AND_POINTS:
         return False
     return _needs_light(survey, appearance)

@@ -26,10 +26,13 @@ def failures(
     several nodes share is yielded once, and one that has already had a diagnostic is not.
     """
     name = spec.name
-    given = [node for node in nodes if name in node.values]
+    holders = [node for node in nodes if name in node.values]
+    if not holders:
+        return
     if spec.type.many and survey.scene.prototypes:  # The copies of a PROTO share their arrays.
-        given = list({id(node.values[name]): node for node in reversed(given)}.values())
-    for batch, rows, ends in (_lists if spec.type.many else _singles)(given, spec) if given else ():
+        holders = list({id(node.values[name]): node for node in reversed(holders)}.values())
+    batches = _lists(holders, spec) if spec.type.many else _singles(holders, spec)
+    for batch, rows, ends in batches:
         wrong = is_wrong(rows)
         if not wrong.any():
             continue
@@ -41,24 +44,32 @@ def failures(
 
 
 def _singles(nodes: list[Node], spec: FieldSpec) -> Iterator[tuple[list[Node], Array, Array]]:
-    name, width = spec.name, spec.type.width
+    """Batches of nodes, each with the field's values as rows and with the row at which each node's values end."""
+    name = spec.name
+    width = spec.type.width
     for first in range(0, len(nodes), BATCH // width):
         batch = nodes[first : first + BATCH // width]
         values = [node.values[name] for node in batch]
-        numbers = np.fromiter(chain.from_iterable(values) if width > 1 else values, np.float64, len(values) * width)
-        yield batch, numbers.reshape(-1, width) if width > 1 else numbers, np.arange(1, len(batch) + 1)
+        if width > 1:
+            rows = np.fromiter(chain.from_iterable(values), np.float64, len(values) * width).reshape(-1, width)
+            yield batch, rows, np.arange(1, len(batch) + 1)
+        else:
+            yield batch, np.fromiter(values, np.float64, len(values)), np.arange(1, len(batch) + 1)
 
 
 def _lists(nodes: list[Node], spec: FieldSpec) -> Iterator[tuple[list[Node], Array, Array]]:
+    """The same batches as `_singles` gives, for a field that holds a list."""
     batch: list[Node] = []
     size = 0
     for node in nodes:
         batch.append(node)
         size += node.values[spec.name].size
         if size >= BATCH or node is nodes[-1]:
-            arrays = [each.values[spec.name] for each in batch]
-            yield batch, np.concatenate(arrays) if len(arrays) > 1 else arrays[0], np.cumsum(list(map(len, arrays)))
-            batch, size = [], 0
+            arrays = [member.values[spec.name] for member in batch]
+            rows = np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
+            yield batch, rows, np.cumsum(list(map(len, arrays)))
+            batch = []
+            size = 0
 
 
 def squared_lengths(vectors: Array) -> Array:

@@ -73,29 +73,40 @@ class FaceSet(NamedTuple):
 
 def check_faces(survey: Survey, indices: Indices, face_sets: list[FaceSet]) -> None:
     """Report the first face with each kind of fault in each face set."""
-    chosen = [each for each in face_sets if survey.is_unvisited("faces", each.corners, each.points, each.convex)]
+    # 1. Find the faulty faces of all the face sets at once.
+    chosen = []
+    for faces in face_sets:
+        if survey.is_unvisited("faces", faces.corners, faces.points, faces.convex):
+            chosen.append(faces)
     if not chosen:
         return
     _, index_lists, points, convex = zip(*chosen, strict=True)
     found = find_faults(index_lists, points, convex)
+
+    # 2. Group the faces by face set and by kind of fault. A repeated vertex has the same code as a crossing.
     kinds = np.where(found.faults == Fault.REPEATED_VERTEX, Fault.CROSSED, found.faults)
     groups = found.owners * len(Fault) + kinds
     order = groups.argsort(kind="stable")
     _, starts, counts = np.unique(groups[order], return_index=True, return_counts=True)
+
+    # 3. Report the first face of each group.
     for start, count in zip(starts.tolist(), counts.tolist(), strict=True):
         members = order[start : start + count]
         first = members[0]
-        face_set, fault = chosen[found.owners[first]], Fault(found.faults[first])
-        node = face_set.node
-        if not survey.is_unvisited(fault.name, face_set.corners):
+        faces = chosen[found.owners[first]]
+        fault = Fault(found.faults[first])
+        node = faces.node
+        if not survey.is_unvisited(fault.name, faces.corners):
             continue
         if node.kind.name == "Extrusion":
             _report_cap(survey, node, fault)
             continue
         code, what, hint = _wording(fault, int(found.sizes[first]), survey.vrml1)
-        message = f"this face {what}{and_others(count, indices.counts(node).faces) if count > 1 else ''}"
+        message = f"this face {what}"
+        if count > 1:
+            message += and_others(count, indices.counts(node).faces)
         place = number_place(node, "coordIndex", found.positions[first])
-        corners = _three_corners(face_set.corners, found.positions[members], found.sizes[members])
+        corners = _three_corners(faces.corners, found.positions[members], found.sizes[members])
         survey.report(code, place, message, hint=hint, values=corners)
 
 
@@ -132,31 +143,42 @@ def check_orientation(survey: Survey, node: Node, points: Array, normals: Array)
 
     The first corner is tested alone, which clears nearly every shape.
     """
-    index, chosen, per_vertex = node["coordIndex"], node["normalIndex"], node["normalPerVertex"]
-    chosen = chosen if len(chosen) or not per_vertex else index
+    index = node["coordIndex"]
+    per_vertex = node["normalPerVertex"]
+    normal_index = node["normalIndex"]
+    if per_vertex and not len(normal_index):
+        normal_index = index
+
+    # 1. Test the first corner. Plain floats are used because numpy is slow for a single vector.
     corner = index[:3].tolist()
     if len(corner) < 3 or min(corner) < 0:
         return
     (ax, ay, az), (bx, by, bz), (cx, cy, cz) = points.take(corner, axis=0).tolist()
-    bx, by, bz, cx, cy, cz = bx - ax, by - ay, bz - az, cx - ax, cy - ay, cz - az
-    x, y, z = normals[chosen[0] if len(chosen) else 0].tolist()
+    bx, by, bz = bx - ax, by - ay, bz - az
+    cx, cy, cz = cx - ax, cy - ay, cz - az
+    x, y, z = normals[normal_index[0] if len(normal_index) else 0].tolist()
     facing = 1 if node["ccw"] else -1
     if facing * (x * (by * cz - bz * cy) + y * (bz * cx - bx * cz) + z * (bx * cy - by * cx)) > 0:
         return
-    if not survey.is_unvisited("orientation", index, points, normals, chosen, node["ccw"]):
+    if not survey.is_unvisited("orientation", index, points, normals, normal_index, node["ccw"]):
         return
 
+    # 2. Compute each face's normal from the order of its vertices.
     positions = np.flatnonzero(index >= 0)
     is_first = np.diff(positions, prepend=-2) > 1
-    starts, faces = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    starts = np.flatnonzero(is_first)
+    faces = np.cumsum(is_first) - 1
     spokes = points[index[positions]] - points[index[positions[starts]]][faces]
     geometric = np.add.reduceat(np.cross(spokes, np.roll(spokes, -1, axis=0)), starts)
+
+    # 3. Compare these with the normals that the file states.
     if per_vertex:
-        given = np.add.reduceat(normals[chosen[positions]], starts)
+        stated = np.add.reduceat(normals[normal_index[positions]], starts)
     else:
-        given = normals[chosen[: len(starts)]] if len(chosen) else normals[: len(starts)]
-    agreement = facing * np.einsum("ij,ij->i", geometric, given)
-    if (against := np.count_nonzero(agreement < 0)) > MOSTLY * np.count_nonzero(agreement):
+        stated = normals[normal_index[: len(starts)]] if len(normal_index) else normals[: len(starts)]
+    agreement = facing * np.einsum("ij,ij->i", geometric, stated)
+    against = np.count_nonzero(agreement < 0)
+    if against > MOSTLY * np.count_nonzero(agreement):
         message = f"the normals point against the order of the vertices on {against:,} of {plural(len(starts), 'face')}"
         hint = f"if the normals are right, set ccw {'FALSE' if node['ccw'] else 'TRUE'}"
         survey.report(NORMALS_REVERSED, node.place("normal"), message, hint=hint)

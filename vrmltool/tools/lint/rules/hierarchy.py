@@ -46,7 +46,8 @@ def empty_world(survey: Survey) -> None:
 
 
 def placement(survey: Survey) -> None:
-    sensors, bindables = survey.every(*types_with(Trait.POINTING_SENSOR)), survey.every(*types_with(Trait.BINDABLE))
+    sensors = survey.every(*types_with(Trait.POINTING_SENSOR))
+    bindables = survey.every(*types_with(Trait.BINDABLE))
     if not (survey.document.intact and (sensors or bindables)):
         return
     parents = ParentIndex(survey.scene.roots, lambda node: () if Trait.SHAPE in node.kind.traits else below(node))
@@ -56,7 +57,8 @@ def placement(survey: Survey) -> None:
 
 def _groups_around(node: Node, parents: ParentIndex) -> Iterator[Node | None]:
     """Yield the parents of a node, or those of the PROTO instances whose first node it is. None is the root."""
-    waiting, seen = [node], {node}
+    waiting = [node]
+    seen = {node}
     while waiting:
         for parent in parents[waiting.pop()]:
             if parent is None or not isinstance(parent.kind, Prototype):
@@ -70,20 +72,26 @@ def _sensors(survey: Survey, sensors: list[Node], parents: ParentIndex) -> None:
     known: dict[Node | None, bool] = {}
 
     def may_draw(node: Node | None) -> bool:
-        if node not in known:
-            known[node] = node is not None and _may_draw_itself(survey, node)
-            for child in survey.scene.roots if node is None else () if known[node] else below(node):
+        """Whether there may be geometry at or below the node. None is the root."""
+        if node in known:
+            return known[node]
+        known[node] = node is not None and _may_draw_itself(survey, node)
+        if not known[node]:
+            children = survey.scene.roots if node is None else below(node)
+            for child in children:
                 if may_draw(child):
                     known[node] = True
                     break
         return known[node]
 
+    def may_serve_sensor(group: Node | None) -> bool:
+        if group and Trait.CHOOSER in group.kind.traits:  # A Switch of sensors is a way to turn them off.
+            return True
+        return may_draw(group)
+
     for sensor in sensors:
         groups = list(_groups_around(sensor, parents))
-        # A Switch of sensors is a way to turn them off.
-        if sensor not in survey.held_by_scripts and not any(
-            (each and Trait.CHOOSER in each.kind.traits) or may_draw(each) for each in groups
-        ):
+        if sensor not in survey.held_by_scripts and not any(map(may_serve_sensor, groups)):
             related = (groups[0].place(), "its parent") if groups[0] else None
             message = f"this {sensor.kind.name} has no geometry beside it, so nothing can set it off"
             survey.report(BLIND_SENSOR, sensor.place(), message, related=related)
@@ -103,21 +111,35 @@ def _may_draw_itself(survey: Survey, node: Node) -> bool:
 
 def _bindables(survey: Survey, bindables: set[Node], parents: ParentIndex) -> None:
     repeated: dict[Node, Node | None] = {}  # The nearest of the node and its ancestors that has several parents.
-    chooser: dict[Node, Node | None] = {}
+    chooser: dict[Node, Node | None] = {}  # The nearest Switch or LOD above the node.
     first_of: dict[str, Node] = {}
     for node, (parent, *others) in parents.items():
-        repeated[node] = node if others else parent and repeated[parent]
-        chooser[node] = parent and (parent if Trait.CHOOSER in parent.kind.traits else chooser[parent])
+        # 1. Take over what is known about the parent, which always comes before its children.
+        if others:
+            repeated[node] = node
+        else:
+            repeated[node] = repeated[parent] if parent else None
+        if parent and Trait.CHOOSER not in parent.kind.traits:
+            chooser[node] = chooser[parent]
+        else:
+            chooser[node] = parent
+
+        # 2. A bindable node gets bound if it is the first of its type, or if a ROUTE binds it.
         if node not in bindables:
             continue
+        is_first = first_of.setdefault(node.kind.name, node) is node
+        if not is_first and "set_bind" not in survey.routed_fields.get(node, ()):
+            continue
+
+        # 3. Report it if its place is ambiguous.
         name = quoted(node.name) if node.name else f"this {node.kind.name}"
-        if first_of.setdefault(node.kind.name, node) is node or "set_bind" in survey.routed_fields.get(node, ()):
-            if shared := repeated[node]:
-                related = None if shared is node else (shared.place(), "this node is USEd again")
-                message = f"{name} gets bound, but stands in several places"
-                survey.report(AMBIGUOUS_BINDING, node.place(), message, related=related)
-            elif (above := chooser[node]) and Trait.VIEWPOINT in node.kind.traits:
-                message = (
-                    f"{name} gets bound, but stands under {'an' if above.kind.name == 'LOD' else 'a'} {above.kind.name}"
-                )
-                survey.report(AMBIGUOUS_BINDING, node.place(), message, related=(above.place(), "this one"))
+        shared = repeated[node]
+        above = chooser[node]
+        if shared:
+            related = None if shared is node else (shared.place(), "this node is USEd again")
+            message = f"{name} gets bound, but stands in several places"
+            survey.report(AMBIGUOUS_BINDING, node.place(), message, related=related)
+        elif above and Trait.VIEWPOINT in node.kind.traits:
+            article = "an" if above.kind.name == "LOD" else "a"
+            message = f"{name} gets bound, but stands under {article} {above.kind.name}"
+            survey.report(AMBIGUOUS_BINDING, node.place(), message, related=(above.place(), "this one"))

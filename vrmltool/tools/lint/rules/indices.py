@@ -89,13 +89,18 @@ class Indices:
         if id(index) not in self._counts:
             used = index >= 0
             vertices = int(np.count_nonzero(used))
-            faces = int(np.count_nonzero(used[1:] > used[:-1])) + bool(vertices and used[0])
-            self._counts[id(index)] = FaceCounts(faces, vertices, vertices and len(index) - int(used[::-1].argmax()))
+            # A face starts at each index that follows a marker, and at the start of the list.
+            faces = int(np.count_nonzero(used[1:] > used[:-1]))
+            if vertices and used[0]:
+                faces += 1
+            length = len(index) - int(used[::-1].argmax()) if vertices else 0
+            self._counts[id(index)] = FaceCounts(faces, vertices, length)
         return self._counts[id(index)]
 
     def check_range(self, node: Node, field: str, values: ValueList) -> bool:
         """Whether every index in the field points at one of the values."""
-        index, size = node[field], values.size
+        index = node[field]
+        size = values.size
         if self.highest(index) < size:
             return True
         if not self._survey.is_invalid(node, field):
@@ -103,7 +108,8 @@ class Indices:
             message = f"{quoted(field)} holds {index[wrong[0]]}, but there {_are(size, values.noun)}"
             hint = "indices count from 0" if self.highest(index) == size else None
             related = values.related
-            hint = hint if related else f"no {values.node.kind.name} comes before this shape"
+            if not related:
+                hint = f"no {values.node.kind.name} comes before this shape"
             place = number_place(node, field, wrong[0])
             message += and_others(len(wrong))
             self._survey.report(BAD_INDEX, place, message, hint=hint, related=related, values=index[wrong])
@@ -129,7 +135,8 @@ class Indices:
             message = f"{quoted(field)} has {plural(len(index), 'index', 'indices')} for {plural(needed, noun)}"
             self._survey.report(WRONG_COUNT, node.place(field), message)
             return False
-        if (key := (id(index), len(looked_at))) not in self._unmarked:
+        key = (id(index), len(looked_at))
+        if key not in self._unmarked:
             wrong = np.flatnonzero(looked_at < 0)
             self._unmarked[key] = not len(wrong)
             if len(wrong):
@@ -141,7 +148,8 @@ class Indices:
 
     def check_parallel(self, node: Node, field: str, per_face_hint: str | None) -> bool:
         """Whether the field has an index wherever coordIndex has one. The last -1 may be missing."""
-        index, counts = node[field], self.counts(node)
+        index = node[field]
+        counts = self.counts(node)
         if len(index) < counts.length:
             related = (node.place("coordIndex"), "coordIndex")
             message = f"{quoted(field)} has {plural(len(index), 'entry', 'entries')}, "
@@ -149,13 +157,16 @@ class Indices:
             hint = per_face_hint if len(index) == counts.faces else None
             self._survey.report(WRONG_COUNT, node.place(field), message, hint=hint, related=related)
             return False
-        if (key := (id(index), id(node["coordIndex"]))) not in self._parallel:
+        key = (id(index), id(node["coordIndex"]))
+        if key not in self._parallel:
             self._parallel[key] = self._markers_agree(node, field)
         return self._parallel[key]
 
     def _markers_agree(self, node: Node, field: str) -> bool:
-        index, coordinates = node[field], node["coordIndex"]
-        ends, other_ends = coordinates[: len(index)] < 0, index[: len(coordinates)] < 0
+        index = node[field]
+        coordinates = node["coordIndex"]
+        ends = coordinates[: len(index)] < 0
+        other_ends = index[: len(coordinates)] < 0
         # Inventor ignores an entry that stands where coordIndex has -1.
         wrong = other_ends > ends if self._survey.vrml1 else other_ends != ends
         if not wrong.any():
@@ -169,4 +180,7 @@ class Indices:
 
 
 def _are(count: int, noun: str) -> str:
-    return f"are no {noun}s" if not count else f"{'is' if count == 1 else 'are'} only {plural(count, noun)}"
+    if not count:
+        return f"are no {noun}s"
+    verb = "is" if count == 1 else "are"
+    return f"{verb} only {plural(count, noun)}"

@@ -37,7 +37,8 @@ def interpolators(survey: Survey) -> None:
 
 
 def _counts_agree(survey: Survey, node: Node) -> bool:
-    keys, values = len(node["key"]), len(node["keyValue"])
+    keys = len(node["key"])
+    values = len(node["keyValue"])
     in_sets = node.kind.fields["value_changed"].type.many
     if keys == values or (in_sets and keys and values and values % keys == 0):
         return True
@@ -51,7 +52,8 @@ def _counts_agree(survey: Survey, node: Node) -> bool:
 
 
 def _paths(survey: Survey, node: Node) -> None:
-    values, kind = node["keyValue"], node.kind.name
+    values = node["keyValue"]
+    kind = node.kind.name
     if kind not in OPPOSITES:
         return
     step = len(values) // len(node["key"])
@@ -77,7 +79,8 @@ def _units(vectors: Array) -> Array:
 
 def _opposite_orientations(first: Array, second: Array) -> Array:
     """Whether each pair of rotations is half a turn apart, so that the dot product of their quaternions is 0."""
-    half, other_half = first[:, 3] / 2, second[:, 3] / 2
+    half = first[:, 3] / 2
+    other_half = second[:, 3] / 2
     aligned = (_units(first[:, :3]) * _units(second[:, :3])).sum(axis=1)
     product = np.cos(half) * np.cos(other_half) + aligned * np.sin(half) * np.sin(other_half)
     opposite: Array = np.abs(product) < SINGLE_PRECISION
@@ -91,7 +94,8 @@ def _opposite_normals(first: Array, second: Array) -> Array:
 
 def _opposite_hues(first: Array, second: Array) -> Array:
     """Whether each pair of colours has opposite hues. Without its grey, a colour is a vector towards its hue."""
-    first, second = (each - each.mean(axis=1, keepdims=True) for each in (first, second))
+    first = first - first.mean(axis=1, keepdims=True)
+    second = second - second.mean(axis=1, keepdims=True)
     has_hue = np.minimum(np.ptp(first, axis=1), np.ptp(second, axis=1)) > 0
     opposite: Array = _opposite_normals(first, second) & has_hue
     return opposite

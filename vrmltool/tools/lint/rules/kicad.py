@@ -92,8 +92,10 @@ def profile(survey: Survey) -> None:
 
 def _storage(survey: Survey) -> None:
     """`LoadVRML` in vrml.cpp, and the constructor in wrlproc.cpp."""
-    source, header = survey.document.source, survey.document.dialect.header
-    text, is_wrz = source.text, bool(source.path and source.path.name.upper().endswith("WRZ"))
+    source = survey.document.source
+    header = survey.document.dialect.header
+    text = source.text
+    is_wrz = bool(source.path and source.path.name.upper().endswith("WRZ"))
     if source.path and source.gzipped != is_wrz:
         problem = "KiCad unpacks only a file that is named .wrz" if source.gzipped else "KiCad takes .wrz for gzipped"
     elif source.bom or source.encoding.startswith("utf-16") or not text.startswith(header):
@@ -114,9 +116,11 @@ def _separators(survey: Survey, offsets: Iterable[int]) -> None:
     source = survey.document.source
     for offset in offsets:
         if source.text[offset] == ",":
-            message, hint = "KiCad cannot read a comma here", "delete it"
+            message = "KiCad cannot read a comma here"
+            hint = "delete it"
         else:
-            message, hint = "KiCad cannot read a comment that touches a value", "put a space before it"
+            message = "KiCad cannot read a comment that touches a value"
+            hint = "put a space before it"
         survey.report(UNREADABLE, source.place(offset, offset + 1), message, hint=hint)
 
 
@@ -129,7 +133,8 @@ class _Reader:
         self._nodes = {node.syntax: node for node in survey.scene.nodes}
         self._known = VRML1_TYPES_READ if survey.vrml1 else VRML97_TYPES_READ
         self._with_shapes: dict[Node, bool] = {}
-        self._latest: dict[str, tuple[tree.Node, bool]] = {}  # the standard's meaning of a name, and if KiCad read it
+        # For each name, `_latest` has the node that the standard means by it, and whether KiCad has read that node.
+        self._latest: dict[str, tuple[tree.Node, bool]] = {}
         self._read_by_name: dict[str, list[tree.Node]] = defaultdict(list)  # in the order of the text
 
     def _report(self, code: Code, place: Place[Source], message: str, hint: str | None = None) -> None:
@@ -149,7 +154,8 @@ class _Reader:
                 self._report(UNREADABLE, self._at(item, len(keyword)), f"KiCad cannot read past {keyword}")
 
     def _node(self, syntax: tree.Node, holders: list[tree.Node]) -> None:
-        if syntax.name and (found := REFUSED_IN_NAME.search(syntax.name)):
+        found = REFUSED_IN_NAME.search(syntax.name) if syntax.name else None
+        if found:
             what = "that starts with a digit" if found[0].isdigit() else f"with {quoted(found[0])}"
             place = self._source.place(*def_name_span(syntax, self._source.text))
             self._report(UNREADABLE, place, f"KiCad cannot read a name {what}", "--fix renames it")
@@ -211,16 +217,17 @@ class _Reader:
     def _has_shapes(self, node: Node) -> bool:
         if node not in self._with_shapes:
             self._with_shapes[node] = node.kind.name in ("Shape", "Inline", "WWWInline", *VRML1_SHAPES)
-            for each in below(node):
-                self._with_shapes[node] |= self._has_shapes(each)
+            for child in below(node):
+                self._with_shapes[node] |= self._has_shapes(child)
         return self._with_shapes[node]
 
     def _use(self, use: tree.Use, holders: list[tree.Node]) -> None:
         if use.name not in self._latest:
             return
         meant, was_read = self._latest[use.name]
-        node, place = self._nodes.get(meant), self._source.place(use.start, use.end)
-        if self._survey.vrml1:  # Its names are kept in a dictionary, as the standard has it.
+        node = self._nodes.get(meant)
+        place = self._source.place(use.start, use.end)
+        if self._survey.vrml1:  # KiCad keeps VRML 1.0 names in a dictionary, as the standard has it.
             found = meant if was_read else None
         elif not holders:  # `TranslateToSG` in v2/vrml2_base.cpp goes through the children, and not the references.
             if node and self._has_shapes(node):
@@ -237,10 +244,12 @@ class _Reader:
 
     def _found_by_kicad(self, name: str, holders: list[tree.Node]) -> tree.Node | None:
         """`FindNode` in v2/vrml2_node.cpp takes the first of the name under the nearest holder that has one."""
-        if not (named := self._read_by_name.get(name)):
+        named = self._read_by_name.get(name)
+        if not named:
             return None
-        nearest = bisect_left(holders, named[-1].start, key=lambda each: each.start)
-        return named[bisect_left(named, holders[nearest - 1].start if nearest else 0, key=lambda each: each.start)]
+        nearest = bisect_left(holders, named[-1].start, key=lambda holder: holder.start)
+        search_start = holders[nearest - 1].start if nearest else 0
+        return named[bisect_left(named, search_start, key=lambda node: node.start)]
 
     def _words(self, syntax: tree.Node) -> list[str]:
         """The start of a node's text. Some exporters write the same Material again and again under one name."""
@@ -251,7 +260,7 @@ class _Reader:
         name = node.kind.name
         if name == "Shape":
             self._shape(node)
-        elif name == "Transform" and is_root and any(abs(each - 1) > SCALE_TOLERANCE for each in node["scale"]):
+        elif name == "Transform" and is_root and any(abs(factor - 1) > SCALE_TOLERANCE for factor in node["scale"]):
             message = "after a scaled Transform at the root, KiCad takes a unit for 1 mm and not for 2.54 mm"
             self._report(DIFFERS, node.place("scale"), message, "put the Transform in a Group to keep 2.54 mm")
         elif name == "IndexedFaceSet" and not node["convex"] and _has_polygons(node):
@@ -268,13 +277,15 @@ class _Reader:
 
     def _has_unread_choice(self, switch: Node) -> bool:
         """Whether KiCad discards one of the choices up to the chosen one, so that the later ones move up."""
-        choices, chosen = switch["choice"], switch["whichChoice"]
-        is_read = [each.kind.name in self._known for each in choices]
+        choices = switch["choice"]
+        chosen = switch["whichChoice"]
+        is_read = [choice.kind.name in self._known for choice in choices]
         return 0 <= chosen < len(choices) and not all(is_read[: chosen + 1]) and any(is_read[chosen:])
 
     def _shape(self, shape: Node) -> None:
         """v2/vrml2_shape.cpp and v2/vrml2_appearance.cpp."""
-        geometry, appearance = shape["geometry"], shape["appearance"]
+        geometry = shape["geometry"]
+        appearance = shape["appearance"]
         if geometry is None:
             return
         if geometry.kind.name not in DRAWN:
@@ -308,7 +319,8 @@ def _sets_material(survey: Survey, nodes: list[Node], visited: dict[Node, bool])
         elif name in ("Group", "Separator", "Switch") and node not in visited:
             children = list(node["children"])
             if name == "Switch":
-                children = children[node["whichChild"] :][:1] if node["whichChild"] >= 0 else []
+                chosen = node["whichChild"]
+                children = children[chosen : chosen + 1] if chosen >= 0 else []
             visited[node] = False
             visited[node] = _sets_material(survey, children, visited) and name != "Separator"
         if name == "Material" or visited.get(node):

@@ -25,7 +25,8 @@ READ_AS_GLOBS = (Element.BOOL, Element.INT, Element.FLOAT)
 
 def refused_at_root(document: tree.Document) -> Iterator[int]:
     """The offsets of the commas around the statements of a file, where KiCad takes none."""
-    text, position = document.source.text, document.header.end
+    text = document.source.text
+    position = document.header.end
     for item in document.items:
         yield from _surplus_comma(text, position, item.start)
         position = item.end
@@ -48,7 +49,8 @@ def refused_in(node: tree.Node, kind: NodeType, text: str) -> Iterator[int]:
 
 def _refused_in_value(value: tree.Value, field_type: FieldType, text: str, following: int) -> Iterator[int]:
     """Look from the start of a value to the offset `following`, where the next field starts."""
-    entries, end = tree.entries(value), following
+    entries = tree.entries(value)
+    end = following
     if isinstance(value, tree.List):
         end = value.end
         yield from _surplus_comma(text, value.start, entries[0].start if entries else end)
@@ -56,7 +58,11 @@ def _refused_in_value(value: tree.Value, field_type: FieldType, text: str, follo
     if not entries:
         return
     if field_type.element in READ_AS_GLOBS:
-        allowed = int(field_type.width == 3) + int(field_type.many)
+        allowed = 0
+        if field_type.width == 3:  # `ReadSFVec3f` takes a comma after each number.
+            allowed += 1
+        if field_type.many:  # The reader of a list takes one more after each value.
+            allowed += 1
         yield from _refused_among_numbers(text, entries[0].start, end, allowed)
     else:
         starts = [*(entry.start for entry in entries[1:]), end]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from vrmltool.common.diagnostics import Code, Edit, Place, Severity, did_you_mean, quoted
 from vrmltool.common.diagnostics.catalogue.reading import MISSING_FILE, UNUSABLE_FILE
@@ -73,23 +74,32 @@ def url_lists(survey: Survey, *resources: Resource) -> Iterator[tuple[Node, str,
     """Each field that names files of these kinds, and where they lead."""
     for kind, field in _url_fields(resources):
         for node in survey.every(kind):
-            value, host = node.values.get(field), node.notes and node.notes.host
-            is_new = value and survey.is_unvisited(
-                str(resources), value, node.syntax, host, node in survey.in_definitions
-            )
-            if value and is_new and not survey.is_invalid(node, field):
-                urls = [url for url in dict.fromkeys([value] if isinstance(value, str) else value) if url.strip()]
-                # URLs after one that holds its own script are never tried.
-                own = next((at for at, url in enumerate(urls) if _holds_its_content(node, url)), None)
-                tried = [_target(survey, node, field, url) for url in urls[:own]]
-                if tried and (own is None or any(map(file_of, tried))):
-                    yield node, field, tried
+            value = node.values.get(field)
+            if not value:
+                continue
+            host = node.notes.host if node.notes else None
+            if not survey.is_unvisited(str(resources), value, node.syntax, host, node in survey.in_definitions):
+                continue
+            if survey.is_invalid(node, field):
+                continue
+            written = [value] if isinstance(value, str) else value
+            urls = [url for url in dict.fromkeys(written) if url.strip()]
+            # URLs after one that holds its own script are never tried.
+            first_inline = next((index for index, url in enumerate(urls) if _holds_its_content(node, url)), None)
+            tried = [_target(survey, node, field, url) for url in urls[:first_inline]]
+            if tried and (first_inline is None or any(map(file_of, tried))):
+                yield node, field, tried
 
 
 @cache
 def _url_fields(resources: tuple[Resource, ...]) -> list[tuple[str, str]]:
-    types = {**VRML1, **VRML97}.values()
-    return [(kind.name, name) for kind in types for name, spec in kind.fields.items() if spec.resource in resources]
+    """The names of the node type and of the field, for each standard field that names such files."""
+    fields = []
+    for kind in {**VRML1, **VRML97}.values():
+        for name, spec in kind.fields.items():
+            if spec.resource in resources:
+                fields.append((kind.name, name))
+    return fields
 
 
 def _holds_its_content(node: Node, url: str) -> bool:
@@ -99,20 +109,22 @@ def _holds_its_content(node: Node, url: str) -> bool:
 def _target(survey: Survey, node: Node, field: str, url: str) -> Target:
     found = target(survey.files.resolver, node, field, url)
     stem, _, suffix = url.rpartition(".")
-    if not file_of(found) and Trait.SCRIPT in node.kind.traits and (other := OTHER_JAVA_SUFFIX.get(suffix.lower())):
-        alternative = target(survey.files.resolver, node, field, f"{stem}.{other}")
+    other_suffix = OTHER_JAVA_SUFFIX.get(suffix.lower())
+    if other_suffix and not file_of(found) and Trait.SCRIPT in node.kind.traits:
+        alternative = target(survey.files.resolver, node, field, f"{stem}.{other_suffix}")
         return replace(alternative, url=url) if alternative.path else found
     return found
 
 
 def files(survey: Survey) -> None:
     """Report URLs that lead to no file, or that are spelt in a way that works only on some machines."""
-    for node, field, tried in url_lists(survey, *(each for each in Resource if each is not Resource.PAGE)):
+    all_but_pages = [resource for resource in Resource if resource is not Resource.PAGE]
+    for node, field, tried in url_lists(survey, *all_but_pages):
         _check(survey, node, field, tried)
     for node, field, tried in url_lists(survey, Resource.PAGE):
         # An Anchor to a site, a folder or a path from the server's root may well work where it is published.
-        is_local = all(each.status in (UrlStatus.FOUND, UrlStatus.MISSING) for each in tried)
-        if is_local and not any(each.url.lstrip().startswith(("#", "/", "?")) for each in tried):
+        is_local = all(candidate.status in (UrlStatus.FOUND, UrlStatus.MISSING) for candidate in tried)
+        if is_local and not any(candidate.url.lstrip().startswith(("#", "/", "?")) for candidate in tried):
             _check(survey, node, field, tried)
     for scope in survey.source_scopes:
         for external in scope.prototypes:
@@ -124,7 +136,10 @@ def _check_external(survey: Survey, syntax: tree.ExternProto) -> None:
     """Check the spelling of an EXTERNPROTO's URL. The loader has already reported one that leads nowhere."""
     source = survey.document.source
     for item in tree.walk([syntax.value] if syntax.value else []):
-        if isinstance(item, tree.String) and (found := survey.files.resolver.resolve(item.value, source.path)).path:
+        if not isinstance(item, tree.String):
+            continue
+        found = survey.files.resolver.resolve(item.value, source.path)
+        if found.path:
             _check_spelling(survey, found, source.place(item.start, item.end))
             return
 
@@ -164,10 +179,12 @@ def images(survey: Survey) -> None:
     """Report textures whose files are not usable images. Only their headers are read."""
     problems: dict[File, str | None] = {}
     for node, field, tried in url_lists(survey, Resource.IMAGE):
-        found = [(each.url, file) for each in tried if (file := file_of(each))]
-        for _, file in found:
-            if file not in problems:
-                problems[file] = _image_problem(file)
+        found = []
+        for candidate in tried:
+            if file := file_of(candidate):
+                found.append((candidate.url, file))
+                if file not in problems:
+                    problems[file] = _image_problem(file)
         if found and all(problems[file] for _, file in found):
             url, file = found[0]
             survey.report(UNUSABLE_FILE, string_place(node, field, url), f"{quoted(url)} {problems[file]}")
@@ -188,25 +205,27 @@ def gzipped_inlines(survey: Survey) -> None:
 
     Each file is checked later with a budget of its own, which would not show that they are too large together.
     """
-    lists = url_lists(survey, Resource.WORLD)
-    paths = (next((each.path for each in tried if each.path), None) for _, _, tried in lists)
-    for path in dict.fromkeys(path.resolve() for path in paths if path):
+    real_paths: dict[Path, None] = {}
+    for _, _, tried in url_lists(survey, Resource.WORLD):
+        for candidate in tried:
+            if candidate.path:
+                real_paths[candidate.path.resolve()] = None
+                break
+    for path in real_paths:
         count_unpacked(path, survey.files.shown_name(path), survey.budget)
 
 
 def anchors(survey: Survey) -> None:
     """Report Anchors that name a missing or ambiguous Viewpoint, or that have a malformed parameter."""
-    if not (nodes := survey.every(*types_with(Trait.ANCHOR))):
+    nodes = survey.every(*types_with(Trait.ANCHOR))
+    if not nodes:
         return
     viewpoints = Counter(node.name for node in survey.scene.nodes if node.name and Trait.VIEWPOINT in node.kind.traits)
     # A name may also be that of an instance, or of a node whose type is not known.
-    names = dict.fromkeys(
-        node.name
-        for kind, of_kind in survey.by_kind.items()
-        if kind.name == "Viewpoint" or kind.name not in VRML97
-        for node in of_kind
-        if node.name
-    )
+    names: dict[str, None] = {}
+    for kind, of_kind in survey.by_kind.items():
+        if kind.name == "Viewpoint" or kind.name not in VRML97:
+            names.update((node.name, None) for node in of_kind if node.name)
     for node in nodes:
         urls = node.values.get("url", ())
         in_use = node not in survey.in_definitions and survey.is_unvisited("viewpoints", urls)
@@ -214,11 +233,12 @@ def anchors(survey: Survey) -> None:
             place = string_place(node, "url", urls[0])
             hint = None if survey.findings.is_full(UNKNOWN_VIEWPOINT, place.file) else did_you_mean(urls[0][1:], names)
             survey.report(UNKNOWN_VIEWPOINT, place, f"no Viewpoint is named {quoted(urls[0][1:])}", hint=hint)
-        elif urls and in_use and urls[0].startswith("#") and (count := viewpoints[urls[0][1:]]) > 1:
-            message = f"{count:,} Viewpoints are named {quoted(urls[0][1:])}"
+        elif urls and in_use and urls[0].startswith("#") and viewpoints[urls[0][1:]] > 1:
+            name = urls[0][1:]
+            message = f"{viewpoints[name]:,} Viewpoints are named {quoted(name)}"
             survey.report(UNKNOWN_VIEWPOINT, string_place(node, "url", urls[0]), message)
         parameters = node["parameter"] if survey.is_unvisited("parameters", node["parameter"]) else ()
-        wrong = next((each for each in parameters if each.strip() and "=" not in each), None)
+        wrong = next((parameter for parameter in parameters if parameter.strip() and "=" not in parameter), None)
         if wrong and not survey.is_invalid(node, "parameter"):
             message = f"the parameter {quoted(wrong)} is not of the form keyword=value"
             survey.report(BAD_PARAMETER, string_place(node, "parameter", wrong), message)
@@ -228,11 +248,12 @@ def inlines_in(survey: Survey) -> list[InlineReference]:
     """The Inlines that lead to local files, for the run to check next. Of those with the same files, one is kept."""
     found: dict[object, InlineReference] = {}
     for node, field, tried in url_lists(survey, Resource.WORLD):
-        if reached := [(each.url, each.path) for each in tried if each.path]:
+        if reached := [(candidate.url, candidate.path) for candidate in tried if candidate.path]:
             place = string_place(node, field, reached[0][0])
             wanted = frozenset(code.name for code in INLINE_CODES if survey.findings.is_wanted(code, place))
             drawn = node not in survey.in_definitions
-            if (key := (wanted, drawn, *reached)) not in found:
+            key = (wanted, drawn, *reached)
+            if key not in found:
                 choices = tuple(
                     LinkedFile(url, survey.files.shown_name(path), path, path.resolve()) for url, path in reached
                 )

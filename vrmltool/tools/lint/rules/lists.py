@@ -39,8 +39,9 @@ def backgrounds(survey: Survey) -> None:
     for node in survey.with_known_values("Background"):
         for half in ("sky", "ground"):
             check_order(survey, node, f"{half}Angle")
-            angles, colours = len(node[f"{half}Angle"]), len(node[f"{half}Color"])
-            is_filled_later = any(survey.may_change(node, f"{half}{each}") for each in ("Angle", "Color"))
+            angles = len(node[f"{half}Angle"])
+            colours = len(node[f"{half}Color"])
+            is_filled_later = survey.may_change(node, f"{half}Angle", f"{half}Color")
             if colours != angles + 1 and (angles or colours) and not is_filled_later:
                 message = f"{half}Color has {plural(colours, 'colour')} for {plural(angles, 'angle')}"
                 place = node.place(f"{half}Color" if f"{half}Color" in node.values else f"{half}Angle")
@@ -51,22 +52,26 @@ def backgrounds(survey: Survey) -> None:
 def levels_of_detail(survey: Survey) -> None:
     field = "children" if survey.vrml1 else "level"
     for node in survey.with_known_values("LOD"):
-        ranges, levels = node["range"], len(node[field])
+        ranges = node["range"]
+        levels = len(node[field])
         if not survey.vrml1:
             check_order(survey, node, "range", strictly=True)
-        # The VRML 1.0 standard has the ranges falling and Inventor has them rising, so either passes.
-        elif (steps := np.diff(ranges)).size and not ((steps > 0).all() or (steps < 0).all()):
-            survey.report(ODD_VALUE, node.place("range"), "the ranges are not in order, so the result is undefined")
+        else:
+            # The VRML 1.0 standard has the ranges falling and Inventor has them rising, so either passes.
+            steps = np.diff(ranges)
+            if steps.size and not ((steps > 0).all() or (steps < 0).all()):
+                survey.report(ODD_VALUE, node.place("range"), "the ranges are not in order, so the result is undefined")
         if len(ranges) and levels != len(ranges) + 1 and not survey.is_filled_later(node, field):
-            message = f"{plural(len(ranges), 'range')} {'takes' if len(ranges) == 1 else 'take'} "
-            message += f"{len(ranges) + 1:,} levels, but the LOD has {levels:,}"
+            verb = "takes" if len(ranges) == 1 else "take"
+            message = f"{plural(len(ranges), 'range')} {verb} {len(ranges) + 1:,} levels, but the LOD has {levels:,}"
             survey.report(ODD_COUNT, node.place("range"), message)
 
 
 def switches(survey: Survey) -> None:
     field, choices = ("whichChild", "children") if survey.vrml1 else ("whichChoice", "choice")
     for node in survey.with_known_values("Switch"):
-        chosen, count = node[field], len(node[choices])
+        chosen = node[field]
+        count = len(node[choices])
         is_absent = chosen >= count > 0 or (survey.vrml1 and chosen < -1 and chosen != ALL_CHILDREN)
         if is_absent and not survey.may_change(node, field, choices):
             message = f"{quoted(field)} is {chosen}, but the Switch has {plural(count, 'child', 'children')}"
@@ -76,7 +81,8 @@ def switches(survey: Survey) -> None:
 def sounds(survey: Survey) -> None:
     for node in survey.with_known_values("Sound"):
         for side in ("Front", "Back"):
-            inner, outer = node[f"min{side}"], node[f"max{side}"]
+            inner = node[f"min{side}"]
+            outer = node[f"max{side}"]
             if inner > outer >= 0:
                 message = f"min{side} is {inner:g}, but may not exceed max{side}, which is {outer:g}"
                 field = f"min{side}" if f"min{side}" in node.values else f"max{side}"
@@ -85,6 +91,7 @@ def sounds(survey: Survey) -> None:
 
 def fonts(survey: Survey) -> None:
     for node in survey.every("FontStyle"):
-        if (count := len(node.values.get("justify", ()))) > 2 and not survey.is_invalid(node, "justify"):
+        count = len(node.values.get("justify", ()))
+        if count > 2 and not survey.is_invalid(node, "justify"):
             message = f"'justify' has {count:,} strings, but takes at most two: along the lines, and across them"
             survey.report(WRONG_COUNT, node.place("justify"), message)

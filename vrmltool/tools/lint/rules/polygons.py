@@ -12,7 +12,9 @@ from vrmltool.tools.lint.rules.columns import Array
 
 INDICES_AT_ONCE = 1 << 15  # This is few enough for the arrays of one step to stay in the cache.
 NO_AREA = 1e-9  # This sine is far above the rounding of decimal numbers, and far below that of any intended sliver.
-PLANE_TOLERANCE, CONCAVITY_TOLERANCE = 0.02, 0.01  # Both are fractions of a face's radius.
+# Both tolerances are fractions of a face's radius.
+PLANE_TOLERANCE = 0.02
+CONCAVITY_TOLERANCE = 0.01
 MOST_CORNERS_CROSSED = 100  # The search for edges that cross takes quadratic time.
 # This projects points, as complex numbers, onto a plane that no model is likely to be aligned with.
 PROJECTION = np.array([0.8314696 + 0.1950903j, -0.3826834 + 0.7730105j, 0.2902847 - 0.5555702j])
@@ -65,11 +67,13 @@ def find_faults(indices: Sequence[Array], points: Sequence[Array], convex: Seque
 def _batches(indices: Sequence[Array], points: Sequence[Array]) -> Iterator[list[_Chunk]]:
     """The index lists in batches of bounded size. Lists that share points come together, and long ones are cut."""
     sharing = defaultdict(list)
-    for owner, each in enumerate(points):
-        sharing[id(each)].append(owner)
-    batch, size = [], 0
+    for owner, point_array in enumerate(points):
+        sharing[id(point_array)].append(owner)
+    batch = []
+    size = 0
     for owner in chain.from_iterable(sharing.values()):
-        index, start = indices[owner], 0
+        index = indices[owner]
+        start = 0
         while start < len(index):
             end = start + INDICES_AT_ONCE
             while end < len(index) and index[end - 1] >= 0:
@@ -79,19 +83,26 @@ def _batches(indices: Sequence[Array], points: Sequence[Array]) -> Iterator[list
             start = end
             if size >= INDICES_AT_ONCE:
                 yield batch
-                batch, size = [], 0
+                batch = []
+                size = 0
     yield batch or [_Chunk(owner, 0, END)]
 
 
 def _faults_in(batch: list[_Chunk], offsets: list[int], points: Array, plane: Array, convex: list[bool]) -> Faults:
-    index = np.concatenate([part for chunk in batch for part in (chunk.indices, END)])
+    """The faulty faces of a batch. `offsets` says where each chunk's points start in `points` and in `plane`."""
+    # 1. Join the chunks into one index list, and find the end, the size and the chunk of each face.
+    parts: list[Array] = []
+    for chunk in batch:
+        parts += (chunk.indices, END)
+    index = np.concatenate(parts)
     bounds = np.cumsum([0, *(len(chunk.indices) + 1 for chunk in batch)])
     ends = np.flatnonzero(index < 0)
     sizes = np.diff(ends, prepend=-1) - 1
     chunks = np.repeat(np.arange(len(batch)), np.diff(np.searchsorted(ends, bounds)))
     bases = np.take(offsets, chunks)
 
-    faults = ((sizes > 0) & (sizes < 3)).astype(np.uint8)  # DEGENERATE
+    # 2. Test together all the faces that have the same number of corners.
+    faults = ((sizes > 0) & (sizes < 3)).astype(np.uint8)  # A face of one or two corners gets Fault.DEGENERATE.
     for faces, size in _by_size(sizes):
         corners = index.take(ends[faces] - np.arange(size, 0, -1)[:, None]) + bases[faces]
         if size == 3:
@@ -99,9 +110,11 @@ def _faults_in(batch: list[_Chunk], offsets: list[int], points: Array, plane: Ar
         else:
             faults[faces] = _polygons(corners, points, np.take(convex, chunks[faces]))
 
+    # 3. Trace each faulty face back to its position in its own index list.
     found = np.flatnonzero(faults)
-    owners, starts = np.array([chunk[:2] for chunk in batch])[chunks[found]].T
-    return Faults(owners, starts + ends[found] - sizes[found] - bounds[chunks[found]], sizes[found], faults[found])
+    owners, starts = np.array([(chunk.owner, chunk.start) for chunk in batch])[chunks[found]].T
+    positions = starts + ends[found] - sizes[found] - bounds[chunks[found]]
+    return Faults(owners, positions, sizes[found], faults[found])
 
 
 def _by_size(sizes: Array) -> Iterator[tuple[Array, int]]:
@@ -121,7 +134,8 @@ def _flat_triangles(corners: Array, points: Array, plane: Array) -> Array:
     if not len(suspects):
         return suspects
     first, second, third = points[corners[:, suspects]].transpose(0, 2, 1)
-    along, across = second - first, third - first
+    along = second - first
+    across = third - first
     normal = _cross(along, across)
     return suspects[_dot(normal, normal) <= NO_AREA**2 * _dot(along, along) * _dot(across, across)]
 
@@ -131,23 +145,29 @@ def _polygons(corners: Array, points: Array, convex: Array) -> Array:
 
     `corners` is (corners, faces), and vectors are (3, corners, faces).
     """
+    # 1. Centre and scale each face. A spoke is the vector from the centre to a corner.
     spokes = np.ascontiguousarray(points.take(corners, axis=0).transpose(2, 0, 1))
     spokes -= spokes.mean(axis=1, keepdims=True)
     spokes /= np.maximum(np.sqrt(_dot(spokes, spokes).max(axis=0)), 1e-300)  # Each face now has a radius of 1.
+
+    # 2. Find each face's normal, as the sum of the cross products of neighbouring spokes.
     wedges = _cross(spokes, np.roll(spokes, -1, axis=1))
     areas = _dot(wedges, wedges)
     largest = areas.max(axis=0)
     normal = wedges.sum(axis=1)
-    if len(balanced := np.flatnonzero(_dot(normal, normal) < 1e-6 * largest)):  # The halves of a bow tie cancel out.
+    balanced = np.flatnonzero(_dot(normal, normal) < 1e-6 * largest)
+    if len(balanced):  # The halves of a face that crosses itself can cancel out, so its largest wedge is used.
         normal[:, balanced] = wedges[:, areas[:, balanced].argmax(axis=0), balanced]
     normal /= np.maximum(np.sqrt(_dot(normal, normal)), 1e-300)
 
+    # 3. Mark the faults from the least grave to the gravest, so that a graver fault replaces a lesser one.
     faults = np.zeros(corners.shape[1], np.uint8)
     flat = _in_plane(spokes, normal)
     is_concave = _is_concave(flat)
     faults[is_concave & convex] = Fault.CONCAVE
     faults[np.abs(_dot(spokes, normal[:, None])).max(axis=0) > PLANE_TOLERANCE] = Fault.NON_PLANAR
-    if len(concave := np.flatnonzero(is_concave)):
+    concave = np.flatnonzero(is_concave)
+    if len(concave):
         faults[concave[convex[concave] & _repeats_a_vertex(corners[:, concave])]] = Fault.REPEATED_VERTEX
         if len(corners) <= MOST_CORNERS_CROSSED:
             # A warped face may cross itself only as seen along its normal.
@@ -172,8 +192,11 @@ def _is_concave(flat: Array) -> Array:
     """
     size = len(flat)
     strides = [2**power for power in range(size.bit_length()) if 2 * 2**power < size]
+    chords = [(stride, stride) for stride in strides]  # A chord's ends lie so many corners back and ahead.
+    if size > 4:
+        chords.append((1, 2))
     concave = np.zeros(flat.shape[1], bool)
-    for back, ahead in [*zip(strides, strides, strict=True), *[(1, 2)] * (size > 4)]:
+    for back, ahead in chords:
         start = np.roll(flat, back, axis=0)
         chord = np.roll(flat, -ahead, axis=0) - start
         concave |= ((chord.conj() * (flat - start)).imag > CONCAVITY_TOLERANCE * np.abs(chord) + 1e-12).any(axis=0)
@@ -193,21 +216,24 @@ def _crosses(flat: Array) -> Array:
     clear = 1e-3 * np.abs(edges) + 1e-12
     crossed = np.zeros(flat.shape[1], bool)
     for shift in range(2, len(flat) // 2 + 1):
-        apart, others = np.roll(flat, -shift, axis=0) - flat, np.roll(edges, -shift, axis=0)
+        apart = np.roll(flat, -shift, axis=0) - flat
+        others = np.roll(edges, -shift, axis=0)
         one_way = _straddles(edges, apart, others, clear)
         crossed |= (one_way & _straddles(others, -apart, edges, np.roll(clear, -shift, axis=0))).any(axis=0)
     return crossed
 
 
 def _straddles(edge: Array, apart: Array, other: Array, clear: Array) -> Array:
-    """Whether the ends of `other`, which starts `apart` from `edge`, lie on both sides of that."""
-    start, end = (edge.conj() * apart).imag, (edge.conj() * (apart + other)).imag
+    """Whether the ends of `other`, which starts `apart` from `edge`, lie on opposite sides of `edge`."""
+    start = (edge.conj() * apart).imag
+    end = (edge.conj() * (apart + other)).imag
     both: Array = (np.minimum(start, end) < -clear) & (np.maximum(start, end) > clear)
     return both
 
 
 def _cross(first: Array, second: Array) -> Array:
-    (a, b, c), (x, y, z) = first, second
+    a, b, c = first
+    x, y, z = second
     return np.array((b * z - c * y, c * x - a * z, a * y - b * x))
 
 

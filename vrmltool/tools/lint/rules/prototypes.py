@@ -48,7 +48,9 @@ def _later_roots(survey: Survey, prototype: Prototype, body: Scene) -> None:
     later = [node for node in body.roots[1:] if node.kind.role == CHILD and node.syntax]
     if not later:
         return
-    holders = Counter([*body.roots, *(held for node in body.nodes for held in node.held())])
+    holders = Counter(body.roots)
+    for node in body.nodes:
+        holders.update(node.held())
     sending = {route.source for route in body.routes if route.source.kind.fields[route.source_field].holds_nodes}
     starts = [node.syntax.start if node.syntax else 0 for node in body.nodes]
     for root in dict.fromkeys(later):
@@ -67,17 +69,21 @@ def _connections(survey: Survey, prototype: Prototype, body: Scene) -> None:
     for node in body.nodes:
         if not (node.notes and node.notes.connections and node.syntax):
             continue
-        given: dict[str, tree.Field] = {}
+        written: dict[str, tree.Field] = {}
         for item in node.syntax.items:
-            if isinstance(item, tree.Field) and (earlier := given.setdefault(item.name, item)) is not item:
-                links = [each.value.name for each in (earlier, item) if isinstance(each.value, tree.Is)]
-                # An exposedField may have a value, an eventIn and an eventOut, one of each.
-                if links and _clash(node.notes.connections, item.name, links):
-                    place = node.file.place(*tree.name_span(item))
-                    related = (node.file.place(*tree.name_span(earlier)), "and here")
-                    survey.report(AMBIGUOUS_IS, place, f"{quoted(item.name)} is given twice", related=related)
+            if not isinstance(item, tree.Field):
+                continue
+            earlier = written.setdefault(item.name, item)
+            if earlier is item:
+                continue
+            links = [field.value.name for field in (earlier, item) if isinstance(field.value, tree.Is)]
+            # An exposedField may have a value, an eventIn and an eventOut, one of each.
+            if links and _clash(node.notes.connections, item.name, links):
+                place = node.file.place(*tree.name_span(item))
+                related = (node.file.place(*tree.name_span(earlier)), "and here")
+                survey.report(AMBIGUOUS_IS, place, f"{quoted(item.name)} is given twice", related=related)
         for inner, outer, *_ in node.notes.connections:
-            is_exposed = node.kind.fields[inner].access is Access.EXPOSED and inner in given
+            is_exposed = node.kind.fields[inner].access is Access.EXPOSED and inner in written
             is_event_out = prototype.fields[outer].access is Access.EVENT_OUT
             if is_exposed and is_event_out and sources.setdefault(outer, node) is not node:
                 message = (
@@ -88,7 +94,10 @@ def _connections(survey: Survey, prototype: Prototype, body: Scene) -> None:
 
 def _clash(connections: list[Connection], field: str, links: list[str]) -> bool:
     """Whether a field that is given twice gets two values, or two joins in one direction. `links` are its IS names."""
-    own = [each for each in connections if each.inner == field and each.outer in links]
+    own = [connection for connection in connections if connection.inner == field and connection.outer in links]
     if len(links) == 1:
-        return any(each.value for each in own)
-    return any(sum(passing) > 1 for passing in zip(*(each[2:] for each in own), strict=True))
+        return any(connection.value for connection in own)
+    values = sum(connection.value for connection in own)
+    inward = sum(connection.inward for connection in own)
+    outward = sum(connection.outward for connection in own)
+    return max(values, inward, outward) > 1

@@ -38,7 +38,8 @@ BEFORE_VRML = 788_918_400  # 1995, in seconds since 1970
 def idle_nodes(survey: Survey) -> None:
     if not (survey.document.intact and survey.every(*INTERPOLATORS, *SENSORS)):
         return
-    if not (found := list(_idle(survey))):
+    found = list(_idle(survey))
+    if not found:
         return
     excused, excused_events = _broken_routes(survey)
     for node, code, message, hint in found:
@@ -52,20 +53,26 @@ def _idle(survey: Survey) -> Iterator[tuple[Node, Code, str, str]]:
     Only the file's text is examined, and not the copies in instances, whose user decides which events to route.
     """
     sending: dict[Node, set[str]] = defaultdict(set)
-    for route in (route for scope in survey.source_scopes for route in scope.routes):
-        sending[route.source].add(route.source_field)
     types = {*INTERPOLATORS, *SENSORS}
-    for node in (node for scope in survey.source_scopes for node in scope.nodes if node.kind.name in types):
+    candidates = []
+    for scope in survey.source_scopes:
+        for route in scope.routes:
+            sending[route.source].add(route.source_field)
+        candidates += [node for node in scope.nodes if node.kind.name in types]
+    for node in candidates:
         if not is_built_in(node.kind) or node.faulty or node in survey.held_by_scripts:
             continue
         connections = node.notes.connections if node.notes else []
-        sends = sending[node] | {each.inner for each in connections if each.outward}
+        sends = sending[node] | {connection.inner for connection in connections if connection.outward}
         name = quoted(node.name) if node.name else f"this {node.kind.name}"
         if node.kind.name in SENSORS:
-            if sends and survey.has_known_values(node) and (reason := _why_silent(survey, node)):
-                yield node, IDLE_SENSOR, f"{name} never sends an event: {reason[0]}", reason[1]
+            if not sends or not survey.has_known_values(node):
+                continue
+            if explanation := _why_inactive(survey, node):
+                reason, hint = explanation
+                yield node, IDLE_SENSOR, f"{name} never sends an event: {reason}", hint
         elif "value_changed" not in sends and (sends or connections):
-            continue  # It only stores numbers, which works around a Script's lack of exposedFields.
+            continue  # The interpolator only stores numbers, which works around a Script's lack of exposedFields.
         elif not survey.may_change(node, "fraction"):
             hint = "ROUTE a TimeSensor's fraction_changed to its set_fraction"
             yield node, IDLE_INTERPOLATOR, f"nothing drives {name}", hint
@@ -73,7 +80,8 @@ def _idle(survey: Survey) -> Iterator[tuple[Node, Code, str, str]]:
             yield node, IDLE_INTERPOLATOR, f"{name} drives nothing", "ROUTE its value_changed to a field"
 
 
-def _why_silent(survey: Survey, node: Node) -> tuple[str, str] | None:
+def _why_inactive(survey: Survey, node: Node) -> tuple[str, str] | None:
+    """The reason why a sensor can never send an event, and a hint. None if the sensor can send one."""
     if not node["enabled"] and not survey.may_change(node, "enabled"):
         return "it is disabled, and nothing enables it", "set enabled TRUE, or ROUTE an event to set_enabled"
     if node.kind.name == "ProximitySensor":
@@ -81,7 +89,8 @@ def _why_silent(survey: Survey, node: Node) -> tuple[str, str] | None:
         return ("its box has no volume", "give it a size") if is_empty else None
     if survey.may_change(node, "startTime", "stopTime", "loop", "cycleInterval"):
         return None
-    start, stop = node["startTime"], node["stopTime"]
+    start = node["startTime"]
+    stop = node["stopTime"]
     if start < stop < BEFORE_VRML or (not node["loop"] and start + node["cycleInterval"] < BEFORE_VRML):
         hint = "set loop TRUE with stopTime at most startTime, or ROUTE a time to set_startTime"
         return "it has stopped before the world is loaded, and nothing starts it", hint
@@ -89,7 +98,11 @@ def _why_silent(survey: Survey, node: Node) -> tuple[str, str] | None:
 
 
 def _events(node: Node) -> set[str]:
-    return {spelling for name in node.kind.fields for spelling in (name, f"set_{name}", name.removeprefix("set_"))}
+    """Every name by which a ROUTE may mean one of the node's fields."""
+    spellings = set()
+    for name in node.kind.fields:
+        spellings |= {name, f"set_{name}", name.removeprefix("set_")}
+    return spellings
 
 
 def _broken_routes(survey: Survey) -> tuple[set[str | None], set[str]]:
@@ -101,8 +114,11 @@ def _broken_routes(survey: Survey) -> tuple[set[str | None], set[str]]:
     events: set[str] = set()
     if not survey.read_faults:
         return names, events
-    connected = {route.place.start for scope in survey.source_scopes for route in scope.routes}
-    defined = {name for scope in survey.source_scopes for name in scope.names}
+    connected: set[int] = set()
+    defined: set[str] = set()
+    for scope in survey.source_scopes:
+        connected.update(route.place.start for route in scope.routes)
+        defined.update(scope.names)
     for item in tree.walk(survey.document.items):
         if isinstance(item, tree.Route) and item.start not in connected:
             names |= {item.from_node.text, item.to_node.text}

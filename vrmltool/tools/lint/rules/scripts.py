@@ -28,15 +28,21 @@ MISSING_FUNCTION = Code(
 
 def scripts(survey: Survey) -> None:
     # The copies of a PROTO's Script have the same type, and unless IS is involved the same URLs.
-    for node in {(node.kind, node["url"]): node for node in survey.every(*types_with(Trait.SCRIPT))}.values():
-        if not survey.is_invalid(node, "url") and (program := _program(survey, node)):
-            from vrmltool.runtime.scripting.ecmascript.syntax import analyse
+    distinct = {(node.kind, node["url"]): node for node in survey.every(*types_with(Trait.SCRIPT))}
+    for node in distinct.values():
+        if survey.is_invalid(node, "url"):
+            continue
+        program = _program(survey, node)
+        if not program:
+            continue
+        from vrmltool.runtime.scripting.ecmascript.syntax import analyse  # The parser is slow to import.
 
-            analysis = analyse(program)
-            for problem in [analysis.error] if analysis.error else analysis.repairs:
-                survey.report(SCRIPT_SYNTAX, program.place(problem.offset), printable(problem.message))
-            if analysis.error is None:
-                _functions(survey, node, analysis)
+        analysis = analyse(program)
+        problems = [analysis.error] if analysis.error else analysis.repairs
+        for problem in problems:
+            survey.report(SCRIPT_SYNTAX, program.place(problem.offset), printable(problem.message))
+        if analysis.error is None:
+            _functions(survey, node, analysis)
 
 
 def _program(survey: Survey, node: Node) -> Program | None:
@@ -46,7 +52,8 @@ def _program(survey: Survey, node: Node) -> Program | None:
             # An unpaired quote may have cut it short.
             return inline_program(node, url) if survey.document.intact or not node.faulty else None
         found = target(survey.files.resolver, node, "url", url)
-        if isinstance(found, DataTarget) and (program := data_program(node, found.data)):
+        program = data_program(node, found.data) if isinstance(found, DataTarget) else None
+        if program:
             return program
         if found.path:
             try:

@@ -64,20 +64,20 @@ class Counts(NamedTuple):
 
 def shapes(survey: Survey) -> None:
     indices = Indices(survey)
-    face_sets = [
-        each for node in survey.with_known_values("IndexedFaceSet") for each in _indexed(survey, indices, node)
-    ]
+    face_sets = []
+    for node in survey.with_known_values("IndexedFaceSet"):
+        face_sets += _indexed(survey, indices, node)
     for node in survey.with_known_values("IndexedLineSet"):
         _indexed(survey, indices, node)
     for node in survey.every("IndexedFaceSet", "IndexedLineSet"):
-        if (
-            node.faulty
-            and survey.has_valid_fields(node, "coord", "coordIndex")
-            and (points := _values(survey, node, "coord"))
-        ):
+        if not (node.faulty and survey.has_valid_fields(node, "coord", "coordIndex")):
+            continue
+        if points := _values(survey, node, "coord"):
             indices.check_range(node, "coordIndex", points)
     for node in survey.with_known_values("PointSet"):
-        if (points := _values(survey, node, "coord")) and (colours := _values(survey, node, "color")):
+        points = _values(survey, node, "coord")
+        colours = _values(survey, node, "color")
+        if points and colours:
             indices.check_count(node, colours, points.size, "for the points", code=ODD_COUNT)
     for node in survey.with_known_values("ElevationGrid"):
         _grid(survey, indices, node)
@@ -97,8 +97,11 @@ def _values(survey: Survey, node: Node, field: str) -> ValueList | None:
 
 def _indexed(survey: Survey, indices: Indices, node: Node) -> list[FaceSet]:
     """Check an IndexedFaceSet or IndexedLineSet. Returns its faces, if they are valid enough to be examined."""
-    index, points = node["coordIndex"], _values(survey, node, "coord")
+    index = node["coordIndex"]
+    points = _values(survey, node, "coord")
     noun = "face" if node.kind.name == "IndexedFaceSet" else "line"
+
+    # 1. Check coordIndex against the points.
     if indices.highest(index) < 0:
         if points and points.size and not survey.may_change(node, "coordIndex"):
             message = f"there {'is' if points.size == 1 else 'are'} {plural(points.size, 'point')} but no {noun}s"
@@ -111,9 +114,13 @@ def _indexed(survey: Survey, indices: Indices, node: Node) -> list[FaceSet]:
         survey.report(EMPTY_GEOMETRY, node.place("coordIndex"), f"there are {noun}s but no coord, so nothing is drawn")
     if points and not indices.check_range(node, "coordIndex", points):
         return []
+
+    # 2. Check the colours, the normals and the texture coordinates against their bindings.
     for field in ("color", "normal", "texCoord"):
         values = _values(survey, node, field)
-        if not (values and _check_binding(indices, node, field, values, noun) and points) or field == "texCoord":
+        if not values or not _check_binding(indices, node, field, values, noun):
+            continue
+        if not points or field == "texCoord":
             continue
         if not len(node[f"{field}Index"]) and not survey.may_change(node, "coordIndex", f"{field}Index"):
             shape = indices.counts(node)
@@ -127,7 +134,8 @@ def _indexed(survey: Survey, indices: Indices, node: Node) -> list[FaceSet]:
 
 def _check_binding(indices: Indices, node: Node, field: str, values: ValueList, noun: str) -> bool:
     """Whether each face or vertex gets one of the values (6.23)."""
-    own_index, switch = f"{field}Index", f"{field}PerVertex"
+    own_index = f"{field}Index"
+    switch = f"{field}PerVertex"
     hint = None if field == "texCoord" else f"for one on each {noun}, set {switch} FALSE"
     if field != "texCoord" and not node[switch]:
         faces = indices.counts(node).faces
@@ -136,29 +144,35 @@ def _check_binding(indices: Indices, node: Node, field: str, values: ValueList, 
         return indices.check_one_per(node, own_index, faces, noun) and indices.check_range(node, own_index, values)
     if len(node[own_index]):
         return indices.check_parallel(node, own_index, hint) and indices.check_range(node, own_index, values)
-    if (needed := indices.highest(node["coordIndex"]) + 1) <= values.size:
+    needed = indices.highest(node["coordIndex"]) + 1
+    if needed <= values.size:
         return True
-    hint = hint if values.size == indices.counts(node).faces else None
+    if values.size != indices.counts(node).faces:
+        hint = None
     return indices.check_count(node, values, needed, f"as there is no {own_index} and coordIndex chooses them", hint)
 
 
 def _suggests_other_binding(survey: Survey, node: Node, field: str, values: ValueList, counts: Counts) -> bool:
     """Report a list without an index that is too long for its binding, and just right for another."""
-    switch, size = f"{field}PerVertex", values.size
+    switch = f"{field}PerVertex"
+    size = values.size
     if size <= (counts.points_used if node[switch] else counts.faces):
         return False
     if not node[switch] and size == counts.points:
-        each, hint = "point", f"for one on each point, leave {switch} TRUE"
+        part = "point"
+        hint = f"for one on each point, leave {switch} TRUE"
     elif node[switch] and size != counts.points and size == counts.faces:
-        each, hint = counts.noun, f"for one on each {counts.noun}, set {switch} FALSE"
+        part = counts.noun
+        hint = f"for one on each {counts.noun}, set {switch} FALSE"
     elif node[switch] and size != counts.points and size == counts.corners:
-        each, hint = "corner", f"for one on each corner, number them in {field}Index"
+        part = "corner"
+        hint = f"for one on each corner, number them in {field}Index"
     else:
         return False
     if survey.is_shared(values.node):  # It has spare values for each of its shapes, in any number.
         return False
-    message = f"there is one {values.noun} for each {each}, but {switch} is {'TRUE' if node[switch] else 'FALSE'}"
-    if each == "corner":
+    message = f"there is one {values.noun} for each {part}, but {switch} is {'TRUE' if node[switch] else 'FALSE'}"
+    if part == "corner":
         message = f"there is one {values.noun} for each corner, but without {field}Index they go to the points"
     place = values.node.place(values.field)
     survey.report(WRONG_BINDING, place, message, hint=hint, related=(node.place(switch), "the shape"))
@@ -166,7 +180,9 @@ def _suggests_other_binding(survey: Survey, node: Node, field: str, values: Valu
 
 
 def _grid(survey: Survey, indices: Indices, node: Node) -> None:
-    across, deep, heights = node["xDimension"], node["zDimension"], len(node["height"])
+    across = node["xDimension"]
+    deep = node["zDimension"]
+    heights = len(node["height"])
     if min(across, deep) < 0:
         return
     if heights != across * deep and not survey.is_filled_later(node, "height"):

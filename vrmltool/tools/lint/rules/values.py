@@ -66,7 +66,8 @@ MISSING_COMMA = Code(
     right=vrml1("Coordinate3 { point [ 0 0 0, 1 0 0 ] }", "PointSet { }"),
 )
 
-ROUNDED_ANGLE, ROUNDED_FLOAT = 1e-3, 1e-6
+ROUNDED_ANGLE = 1e-3
+ROUNDED_FLOAT = 1e-6
 INSPECTED = 2_000  # So many characters of a list are inspected, as a program writes all of it alike.
 MOST_CLAMPED = 100  # The place of each number is searched for from the start of its list.
 COMMA_DECIMAL = re.compile(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
@@ -82,8 +83,10 @@ KNOWN_NAMES = {
 def fields_in_use(survey: Survey) -> Iterator[tuple[list[Node], FieldSpec]]:
     """Each field of each type in the file, with the nodes of that type."""
     for kind, nodes in survey.by_kind.items():
-        given = nodes[0].values if len(nodes) == 1 else kind.fields
-        yield from ((nodes, kind.fields[name]) for name in given if name in kind.fields)
+        names = nodes[0].values if len(nodes) == 1 else kind.fields
+        for name in names:
+            if name in kind.fields:
+                yield nodes, kind.fields[name]
 
 
 def unusable_lists(survey: Survey) -> None:
@@ -96,16 +99,24 @@ def unusable_lists(survey: Survey) -> None:
         may_hide_decimals = kind.many and (kind.width == 3 or kind is MFFloat)
         if may_hide_decimals or (survey.vrml1 and kind.many and kind.element in (Element.INT, Element.FLOAT)):
             for node in nodes:
-                if len(values := node.values.get(spec.name, ())) > 1 and survey.is_unvisited("commas", values):
+                values = node.values.get(spec.name, ())
+                if len(values) > 1 and survey.is_unvisited("commas", values):
                     _commas(survey, node, spec, may_hide_decimals)
 
 
 def _commas(survey: Survey, node: Node, spec: FieldSpec, may_hide_decimals: bool) -> None:
     file, items = written_value(node, spec.name)
-    if len(items) != 1 or not isinstance(run := items[0], tree.Numbers) or run.text is not file.text:
+    if len(items) != 1:
         return
-    text, count = run.text, len(node[spec.name])
-    if may_hide_decimals and text.find(".", run.start, run.end) < 0 and (comma := _decimal_comma(run, spec)):
+    run = items[0]
+    if not isinstance(run, tree.Numbers) or run.text is not file.text:
+        return
+    text = run.text
+    count = len(node[spec.name])
+    comma = None
+    if may_hide_decimals and text.find(".", run.start, run.end) < 0:
+        comma = _decimal_comma(run, spec)
+    if comma:
         if not survey.is_invalid(node, spec.name):
             message = f"{quoted(comma[0])} is read as two numbers, so {quoted(spec.name)} has {plural(count, 'value')}"
             place = file.place(run.start + comma.start(), run.start + comma.end())
@@ -119,13 +130,16 @@ def _commas(survey: Survey, node: Node, spec: FieldSpec, may_hide_decimals: bool
 def _decimal_comma(run: tree.Numbers, spec: FieldSpec) -> re.Match[str] | None:
     """The first decimal comma in a run, if its commas make sense as decimal marks and not as the ends of values."""
     head = run.text[run.start : min(run.end, run.start + INSPECTED)]
-    words = [word.rstrip(",") for word in head.split()][: None if len(head) < INSPECTED else -1]
+    words = [word.rstrip(",") for word in head.split()]
+    if len(head) == INSPECTED:  # The last word may have been cut short.
+        words = words[:-1]
     pairs = [bool(COMMA_DECIMAL.fullmatch(word)) for word in words]
     if len(words) < 3 or not all(COMMA_DECIMAL.fullmatch(word) or PLAIN_INTEGER.fullmatch(word) for word in words):
         return None
     if spec.type.width == 1:
         return COMMA_DECIMAL.search(head) if all(pairs) else None
-    before = np.cumsum([1 + pair for pair in pairs]) - 1  # For a pair, this counts the numbers before its comma.
+    numbers_per_word = [2 if is_pair else 1 for is_pair in pairs]
+    before = np.cumsum(numbers_per_word) - 1  # For a pair, this counts the numbers before its comma.
     splits_a_value = (before[pairs] % spec.type.width).any()
     adds_up = len(head) == INSPECTED or len(words) % spec.type.width == 0
     return COMMA_DECIMAL.search(head) if splits_a_value and adds_up else None
@@ -153,7 +167,9 @@ def _with_rounding(allowed: Range) -> Range:
     """The range, widened at each limit that a file can give only rounded, such as pi/2."""
 
     def slack(limit: float) -> float:
-        return 0 if limit <= 0 and limit == int(limit) else ROUNDED_FLOAT if limit == 1 else ROUNDED_ANGLE
+        if limit <= 0 and limit == int(limit):
+            return 0
+        return ROUNDED_FLOAT if limit == 1 else ROUNDED_ANGLE
 
     low = allowed.low if math.isinf(allowed.low) else allowed.low - slack(allowed.low)
     return Range(low, allowed.high + slack(allowed.high), allowed.open_low, allowed.open_high)
@@ -183,10 +199,12 @@ def _report_range(survey: Survey, node: Node, spec: FieldSpec, numbers: Array, w
         message += and_others(len(wrong), numbers.size)
     is_stated = not survey.vrml1 or is_colour or spec.type is MFInt32
     # A value that has a hint, such as a colour from 0 to 255, has a second reading.
-    if fix := [] if hint or survey.vrml1 else _clamping(node, spec, numbers, wrong):
+    fix = [] if hint or survey.vrml1 else _clamping(node, spec, numbers, wrong)
+    if fix:
         hint = "browsers take the nearest value that is allowed"
         if survey.script_reach.may_use(node, spec.name):
-            fix, hint = [], f"{hint}, but a Script may read this one"
+            fix = []
+            hint += ", but a Script may read this one"
     place = number_place(node, spec.name, wrong[0])
     survey.report(OUT_OF_RANGE if is_stated else ODD_VALUE, place, message, hint=hint, fix=fix, values=numbers[wrong])
 
@@ -202,14 +220,16 @@ def _clamping(node: Node, spec: FieldSpec, numbers: Array, wrong: Array) -> list
     if is_passed_in or len(wrong) > MOST_CLAMPED or (allowed.open_low and numbers.min() <= allowed.low):
         return []
     nearest = np.floor(np.clip(numbers[wrong], allowed.low, allowed.high) * 1e6) / 1e6  # pi/2 is rounded down.
-    places = (number_place(node, spec.name, each) for each in wrong)
+    places = (number_place(node, spec.name, position) for position in wrong)
     return [Edit(place.start, place.end, spell_numbers(value)) for place, value in zip(places, nearest, strict=True)]
 
 
 def pixels(survey: Survey) -> None:
-    for image, node in {node["image"]: node for node in survey.every("PixelTexture", "Texture2")}.items():
+    nodes_by_image = {node["image"]: node for node in survey.every("PixelTexture", "Texture2")}
+    for image, node in nodes_by_image.items():
         largest = 256**image.components - 1
-        if len(wrong := np.flatnonzero(image.pixels > largest)) and not survey.is_invalid(node, "image"):
+        wrong = np.flatnonzero(image.pixels > largest)
+        if len(wrong) and not survey.is_invalid(node, "image"):
             message = f"a pixel of {plural(image.components, 'component')} is at most 0x{largest:X}"
             message += f", not 0x{image.pixels[wrong[0]]:X}{and_others(len(wrong), len(image.pixels))}"
             survey.report(OUT_OF_RANGE, number_place(node, "image", wrong[0] + 3), message, values=image.pixels[wrong])
@@ -218,15 +238,21 @@ def pixels(survey: Survey) -> None:
 def choices(survey: Survey) -> None:
     for nodes, spec in fields_in_use(survey):
         known = KNOWN_NAMES.get((nodes[0].kind.name, spec.name), ()) if is_standard(nodes[0].kind) else ()
-        if (spec.choices or known) and spec.type.element is Element.STRING:
-            for node in nodes:
-                value = node.values.get(spec.name, ())
-                if not survey.is_unvisited(spec.name, value, node.syntax):
+        allowed = spec.choices or known
+        if not allowed or spec.type.element is not Element.STRING:
+            continue
+        for node in nodes:
+            value = node.values.get(spec.name, ())
+            if not survey.is_unvisited(spec.name, value, node.syntax):
+                continue
+            words = [value] if isinstance(value, str) else value
+            for word in words:
+                if not word or word in allowed:
                     continue
-                for word in [value] if isinstance(value, str) else value:
-                    if word and word not in (spec.choices or known) and (spec.choices or word.upper() in known):
-                        _report_choice(survey, node, spec, word, spec.choices or known)
-                        break
+                # A field without fixed choices takes any string, so only a known name in the wrong case is odd.
+                if spec.choices or word.upper() in known:
+                    _report_choice(survey, node, spec, word, allowed)
+                    break
 
 
 def _report_choice(survey: Survey, node: Node, spec: FieldSpec, word: str, allowed: tuple[str, ...]) -> None:

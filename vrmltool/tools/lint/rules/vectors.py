@@ -78,28 +78,43 @@ def _is_odd_rotation(values: Array) -> Array:
 
 
 def _report_rotation(survey: Survey, node: Node, field: str, values: Array, odd: Array) -> None:
-    axes, angles = values[odd, :3], values[odd, 3]
+    """Report the rotations at the positions `odd`, once for each kind of fault."""
+    axes = values[odd, :3]
+    angles = values[odd, 3]
     is_zero = ~axes.any(axis=1)
-    if len(wrong := odd[is_zero]):
+
+    # 1. Report the axes that are 0 0 0.
+    wrong = odd[is_zero]
+    if len(wrong):
         message = f"{quoted(field)} turns about the axis 0 0 0{and_others(len(wrong), len(values))}"
         place = number_place(node, field, wrong[0] * 4)
         survey.report(ZERO_AXIS, place, message, hint="0 1 0 is the upright axis", values=values[wrong])
-    if not survey.vrml1 and len(wrong := odd[_not_unit(axes) & ~is_zero]):
+
+    # 2. Report the axes of another length than 1.
+    wrong = odd[_not_unit(axes) & ~is_zero]
+    if not survey.vrml1 and len(wrong):
         axis = values[wrong[0], :3].tolist()
         length = math.hypot(*axis)
         unit = [f"{part / length + 0:.7g}" for part in axis]
         places = [number_place(node, field, wrong[0] * 4 + part) for part in range(3)]
         # Only a single wrong axis is fixed, because each further one in a list would take another pass.
-        can_fix = len(wrong) == 1 and len(set(places)) == 3 and survey.may_respell(node, field)
+        fix = []
+        if len(wrong) == 1 and len(set(places)) == 3 and survey.may_respell(node, field):
+            for place, text in zip(places, unit, strict=True):
+                if text != "0":
+                    fix.append(Edit(place.start, place.end, text))
         survey.report(
             AXIS_NOT_UNIT,
             places[0],
             f"the axis of {quoted(field)} has length {length:.4g}{and_others(len(wrong), len(values))}",
             hint=f"write it as {' '.join(unit)}",
-            fix=[Edit(*place[1:], text) for place, text in zip(places, unit, strict=True) if can_fix and text != "0"],
+            fix=fix,
             values=values[wrong, :3],
         )
-    if len(wrong := odd[_in_degrees(angles) & ~is_zero]):
+
+    # 3. Report the angles that seem to be in degrees.
+    wrong = odd[_in_degrees(angles) & ~is_zero]
+    if len(wrong):
         angle = values[wrong[0], 3]
         message = f"{quoted(field)} turns by {angle:g} radians{and_others(len(wrong), len(values))}"
         hint = f"{angle:g} degrees is {math.radians(angle):.5g}"
@@ -111,7 +126,7 @@ def directions(survey: Survey) -> None:
         if any(node["direction"]) or survey.is_invalid(node, "direction"):
             continue
         if node.kind.name == "Sound" and (node["minFront"], node["maxFront"]) == (node["minBack"], node["maxBack"]):
-            continue  # It sounds the same in every direction.
+            continue  # The Sound is the same in every direction.
         if not survey.may_change(node, "direction"):
             survey.report(ZERO_AXIS, node.place("direction"), "the direction is 0 0 0")
 

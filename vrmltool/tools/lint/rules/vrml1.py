@@ -54,7 +54,10 @@ def single_nodes(survey: Survey) -> None:
 def shapes_in_state(survey: Survey) -> None:
     if not survey.every(*VERTEX_SHAPES):
         return
-    drawn = [each for each in shapes_with_state(survey.scene, survey.budget) if each[0].kind.name in VERTEX_SHAPES]
+    drawn = []
+    for node, state in shapes_with_state(survey.scene, survey.budget):
+        if node.kind.name in VERTEX_SHAPES:
+            drawn.append((node, state))
     supplied = {node for node, state in drawn if state["Coordinate3"].syntax}
     indices = Indices(survey)
     face_sets = []
@@ -94,7 +97,7 @@ def _point_set(survey: Survey, node: Node, points: ValueList) -> None:
         survey.report(BAD_INDEX, node.place(field), message, related=points.related)
 
 
-def _is_given(node: Node, field: str) -> bool:
+def _has_indices(node: Node, field: str) -> bool:
     """Whether an index list is in use. As in Inventor, one that starts with -1, like the default, is not."""
     return bool(len(node[field]) and node[field][0] >= 0)
 
@@ -116,8 +119,9 @@ def _is_long_enough(indices: Indices, node: Node, field: str, binding: str) -> b
 
 
 def _materials(survey: Survey, indices: Indices, node: Node, state: State) -> None:
-    binding, material = state["MaterialBinding"]["value"], state["Material"]
-    if not (binding.endswith("_INDEXED") and _is_given(node, "materialIndex")):
+    binding = state["MaterialBinding"]["value"]
+    material = state["Material"]
+    if not (binding.endswith("_INDEXED") and _has_indices(node, "materialIndex")):
         return
     period = max(len(material[name]) for name, spec in material.kind.fields.items() if spec.type.many)
     if period < 2 or not _current(survey, node, material, "diffuseColor", "material"):
@@ -143,7 +147,7 @@ def _normals(survey: Survey, indices: Indices, node: Node, state: State) -> None
     # Under DEFAULT, normals are generated if there are too few.
     if not (binding.startswith("PER_") and normals and normals.size and "vector" in normals.node.values):
         return
-    if binding.endswith("_INDEXED") and _is_given(node, "normalIndex"):
+    if binding.endswith("_INDEXED") and _has_indices(node, "normalIndex"):
         if _is_long_enough(indices, node, "normalIndex", binding):
             indices.check_range(node, "normalIndex", normals)
     elif binding == "PER_VERTEX_INDEXED":
@@ -156,12 +160,14 @@ def _normals(survey: Survey, indices: Indices, node: Node, state: State) -> None
 
 
 def _texture_coordinates(survey: Survey, indices: Indices, node: Node, state: State) -> None:
-    texture, holder = state["Texture2"], state["TextureCoordinate2"]
+    texture = state["Texture2"]
+    holder = state["TextureCoordinate2"]
     if not ((texture["filename"] or texture["image"].pixels.size) and len(holder.values.get("point", ()))):
         return
-    if not (values := _current(survey, node, holder, "point", "texture coordinate")):
+    values = _current(survey, node, holder, "point", "texture coordinate")
+    if not values:
         return
-    if not _is_given(node, "textureCoordIndex"):
+    if not _has_indices(node, "textureCoordIndex"):
         needed = indices.highest(node["coordIndex"]) + 1
         indices.check_count(node, values, needed, "as there is no textureCoordIndex and coordIndex chooses them")
     elif indices.check_parallel(node, "textureCoordIndex", None):
