@@ -15,16 +15,16 @@ class Both:
         if left:
             assert "not-repaired" in self.upgrade.stderr and left in self.upgrade.stderr, self.upgrade.stderr
         else:
-            assert [each["message"] for each in found if each["severity"] == "error"] == [], self.text
+            assert [finding["message"] for finding in found if finding["severity"] == "error"] == [], self.text
         assert vrml("upgrade", self.upgraded).stdout.split() == self.text.split()
 
     def _same(self, command, *options):
-        before, after = (vrml(command, each, "--format", "json", *options) for each in (self.original, self.upgraded))
+        before, after = (vrml(command, path, "--format", "json", *options) for path in (self.original, self.upgraded))
         assert "script-error" not in before.stderr + after.stderr, before.stderr + after.stderr
-        return [[json.loads(line) for line in each.stdout.splitlines()] for each in (before, after)]
+        return [[json.loads(line) for line in result.stdout.splitlines()] for result in (before, after)]
 
     def measures(self, *names):
-        before, after = ([each[0][name] for name in names] for each in self._same("info"))
+        before, after = ([records[0][name] for name in names] for records in self._same("info"))
         assert before == after
         return after
 

@@ -56,7 +56,7 @@ class Drawn(NamedTuple):
 
 def drawn(nodes, matrix=None, lights=()):
     matrix = np.eye(4) if matrix is None else matrix
-    lights = [*lights, *(matrix[:3, :3] @ each["direction"] for each in nodes if each.kind.name == "DirectionalLight")]
+    lights = [*lights, *(matrix[:3, :3] @ node["direction"] for node in nodes if node.kind.name == "DirectionalLight")]
     found = []
     for node in nodes:
         match node.kind.name:
@@ -83,8 +83,10 @@ class Upgrade:
         self.text = format_document(upgraded_tree(source, self.sink, ReadOptions(limits=limits))[0], limits)
         world = load(self.text)
         self.scene = world.scene
-        self.errors = [each.code for each in world.sink.diagnostics if each.severity == "error"]
-        self.warnings = [each.message for each in self.sink.diagnostics if each.code == "approximated"]
+        self.errors = [diagnostic.code for diagnostic in world.sink.diagnostics if diagnostic.severity == "error"]
+        self.warnings = [
+            diagnostic.message for diagnostic in self.sink.diagnostics if diagnostic.code == "approximated"
+        ]
         self.words = " ".join(self.text.split()[3:])
 
     @property
@@ -102,4 +104,4 @@ class Upgrade:
     def says(self, phrase):
         """Whether an approximation is both a warning and a comment."""
         comments = [line for line in self.text.splitlines() if "# upgrade: " in line]
-        return any(phrase in each for each in self.warnings) and any(phrase in each for each in comments)
+        return any(phrase in text for text in self.warnings) and any(phrase in text for text in comments)

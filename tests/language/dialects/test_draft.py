@@ -47,8 +47,8 @@ def test_each_spelling_under_each_header(header, old, new):
 def test_under_the_final_header_each_is_an_error_with_a_fix(old, new):
     text = VRML97 + old
     found = load(text).sink.diagnostics
-    assert {each.code for each in found} == {"draft-spelling"}
-    for edit in sorted((edit for each in found for edit in each.fix), reverse=True):
+    assert {diagnostic.code for diagnostic in found} == {"draft-spelling"}
+    for edit in sorted((edit for diagnostic in found for edit in diagnostic.fix), reverse=True):
         text = text[: edit.start] + edit.text + text[edit.end :]
     assert text.split() == (VRML97 + new).split()
 

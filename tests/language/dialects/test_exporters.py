@@ -12,7 +12,7 @@ ELEVEN_POINTS = "Coordinate3 { point [ " + ", ".join(f"{x} {x * x} 0" for x in r
 
 
 def faults(upgrade):
-    return [each.code for each in upgrade.sink.diagnostics]
+    return [diagnostic.code for diagnostic in upgrade.sink.diagnostics]
 
 
 @pytest.mark.parametrize(

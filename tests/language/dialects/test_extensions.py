@@ -130,8 +130,8 @@ def test_a_nurbs_surface_is_bounded_and_checked():
 def test_a_multitexture_shows_its_first_texture_and_the_others_can_still_be_used(tmp_path):
     textures = "texture [ PixelTexture { image 1 1 1 10 } DEF Second PixelTexture { image 1 1 1 20 } ]"
     shapes = (f"DEF M MultiTexture {{ {textures} }}", "USE M", "USE Second")
-    both = Both(tmp_path, "".join(f"Shape {{ appearance Appearance {{ texture {each} }} }}" for each in shapes))
-    assert [each["appearance"]["texture"]["image"].pixels[0] for each in load(both.upgraded).scene.roots] == [
+    both = Both(tmp_path, "".join(f"Shape {{ appearance Appearance {{ texture {texture} }} }}" for texture in shapes))
+    assert [shape["appearance"]["texture"]["image"].pixels[0] for shape in load(both.upgraded).scene.roots] == [
         10,
         10,
         20,
@@ -173,8 +173,8 @@ def test_a_movie_sends_its_position(tmp_path):
 )
 def test_a_switch_chooses_among_appearances(tmp_path, layout):
     looks = " ".join(
-        f"Appearance {{ material Material {{ diffuseColor 0 0 0 emissiveColor {each} }} }}"
-        for each in ("1 0 0", "0 0 1")
+        f"Appearance {{ material Material {{ diffuseColor 0 0 0 emissiveColor {colour} }} }}"
+        for colour in ("1 0 0", "0 0 1")
     )
     both = Both(tmp_path, layout % f"DEF S Switch {{ whichChoice 0 choice [ {looks} ] }}")
     for world in (both.original, both.upgraded):

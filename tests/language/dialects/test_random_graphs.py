@@ -90,7 +90,7 @@ def spelt(name, value):
     if isinstance(value, str):
         return value
     if isinstance(value[0], list) or name.endswith("Index"):
-        return f"[ {', '.join(spelt('', each) if isinstance(each, list) else str(each) for each in value)} ]"
+        return f"[ {', '.join(spelt('', entry) if isinstance(entry, list) else str(entry) for entry in value)} ]"
     return " ".join(map(str, value))
 
 
@@ -109,7 +109,7 @@ def plane_turn(angle):
 
 
 def default_texture_points(points, coord_index):
-    used = points[[each for each in coord_index if each >= 0]]
+    used = points[[index for index in coord_index if index >= 0]]
     sides = np.ptp(used, axis=0)
     return (points - used.min(axis=0))[:, np.argsort(-sides, kind="stable")[:2]] / sides.max()
 
@@ -119,7 +119,7 @@ def record(matrix, points, colours, clear, faces_left, lights, texture_points):
     corners = points @ matrix[:3, :3].T + matrix[:3, 3]
     front = np.linalg.inv(matrix[:3, :3]).T @ np.cross(points[1] - points[0], points[2] - points[0])
     front *= 0 if faces_left is None else (1 if faces_left else -1) / np.linalg.norm(front)
-    shine = sum((each / np.linalg.norm(each) for each in lights), np.zeros(3))
+    shine = sum((light / np.linalg.norm(light) for light in lights), np.zeros(3))
     return np.concatenate([*corners, *colours, front, shine, *texture_points, [clear]])
 
 
@@ -140,9 +140,9 @@ def face_set(fields, state):
             "PER_VERTEX": corners,
             "PER_VERTEX_INDEXED": given[4 * face : 4 * face + 3],
         }.get(binding, [given[face]] * 3)
-        entries = [each % max(len(diffuse), len(clear)) for each in entries]
-        colours = [diffuse[min(each, len(diffuse) - 1)] for each in entries]
-        mean_clear = np.mean([clear[min(each, len(clear) - 1)] for each in entries])
+        entries = [entry % max(len(diffuse), len(clear)) for entry in entries]
+        colours = [diffuse[min(entry, len(diffuse) - 1)] for entry in entries]
+        mean_clear = np.mean([clear[min(entry, len(clear) - 1)] for entry in entries])
         ordering = state["ShapeHints"].get("vertexOrdering")
         ccw = ordering and ordering == "COUNTERCLOCKWISE"
         yield record(
@@ -216,8 +216,8 @@ def test_the_same_triangles_colours_sides_lights_and_texture(seed):
     }
     expected = list(traverse(world, state))
     upgrade = Upgrade(text_of(world, set()))
-    found = [each for shape in upgrade.drawn for each in triangles_of(shape)]
-    assert all(min(each["scale"]) > 0 for each in upgrade.all("Transform"))
+    found = [triangle for shape in upgrade.drawn for triangle in triangles_of(shape)]
+    assert all(min(transform["scale"]) > 0 for transform in upgrade.all("Transform"))
     assert len(found) == len(expected)
     for triangle in expected:
         allowed = 1e-4 * (1 + np.abs(triangle).max()) * np.ones(len(triangle))

@@ -20,7 +20,7 @@ def bound(binding):
 
 def colours_of(geometry, count):
     index = geometry["colorIndex"] if len(geometry["colorIndex"]) else range(count)
-    return [tuple(geometry["color"]["color"][each]) for each in index]
+    return [tuple(geometry["color"]["color"][entry]) for entry in index]
 
 
 @pytest.mark.parametrize(
@@ -91,9 +91,9 @@ def test_materials_cycle_as_in_the_standards_table():
 def test_faces_that_differ_in_more_than_diffuse_colour_become_shapes_on_one_coordinate():
     material = "Material { transparency [ 0, .5 ] emissiveColor [ 1 0 0, 0 1 0 ] } "
     upgrade = Upgrade(material + bound("PER_FACE") + TRIANGLE + TWO_FACES)
-    found = [(each.material["emissiveColor"], each.material["transparency"]) for each in upgrade.drawn]
+    found = [(shape.material["emissiveColor"], shape.material["transparency"]) for shape in upgrade.drawn]
     assert found == [(RED, 0), (GREEN, 0.5)]
-    assert [each.geometry["coordIndex"].tolist() for each in upgrade.drawn] == [[0, 1, 2, -1], [2, 1, 3, -1]]
+    assert [shape.geometry["coordIndex"].tolist() for shape in upgrade.drawn] == [[0, 1, 2, -1], [2, 1, 3, -1]]
     assert len(upgrade.all("Coordinate")) == 1
 
 
@@ -125,13 +125,13 @@ def test_ambient_colour(fields, intensity, emissive):
 
 
 def test_the_faces_of_a_cube_take_materials_in_the_standards_order():
-    shades = ", ".join(f"{each / 10} 0 0" for each in range(6))
+    shades = ", ".join(f"{step / 10} 0 0" for step in range(6))
     cube = Upgrade(f"Material {{ diffuseColor [ {shades} ] }} {bound('PER_FACE')} Cube {{ width 4 }}").drawn[0].geometry
     corners = cube["coord"]["point"][cube["coordIndex"].reshape(6, 5)[:, :4]]
     centres = [[0, 0, 1], [0, 0, -1], [-2, 0, 0], [2, 0, 0], [0, 1, 0], [0, -1, 0]]
     assert corners.mean(axis=1).tolist() == centres
     assert ((np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) * centres).sum(axis=1) > 0).all()
-    assert [colour[0] for colour in colours_of(cube, 6)] == [each / 10 for each in range(6)]
+    assert [colour[0] for colour in colours_of(cube, 6)] == [step / 10 for step in range(6)]
 
 
 def test_the_parts_of_a_cylinder_and_a_cone():
@@ -141,11 +141,11 @@ def test_the_parts_of_a_cylinder_and_a_cone():
                 [
                     name
                     for name in ("side", "top", "bottom")
-                    if each.geometry.values.get(name, name in each.geometry.kind.fields)
+                    if shape.geometry.values.get(name, name in shape.geometry.kind.fields)
                 ],
-                each.material["diffuseColor"],
+                shape.material["diffuseColor"],
             )
-            for each in Upgrade(THREE + text).drawn
+            for shape in Upgrade(THREE + text).drawn
         ]
 
     assert shown(bound("PER_PART") + "Cylinder { }") == [(["side"], RED), (["top"], GREEN), (["bottom"], BLUE)]

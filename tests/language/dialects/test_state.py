@@ -88,7 +88,7 @@ def test_use_stays_use_unless_the_state_that_it_reads_differs():
         "DEF Part Separator { Sphere { } } ShapeHints { creaseAngle 1 } USE Part "
         "Material { diffuseColor 1 0 0 } USE Part"
     )
-    assert [each.material["diffuseColor"] for each in upgrade.drawn] == [GREY, GREY, RED]
+    assert [shape.material["diffuseColor"] for shape in upgrade.drawn] == [GREY, GREY, RED]
     assert upgrade.words.count("USE Part") == 1
 
 
@@ -100,7 +100,7 @@ def test_a_face_set_used_in_two_colours_is_written_once():
 
 def test_a_shape_parked_in_a_switch_apart_from_its_coordinates():
     upgrade = Upgrade(f"Switch {{ DEF Points {TRIANGLE} DEF Tile {TWO_FACES} }} USE Points USE Tile")
-    assert ([each.name for each in upgrade.scene.roots], upgrade.sink.diagnostics) == (["Tile"], [])
+    assert ([root.name for root in upgrade.scene.roots], upgrade.sink.diagnostics) == (["Tile"], [])
 
 
 def test_a_name_defined_twice_and_names_that_vrml97_forbids():
@@ -108,8 +108,8 @@ def test_a_name_defined_twice_and_names_that_vrml97_forbids():
         "DEF A Sphere { radius 1 } DEF A Sphere { radius 2 } USE A "
         "DEF -x Sphere { radius 3 } DEF _-x Sphere { radius 4 } DEF TO Sphere { radius 5 } USE -x"
     )
-    assert [each.geometry["radius"] for each in upgrade.drawn] == [1, 2, 2, 3, 4, 5, 3]
-    assert len({each.name for each in upgrade.all("Shape")}) == 5
+    assert [shape.geometry["radius"] for shape in upgrade.drawn] == [1, 2, 2, 3, 4, 5, 3]
+    assert len({shape.name for shape in upgrade.all("Shape")}) == 5
 
 
 def test_several_roots_share_their_state():
@@ -174,7 +174,7 @@ def test_coordinates_that_many_face_sets_use_are_written_once():
 
 
 def doubling(times, body):
-    pairs = "".join(f"DEF G{each + 1} Group {{ USE G{each} USE G{each} }} " for each in range(times))
+    pairs = "".join(f"DEF G{level + 1} Group {{ USE G{level} USE G{level} }} " for level in range(times))
     return f"DEF G0 Group {{ {body} }} {pairs}"
 
 

@@ -23,7 +23,7 @@ def test_a_camera_is_placed_by_the_transform():
 
 def test_the_camera_that_a_switch_chooses_comes_first():
     upgrade = Upgrade("DEF Cameras Switch { whichChild 1 DEF A PerspectiveCamera { } DEF B PerspectiveCamera { } }")
-    assert [each["description"] for each in upgrade.scene.names["Cameras"]["children"]] == ["B", "A"]
+    assert [viewpoint["description"] for viewpoint in upgrade.scene.names["Cameras"]["children"]] == ["B", "A"]
     assert not upgrade.all("Switch")
 
 
@@ -38,7 +38,7 @@ def test_an_orthographic_camera_is_exact_in_memory_and_approximated_in_a_file():
 
 def test_a_directional_light_reaches_what_follows_it_in_its_separator():
     shapes = Upgrade("Separator { Cube { } DirectionalLight { } Cone { } } Sphere { }").drawn
-    assert [len(each.lights) for each in shapes] == [0, 1, 0]
+    assert [len(shape.lights) for shape in shapes] == [0, 1, 0]
 
 
 def test_a_directional_light_leaks_out_of_a_transform_separator_as_it_was_aimed():
@@ -55,7 +55,7 @@ def test_a_point_light_is_reported_only_where_being_global_shows():
 
 
 def test_a_light_brighter_than_one_becomes_several():
-    assert [each["intensity"] for each in Upgrade("PointLight { intensity 1.5 }").all("PointLight")] == [0.75, 0.75]
+    assert [light["intensity"] for light in Upgrade("PointLight { intensity 1.5 }").all("PointLight")] == [0.75, 0.75]
 
 
 def test_a_spot_is_half_as_bright_at_about_the_same_angle():
@@ -79,18 +79,18 @@ def test_anchors_and_inlines():
 def test_levels_of_detail_keep_their_places():
     lod = Upgrade("LOD { range [ 5, 10, 20 ] center 1 0 0 Cube { } Separator { } Sphere { } }").one("LOD")
     assert (lod["range"].tolist(), lod["center"]) == ([5, 10], (1, 0, 0))
-    assert [each.kind.name for each in lod["level"]] == ["Shape", "Group", "Shape"]
+    assert [level.kind.name for level in lod["level"]] == ["Shape", "Group", "Shape"]
 
 
 def test_ranges_that_fall_hide_a_level_as_in_inventor():
     upgrade = Upgrade("LOD { range [ 10, 5 ] Cube { } Cone { } Sphere { } }")
-    assert [each["geometry"].kind.name for each in upgrade.one("LOD")["level"]] == ["Box", "Sphere"]
+    assert [shape["geometry"].kind.name for shape in upgrade.one("LOD")["level"]] == ["Box", "Sphere"]
     assert upgrade.says("no distance")
 
 
 def test_a_switch_keeps_the_choices_that_it_hides():
     switch = Upgrade("Switch { whichChild 2 Material { } Cube { } Cone { } }").one("Switch")
-    assert [each["geometry"].kind.name for each in switch["choice"]] == ["Box", "Cone"]
+    assert [shape["geometry"].kind.name for shape in switch["choice"]] == ["Box", "Cone"]
     assert switch["whichChoice"] == 1
 
 

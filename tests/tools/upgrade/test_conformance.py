@@ -104,7 +104,7 @@ def test_a_bright_light_becomes_several_that_add_up_to_it(tmp_path):
     lights = load(
         Both(tmp_path, "Group { children DirectionalLight { intensity 2.4 direction 1 0 0 } }").upgraded
     ).scene.roots[0]["children"]
-    assert [(each["intensity"], each["direction"]) for each in lights] == [(0.8, (1, 0, 0))] * 3
+    assert [(light["intensity"], light["direction"]) for light in lights] == [(0.8, (1, 0, 0))] * 3
 
 
 def test_definitions_among_children_are_parked_and_stay_undrawn(tmp_path):

@@ -86,7 +86,7 @@ def test_stray_closing_marks_swallow_nothing(tmp_path, opening):
     world = write_world(
         tmp_path / "a.wrl", f"{opening}\nShape {{ geometry Box {{}} }}\nShape {{ geometry Box {{}} }}\n]}}"
     )
-    assert [each.location.line for each in vrmltool.validate(world, select=["unbalanced"])] == [5]
+    assert [finding.location.line for finding in vrmltool.validate(world, select=["unbalanced"])] == [5]
     assert "24" in vrml("info", "-", stdin=vrml("upgrade", world).stdout).stdout
 
 
@@ -100,7 +100,9 @@ class Part:
     file: str
 
     def text(self, number, vrml1):
-        colour, apex = (" ".join(f"{each:g}".replace("0.", ".") for each in row) for row in (self.colour, self.apex))
+        colour, apex = (
+            " ".join(f"{number:g}".replace("0.", ".") for number in row) for row in (self.colour, self.apex)
+        )
         points, view = f"point [ 0 0 0, 1 0 0, {apex} ]", f"{{ position 0 0 {number} }}"
         if vrml1:
             return (
@@ -181,7 +183,7 @@ def test_triangles_colours_and_links_are_kept(parts, vrml1, slips, harm):
         if not harm:
             assert read[0] == [([[[0, 0, 0], [1, 0, 0], list(part.apex)]], part.colour) for part in parts]
         assert read[1] == [
-            each for part in parts for each in (last_of[part.name], (world.parent / part.file).resolve())
+            target for part in parts for target in (last_of[part.name], (world.parent / part.file).resolve())
         ]
 
         upgraded, saved = top / "out" / "b" / "upgraded.wrl", top / "out" / "c" / "saved.wrl"
@@ -189,4 +191,4 @@ def test_triangles_colours_and_links_are_kept(parts, vrml1, slips, harm):
         assert (status, "# upgrade:" in upgraded.read_text()) == (bool(harm), bool(harm))
         vrmltool.load(world, root=top).save(saved)
         vrml("validate", "--fix", world, "--root", top)
-        assert [meaning(each) for each in (upgraded, saved, world)] == [read] * 3
+        assert [meaning(version) for version in (upgraded, saved, world)] == [read] * 3

@@ -11,7 +11,7 @@ from vrmltool.common.maths import ranges, runs_of
 Indices: TypeAlias = NDArray[np.int32]
 
 
-class Runs:
+class CoordIndexRuns:
     """The faces or polylines of a coordIndex."""
 
     def __init__(self, index: Indices) -> None:
@@ -44,10 +44,10 @@ class Runs:
 
 class Bound(NamedTuple):
     per_vertex: bool
-    entries: Indices  # It is laid out like the coordIndex if `per_vertex`, and else has one entry for each run.
-    complete: bool = True  # It is False if the world gave too few indices, and they were repeated.
+    entries: Indices  # These are laid out like the coordIndex if `per_vertex`, and else there is one for each run.
+    complete: bool = True  # This is False if the world gave too few indices, and they were repeated.
 
-    def used(self, runs: Runs) -> Indices:
+    def used(self, runs: CoordIndexRuns) -> Indices:
         return self.entries[runs.is_vertex] if self.per_vertex else self.entries
 
 
@@ -56,25 +56,30 @@ def is_given(index: Indices) -> bool:
     return len(index) > 1 or (len(index) == 1 and index[0] >= 0)
 
 
-def bind(binding: str, given: Indices, runs: Runs) -> Bound:
-    """Apply any binding but DEFAULT and OVERALL. `given` is the shape's materialIndex or normalIndex.
+def bind(binding: str, index: Indices, runs: CoordIndexRuns) -> Bound:
+    """Apply any binding but DEFAULT and OVERALL. `index` is the shape's materialIndex or normalIndex.
 
     As in Coin3D, PER_VERTEX follows the coordIndex, and so does PER_VERTEX_INDEXED without an index.
     """
-    indexed = binding.endswith("_INDEXED") and is_given(given)
+    indexed = binding.endswith("_INDEXED") and is_given(index)
     if not binding.startswith("PER_VERTEX"):
-        return per_part(given if indexed else None, len(runs))
+        return per_part(index if indexed else None, len(runs))
     if not indexed:
         return Bound(True, runs.index)
-    size = len(runs.index) - (not runs.is_vertex[-1])
-    if len(given) >= size and (given[:size][runs.is_vertex[:size]] >= 0).all():
-        return Bound(True, runs.spread(given[:size][runs.is_vertex[:size]]))
-    in_order = per_part(given, len(runs.vertices))
+    # The -1 that ends the coordIndex needs no counterpart.
+    size = len(runs.index) if runs.is_vertex[-1] else len(runs.index) - 1
+    if len(index) >= size:
+        at_vertices = index[:size][runs.is_vertex[:size]]
+        if (at_vertices >= 0).all():
+            return Bound(True, runs.spread(at_vertices))
+    in_order = per_part(index, len(runs.vertices))
     return Bound(True, runs.spread(in_order.entries), in_order.complete)
 
 
-def per_part(given: Indices | None, count: int) -> Bound:
-    if given is None:
+def per_part(index: Indices | None, count: int) -> Bound:
+    if index is None:
         return Bound(False, np.arange(count, dtype=np.int32))
-    given = given[given >= 0]  # Some exporters end each entry with -1.
-    return Bound(False, given[:count] if len(given) >= count else np.resize(given, count), len(given) >= count)
+    index = index[index >= 0]  # Some exporters end each entry with -1.
+    if len(index) >= count:
+        return Bound(False, index[:count])
+    return Bound(False, np.resize(index, count), complete=False)

@@ -24,7 +24,8 @@ from vrmltool.language.dialects.vrml1.transformations import ZERO, CombinedTrans
 from vrmltool.language.scene import Node
 
 CAMERAS = frozenset({"OrthographicCamera", "PerspectiveCamera"})
-NARROWEST, WIDEST = 1e-6, 3.14159
+NARROWEST = 1e-6
+WIDEST = 3.14159
 USUAL_ANGLE = 0.785398
 
 
@@ -40,7 +41,8 @@ class PlacedCamera:
 
     @classmethod
     def of(cls, node: Node, mirrored: bool) -> "PlacedCamera":
-        position, orientation = node["position"], unit_axis(node["orientation"])
+        position = node["position"]
+        orientation = unit_axis(node["orientation"])
         if mirrored:
             return cls(node, mirrored_point(position), mirrored_rotation(orientation))
         return cls(node, position, orientation)
@@ -63,7 +65,8 @@ class PlacedCamera:
 def viewpoints(cameras: list[PlacedCamera], factory: NodeFactory) -> list[Node]:
     """A Viewpoint for each distinct camera. The one that a VRML 1.0 browser starts with comes first."""
     ordered = sorted(cameras, key=lambda camera: not camera.traversed)
-    return [_viewpoint(camera, factory) for camera in dict.fromkeys(replace(each, traversed=True) for each in ordered)]
+    distinct = dict.fromkeys(replace(camera, traversed=True) for camera in ordered)
+    return [_viewpoint(camera, factory) for camera in distinct]
 
 
 def _viewpoint(camera: PlacedCamera, factory: NodeFactory) -> Node:
@@ -78,7 +81,8 @@ def _viewpoint(camera: PlacedCamera, factory: NodeFactory) -> Node:
         copy_origin(made, "fieldOfView", source, "heightAngle")
         return made
 
-    height, distance = abs(source["height"]), abs(source["focalDistance"])
+    height = abs(source["height"])
+    distance = abs(source["focalDistance"])
     made.values["fieldOfView"] = tidy(min(max(2 * math.atan2(height / 2, distance), NARROWEST), WIDEST), 6)
     made.annotate().orthographic_height = height * camera.scale or None
     message = f"an orthographic camera of height {height:g} becomes a perspective that shows as much at focalDistance"

@@ -42,7 +42,8 @@ class NodeFactory:
 
     def make_auxiliary(self, kind: str, values: dict[str, Any]) -> Node:
         """A node that the translation adds, and that stands for no node of the VRML 1.0 file."""
-        self.nodes.append(node := new_node(VRML97[kind], values, self._file))
+        node = new_node(VRML97[kind], values, self._file)
+        self.nodes.append(node)
         return node
 
     def approximate(self, source: Node, made: Node | None, message: str, field: str | None = None) -> None:
@@ -75,7 +76,8 @@ class NodeFactory:
     def count_generated(self, count: int, cause: Node, written: Sized | None = None) -> None:
         """Count the vectors or faces that one shape gets, which USE could ask for without end. Raises WorldError.
 
-        `written` is the list in the file that they come from. The file's size bounds its first use, so that is free.
+        `written` is the list in the file that they come from. The first use of such a list is not counted,
+        because the size of the file bounds it.
         """
         if written is not None and id(written) not in self._used_lists:
             self._used_lists[id(written)] = written

@@ -9,7 +9,7 @@ from vrmltool.language.dialects.vrml1.transformations import mirrored_point
 from vrmltool.language.scene import Node
 from vrmltool.language.schema.fields import MFFloat
 
-WITHOUT_SOURCE_FIELDS = frozenset({"Group", "Shape", "Transform"})  # These can take a group's place in the file.
+WITHOUT_SOURCE_FIELDS = frozenset({"Group", "Shape", "Transform"})  # These types can take a group's place in the file.
 
 
 def enclose(source: Node | None, nodes: list[Node], reused: Container[object], factory: NodeFactory) -> Node:
@@ -58,9 +58,12 @@ def with_negative_scale(source: Node, made: Node, factory: NodeFactory) -> Node:
 
 
 def switch(source: Node, choices: list[Node | None], chosen: int, factory: NodeFactory) -> Node:
-    """A Switch. None in `choices` is a child that only set state. Those are left out, and the rest renumbered."""
-    which = sum(map(bool, choices[:chosen])) if chosen >= 0 and choices[chosen] else -1
-    made = factory.make("Switch", source, {"whichChoice": which, "choice": list(filter(None, choices))}, source.name)
+    """A Switch. None in `choices` is a child that only set state. Such children are left out."""
+    nodes = [choice for choice in choices if choice]
+    which = -1
+    if chosen >= 0 and choices[chosen]:
+        which = len([choice for choice in choices[:chosen] if choice])
+    made = factory.make("Switch", source, {"whichChoice": which, "choice": nodes}, source.name)
     copy_origin(made, "whichChoice", source, "whichChild")
     return made
 
@@ -69,14 +72,14 @@ def level_of_detail(source: Node, choices: list[Node | None], mirrored: bool, fa
     """An LOD. The first range above the distance chooses the level, so a range that does not grow hides its level."""
     ranges: list[float] = []
     shown: list[Node | None] = []
-    given = source["range"][: len(choices) - 1].tolist()
-    for distance, choice in zip(given, choices, strict=False):
+    distances = source["range"][: len(choices) - 1].tolist()
+    for distance, choice in zip(distances, choices, strict=False):
         if distance > (ranges[-1] if ranges else 0):
             ranges.append(distance)
             shown.append(choice)
     if not ranges:  # An empty range would leave the choice to the browser.
-        return switch(source, choices, len(given), factory)
-    nodes = [each or factory.make_auxiliary("Group", {}) for each in (*shown, choices[len(given)])]
+        return switch(source, choices, len(distances), factory)
+    nodes = [level or factory.make_auxiliary("Group", {}) for level in (*shown, choices[len(distances)])]
     center = mirrored_point(source["center"]) if mirrored else source["center"]
     made = factory.make("LOD", source, {"center": center, "range": MFFloat.array(ranges), "level": nodes}, source.name)
     if len(nodes) < len(choices):

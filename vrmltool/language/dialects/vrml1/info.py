@@ -28,28 +28,41 @@ class InfoTranslator:
 
         Returns the WorldInfo that takes its place, unless it sets something for the whole world.
         """
-        name, text = source.name, source["string"]
-        if name == "Viewer" and (viewer := VIEWERS.get(text.strip().lower())):
-            self._only("NavigationInfo", source).values["type"] = (viewer,)
-        elif name == "ViewerSpeed" and (speed := _numbers(text, 1, 1e9)):
-            self._only("NavigationInfo", source).values["speed"] = speed[0]
-        elif name == "BackgroundColor" and (colour := _numbers(text, 3, 1)):
-            self._sky(source, colour)
+        if self._apply_to_world(source):
+            return []
+        if source.name == TITLE_NAME:
+            field = "title"
+            value = source["string"]
         else:
-            field = "title" if name == TITLE_NAME else "info"
-            made = self._factory.make(
-                "WorldInfo", source, {field: text if name == TITLE_NAME else _lines(source)}, name
-            )
-            copy_origin(made, field, source, "string")
-            if name == "BackgroundImage":
-                self._factory.approximate(source, made, "VRML97 has no flat backdrop; the picture is only named")
-            return [made]
-        return []
+            field = "info"
+            value = _lines(source)
+        made = self._factory.make("WorldInfo", source, {field: value}, source.name)
+        copy_origin(made, field, source, "string")
+        if source.name == "BackgroundImage":
+            self._factory.approximate(source, made, "VRML97 has no flat backdrop; the picture is only named")
+        return [made]
+
+    def _apply_to_world(self, source: Node) -> bool:
+        """Set the navigation or the background from an Info. Returns False if the Info describes neither."""
+        text = source["string"]
+        if source.name == "Viewer":
+            if viewer := VIEWERS.get(text.strip().lower()):
+                self._only("NavigationInfo", source).values["type"] = (viewer,)
+            return bool(viewer)
+        if source.name == "ViewerSpeed":
+            if speed := _numbers(text, 1, 1e9):
+                self._only("NavigationInfo", source).values["speed"] = speed[0]
+            return bool(speed)
+        if source.name == "BackgroundColor":
+            if colour := _numbers(text, 3, 1):
+                self._sky(source, colour)
+            return bool(colour)
+        return False
 
     def caligari(self, source: Node) -> None:
         """Take the background colour from the node in which Caligari trueSpace writes it."""
         colour = source.values.get("background")
-        if isinstance(colour, tuple) and len(colour) == 3 and all(0 <= each <= 1 for each in colour):
+        if isinstance(colour, tuple) and len(colour) == 3 and all(0 <= channel <= 1 for channel in colour):
             self._sky(source, list(colour))
 
     def _sky(self, source: Node, colour: list[float]) -> None:
@@ -83,11 +96,13 @@ def _numbers(text: str, count: int, most: float) -> list[float] | None:
         numbers = [float(word) for word in text.replace(",", " ").split()]
     except ValueError:
         return None
-    return numbers if len(numbers) == count and all(0 <= each <= most for each in numbers) else None
+    return numbers if len(numbers) == count and all(0 <= number <= most for number in numbers) else None
 
 
 def _lines(info: Node) -> tuple[str, ...]:
     """The strings of an Info. Some exporters repeat the field `string` for each line."""
     fields = [item for item in (info.syntax.items if info.syntax else ()) if isinstance(item, tree.Field)]
     lines = [item.value.value for item in fields if item.name == "string" and isinstance(item.value, tree.String)]
-    return tuple(lines) if len(lines) > 1 else (info["string"],) if "string" in info.values else ()
+    if len(lines) > 1:
+        return tuple(lines)
+    return (info["string"],) if "string" in info.values else ()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vrmltool.common.budget import Budget
-from vrmltool.language.dialects.vrml1.bindings import Indices, Runs, is_given
+from vrmltool.language.dialects.vrml1.bindings import CoordIndexRuns, Indices, is_given
 from vrmltool.language.dialects.vrml1.factory import NodeFactory, copy_origin
 from vrmltool.language.dialects.vrml1.state import INITIAL, State, shapes_with_state
 from vrmltool.language.scene import Node, Scene, new_node
@@ -30,7 +30,7 @@ STATE_READ = {
 
 
 def replace_inventor_nodes(scene: Scene, factory: NodeFactory, budget: Budget) -> None:
-    """Replace them in the scene itself. One with no VRML 1.0 equivalent stays, unless it has no effect."""
+    """Replace the Inventor nodes in place. A node with no VRML 1.0 equivalent stays, unless it has no effect."""
     if any(node.values.get("whichChild") == INHERIT for node in scene.nodes):
         _inherit_choices(scene)
     inventor_nodes = [node for node in scene.nodes if node.kind.name in INVENTOR_NODES and not is_unknown(node.kind)]
@@ -67,7 +67,8 @@ def _inherit_choices(scene: Scene) -> None:
     waiting = [(root, -1) for root in reversed(scene.roots)]
     while waiting:
         node, choice = waiting.pop()
-        if node not in seen and (children := node.values.get("children")):
+        children = node.values.get("children")
+        if children and node not in seen:
             seen.add(node)
             if node.values.get("whichChild") == INHERIT:
                 node.values["whichChild"] = choice % len(children) if choice >= 0 else choice
@@ -94,7 +95,7 @@ def _base_colour(node: Node, _: NodeFactory, state: State) -> Node:
 def _font(node: Node, *_: object) -> Node:
     name = node["name"].lower()
     family = next((family for word, family in FAMILIES.items() if word in name), "SERIF")
-    style = frozenset(each for each in ("BOLD", "ITALIC") if each.lower() in name)
+    style = frozenset(word for word in ("BOLD", "ITALIC") if word.lower() in name)
     return _as("FontStyle", node, size=node["size"], family=family, style=style)
 
 
@@ -106,7 +107,8 @@ def _text(node: Node, factory: NodeFactory, _: State) -> Node:
 
 def _consecutive(node: Node, factory: NodeFactory, state: State) -> Indices:
     """The coordIndex of a shape that takes the coordinates in turn. A last size of -1 takes all that remain."""
-    sizes, start = node["numVertices"].astype(np.int64), max(node["startIndex"], 0)
+    sizes = node["numVertices"].astype(np.int64)
+    start = max(node["startIndex"], 0)
     if len(sizes) and sizes[-1] < 0:
         sizes[-1] = len(state["Coordinate3"]["point"]) - start - sizes[:-1].clip(0).sum()
     sizes = sizes[sizes > 0]
@@ -126,7 +128,8 @@ def _how_many_fit(node: Node, ends: Any, factory: NodeFactory, state: State) -> 
 
 
 def _quads(node: Node, factory: NodeFactory, state: State) -> Node:
-    rows, columns = max(node["verticesPerColumn"], 1), max(node["verticesPerRow"], 1)
+    rows = max(node["verticesPerColumn"], 1)
+    columns = max(node["verticesPerRow"], 1)
     if not _how_many_fit(node, [rows * columns], factory, state):
         return _as("Group", node)
     factory.count_generated(4 * rows * columns, node, state["Coordinate3"]["point"])
@@ -138,20 +141,22 @@ def _quads(node: Node, factory: NodeFactory, state: State) -> Node:
 def _strips(node: Node, factory: NodeFactory, state: State) -> Node:
     """An IndexedFaceSet with a face for each triangle.
 
-    Indices per vertex are reordered, and those per triangle stay.
+    An index with an entry for each vertex is reordered, and an index with one for each triangle stays.
     """
     is_indexed = "coordIndex" in node.kind.fields
     indices = dict(node.values) if is_indexed else {"coordIndex": _consecutive(node, factory, state)}
     if any(state[name]["value"].startswith("PER_PART") for name in ("MaterialBinding", "NormalBinding")):
         factory.approximate(node, None, "what was bound to each strip is now bound to each triangle")
-    runs = Runs(indices.get("coordIndex", np.zeros(0, np.int32)))
+    runs = CoordIndexRuns(indices.get("coordIndex", np.zeros(0, np.int32)))
+    # Number the triangles within each strip. Every second one is turned over, so that all face the same way.
     counts = (runs.sizes - 2).clip(0)
     numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    firsts, odd = np.repeat(runs.starts, counts) + numbers, numbers % 2
+    firsts = np.repeat(runs.starts, counts) + numbers
+    odd = numbers % 2
     corners = np.column_stack([firsts + odd, firsts + 1 - odd, firsts + 2])
-    for name, given in indices.items():
-        if name.endswith("Index") and is_given(given) and len(given) > corners.max(initial=0):
-            indices[name] = np.insert(given[corners], 3, -1, axis=1).ravel()
+    for name, index in indices.items():
+        if name.endswith("Index") and is_given(index) and len(index) > corners.max(initial=0):
+            indices[name] = np.insert(index[corners], 3, -1, axis=1).ravel()
     return _as("IndexedFaceSet", node, **indices)
 
 

@@ -11,24 +11,26 @@ from vrmltool.language.dialects.vrml1.transformations import mirrored_point
 from vrmltool.language.scene import Node
 from vrmltool.language.schema import Trait, types_with
 
-LIGHTS = frozenset(types_with(Trait.LIGHT))  # The two standards have the same names for them.
+LIGHTS = frozenset(types_with(Trait.LIGHT))  # The two standards have the same names for their lights.
 ENDLESS = 1e9  # A VRML 1.0 light has no radius, and VRML97's default is only 100.
 MOST_COPIES = 4  # A browser need draw only eight lights at once.
-RIGHT_ANGLE, NARROWEST = 1.570796, 1e-6
+RIGHT_ANGLE = 1.570796
+NARROWEST = 1e-6
 EXPONENT_PER_RATE = 128  # Inventor dims a spot by cos(angle) ** (128 * dropOffRate)
 EDGE_PER_HALF_ANGLE = 1.8  # A straight ramp along that curve reaches 0 at this multiple of its half-bright angle.
 
 
 def lights_of(source: Node, mirrored: bool, factory: NodeFactory) -> list[Node]:
     """The VRML97 light. In a file, one brighter than VRML97 allows becomes several that add up to it."""
-    kind, intensity = source.kind.name, source["intensity"]
+    kind = source.kind.name
+    intensity = source["intensity"]
     made = factory.make(kind, source, {}, source.name)
     values = made.values
     for name in ("on", "intensity", "color", "location", "direction"):
         if name in made.kind.fields:
             is_vector = name in ("location", "direction")
             values[name] = mirrored_point(source[name]) if mirrored and is_vector else source[name]
-    values["color"] = tuple(min(max(each, 0.0), 1.0) for each in values["color"])
+    values["color"] = tuple(min(max(channel, 0.0), 1.0) for channel in values["color"])
     if Trait.GLOBAL_LIGHT in made.kind.traits:
         values["radius"] = ENDLESS
     if kind == "SpotLight":

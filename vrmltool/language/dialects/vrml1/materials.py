@@ -55,7 +55,8 @@ def line_colours(material: Node, indices: Indices) -> Table:
     if "diffuseColor" not in material.values:
         if emissive.any():
             return emissive
-        if np.ptp(ambient := component(material, "ambientColor", indices), 1).any():
+        ambient = component(material, "ambientColor", indices)
+        if np.ptp(ambient, 1).any():
             return ambient
     diffuse = component(material, "diffuseColor", indices)
     return (diffuse + emissive).clip(0, 1).round(8) if emissive.any() else diffuse
@@ -84,7 +85,7 @@ class Palette:
 
     @property
     def is_emissive_only(self) -> bool:
-        """Whether lights have no effect on it, which is how authors gave colours with precomputed lighting."""
+        """Whether lights have no effect on the material. That is how authors gave precomputed lighting."""
         return not (self.diffuse.any() or self.rest[:, NOT_DIFFUSE["specularColor"]].any() or self.rest[:, -1].any())
 
     def values(self, diffuse: Table | None, rest: Table) -> Values:
@@ -99,9 +100,9 @@ def entry_values(material: Node, index: int, textured: bool) -> Values:
     """The fields of the VRML97 Material for one entry. A fast path handles plain materials without arrays."""
     if not index and "ambientColor" not in material.values:
         values: Values = {}
-        for name, given in material.values.items():
-            if name in COMPONENTS and len(given):
-                first = given[0].tolist()
+        for name, entries in material.values.items():
+            if name in COMPONENTS and len(entries):
+                first = entries[0].tolist()
                 numbers = first if isinstance(first, list) else [first]
                 if min(numbers) >= 0 and max(numbers) <= 1:
                     values[name] = tuple(first) if numbers is first else first
@@ -125,12 +126,11 @@ class ColorNodes:
     def of(self, material: Node, colours: Table, used: Indices, indices: Indices) -> tuple[Node, Indices]:
         """A Color node that has `colours` for the sorted entries `used`, and `indices` as indices into it."""
         for name in ("diffuseColor", "emissiveColor"):
-            given = material[name]
-            if len(given) and np.array_equal(given[entry_of(material, name, used)], colours):
+            written = material[name]
+            if len(written) and np.array_equal(written[entry_of(material, name, used)], colours):
                 if (material, name) not in self._whole:
-                    made = self._whole[material, name] = self._factory.make_auxiliary(
-                        "Color", {"color": given.clip(0, 1)}
-                    )
+                    made = self._factory.make_auxiliary("Color", {"color": written.clip(0, 1)})
+                    self._whole[material, name] = made
                     copy_origin(made, "color", material, name)
                 return self._whole[material, name], np.where(indices < 0, -1, entry_of(material, name, indices))
         positions = np.searchsorted(used, indices).astype(np.int32)

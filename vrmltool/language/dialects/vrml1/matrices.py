@@ -27,9 +27,9 @@ def tidy(number: float, digits: int = DIGITS) -> float:
 
 
 def tidy_vector(vector: Any, digits: int = DIGITS) -> Vector:
-    numbers = [float(each) for each in vector]
+    numbers = [float(number) for number in vector]
     least = max(map(abs, numbers)) * 10.0**-digits
-    return tuple([tidy(each, digits) if abs(each) > least else 0.0 for each in numbers])
+    return tuple([tidy(number, digits) if abs(number) > least else 0.0 for number in numbers])
 
 
 def unit_axis(rotation: Vector) -> Vector:
@@ -39,7 +39,7 @@ def unit_axis(rotation: Vector) -> Vector:
         return NO_ROTATION
     if abs(length - 1) < 1e-3:
         return rotation
-    return (*tidy_vector([each / length for each in rotation[:3]]), rotation[3])
+    return (*tidy_vector([component / length for component in rotation[:3]]), rotation[3])
 
 
 def axis_and_angle(matrix: Matrix) -> Vector:
@@ -49,7 +49,7 @@ def axis_and_angle(matrix: Matrix) -> Vector:
     angle = 2 * math.atan2(length, abs(real))
     if angle < 10.0**-DIGITS:
         return NO_ROTATION
-    return (*tidy_vector([each / math.copysign(length, real) for each in axis]), tidy(angle))
+    return (*tidy_vector([component / math.copysign(length, real) for component in axis]), tidy(angle))
 
 
 def decompose(linear: Matrix) -> dict[str, Vector]:
@@ -67,11 +67,11 @@ def decompose(linear: Matrix) -> dict[str, Vector]:
         scale = np.where(scale > scale.max() * 1e-14, scale, 0)
     fields["rotation"] = axis_and_angle(turn)
     if np.abs(scale - 1).max() > NOISE / 5:
-        fields["scale"] = thickened([tidy(each) for each in scale.tolist()])
+        fields["scale"] = thickened([tidy(factor) for factor in scale.tolist()])
     return {name: value for name, value in fields.items() if value != NO_ROTATION}
 
 
 def thickened(sizes: list[float]) -> Vector:
     """Replace each size of 0 by a very small one."""
     thinnest = max(tidy((max(sizes) or 1) * THINNEST, 1), 1 / HUGE)
-    return tuple([each if each >= 1 / HUGE else thinnest for each in sizes])
+    return tuple([size if size >= 1 / HUGE else thinnest for size in sizes])

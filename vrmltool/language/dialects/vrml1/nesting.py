@@ -33,24 +33,28 @@ def is_directional_light(sibling: Sibling) -> bool:
 
 def nest(siblings: list[Sibling], depth: int, factory: NodeFactory) -> list[Node]:
     """The VRML97 nodes for the siblings. They need a group of their own if there is a directional light among them."""
+    # 1. Leave out the cameras, and the transformations that nothing follows.
     remaining = [sibling for sibling in siblings if type(sibling) is not PlacedCamera]
     while remaining and type(remaining[-1]) is Transformation:
         remaining.pop()
+    # 2. Multiply out the transformations if there are too many to nest.
     most = MOST_NESTED if depth < DEEP else 1
     if len(remaining) > most and sum(type(sibling) is Transformation for sibling in remaining) > most:
         remaining = _multiplied_out(remaining, MOST_KEPT if depth < DEEP else 0, factory)
 
+    # 3. From the last sibling back, let each transformation or directional light enclose what follows it.
     later: list[Node] = []  # The nodes that follow the current sibling, last first.
     transform: Node | None = None  # The one node in `later`, if the next sibling is a transformation.
     light: Node | None = None  # The directional light in `later`, if any.
-    scopes = 0
+    light_groups = 0
     for sibling in reversed(remaining):
         if type(sibling) is Transformation:
             if transform and _can_merge(sibling, transform):
                 transform.values = {**sibling.fields, **transform.values}
             else:
                 transform = factory.make("Transform", sibling.source, {**sibling.fields, "children": later[::-1]})
-                later, light = [transform], None
+                later = [transform]
+                light = None
             _take_name_and_place(transform, sibling, factory)
             continue
         assert isinstance(sibling, Node)
@@ -58,7 +62,8 @@ def nest(siblings: list[Sibling], depth: int, factory: NodeFactory) -> list[Node
         if sibling.kind is DIRECTIONAL_LIGHT:
             light = sibling
         elif light and sibling.kind.name not in UNLIT:
-            if (scopes := scopes + 1) <= MOST_NESTED_LIGHTS:
+            light_groups += 1
+            if light_groups <= MOST_NESTED_LIGHTS:
                 later = [factory.make_auxiliary("Group", {"children": later[::-1]})]
             else:
                 factory.approximate(light, light, "among so many lights, this one also shines on what comes before it")
@@ -89,7 +94,8 @@ def _multiplied_out(remaining: list[Any], most_kept: int, factory: NodeFactory) 
     """The siblings with only their leading transformations left. Each run of nodes gets one Transform for the rest."""
     leading = next(index for index, sibling in enumerate(remaining) if type(sibling) is not Transformation)
     kept = leading if leading <= most_kept else 0
-    result, combined = remaining[:kept], CombinedTransform()
+    result = remaining[:kept]
+    combined = CombinedTransform()
     transformations: list[Transformation] = []
     run = result
     for sibling in remaining[kept:]:
@@ -102,11 +108,15 @@ def _multiplied_out(remaining: list[Any], most_kept: int, factory: NodeFactory) 
         else:
             if transformations or run is result:
                 fields = combined.fields()
-                run = [] if fields or any(each.name for each in transformations) else result
-                if run is not result:
-                    result.append(transform := factory.make_auxiliary("Transform", {**fields, "children": run}))
-                    for each in transformations:
-                        _take_name_and_place(transform, replace(each, origins={}) if each.origins else each, factory)
+                if fields or any(transformation.name for transformation in transformations):
+                    run = []
+                    transform = factory.make_auxiliary("Transform", {**fields, "children": run})
+                    result.append(transform)
+                    for transformation in transformations:
+                        bare = replace(transformation, origins={}) if transformation.origins else transformation
+                        _take_name_and_place(transform, bare, factory)
+                else:
+                    run = result
                 transformations = []
             run.append(sibling)
     return result

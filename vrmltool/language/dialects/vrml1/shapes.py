@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from itertools import product
 from typing import Any
 
 from vrmltool.language.dialects.vrml1.appearances import AppearanceNodes
@@ -28,7 +29,7 @@ SIZES = {
 }
 
 # A cube's faces are front, back, left, right, top and bottom, each from its texture's lower left corner.
-_CORNERS = MFVec3f.array([(x, y, z) for z in (0.5, -0.5) for y in (-0.5, 0.5) for x in (-0.5, 0.5)])
+_CORNERS = MFVec3f.array([(x, y, z) for z, y, x in product((0.5, -0.5), (-0.5, 0.5), (-0.5, 0.5))])
 _CUBE_FACES = MFInt32.array([(*map(int, face), -1) for face in ("0132", "5467", "4026", "1573", "2376", "4510")])
 _CUBE_STATE: State = {
     "Normal": INITIAL["Normal"],
@@ -65,7 +66,8 @@ class ShapeTranslator:
 
     def of(self, source: Node, state: State, mirrored: bool) -> Node | None:
         """The node for a shape, or None if it draws nothing. The caller has to mirror text."""
-        kind, make = source.kind.name, self._factory.make
+        kind = source.kind.name
+        make = self._factory.make
         shapes = [
             make("Shape", source, {"appearance": appearance, "geometry": geometry})
             for appearance, geometry in self._parts(source, state, mirrored)
@@ -90,12 +92,9 @@ class ShapeTranslator:
         return self._appearances.entry(state, index, self._appearances.mapping(state, mirrored))
 
     def _sphere(self, source: Node, state: State, mirrored: bool) -> list[Part]:
-        return [
-            (
-                self._appearance(state, mirrored),
-                self._factory.make("Sphere", source, {"radius": self._sizes(source)[0]}),
-            )
-        ]
+        appearance = self._appearance(state, mirrored)
+        sphere = self._factory.make("Sphere", source, {"radius": self._sizes(source)[0]})
+        return [(appearance, sphere)]
 
     def _cube(self, source: Node, state: State, mirrored: bool) -> list[Part]:
         size = (abs(source["width"]), abs(source["height"]), abs(source["depth"]))
@@ -112,10 +111,13 @@ class ShapeTranslator:
 
     def _cone_or_cylinder(self, source: Node, state: State, mirrored: bool) -> list[Part]:
         kind = source.kind.name
-        fields, given = PARTS[kind], source["parts"]
-        shown = [part for part in fields if part in given or "ALL" in given]
+        fields = PARTS[kind]
+        named_parts = source["parts"]
+        shown = [part for part in fields if part in named_parts or "ALL" in named_parts]
         sizes: dict[str, Any] = dict(zip(SIZES[kind], self._sizes(source), strict=True))
-        if state["MaterialBinding"]["value"].startswith("PER_PART") and (cycle := period(state["Material"])) > 1:
+        is_by_part = state["MaterialBinding"]["value"].startswith("PER_PART")
+        cycle = period(state["Material"]) if is_by_part else 1
+        if cycle > 1:
             entries = {part: index % cycle for index, part in enumerate(fields) if part in shown}
         else:
             entries = dict.fromkeys(shown, 0)
@@ -132,12 +134,13 @@ class ShapeTranslator:
     def _text(self, source: Node, state: State) -> list[Part]:
         if not any(source["string"]):
             return []
-        font, spacing = state["FontStyle"], source["spacing"]
+        font = state["FontStyle"]
+        spacing = source["spacing"]
         key = (font, spacing, source["justification"])
         if key not in self._font_styles:
             values = {
                 "family": (font["family"],),
-                "style": "".join(each for each in ("BOLD", "ITALIC") if each in font["style"]) or "PLAIN",
+                "style": "".join(word for word in ("BOLD", "ITALIC") if word in font["style"]) or "PLAIN",
                 "size": thickened([abs(font["size"])])[0],
                 "spacing": abs(spacing),
                 "justify": (JUSTIFY[source["justification"]],),

@@ -64,7 +64,9 @@ class SharedNodes:
         while waiting:
             node = waiting.pop()
             if node not in self.shared:
-                (self.shared if node in seen else seen).add(node)
+                if node in seen:
+                    self.shared.add(node)
+                seen.add(node)
                 waiting += node.values.get("children", ())
 
     def key(self, node: Node, state: State) -> Hashable:
@@ -91,7 +93,10 @@ class SharedNodes:
         chosen = alternatives(node)
         for index, child in enumerate(node.values.get("children", ())):
             inner = self.effects(child)
-            reads.update(dict.fromkeys(each for each in inner.reads if chosen is not None or each not in writes))
+            for property_name in inner.reads:
+                # A property that an earlier child has set does not come from outside the group.
+                if chosen is not None or property_name not in writes:
+                    reads[property_name] = None
             if chosen in (None, index):
                 writes.update(inner.writes)
         return Effects(tuple(reads), {} if name in SEPARATORS else writes)
@@ -113,7 +118,8 @@ def shapes_with_state(scene: Scene, budget: Budget, readers: Readers = READS) ->
                 state[name] = node
                 continue
             if node in sharing.shared:
-                if (key := sharing.key(node, state)) in visited:
+                key = sharing.key(node, state)
+                if key in visited:
                     state.update(sharing.effects(node).writes)
                     continue
                 visited.add(key)
@@ -121,7 +127,8 @@ def shapes_with_state(scene: Scene, budget: Budget, readers: Readers = READS) ->
             if name in readers:
                 found.append((node, state.copy()))
             elif children := node.values.get("children"):
-                if (chosen := alternatives(node)) is None:
+                chosen = alternatives(node)
+                if chosen is None:
                     visit(children, state.copy() if name in SEPARATORS else state)
                     continue
                 entry = state.copy()

@@ -18,7 +18,8 @@ def is_on(texture: Node) -> bool:
 
 def texture_of(source: Node, factory: NodeFactory) -> Node:
     """An ImageTexture or a PixelTexture. As in Inventor, a pixel's last byte is alpha, not transparency."""
-    url, path = source["filename"], source.file.path
+    url = source["filename"]
+    path = source.file.path
     has_both = url.strip() and len(source["image"].pixels)
     if url.strip() and not (has_both and factory.files.resolver.resolve(url, path).path is None):
         made = factory.make("ImageTexture", source, {"url": (url,)}, source.name)
@@ -46,18 +47,20 @@ class TextureMatrix:
     """
 
     def __init__(self, source: Node, mirrored: bool) -> None:
-        center, angle = np.array(source["center"]), source["rotation"]
+        center = np.array(source["center"])
+        angle = source["rotation"]
         self.linear = _turn(angle) * source["scaleFactor"]
         self.offset = source["translation"] + (center - self.linear @ center)
         if mirrored:
-            self.offset, self.linear = self.offset + self.linear[:, 0], self.linear * (-1, 1)
+            self.offset = self.offset + self.linear[:, 0]
+            self.linear = self.linear * (-1, 1)
 
         angle = min(angle, -angle, key=self._shear) if self._shear(angle) > NOISE else angle
         scale = np.diag(self.linear @ _turn(-angle))
         # A shear, or a scale of 0 with a shift, has to be baked into the coordinates.
         self.exact = self._shear(angle) <= NOISE and bool(scale.all())
         if not self.exact:
-            scale = np.array([each or NOISE for each in source["scaleFactor"]]) * (-1 if mirrored else 1, 1)
+            scale = np.array([factor or NOISE for factor in source["scaleFactor"]]) * (-1 if mirrored else 1, 1)
         shift = _turn(-angle) @ (self.offset / np.copysign(np.abs(scale).clip(1 / HUGE), scale))
         self.fields: dict[str, Any] = {
             "translation": tidy_vector(shift),

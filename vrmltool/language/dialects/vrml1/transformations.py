@@ -26,7 +26,8 @@ from vrmltool.language.scene import Node
 from vrmltool.language.scene.node import Origin
 
 TRANSFORMATIONS = frozenset({"MatrixTransform", "Rotation", "Scale", "Transform", "Translation"})
-ZERO, ONE = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
+ZERO = (0.0, 0.0, 0.0)
+ONE = (1.0, 1.0, 1.0)
 MIRROR = np.array([-1.0, 1.0, 1.0])
 FLATTENS = "a scale of 0 is not allowed; a very small one stands for it"
 _FIELDS = {
@@ -59,7 +60,7 @@ class CombinedTransform:
 
     def add(self, fields: dict[str, Any]) -> None:
         shift = fields.get("translation", ZERO)
-        if len(fields) == ("translation" in fields):
+        if not fields or (len(fields) == 1 and "translation" in fields):
             self.offset = self.point(shift)
             return
         axes = rotation_matrix(fields["scaleOrientation"]) if "scaleOrientation" in fields else IDENTITY
@@ -91,11 +92,10 @@ def mirrored_rotation(rotation: Vector) -> Vector:
 def transformation_of(node: Node, mirrored: bool, factory: NodeFactory) -> tuple[Transformation, bool]:
     """The Transformation for a node, and whether x is mirrored after it. `mirrored` says whether it was before."""
     transformation = Transformation({}, node, {}, node.name)
-    mirrors = (
-        _read_matrix(transformation, factory)
-        if node.kind.name == "MatrixTransform"
-        else _read_fields(transformation, factory)
-    )
+    if node.kind.name == "MatrixTransform":
+        mirrors = _read_matrix(transformation, factory)
+    else:
+        mirrors = _read_fields(transformation, factory)
     if mirrored:
         for name, value in transformation.fields.items():
             if name != "scale":
@@ -105,15 +105,16 @@ def transformation_of(node: Node, mirrored: bool, factory: NodeFactory) -> tuple
 
 def _read_fields(transformation: Transformation, factory: NodeFactory) -> bool:
     """Fill in a transformation from the fields of its node. Returns whether it mirrors."""
-    node, fields = transformation.source, transformation.fields
-    for given, value in node.values.items():
-        if given in _FIELDS:
-            name, default = _FIELDS[given]
+    node = transformation.source
+    fields = transformation.fields
+    for vrml1_name, value in node.values.items():
+        if vrml1_name in _FIELDS:
+            name, default = _FIELDS[vrml1_name]
             if len(value) == 4:
                 value = unit_axis(value)
             if value != default:
                 fields[name] = value
-                if factory.to_file and (origin := node.peek_origin(given)):
+                if factory.to_file and (origin := node.peek_origin(vrml1_name)):
                     transformation.origins[name] = origin
     scale = fields.get("scale")
     if scale is None:
@@ -125,8 +126,8 @@ def _read_fields(transformation: Transformation, factory: NodeFactory) -> bool:
 
     if not all(scale):
         _approximate(transformation, FLATTENS, "scaleFactor", factory)
-    sizes = thickened([abs(each) for each in scale])
-    fields["scale"] = tuple(-size if each < 0 else size for size, each in zip(sizes, scale, strict=True))
+    sizes = thickened([abs(factor) for factor in scale])
+    fields["scale"] = tuple(-size if factor < 0 else size for size, factor in zip(sizes, scale, strict=True))
     combined = CombinedTransform()
     combined.add(fields)
     return _set_from_matrix(transformation, combined.linear, tidy_vector(combined.offset, POSITION_DIGITS))

@@ -93,7 +93,8 @@ class _Translator:
             roots = roots[0]["children"]
         siblings: list[Sibling] = []
         self._visit(roots, INITIAL.copy(), siblings)
-        views = viewpoints([each for each in propagated(siblings, factory) if isinstance(each, PlacedCamera)], factory)
+        cameras = [sibling for sibling in propagated(siblings, factory) if isinstance(sibling, PlacedCamera)]
+        views = viewpoints(cameras, factory)
         if views and self._camera_switch:
             views = [factory.make("Group", self._camera_switch, {"children": views}, self._camera_switch.name)]
         self._end_light_scopes(0)
@@ -130,7 +131,9 @@ class _Translator:
             self._sharing.spend(max(0, len(translated) - 1), node)
         else:
             self._sharing.spend(1 + len(node.values.get("children", ())), node)
-            translated, before, made = [], self._drawn, len(self._factory.nodes)
+            translated = []
+            before = self._drawn
+            made = len(self._factory.nodes)
             self._translate(node, state, translated)
             if node.kind.name in READS:
                 self._sharing.spend(len(self._factory.nodes) - made, node)
@@ -139,7 +142,8 @@ class _Translator:
         siblings += translated
 
     def _translate(self, node: Node, state: State, siblings: list[Sibling]) -> None:
-        kind, factory = node.kind.name, self._factory
+        kind = node.kind.name
+        factory = self._factory
         if kind in SEPARATORS:
             self._separator(node, state, siblings)
         elif kind == "WWWInline":
@@ -151,19 +155,26 @@ class _Translator:
         elif kind in CAMERAS:
             siblings.append(PlacedCamera.of(node, self._mirrored))
         elif kind in LIGHTS:
-            siblings += (lights := lights_of(node, self._mirrored, factory))
+            lights = lights_of(node, self._mirrored, factory)
+            siblings += lights
             if kind != "DirectionalLight":
                 self._lights_in_scope.append((lights[0], self._drawn))
         elif kind == "Info":
             siblings += self._info.info(node)
         elif kind in READ_IN_VRML1:
             siblings.append(translate_vrml97_node(node, factory))
-        elif (chosen := alternatives(node)) is not None:
-            self._choice(node, chosen, state, siblings)
         else:
-            if node.kind.role is None or "children" not in node.kind.fields:
-                self._unknown(node)
-            self._leaking_group(node, state, siblings)
+            self._group(node, state, siblings)
+
+    def _group(self, node: Node, state: State, siblings: list[Sibling]) -> None:
+        """Translate a group that does not restore the state, or a node of an unknown type."""
+        chosen = alternatives(node)
+        if chosen is not None:
+            self._choice(node, chosen, state, siblings)
+            return
+        if node.kind.role is None or "children" not in node.kind.fields:
+            self._unknown(node)
+        self._leaking_group(node, state, siblings)
 
     def _draw(self, source: Node, made: Node | None, siblings: list[Sibling]) -> None:
         if made:
@@ -194,11 +205,15 @@ class _Translator:
     def _propagated(self, group: Node, siblings: list[Sibling], **kinds: bool) -> list[Sibling]:
         """What a group passes on to the enclosing one, with the work counted against the budget."""
         translated = propagated(siblings, self._factory, **kinds)
-        self._sharing.spend(COST_OF_TRANSFORMING * sum(type(each) is not Transformation for each in translated), group)
+        self._sharing.spend(
+            COST_OF_TRANSFORMING * sum(type(sibling) is not Transformation for sibling in translated), group
+        )
         return translated
 
     def _separator(self, node: Node, state: State, siblings: list[Sibling]) -> None:
-        mirrored, light_count, factory = self._mirrored, len(self._lights_in_scope), self._factory
+        mirrored = self._mirrored
+        light_count = len(self._lights_in_scope)
+        factory = self._factory
         inner = self._siblings_of(node["children"], state.copy())
         self._mirrored = mirrored
         if len(self._lights_in_scope) > light_count:
@@ -213,7 +228,8 @@ class _Translator:
 
     def _leaking_group(self, node: Node, state: State, siblings: list[Sibling]) -> None:
         """Translate a group whose changes of state outlast it. It becomes a node only if it has to."""
-        children, mirrored = node.values.get("children", ()), self._mirrored
+        children = node.values.get("children", ())
+        mirrored = self._mirrored
         restores_transform = node.kind.name == "TransformSeparator"
         if not (node.name or restores_transform or node in self._sharing.shared):
             self._visit(children, state, siblings)
@@ -228,31 +244,35 @@ class _Translator:
         siblings += self._propagated(node, inner, lights=True, transformations=not restores_transform)
 
     def _choice(self, node: Node, chosen: int, state: State, siblings: list[Sibling]) -> None:
-        """Translate a Switch or an LOD. Each child starts from the same state, and that of `chosen` carries on."""
-        entry, factory = state.copy(), self._factory
+        """Translate a Switch or an LOD. Each child starts from the same state, and the chosen one's state lasts."""
+        entry = state.copy()
+        factory = self._factory
         mirrored = mirrored_after = self._mirrored
         was_hidden = self._hidden
         choices: list[Node | None] = []
         cameras: list[Sibling] = []
         leaving: list[Sibling] = []
         for index, child in enumerate(node["children"]):
-            self._mirrored, light_count, drawn = mirrored, len(self._lights_in_scope), self._drawn
+            self._mirrored = mirrored
+            light_count = len(self._lights_in_scope)
+            drawn = self._drawn
             self._hidden = was_hidden or (index != chosen and node.kind.name == "Switch")
             inner = self._siblings_of([child], state if index == chosen else entry.copy())
             if index == chosen:
-                mirrored_after, leaving = (
-                    self._mirrored,
-                    self._propagated(node, inner, lights=True, transformations=True),
-                )
+                mirrored_after = self._mirrored
+                leaving = self._propagated(node, inner, lights=True, transformations=True)
                 inner = _drawn_part(inner)
             else:
                 hidden = self._propagated(node, inner)
-                cameras += [replace(each, traversed=False) for each in hidden if isinstance(each, PlacedCamera)]
+                cameras += [
+                    replace(sibling, traversed=False) for sibling in hidden if isinstance(sibling, PlacedCamera)
+                ]
                 self._drawn = drawn
                 del self._lights_in_scope[light_count:]
             nodes = nest(inner, self._depth, factory)
             choices.append(groups.enclose(None, nodes, self._reused, factory) if nodes else None)
-        self._mirrored, self._hidden = mirrored_after, was_hidden
+        self._mirrored = mirrored_after
+        self._hidden = was_hidden
         if not any(choices):
             self._note_cameras(node, cameras + leaving)
         elif node.kind.name == "LOD":

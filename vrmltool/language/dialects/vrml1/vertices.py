@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from vrmltool.language.dialects.vrml1.bindings import Bound, Indices, Runs, bind
+from vrmltool.language.dialects.vrml1.bindings import Bound, CoordIndexRuns, Indices, bind
 from vrmltool.language.dialects.vrml1.factory import NodeFactory
 from vrmltool.language.dialects.vrml1.state import INITIAL, State
 from vrmltool.language.dialects.vrml1.textures import TextureMatrix, default_coordinates
@@ -32,14 +32,15 @@ class VertexNodes:
         if (source, mirrored) not in self._made:
             vectors = source["vector"] * MIRROR if mirrored else source["vector"]
             lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-            if (wrong := np.abs(lengths - 1) > UNIT_SLACK).any():
+            wrong = np.abs(lengths - 1) > UNIT_SLACK
+            if wrong.any():
                 unit = np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), (0, 0, 1))
                 vectors = np.where(wrong, unit.round(6), vectors)
             self._made[source, mirrored] = self._factory.make("Normal", source, {"vector": vectors}, source.name)
         return self._made[source, mirrored]
 
     def texture_coordinates(
-        self, shape: Node, state: State, runs: Runs, baked: TextureMatrix | None, explicit: bool
+        self, shape: Node, state: State, runs: CoordIndexRuns, baked: TextureMatrix | None, explicit: bool
     ) -> tuple[Node, Bound] | None:
         """The TextureCoordinate node and its indices, with the matrix `baked` applied to the points.
 
@@ -67,9 +68,10 @@ class VertexNodes:
         return made, Bound(True, runs.spread(positions))
 
 
-def bind_normals(shape: Node, state: State, runs: Runs) -> Bound | None:
+def bind_normals(shape: Node, state: State, runs: CoordIndexRuns) -> Bound | None:
     """The index of the normal for each face or vertex. None if there are too few, so that they are generated."""
-    source, binding = state["Normal"], state["NormalBinding"]["value"]
+    source = state["Normal"]
+    binding = state["NormalBinding"]["value"]
     if source is INITIAL["Normal"]:
         return None
     count = len(source["vector"])
@@ -82,8 +84,8 @@ def bind_normals(shape: Node, state: State, runs: Runs) -> Bound | None:
     return bound if bound.complete and bound.entries.max() < count else None
 
 
-def winds_against(state: State, runs: Runs, normals: Bound) -> bool:
-    """Whether most faces go clockwise round their given normals.
+def winds_against(state: State, runs: CoordIndexRuns, normals: Bound) -> bool:
+    """Whether most faces go clockwise round the normals that the world gives them.
 
     With an unknown ordering VRML 1.0 lights a face by its normal alone; VRML97 turns the normal of a back face.
     """
