@@ -4,8 +4,8 @@ A run is deterministic. The clock is simulated, events follow the cascade rules 
 not depend on where the caller stopped on the way. Ticks that nothing in the world could observe are skipped. A run
 changes the world's own nodes, and raises WorldError when it goes past a limit.
 
-runtime.py joins the sub-packages and orders their work within a moment. No Script language is implemented here:
-`vrmltool.runtime.scripting.simulate` supplies them through scripts/interface.py.
+state.py and runtime.py join the sub-packages, and runtime.py orders their work within a moment. No Script language is
+implemented here: `vrmltool.runtime.scripting.simulate` supplies them through scripts/interface.py.
 """
 
 from vrmltool.runtime.simulation.events.listening import Listener

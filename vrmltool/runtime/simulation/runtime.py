@@ -9,82 +9,49 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from vrmltool.language.scene import Node
-from vrmltool.language.scene.graph import below
-from vrmltool.language.scene.node import reachable
 from vrmltool.language.schema import Trait, types_with
 from vrmltool.model.loading import World
-from vrmltool.model.snapshot import Camera, View, ViewBuilder
+from vrmltool.model.snapshot import Camera, View
 from vrmltool.model.snapshot.walk import Figure
-from vrmltool.runtime.simulation.events.listening import EventReporter, Listener
-from vrmltool.runtime.simulation.events.wiring import Behaviour, Wiring
+from vrmltool.runtime.simulation.events.listening import Listener
+from vrmltool.runtime.simulation.events.wiring import Behaviour
 from vrmltool.runtime.simulation.input.pointer import Pointer
 from vrmltool.runtime.simulation.input.targeting import CLICKABLE
-from vrmltool.runtime.simulation.lifecycle.registry import NodeManager, NodeRegistry, NodeSet
-from vrmltool.runtime.simulation.my_avatar import MyAvatar
-from vrmltool.runtime.simulation.names import Names
-from vrmltool.runtime.simulation.navigation.matrices import WorldMatrices
-from vrmltool.runtime.simulation.navigation.sensors import EnvironmentalSensors
-from vrmltool.runtime.simulation.navigation.stacks import BindingStacks
-from vrmltool.runtime.simulation.navigation.viewer import Viewer
+from vrmltool.runtime.simulation.lifecycle.registry import NodeManager
 from vrmltool.runtime.simulation.options import RunOptions
 from vrmltool.runtime.simulation.scripts.browser import Browser
 from vrmltool.runtime.simulation.scripts.browser_node import BROWSER, BrowserNode
 from vrmltool.runtime.simulation.scripts.interface import EngineFactory
 from vrmltool.runtime.simulation.scripts.manager import ScriptManager
 from vrmltool.runtime.simulation.scripts.scene_queries import SCENE
-from vrmltool.runtime.simulation.selecting import selection_of
-from vrmltool.runtime.simulation.timing.audio import AudioDurations
-from vrmltool.runtime.simulation.timing.clock import MICROSECOND, Clock, nanoseconds
-from vrmltool.runtime.simulation.timing.nodes import is_movie
-from vrmltool.runtime.simulation.timing.scheduler import TimerScheduler
+from vrmltool.runtime.simulation.state import RunState
+from vrmltool.runtime.simulation.timing.clock import MICROSECOND
 
 MOST_FOLLOW_UPS = 8  # One cascade may cause this many more at its moment. The rest wait for the next tick.
 
 
-def viewpoints_of(world: World) -> list[Node]:
-    """Return the Viewpoints in the order of the text, with those of Inlines."""
-    return [node for node in reachable(world.scene.roots, below) if Trait.VIEWPOINT in node.kind.traits]
-
-
-class Runtime:
-    """The shared state of a simulation's parts. `Simulation` is its public face."""
+class Runtime(RunState):
+    """Adds the Scripts and the pointer to a run's state, and runs its cascades. `Simulation` is its public face."""
 
     def __init__(
         self, world: World, options: RunOptions, engines: EngineFactory | None, listener: Listener | None
     ) -> None:
-        self.world = world
-        self.options = options
-        self.visitor = MyAvatar(options.visitor.name)
-        self.names = Names(world.scene)
-        selection = selection_of(options.parts, world.scene, self.names)
-        self.views = ViewBuilder(world, options.camera_request, lambda: self.timers.movie_times(), selection)
-        self.clock = clock = Clock(options.epoch, options.step, nanoseconds(options.visitor.join))
-        self.wiring = Wiring(world.limits)
-        self.router = router = self.wiring.router
-        self.registry = NodeRegistry(world, self.wiring, self.names)
-        self.reporter = EventReporter(clock, self.registry, listener)
-        self.matrices = WorldMatrices(self.views.hierarchy, self.registry, world.limits)
-        self.stacks = BindingStacks(router, clock)
-        self.viewer = Viewer(options.size, self.stacks, self.matrices, clock)
-        self.environment = EnvironmentalSensors(self.views, router, clock, self.viewer)
-        self.timers = TimerScheduler(router, clock, self._duration)
-        self.browser = Browser(self)
+        super().__init__(world, options, listener)
+        router, clock = self.router, self.clock
+        self.browser_node = BrowserNode(self)
+        self.browser = Browser(self, self.browser_node, self._emit_from_script)
         self.scripts = ScriptManager(router, clock, self.browser, engines)
         self.pointer = Pointer(router, clock, lambda anchor: self.browser.load_url(anchor, anchor["url"]))
-        self.pointing = NodeSet()
-        self.browser_node = BrowserNode(self)
         self.needs_tick = False  # Whether sensors, timers or Scripts have work left for the next tick.
 
         router.listener = self.reporter.sent if listener else None
         self.timers.every_cycle = listener is not None
         self.timers.every_tick = options.every_tick
-        self._audio = AudioDurations(world)
         self._stamp = 0  # This cascade's timestamp, as a moment.
         self._next_stamp = 0  # The least that the next cascade's timestamp may be.
         self._sensors_key: tuple[Any, ...] = ()
         self._timers_key: tuple[Any, ...] = ()
         self._framed = False
-        self._new_world: Sequence[Node] | None = None
         self._assign_types()
 
     def _assign_types(self) -> None:
@@ -101,8 +68,12 @@ class Runtime:
             ([BROWSER.name], None, self.browser_node.behaviour),
             ([SCENE.name], None, self.browser.queries.behaviour),
         ]
-        self.registry.managers = {name: manager for names, manager, _ in parts for name in names if manager is not None}
-        self.wiring.behaviours = {name: behaviour for names, _, behaviour in parts for name in names if behaviour}
+        for type_names, manager, behaviour in parts:
+            for name in type_names:
+                if manager is not None:
+                    self.registry.managers[name] = manager
+                if behaviour is not None:
+                    self.wiring.behaviours[name] = behaviour
         self.wiring.node_behaviour = self.registry.node_behaviour
 
     def load(self, viewpoint: Node | None) -> None:
@@ -130,18 +101,21 @@ class Runtime:
         """Run the events that `start` sends, and then any cascades that those call for at the same moment."""
         for follow_up in range(1 + MOST_FOLLOW_UPS):
             self._begin_cascade()
+            # 1. Send the events that were put off, and those that start the cascade.
             self.timers.resume()
             self.scripts.resume()
             if not follow_up:
                 start()
             self._deliver()
+            # 2. Let the sensors react to what has changed.
             self._refresh_sensors()
-            sensed = self.router.events
+            events_before_sensing = self.router.events
             self.environment.sense()
             self.browser_node.sense()
             self._deliver()
-            # The sensors' own events may have moved what they watch.
-            self.needs_tick = bool(self.timers.deferred or self.scripts.has_deferred) or self.router.events != sensed
+            # 3. Go on if work is left. The sensors' own events may have moved what they watch.
+            has_deferred = bool(self.timers.deferred or self.scripts.has_deferred)
+            self.needs_tick = has_deferred or self.router.events != events_before_sensing
             if not self.needs_tick:
                 break
         self.plan()
@@ -167,11 +141,8 @@ class Runtime:
         state = self._sensors_key, self.timers.revision
         if state != self._timers_key:
             self._timers_key = state
-            followed = self.viewer.moved_by() if self.browser_node.follows_viewer else ()
-            self.timers.find_observed(self.environment.watched.union(followed))
-
-    def replace_world(self, nodes: Sequence[Node]) -> None:
-        self._new_world = list(nodes)
+            moving_viewer = self.viewer.moved_by() if self.browser_node.follows_viewer else ()
+            self.timers.find_observed(self.environment.watched.union(moving_viewer))
 
     def freeze_framing(self) -> None:
         """Frame the scene as it is at load. That needs every mesh, so it is put off until just before a change."""
@@ -179,9 +150,6 @@ class Runtime:
             self._framed = True
             self.registry.check_size()
             self.views.freeze_framing(self.stacks.bound)
-
-    def viewpoints(self) -> list[Node]:
-        return viewpoints_of(self.world)
 
     def camera(self) -> Camera:
         self.freeze_framing()
@@ -203,8 +171,8 @@ class Runtime:
             router.drain()
             if timers and self.timers.update_state():
                 continue
-            if self._new_world is not None:
-                self._enter_new_world(self._new_world)
+            if self.new_world is not None:
+                self._enter_new_world(self.new_world)
             elif not (scripts.waiting or self.registry.waiting):
                 break
             self.registry.finish_cascade()
@@ -217,7 +185,7 @@ class Runtime:
             self._next_stamp = self._stamp + MICROSECOND
 
     def _enter_new_world(self, nodes: Sequence[Node]) -> None:
-        self._new_world = None
+        self.new_world = None
         self.registry.replace_roots(nodes)
         self.registry.finish_cascade()
         self.stacks.bind_among(nodes)
@@ -235,5 +203,6 @@ class Runtime:
             environment.refresh()
             self.browser_node.refresh()
 
-    def _duration(self, clip: Node) -> float:
-        return (self.views.textures if is_movie(clip) else self._audio).duration(clip)
+    def _emit_from_script(self, script: Node, name: str, value: Any) -> None:
+        """Pass a Script's event to the manager, which is made after the Browser that calls this."""
+        self.scripts.emit(script, name, value)

@@ -61,7 +61,7 @@ class Simulation:
         self.views = runtime.views
         self.names = runtime.names
         self._clock = runtime.clock
-        self.tick_after = runtime.clock.tick_after
+        self.tick_after: Callable[[int], int] = runtime.clock.tick_after
         self._inputs = InputPlayer(runtime)
         self._queue: list[tuple[int, int, Playback]] = []  # A heap of scheduled inputs.
         self._order = itertools.count()
@@ -122,7 +122,10 @@ class Simulation:
 
     def step(self, seconds: float | None = None) -> None:
         """Advance by some seconds, or to the next tick."""
-        self.advance(self._clock.tick_after(self.room.now) / SECOND if seconds is None else self.time + seconds)
+        if seconds is None:
+            self.advance(self._clock.tick_after(self.room.now) / SECOND)
+        else:
+            self.advance(self.time + seconds)
 
     def camera(self) -> Camera:
         with np.errstate(all="ignore"):
@@ -177,6 +180,10 @@ class Simulation:
         if isinstance(entry, Waypoint):
             self._runtime.viewer.plan(entry)
         heapq.heappush(self._queue, (nanoseconds(entry.time), next(self._order), playback))
+
+    def pose(self) -> Message:
+        """Return the viewer's position and heading, as a room's messages hold them."""
+        return self.presence.pose()
 
     def expect_message(self, moment: int, message: Message) -> None:
         """Plan the arrival of a message from the room."""
@@ -255,10 +262,12 @@ class Simulation:
         self._moments += 1
         self.world.limits.check("ticks", self._moments, self.world.source.place(), "the number of ticks")
         runtime, queue = self._runtime, self._queue
-        runtime.wake(moment, observed_now=runtime.timers.every_tick or bool(queue and queue[0][0] <= moment))
+        has_input = bool(queue) and queue[0][0] <= moment
+        runtime.wake(moment, observed_now=runtime.timers.every_tick or has_input)
         while queue and queue[0][0] <= moment:
             _, order, playback = heapq.heappop(queue)
-            if (later := next(playback, None)) is not None:
+            later = next(playback, None)
+            if later is not None:
                 heapq.heappush(queue, (later, order, playback))
         self._collector.collect_if_due()
 
@@ -267,7 +276,8 @@ class Simulation:
         viewpoints = self.viewpoints()
         if isinstance(wanted, int) and 1 <= wanted <= len(viewpoints):
             return viewpoints[wanted - 1]
-        named = self.names.find(wanted := str(wanted))
+        wanted = str(wanted)
+        named = self.names.find(wanted)
         if named and named.standard and Trait.VIEWPOINT in named.standard.kind.traits:
             return named.standard
         for spelling in (str, str.casefold):
@@ -276,5 +286,8 @@ class Simulation:
                     return node
         if wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(viewpoints):
             return viewpoints[int(wanted) - 1]
-        right = [(not node.name and node["description"]) or self.names.label(node) for node in viewpoints]
-        raise wrong_name(f"there is no viewpoint {quoted(wanted)}", wanted, right, "the viewpoints are")
+        choices = []
+        for node in viewpoints:
+            is_known_by_description = not node.name and node["description"]
+            choices.append(node["description"] if is_known_by_description else self.names.label(node))
+        raise wrong_name(f"there is no viewpoint {quoted(wanted)}", wanted, choices, "the viewpoints are")

@@ -15,7 +15,7 @@ from vrmltool.model.snapshot.looks import Colour
 from vrmltool.runtime.scripting import simulate
 from vrmltool.runtime.simulation import RunOptions
 from vrmltool.runtime.simulation.options import check_frames
-from vrmltool.runtime.simulation.runtime import viewpoints_of
+from vrmltool.runtime.simulation.state import viewpoints_of
 from vrmltool.tools.render.files.animations import FrameSequence
 from vrmltool.tools.render.files.destination import (
     COUNTER,

@@ -6,14 +6,11 @@ It marks and sweeps, and keeps or frees each scope whole. The budget refunds a s
 import gc
 import weakref
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from vrmltool.common.budget import Quantity
 from vrmltool.language.scene import Node, Prototype, Scene
 from vrmltool.language.schema import Element, NodeType
-
-if TYPE_CHECKING:
-    from vrmltool.runtime.simulation.runtime import Runtime
+from vrmltool.runtime.simulation.runtime import Runtime
 
 RECLAIMABLE = (Quantity.TEXT, Quantity.COPIES, Quantity.TRIANGLES, Quantity.PIXELS)
 # A collection visits every node, so it waits until a count has grown. These are fractions of the count's limit.
@@ -23,7 +20,7 @@ GROWTH = 3  # The step to the next collection, as a multiple of what the last on
 
 
 class GarbageCollector:
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._budget = runtime.world.budget
         self._scopes_at_load = runtime.registry.scopes_loaded

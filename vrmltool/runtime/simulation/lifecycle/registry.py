@@ -46,7 +46,7 @@ class NodeRegistry:
         self._shared: set[Scene] = set()  # Scopes that are the content of several Inlines.
         self._detached: list[Node] = []
         self._route_changes: list[tuple[Callable[[Route], None], Route]] = []
-        self._members: dict[Node, tuple[list[Node], set[Node]]] = {}  # It speeds up repeated addChildren.
+        self._members: dict[Node, tuple[list[Node], set[Node]]] = {}  # Each group's children, to speed up addChildren.
         self._checked = 0
 
     def load(self, scene: Scene) -> None:
@@ -69,6 +69,13 @@ class NodeRegistry:
             for route in scope.routes:
                 self._routes[scope][route] = None
                 self._wiring.connect(route)
+
+    def adopt_node(self, node: Node) -> Node:
+        """Adopt one new node as a scene of its own, which counts in the budget while it is in use. Returns the node."""
+        scene = Scene(roots=[node], nodes=[node])
+        self._world.budget.spend(Quantity.COPIES, 1, node.place(), scene)
+        self.adopt(scene)
+        return node
 
     def adopt(self, scene: Scene) -> None:
         """Load a scope that a Script has made and that nothing in the world holds yet, and count it in the budget."""
@@ -99,13 +106,18 @@ class NodeRegistry:
     def sync(self) -> None:
         """Find what a program has added to the world, or taken from it, without events."""
         scene = self._world.scene
+        # 1. Register the nodes that are new.
         present = self._register_tree(scene.roots, everything=True)
-        known = {node for scope in self._routes for node in scope.nodes}
+        known: set[Node] = set()
+        for scope in self._routes:
+            known.update(scope.nodes)
         added = [node for node in present if node not in known]
         scene.nodes += added
         scene.names.update({node.name: node for node in added if node.name and node.name not in scene.names})
+        # 2. Note the active nodes that have left.
         gone = subtrees(node for node in scene.nodes if node not in present)
         self._detached += [node for node in gone if node in self._active and node not in present]
+        # 3. Note the routes that were deleted or added.
         for scope, connected in self._routes.items():
             routes = self._routes[scope] = dict.fromkeys(scope.routes)
             self._route_changes += [(self._wiring.disconnect, route) for route in connected if route not in routes]
@@ -118,7 +130,8 @@ class NodeRegistry:
 
     def unshare(self, inline: Node) -> None:
         """Give an Inline its own copy of its content, so that it can change. Inlines of a static file share one."""
-        if (shared := inline.inner) and shared in self._shared:
+        shared = inline.inner
+        if shared and shared in self._shared:
             inline.inner = self._world.loader.own_copy(shared, inline)
             self._replace_nodes(shared.roots, [inline])
             self._names.invalidate()
@@ -181,7 +194,9 @@ class NodeRegistry:
             present.update(new)
             children = [*children, *new]
             self._members[group] = children, present
-            self.hierarchy_revision += any(node.kind.name in self.managers for node in self._register_tree(new))
+            registered = self._register_tree(new)
+            if any(node.kind.name in self.managers for node in registered):
+                self.hierarchy_revision += 1
             self.revision += 1
             self._wiring.router.emit(group, "children", children)
 
@@ -192,9 +207,10 @@ class NodeRegistry:
             self._set_nodes(group, group.kind.fields["children"], staying)
 
     def _set_nodes(self, node: Node, spec: FieldSpec, value: Any) -> None:
-        before, after = (list(each) if spec.type.many else [each] if each else [] for each in (node[spec.name], value))
+        before = _as_list(node[spec.name], spec)
+        after = _as_list(value, spec)
         present = set(before)
-        if self._check_acyclic(node, [each for each in after if each not in present]):
+        if self._check_acyclic(node, [child for child in after if child not in present]):
             self._replace_nodes(before, after)
             self._wiring.router.emit(node, spec.name, after if spec.type.many else value)
 
@@ -207,7 +223,8 @@ class NodeRegistry:
 
     def _set_inline_url(self, inline: Node, url: tuple[str, ...]) -> None:
         self._wiring.router.emit(inline, "url", url)
-        self._detached += inline.inner.roots if inline.inner else ()
+        if inline.inner:
+            self._detached += inline.inner.roots
         self._world.loader.load_inline(inline)
         self._replace_nodes([], [inline])
         self._names.invalidate()
@@ -246,6 +263,13 @@ class NodeRegistry:
         if manager is not None and node not in self._active and node.kind.role and not isinstance(node.kind, Prototype):
             self._active.add(node)
             manager.add(node)
+
+
+def _as_list(value: Any, spec: FieldSpec) -> list[Node]:
+    """Return the nodes of an SFNode or an MFNode value."""
+    if spec.type.many:
+        return list(value)
+    return [value] if value else []
 
 
 class NodeSet(dict[Node, None]):

@@ -1,11 +1,10 @@
 """The Browser, whose services Scripts and Anchors call on (4.12.10)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from vrmltool.common.budget import Quantity
 from vrmltool.common.diagnostics import quoted
 from vrmltool.common.diagnostics.catalogue.running import IDLE_INPUT
 from vrmltool.common.source import Source
@@ -16,11 +15,9 @@ from vrmltool.language.schema import FieldSpec, Trait
 from vrmltool.language.schema.fields import MFNode
 from vrmltool.model.loading.url_targets import target as url_target
 from vrmltool.runtime.simulation.events.wiring import latest
-from vrmltool.runtime.simulation.scripts.browser_node import BROWSER
+from vrmltool.runtime.simulation.scripts.browser_node import BROWSER, BrowserNode
 from vrmltool.runtime.simulation.scripts.scene_queries import SCENE, SceneQueries
-
-if TYPE_CHECKING:
-    from vrmltool.runtime.simulation.runtime import Runtime
+from vrmltool.runtime.simulation.state import RunState
 
 
 class Browser:
@@ -30,90 +27,91 @@ class Browser:
     ROUTE may use; a wrong name, or a route between different types, raises ValueError.
     """
 
-    def __init__(self, runtime: "Runtime") -> None:
-        self.world = runtime.world
-        self.options = runtime.options
+    def __init__(self, state: RunState, browser_node: BrowserNode, emit: Callable[[Node, str, Any], None]) -> None:
+        """`emit` sends a value from one of a Script's eventOuts, which is named as it was declared."""
+        self.world = state.world
+        self.options = state.options
         self.cleanup = ExitStack()  # It is closed after every Script's shutdown, so engines end their processes in it.
         self.frame_rate = 1 / self.options.step
-        self.queries = SceneQueries(runtime)
-        self._runtime = runtime
+        self.queries = SceneQueries(state)
+        self._state = state
+        self._browser_node = browser_node
+        self._emit = emit
         # The same text again gives the same source, so that its faults count once.
         self._source = lru_cache(lambda file, text: Source(f"{file.name} (createVrmlFromString)", text, file.path))
 
     @property
     def timestamp(self) -> float:
         """The current cascade's timestamp in seconds since 1970, which is also the time for `Date`."""
-        return self._runtime.clock.timestamp
+        return self._state.clock.timestamp
 
     @property
     def speed(self) -> float:
         """The speed of the bound NavigationInfo."""
-        return self._runtime.stacks.navigation.speed
+        return self._state.stacks.navigation.speed
 
     @property
     def world_url(self) -> str:
         """The file's name alone, so that a run does not depend on where the world lies, and cannot learn it."""
-        source = self.world.source
-        return source.path.name if source.path else source.name
+        return self._state.world_url
 
     @property
     def node(self) -> Node:
         """The Browser itself as a node, whose fields `read`, `post` and routes can reach."""
-        return self._runtime.browser_node.node
+        return self._browser_node.node
 
     def base_url(self, script: Node) -> str:
         """Return the folder of the Script's file as a URL relative to the world: empty, or ending in a slash."""
-        own, world = script.file.path, self.world.source.path
-        folder = relative_path(own.parent, world.parent).as_posix() if own and world else "."
+        script_path, world_path = script.file.path, self.world.source.path
+        folder = relative_path(script_path.parent, world_path.parent).as_posix() if script_path and world_path else "."
         return "" if folder == "." else f"{folder}/"
 
     def adopt(self, scene: Scene) -> None:
         """Start the routes, sensors and Scripts of a scene that the engine has loaded itself."""
-        self._runtime.registry.adopt(scene)
+        self._state.registry.adopt(scene)
 
     def adopt_node(self, node: Node) -> Node:
         """Adopt one new node as a scene of its own, which counts in the budget while it is in use. Returns the node."""
-        scene = Scene(roots=[node], nodes=[node])
-        self.world.budget.spend(Quantity.COPIES, 1, node.place(), scene)
-        self.adopt(scene)
-        return node
+        return self._state.registry.adopt_node(node)
 
     def copy(self, node: Node) -> Node:
         """Return a node with the same field values, and so with the same children. It has no name and no routes."""
         if node.kind in (BROWSER, SCENE):
             raise ValueError(f"the {node.kind.name} cannot be copied")
         values = {name: value for name, value in node.values.items() if node.kind.fields[name].holds_value}
-        twin = new_node(node.kind, values, node.file, node.syntax)
+        duplicate = new_node(node.kind, values, node.file, node.syntax)
         if isinstance(node.kind, Prototype) and node.kind.definition:
-            self.world.loader.prototypes.expander.expand(twin)
+            self.world.loader.prototypes.expander.expand(duplicate)
         elif Trait.INLINE in node.kind.traits:
-            self.world.loader.load_inline(twin)
-        return self.adopt_node(twin)
+            self.world.loader.load_inline(duplicate)
+        return self.adopt_node(duplicate)
 
     def emit(self, script: Node, name: str, value: Any) -> None:
         """Send one of the Script's own eventOuts. Its plain fields are changed with `script.store`."""
-        self._runtime.scripts.emit(script, event_out(script, name).name, value)
+        self._emit(script, event_out(script, name).name, value)
 
     def read(self, node: Node, name: str) -> Any:
         """Return the value of any node's field, or the latest event of its eventOut."""
         spec = node.kind.fields.get(name)
-        name = (spec if spec and spec.holds_value else event_out(node, name)).name
+        if spec is None or not spec.holds_value:
+            spec = event_out(node, name)
+        name = spec.name
         if node.kind is BROWSER:
-            return self._runtime.browser_node.read(name)
+            return self._browser_node.read(name)
         return list(self.world.scene.roots) if node.kind is SCENE else latest(node, name)
 
     def post(self, node: Node, name: str, value: Any) -> None:
         """Send an event straight to any node's eventIn, as directOutput allows."""
         name = event_in(node, name).name
-        self._runtime.reporter.report_posted(node, name, value)
-        self._runtime.browser_node.note_direct_event(node, name)
-        self._runtime.router.post(self._runtime.wiring.inlet(node, name), value)
+        self._state.reporter.report_posted(node, name, value)
+        self._browser_node.note_direct_event(node, name)
+        self._state.router.post(self._state.wiring.inlet(node, name), value)
 
     def add_route(self, source: Node, event_out: str, target: Node, event_in: str) -> None:
-        self._runtime.registry.change_route(route(source, event_out, target, event_in), adding=True)
+        self._state.registry.change_route(route(source, event_out, target, event_in), adding=True)
 
     def delete_route(self, source: Node, event_out: str, target: Node, event_in: str) -> None:
-        self._runtime.registry.change_route(route(source, event_out, target, event_in), adding=False)
+        self._state.registry.change_route(route(source, event_out, target, event_in), adding=False)
 
     def create_from_string(self, script: Node, text: str) -> list[Node]:
         """Parse VRML text and return its root nodes. Faults go to the sink. Raises WorldError past a limit."""
@@ -136,30 +134,33 @@ class Browser:
 
     def replace_world(self, script: Node, nodes: Sequence[Node]) -> None:
         """Replace the world's root nodes when the cascade ends."""
-        self._runtime.reporter.report(script, "replaceWorld", list(nodes))
-        self._runtime.replace_world(nodes)
+        self._state.reporter.report(script, "replaceWorld", list(nodes))
+        self._state.new_world = list(nodes)
 
     def load_url(self, script: Node, urls: Sequence[str], parameters: Sequence[str] = ()) -> None:
         """Bind the Viewpoint that `#NAME` names. Any other URL is traced, and not followed."""
-        self._runtime.reporter.report(script, "loadURL", tuple(urls))
-        for url in filter(None, map(str.strip, urls)):
+        self._state.reporter.report(script, "loadURL", tuple(urls))
+        for written in urls:
+            url = written.strip()
+            if not url:
+                continue
             address, _, name = url.partition("#")
             if not name or address not in ("", self.world_url):
                 return
-            named = self._runtime.names.near(script, name)
+            named = self._state.names.near(script, name)
             viewpoint = named and named.standard
             if viewpoint and Trait.VIEWPOINT in viewpoint.kind.traits:
-                self._runtime.stacks.set_bind(viewpoint, True, must_jump=True)
+                self._state.stacks.set_bind(viewpoint, True, must_jump=True)
                 return
             self.world.sink.report(IDLE_INPUT, script.place("url"), f"no Viewpoint is named {quoted(name)}")
 
     def set_description(self, script: Node, text: str) -> None:
         """Show the text in a trace."""
-        self._runtime.reporter.report(script, "setDescription", text)
+        self._state.reporter.report(script, "setDescription", text)
 
     def print(self, script: Node, text: str) -> None:
         """Show the text in a trace."""
-        self._runtime.reporter.report(script, "print", text)
+        self._state.reporter.report(script, "print", text)
 
 
 def event_in(node: Node, name: str) -> FieldSpec:
@@ -175,7 +176,8 @@ def event_out(node: Node, name: str) -> FieldSpec:
 
 
 def route(source: Node, sent: str, target: Node, received: str) -> Route:
-    out, into = event_out(source, sent), event_in(target, received)
+    out = event_out(source, sent)
+    into = event_in(target, received)
     if out.type is not into.type:
         raise ValueError(f"{quoted(sent)} sends {out.type.name}, but {quoted(received)} takes {into.type.name}")
     return Route(source, out.name, target, into.name)

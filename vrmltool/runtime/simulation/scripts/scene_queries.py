@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,9 +18,7 @@ from vrmltool.model.snapshot.draws import Draw
 from vrmltool.model.snapshot.picking import pick
 from vrmltool.model.snapshot.walk import DrawWalk
 from vrmltool.runtime.simulation.events.router import Delivery
-
-if TYPE_CHECKING:
-    from vrmltool.runtime.simulation.runtime import Runtime
+from vrmltool.runtime.simulation.state import RunState
 
 SCENE = NodeType(
     "Scene",
@@ -42,24 +39,24 @@ RAY_HIT_INFO = NodeType(
 
 
 class SceneQueries:
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, state: RunState) -> None:
         self.root = new_node(SCENE, {})  # Its children are the world's root nodes.
-        self._runtime = runtime
+        self._state = state
         self._latest_walk: tuple[tuple[int, int, Node | None], Draws] | None = None
 
     def behaviour(self, node: Node, spec: FieldSpec) -> Delivery:
         """Let events to the root change the world's root nodes."""
-        runtime = self._runtime
+        state = self._state
 
         def deliver(nodes: Sequence[Node]) -> None:
-            roots = runtime.world.scene.roots
+            roots = state.world.scene.roots
             if spec.name == "addChildren":
                 nodes = list(dict.fromkeys([*roots, *nodes]))
             elif spec.name == "removeChildren":
                 leaving = set(nodes)
-                nodes = [each for each in roots if each not in leaving]
-            runtime.registry.replace_roots(nodes)
-            runtime.router.emit(node, "children", list(nodes))
+                nodes = [root for root in roots if root not in leaving]
+            state.registry.replace_roots(nodes)
+            state.router.emit(node, "children", list(nodes))
 
         return deliver
 
@@ -69,7 +66,9 @@ class SceneQueries:
         With `within`, only that node is searched, and the points are in the coordinates of its parent.
         """
         length = float(np.linalg.norm(end - start))
-        hit = pick(self._draws(within), Ray(start, (end - start) / length)) if length else None
+        if not length:
+            return None
+        hit = pick(self._draws(within), Ray(start, (end - start) / length))
         if hit is None or hit.distance > length:
             return None
         matrix = hit.draw.matrix
@@ -86,34 +85,35 @@ class SceneQueries:
             "hitMatrixValues": MFFloat.array(matrix.T.ravel()),
             "hitPath": self._path(hit.draw, within),
         }
-        return self._runtime.browser.adopt_node(new_node(RAY_HIT_INFO, values))
+        return self._state.registry.adopt_node(new_node(RAY_HIT_INFO, values))
 
     def bounds(self, node: Node) -> Floats | None:
         """Return the least and the greatest corner of what a node draws, in the coordinates of its parent."""
         return self._draws(node).bounds
 
     def _draws(self, within: Node | None) -> Draws:
-        runtime = self._runtime
+        state = self._state
         within = None if within is self.root else within
         # The scene changes only by events, so the rays of one call can share a walk.
-        key = runtime.router.cascade, runtime.router.events, within
+        key = state.router.cascade, state.router.events, within
         if self._latest_walk is None or self._latest_walk[0] != key:
-            assets = runtime.views.assets
+            assets = state.views.assets
             if within:
-                assets = assets._replace(world=replace(runtime.world, scene=Scene(roots=[within])))
-            self._latest_walk = key, DrawWalk(assets, {}, runtime.viewer.eye()).draws
+                assets = assets._replace(world=replace(state.world, scene=Scene(roots=[within])))
+            self._latest_walk = key, DrawWalk(assets, {}, state.viewer.eye()).draws
         return self._latest_walk[1]
 
     def _path(self, draw: Draw, within: Node | None) -> list[Node]:
         """List the nodes from the root down to the geometry. A PROTO instance comes before the node that it is."""
         from_root = within is None or within is self.root
         path = [self.root] if from_root else []
-        siblings: Sequence[Node] = [within] if within and not from_root else self._runtime.world.scene.roots
-        for node in [*(place.node for place in draw.placement.path() if place.node), draw.shape]:
-            given = next((each for each in siblings if each.standard is node), node)
-            while isinstance(given.kind, Prototype) and given.inner:
-                path.append(given)
-                given = given.inner.roots[0]
+        siblings: Sequence[Node] = [within] if within and not from_root else self._state.world.scene.roots
+        groups = [place.node for place in draw.placement.path() if place.node]
+        for node in [*groups, draw.shape]:
+            written = next((sibling for sibling in siblings if sibling.standard is node), node)
+            while isinstance(written.kind, Prototype) and written.inner:
+                path.append(written)
+                written = written.inner.roots[0]
             path.append(node)
             siblings = children_of(node)
         return [*path, draw.geometry]

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vrmltool.common.diagnostics import Sink
 from vrmltool.common.source import Source
@@ -24,10 +24,8 @@ from vrmltool.model.snapshot import Camera, ViewBuilder
 from vrmltool.model.snapshot.walk import Figure
 from vrmltool.runtime.room import Message
 from vrmltool.runtime.simulation.sharing.values import from_json
+from vrmltool.runtime.simulation.simulation import Simulation
 from vrmltool.runtime.simulation.timing.clock import SECOND
-
-if TYPE_CHECKING:
-    from vrmltool.runtime.simulation.simulation import Simulation
 
 SAME_PLACE = 0.6  # An avatar that is this near to the camera is not drawn, as the viewer would be inside it.
 LABEL_ABOVE = 0.2
@@ -37,7 +35,7 @@ LETTER_WIDTH = 0.1
 class Avatar:
     """It lags behind the run, and catches up when a picture needs it. `simulate` starts the file of an avatar."""
 
-    def __init__(self, name: str, simulate: Callable[[Path], "Simulation"]) -> None:
+    def __init__(self, name: str, simulate: Callable[[Path], Simulation]) -> None:
         self._name, self._simulate = name, simulate
         self._waiting: deque[tuple[int, Message]] = deque()
         self._state: Message = {}  # It is empty while the visitor is not in the room.

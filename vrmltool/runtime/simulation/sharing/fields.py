@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vrmltool.common.diagnostics import CallError, quoted
 from vrmltool.language.scene import Node
@@ -11,10 +11,8 @@ from vrmltool.language.schema import Element, FieldSpec
 from vrmltool.runtime.room import Message
 from vrmltool.runtime.simulation.events.router import Inlet
 from vrmltool.runtime.simulation.names import Names
+from vrmltool.runtime.simulation.runtime import Runtime
 from vrmltool.runtime.simulation.sharing.values import as_json, from_json
-
-if TYPE_CHECKING:
-    from vrmltool.runtime.simulation.runtime import Runtime
 
 
 def shareable(names: Names, name: str) -> tuple[Node, FieldSpec]:
@@ -43,7 +41,7 @@ class SharedFields:
     Theirs came earlier in the room's order, so all visitors end with the same value.
     """
 
-    def __init__(self, runtime: "Runtime", send: Callable[[Message], bool]) -> None:
+    def __init__(self, runtime: Runtime, send: Callable[[Message], bool]) -> None:
         self._runtime, self._send = runtime, send
         self._shared: dict[str, _Shared] = {}
         self._taking_in = 0  # The cascade in which a value from the room is being set.

@@ -1,22 +1,49 @@
 """A room for simulations: they run on one clock, and each message arrives at the next tick."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from vrmltool.common.diagnostics import CallError
 from vrmltool.common.diagnostics.catalogue.running import NOT_SHARED
+from vrmltool.model.loading import World
 from vrmltool.model.snapshot import Camera
 from vrmltool.model.snapshot.walk import Figure
 from vrmltool.runtime.room import Message, Refused, Room
-from vrmltool.runtime.simulation.options import Visitor
+from vrmltool.runtime.simulation.options import Input, Visitor
 from vrmltool.runtime.simulation.timing.clock import SECOND, nanoseconds
 
-if TYPE_CHECKING:
-    from vrmltool.runtime.simulation.sharing.avatars import Avatar
-    from vrmltool.runtime.simulation.simulation import Simulation
+
+class Participant(Protocol):
+    """What a room, and a caller who asks it for a visitor, needs of each visitor's simulation."""
+
+    world: World
+    tick_after: Callable[[int], int]
+
+    def value(self, name: str) -> Any: ...
+
+    def pose(self) -> Message: ...
+
+    def schedule(self, entry: Input, *, check: bool = True) -> None: ...
+
+    def expect_message(self, moment: int, message: Message) -> None: ...
+
+    def without_sample(self, goal: int) -> AbstractContextManager[None]: ...
+
+    def next_moment(self) -> int | None: ...
+
+    def run(self, moment: int) -> None: ...
+
+
+class VisibleAvatar(Protocol):
+    """What a room needs of the avatar by which the others see a visitor."""
+
+    def note(self, moment: int, message: Message) -> None: ...
+
+    def figures(self, now: int, camera: Camera) -> list[Figure]: ...
+
+    def close(self) -> None: ...
 
 
 class _Anything:
@@ -28,46 +55,48 @@ class _Anything:
 
 @dataclass(eq=False)
 class _Member:
-    simulation: "Simulation"
+    simulation: Participant
     visitor: Visitor
-    number: int | None = None  # in the room, while they are in it
+    number: int | None = None  # The visitor's number, while they are in the room.
     is_expected: bool = False
     held: list[Message] | None = None  # What the world sends before its visitor has joined.
-    avatar: "Avatar | None" = None
-    sent: tuple[int, int] = (0, 0)  # a moment, and the number of messages in it
+    avatar: VisibleAvatar | None = None
+    sent: tuple[int, int] = (0, 0)  # A moment, and the number of messages sent at it.
 
 
 class OfflineRoom:
-    """Every simulation is in one, most often alone. `simulate_avatar` is needed only for several visitors."""
+    """Every simulation is in a room, most often alone. With several visitors, `new_avatar` makes each one's avatar."""
 
-    def __init__(self, simulate_avatar: Callable[[Path], "Simulation"] | None = None) -> None:
+    def __init__(self, new_avatar: Callable[[str], VisibleAvatar] | None = None) -> None:
         self.now = 0
-        self._simulate_avatar = simulate_avatar
+        self._new_avatar = new_avatar
         self._room = Room(_Anything(), _Anything())
-        self._members: dict[Simulation, _Member] = {}
+        self._members: dict[Participant, _Member] = {}
         # When each member leaves (False) or joins (True), in order.
-        self._comings_and_goings: list[tuple[int, bool, _Member]] = []
+        self._joins_and_leaves: list[tuple[int, bool, _Member]] = []
 
-    def add(self, simulation: "Simulation", visitor: Visitor, *, is_expected: bool) -> None:
-        """Call it before the simulation's world is loaded. A visitor who would share nothing is not expected."""
+    def add(self, simulation: Participant, visitor: Visitor, *, is_expected: bool) -> None:
+        """Call this before the simulation's world is loaded. A visitor who would share nothing is not expected."""
         self._members[simulation] = _Member(simulation, visitor)
         if is_expected:
             self.expect(simulation)
 
-    def expect(self, simulation: "Simulation") -> None:
+    def expect(self, simulation: Participant) -> None:
         """Let the simulation's visitor join and leave when their times come, unless that has been seen to."""
         member = self._members[simulation]
         if not member.is_expected:
-            member.is_expected, member.held = True, []
-            times = ((member.visitor.join, True), (member.visitor.leave, False))
-            planned = [(max(nanoseconds(time), self.now), joins, member) for time, joins in times if time is not None]
-            self._comings_and_goings = sorted([*self._comings_and_goings, *planned], key=lambda each: each[:2])
+            member.is_expected = True
+            member.held = []
+            for time, joins in ((member.visitor.join, True), (member.visitor.leave, False)):
+                if time is not None:
+                    self._joins_and_leaves.append((max(nanoseconds(time), self.now), joins, member))
+            self._joins_and_leaves.sort(key=lambda change: change[:2])
 
-    def simulation_of(self, name: str) -> "Simulation":
+    def simulation_of(self, name: str) -> Participant:
         for member in self._members.values():
             if member.visitor.name == name:
                 return member.simulation
-        raise Visitor.unknown(name, [each.visitor for each in self._members.values()])
+        raise Visitor.unknown(name, [other.visitor for other in self._members.values()])
 
     def close_avatars(self) -> None:
         for member in self._members.values():
@@ -82,24 +111,33 @@ class OfflineRoom:
             for simulation in self._members:
                 stack.enter_context(simulation.without_sample(goal))
             while True:
-                due = [(moment, each) for each in self._members if (moment := each.next_moment()) is not None]
-                first = min((moment for moment, _ in due), default=goal + 1)
-                if self._comings_and_goings and self._comings_and_goings[0][0] < min(first, goal + 1):
-                    self.now, joins, member = self._comings_and_goings.pop(0)
-                    (self._join if joins else self._leave)(member)
+                next_moments = []
+                for simulation in self._members:
+                    moment = simulation.next_moment()
+                    if moment is not None:
+                        next_moments.append((moment, simulation))
+                first = min((moment for moment, _ in next_moments), default=goal + 1)
+                if self._joins_and_leaves and self._joins_and_leaves[0][0] < min(first, goal + 1):
+                    self.now, joins, member = self._joins_and_leaves.pop(0)
+                    if joins:
+                        self._join(member)
+                    else:
+                        self._leave(member)
                 elif first <= goal:
                     self.now = first
-                    for moment, simulation in due:
+                    for moment, simulation in next_moments:
                         if moment == first:
                             simulation.run(moment)
                 else:
                     break
             self.now = goal
 
-    def send(self, simulation: "Simulation", message: Message) -> bool:
+    def send(self, simulation: Participant, message: Message) -> bool:
         """Take a visitor's message. Returns whether it will come back to them."""
-        member, world = self._members[simulation], simulation.world
-        member.sent = self.now, 1 + (member.sent[1] if member.sent[0] == self.now else 0)
+        member = self._members[simulation]
+        world = simulation.world
+        last_moment, count = member.sent
+        member.sent = self.now, (count + 1 if last_moment == self.now else 1)
         world.limits.check("messages", member.sent[1], world.source.place(), "the number of shared events at one time")
         if member.held is not None:
             member.held.append(message)
@@ -111,22 +149,24 @@ class OfflineRoom:
                 return False
         return member.held is not None or member.number is not None
 
-    def figures_for(self, simulation: "Simulation", camera: Camera) -> list[Figure]:
+    def figures_for(self, simulation: Participant, camera: Camera) -> list[Figure]:
         """The avatars that a simulation's visitor sees now."""
         if self._members[simulation].number is None:
             return []
-        avatars = (member.avatar for each, member in self._members.items() if each is not simulation)
-        return [figure for avatar in avatars if avatar for figure in avatar.figures(self.now, camera)]
+        figures = []
+        for member in self._members.values():
+            if member.avatar and member.simulation is not simulation:
+                figures += member.avatar.figures(self.now, camera)
+        return figures
 
     def _join(self, member: _Member) -> None:
         visitor, simulation = member.visitor, member.simulation
-        request = {"name": visitor.name, "avatar": str(visitor.avatar or ""), **simulation.presence.pose()}
+        request = {"name": visitor.name, "avatar": str(visitor.avatar or ""), **simulation.pose()}
         welcome, announcement = self._room.join(request)
-        member.number, held, member.held = welcome["visitor"], member.held, None
-        if self._simulate_avatar:
-            from vrmltool.runtime.simulation.sharing.avatars import Avatar
-
-            member.avatar = Avatar(welcome["name"], self._simulate_avatar)
+        member.number = welcome["visitor"]
+        held, member.held = member.held, None
+        if self._new_avatar:
+            member.avatar = self._new_avatar(welcome["name"])
         # Joining takes no time, so that visitors who are there from the start are in the first picture.
         simulation.expect_message(self.now, welcome)
         self._broadcast(member, announcement, self.now)

@@ -4,16 +4,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vrmltool.common.diagnostics import CallError
 from vrmltool.files.folders import is_world_name
 from vrmltool.runtime.room import MOST_GESTURES, Message
+from vrmltool.runtime.simulation.runtime import Runtime
 from vrmltool.runtime.simulation.sharing.fields import SharedFields
 from vrmltool.runtime.simulation.sharing.zone import ZONE_NAME, SharedZone
-
-if TYPE_CHECKING:
-    from vrmltool.runtime.simulation.runtime import Runtime
 
 
 class Presence:
@@ -22,7 +20,7 @@ class Presence:
     `usual_fields` are those of the settings, which hold for many worlds, so this one need not have them.
     """
 
-    def __init__(self, runtime: "Runtime", send: Callable[[Message], bool], usual_fields: Sequence[str]) -> None:
+    def __init__(self, runtime: Runtime, send: Callable[[Message], bool], usual_fields: Sequence[str]) -> None:
         self._runtime, self.send = runtime, send
         self._number = 0
         self._names: dict[int, str] = {}

@@ -20,11 +20,14 @@ def start(
     if options is None or len(options.visitors) < 2:
         return Simulation(world, options, new_engines(), listener)
 
+    # Most runs have one visitor, so this import is late to keep their start quick.
+    from vrmltool.runtime.simulation.sharing.avatars import Avatar
+
     def simulate_avatar(file: Path) -> Simulation:
         own = RunOptions(step=options.step, epoch=options.epoch, camera="world", allow_java=options.allow_java)
         return Simulation(load_world(file, world.sink, world.files.options), own, new_engines())
 
-    room = OfflineRoom(simulate_avatar)
+    room = OfflineRoom(lambda name: Avatar(name, simulate_avatar))
     copies = {visitor.name: world.copy() for visitor in options.visitors if visitor is not options.visitor}
     with ExitStack() as others, ExitStack() as on_failure:
         others.callback(room.close_avatars)

@@ -6,23 +6,21 @@ Worlds bring their own PROTOs for both, so nodes are known by the names and type
 from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vrmltool.common.source import Source
 from vrmltool.language.scene import Node
 from vrmltool.language.schema import FieldSpec
 from vrmltool.runtime.room import EVENT_KINDS, KEPT_PREFIX, Message
 from vrmltool.runtime.simulation.events.router import Inlet
+from vrmltool.runtime.simulation.runtime import Runtime
 from vrmltool.runtime.simulation.sharing.values import as_json, from_json
-
-if TYPE_CHECKING:
-    from vrmltool.runtime.simulation.runtime import Runtime
 
 ZONE_NAME = "SharedZone"
 
 
 class SharedZone:
-    def __init__(self, runtime: "Runtime", node: Node, send: Callable[[Message], bool]) -> None:
+    def __init__(self, runtime: Runtime, node: Node, send: Callable[[Message], bool]) -> None:
         self._runtime, self._node, self._send = runtime, node, send
         self._listed: list[Node] = list(self._read(node, "events", "MFNode") or ())
         self._events: dict[Node, bool] = {}  # Each SharedEvent that was ever added, and whether it still counts.
