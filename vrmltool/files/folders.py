@@ -3,10 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import count
 from pathlib import Path
 
 from vrmltool.common.diagnostics import CallError, printable
+from vrmltool.common.numbering import Numbering
 from vrmltool.files.outputs import identity
 
 STDIN = Path("-")
@@ -42,11 +42,17 @@ def converted_names(worlds: Sequence[Path], suffix: str, others: Iterable[Path] 
     uses = Counter(str(path).casefold() for path in (*(world.with_name(short[world]) for world in worlds), *others))
     names = {world: name for world, name in short.items() if uses[str(world.with_name(name)).casefold()] == 1}
     taken = {*others, *(world.with_name(name) for world, name in names.items())}
-    for world in (each for each in worlds if each not in names):
-        candidates = (f"{world.name}{f'.{number}' * (number > 1)}{suffix}" for number in count(1))
-        names[world] = next(name for name in candidates if world.with_name(name) not in taken)
-        taken.add(world.with_name(names[world]))
+    for world in worlds:
+        if world not in names:
+            names[world] = _free_name(world, suffix, taken)
+            taken.add(world.with_name(names[world]))
     return {world: names[world] for world in worlds}
+
+
+def _free_name(world: Path, suffix: str, taken: set[Path]) -> str:
+    """The world's whole name with the suffix after it, and with a number between them if that is taken too."""
+    stem = Numbering(".").free_name(world.name, lambda stem: world.with_name(stem + suffix) in taken)
+    return stem + suffix
 
 
 def listed_under(folder: Path) -> list[Path]:

@@ -10,12 +10,12 @@ spend. Whether a code exists is checked by `validate`, which has the catalogue.
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from vrmltool.common.diagnostics import CallError, Severity, did_you_mean, quoted
 from vrmltool.common.part_options import AXES, Axis, PartOptions, millimetres
+from vrmltool.files.patterns import matches_path
 
 FILE_NAMES = ("vrml.toml", "pyproject.toml")
 PROFILES = ("kicad",)
@@ -127,14 +127,12 @@ class Settings:
         return replace(self, **overrides)
 
     def _matches(self, pattern: str, path: Path) -> bool:
-        """Whether a pattern matches the path or a folder above it. One without a slash matches a name at any depth."""
-        if self.file is None or not (path := _absolute(path)).is_relative_to(folder := _absolute(self.file).parent):
+        """Whether the path lies below the settings file's folder, and the pattern matches it from there."""
+        if self.file is None:
             return False
-        inside = path.relative_to(folder)
-        return any(
-            fnmatchcase(each.as_posix() if "/" in pattern else each.name, pattern.removeprefix("./").strip("/"))
-            for each in (inside, *inside.parents[:-1])
-        )
+        path = _absolute(path)
+        folder = _absolute(self.file).parent
+        return path.is_relative_to(folder) and matches_path(pattern, path.relative_to(folder))
 
 
 READERS: dict[str, Reader] = {

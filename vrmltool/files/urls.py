@@ -17,6 +17,7 @@ from vrmltool.files.folders import STDIN, is_visible_in
 from vrmltool.files.options import ReadOptions
 
 SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:")
+DATA_SCHEME = "data:"  # Such a URL holds its file (RFC 2397).
 FILE_SCHEME = re.compile(r"file:(//localhost(?=/)|//(?=/))?", re.IGNORECASE)
 # Two slashes start a host's name. Windows takes either kind, and connects to the host as soon as the path is looked at.
 NETWORK_PATH = re.compile(r"[/\\]{2}")
@@ -78,6 +79,11 @@ class Target:
     @property
     def hint(self) -> str | None:
         return HINTS.get(self.status)
+
+
+def is_data_url(url: str) -> bool:
+    """Whether the URL starts with `data:`, in any letter case."""
+    return url[: len(DATA_SCHEME)].lower() == DATA_SCHEME
 
 
 def is_relative(url: str) -> bool:

@@ -13,6 +13,8 @@ import unicodedata
 from collections.abc import Container
 from typing import Any, TypeAlias
 
+from vrmltool.common.numbering import Numbering
+
 Message: TypeAlias = dict[str, Any]
 
 VERSION = 1  # of the messages
@@ -122,8 +124,7 @@ class Room:
         """Nobody gets a name that is in use, in whatever letter case or spacing."""
         name = plain_name(wanted) or "visitor"
         taken = {_skeleton(each["name"]) for each in self.visitors.values()}
-        choices = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-        return next(each for each in choices if _skeleton(each) not in taken)
+        return Numbering(" ").free_name(name, lambda candidate: _skeleton(candidate) in taken)
 
 
 def plain_name(wanted: object) -> str:

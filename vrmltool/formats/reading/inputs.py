@@ -17,7 +17,7 @@ from vrmltool.common.maths import FLOAT32_MAX, Floats, Indices
 from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import GZIP_MAGIC, read_stream, unpack
-from vrmltool.files.urls import Target
+from vrmltool.files.urls import DATA_SCHEME, Target
 from vrmltool.files.world_files import Files
 from vrmltool.language.scene.node import new_node
 from vrmltool.language.schema import VRML97
@@ -147,7 +147,7 @@ class MeshInput:
 
         Exporters often write the path on their author's machine, so its last part is looked for too.
         """
-        if name.startswith("data:"):
+        if name.startswith(DATA_SCHEME):  # In capitals, it may be the name of a disk on the author's Mac.
             return file_of(self.follow(name, base))
         last_part = name.replace("\\", "/").rpartition("/")[2]
         for path in (name, last_part):

@@ -3,11 +3,11 @@
 import math
 import re
 import zlib
-from collections import Counter
 
 import numpy as np
 
 from vrmltool.common.maths import BATCH, Floats, Indices, box_of
+from vrmltool.common.numbering import Numbering
 
 NOT_IN_A_NAME = re.compile(r"[^\w.+-]")  # A space would end a name, a backslash join lines, and # start a comment.
 SIGNIFICANT_DIGITS = 9  # Coordinates keep this many digits of the model's size.
@@ -38,12 +38,10 @@ class UniqueNames:
     """Numbers the names that come again: `Arm`, `Arm.2`. Case makes no difference, as on Windows and macOS."""
 
     def __init__(self) -> None:
-        self._counts = Counter[str]()
+        self._numbering = Numbering(".", ignore_case=True)
+        self._taken: set[str] = set()
 
     def of(self, name: str) -> str:
-        unique, counts = name, self._counts
-        while counts[unique.casefold()]:
-            counts[name.casefold()] += 1
-            unique = f"{name}.{counts[name.casefold()]}"
-        counts[unique.casefold()] = 1
+        unique = self._numbering.free_name(name, lambda candidate: candidate.casefold() in self._taken)
+        self._taken.add(unique.casefold())
         return unique

@@ -1,7 +1,8 @@
 """The names of nodes and of PROTOs in an X3D file."""
 
-from collections import Counter
+from collections.abc import Iterable
 
+from vrmltool.common.numbering import Numbering
 from vrmltool.formats.x3d.markup import xml_name
 from vrmltool.language.scene import Node, Scene
 from vrmltool.language.scene.writer import owners_of_names
@@ -20,9 +21,9 @@ def node_names(scene: Scene) -> dict[Node, str]:
     for scope in reversed(scopes):
         owners |= owners_of_names(scope.nodes, scene.document.source, first=False)
     names = {node: name for name, node in {xml_name(name): node for name, node in owners.items()}.items()}
-    taken = Counter(names.values())
+    taken = _TakenNames(names.values())
     for node in (node for scope in scopes for node in scope.nodes if node.name and node not in names):
-        names[node] = _numbered(xml_name(node.name or ""), taken)
+        names[node] = taken.add_numbered(xml_name(node.name or ""))
     return names
 
 
@@ -33,21 +34,23 @@ def prototype_names(scene: Scene) -> dict[NodeType, str]:
     """
     names: dict[NodeType, str] = {}
     scopes = scene.source_scopes()
-    taken = Counter({xml_name(kind.name) for scope in scopes for kind in scope.prototypes})
+    taken = _TakenNames({xml_name(kind.name) for scope in scopes for kind in scope.prototypes})
     for scope in scopes:
         first = {xml_name(kind.name): kind for kind in reversed(scope.prototypes)}
         first |= {xml_name(kind.name): kind for kind in reversed(scope.prototypes) if kind.body}
         for kind in scope.prototypes:
             name = xml_name(kind.name)
-            names[kind] = name if first[name] is kind else _numbered(name, taken)
+            names[kind] = name if first[name] is kind else taken.add_numbered(name)
     return names
 
 
-def _numbered(stem: str, taken: Counter[str]) -> str:
-    """The stem with the next number that gives a new name. `taken` has the last number tried for each name."""
-    name = stem
-    while taken[name]:
-        taken[stem] += 1
-        name = f"{stem}_{taken[stem]}"
-    taken[name] = 1
-    return name
+class _TakenNames:
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = set(names)
+        self._numbering = Numbering("_")
+
+    def add_numbered(self, stem: str) -> str:
+        """Take the stem, or if that is taken, the stem with its next free number."""
+        name = self._numbering.free_name(stem, lambda candidate: candidate in self._names)
+        self._names.add(name)
+        return name

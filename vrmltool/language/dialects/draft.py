@@ -9,6 +9,7 @@ from vrmltool.common.diagnostics.catalogue.upgrading import APPROXIMATED, DRAFT,
 from vrmltool.language.schema import VRML97, Dialect, Trait, types_with
 from vrmltool.language.schema.vrml97 import GEOMETRY
 from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.script_schemes import ANY_LANGUAGE
 
 TYPES = {
     "BoxProximitySensor": "ProximitySensor",
@@ -42,7 +43,7 @@ WORDS = frozenset({*TYPES, "scriptType"}).union(*EVENTS.values())
 CUBE_SIZES = ("width", "height", "depth")
 ALWAYS_A_DISK = "1.5707"  # With the widest diskAngle, a CylinderSensor always acts as a disk.
 SCRIPT_LANGUAGES = ("javascript", "vrmlscript")
-IS_SOURCE_TEXT = re.compile(r"(?!\s*\w+script:)[^{]*\{", re.IGNORECASE)
+IS_SOURCE_TEXT = re.compile(rf"(?!\s*{ANY_LANGUAGE}:)[^{{]*\{{", re.IGNORECASE)
 
 
 def respell(document: tree.Document, sink: Sink, *, quietly: bool = False) -> tree.Document:

@@ -2,11 +2,17 @@
 
 import re
 
-# These start the names of the languages that we run, all of which are read as ECMAScript.
-LANGUAGE = "(java|vrml|ecma)script"
+# These are pieces of regular expressions. We run JavaScript, VRMLScript and ECMAScript, and the group tells which.
+OUR_LANGUAGES = "(java|vrml|ecma)script"
+ANY_LANGUAGE = r"\w+script"
 
-# This matches the scheme of a program that we run. Its group tells VRMLScript from the others.
-INLINE_SCHEME = re.compile(rf"\s*{LANGUAGE}\s*:", re.IGNORECASE)
+# This matches at the start of a program that we run.
+INLINE_SCHEME = re.compile(rf"\s*{OUR_LANGUAGES}\s*:", re.IGNORECASE)
 
-# This matches the scheme of a program in any language, such as `castlescript:`. Such a URL names no file.
-ANY_SCRIPT_SCHEME = re.compile(r"\s*\w+script\s*:", re.IGNORECASE)
+# This matches at the start of a program in any language, such as `castlescript:`. Such a URL names no file.
+ANY_SCRIPT_SCHEME = re.compile(rf"\s*{ANY_LANGUAGE}\s*:", re.IGNORECASE)
+
+# The search for a missing quote uses these two. In a string, even a bare `script:` suggests a program. Outside strings,
+# only the exact spelling of a known scheme does.
+LOOSE_SCRIPT_SCHEME = re.compile(rf"\s*(?:{ANY_LANGUAGE}|script)\s*:", re.IGNORECASE)
+SCHEME_IN_TEXT = re.compile(f"{OUR_LANGUAGES}:")

@@ -8,8 +8,9 @@ from typing import BinaryIO, Self
 from urllib.parse import unquote_to_bytes
 
 from vrmltool.common.source import Source
+from vrmltool.files.urls import DATA_SCHEME
 
-HEADER = re.compile(r"\s*data:([^,]*),", re.IGNORECASE)
+HEADER = re.compile(rf"\s*{DATA_SCHEME}([^,]*),", re.IGNORECASE)
 # Authors leave the # of a VRML header or a comment unescaped, so only a name at the very end is a fragment.
 FRAGMENT = re.compile(r"#([^\s#\"'(){}\[\],;]*+)\s*\Z")
 

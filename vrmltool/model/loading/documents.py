@@ -12,7 +12,7 @@ from vrmltool.files.urls import Target
 from vrmltool.files.world_files import Files
 from vrmltool.language.dialects.draft import respell
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.reading import parse_file
 from vrmltool.model.loading.url_targets import File, file_of
 
 
@@ -28,7 +28,7 @@ class Documents:
 
     def parse(self, source: Source) -> tree.Document:
         """The tree of a source, with the draft's spellings replaced. Raises WorldError."""
-        document = respell(parse(source, self._sink, self.files.options.limits), self._sink)
+        document = respell(parse_file(source, self._sink, self.files.options.limits), self._sink)
         if source.path:
             self._parsed[source.path.resolve()] = document
         self._on_parse(document)

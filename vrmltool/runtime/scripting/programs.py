@@ -14,9 +14,10 @@ from vrmltool.language.links.scripts import SCRIPT_SUFFIXES
 from vrmltool.language.scene import Node
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.ecmascript import INLINE_SCHEME
+from vrmltool.language.syntax.script_schemes import OUR_LANGUAGES
 from vrmltool.model.loading.data_urls import DataUrl
 
-MEDIA_TYPE = re.compile(r"(?:text|application)/(?:x-)?(?:java|vrml|ecma)script|text/plain|")
+MEDIA_TYPE = re.compile(rf"(?:text|application)/(?:x-)?{OUR_LANGUAGES}|text/plain|")
 JAVA_SUFFIX = re.compile(r"\.(?:class|java)\s*$", re.IGNORECASE)
 LANGUAGE_SCHEME = re.compile(r"\s*(?!https?:|ftp:|file:|data:)([A-Za-z][\w+.-]+):", re.IGNORECASE)
 # These match two characters in a VRML string, or in a file, that become one in the program.

@@ -1,6 +1,5 @@
 """What one file of a site names and uses, read from its text alone."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +9,7 @@ from vrmltool.common.diagnostics import Sink
 from vrmltool.common.limits import deep_recursion
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
+from vrmltool.files.urls import is_data_url
 from vrmltool.language.dialects.draft import respell
 from vrmltool.language.dialects.vrml1.info import TITLE_NAME
 from vrmltool.language.links.finding import links_of
@@ -25,7 +25,6 @@ from vrmltool.runtime.scripting.programs import is_inline, is_java, language_of
 
 CAMERAS = {*types_with(Trait.VIEWPOINT), "PerspectiveCamera", "OrthographicCamera"}
 SURROUNDINGS = types_with(Trait.BINDABLE, Trait.LIGHT)
-DATA_URL = re.compile(r"\s*data:", re.IGNORECASE)
 
 
 class Reference(NamedTuple):
@@ -64,7 +63,7 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         references = [
             Reference(link.url, link.resource, link.place.locate().line, link.choices.start, bool(link.in_script))
             for link in links_of(document)
-            if not DATA_URL.match(link.url)
+            if not is_data_url(link.url.lstrip())
         ]
     items = list(_outline(document.items))
     protos = {item.name for item in items if isinstance(item, tree.Proto)}

@@ -20,8 +20,8 @@ from vrmltool.language.scene.writer import to_document
 from vrmltool.language.schema import Dialect, FieldSpec
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.header import HEADER_LINE
-from vrmltool.language.syntax.parser import parse
 from vrmltool.language.syntax.printing.printer import format_document
+from vrmltool.language.syntax.reading import parse_file
 from vrmltool.tools.upgrade.conformance import conform
 from vrmltool.tools.upgrade.losses import remark_on_losses
 from vrmltool.tools.upgrade.new_names import new_names_of, report_for_one_world
@@ -47,7 +47,7 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
     files = Files(source.path, options)
     with deep_recursion(limits):
         # 1. Read the text, with the draft's spellings and the extensions replaced.
-        document = parse(source, sink, limits)
+        document = parse_file(source, sink, limits)
         dialect = document.dialect
         respell(document, sink, quietly=True)
         translate_extensions(document, sink, budget, files, to_file=True)

@@ -11,8 +11,8 @@ from vrmltool.language.scene.literals import initial_value
 from vrmltool.language.schema import Access
 from vrmltool.language.schema.fields import VRML97_TYPES
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.parser import parse
 from vrmltool.language.syntax.printing.rows import split
+from vrmltool.language.syntax.reading import parse_file
 
 # Extensions whose PROTO has another name in the library.
 ALIASES = {
@@ -31,7 +31,7 @@ TYPE_BY_NUMBER_COUNT = {1: "SFFloat", 2: "SFVec2f", 3: "SFVec3f", 4: "SFRotation
 @cache
 def _definitions() -> dict[str, tree.Proto]:
     text = files(__package__).joinpath("library.wrl").read_text(encoding="utf-8")
-    document = parse(Source("library.wrl", text), Sink(), Limits())
+    document = parse_file(Source("library.wrl", text), Sink(), Limits())
     return {item.name: item for item in document.items if isinstance(item, tree.Proto)}
 
 

@@ -12,7 +12,7 @@ from vrmltool.common.budget import Budget
 from vrmltool.common.diagnostics import Sink, quoted
 from vrmltool.common.diagnostics.catalogue.scene import EXTENSION_NODE
 from vrmltool.common.diagnostics.catalogue.upgrading import APPROXIMATED
-from vrmltool.files.urls import UrlStatus, is_relative
+from vrmltool.files.urls import UrlStatus, is_data_url, is_relative
 from vrmltool.files.world_files import Files
 from vrmltool.language.dialects.extensions import library
 from vrmltool.language.dialects.extensions.effects import event_has_effect, has_effect
@@ -164,7 +164,7 @@ class _Translator:
         target = self._files.resolver.resolve(url, self.document.source.path)
         is_moved = self._to_file and not self._files.options.self_contained
         may_exist = is_moved and target.status is UrlStatus.OUTSIDE and is_relative(url)
-        return url[:5].lower() == "data:" or bool(target.path) or may_exist
+        return is_data_url(url) or bool(target.path) or may_exist
 
     def _node(self, node: tree.Node, names: ScopeNames, holder: str | None) -> tree.Item | None:
         is_declared = node.type in names.types

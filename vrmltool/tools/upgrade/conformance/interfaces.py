@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from vrmltool.common.diagnostics import Sink, quoted
 from vrmltool.common.diagnostics.catalogue.upgrading import APPROXIMATED
+from vrmltool.common.numbering import Numbering
 from vrmltool.language.dialects.remarks import remark, report_unrepaired
 from vrmltool.language.scene import Node, Prototype, Route, Scene
 from vrmltool.language.scene.literals import initial_value
@@ -263,11 +264,7 @@ def _opposite(access: str) -> Access:
 
 
 def _unused(stem: str, names: Counter[str]) -> str:
-    name = stem
-    count = 1
-    while names[name]:
-        count += 1
-        name = f"{stem}_{count}"
+    name = Numbering("_").free_name(stem, lambda candidate: bool(names[candidate]))
     names[name] += 1
     return name
 
