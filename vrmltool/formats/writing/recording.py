@@ -153,5 +153,5 @@ def _attributes_differ(before: Mesh, after: Mesh) -> bool:
 
     if before is after:
         return False
-    mapped = after.has_given_tex_coords
+    mapped = after.has_explicit_tex_coords
     return differ(before.colours, after.colours) or (mapped and differ(before.tex_coords, after.tex_coords))

@@ -85,7 +85,7 @@ class MeshTrack:
 
 def _is_blend(first: MeshKey, middle: MeshKey, last: MeshKey, times: Sequence[float]) -> bool:
     """Whether linear interpolation from `first` to `last` reproduces `middle`."""
-    if not (first.mesh.given_normals is middle.mesh.given_normals is last.mesh.given_normals):
+    if not (first.mesh.explicit_normals is middle.mesh.explicit_normals is last.mesh.explicit_normals):
         return False
     share = (times[middle.frame] - times[first.frame]) / (times[last.frame] - times[first.frame])
     blend = first.mesh.points + share * (last.mesh.points - first.mesh.points)

@@ -43,7 +43,9 @@ class Binding:
     """One attribute of a node, captured as it is now so that a mesh can compute it later and yet never change."""
 
     def __init__(self, node: Node, kind: AttributeFields, holder: Node, sink: Sink) -> None:
-        self._node, self._kind, self._sink = node, kind, sink
+        self._node = node
+        self._kind = kind
+        self._sink = sink
         self._values: Floats = holder[kind.values]
         self._index: Indices | None = node.values.get(kind.indices)
         self._per_vertex: bool = node.values.get(kind.per_vertex, True)
@@ -64,11 +66,13 @@ class Binding:
             return Attribute(self._values[layout.used])
         else:
             return Attribute(self._values[self._within(np.r_[layout.used])])
-        choices, values = self._within(choices), self._values
+        choices = self._within(choices)
+        values = self._values
         if len(values) > len(choices):
             kept, choices = np.unique(choices, return_inverse=True)
             values = values[kept]
-        return Attribute(values, (layout.by_corner if self._per_vertex else layout.by_run)(choices))
+        expand = layout.by_corner if self._per_vertex else layout.by_run
+        return Attribute(values, expand(choices))
 
     def _indexed(self, index: Indices, places: Indices) -> Indices:
         if places[-1] >= len(index):
@@ -81,7 +85,8 @@ class Binding:
         return choices
 
     def _within(self, choices: Indices) -> Indices:
-        count, needed = len(self._values), int(choices.max()) + 1
+        count = len(self._values)
+        needed = int(choices.max()) + 1
         if needed <= count:
             return choices
         self._report(self._kind.node, f"the shape needs {plural(needed, self._kind.noun)} and has {count:,}")
@@ -93,14 +98,15 @@ class Binding:
 
 
 def bound_colours(node: Node, layout: Layout, sink: Sink) -> Attribute | None:
-    if not (binding := Binding.of(node, COLOURS, sink)):
+    binding = Binding.of(node, COLOURS, sink)
+    if not binding:
         return None
     values, indices = binding.attribute(layout)
     return Attribute(values.clip(0, 1), indices)
 
 
 def _bound_normals(binding: Binding, layout: Layout, generate: Callable[[], Attribute], own: Indices) -> Attribute:
-    """Return the given normals at unit length, with generated ones in place of any that have no direction.
+    """Return the node's normals at unit length, with generated ones in place of any that have no direction.
 
     `own` is the mesh's own indices. If the node has too few normals, all are generated.
     """
@@ -112,10 +118,13 @@ def _bound_normals(binding: Binding, layout: Layout, generate: Callable[[], Attr
     if not is_zero.any():
         return Attribute(values, indices)
     values[is_zero] = (0, 0, 1)
-    spare, spare_indices = generate()
-    given = own if indices is None else indices
-    mended = np.where(is_zero[given], len(values) + (own if spare_indices is None else spare_indices), given)
-    return Attribute(np.concatenate((values, spare)), mended)
+    generated, generated_indices = generate()
+    if indices is None:
+        indices = own
+    if generated_indices is None:
+        generated_indices = own
+    mended = np.where(is_zero[indices], len(values) + generated_indices, indices)
+    return Attribute(np.concatenate((values, generated)), mended)
 
 
 def surface_mesh(
@@ -127,24 +136,27 @@ def surface_mesh(
     sink: Sink,
 ) -> Mesh:
     """Build the mesh of an IndexedFaceSet or an ElevationGrid. The defaults serve where the node gives no values."""
-    given_normals, given_tex_coords = Binding.of(node, NORMALS, sink), Binding.of(node, TEX_COORDS, sink)
+    normal_binding = Binding.of(node, NORMALS, sink)
+    tex_coord_binding = Binding.of(node, TEX_COORDS, sink)
     triangles = polygons.by_corner(polygons.corners)
 
-    def spare_normals() -> Attribute:
+    def fallback_normals() -> Attribute:
         return default_normals() or Mesh(polygons.points, triangles).flat_normals()
 
     def normals() -> Attribute | None:
-        if given_normals:
-            return _bound_normals(given_normals, layout, spare_normals, triangles)
+        if normal_binding:
+            return _bound_normals(normal_binding, layout, fallback_normals, triangles)
         return default_normals()
 
     def tex_coords() -> Attribute:
-        if not given_tex_coords:
+        if not tex_coord_binding:
             return Attribute(default_tex_coords())
-        values, indices = given_tex_coords.attribute(layout)
+        values, indices = tex_coord_binding.attribute(layout)
         return Attribute(values.clip(-FLOAT32_MAX, FLOAT32_MAX), indices)
 
-    colours, normal = bound_colours(node, layout, sink), node.node_at("normal")
+    colours = bound_colours(node, layout, sink)
     mesh = Mesh(polygons.points, triangles, node["solid"], colours, normals, tex_coords)
-    mesh.given_normals, mesh.has_given_tex_coords = normal["vector"] if normal else None, bool(node.node_at("texCoord"))
+    normal_node = node.node_at("normal")
+    mesh.explicit_normals = normal_node["vector"] if normal_node else None
+    mesh.has_explicit_tex_coords = bool(node.node_at("texCoord"))
     return mesh

@@ -44,7 +44,7 @@ class _Entry:
 
     def __init__(self, parts: list[Node]) -> None:
         self.mesh: Mesh | None = None
-        self.values = [dict(part.values) for part in parts]  # Kept so that no other array gets one of their ids.
+        self.values = [dict(part.values) for part in parts]  # Holding the arrays keeps their ids from being reused.
 
 
 class MeshCache:
@@ -53,23 +53,27 @@ class MeshCache:
     def __init__(self, sink: Sink, budget: Budget) -> None:
         self._sink = sink
         self._budget = budget
-        self._primitives: dict[Node, tuple[int, Mesh | None]] = {}  # Each has the revision that it was built from.
-        self._built: dict[Node, tuple[object, _Entry]] = {}  # These also have the revisions of the nodes in them.
+        # Each mesh is kept with its node's revision, and a built one also with those of the nodes in that node.
+        self._primitives: dict[Node, tuple[int, Mesh | None]] = {}
+        self._built: dict[Node, tuple[object, _Entry]] = {}
         self._shared: WeakValueDictionary[Hashable, _Entry] = WeakValueDictionary()  # The keys come from `_content`.
         self._first_uses: WeakValueDictionary[int, _Entry] = WeakValueDictionary()
 
     def of(self, node: Node) -> Mesh | None:
         """Return the mesh of a built-in geometry node, or None if it draws nothing.
 
-        It is the same object until the node, or a node in its fields, changes. The copies that a PROTO makes of one
-        node share a mesh while they agree. Raises WorldError past the limit on triangles.
+        The mesh is the same object until the node, or a node in its fields, changes. The copies that a PROTO makes of
+        one node share a mesh while they agree. Raises WorldError past the limit on triangles.
         """
         if primitive := PRIMITIVES.get(node.kind.name):
             known = self._primitives.get(node)
             if known is None or known[0] != node.revision:
                 known = self._primitives[node] = node.revision, self._within_range(node, primitive(node))
             return known[1]
-        parts = [node, *(held for name in node.kind.node_fields if (held := node.node_at(name)))]
+        parts = [node]
+        for name in node.kind.node_fields:
+            if held := node.node_at(name):
+                parts.append(held)
         state = (parts, [part.revision for part in parts])
         if node not in self._built or self._built[node][0] != state:
             self._built.pop(node, None)  # The old mesh does not count against the new one.
@@ -85,29 +89,42 @@ class MeshCache:
         if any(part.revision for part in parts):  # A program may have changed its arrays in place.
             return self._build(parts)
         content = tuple(map(_content, parts))
-        if not (built := self._shared.get(content)):
+        built = self._shared.get(content)
+        if not built:
             built = self._shared[content] = self._build(parts)
         return built
 
     def _build(self, parts: list[Node]) -> _Entry:
-        node, built = parts[0], _Entry(parts)
+        node = parts[0]
+        built = _Entry(parts)
         is_generated = node.kind.name in GENERATED
-        build = (GENERATED if is_generated else LISTED)[node.kind.name]
+        build = GENERATED[node.kind.name] if is_generated else LISTED[node.kind.name]
         with np.errstate(all="ignore"):  # `_within_range` finds the numbers that overflow.
             built.mesh = self._within_range(node, build(node, self._sink, self._budget))
         if built.mesh:
-            counted = len(built.mesh.indices) - (0 if is_generated else self._exempt_triangles(built))
+            counted = len(built.mesh.indices)
+            if not is_generated:
+                counted -= self._exempt_triangles(built)
             self._budget.spend(Quantity.TRIANGLES, counted, node.place(), built)
         return built
 
     def _exempt_triangles(self, built: _Entry) -> int:
         """Return how many triangles are not counted, because the file's size already bounds each list's first use."""
-        lists = [value for values in built.values for value in values.values() if isinstance(value, np.ndarray)]
-        first_used = [each for each in lists if self._first_uses.setdefault(id(each), built) is built]
-        return TRIANGLES_PER_ENTRY * sum(map(len, first_used))
+        entries = 0
+        for values in built.values:
+            for value in values.values():
+                if not isinstance(value, np.ndarray):
+                    continue
+                first_user = self._first_uses.setdefault(id(value), built)
+                if first_user is built:
+                    entries += len(value)
+        return TRIANGLES_PER_ENTRY * entries
 
     def _within_range(self, node: Node, mesh: Mesh | None) -> Mesh | None:
-        if mesh is None or (max(mesh.scale) if isinstance(mesh, ScaledMesh) else np.abs(mesh.box).max()) <= FLOAT32_MAX:
+        if mesh is None:
+            return None
+        reach = max(mesh.scale) if isinstance(mesh, ScaledMesh) else np.abs(mesh.box).max()
+        if reach <= FLOAT32_MAX:
             return mesh
         message = f"the {node.kind.name} is not drawn: it reaches past the range of a 32-bit float"
         self._sink.report(MISSING_GEOMETRY, node.place(), message, lost=True)
@@ -116,6 +133,9 @@ class MeshCache:
 
 def _content(node: Node) -> Hashable:
     """Return a key that is equal for nodes with the very same values, leaving aside the nodes that they hold."""
-    held = node.kind.node_fields
-    values = node.values.items()
-    return node.kind, *((name, id(v) if isinstance(v, np.ndarray) else v) for name, v in values if name not in held)
+    node_fields = node.kind.node_fields
+    key: list[Hashable] = [node.kind]
+    for name, value in node.values.items():
+        if name not in node_fields:
+            key.append((name, id(value) if isinstance(value, np.ndarray) else value))
+    return tuple(key)

@@ -23,9 +23,10 @@ ODD = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by an odd number loses no bit
 def weld_step(size: float, furthest: float) -> float:
     """Return the spacing of the grid on which points are compared, for shapes of a size, so far from the origin.
 
-    It is a power of two, so that 0 and other round numbers lie in the middle of a cell.
+    The spacing is a power of two, so that 0 and other round numbers lie in the middle of a cell.
     """
-    return math.ldexp(1.0, math.frexp(max(size, furthest * 2.0**-24, 1e-300))[1] - WELD_BITS)
+    _, exponent = math.frexp(max(size, furthest * 2.0**-24, 1e-300))
+    return math.ldexp(1.0, exponent - WELD_BITS)
 
 
 def step_of(mesh: Mesh) -> float:
@@ -44,7 +45,8 @@ def boundary_checksum(keys: Keys, triangles: Indices) -> Keys:
     total = np.zeros(len(keys), np.uint64)
     for start in range(0, len(triangles), BATCH):
         corners = triangles[start : start + BATCH].T
-        (xa, xb, xc), (ya, yb, yc) = ([each.take(column, axis=1) for column in corners] for each in (first, second))
+        xa, xb, xc = (first.take(column, axis=1) for column in corners)
+        ya, yb, yc = (second.take(column, axis=1) for column in corners)
         # An edge from a to b adds xa * yb - xb * ya, and this is the sum of that over a triangle's three edges.
         total += ((xb - xa) * (yc - ya) - (xc - xa) * (yb - ya)).sum(axis=1, dtype=np.uint64)
     return total

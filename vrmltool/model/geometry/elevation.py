@@ -21,14 +21,14 @@ def elevation_grid(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
         return None
     rows = min(declared_rows, len(heights) // columns)
     if rows < declared_rows:
-        message = f"a grid of {columns:,} by {declared_rows:,} has only {plural(len(heights), 'height')}: " + (
-            f"{rows:,} of its rows are drawn" if rows > 1 else "it is not drawn"
-        )
+        outcome = f"{rows:,} of its rows are drawn" if rows > 1 else "it is not drawn"
+        message = f"a grid of {columns:,} by {declared_rows:,} has only {plural(len(heights), 'height')}: {outcome}"
         sink.report(MISSING_GEOMETRY, node.place("height"), message, lost=True)
         if rows < 2:
             return None
     count = rows * columns
-    i, j = np.tile(np.arange(columns), rows), np.arange(rows).repeat(columns)
+    i = np.tile(np.arange(columns), rows)
+    j = np.arange(rows).repeat(columns)
     points = np.stack((i * node["xSpacing"], heights[:count], j * node["zSpacing"]), axis=1)
     firsts = np.arange(count, dtype=np.int32).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
     corners = (firsts + np.array((0, columns, columns + 1, 1), np.int32)).ravel()

@@ -19,17 +19,33 @@ def extrusion(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
     budget.check(Quantity.TRIANGLES, 2 * len(spine) * len(section), node.place())
     if len(spine) < 2 or len(section) < 2:
         return None
+
+    # 1. Place the cross-section at each point of the spine.
     rings = _rings(node)
     if (rings == rings[:, :1]).all():  # A tube of radius 0 has no surface.
         return None
-    # Where the surface meets itself it shares points, so that creaseAngle smooths the seam.
-    width = len(section) - (len(section) > 2 and is_closed(section))
-    height = len(spine) - (len(spine) > 2 and _coincide(rings[0], rings[-1]))
-    across, along = np.arange(len(section), dtype=np.int32), np.arange(len(spine), dtype=np.int32)
+
+    # 2. Number the points in a grid. Where the surface meets itself it shares points, so creaseAngle smooths the seam.
+    width = len(section)
+    if len(section) > 2 and is_closed(section):
+        width -= 1
+    height = len(spine)
+    if len(spine) > 2 and _coincide(rings[0], rings[-1]):
+        height -= 1
+    across = np.arange(len(section), dtype=np.int32)
+    along = np.arange(len(spine), dtype=np.int32)
     grid = (along % height * width)[:, None] + across % width
-    # A cap is a ring and an outline of crossSection indices. The first is reversed, to face back along the spine.
-    wanted = [(0, across[:width][::-1])] * node["beginCap"] + [(-1, across[:width])] * node["endCap"]
-    caps = wanted if wanted and width > 2 and not _retraces(section) else []
+
+    # 3. List the caps. A cap is a ring's number and an outline of crossSection indices.
+    caps = []
+    if node["beginCap"]:
+        caps.append((0, across[:width][::-1]))  # The outline is reversed, to face back along the spine.
+    if node["endCap"]:
+        caps.append((-1, across[:width]))
+    if caps and (width <= 2 or _retraces(section)):
+        caps = []
+
+    # 4. Make the faces: a quadrilateral for each cell of the grid, and then the caps.
     corners = np.concatenate([_quads(grid), *(grid[ring, outline] for ring, outline in caps)])
     sizes = np.full((len(spine) - 1) * (len(section) - 1) + len(caps), 4, np.int32)
     sizes[len(sizes) - len(caps) :] = width
@@ -40,9 +56,12 @@ def extrusion(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
     def tex_coords() -> Attribute:
         u, v = np.meshgrid(_length_fractions(section), _length_fractions(spine))
         low, high = box_of(section)
-        values = np.concatenate((np.stack((u.ravel(), v.ravel()), axis=1), (section - low) / ((high - low).max() or 1)))
-        sides = _quads(np.arange(u.size, dtype=np.int32).reshape(u.shape))
-        return Attribute(values, polygons.by_corner(np.concatenate([sides, *(u.size + cap for _, cap in caps)])))
+        side_values = np.stack((u.ravel(), v.ravel()), axis=1)
+        cap_values = (section - low) / ((high - low).max() or 1)
+        side_indices = _quads(np.arange(u.size, dtype=np.int32).reshape(u.shape))
+        cap_indices = [u.size + outline for _, outline in caps]
+        indices = polygons.by_corner(np.concatenate([side_indices, *cap_indices]))
+        return Attribute(np.concatenate((side_values, cap_values)), indices)
 
     return Mesh(points, polygons.by_corner(corners), node["solid"], normals=normals, tex_coords=tex_coords)
 
@@ -50,9 +69,8 @@ def extrusion(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
 def _rings(node: Node) -> Floats:
     """Return the cross-section scaled, turned and placed at each point of the spine, as (spine, crossSection, 3)."""
     spine = node["spine"]
-    turns = cross_section_planes(spine) @ rotation_matrices(
-        _per_spine_point(node["orientation"], NO_ROTATION, len(spine))
-    )
+    orientations = _per_spine_point(node["orientation"], NO_ROTATION, len(spine))
+    turns = cross_section_planes(spine) @ rotation_matrices(orientations)
     axes = turns[:, :, ::2] * _per_spine_point(node["scale"], (1.0, 1.0), len(spine))[:, None, :]
     rings: Floats = node["crossSection"] @ axes.transpose(0, 2, 1)
     rings += spine[:, None, :]
@@ -61,7 +79,9 @@ def _rings(node: Node) -> Floats:
 
 def _per_spine_point(values: Floats, default: tuple[float, ...], count: int) -> Floats:
     """Return one value for each point of the spine. If there are too few, the last is repeated."""
-    return (values if len(values) else np.array((default,))).take(np.arange(count), axis=0, mode="clip")
+    if not len(values):
+        values = np.array((default,))
+    return values.take(np.arange(count), axis=0, mode="clip")
 
 
 def _retraces(section: Floats) -> bool:

@@ -18,7 +18,7 @@ from vrmltool.model.geometry.polygons import Polygons
 SPARSE = 8  # With this many times more points than corners, sorting the corners beats marking the points.
 
 
-class Runs(NamedTuple):
+class DrawableRuns(NamedTuple):
     """The faces or polylines of a coordIndex that can be drawn."""
 
     points: Floats  # Only the points that the runs use.
@@ -27,7 +27,7 @@ class Runs(NamedTuple):
     corners: Indices  # Indices into `points`, run after run.
     starts: Indices  # Where each run starts in coordIndex.
     sizes: Indices
-    numbers: Indices | None  # The number of each among all the node's runs, or None if none was left out.
+    numbers: Indices | None  # The number of each run among all the node's runs, or None if none was left out.
 
     def all_numbers(self) -> Indices:
         return np.arange(len(self.sizes)) if self.numbers is None else self.numbers
@@ -37,7 +37,8 @@ class Runs(NamedTuple):
 
 
 def face_set(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
-    if not (runs := _runs(node, 3, "face", sink)):
+    runs = _runs(node, 3, "face", sink)
+    if not runs:
         return None
     polygons = Polygons(runs.points, runs.corners, runs.sizes, node, budget.limits)
     layout = Layout(runs.used, runs.highest, runs.all_numbers, runs.places, polygons.by_face, polygons.by_corner)
@@ -46,7 +47,8 @@ def face_set(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
 
 
 def line_set(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
-    if not (runs := _runs(node, 2, "line", sink)):
+    runs = _runs(node, 2, "line", sink)
+    if not runs:
         return None
     counts = runs.sizes - 1
     segments = ranges(starts_of(runs.sizes), counts)[:, None] + (0, 1)
@@ -54,20 +56,25 @@ def line_set(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
     def by_line(values: Indices) -> Indices:
         return values.repeat(2 * counts).reshape(-1, 2)
 
-    layout = Layout(runs.used, runs.highest, runs.all_numbers, runs.places, by_line, lambda each: each[segments])
+    def by_corner(values: Indices) -> Indices:
+        return values[segments]
+
+    layout = Layout(runs.used, runs.highest, runs.all_numbers, runs.places, by_line, by_corner)
     return Mesh(runs.points, runs.corners[segments], colours=bound_colours(node, layout, sink))
 
 
 def point_set(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
     coord = node.node_at("coord")
-    if not coord or not (count := len(coord["point"])):
+    count = len(coord["point"]) if coord else 0
+    if not coord or not count:
         return None
     order = np.arange(count, dtype=np.int32)
     layout = Layout(slice(0, count), count - 1, order.view, order.view, np.atleast_2d, np.atleast_2d)
     return Mesh(coord["point"], order[:, None], colours=bound_colours(node, layout, sink))
 
 
-def _runs(node: Node, fewest: int, noun: str, sink: Sink) -> Runs | None:
+def _runs(node: Node, fewest: int, noun: str, sink: Sink) -> DrawableRuns | None:
+    """Return the runs that have at least `fewest` corners and name only points that exist, or None if none does."""
     coord, index = node.node_at("coord"), node["coordIndex"]
     if not coord:
         return None
@@ -75,7 +82,8 @@ def _runs(node: Node, fewest: int, noun: str, sink: Sink) -> Runs | None:
     starts, sizes = runs_of(index)  # A doubled -1 is not a run, and takes no colour.
     if not len(sizes):
         return None
-    numbers, highest = None, int(index.max())
+    numbers = None
+    highest = int(index.max())
     if highest < len(points) and sizes.min() >= fewest:
         corners = index[index >= 0]
     else:
@@ -94,7 +102,7 @@ def _runs(node: Node, fewest: int, noun: str, sink: Sink) -> Runs | None:
         corners = index[ranges(starts, sizes)]
         highest = int(corners.max())
     used, corners = _compacted(corners, highest + 1)
-    return Runs(points[used], used, highest, corners, starts, sizes, numbers)
+    return DrawableRuns(points[used], used, highest, corners, starts, sizes, numbers)
 
 
 def _compacted(corners: Indices, count: int) -> tuple[Indices | slice, Indices]:

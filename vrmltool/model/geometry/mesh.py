@@ -22,7 +22,7 @@ class Attribute(NamedTuple):
     """The colours, normals or texture coordinates of a mesh."""
 
     values: Floats
-    indices: Indices | None = None  # It has the shape of the mesh's indices. None means one value for each point.
+    indices: Indices | None = None  # These match the mesh's indices. None means one value for each point.
 
 
 Deferred = Callable[[], Attribute | None]
@@ -43,10 +43,10 @@ class Mesh:
     """
 
     scale: tuple[float, float, float] = (1.0, 1.0, 1.0)
-    given_normals: Floats | None = None  # The vectors of the node's Normal node, if it has one.
-    has_given_tex_coords = False
+    explicit_normals: Floats | None = None  # The vectors of the node's Normal node, if it has one.
+    has_explicit_tex_coords = False
     has_seams = False  # Whether points are repeated along edges, as a primitive's are for its normals and texture.
-    # On a round primitive's unit mesh, this returns the same with another number of segments, a multiple of 4.
+    # On a round primitive's unit mesh, this returns that mesh with another number of segments, a multiple of 4.
     with_segments: "Callable[[int], Mesh] | None" = None
 
     def __init__(
@@ -110,7 +110,8 @@ class Mesh:
 
     def at_corners(self, attribute: Attribute, elements: int | slice | Indices = slice(None)) -> Floats:
         """Return the attribute's value at each corner of one element, or of several."""
-        return attribute.values[(self.indices if attribute.indices is None else attribute.indices)[elements]]
+        indices = self.indices if attribute.indices is None else attribute.indices
+        return attribute.values[indices[elements]]
 
 
 class ScaledMesh(Mesh):
@@ -134,7 +135,9 @@ class ScaledMesh(Mesh):
     @cached_property
     def normals(self) -> Attribute | None:
         normals = self._unit.normals
-        return normals and Attribute(normalised(normals.values * min(self.scale) / self.scale), normals.indices)
+        if normals is None:
+            return None
+        return Attribute(normalised(normals.values * min(self.scale) / self.scale), normals.indices)
 
     @cached_property
     def tex_coords(self) -> Attribute | None:

@@ -33,19 +33,27 @@ def generated_normals(polygons: Polygons, crease_angle: float) -> Attribute | No
     """
     if crease_angle <= 0 and not polygons.non_planar(PLANAR).any():
         return None
+
+    # 1. Find each face's normal. With no crease angle, its corners take that.
     faces = normalised(polygons.face_vectors()).astype(np.float32)
     if crease_angle <= 0:
         return Attribute(_fill_zero_normals(faces), polygons.by_face(np.arange(len(faces), dtype=np.int32)))
-    corners, count = polygons.corners, len(polygons.points)
+
+    # 2. Give each point the mean normal of all the faces around it.
+    corners = polygons.corners
+    count = len(polygons.points)
     own = faces.repeat(polygons.sizes, axis=0)
     means = normalised(sums_by(corners, own, count))
-    # Faces within half the angle of their mean are within the angle of each other: that settles most points.
+
+    # 3. Faces within half the angle of their mean are within the angle of each other, which settles most points.
     half = math.cos(min(crease_angle, math.pi) / 2) + SLACK
     apart = dot(own, means.take(corners, axis=0)) < half
     if apart.any():
         apart &= faces.any(axis=1).repeat(polygons.sizes)
     if not apart.any():
         return Attribute(_fill_zero_normals(means))
+
+    # 4. At the other points, compare the faces with each other and give each corner a normal of its own.
     creased = np.zeros(count, bool)
     creased[corners[apart]] = True
     (chosen,) = creased[corners].nonzero()
@@ -60,9 +68,10 @@ def generated_normals(polygons: Polygons, crease_angle: float) -> Attribute | No
 def _creased(own: Floats, valences: Indices, cosine: float) -> tuple[Floats, Indices]:
     """Smooth the face normals `own` of corners that are sorted by point, with `valences` corners at each point.
 
-    Returns each corner's normal, and the first corner at its point that has the same one.
+    Returns each corner's normal, and the first corner at its point that has the same normal.
     """
-    sums, choices = np.empty_like(own), np.arange(len(own))
+    sums = np.empty_like(own)
+    choices = np.arange(len(own))
     starts = starts_of(valences)
     for valence in set(valences.tolist()):
         places = starts[valences == valence, None] + np.arange(valence)
@@ -74,8 +83,10 @@ def _creased(own: Floats, valences: Indices, cosine: float) -> tuple[Floats, Ind
         for start in range(0, len(places), step):
             batch = places[start : start + step]
             around = own.take(batch, axis=0)
-            sums[batch] = found = (around @ around.transpose(0, 2, 1) > cosine).astype(np.float32) @ around
-            x, y, z = found.transpose(2, 0, 1)
+            is_smooth = around @ around.transpose(0, 2, 1) > cosine
+            batch_sums = is_smooth.astype(np.float32) @ around
+            sums[batch] = batch_sums
+            x, y, z = batch_sums.transpose(2, 0, 1)
             same = (x[:, :, None] == x[:, None]) & (y[:, :, None] == y[:, None]) & (z[:, :, None] == z[:, None])
             choices[batch] = batch[:, :1] + same.argmax(axis=2)
     cancelled = dot(sums, sums) < 1e-8  # The angle is too small even for the face itself, or faces lie back to back.

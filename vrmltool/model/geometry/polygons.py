@@ -58,7 +58,8 @@ class Polygons:
             return non_planar
         for start in range(0, len(self._faces), BATCH):
             faces = self._faces[start : start + BATCH]
-            own, around = self._crosses(self._triangles[start : start + BATCH]), self._vectors.take(faces, axis=0)
+            own = self._crosses(self._triangles[start : start + BATCH])
+            around = self._vectors.take(faces, axis=0)
             own_squares, face_squares = dot(own, own), dot(around, around)
             apart = dot(own, around) < math.cos(angle) * np.sqrt(own_squares) * np.sqrt(face_squares)
             non_planar[faces[apart & (own_squares > 1e-8 * face_squares)]] = True  # A sliver's normal means nothing.
@@ -68,8 +69,10 @@ class Polygons:
         """Return the same triangles in the same order, with each triangle of a chosen face as a face of its own."""
         if self._triangles is None or self._faces is None or not chosen.any():
             return self
-        whole_corners, loose = (~chosen).repeat(self.sizes), chosen[self._faces]
-        places, count = self._triangles[loose], np.count_nonzero(loose)
+        whole_corners = (~chosen).repeat(self.sizes)  # The corners of the faces that stay whole.
+        loose = chosen[self._faces]  # The triangles that become faces.
+        places = self._triangles[loose]
+        count = np.count_nonzero(loose)
         split = copy.copy(self)
         split.corners = np.concatenate((self.corners[whole_corners], self.corners[places].ravel()))
         split.sizes = np.concatenate((self.sizes[~chosen], np.full(count, 3, np.int32)))
@@ -84,8 +87,10 @@ class Polygons:
         return triangle_crosses(self.points, self.corners.take(places))
 
     def _triangulate(self, node: Node, limits: Limits) -> None:
+        # 1. Cut every face as a fan. A face is concave if one of its triangles then faces backwards.
         counts = self.sizes - 2
-        starts, firsts = starts_of(self.sizes), starts_of(counts)
+        starts = starts_of(self.sizes)  # Each face's first corner.
+        firsts = starts_of(counts)  # Each face's first triangle.
         faces = np.arange(len(counts), dtype=np.int32).repeat(counts)
         triangles = np.empty((len(faces), 3), np.int32)
         self._vectors = np.empty((len(counts), 3))
@@ -99,15 +104,20 @@ class Polygons:
             fans[:, 0] = starts[batch].repeat(counts[batch])
             fans[:, 1] = np.arange(low + 1, high + 1) + 2 * fan_faces
             fans[:, 2] = fans[:, 1] + 1
-            crosses, places = self._crosses(fans), firsts[batch] - low
+            crosses = self._crosses(fans)
+            places = firsts[batch] - low
             self._vectors[batch] = np.add.reduceat(crosses, places)
             around = self._vectors.take(fan_faces, axis=0)
             concave[batch] = np.logical_or.reduceat(dot(crosses, around) < FLIPPED * dot(around, around), places)
         if not concave.any():
             return
+
+        # 2. Cut each concave quadrilateral along its other diagonal.
         (quads,) = (concave & (counts == 2)).nonzero()
-        triangles[firsts[quads]] = starts[quads, None] + (1, 2, 3)  # A concave quad is cut along its other diagonal.
+        triangles[firsts[quads]] = starts[quads, None] + (1, 2, 3)
         triangles[firsts[quads] + 1] = starts[quads, None] + (1, 3, 0)
+
+        # 3. Replace the fans of larger concave faces by ear clipping.
         (larger,) = (concave & (counts > 2)).nonzero()
         if len(larger):
             largest = int(self.sizes[larger].max())
@@ -121,19 +131,24 @@ class Polygons:
 
     def _clip_ears(self, faces: Indices, starts: Indices, convex: bool) -> tuple[Indices, Indices]:
         """Triangulate concave faces, and return the triangles and the face of each. Faces that fail are left out."""
+        # 1. Flatten each face by dropping the axis that is nearest to its normal.
         sizes, vectors = self.sizes[faces], self._vectors[faces]
         dropped = np.abs(vectors).argmax(axis=1)
         outlines = self.points[self.corners[ranges(starts, sizes), None], PLANE_AXES[dropped].repeat(sizes, axis=0)]
         firsts = starts_of(sizes)
         outlines -= outlines[firsts].repeat(sizes, axis=0)
+
+        # 2. Cut the flat outlines.
         pieces = [
             mapbox_earcut.triangulate_float64(outlines[first : first + size], np.array((size,), np.uint32))
             for first, size in zip(firsts.tolist(), sizes.tolist(), strict=True)
         ]
         owners = np.arange(len(faces)).repeat([len(piece) // 3 for piece in pieces])
         triangles = np.concatenate(pieces).astype(np.int32).reshape(-1, 3) + starts[owners, None].astype(np.int32)
-        wanted = vectors[np.arange(len(faces)), dropped]
-        shares = self._crosses(triangles)[np.arange(len(owners)), dropped[owners]] / wanted[owners]
+
+        # 3. Find each triangle's share of its face's area, and turn round the triangles that face backwards.
+        face_areas = vectors[np.arange(len(faces)), dropped]
+        shares = self._crosses(triangles)[np.arange(len(owners)), dropped[owners]] / face_areas[owners]
         triangles[shares < 0] = triangles[shares < 0, ::-1]
         if convex:  # If the areas do not add up, the outline crosses itself, and a browser would show the fan.
             is_valid = (np.abs(np.bincount(owners, np.abs(shares), len(faces)) - 1) < 0.01)[owners]

@@ -42,13 +42,19 @@ def sphere(node: Node) -> Mesh | None:
 
 
 def cone(node: Node) -> Mesh | None:
-    patches, radius = (node["side"], node["bottom"]), node["bottomRadius"]
-    return _scaled(_unit_cone(SEGMENTS, *patches), radius, node["height"] / 2, radius) if any(patches) else None
+    patches = (node["side"], node["bottom"])
+    if not any(patches):
+        return None
+    radius = node["bottomRadius"]
+    return _scaled(_unit_cone(SEGMENTS, *patches), radius, node["height"] / 2, radius)
 
 
 def cylinder(node: Node) -> Mesh | None:
-    patches, radius = (node["side"], node["top"], node["bottom"]), node["radius"]
-    return _scaled(_unit_cylinder(SEGMENTS, *patches), radius, node["height"] / 2, radius) if any(patches) else None
+    patches = (node["side"], node["top"], node["bottom"])
+    if not any(patches):
+        return None
+    radius = node["radius"]
+    return _scaled(_unit_cylinder(SEGMENTS, *patches), radius, node["height"] / 2, radius)
 
 
 def _scaled(unit: Mesh, x: float, y: float, z: float) -> Mesh | None:
@@ -82,16 +88,29 @@ def _unit_sphere(segments: int) -> Mesh:
 
 @cache
 def _unit_cone(segments: int, side: bool, bottom: bool) -> Mesh:
-    # With one ring of long triangles, light and texture would zigzag towards the apex.
-    t = np.array((0, 0.5, 0.8, 1) if segments >= SEGMENTS else (0.0, 1.0))
-    mantle = _lathe(segments, np.stack((1 - t, 2 * t - 1), axis=1), np.tile((2.0, 1.0), (len(t), 1)), t)
-    return joined([mantle] * side + [_disc(segments, -1)] * bottom, lambda count: _unit_cone(count, side, bottom))
+    patches = []
+    if side:
+        # With one ring of long triangles, light and texture would zigzag towards the apex.
+        t = np.array((0, 0.5, 0.8, 1) if segments >= SEGMENTS else (0.0, 1.0))
+        profile = np.stack((1 - t, 2 * t - 1), axis=1)
+        slopes = np.tile((2.0, 1.0), (len(t), 1))
+        patches.append(_lathe(segments, profile, slopes, t))
+    if bottom:
+        patches.append(_disc(segments, -1))
+    return joined(patches, lambda count: _unit_cone(count, side, bottom))
 
 
 @cache
 def _unit_cylinder(segments: int, side: bool, top: bool, bottom: bool) -> Mesh:
-    wall = _lathe(segments, np.array(((1.0, -1), (1, 1))), np.array(((1.0, 0), (1, 0))), np.array((0.0, 1)))
-    patches = [wall] * side + [_disc(segments, 1)] * top + [_disc(segments, -1)] * bottom
+    patches = []
+    if side:
+        profile = np.array(((1.0, -1), (1, 1)))
+        slopes = np.array(((1.0, 0), (1, 0)))
+        patches.append(_lathe(segments, profile, slopes, np.array((0.0, 1))))
+    if top:
+        patches.append(_disc(segments, 1))
+    if bottom:
+        patches.append(_disc(segments, -1))
     return joined(patches, lambda count: _unit_cylinder(count, side, top, bottom))
 
 
@@ -121,7 +140,8 @@ def _lathe(segments: int, profile: Floats, slopes: Floats, t: Floats) -> Patch:
 def _disc(segments: int, y: int) -> Patch:
     x, z = _circle(np.arange(segments) / segments)
     # Every other corner is cut off, again and again. A fan's long slivers take twice as long to draw.
-    rim, ears = list(range(segments)), list[tuple[int, int, int]]()
+    rim = list(range(segments))
+    ears: list[tuple[int, int, int]] = []
     while len(rim) > 2:
         ears += zip(rim[::2], rim[1::2], [*rim, 0][2::2], strict=False)
         rim = rim[::2]
@@ -135,8 +155,11 @@ def joined(patches: list[Patch], with_segments: Callable[[int], Mesh] | None = N
     starts = np.cumsum([0] + [len(patch.points) for patch in patches])
     triangles = np.concatenate([patch.triangles + start for patch, start in zip(patches, starts, strict=False)])
     used, indices = np.unique(triangles, return_inverse=True)
-    points, normals, tex_coords = (np.concatenate([patch[column] for patch in patches])[used] for column in range(3))
+    points = np.concatenate([patch.points for patch in patches])[used]
+    normals = np.concatenate([patch.normals for patch in patches])[used]
+    tex_coords = np.concatenate([patch.tex_coords for patch in patches])[used]
     triangles = indices.reshape(-1, 3).astype(np.int32)
     mesh = Mesh(points, triangles, True, normals=lambda: Attribute(normals), tex_coords=lambda: Attribute(tex_coords))
-    mesh.has_seams, mesh.with_segments = True, with_segments
+    mesh.has_seams = True
+    mesh.with_segments = with_segments
     return mesh

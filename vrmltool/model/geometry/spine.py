@@ -23,18 +23,28 @@ def cross_section_planes(spine: Floats) -> Floats:
 def _planes(spine: Floats) -> Floats:
     if len(spine) == 1:
         return np.eye(3)[None]
+
+    # 1. Find the vectors from each point to its two neighbours.
     closed = len(spine) > 2 and is_closed(spine)
     before = np.concatenate((spine[-2:-1] if closed else spine[:1], spine[:-1])) - spine
     after = np.concatenate((spine[1:], spine[1:2] if closed else spine[-1:])) - spine
+
+    # 2. Z is normal to the bend at each point. If the spine has no bend, one rotation gives all the planes.
     z = cross(normalised(after), normalised(before))
     bends = lengths(z) > STRAIGHT
     if not bends.any():
         direction = (spine[1] if closed else spine[-1]) - spine[0]
-        turn = rotation_matrix(rotation_between((0, 1, 0), direction if direction @ after[0] > 0 else after[0]))
+        if not direction @ after[0] > 0:
+            direction = after[0]
+        turn = rotation_matrix(rotation_between((0, 1, 0), direction))
         return np.broadcast_to(turn, (len(spine), 3, 3))
+
+    # 3. Flip each Z that points away from the Z before it.
     z = normalised(z[bends])
     z[1:] *= np.where(dot(z[1:], z[:-1]) < -1e-12, -1, 1).cumprod()[:, None]
     z = z[np.maximum(bends.cumsum() - 1, 0)]  # A point without a bend takes the previous Z, or else the first.
+
+    # 4. Y runs along the spine, and X is normal to Y and Z.
     y = after - before
     y = normalised(np.where(y.any(axis=1, keepdims=True), y, -before))  # The spine may turn straight back.
     if closed:

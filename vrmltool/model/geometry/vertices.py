@@ -12,12 +12,12 @@ FAR = 16  # This many of its sizes from the origin, a mesh would lose over four 
 
 
 class Vertices(NamedTuple):
-    origin: Floats  # It is added to the positions in float64, and is zero unless the mesh is far from its own origin.
+    origin: Floats  # This offset of the positions is zero unless the mesh is far from its own origin.
     positions: NDArray[np.float32]
     normals: NDArray[np.float32] | None
     colours: NDArray[np.float32] | None
     tex_coords: NDArray[np.float32] | None
-    indices: NDArray[np.uint32]  # It has the shape of the mesh's indices.
+    indices: NDArray[np.uint32]  # The array has the shape of the mesh's indices.
     sources: Indices | None  # The mesh's point for each vertex, or None if vertices and points are the same.
 
 
@@ -26,12 +26,12 @@ def vertices_of(
 ) -> Vertices:
     """Return vertices with the attributes that are passed.
 
-    A point is split only where they differ between its corners.
+    A point is split only where those attributes differ between its corners.
     """
-    attributes = (normals, colours, tex_coords)
-    corners, count = mesh.indices.ravel(), len(mesh.points)
+    corners = mesh.indices.ravel()
+    count = len(mesh.points)
     sample = None  # This will hold one corner of each vertex.
-    for attribute in attributes:
+    for attribute in (normals, colours, tex_coords):
         if attribute and attribute.indices is not None:
             corners, sample = split_vertices(corners, count, attribute.indices.ravel())
             count = len(sample)
@@ -43,10 +43,15 @@ def vertices_of(
         return single if chosen is None else single.take(chosen, axis=0)
 
     origin = origin_for(mesh.box)
-    spread_normals, spread_colours, spread_tex_coords = (each and spread(*each) for each in attributes)
-    positions = spread(mesh.points - origin if origin.any() else mesh.points)
-    indices = corners.astype(np.uint32).reshape(mesh.indices.shape)
-    return Vertices(origin, positions, spread_normals, spread_colours, spread_tex_coords, indices, sources)
+    return Vertices(
+        origin=origin,
+        positions=spread(mesh.points - origin if origin.any() else mesh.points),
+        normals=spread(*normals) if normals else None,
+        colours=spread(*colours) if colours else None,
+        tex_coords=spread(*tex_coords) if tex_coords else None,
+        indices=corners.astype(np.uint32).reshape(mesh.indices.shape),
+        sources=sources,
+    )
 
 
 def origin_for(box: Floats) -> Floats:

@@ -40,7 +40,7 @@ class BoundNodes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """All that decides the picture of one moment. It stays valid while the world moves on.
+    """All that decides the picture of one moment. A view stays valid while the world moves on.
 
     Its nodes serve only as identities, for names and for diagnostics. `dataclasses.replace` gives the same moment with
     other draws, lights or background.
@@ -54,13 +54,13 @@ class View:
     fog: Fog | None = None
     studio: Studio = Studio.NONE  # Renderers obey this. The draws and the lights are always the world's own.
     is_bare_model: bool = False  # The world has no bound Viewpoint and no ROUTE, and the camera is ours to choose.
-    blind_viewpoint: Node | None = None  # The bound Viewpoint, if the scene is framed because that sees nothing.
+    blind_viewpoint: Node | None = None  # The bound Viewpoint, if the scene is framed because it sees nothing.
 
 
 def reframed(view: View, request: CameraRequest) -> View:
     """Return the view with its draws framed as the request says, in the studio unless its look is "world".
 
-    It serves for draws that were put together from several worlds.
+    The function serves draws that were put together from several worlds.
     """
     studio = Studio.NONE if request.look.style == "world" else Studio.FULL
     subject = without_strays(view.draws)
@@ -88,8 +88,9 @@ class ViewBuilder:
         self.assets = Assets(world, MeshCache(world.sink, world.budget), self.textures, selection)
         self.hierarchy = Hierarchy(world.scene)
         self._presentation: Presentation | None = None
-        self._first_viewpoint: Node | None = None  # The one that was bound when the presentation was decided.
-        self._first_pose = IDENTITY  # The matrix that its camera had then.
+        # The Viewpoint that was bound when the presentation was decided, and the matrix that its camera had then.
+        self._first_viewpoint: Node | None = None
+        self._first_pose = IDENTITY
         self._is_unchanging = False
         self._kept_walk: DrawWalk | None = None
 
@@ -101,12 +102,14 @@ class ViewBuilder:
     @contextmanager
     def unchanging(self) -> Iterator[None]:
         """Let one walk serve several cameras. The caller promises that the scene does not change in the block."""
-        was_unchanging, self._is_unchanging = self._is_unchanging, True
+        was_unchanging = self._is_unchanging
+        self._is_unchanging = True
         try:
             yield
         finally:
             if not was_unchanging:
-                self._is_unchanging, self._kept_walk = False, None
+                self._is_unchanging = False
+                self._kept_walk = None
 
     def freeze_framing(self, bound: BoundNodes) -> Presentation:
         """Choose the automatic camera and the lighting from the scene as it is now, unless that has been done."""
@@ -116,12 +119,14 @@ class ViewBuilder:
             presenter = Presenter(scene, self.request, self._camera_at, draws_for, lambda: self.is_static)
             with self.unchanging(), np.errstate(all="ignore"):
                 self._presentation = presenter.presentation(bound.viewpoint)
-            self._first_viewpoint, self._first_pose = bound.viewpoint, self._camera_at(bound.viewpoint).matrix
+            self._first_viewpoint = bound.viewpoint
+            self._first_pose = self._camera_at(bound.viewpoint).matrix
         return self._presentation
 
     def camera(self, bound: BoundNodes, eye: Camera | None = None) -> Camera:
         """Return the picture's camera. `eye` is that of a viewer who has left the bound Viewpoint."""
-        look, presentation = self.request.look, self.freeze_framing(bound)
+        look = self.request.look
+        presentation = self.freeze_framing(bound)
         camera = eye or self._camera_at(bound.viewpoint)
         is_as_at_load = eye is None and bound.viewpoint is self._first_viewpoint
         if presentation.is_blind:
@@ -133,9 +138,9 @@ class ViewBuilder:
         return camera.zoomed(look.zoom)
 
     def for_measuring(self, camera: Camera) -> Camera:
-        """Return the camera for measures and exports, which are of the model and not of its stand-ins from afar.
+        """Return the camera for measures and exports, which are of the model and not of its coarser levels.
 
-        It sees the finest level of each LOD, unless the user has asked for the world's own camera.
+        That camera sees the finest level of each LOD, unless the user has asked for the world's own camera.
         """
         return replace(camera, sees_finest_levels=self.request.mode != "world")
 
@@ -145,13 +150,9 @@ class ViewBuilder:
             presentation = self.freeze_framing(bound)
             camera = camera or self.camera(bound)
             walk = DrawWalk(self.assets, self.movie_times(), camera, figures) if figures else self._walk(camera)
-        matrix_of = self.hierarchy.matrix_of
         with np.errstate(all="ignore"):
-            fog = fog_of(node, matrix_of(node, camera)) if (node := bound.fog) else None
-            sky = background_of(node, matrix_of(node, camera), self.textures) if (node := bound.background) else None
-            if sky and self.request.parts.is_z_up and unit(sky.matrix[:3, 1])[1] > NEARLY_ONE:
-                # The zenith goes to the up axis. An author who has turned the Background has seen to that already.
-                sky = sky._replace(matrix=self.request.upright @ sky.matrix)
+            fog = fog_of(bound.fog, self.hierarchy.matrix_of(bound.fog, camera)) if bound.fog else None
+            sky = self._background(bound.background, camera) if bound.background else None
         is_bare = bound.viewpoint is None and self.request.mode != "world" and self.is_static
         blind = bound.viewpoint if presentation.is_blind and camera.framed else None
         navigation = navigation_of(bound.navigation)
@@ -160,6 +161,13 @@ class ViewBuilder:
     def obstacles(self, camera: Camera | None) -> Draws:
         """Return what the viewer can collide with. Each draw's `placement.path()` holds its Collision nodes."""
         return ObstacleWalk(self.assets._replace(selection=None), {}, camera).draws
+
+    def _background(self, node: Node, camera: Camera) -> Background:
+        sky = background_of(node, self.hierarchy.matrix_of(node, camera), self.textures)
+        if self.request.parts.is_z_up and unit(sky.matrix[:3, 1])[1] > NEARLY_ONE:
+            # The zenith goes to the up axis. An author who has turned the Background has seen to that already.
+            return sky._replace(matrix=self.request.upright @ sky.matrix)
+        return sky
 
     def _camera_at(self, viewpoint: Node | None) -> Camera:
         if viewpoint is None:

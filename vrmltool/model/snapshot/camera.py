@@ -36,8 +36,8 @@ class CameraRequest:
     @property
     def must_frame(self) -> bool:
         """Whether the scene is framed even if it has a Viewpoint."""
-        is_staged = self.look.style == "studio" and not self.keeps_own_camera
-        return self.mode == "fit" or self.look.angles is not None or is_staged
+        wants_studio_camera = self.look.style == "studio" and not self.keeps_own_camera
+        return self.mode == "fit" or self.look.angles is not None or wants_studio_camera
 
     @property
     def has_selection(self) -> bool:
@@ -55,7 +55,7 @@ class CameraRequest:
 
 class Ray(NamedTuple):
     origin: Floats
-    direction: Floats  # It has length 1.
+    direction: Floats  # The vector has length 1.
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,14 +142,24 @@ class Viewpoint:
     def camera(self, size: tuple[int, int]) -> Camera:
         matrix = rigid(self.matrix @ compose(self.position, self.orientation))
         scale = float(np.linalg.norm(self.matrix[:3, :3], axis=0).mean())
-        scale = scale if 0 < scale < math.inf else 1.0
-        height, angle = self.orthographic_height, self.field_of_view
+        if not 0 < scale < math.inf:
+            scale = 1.0
+        height = self.orthographic_height
         if height and height > 0:
             return Camera(matrix, size, height * scale / 2, orthographic=True, scale=scale)
-        return Camera(matrix, size, math.tan(angle / 2) if 1e-12 < angle < math.pi else DEFAULT_HALF_SIZE, scale=scale)
+        if 1e-12 < self.field_of_view < math.pi:
+            return Camera(matrix, size, math.tan(self.field_of_view / 2), scale=scale)
+        return Camera(matrix, size, DEFAULT_HALF_SIZE, scale=scale)
 
 
 def viewpoint_of(node: Node, matrix: Floats) -> Viewpoint:
     """Read a Viewpoint node that stands in the coordinate system `matrix`."""
-    values = node["position"], node["orientation"], node["fieldOfView"], node["description"], node["jump"]
-    return Viewpoint(matrix, *values, node.notes.orthographic_height if node.notes else None)
+    return Viewpoint(
+        matrix=matrix,
+        position=node["position"],
+        orientation=node["orientation"],
+        field_of_view=node["fieldOfView"],
+        description=node["description"],
+        jump=node["jump"],
+        orthographic_height=node.notes.orthographic_height if node.notes else None,
+    )

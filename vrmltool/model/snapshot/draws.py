@@ -23,7 +23,7 @@ class Draw(NamedTuple):
     """One use of a Shape."""
 
     shape: Node
-    placement: Placement  # The placement of the group that holds it.
+    placement: Placement  # The placement of the group that holds the Shape.
     lights: LightScope
     geometry: Node
     mesh: Mesh
@@ -53,19 +53,25 @@ class Draw(NamedTuple):
 
     @property
     def can_show(self) -> bool:
-        """Whether it could be seen: it has an area, and is not wholly transparent. This may decode an image."""
+        """Whether the shape could be seen: it has an area, and is not wholly transparent. This may decode an image."""
         look = self.look()
-        if look.opacity <= 0 or (look.texture and look.texture.has_alpha and not look.texture.pixels[:, :, -1].any()):
+        if look.opacity <= 0:
+            return False
+        if look.texture and look.texture.has_alpha and not look.texture.pixels[:, :, -1].any():
             return False
         return not self.mesh.triangle_count or self.mesh.unit.area > 0
 
     @property
     def is_black(self) -> bool:
-        """Whether no light can give it a colour."""
-        material, faces = self.appearance.material, self.mesh.triangle_count
-        if material is None or self.mesh.colours or (faces and self.appearance.texture):
+        """Whether no light can give the shape a colour."""
+        material = self.appearance.material
+        has_faces = self.mesh.triangle_count > 0
+        if material is None or self.mesh.colours or (has_faces and self.appearance.texture):
             return False
-        return max(material.emissive + (material.diffuse + material.specular if faces else ())) < NEARLY_BLACK
+        channels = material.emissive
+        if has_faces:
+            channels += material.diffuse + material.specular
+        return max(channels) < NEARLY_BLACK
 
 
 class Draws(tuple[Draw, ...]):
@@ -101,7 +107,8 @@ class Draws(tuple[Draw, ...]):
     def spans(self, directions: Floats) -> tuple[Floats, Floats]:
         """Project each box onto k directions, and return the least and the greatest values as two (n, k) arrays."""
         centres, edges = self.boxes
-        middles, radii = centres @ directions.T, np.abs(directions @ edges).sum(axis=2)
+        middles = centres @ directions.T
+        radii = np.abs(directions @ edges).sum(axis=2)
         return middles - radii, middles + radii
 
     def within(self, planes: Floats) -> NDArray[np.bool_]:
@@ -112,20 +119,24 @@ class Draws(tuple[Draw, ...]):
     def by_unit(self, chosen: NDArray[np.intp] | None = None) -> Iterator[tuple[Mesh, NDArray[np.intp]]]:
         """Yield each unit mesh with the numbers of the draws that use it, among all or among those chosen."""
         meshes, numbers = self.units
-        chosen = np.arange(len(self)) if chosen is None else chosen
+        if chosen is None:
+            chosen = np.arange(len(self))
+        if not len(chosen):
+            return
         chosen = chosen[numbers[chosen].argsort(kind="stable")]
-        for run in np.split(chosen, np.diff(numbers[chosen]).nonzero()[0] + 1) if len(chosen) else ():
+        run_starts = np.diff(numbers[chosen]).nonzero()[0] + 1
+        for run in np.split(chosen, run_starts):
             yield meshes[numbers[run[0]]], run
 
     def reach(self, directions: Floats) -> Floats:
         """Return the support function: each direction's greatest dot product with any point. There must be a draw."""
         at_most = self.spans(directions)[1]
         # The box that reaches furthest gives a first answer, which few other boxes can beat.
-        leaders = distinct(at_most.argmax(axis=0))
-        reached = self._reach_of(leaders, directions)
-        at_most[leaders] = -np.inf
-        rivals = np.flatnonzero((at_most > reached + 1e-13 * np.abs(reached)).any(axis=1))
-        return np.maximum(reached, self._reach_of(rivals, directions))
+        furthest = distinct(at_most.argmax(axis=0))
+        reached = self._reach_of(furthest, directions)
+        at_most[furthest] = -np.inf
+        candidates = np.flatnonzero((at_most > reached + 1e-13 * np.abs(reached)).any(axis=1))
+        return np.maximum(reached, self._reach_of(candidates, directions))
 
     def _reach_of(self, chosen: NDArray[np.intp], directions: Floats) -> Floats:
         reached = np.full(len(directions), -np.inf)
@@ -152,7 +163,8 @@ class Draws(tuple[Draw, ...]):
         is_turned = (np.count_nonzero(self.matrices[:, :3, :3], axis=2) > 1).any(axis=1)
         for mesh, run in self.by_unit(np.flatnonzero(is_turned)):
             step = max(BATCH // mesh.points.size, 1)
-            for batch in (run[at : at + step] for at in range(0, len(run), step)):
+            for start in range(0, len(run), step):
+                batch = run[start : start + step]
                 along = (self.matrices[batch, :3, :3].reshape(-1, 3) @ mesh.points.T).reshape(len(batch), 3, -1)
                 boxes[batch] = np.stack((along.min(axis=2), along.max(axis=2)), 1) + self.matrices[batch, None, :3, 3]
         return boxes

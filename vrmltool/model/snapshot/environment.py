@@ -24,7 +24,7 @@ class Background(NamedTuple):
     matrix: Floats
     sky: Gradient
     ground: Gradient
-    panorama: dict[str, TextureRef]  # The images that it names, by side: "front", "top" and so on.
+    panorama: dict[str, TextureRef]  # The images that the node names, by side: "front", "top" and so on.
 
     @property
     def zenith_colour(self) -> Colour:
@@ -38,7 +38,9 @@ def background_of(node: Node, matrix: Floats, textures: TextureCache) -> Backgro
 
 
 def _gradient(node: Node, half: str) -> Gradient:
-    return Gradient(tuple(node[f"{half}Angle"].tolist()), tuple(map(tuple, node[f"{half}Color"].tolist())))
+    angles = tuple(node[f"{half}Angle"].tolist())
+    colours = tuple(map(tuple, node[f"{half}Color"].tolist()))
+    return Gradient(angles, colours)
 
 
 class Fog(NamedTuple):
@@ -52,8 +54,10 @@ class Fog(NamedTuple):
 
 def fog_of(node: Node, matrix: Floats) -> Fog | None:
     """Read a Fog node. Returns None if its range turns the fog off."""
-    colour, distance = tuple(map(clamp, node["color"])), node["visibilityRange"]
-    return Fog(matrix, colour, distance, node["fogType"].upper() == "EXPONENTIAL") if distance > 0 else None
+    if not node["visibilityRange"] > 0:
+        return None
+    colour = tuple(map(clamp, node["color"]))
+    return Fog(matrix, colour, node["visibilityRange"], node["fogType"].upper() == "EXPONENTIAL")
 
 
 class Navigation(NamedTuple):

@@ -14,7 +14,7 @@ NO_POINTS: Floats = np.zeros((0, 3))
 ISO = SIDES["iso"][1]
 # The directions that are tried, in order of preference. Every plane faces one of each list.
 WORLD_DIRECTIONS = ((0, 0), (45, ISO), (180, 0), (-135, ISO), (45, -ISO), (-135, -ISO), (-45, ISO), (135, ISO))
-STUDIO_DIRECTIONS = tuple((azimuth, elevation) for elevation in (25, -25) for azimuth in (35, -35, 145, -145))
+STUDIO_DIRECTIONS = ((35, 25), (-35, 25), (145, 25), (-145, 25), (35, -25), (-35, -25), (145, -25), (-145, -25))
 STUDIO_HALF_SIZE = math.tan(math.radians(30) / 2)  # A longer lens than the standard's distorts a part less.
 
 MARGIN = 1.1
@@ -35,16 +35,20 @@ def frame(
 ) -> Camera:
     """Return a camera that takes in the draws, of which there must be some, and the points that they sweep through.
 
-    It looks from the direction that the request names. Failing that, it has the axes and the lens of `preferred`, or
-    looks from the front, or in the `studio` from a corner, unless the draws show much more from elsewhere.
+    The camera looks from the direction that the request names. Failing that, it has the axes and the lens of
+    `preferred`, or looks from the front, or in the `studio` from a corner, unless the draws show much more from
+    elsewhere.
     """
     half_size = STUDIO_HALF_SIZE if studio else DEFAULT_HALF_SIZE
     if request.look.angles:
         candidates = [axes_from(request.look.angles, request)]
     elif preferred:
-        candidates, half_size = [preferred.matrix], half_size if preferred.orthographic else preferred.half_size
+        candidates = [preferred.matrix]
+        if not preferred.orthographic:
+            half_size = preferred.half_size
     else:
-        candidates = [axes_from(each, request) for each in (STUDIO_DIRECTIONS if studio else WORLD_DIRECTIONS)]
+        directions = STUDIO_DIRECTIONS if studio else WORLD_DIRECTIONS
+        candidates = [axes_from(angles, request) for angles in directions]
     shown = projected_areas(draws, [axes[:3, 2] for axes in candidates])
     chosen = int((shown >= FAIR_SHARE * shown.max()).argmax())
     camera, height = _fitted(draws, swept, candidates[chosen][:3, :3], half_size, request)
@@ -85,8 +89,13 @@ def _fitted(
     def reach(directions: Floats) -> Floats:
         return np.vstack((draws.reach(directions), swept @ directions.T)).max(axis=0)  # type: ignore[no-any-return]
 
+    size, ortho = request.size, request.look.ortho
+
+    # 1. Find the middle of the scene.
     low, high = -reach(-np.eye(3)), reach(np.eye(3))
-    centre, size, ortho = (low + high) / 2, request.size, request.look.ortho
+    centre = (low + high) / 2
+
+    # 2. Measure how far the scene reaches from its middle towards each side of the frustum, at every turn.
     matrix = np.eye(4)
     matrix[:3, :3] = axes
     lens = Camera(matrix, size, 1.0 if ortho else half_size / MARGIN, ortho)
@@ -96,7 +105,8 @@ def _fitted(
     clearance = (reach(normals) - normals @ centre).reshape(-1, 4).max(axis=0)
     if request.turntable:
         clearance = clearance.reshape(2, 2).max(axis=1).repeat(2)
-    # Opposite sides of the frustum touch the scene, and the tighter pair decides.
+
+    # 3. Find the distance at which opposite sides of the frustum touch the scene. The tighter pair decides.
     right, left, top, bottom = clearance
     needed = max((right + left) / lens.half_sizes[0], (top + bottom) / lens.half_sizes[1]) / 2
     least = 1e-9 * np.abs(centre).max()
@@ -106,8 +116,11 @@ def _fitted(
     else:
         nearest = float(reach(axes[None, :, 2])[0] - axes[:, 2] @ centre)
         distance = max(needed, 1.05 * nearest, least) or 1.0
+
+    # 4. Move the camera back by that distance, and sideways so that the scene is centred in the picture.
     matrix[:3, 3] = centre + axes @ ((right - left) / 2, (top - bottom) / 2, distance)
-    return Camera(matrix, size, half_size, ortho, focus=centre), 2 * half_size * (1 if ortho else distance)
+    height = 2 * half_size if ortho else 2 * half_size * distance
+    return Camera(matrix, size, half_size, ortho, focus=centre), height
 
 
 def is_faint(draws: Draws, shown: float, height: float) -> bool:

@@ -55,7 +55,8 @@ def decoding() -> Iterator[None]:
 def allow_truncated() -> Iterator[None]:
     """Let a damaged image give the pixels that come before the damage."""
     with _settings_lock:
-        kept, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, True
+        kept = ImageFile.LOAD_TRUNCATED_IMAGES
+        ImageFile.LOAD_TRUNCATED_IMAGES = True
         try:
             yield
         finally:
@@ -65,7 +66,8 @@ def allow_truncated() -> Iterator[None]:
 @contextmanager
 def _of_any_size() -> Iterator[None]:
     """Lift Pillow's limit on pixels, inside `decoding`. Callers check the size against our own limit."""
-    kept, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    kept = Image.MAX_IMAGE_PIXELS
+    Image.MAX_IMAGE_PIXELS = None
     try:
         yield
     finally:
@@ -85,12 +87,13 @@ def pixels_of(image: Image.Image, mode: str | None = None) -> Pixels:
     """Decode the image's current frame. `mode` is L, LA, RGB or RGBA, and by default that of `texture_mode`."""
     pixels: Pixels
     with decoding():
+        keyed = _keyed_png(image) if isinstance(image, PngImageFile) else None
         if isinstance(image, SgiImagePlugin.SgiImageFile) and image.mode == "LA" and len(image.tile) == 2:
             assert image.fp  # The file is not compressed, and Pillow cannot join its two planes.
             image.fp.seek(image.tile[0].offset)
             planes = np.frombuffer(image.fp.read(2 * image.width * image.height), np.uint8)
             pixels = np.dstack(list(planes.reshape(2, image.height, image.width)))[::-1]
-        elif isinstance(image, PngImageFile) and (keyed := _keyed_png(image)) is not None:
+        elif keyed is not None:
             pixels = keyed
         elif image.mode[0] in "IF":
             pixels = _deep_grey(image)
@@ -103,7 +106,8 @@ def pixels_of(image: Image.Image, mode: str | None = None) -> Pixels:
 
 def texture_mode(image: Image.Image) -> str:
     """Return Pillow's name for the components of an image's current frame, by the rules of 4.6.11.2."""
-    return ("L" if _is_grey(image) else "RGB") + "A" * image.has_transparency_data
+    mode = "L" if _is_grey(image) else "RGB"
+    return mode + "A" if image.has_transparency_data else mode
 
 
 def _png_unpacker(image: Image.Image) -> object:
@@ -117,22 +121,26 @@ def _keyed_png(image: PngImageFile) -> Pixels | None:
     The chunk gives that colour in the file's own depth, but Pillow compares it with 8-bit samples. Returns None for any
     other PNG, and for a depth of 8, which Pillow gets right.
     """
-    key, unpacker = image.info.get("transparency"), _png_unpacker(image)
+    key = image.info.get("transparency")
+    unpacker = _png_unpacker(image)
     if key is None or image.n_frames > 1:
         return None
     if unpacker == "1":  # Some versions of Pillow give the key for white as 1, and others as 255.
-        colours, opaque = np.asarray(image.convert("L")), np.asarray(image) != bool(key)
+        colours = np.asarray(image.convert("L"))
+        opaque = np.asarray(image) != bool(key)
     elif unpacker in ("L;2", "L;4"):
         colours = np.asarray(image)
         opaque = colours != key * (255 // 3 if unpacker == "L;2" else 255 // 15)
     elif unpacker == "I;16B":
-        colours, opaque = _deep_grey(image), np.asarray(image) != key
+        colours = _deep_grey(image)
+        opaque = np.asarray(image) != key
     elif unpacker == "RGB;16B":
         assert image.fp
         with _of_any_size():
             low = Image.open(image.fp, formats=["PNG"])
         low.tile = [tile._replace(args="RGB;16L") for tile in low.tile]  # Little-endian order gives the low bytes.
-        low_bytes, colours = np.asarray(low), np.asarray(image)
+        low_bytes = np.asarray(low)
+        colours = np.asarray(image)
         opaque = (colours.astype(np.uint16) << 8 | low_bytes != key).any(axis=2)
     else:
         return None
@@ -146,14 +154,16 @@ def salvaged_pixels(image: ImageFile.ImageFile) -> Pixels | None:
     if (pixels == pixels[0, 0]).all():
         return None
     if interlaced and len(pixels) > 1:  # A row that is missing repeats the one above it. Odd rows come last.
-        came = (pixels != pixels[1::2][-1, -1]).any(axis=(1, 2))
-        pixels = pixels[np.maximum.accumulate(came * np.arange(len(pixels)))]
+        is_decoded = (pixels != pixels[1::2][-1, -1]).any(axis=(1, 2))
+        last_decoded_rows = np.maximum.accumulate(np.where(is_decoded, np.arange(len(pixels)), 0))
+        pixels = pixels[last_decoded_rows]
     return pixels[::-1]
 
 
 def _deep_grey(image: Image.Image) -> Pixels:
     """Scale deep grey samples to 8 bits, where Pillow would clip them. A float sample runs from 0 to 1."""
-    samples, tags = np.asarray(image), getattr(image, "tag_v2", {})
+    samples = np.asarray(image)
+    tags = getattr(image, "tag_v2", {})
     if image.mode == "F":
         grey = np.rint(np.nan_to_num(samples).clip(0, 1) * 255).astype(np.uint8)
     else:

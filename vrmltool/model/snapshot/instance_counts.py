@@ -53,7 +53,8 @@ class InstanceCounter:
         least = most = 0
         for node in standard_nodes(nodes, CHILD):
             count = self._count(node, depth)
-            least, most = least + count.least, most + count.most
+            least += count.least
+            most += count.most
         return Count(least, most)
 
     def _count(self, node: Node, depth: int) -> Count:

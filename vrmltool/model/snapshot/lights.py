@@ -12,7 +12,7 @@ WIDEST_SPOT = math.pi / 2  # Browsers took this for any wider angle (6.45).
 
 
 class LightKind(IntEnum):
-    """Each kind adds terms of the lighting equation to the one before it."""
+    """Each kind adds terms of the lighting equation to those of the kind before it."""
 
     DIRECTIONAL = 1
     POINT = 2

@@ -68,7 +68,8 @@ class Look(NamedTuple):
         return np.asarray(tex_coords @ rows[:, :2].T + rows[:, 2])
 
 
-NO_MATERIAL, NO_APPEARANCE = Material(), Appearance()
+NO_MATERIAL = Material()
+NO_APPEARANCE = Appearance()
 
 
 def appearance_of(node: Node | None, textures: TextureCache, movie_times: Mapping[Node, float]) -> Appearance:
@@ -105,15 +106,22 @@ def texture_matrix(node: Node) -> Floats:
 
 def look_of(mesh: Mesh, appearance: Appearance, *, textured: bool) -> Look:
     """Apply the tables. If `textured`, the image is loaded; a shape whose image cannot be read goes without."""
-    material, has_faces = appearance.material or NO_MATERIAL, mesh.triangle_count > 0
+    material = appearance.material or NO_MATERIAL
+    has_faces = mesh.triangle_count > 0
     texture = appearance.texture.load() if appearance.texture and has_faces and textured else None
     is_replaced = texture is not None and texture.has_colour
     mesh_colours = mesh.colours is not None and not is_replaced
-    colour = WHITE if is_replaced or mesh_colours else material.diffuse if has_faces else material.emissive
+    if is_replaced or mesh_colours:
+        colour = WHITE
+    elif has_faces:
+        colour = material.diffuse
+    else:
+        colour = material.emissive
     opacity = 1.0 if texture and texture.has_alpha else 1 - material.transparency
     lit = has_faces and appearance.material is not None
+    two_sided = has_faces and not mesh.solid
     lighting = (material.specular, material.shininess, material.emissive, material.ambient_intensity) if lit else ()
-    look = Look(lit, colour, opacity, mesh_colours, has_faces and not mesh.solid, *lighting)
+    look = Look(lit, colour, opacity, mesh_colours, two_sided, *lighting)
     if texture:
         return look._replace(texture=texture, repeats=appearance.repeats, texture_rows=appearance.texture_rows)
     return look

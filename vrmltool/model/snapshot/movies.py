@@ -32,8 +32,8 @@ VIDEO_FORMATS = "mpeg,mpegvideo,mpegts,avi,mov,matroska,ogg"
 def ffmpeg_reading(formats: str, most_pixels: int) -> list[str]:
     """The start of a command in which ffmpeg gets a file's bytes on its standard input, and never a name.
 
-    It can open nothing else, whatever the file says, as long as `formats` has no playlist or other format that names
-    files. The cache lets it seek.
+    ffmpeg can open nothing else, whatever the file says, as long as `formats` has no playlist or other format that
+    names files. The protocol `cache` lets ffmpeg seek in its input.
     """
     allowed = ["-protocol_whitelist", "cache,pipe", "-format_whitelist", formats, "-read_ahead_limit", "-1"]
     return ["ffmpeg", "-v", "quiet", *allowed, "-max_pixels", str(min(most_pixels, 2**31 - 1))]
@@ -129,7 +129,8 @@ class Video(Movie):
         assert self._decoder and self._decoder.stdout
         while self._next <= index:
             self._next += 1
-            if len(data := self._decoder.stdout.read(width * height * 3)) == width * height * 3:
+            data = self._decoder.stdout.read(width * height * 3)
+            if len(data) == width * height * 3:
                 self._last = data  # After damage, the last good frame stays.
         if not self._last:
             raise UnusableImage("is a video of which ffmpeg decodes no frame")
@@ -142,7 +143,8 @@ class Video(Movie):
             command = [*self._command, *EVEN_RATE, *FIRST_VIDEO, *output]
             self._decoder = subprocess.Popen(command, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         self._stop = weakref.finalize(self, _end, self._decoder)
-        self._next, self._last = 0, b""
+        self._next = 0
+        self._last = b""
 
 
 @contextmanager

@@ -56,10 +56,10 @@ class LookOptions:
         return self.side == "iso" or self.orbit is not None
 
 
-def _checked_angles(given: object) -> Angles:
-    angles = tuple(given) if isinstance(given, Iterable) else ()
-    if len(angles) != 2 or not all(isinstance(each, Real) and math.isfinite(each) for each in angles):
-        raise CallError(f"the orbit must be an azimuth and an elevation in degrees, not {given!r}")
+def _checked_angles(orbit: object) -> Angles:
+    angles = tuple(orbit) if isinstance(orbit, Iterable) else ()
+    if len(angles) != 2 or not all(isinstance(angle, Real) and math.isfinite(angle) for angle in angles):
+        raise CallError(f"the orbit must be an azimuth and an elevation in degrees, not {orbit!r}")
     if abs(angles[1]) > 90:
         raise CallError(f"the elevation must be from -90 to 90 degrees, not {angles[1]:g}")
     return float(angles[0]), float(angles[1])

@@ -22,7 +22,7 @@ MOST_COLOURS = 8  # No more are listed for one part.
 class Part(NamedTuple):
     name: str | None
     node: Node  # The named group, or else the Shape.
-    placement: Placement  # That of the named group, or else of the group that holds the Shape.
+    placement: Placement  # The placement of the named group, or else of the group that holds the Shape.
     draws: list[int]  # The numbers of its draws in the view.
 
 
@@ -42,7 +42,12 @@ def solid_names(scene: Scene) -> dict[Node, str]:
                 comment = comments[node.file][count - 1]
                 first_after[comment] = min(first_after.get(comment, start), start)
                 candidates.append((node, start, comment))
-    return {node: name for node, start, each in candidates if start == first_after[each] and (name := each[1].strip())}
+    names = {}
+    for node, start, comment in candidates:
+        name = comment[1].strip()
+        if name and start == first_after[comment]:
+            names[node] = name
+    return names
 
 
 def without_copy_number(solid: str) -> str:
@@ -58,8 +63,8 @@ def instance_names(scene: Scene) -> dict[Node, str]:
     names: dict[Node, str] = {}
     for scope in scene.scopes():
         for node in scope.nodes:
-            if node.name and isinstance(node.kind, Prototype) and (standard := node.standard):
-                names.setdefault(standard, node.name)
+            if node.name and isinstance(node.kind, Prototype) and node.standard:
+                names.setdefault(node.standard, node.name)
     return solid_names(scene) | names
 
 
@@ -73,8 +78,9 @@ def parts_of(draws: Draws, names: Mapping[Node, str]) -> list[Part]:
     of_groups: dict[Placement, Part] = {}
     parts: list[Part] = []
     for number, draw in enumerate(draws):
-        for each in draw.placement.path(owners):
-            owners[each] = each if each.node and names.get(each.node, each.node.name) else owners[each.parent]
+        for place in draw.placement.path(owners):
+            is_named = place.node and names.get(place.node, place.node.name)
+            owners[place] = place if is_named else owners[place.parent]
         name = names.get(draw.shape, draw.shape.name)
         owner = None if name else owners[draw.placement]
         if not (owner and owner.node):
@@ -89,7 +95,10 @@ def parts_of(draws: Draws, names: Mapping[Node, str]) -> list[Part]:
 
 def boxes_of(parts: Sequence[Part], draws: Draws) -> Floats:
     """Return the (n, 2, 3) least and greatest corners of the box around each part, in the world."""
-    boxes = draws.tight_boxes[[number for part in parts for number in part.draws]]
+    numbers = []
+    for part in parts:
+        numbers += part.draws
+    boxes = draws.tight_boxes[numbers]
     starts = starts_of(np.array([len(part.draws) for part in parts], np.intp))
     return np.stack((np.minimum.reduceat(boxes[:, 0], starts), np.maximum.reduceat(boxes[:, 1], starts)), axis=1)
 

@@ -47,7 +47,9 @@ def top_of(scene: Scene) -> Placement:
 
 def enter(group: Node, parent: Placement, camera: Camera | None) -> Placement:
     """Place a grouping node under `parent`. With no camera, a Billboard does not turn and an LOD is at its finest."""
-    traits, matrix, children = group.kind.traits, parent.matrix, selected_children(group)
+    traits = group.kind.traits
+    matrix = parent.matrix
+    children = selected_children(group)
     if Trait.TRANSFORM in traits:
         matrix = matrix @ transform_matrix(group)
     elif Trait.BILLBOARD in traits and camera:
@@ -59,11 +61,14 @@ def enter(group: Node, parent: Placement, camera: Camera | None) -> Placement:
 
 
 def _level(lod: Node, matrix: Floats, camera: Camera | None) -> int:
-    """Return the level that an LOD selects for the camera (6.26). It may be past the last one that it has."""
+    """Return the level that an LOD selects for the camera (6.26). The LOD may have fewer levels than that."""
     if camera is None or camera.framed or camera.sees_finest_levels or not len(lod["range"]):
         return finest_level(lod)
     distance = math.dist(transform_points(inverse(matrix), camera.position), lod["center"])
-    return next((level for level, reach in enumerate(lod["range"]) if distance < reach), len(lod["range"]))
+    for level, reach in enumerate(lod["range"]):
+        if distance < reach:
+            return level
+    return len(lod["range"])
 
 
 def finest_level(lod: Node) -> int:
@@ -88,7 +93,9 @@ def billboard_matrix(billboard: Node, matrix: Floats, camera: Camera) -> Floats:
     if not any(billboard["axisOfRotation"]):
         return facing(to_viewer, viewer[:3, 1])
     axis = unit(billboard["axisOfRotation"])
-    start, end = (each - axis * (each @ axis) for each in (Z, to_viewer))
+    # The angle is measured between the two directions as they are projected onto the plane across the axis.
+    start = Z - axis * (Z @ axis)
+    end = to_viewer - axis * (to_viewer @ axis)
     return compose(rotation=(*axis, math.atan2(np.cross(start, end) @ axis, start @ end)))
 
 
@@ -103,7 +110,8 @@ class Hierarchy:
 
     def reindex(self) -> ParentIndex:
         """Index the built-in nodes of the hierarchy as it is now, whether they are shown or not."""
-        self._roots, self._children = list(self._scene.roots), {}
+        self._roots = list(self._scene.roots)
+        self._children = {}
         self._parents = ParentIndex(standard_nodes(self._roots, CHILD), self._index_children)
         return self._parents
 
@@ -122,9 +130,9 @@ class Hierarchy:
         while parent := parents[lineage[-1]][0]:
             lineage.append(parent)
         place = top_of(self._scene)
-        for each in reversed(lineage):
-            is_group = Trait.GROUP in each.kind.traits
-            place = enter(each, place, camera) if is_group else Placement(each, place, place.matrix)
+        for member in reversed(lineage):
+            is_group = Trait.GROUP in member.kind.traits
+            place = enter(member, place, camera) if is_group else Placement(member, place, place.matrix)
         return place
 
     def matrix_of(self, node: Node, camera: Camera | None = None) -> Floats:

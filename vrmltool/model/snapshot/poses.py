@@ -6,14 +6,21 @@ from vrmltool.language.schema import Trait
 from vrmltool.model.snapshot.placement import Placement
 
 Pose = tuple[float, ...]  # The numbers of a Transform's five fields. These slices pick them out.
-TRANSLATION, ROTATION, SCALE, ORIENTATION, CENTER = slice(0, 3), slice(3, 7), slice(7, 10), slice(10, 14), slice(14, 17)
+TRANSLATION = slice(0, 3)
+ROTATION = slice(3, 7)
+SCALE = slice(7, 10)
+ORIENTATION = slice(10, 14)
+CENTER = slice(14, 17)
 
 
 def pose_of(group: Placement) -> Pose | None:
     """Return how a group moves its children relative to its parent, or None if its type never does."""
     node, parent = group.node, group.parent
     if node and Trait.TRANSFORM in node.kind.traits:
-        return tuple([number for name in TRANSFORM_FIELDS for number in node[name]])
+        numbers: list[float] = []
+        for name in TRANSFORM_FIELDS:
+            numbers.extend(node[name])
+        return tuple(numbers)
     if node and parent and Trait.BILLBOARD in node.kind.traits:
         return rigid_pose((0, 0, 0), rotation_of_matrix((inverse(parent.matrix) @ group.matrix).round(12)))
     return None

@@ -43,7 +43,7 @@ class Presentation(NamedTuple):
     """What is decided once, at load, so that the camera does not follow what moves."""
 
     studio: Studio = Studio.NONE
-    framing: Camera | None = None  # It takes the place of the world's own camera.
+    framing: Camera | None = None  # This camera takes the place of the world's own camera.
     is_blind: bool = False  # Whether the reason is that the bound Viewpoint sees nothing.
     depth: float = USUAL_DEPTH  # At this distance the world's own camera keeps its scale when it is made orthographic.
 
@@ -63,12 +63,16 @@ class Presenter:
         draws_for: Callable[[Camera | None], Draws],
         is_static: Callable[[], bool],
     ) -> None:
-        self._scene, self._request = scene, request
-        self._camera_at, self._draws_for, self._is_static = camera_at, draws_for, is_static
+        self._scene = scene
+        self._request = request
+        self._camera_at = camera_at
+        self._draws_for = draws_for
+        self._is_static = is_static
 
     def presentation(self, viewpoint: Node | None) -> Presentation:
         """Decide, given the bound Viewpoint. The scene is walked only if the answer depends on it."""
-        request, own = self._request, self._camera_at(viewpoint)
+        request = self._request
+        own = self._camera_at(viewpoint)
         if request.must_frame:
             return self._framed(None)
         if request.keeps_own_camera:
@@ -77,8 +81,10 @@ class Presenter:
             return self._through(own) if self._stands_among_shapes(own) else self._framed(None)
         if viewpoint is None:
             return self._through(own) if self._default_view_will_do(own) else self._framed(None)
-        if self._is_static() and (draws := self._draws_for(own)) and not sees_anything(own, draws):
-            return self._framed(own)._replace(is_blind=True)
+        if self._is_static():
+            draws = self._draws_for(own)
+            if draws and not sees_anything(own, draws):
+                return self._framed(own)._replace(is_blind=True)
         return self._through(own)
 
     def _through(self, own: Camera) -> Presentation:
@@ -88,7 +94,8 @@ class Presenter:
         draws = self._draws_for(own)
         centres = draws.boxes[0][draws.within(own.planes())]
         depths = np.abs((centres - own.position) @ own.matrix[:3, 2])
-        return Presentation(studio, depth=(float(np.median(depths)) if len(depths) else 0) or USUAL_DEPTH)
+        median_depth = float(np.median(depths)) if len(depths) else 0
+        return Presentation(studio, depth=median_depth or USUAL_DEPTH)
 
     def _framed(self, blind: Camera | None) -> Presentation:
         """Frame the scene. If that is because of a Viewpoint that sees nothing, `blind` is its camera."""
@@ -106,7 +113,10 @@ class Presenter:
         inverted = blind.matrix.copy()
         inverted[:3, :3] = blind.matrix[:3, :3].T  # VTK writes the inverse of its camera's orientation.
         candidates = (blind.moved(inverted), looking_at(self._subject, blind, self._request))
-        return next((each for each in candidates if sees_anything(each, self._subject)), None)
+        for candidate in candidates:
+            if sees_anything(candidate, self._subject):
+                return candidate
+        return None
 
     @cached_property
     def _subject(self) -> Draws:
@@ -118,7 +128,8 @@ class Presenter:
         if self._is_static() or self._subject.bounds is None:
             return Motion()
         motion = motion_of(self._scene, self._draws_for(None))
-        at_rest, in_all = _width(self._subject.bounds), _width(np.vstack((self._subject.bounds, motion.swept)))
+        at_rest = _width(self._subject.bounds)
+        in_all = _width(np.vstack((self._subject.bounds, motion.swept)))
         return Motion(NO_POINTS, False) if 0 < MOST_ROOM * at_rest < in_all else motion
 
     @cached_property
@@ -137,12 +148,15 @@ class Presenter:
         if self._nodes_with(Trait.LIGHT):
             return False
         viewpoints = [] if self._request.has_selection else self._nodes_with(Trait.VIEWPOINT)
-        return len(viewpoints) <= MOST_VIEWPOINTS and not any(
-            sees_anything(self._camera_at(each), self._draws_for(None)) for each in viewpoints
-        )
+        if len(viewpoints) > MOST_VIEWPOINTS:
+            return False
+        return not any(sees_anything(self._camera_at(viewpoint), self._draws_for(None)) for viewpoint in viewpoints)
 
     def _nodes_with(self, trait: Trait) -> list[Node]:
-        return [node for scope in self._scene.scopes() for node in scope.nodes if trait in node.kind.traits]
+        nodes = []
+        for scope in self._scene.scopes():
+            nodes += [node for node in scope.nodes if trait in node.kind.traits]
+        return nodes
 
     def _stands_among_shapes(self, camera: Camera) -> bool:
         """Whether the viewer is inside the scene's box, as in a room whose ceiling is hidden."""
@@ -178,7 +192,7 @@ def _width(points: Floats) -> float:
 def _is_mostly_face_sets(draws: Draws) -> bool:
     """Whether most of the shapes that have faces are IndexedFaceSets, and lines and points do not outweigh them."""
     face_sets = [draw for draw in draws if draw.geometry.kind.name == "IndexedFaceSet"]
-    loose = [len(draw.mesh.indices) for draw in draws if not draw.mesh.triangle_count]
-    if 2 * len(face_sets) <= len(draws) - len(loose):
+    line_and_point_counts = [len(draw.mesh.indices) for draw in draws if not draw.mesh.triangle_count]
+    if 2 * len(face_sets) <= len(draws) - len(line_and_point_counts):
         return False
-    return sum(loose) <= LINES_PER_TRIANGLE * sum(draw.mesh.triangle_count for draw in face_sets)
+    return sum(line_and_point_counts) <= LINES_PER_TRIANGLE * sum(draw.mesh.triangle_count for draw in face_sets)

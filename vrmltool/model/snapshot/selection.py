@@ -20,13 +20,15 @@ class Choice(NamedTuple):
 
     def has(self, node: Node) -> bool:
         """Whether a group or a Shape is chosen. A Shape is also chosen by its geometry, Appearance or Material."""
-        if node in self.nodes or (node.name and any(matches(node.name, each) for each in self.patterns)):
+        if node in self.nodes:
+            return True
+        if node.name and any(matches(node.name, pattern) for pattern in self.patterns):
             return True
         if not self.nodes or node.kind.name != "Shape":
             return False
         appearance = node.node_at("appearance")
-        held = (node.node_at("geometry"), appearance, appearance and appearance.node_at("material"))
-        return any(each in self.nodes for each in held)
+        material = appearance.node_at("material") if appearance else None
+        return any(held in self.nodes for held in (node.node_at("geometry"), appearance, material))
 
 
 class Selection(NamedTuple):
@@ -42,4 +44,6 @@ class Selection(NamedTuple):
         """
         if outer is False or self.hide.has(node):
             return False
-        return True if outer or not self.only.patterns or self.only.has(node) else None
+        if outer or not self.only.patterns or self.only.has(node):
+            return True
+        return None

@@ -21,7 +21,7 @@ MODULUS = 2**64
 
 class Solid(NamedTuple):
     draws: list[int]  # The numbers of its draws.
-    volume: float  # It is negative if the solid is inside out, with its faces turned inwards.
+    volume: float  # The volume is negative if the solid is inside out, with its faces turned inwards.
 
 
 class Enclosure(NamedTuple):
@@ -50,12 +50,14 @@ class SolidFinder:
         self.is_sliver = np.zeros(len(draws), bool)  # Whether the draw has triangles, but none with an area.
         for mesh, run in draws.by_unit():
             if mesh.triangle_count:
-                self.has_faces[run], self.is_closed_alone[run] = True, is_closed(mesh)
+                self.has_faces[run] = True
+                self.is_closed_alone[run] = is_closed(mesh)
                 self.is_sliver[run] = is_sliver(mesh)
         self._open = np.flatnonzero(self.has_faces & ~self.is_closed_alone)
         low, high = draws.spans(np.eye(3))
         self._boxes = low, high
-        sizes, reaches = (high - low).max(axis=1), np.maximum(-low, high).max(axis=1)
+        sizes = (high - low).max(axis=1)
+        reaches = np.maximum(-low, high).max(axis=1)
         self._sizes = sizes.tolist()
         # Open draws are compared on one grid in world coordinates.
         typical = float(np.sort(sizes[self._open])[len(self._open) // 2]) if len(self._open) else 1.0
@@ -85,7 +87,8 @@ class SolidFinder:
     def _enclosure(self, numbers: list[int]) -> Enclosure:
         solids: list[Solid] = []
         waiting: list[int] = []  # The open draws that are not yet part of a solid.
-        totals, lengths = [0], {0: 0}  # The checksum of each start of `waiting`, and the way back to its length.
+        totals = [0]  # Item n is the sum of the checksums of the first n draws in `waiting`.
+        lengths = {0: 0}  # This maps each of those sums back to its n.
         all_enclose = True
         for number in numbers:
             if not self.has_faces[number]:
@@ -99,18 +102,19 @@ class SolidFinder:
                 continue
             waiting.append(number)
             total = (totals[-1] + self._checksums[number]) % MODULUS
-            if (start := lengths.get(total)) is None:
+            start = lengths.get(total)
+            if start is None:
                 totals.append(total)
                 lengths[total] = len(waiting)
             else:  # The total is back at an earlier value, so the draws since then have no boundary.
                 all_enclose &= self._add(solids, waiting[start:])
-                for each in totals[start + 1 :]:
-                    del lengths[each]
+                for later_total in totals[start + 1 :]:
+                    del lengths[later_total]
                 del waiting[start:], totals[start + 1 :]
         return Enclosure(solids, bool(solids) and all_enclose and not waiting)
 
     def _add(self, solids: list[Solid], numbers: list[int]) -> bool:
-        """Add the draws as a solid, or as a cavity of the one before. Returns False if they enclose nothing."""
+        """Add the draws as a solid, or as a cavity of the last solid. Returns False if they enclose nothing."""
         volume = sum(self._volumes[number] for number in numbers)
         if len(numbers) > 1:  # The cones have to meet in one point, so their tips are moved to the first one's.
             centres = self._draws.boxes[0][numbers]
@@ -132,7 +136,7 @@ class SolidFinder:
         )
 
     def _boundary_checksums(self) -> list[int]:
-        """Return the checksum of each open draw's edges in the world. It is 0 if the draw can join no other."""
+        """Return the checksum of each open draw's edges in the world. A checksum is 0 if its draw can join no other."""
         draws = self._draws
         checksums = np.zeros(len(draws), np.uint64)
         if len(self._open) > 1 and draws.triangle_counts[self._open].sum() <= MOST_JOINED:
@@ -146,7 +150,8 @@ class SolidFinder:
     def _cones(self) -> tuple[list[float], Floats]:
         """Return the signed volume between each draw's triangles and its middle, and the sum of its area vectors."""
         draws = self._draws
-        volumes, areas = np.zeros(len(draws)), np.zeros((len(draws), 3))
+        volumes = np.zeros(len(draws))
+        areas = np.zeros((len(draws), 3))
         for mesh, run in draws.by_unit(np.flatnonzero(self.is_closed_alone | np.array(self._checksums, bool))):
             volumes[run], areas[run] = cone_volume(mesh)
         linear = draws.matrices[:, :3, :3]

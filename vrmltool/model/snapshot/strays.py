@@ -17,6 +17,7 @@ def without_strays(draws: Draws) -> Draws:
 
     Points are those of PointSets, and shapes that have no size. If any is a stray, the others are joined in one draw.
     """
+    # 1. Tell the points from the body of the scene, and put them in world coordinates.
     meshes, numbers = draws.units
     is_point_set = np.array([mesh.topology is Topology.POINTS for mesh in meshes], bool)[numbers]
     is_points = is_point_set | ~draws.boxes[1].any(axis=(1, 2))
@@ -24,17 +25,21 @@ def without_strays(draws: Draws) -> Draws:
     if not clouds or sum(len(draw.mesh.points) for draw in clouds) > MOST_POINTS:
         return draws
     body = draws.where(~is_points)
-    points = np.concatenate(
-        [transform_points(draws[index].matrix, draws[index].mesh.points) for index in np.flatnonzero(is_point_set)]
-        + [draws.boxes[0][is_points & ~is_point_set]]
-    )
+    point_sets = [transform_points(draw.matrix, draw.mesh.points) for draw in draws.where(is_point_set)]
+    sizeless_shapes = draws.boxes[0][is_points & ~is_point_set]
+    points = np.concatenate([*point_sets, sizeless_shapes])
+
+    # 2. Find the points that lie far outside the box of the rest.
     few = max(FEW, int(FEW_IN_MANY * len(points)))
-    if (core := _core(body, points, few)) is None:
+    core = _core(body, points, few)
+    if core is None:
         return draws
     outside = np.maximum(core[0] - points, points - core[1]).max(axis=1)
     is_stray = outside > np.linalg.norm(core[1] - core[0])
     if not 0 < is_stray.sum() <= few:
         return draws
+
+    # 3. Join the other points in one draw.
     if is_stray.all():
         return body
     kept = points[~is_stray]
@@ -47,5 +52,7 @@ def _core(body: Draws, points: Floats, few: int) -> Floats | None:
     corners = [] if body.bounds is None else [*body.bounds]
     if len(points) > (2 if body else 4) * few:
         corners += [*np.partition(points, (few, -1 - few), axis=0)[[few, -1 - few]]]
-    core = box_of(np.array(corners)) if corners else None
-    return core if core is not None and (core[0] < core[1]).any() else None
+    if not corners:
+        return None
+    core = box_of(np.array(corners))
+    return core if (core[0] < core[1]).any() else None

@@ -82,7 +82,7 @@ class TextureCache:
         self._images: WeakValueDictionary[File, Texture] = WeakValueDictionary()
         self._damaged: WeakValueDictionary[File, Texture] = WeakValueDictionary()
         self._frames: WeakValueDictionary[tuple[File, int], Texture] = WeakValueDictionary()
-        # These are kept in case they are shown again, until the budget needs their pixels.
+        # Images and movies are kept in case they are shown again, until the budget needs their pixels.
         self._decoded: list[Texture] = []
         self._movies: OrderedDict[File, Movie] = OrderedDict()
         self._unusable: dict[tuple[bool, File], str] = {}  # Why a file is not a still image (True) or a movie (False).
@@ -135,21 +135,33 @@ class TextureCache:
         _, node, field, urls, movie_time = ref
         assert not isinstance(urls, Image)
         tried = [target(self._resolver, node, field, url) for url in urls if url.strip()]
-        place, problem = node.place(field), None
-        found = [(each.url, file) for each in tried if (file := file_of(each))]
+        place = node.place(field)
+        problem = None
+        found = []
+        for candidate in tried:
+            if file := file_of(candidate):
+                found.append((candidate.url, file))
+
+        # 1. Load the first intact file.
         for url, file in found:
             from vrmltool.model.snapshot.images import UnusableImage
 
-            if (attempt := (movie_time is None, file)) not in self._unusable:
+            attempt = (movie_time is None, file)
+            if attempt not in self._unusable:
                 try:
                     return load(file, place)
                 except UnusableImage as error:
                     self._unusable[attempt] = str(error)
             problem = problem or f"{quoted(url)} {self._unusable[attempt]}"
+
+        # 2. Salvage the first damaged file that has anything left.
         for url, file in found:
-            if salvage and (salvaged := salvage(file, place)):
+            salvaged = salvage(file, place) if salvage else None
+            if salvaged:
                 self._sink.report(UNUSABLE_FILE, place, f"{quoted(url)} {PARTLY_READ}")
                 return salvaged
+
+        # 3. Report why there is nothing to show.
         if problem:
             self._sink.report(UNUSABLE_FILE, place, problem)
         elif tried:
@@ -179,7 +191,9 @@ class TextureCache:
     def _image(self, file: File, place: Place[Source]) -> Texture:
         from vrmltool.model.snapshot.images import open_image, pixels_of
 
-        if not (texture := self._images.get(real := file.resolve())):
+        real = file.resolve()
+        texture = self._images.get(real)
+        if not texture:
             with open_image(file) as image:
                 self._reserve(image.size, place)
                 texture = self._images[real] = self._still(pixels_of(image), file, image.format, place)
@@ -188,11 +202,14 @@ class TextureCache:
     def _salvaged(self, file: File, place: Place[Source]) -> Texture | None:
         from vrmltool.model.snapshot.images import UnusableImage, allow_truncated, open_image, salvaged_pixels
 
-        if (texture := self._damaged.get(real := file.resolve())) or real in self._unsalvageable:
+        real = file.resolve()
+        texture = self._damaged.get(real)
+        if texture or real in self._unsalvageable:
             return texture
         with suppress(UnusableImage), allow_truncated(), open_image(file) as image:
             self._reserve(image.size, place)
-            if (pixels := salvaged_pixels(image)) is not None:
+            pixels = salvaged_pixels(image)
+            if pixels is not None:
                 return self._damaged.setdefault(real, self._still(pixels, file, image.format, place))
         self._unsalvageable.add(real)
         return None
@@ -223,7 +240,8 @@ class TextureCache:
         if movie.is_damaged:
             self._sink.report(UNUSABLE_FILE, place, f"{quoted(file.name)} {PARTLY_READ}")
         index = movie.index_at(seconds)
-        if not (frame := self._frames.get((file, index))):
+        frame = self._frames.get((file, index))
+        if not frame:
             self._shown.pop(node, None)
             self._reserve(movie.size, place)
             frame = self._frames[file, index] = self._counted(Texture(movie.frame(index)), place)

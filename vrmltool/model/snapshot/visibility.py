@@ -37,7 +37,8 @@ def sees_anything(camera: Camera, draws: Draws) -> bool:
 def _sees_mesh(camera: Camera, mesh: Mesh, matrix: Floats) -> bool:
     """Whether the mesh has an element that is not wholly beyond one side of the frustum, and is not culled."""
     planes = camera.planes() @ matrix
-    beyond = np.packbits(mesh.points @ planes[:, :3].T + planes[:, 3] > 0, axis=1)[:, 0]  # It has a bit for each side.
+    # Each point gets a bit for each side of the frustum that it lies beyond.
+    beyond = np.packbits(mesh.points @ planes[:, :3].T + planes[:, 3] > 0, axis=1)[:, 0]
     eye = inverse(matrix) @ camera.matrix[:, 2 if camera.orthographic else 3]
     for start in range(0, len(mesh.indices), ELEMENTS_AT_A_TIME):
         elements = mesh.indices[start : start + ELEMENTS_AT_A_TIME]
@@ -62,11 +63,11 @@ def shows_well(camera: Camera, draws: Draws, smallest: float) -> bool:
     scenery = (centres @ planes[4, :3] + planes[4, 3] > 0) & (2 * sizes > lengths(centres - camera.position))
     if not (draws.within(planes) | scenery).all():
         return False
+    if _is_prominent(camera, draws, wholly_seen(camera, draws), 1, smallest):
+        return True
     # Before a vast backdrop, a few cut edges are better than standing back to take it all in.
     near = np.all(centres @ planes[:, :3].T + planes[:, 3] < 0, axis=1) & (sizes < np.linalg.norm(camera.position))
-    return _is_prominent(camera, draws, wholly_seen(camera, draws), 1, smallest) or (
-        not near.all() and _is_prominent(camera, draws, near, VAST, smallest)
-    )
+    return not near.all() and _is_prominent(camera, draws, near, VAST, smallest)
 
 
 def _is_prominent(camera: Camera, draws: Draws, chosen: NDArray[np.bool_], ratio: float, smallest: float) -> bool:
@@ -82,5 +83,5 @@ def _is_prominent(camera: Camera, draws: Draws, chosen: NDArray[np.bool_], ratio
     height = 2 * camera.half_size * distance
     if extent[:2].max() < smallest * height:
         return False
-    shown = projected_areas(subject, [axes_from(each, CameraRequest())[:3, 2] for each in WORLD_DIRECTIONS])
+    shown = projected_areas(subject, [axes_from(angles, CameraRequest())[:3, 2] for angles in WORLD_DIRECTIONS])
     return bool(shown[0] >= EDGE_ON * shown.max()) and not is_faint(subject, shown[0], height)

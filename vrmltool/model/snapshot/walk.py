@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -54,22 +54,31 @@ class Walk(ABC, Generic[State]):
     sought: tuple[Trait, ...]  # A group that USE repeats very often is skipped if it shows no node with these traits.
 
     def __init__(self, assets: Assets, movie_times: Mapping[Node, float]) -> None:
-        self._assets, self._movie_times = assets, movie_times
-        self._sink, self._limits = assets.world.sink, assets.world.limits
+        self._assets = assets
+        self._movie_times = movie_times
+        self._sink = assets.world.sink
+        self._limits = assets.world.limits
 
     def run(self, camera: Camera | None, state: State, figures: Sequence[Figure] = ()) -> None:
         """Walk the scene as `camera` sees it, and then the figures, as if they were among its root nodes."""
         scene = self._assets.world.scene
-        self._camera, self._visits = camera, 0
+        self._camera = camera
+        self._visits = 0
         self._path: set[Node] = set()
         self._counter = InstanceCounter(scene, self._limits, self.sought)
         with deep_recursion(self._limits), np.errstate(all="ignore"):
             self._in_figure = False
-            inner = self._descend(top := top_of(scene), state, None)
-            own, self._in_figure = (self._assets, self._movie_times), True
-            for group, self._assets, self._movie_times in figures if inner is not None else ():
-                self._descend(enter(group, top, camera), cast(State, inner), None)
-            self._assets, self._movie_times = own
+            top = top_of(scene)
+            top_state = self._descend(top, state, None)
+            if top_state is None:
+                return
+            # Each figure is walked with the caches and the movie times of its own world.
+            own_assets, own_movie_times = self._assets, self._movie_times
+            self._in_figure = True
+            for figure in figures:
+                self._assets, self._movie_times = figure.assets, figure.movie_times
+                self._descend(enter(figure.group, top, camera), top_state, None)
+            self._assets, self._movie_times = own_assets, own_movie_times
 
     @abstractmethod
     def visit_group(self, group: Placement, outer: State) -> State | None:
@@ -82,15 +91,21 @@ class Walk(ABC, Generic[State]):
     def resolve(self, shape: Node) -> tuple[Node, Mesh, Appearance] | None:
         """Return a Shape's geometry node, mesh and appearance, or None if it draws nothing."""
         geometry = shape.node_at("geometry")
-        if not (geometry and (mesh := self._assets.meshes.of(geometry))):
+        if not geometry:
+            return None
+        mesh = self._assets.meshes.of(geometry)
+        if not mesh:
             return None
         return geometry, mesh, appearance_of(shape.node_at("appearance"), self._assets.textures, self._movie_times)
 
     def _descend(self, group: Placement, outer: State, selected: bool | None) -> State | None:
         """Walk a group's children, and return their state. `selected` is the group's status in the selection."""
-        if (state := self.visit_group(group, outer)) is None:
+        state = self.visit_group(group, outer)
+        if state is None:
             return None
-        children, limits, selection = group.children, self._limits, self._assets.selection
+        children = group.children
+        limits = self._limits
+        selection = self._assets.selection
         self._visits += len(children)
         if self._visits > limits.instances:
             raise limits.refusal("instances", children[0].place(), "the number of nodes, with each USE counted,")
@@ -108,7 +123,8 @@ class Walk(ABC, Generic[State]):
                 self._sink.report(RECURSION, node.place(), message, lost=True)
             elif not self._counter.may_skip(node):
                 self._path.add(node)
-                self._descend(enter(node, group, self._camera), state, selection and selection.status(node, selected))
+                status = selection.status(node, selected) if selection else None
+                self._descend(enter(node, group, self._camera), state, status)
                 self._path.remove(node)
         return state
 
@@ -134,9 +150,13 @@ class DrawWalk(Walk[LightScope]):
     def visit_group(self, group: Placement, outer: LightScope) -> LightScope | None:
         if group.node and Trait.VIEW_DEPENDENT in group.node.kind.traits:
             self.is_view_dependent = True
-        lights = [node for node in group.children if Trait.LIGHT in node.kind.traits]
-        own = [light_of(node, group.matrix) for node in lights if Trait.GLOBAL_LIGHT not in node.kind.traits]
-        return LightScope(tuple(filter(None, own)), outer) if any(own) else outer
+        own = []
+        for node in group.children:
+            if Trait.LIGHT in node.kind.traits and Trait.GLOBAL_LIGHT not in node.kind.traits:
+                light = light_of(node, group.matrix)
+                if light:
+                    own.append(light)
+        return LightScope(tuple(own), outer) if own else outer
 
     def visit_leaf(self, node: Node, group: Placement, state: LightScope) -> None:
         if Trait.SHAPE in node.kind.traits:
@@ -144,8 +164,10 @@ class DrawWalk(Walk[LightScope]):
                 self._shapes[node] = self.resolve(node)
             if resolved := self._shapes[node]:
                 self._add(Draw(node, group, state, *resolved))
-        elif Trait.GLOBAL_LIGHT in node.kind.traits and (light := light_of(node, group.matrix)):
-            self.lights.append(light)
+        elif Trait.GLOBAL_LIGHT in node.kind.traits:
+            light = light_of(node, group.matrix)
+            if light:
+                self.lights.append(light)
 
     def _add(self, draw: Draw) -> None:
         self._elements += len(draw.mesh.indices)

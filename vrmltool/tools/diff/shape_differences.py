@@ -138,7 +138,7 @@ class _Pair:
             return f"its back faces are now {'hidden' if new.mesh.solid else 'drawn'}"
         if old.draw.geometry.kind is not new.draw.geometry.kind:
             return "" if self._has_same_normals() else "its faces are smoothed differently"
-        had_normals, has_normals = old.mesh.given_normals is not None, new.mesh.given_normals is not None
+        had_normals, has_normals = old.mesh.explicit_normals is not None, new.mesh.explicit_normals is not None
         if had_normals != has_normals:
             return f"Normal {'added' if has_normals else 'removed'}"
         if has_normals:

@@ -127,7 +127,7 @@ class Shape:
         """A key that is equal only for shapes with the very same numbers, as most in a comparison have."""
         mesh, appearance, digest = self.mesh, self.draw.appearance, self._digests.of_attribute
         form = self.mesh_key, self.matrix.tobytes(), tuple(self.text.values())
-        normals = digest(mesh, "normals") if mesh.given_normals is not None else None
+        normals = digest(mesh, "normals") if mesh.explicit_normals is not None else None
         shading = mesh.solid, self.crease_angle, normals
         mapping = None
         if self.texture:

@@ -14,7 +14,7 @@ import uharfbuzz
 
 from vrmltool.common.diagnostics import CallError
 from vrmltool.common.maths import Floats, Indices
-from vrmltool.model.geometry.text.outlines import Outline
+from vrmltool.model.geometry.text.outlines import GlyphPen
 
 STYLES = ("PLAIN", "BOLD", "ITALIC", "BOLDITALIC")
 FILES = {
@@ -34,14 +34,15 @@ SLANT = 0.2  # The shear that imitates an italic which a font lacks.
 
 
 class Glyph(NamedTuple):
-    points: Floats  # They are (n, 2), for a FontStyle of size 1.
+    points: Floats  # The points are (n, 2), for a FontStyle of size 1.
     triangles: Indices
 
 
 class Font:
     def __init__(self, package: str, file: str, em: float, slant: float) -> None:
         spec = find_spec(package)
-        if not spec or not spec.origin or not (path := Path(spec.origin).parent / file).is_file():
+        path = Path(spec.origin).parent / file if spec and spec.origin else None
+        if path is None or not path.is_file():
             raise CallError(f"Text needs the font {file} of the Python package {package}; reinstall vrmltool")
         self.shaper = uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)))
         self.unit: float = em / self.shaper.face.upem
@@ -50,7 +51,7 @@ class Font:
 
     def glyph(self, number: int) -> Glyph:
         if number not in self._glyphs:
-            outline = Outline(self.shaper.face.upem)
+            outline = GlyphPen(self.shaper.face.upem)
             self.shaper.draw_glyph_with_pen(number, outline)
             points, triangles = outline.filled()
             self._glyphs[number] = Glyph(points @ ((self.unit, 0), (self._slant * self.unit, self.unit)), triangles)
@@ -70,10 +71,17 @@ class Typeface(NamedTuple):
         return _font(self.family, self.style)
 
     def font_for(self, character: str) -> Font | None:
-        """Return its own font, or else the nearest that has the character. Fonts are opened only as needed."""
+        """Return the typeface's own font, or else the nearest that has the character. Fonts are opened on demand."""
         slant = SLANT if "ITALIC" in self.style else 0
-        styled = [(self.family, self.style, 0), ("SANS", self.style, 0)]
-        for family, style, lean in styled + [(family, "PLAIN", slant) for family in ("SANS", "CJK", "SERIF")]:
+        candidates = (
+            (self.family, self.style, 0),
+            ("SANS", self.style, 0),
+            ("SANS", "PLAIN", slant),
+            ("CJK", "PLAIN", slant),
+            ("SERIF", "PLAIN", slant),
+        )
+        for family, style, lean in candidates:
+            # The cache of `_font` would take an explicit slant of 0 for another font.
             font = _font(family, style, lean) if lean else _font(family, style)
             if font.shaper.get_nominal_glyph(ord(character)):
                 return font

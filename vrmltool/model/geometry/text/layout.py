@@ -13,7 +13,7 @@ from vrmltool.language.schema import VRML97
 from vrmltool.language.schema.vrml1 import meant_choice
 from vrmltool.model.geometry.mesh import Attribute, Mesh
 from vrmltool.model.geometry.text.fonts import Font, Typeface
-from vrmltool.model.geometry.text.shaping import ASCENT, Line, Shaper
+from vrmltool.model.geometry.text.shaping import ASCENT, ShapedLine, Shaper
 
 DEFAULT_STYLE = new_node(VRML97["FontStyle"], {})
 TYPICAL_GLYPH = 50  # The triangles assumed for a glyph, so that an endless string is refused before it is shaped.
@@ -22,11 +22,14 @@ SHARES = {"MIDDLE": 0.5, "END": 1.0}  # The fraction of the text that comes befo
 
 def text(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
     """Build the mesh of a Text node. Raises WorldError if its triangles do not fit the budget."""
-    style, strings = node.node_at("fontStyle") or DEFAULT_STYLE, node["string"]
+    style = node.node_at("fontStyle") or DEFAULT_STYLE
+    strings = node["string"]
     size, horizontal = style["size"], style["horizontal"]
     if size <= 0 or not any(strings):
         return None
     budget.check(Quantity.TRIANGLES, TYPICAL_GLYPH * (sum(map(len, strings)) + len(strings)), node.place())
+
+    # 1. Shape each string. The major axis is that along which its characters advance.
     ascending = (style["leftToRight"], not style["topToBottom"])
     major = 0 if horizontal else 1
     typeface = Typeface.chosen([meant_choice(name) for name in style["family"]], meant_choice(style["style"]))
@@ -37,10 +40,14 @@ def text(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
         message = f"no font has {plural(len(shaper.missing), 'character')} of the text: {names}"
         sink.report(MISSING_GLYPH, node.place("string"), message, lost=True)
 
+    # 2. Stretch or compress the lines to fit `length` and `maxExtent`.
     natural = np.array([line.extent for line in lines], float) * size
     extents = _fitted(natural, node["length"], node["maxExtent"])
-    origins, scales = np.empty((len(lines), 2)), np.full((len(lines), 2), size)
+    scales = np.full((len(lines), 2), size)
     scales[:, major] *= np.where(natural > 0, extents / natural, 1)
+
+    # 3. Justify the lines along both axes.
+    origins = np.empty((len(lines), 2))
     major_justify, minor_justify = [*map(meant_choice, style["justify"]), "", ""][:2]
     share = SHARES.get(major_justify, 0)
     origins[:, major] = -extents * (share if ascending[major] else 1 - share)
@@ -66,18 +73,21 @@ def _across(count: int, style: Node, justify: str, ascending: bool) -> Floats:
     return places - low - (abs(float(places[-1])) + 1) * (share if ascending else 1 - share)
 
 
-def _mesh(lines: list[Line], origins: Floats, scales: Floats, size: float, node: Node, budget: Budget) -> Mesh | None:
+def _mesh(
+    lines: list[ShapedLine], origins: Floats, scales: Floats, size: float, node: Node, budget: Budget
+) -> Mesh | None:
     uses: dict[tuple[Font, int], list[tuple[int, float, float]]] = defaultdict(list)
     for number, line in enumerate(lines):
-        for each in line.glyphs:
-            uses[each.font, each.glyph].append((number, each.x, each.y))
+        for shaped in line.glyphs:
+            uses[shaped.font, shaped.glyph].append((number, shaped.x, shaped.y))
     glyphs = [(font.glyph(glyph), np.array(places)) for (font, glyph), places in uses.items()]
     count = sum(len(glyph.triangles) * len(places) for glyph, places in glyphs)
     budget.check(Quantity.TRIANGLES, count, node.place())
     if not count:
         return None
     points = np.zeros((sum(len(glyph.points) * len(places) for glyph, places in glyphs), 3))
-    triangles, start = [], 0
+    triangles = []
+    start = 0
     for glyph, places in glyphs:
         owners = places[:, :1].astype(int)
         placed = ((glyph.points + places[:, None, 1:]) * scales[owners] + origins[owners]).reshape(-1, 2)

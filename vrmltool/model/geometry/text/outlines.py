@@ -10,8 +10,8 @@ Point = tuple[float, float]
 TOLERANCE = 0.002  # A chord may stray from its curve by this fraction of an em.
 
 
-class Outline:
-    """A pen, in the fontTools sense, that flattens what it is given into closed polygons."""
+class GlyphPen:
+    """A pen, in the fontTools sense, that flattens the curves that it draws into closed polygons."""
 
     def __init__(self, em: float) -> None:
         self._tolerance = TOLERANCE * em
@@ -37,12 +37,15 @@ class Outline:
     def _cubic(self, a: complex, b: complex, c: complex, d: complex) -> None:
         bend = 6 * max(abs(a - 2 * b + c), abs(b - 2 * c + d))  # This bounds the second derivative.
         steps = 1 + int((bend / (8 * self._tolerance)) ** 0.5)
-        for t in (step / steps for step in range(1, steps + 1)):
+        for step in range(1, steps + 1):
+            t = step / steps
             self._contours[-1].append((1 - t) ** 3 * a + 3 * t * (1 - t) * ((1 - t) * b + t * c) + t**3 * d)
 
     def filled(self) -> tuple[Floats, Indices]:
         """Return (n, 2) points and counterclockwise triangles. Outlines that overlap are both filled."""
-        contours = [np.array(each).view(float).reshape(-1, 2) for each in self._contours if len(each) > 2]
+        contours = [np.array(contour).view(float).reshape(-1, 2) for contour in self._contours if len(contour) > 2]
+
+        # 1. Give each hole to the smallest contour around it. A shape is an outer contour followed by its holes.
         areas = [_area(contour) for contour in contours]
         outward = max(areas, key=abs, default=0)  # Holes wind the other way from the largest contour.
         shapes: list[list[Floats]] = []
@@ -53,13 +56,18 @@ class Outline:
                 around[-1].append(contour)
             else:
                 shapes.append([contour])
-        points, triangles = np.empty((0, 2)), np.empty((0, 3), np.int32)
+
+        # 2. Cut each shape into triangles.
+        points = np.empty((0, 2))
+        triangles = np.empty((0, 3), np.int32)
         for rings in shapes:
             joined = np.concatenate(rings, dtype=np.float64)
             ends = np.cumsum([len(ring) for ring in rings], dtype=np.uint32)
             cut = mapbox_earcut.triangulate_float64(joined, ends).reshape(-1, 3).astype(np.int32)
             triangles = np.concatenate((triangles, cut + len(points)))
             points = np.concatenate((points, joined))
+
+        # 3. Turn round the clockwise triangles, and drop the points that no triangle uses.
         first, second, third = points[triangles].transpose(1, 0, 2)
         backward = _cross(second - first, third - first) < 0
         triangles[backward] = triangles[backward, ::-1]

@@ -19,7 +19,7 @@ class Placed(NamedTuple):
     y: float
 
 
-class Line(NamedTuple):
+class ShapedLine(NamedTuple):
     """Glyphs in units of `size`. A row runs from x = 0 on its baseline, and a column fills 0 <= x <= 1 from y = 0."""
 
     glyphs: list[Placed]
@@ -38,13 +38,14 @@ class Shaper:
         self._fonts: dict[str, Font] = {}
         self.missing: list[str] = []  # The characters that no font has.
 
-    def line(self, string: str) -> Line:
+    def line(self, string: str) -> ShapedLine:
         if not string.isprintable():
-            string = "".join(" " if each.isspace() else each for each in string if each.isspace() or _shows(each))
+            string = "".join(map(_printable, string))
         runs = [self._shaped(font, "".join(run)) for font, run in itertools.groupby(string, self._font_for)]
-        if self._horizontal:
-            return _row([glyph for run in (runs if self._ascending else runs[::-1]) for glyph in run])
-        return _column([glyph for run in runs for glyph in run], self._ascending)
+        if self._horizontal and not self._ascending:
+            runs.reverse()
+        glyphs = list(itertools.chain.from_iterable(runs))
+        return _row(glyphs) if self._horizontal else _column(glyphs, self._ascending)
 
     def _font_for(self, character: str) -> Font:
         if character not in self._fonts:
@@ -69,25 +70,35 @@ class Shaper:
         ]
 
 
-def _shows(character: str) -> bool:
-    return unicodedata.category(character) not in ("Cc", "Cs")
+def _printable(character: str) -> str:
+    """Return a space for any white space, nothing for a control character or a surrogate, and else the character."""
+    if character.isspace():
+        return " "
+    if unicodedata.category(character) in ("Cc", "Cs"):
+        return ""
+    return character
 
 
-def _row(shaped: list[tuple[Placed, float]]) -> Line:
-    glyphs, pen = [], 0.0
+def _row(shaped: list[tuple[Placed, float]]) -> ShapedLine:
+    glyphs = []
+    pen = 0.0
     for (font, glyph, x, y), advance in shaped:
         glyphs.append(Placed(font, glyph, pen + x, y))
         pen += advance
-    return Line(glyphs, pen)
+    return ShapedLine(glyphs, pen)
 
 
-def _column(shaped: list[tuple[Placed, float]], ascending: bool) -> Line:
+def _column(shaped: list[tuple[Placed, float]], ascending: bool) -> ShapedLine:
     """Each character is centred in a square. An accent, which does not advance, stays with its letter."""
     count = sum(advance > 0 for _, advance in shaped)
-    glyphs, square, pen = [], -1, 0.5
+    glyphs = []
+    square = -1
+    pen = 0.5
     for (font, glyph, x, y), advance in shaped:
         if advance > 0:
-            square, pen = square + 1, 0.5 - advance / 2
-        glyphs.append(Placed(font, glyph, pen + x, (square if ascending else count - 1 - square) + 1 - ASCENT + y))
+            square += 1
+            pen = 0.5 - advance / 2
+        from_bottom = square if ascending else count - 1 - square
+        glyphs.append(Placed(font, glyph, pen + x, from_bottom + 1 - ASCENT + y))
         pen += advance
-    return Line(glyphs, count)
+    return ShapedLine(glyphs, count)
