@@ -29,30 +29,39 @@ from vrmltool.lsp.workspace import Workspace
 from vrmltool.tools.lint.one_file import CheckRequest, Fixing, check_file
 
 KINDS = [CodeActionKind.QuickFix, CodeActionKind.SourceFixAll]
-MOST_DIAGNOSTICS = 20  # that get actions in one request
+MOST_DIAGNOSTICS = 20  # This many diagnostics get actions in one request.
 # These mark just the word for which the hint suggests another.
 MISSPELLINGS = {code.name for code in (BAD_ROUTE, UNDEFINED_NAME, UNKNOWN_FIELD, UNKNOWN_NODE)}
 SUGGESTION = re.compile(r"did you mean '([^'\\.]+)'\?")
 INDENT = re.compile(r"[ \t]*")
-LONGEST_TITLED = 60  # characters that a fix may span and still be spelt out in its title
+LONGEST_TITLED = 60  # A fix that spans more characters than this is not spelt out in its title.
 
 Edits = list[tuple[Buffer, Edit]]
 
 
 def wanted_kinds(context: types.CodeActionContext) -> list[CodeActionKind]:
-    """Fixing everything takes several passes, so it is not worked out each time that the cursor moves."""
+    """The kinds of action that the editor asks for. A kind such as `source` stands for all the kinds below it."""
     if context.only is None:
-        return KINDS[: 1 if context.trigger_kind is types.CodeActionTriggerKind.Automatic else None]
-    asked = [str(getattr(each, "value", each)) for each in context.only]
-    return [kind for kind in KINDS if any(f"{kind.value}.".startswith(f"{each}.") for each in asked)]
+        # Fixing everything takes several passes, so it is not worked out each time that the cursor moves.
+        if context.trigger_kind is types.CodeActionTriggerKind.Automatic:
+            return [CodeActionKind.QuickFix]
+        return list(KINDS)
+    names = [str(getattr(kind, "value", kind)) for kind in context.only]
+    prefixes = tuple(f"{name}." for name in names)
+    return [kind for kind in KINDS if f"{kind.value}.".startswith(prefixes)]
 
 
 def touching(buffer: Buffer, diagnostics: list[Diagnostic], selection: types.Range) -> list[Diagnostic]:
-    """The diagnostics on the lines of the selection, with those that touch it first."""
+    """The diagnostics on the lines of the selection. The ones that touch the selected text come first."""
     start, end = buffer.offset(selection.start), buffer.offset(selection.end)
-    found = [each for each in diagnostics if selection.start.line < each.location.line <= selection.end.line + 1]
-    spans = {each: buffer.span_of(each.location) for each in found}
-    return sorted(found, key=lambda each: spans[each][1] < start or end < spans[each][0])[:MOST_DIAGNOSTICS]
+    lines = range(selection.start.line + 1, selection.end.line + 2)  # A diagnostic counts lines from 1.
+
+    def is_apart(diagnostic: Diagnostic) -> bool:
+        fault_start, fault_end = buffer.span_of(diagnostic.location)
+        return fault_end < start or end < fault_start
+
+    on_the_lines = [diagnostic for diagnostic in diagnostics if diagnostic.location.line in lines]
+    return sorted(on_the_lines, key=is_apart)[:MOST_DIAGNOSTICS]
 
 
 def code_actions(
@@ -65,7 +74,8 @@ def code_actions(
             with suppress(CallError):  # A file that links here cannot be edited.
                 edit = workspace_edit(workspace, edits)
                 actions.append(types.CodeAction(title, CodeActionKind.QuickFix, shown, is_preferred, edit=edit))
-    if fix_all and (edits := _all_fixes(workspace, buffer)):
+    edits = _all_fixes(workspace, buffer) if fix_all else []
+    if edits:
         with suppress(CallError):
             edit = workspace_edit(workspace, edits)
             actions.append(
@@ -77,17 +87,22 @@ def code_actions(
 def _offers(workspace: Workspace, buffer: Buffer, diagnostic: Diagnostic) -> Iterator[tuple[str, Edits, bool]]:
     """The title of each action, its edits, and whether it is the evident one."""
     start, end = buffer.span_of(diagnostic.location)
-    own = [(buffer, each) for each in diagnostic.fix]
-    if own and diagnostic.code == ILLEGAL_NAME.name and (found := analysed(workspace, buffer).symbols.at(start)):
+    own = [(buffer, edit) for edit in diagnostic.fix]
+    is_renaming = own and diagnostic.code == ILLEGAL_NAME.name
+    found = analysed(workspace, buffer).symbols.at(start) if is_renaming else None
+    if found:
+        symbol, _ = found
         name = diagnostic.fix[0].text
-        links = [(holder, Edit(*span, name)) for holder, span in references_to(workspace, buffer, found[0])]
+        links = [(holder, Edit(*span, name)) for holder, span in references_to(workspace, buffer, symbol)]
         yield f"Rename to {quoted(name)}", own + links, True
     elif own:
         yield _title(buffer, diagnostic), own, True
     elif diagnostic.code in MISSPELLINGS and (suggestion := SUGGESTION.fullmatch(diagnostic.hint or "")):
         yield f"Change to {quoted(suggestion[1])}", [(buffer, Edit(start, end, suggestion[1]))], False
-    if analysed(workspace, buffer).document.intact and (edit := _ignore_comment(buffer, diagnostic)):
-        yield f"Ignore {diagnostic.code} here", [(buffer, edit)], False
+    if not analysed(workspace, buffer).document.intact:
+        return
+    if comment := _ignore_comment(buffer, diagnostic):
+        yield f"Ignore {diagnostic.code} here", [(buffer, comment)], False
 
 
 def _title(buffer: Buffer, diagnostic: Diagnostic) -> str:
@@ -102,21 +117,28 @@ def _title(buffer: Buffer, diagnostic: Diagnostic) -> str:
 def _ignore_comment(buffer: Buffer, diagnostic: Diagnostic) -> Edit | None:
     """A comment on a line of its own, above the fault. There is no place for one in a string or before the header."""
     start = buffer.offset(types.Position(diagnostic.location.line - 1, 0))
-    line_end, indent = LINE_END.search(buffer.text), INDENT.match(buffer.text, start)
+    line_end = LINE_END.search(buffer.text)
+    indent = INDENT.match(buffer.text, start)
     if not (start and line_end and indent) or Cursor(buffer.text, start).string_start is not None:
         return None
     return Edit(start, start, f"{indent[0]}# vrml: ignore[{diagnostic.code}]{line_end[0]}")
 
 
 def _all_fixes(workspace: Workspace, buffer: Buffer) -> Edits:
+    """The edits that `--fix` makes to the buffer, and to the links in other files that name what it renames."""
     source = buffer.source
-    settings = settings_for(Path(source.name), SettingsFinder(), lambda _: None)  # The check has complained.
-    reading, texts = workspace.options_for(buffer), workspace.texts
-    result = check_file(
-        CheckRequest(source, source.name, source.path, settings, reading, fixing=Fixing.TEXT, texts=texts)
+    # Faulty settings need no complaint here, because the check of the buffer has already made one.
+    settings = settings_for(Path(source.name), SettingsFinder(), lambda _: None)
+    reading = workspace.options_for(buffer)
+    request = CheckRequest(
+        source, source.name, source.path, settings, reading, fixing=Fixing.TEXT, texts=workspace.texts
     )
+    result = check_file(request)
     if not result.output:
         return []
-    links = links_to(workspace, buffer, set(result.renamed)) if result.renamed else ()
-    elsewhere = [(holder, Edit(each.start, each.end, result.renamed[each.export])) for holder, each in links]
-    return [(buffer, replacement(buffer.text, result.output)), *(each for each in elsewhere if each[0] is not buffer)]
+    edits = [(buffer, replacement(buffer.text, result.output))]
+    if result.renamed:
+        for holder, fragment in links_to(workspace, buffer, set(result.renamed)):
+            if holder is not buffer:
+                edits.append((holder, Edit(fragment.start, fragment.end, result.renamed[fragment.export])))
+    return edits

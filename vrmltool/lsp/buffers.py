@@ -29,8 +29,8 @@ class Buffer:
     """One version of a document. Offsets count the characters of `text`, as everywhere else in vrmltool."""
 
     uri: str
-    content: str  # as the editor has it, which may be with a byte order mark
-    encoding: str = "utf-16"  # of positions, as the client has negotiated it
+    content: str  # The text as the editor has it, which may start with a byte order mark.
+    encoding: str = "utf-16"  # The encoding whose code units positions count, as the client has negotiated it.
     version: int | None = None  # None for a file that is not open
     is_editable: bool = True  # False for a file that an editor would not read as this text, such as a gzipped one
 
@@ -56,10 +56,10 @@ class Buffer:
 
     def offset(self, position: types.Position) -> int:
         """A position past the end of its line stands for the end of that line."""
-        return max(0, self._index(position) - self._mark_length)
+        return max(0, self._index(position) - self._bom_length)
 
     def position(self, offset: int) -> types.Position:
-        index = min(max(0, offset) + self._mark_length, len(self.content))
+        index = min(max(0, offset) + self._bom_length, len(self.content))
         line = self._line_of(index)
         return types.Position(line, self._units(index) - self._units(int(self._line_starts[line])))
 
@@ -69,15 +69,16 @@ class Buffer:
     def span_of(self, location: Location) -> tuple[int, int]:
         """The offsets of a diagnostic's place in this text, which end with the line at the latest."""
         line = min(location.line, len(self._line_starts)) - 1
-        first, last = max(0, int(self._line_starts[line]) - self._mark_length), self._line_end(line) - self._mark_length
-        start = min(first + location.column - 1, last)
-        return start, min(start + location.width, last)
+        line_start = max(0, int(self._line_starts[line]) - self._bom_length)
+        line_end = self._line_end(line) - self._bom_length
+        start = min(line_start + location.column - 1, line_end)
+        return start, min(start + location.width, line_end)
 
     def edit(self, start: int, end: int, text: str) -> types.TextEdit:
         return types.TextEdit(self.range(start, end), text)
 
     @property
-    def _mark_length(self) -> int:
+    def _bom_length(self) -> int:
         return len(self.content) - len(self.text)
 
     @cached_property
@@ -94,12 +95,14 @@ class Buffer:
         if self.content.isascii():
             return np.zeros(0, int)
         codes = np.frombuffer(self.content.encode("utf-32-le", "surrogatepass"), np.uint32)
-        others = np.flatnonzero(codes > 0x7F)
-        return np.repeat(others, np.searchsorted(WIDER_FROM[self.encoding], codes[others], side="right"))
+        non_ascii = np.flatnonzero(codes > 0x7F)
+        return np.repeat(non_ascii, np.searchsorted(WIDER_FROM[self.encoding], codes[non_ascii], side="right"))
 
     def _units(self, index: int) -> int:
         """The code units before a character of `content`."""
-        return index + int(self._wide_characters.searchsorted(index)) if len(self._wide_characters) else index
+        if len(self._wide_characters) == 0:
+            return index
+        return index + int(self._wide_characters.searchsorted(index))
 
     def _line_of(self, index: int) -> int:
         return int(self._line_starts.searchsorted(index, "right")) - 1
@@ -111,6 +114,7 @@ class Buffer:
         return following - (2 if self.content.endswith("\r\n", 0, following) else 1)
 
     def _index(self, position: types.Position) -> int:
+        """The index in `content` of the character at a position."""
         if position.line >= len(self._line_starts):
             return len(self.content)
         start, end = int(self._line_starts[position.line]), self._line_end(position.line)

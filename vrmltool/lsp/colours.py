@@ -17,16 +17,17 @@ from vrmltool.lsp.workspace import Workspace
 
 MOST_SWATCHES = 1000
 MOST_IN_A_LIST = 64  # A colour for each vertex of a mesh is data, which nobody picks by hand.
-DECIMALS = 3  # enough to tell 256 levels apart
+DECIMALS = 3  # Three decimals tell 256 levels apart.
 
 
 def swatches(workspace: Workspace, buffer: Buffer, _params: object) -> list[types.ColorInformation]:
-    colours = (
-        types.ColorInformation(buffer.range(start, end), types.Color(red, green, blue, 1.0))
-        for value in _colour_values(analysed(workspace, buffer).symbols)
-        for start, end, (red, green, blue) in _colours_in(value)
-    )
-    return list(islice(colours, MOST_SWATCHES))
+    found = []
+    for value in _colour_values(analysed(workspace, buffer).symbols):
+        for start, end, (red, green, blue) in _colours_in(value):
+            found.append(types.ColorInformation(buffer.range(start, end), types.Color(red, green, blue, 1.0)))
+            if len(found) == MOST_SWATCHES:
+                return found
+    return found
 
 
 def presentations(params: types.ColorPresentationParams) -> list[types.ColorPresentation]:
@@ -40,27 +41,40 @@ def _colour_values(symbols: Symbols) -> Iterator[tree.Value]:
     waiting: list[tuple[tree.Item, tree.Item | None]] = [(item, None) for item in reversed(symbols.document.items)]
     while waiting:
         item, holder = waiting.pop()
-        type_name = None
-        if isinstance(item, tree.Declaration):
-            type_name = item.type
-        elif isinstance(item, tree.Field) and isinstance(holder, tree.Node) and (kind := symbols.kind_of(holder)):
-            type_name = spec.type.name if (spec := kind.fields.get(item.name)) else None
-        if type_name in (SFColor.name, MFColor.name) and isinstance(item, tree.LABELLED) and item.value:
+        is_colour = _field_type_of(symbols, item, holder) in (SFColor.name, MFColor.name)
+        if is_colour and isinstance(item, tree.LABELLED) and item.value:
             yield item.value
         waiting += [(part, item) for part in reversed(tree.parts(item))]
 
 
+def _field_type_of(symbols: Symbols, item: tree.Item, holder: tree.Item | None) -> str | None:
+    """The name of the type of a declaration, or of a node's field. Other items have none."""
+    if isinstance(item, tree.Declaration):
+        return item.type
+    if isinstance(item, tree.Field) and isinstance(holder, tree.Node):
+        kind = symbols.kind_of(holder)
+        if kind and item.name in kind.fields:
+            return kind.fields[item.name].type.name
+    return None
+
+
+def _numbers_in(value: tree.Value) -> Iterator[re.Match[str]]:
+    items = value.items if isinstance(value, tree.List) else [value]
+    for item in items:
+        if isinstance(item, tree.Numbers):
+            yield from spellings(item)
+
+
 def _colours_in(value: tree.Value) -> Iterator[tuple[int, int, list[float]]]:
-    runs = (
-        each for each in (value.items if isinstance(value, tree.List) else [value]) if isinstance(each, tree.Numbers)
-    )
-    numbers: list[re.Match[str]] = list(islice((each for run in runs for each in spellings(run)), 3 * MOST_IN_A_LIST))
-    for triple in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=False):
+    """The start, the end and the three components of each colour in a field's value."""
+    numbers = list(islice(_numbers_in(value), 3 * MOST_IN_A_LIST))
+    for red, green, blue in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=False):
         try:
-            parts = [float(each[0]) for each in triple]
+            components = [float(number[0]) for number in (red, green, blue)]
         except ValueError:
             return
-        start, end = triple[0].start(), triple[2].end()
+        start, end = red.start(), blue.end()
         # A picker replaces the whole range, which would delete a comment between the numbers.
-        if all(map(UNIT.holds, parts)) and "#" not in triple[0].string[start:end]:
-            yield start, end, parts
+        has_comment = "#" in red.string[start:end]
+        if all(map(UNIT.holds, components)) and not has_comment:
+            yield start, end, components

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -15,12 +15,12 @@ from vrmltool.language.schema import Access, Dialect, Element, FieldSpec, FieldT
 from vrmltool.language.schema.fields import VRML97_TYPES
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.cursor import Cursor
-from vrmltool.lsp.descriptions import choices_of, declaration_of, default_of, facts_about
+from vrmltool.lsp.descriptions import allowed_values, choices_of, declaration_of, default_of
 from vrmltool.lsp.surroundings import ACCESSES, Surroundings
 from vrmltool.tools.lint.catalogue import all_codes
 
 MOST_OFFERS = 200  # A longer list is cut and marked incomplete, so the editor asks again as the word grows.
-MOST_SCRIPTS = 500  # whose declarations are read to see whether a ROUTE may end there
+MOST_SCRIPTS = 500  # This many Scripts have their declarations read, to see whether a ROUTE may end there.
 NUMBER_START = frozenset("+-.0123456789")
 OPEN_IGNORE = re.compile(r"vrml:[ \t]*ignore(?:-file)?[ \t]*\[[^\]]*?([\w-]*)\Z")
 OPEN_FLAGS = re.compile(r"(\w+)\s*\([\w\s|]*?(\w*)\Z")
@@ -33,13 +33,13 @@ class Offer(NamedTuple):
     kind: Kind
     detail: str = ""
     documentation: str = ""
-    template: str = ""  # what follows the label in an editor that takes snippets
+    template: str = ""  # This text follows the label in an editor that takes snippets.
 
 
 class Completion(NamedTuple):
-    start: int  # of the text that an offer replaces, which ends at the cursor
+    start: int  # An offer replaces the text from this offset to the cursor.
     offers: Iterable[Offer] = ()
-    is_filtered: bool = False  # It leaves out names for what has been typed, so it does not hold for another word.
+    is_filtered: bool = False  # Whether the offers fit only what has been typed, so that the editor must ask again.
 
 
 def complete(buffer: Buffer, position: types.Position, *, snippets: bool = False) -> types.CompletionList:
@@ -54,7 +54,9 @@ def complete(buffer: Buffer, position: types.Position, *, snippets: bool = False
 
 def _item(offer: Offer, rank: int, replaced: types.Range, snippets: bool) -> types.CompletionItem:
     is_snippet = snippets and bool(offer.template)
-    text = SNIPPET_SYNTAX.sub(r"\\\g<0>", offer.label) + offer.template if is_snippet else offer.label
+    text = offer.label
+    if is_snippet:
+        text = SNIPPET_SYNTAX.sub(r"\\\g<0>", offer.label) + offer.template
     return types.CompletionItem(
         offer.label,
         kind=offer.kind,
@@ -67,11 +69,11 @@ def _item(offer: Offer, rank: int, replaced: types.Range, snippets: bool) -> typ
 
 
 def _in_comment(cursor: Cursor) -> Completion | None:
+    """The headers at the top of a file, and the codes in an ignore comment. None if the cursor is in no comment."""
     if cursor.offset == 0 or cursor.comment_start == 0:
-        headers = (Offer(each.header, Kind.Keyword, each.label) for each in (Dialect.VRML97, Dialect.VRML1))
-        return Completion(
-            0, (each for each in headers if each.label.startswith(cursor.text[: cursor.offset].upper()[:5]))
-        )
+        typed = cursor.text[: cursor.offset].upper()[: len("#VRML")]
+        dialects = [dialect for dialect in (Dialect.VRML97, Dialect.VRML1) if dialect.header.startswith(typed)]
+        return Completion(0, [Offer(dialect.header, Kind.Keyword, dialect.label) for dialect in dialects])
     if cursor.comment_start is None:
         return None
     if ignore := OPEN_IGNORE.search(cursor.text[cursor.comment_start : cursor.offset][-400:]):
@@ -84,7 +86,18 @@ def _keywords(*words: str) -> list[Offer]:
     return [Offer(word, Kind.Keyword) for word in words]
 
 
+def _icon_of(spec: FieldSpec) -> Kind:
+    return Kind.Field if spec.holds_value else Kind.Event
+
+
+def _ends_in_declaration(words: list[str]) -> bool:
+    """Whether the last three words are an access, a type and a name, such as `field SFBool on`."""
+    return len(words) >= 3 and words[-3] in ACCESSES
+
+
 class _Completer:
+    """Chooses the offers from the word that is being typed, the words before it, and the node that holds them."""
+
     def __init__(self, cursor: Cursor) -> None:
         self._cursor = cursor
         self._here = Surroundings(cursor)
@@ -95,21 +108,38 @@ class _Completer:
     def complete(self) -> Completion:
         words, here = self._words, self._here
         if self._cursor.string_start is not None:
-            spec = self._open_field(words)
-            choices = choices_of(here.kind, spec) if spec and spec.type.element is Element.STRING else ()
-            return Completion(self._start + 1, (Offer(each, Kind.EnumMember) for each in choices))
-        if not here.vrml1 and (route := OPEN_ROUTE.search(" ".join([*words[-8:], self._typed]))):
+            return self._in_string()
+        phrase = " ".join([*words[-8:], self._typed])
+        if here.vrml1:
+            if flags := OPEN_FLAGS.search(phrase):
+                return self._in_flags(*flags.groups())
+        elif route := OPEN_ROUTE.search(phrase):
             return self._route(*route.groups())
-        if here.vrml1 and (flags := OPEN_FLAGS.search(" ".join([*words[-8:], self._typed]))):
-            spec = here.kind.fields.get(flags[1]) if here.kind else None
-            return Completion(self._cursor.offset - len(flags[2]), self._constants(spec) if spec else ())
         if words[-1:] == ["USE"]:
             return Completion(self._start, self._used_names(self._place(words[:-1])), is_filtered=True)
-        return Completion(self._start, () if self._typed[:1] in NUMBER_START else self._word())
+        if self._typed[:1] in NUMBER_START:
+            return Completion(self._start)
+        return Completion(self._start, self._word())
+
+    def _in_string(self) -> Completion:
+        """The strings that every browser knows for the field. They start after the opening quote."""
+        spec = self._open_field(self._words)
+        if spec is None or spec.type.element is not Element.STRING:
+            return Completion(self._start + 1)
+        choices = choices_of(self._here.kind, spec)
+        return Completion(self._start + 1, [Offer(choice, Kind.EnumMember) for choice in choices])
+
+    def _in_flags(self, field_name: str, typed: str) -> Completion:
+        """The names that a bit mask of VRML 1.0 takes, such as after `parts (SIDES |`."""
+        kind = self._here.kind
+        spec = kind.fields.get(field_name) if kind else None
+        offers = self._constants(spec) if spec else []
+        return Completion(self._cursor.offset - len(typed), offers)
 
     def _word(self) -> Iterable[Offer]:
         words, here = self._words, self._here
-        last, second_last = ["", "", *words][:-3:-1]
+        last = words[-1] if words else ""
+        second_last = words[-2] if len(words) > 1 else ""
         if last in ("DEF", "PROTO", "EXTERNPROTO") or second_last in ("PROTO", "EXTERNPROTO", *ACCESSES):
             return ()  # The author chooses a name here, or opens an interface.
         if last in ACCESSES:
@@ -124,26 +154,30 @@ class _Completer:
             return _keywords(*Access)
         if here.brace is None:
             return [*self._nodes(self._place([])), *self._statements()]
-        return () if here.bracket is not None or self._lacks_numbers() else self._body()
+        if here.bracket is not None or self._lacks_numbers():
+            return ()
+        return self._body()
 
     # Which field the cursor is in.
 
     def _field_named(self, words: list[str]) -> FieldSpec | None:
         """The field or event that the last words declare or name."""
         kind = self._here.kind
-        if len(words) >= 3 and words[-3] in ACCESSES:
+        if _ends_in_declaration(words):
             return declared_field(*words[-3:])
-        if not (kind and words) or (len(words) > 1 and words[-2] in ("USE", "IS")):
+        if kind is None or not words:
             return None
+        if len(words) > 1 and words[-2] in ("USE", "IS"):
+            return None  # The last word is a name, even if a field is spelt the same.
         return kind.fields.get(words[-1]) or kind.event_in(words[-1]) or kind.event_out(words[-1])
 
     def _open_field(self, words: list[str]) -> FieldSpec | None:
         """The field whose value comes after these words, or whose list holds the cursor."""
         here = self._here
-        if here.bracket is not None and not (here.proto and here.proto.interface[0] == here.bracket):
-            return self._field_named(self._cursor.words_before(here.bracket)) or URLS
+        if here.list_bracket is not None:
+            return self._field_named(self._cursor.words_before(here.list_bracket)) or URLS
         spec = self._field_named(words)
-        if spec and words[-3:-2] and words[-3] in ACCESSES:
+        if spec and _ends_in_declaration(words):
             is_external = here.is_in_interface and here.proto and here.proto.is_external
             return spec if spec.holds_value and not is_external else None
         return spec
@@ -155,36 +189,44 @@ class _Completer:
             return here.kind.fields.get("children") if here.kind else ROOTS
         if here.brace is None and not here.is_in_interface:
             return ANY_NODES if here.proto else ROOTS
-        return self._open_field(words) or (None if here.kind else ANY_NODES)
+        if spec := self._open_field(words):
+            return spec
+        return None if here.kind else ANY_NODES
 
     def _lacks_numbers(self) -> bool:
         """Whether the cursor is in the middle of a vector, such as after `translation 1 2`."""
-        words = self._words
-        count = next((index for index, word in enumerate(reversed(words)) if word[0] not in NUMBER_START), 0)
-        spec = self._field_named(words[:-count]) if count else None
+        numbers = takewhile(lambda word: word[0] in NUMBER_START, reversed(self._words))
+        count = len(list(numbers))
+        if count == 0:
+            return False
+        spec = self._field_named(self._words[:-count])
         return spec is not None and count < spec.type.width
 
     # What is offered.
 
     def _body(self) -> Iterator[Offer]:
+        """What may come next in a node's body: the fields that it has yet to set, and the keywords."""
         here, kind = self._here, self._here.kind
         if kind is None:
             return
-        given, is_built_in = here.given_fields(), kind.name not in here.declared_types
+        written = here.written_fields()
+        is_built_in = kind.name not in here.declared_types
         standard = here.dialect.node_types.get(kind.name, kind).fields
         for name, spec in kind.fields.items():
-            is_bare = here.vrml1 and spec.holds_nodes
-            if name not in given and (spec.holds_value or here.proto) and not is_bare:
-                detail = declaration_of(
-                    spec, default_of(spec) if is_built_in and name in standard else None, here.vrml1
-                )
-                icon = Kind.Field if spec.holds_value else Kind.Event
-                yield Offer(name, icon, detail, " ".join(facts_about(kind, spec)))
+            if name in written:
+                continue
+            if not (spec.holds_value or here.proto):
+                continue  # An event is written in a body only with IS.
+            if here.vrml1 and spec.holds_nodes:
+                continue  # VRML 1.0 writes children with no field name.
+            default = default_of(spec) if is_built_in and name in standard else None
+            detail = declaration_of(spec, default, here.vrml1)
+            yield Offer(name, _icon_of(spec), detail, " ".join(allowed_values(kind, spec)))
         if Trait.SCRIPT in kind.traits:
             yield from _keywords(Access.FIELD, Access.EVENT_IN, Access.EVENT_OUT)
         if here.vrml1:
             yield from self._nodes(kind.fields.get("children"))
-        elif self._words[-3:-2] and self._words[-3] in ACCESSES and here.proto:
+        elif _ends_in_declaration(self._words) and here.proto:
             yield from _keywords("IS")
         yield from self._statements()
 
@@ -199,23 +241,27 @@ class _Completer:
 
     def _values(self, spec: FieldSpec) -> Iterator[Offer]:
         here = self._here
-        is_in_list = here.bracket is not None and not (here.proto and here.proto.interface[0] == here.bracket)
+        is_in_list = here.list_bracket is not None
         if spec.holds_nodes:
             yield from self._nodes(spec)
-            yield from _keywords(*["NULL"] * (not spec.type.many))
-        elif spec.holds_value and (constants := self._constants(spec)):
-            yield from constants
-        elif spec.holds_value and not is_in_list and spec.type.element in (Element.INT, Element.FLOAT):
+            if not spec.type.many:
+                yield from _keywords("NULL")
+        elif spec.holds_value:
+            constants = self._constants(spec)
+            is_numeric = spec.type.element in (Element.INT, Element.FLOAT)
             is_standard = here.kind and here.dialect.node_types.get(here.kind.name) is here.kind
-            yield from [Offer(default_of(spec), Kind.Value, "the default")] if is_standard else []
+            if constants:
+                yield from constants
+            elif is_numeric and is_standard and not is_in_list:
+                yield Offer(default_of(spec), Kind.Value, "the default")
         if here.proto and not here.is_in_interface and not is_in_list:
             yield from _keywords("IS")
 
     def _constants(self, spec: FieldSpec) -> list[Offer]:
         if spec.type.element is Element.BOOL:
-            return [Offer(each, Kind.Constant) for each in ("TRUE", "FALSE")]
+            return [Offer(choice, Kind.Constant) for choice in ("TRUE", "FALSE")]
         form = '"{}"' if spec.type.element is Element.STRING else "{}"
-        return [Offer(form.format(each), Kind.EnumMember) for each in choices_of(self._here.kind, spec)]
+        return [Offer(form.format(choice), Kind.EnumMember) for choice in choices_of(self._here.kind, spec)]
 
     def _nodes(self, place: FieldSpec | None) -> list[Offer]:
         return [*_keywords("DEF", "USE"), *self._node_types(place)] if place else []
@@ -226,18 +272,18 @@ class _Completer:
             return
         declared = list(here.declared_types.values())
         if len(declared) > MOST_OFFERS // 2:
-            declared = [each for each in declared if self._typed.casefold() in each.name.casefold()]
+            declared = [proto for proto in declared if self._typed.casefold() in proto.name.casefold()]
         for name, kind in sorted(here.dialect.node_types.items()):
             if kind.fits(place.accepts) and name not in here.declared_types:
-                yield Offer(name, Kind.Class, template=" {\n\t$0\n}" if kind.node_fields else " { $0 }")
+                template = " {\n\t$0\n}" if kind.node_fields else " { $0 }"
+                yield Offer(name, Kind.Class, template=template)
         for proto in reversed(declared):
             if place.accepts is None or here.role_of(proto) in (place.accepts, None):
-                yield Offer(
-                    proto.name, Kind.Struct, "EXTERNPROTO" if proto.is_external else "PROTO", template=" { $0 }"
-                )
+                keyword = "EXTERNPROTO" if proto.is_external else "PROTO"
+                yield Offer(proto.name, Kind.Struct, keyword, template=" { $0 }")
 
     def _used_names(self, place: FieldSpec | None) -> Iterator[Offer]:
-        """A node cannot be used inside itself, except by a Script."""
+        """The names that may follow USE. A node cannot be used inside itself, except by a Script."""
         here = self._here
         is_script = here.kind is not None and Trait.SCRIPT in here.kind.traits
         unfinished = set() if is_script else set(here.open_braces)
@@ -254,15 +300,18 @@ class _Completer:
     def _interface_names(self, inner: FieldSpec | None) -> Iterator[Offer]:
         """What IS may join to a field (table 4.4)."""
         proto = self._here.proto
-        for outer in self._here.interface_of(proto).fields.values() if proto else ():
+        if proto is None:
+            return
+        for outer in self._here.interface_of(proto).fields.values():
             if inner is None or (inner.type is outer.type and inner.access in (Access.EXPOSED, outer.access)):
-                yield Offer(outer.name, Kind.Field if outer.holds_value else Kind.Event, declaration_of(outer, None))
+                yield Offer(outer.name, _icon_of(outer), declaration_of(outer, None))
 
     def _route(
         self, source: str | None, sent: str | None, to: str | None, target: str | None, typed: str
     ) -> Completion:
         """The arguments are the parts of `ROUTE source.sent TO target.` that are there, and the word being typed."""
-        here, start = self._here, self._cursor.offset - len(typed)
+        here = self._here
+        start = self._cursor.offset - len(typed)
         if source is None:
             return Completion(start, self._route_ends(typed, None, sending=True), is_filtered=True)
         sender = here.type_of(source)
@@ -270,7 +319,8 @@ class _Completer:
             return Completion(start, _events(sender, None, sending=True))
         if to is None:
             return Completion(start, _keywords("TO"))
-        wanted = event.type if sender and (event := sender.event_out(sent)) else None
+        event = sender.event_out(sent) if sender else None
+        wanted = event.type if event else None
         if target is None:
             return Completion(start, self._route_ends(typed, wanted, sending=False), is_filtered=True)
         return Completion(start, _events(here.type_of(target), wanted, sending=False))
@@ -280,21 +330,28 @@ class _Completer:
         fits: dict[str, bool] = {}
         scripts = 0
         for node in self._here.named_nodes(typed):
-            scripts += (is_script := node.type == "Script")
-            if node.type not in fits or is_script:
-                kind = (
-                    self._here.type_named(node.type, node.brace) if scripts <= MOST_SCRIPTS or not is_script else None
-                )
+            is_script = node.type == "Script"
+            if is_script:
+                scripts += 1
+            # Every Script has events of its own, so the answer for one Script does not hold for the next.
+            if is_script and scripts > MOST_SCRIPTS:
+                fits[node.type] = True
+            elif is_script or node.type not in fits:
+                kind = self._here.type_named(node.type, node.brace)
                 fits[node.type] = kind is None or bool(_events(kind, wanted, sending=sending))
             if fits[node.type]:
                 yield Offer(node.name, Kind.Variable, node.type)
 
 
 def _events(kind: NodeType | None, wanted: FieldType | None, *, sending: bool) -> list[Offer]:
-    """A type's eventOuts or eventIns, with those of its exposedFields under their full names."""
-    form = "{}_changed" if sending else "set_{}"
-    return [
-        Offer(form.format(name) if spec.access is Access.EXPOSED else name, Kind.Event, spec.type.name)
-        for name, spec in (kind.fields.items() if kind else ())
-        if (spec.sends if sending else spec.receives) and wanted in (None, spec.type)
-    ]
+    """A type's eventOuts or eventIns. The events of an exposedField are offered under their full names."""
+    if kind is None:
+        return []
+    full_name = "{}_changed" if sending else "set_{}"
+    offers = []
+    for name, spec in kind.fields.items():
+        has_direction = spec.sends if sending else spec.receives
+        if has_direction and wanted in (None, spec.type):
+            label = full_name.format(name) if spec.access is Access.EXPOSED else name
+            offers.append(Offer(label, Kind.Event, spec.type.name))
+    return offers

@@ -30,8 +30,15 @@ def default_of(spec: FieldSpec) -> str:
         return " | ".join(sorted(spec.default))
     value = literal(spec.default, kind)
     items = value.items if isinstance(value, tree.List) else [value]
-    words = [each.spelling if isinstance(each, tree.Numbers) else atom(each) or "" for each in items]
-    return " ".join(["[", *words, "]"] if isinstance(value, tree.List) else words)
+    words = []
+    for item in items:
+        if isinstance(item, tree.Numbers):
+            words.append(item.spelling)
+        else:
+            words.append(atom(item) or "")
+    if isinstance(value, tree.List):
+        words = ["[", *words, "]"]
+    return " ".join(words)
 
 
 def choices_of(kind: NodeType | None, spec: FieldSpec) -> tuple[str, ...]:
@@ -41,30 +48,40 @@ def choices_of(kind: NodeType | None, spec: FieldSpec) -> tuple[str, ...]:
 
 def declaration_of(spec: FieldSpec, default: str | None, vrml1: bool = False) -> str:
     """The field as a line of an interface. VRML 1.0 has no events, and calls its integers Long."""
-    type_name = spec.type.name.replace("Int32", "Long") if vrml1 else spec.type.name
-    words = ("" if vrml1 else spec.access, type_name, shortened(spec.name), default if spec.holds_value else None)
-    return " ".join(filter(None, words))
+    words = [spec.type.name.replace("Int32", "Long")] if vrml1 else [spec.access, spec.type.name]
+    if name := shortened(spec.name):
+        words.append(name)
+    if default and spec.holds_value:
+        words.append(default)
+    return " ".join(words)
 
 
-def facts_about(kind: NodeType | None, spec: FieldSpec) -> list[str]:
+def allowed_values(kind: NodeType | None, spec: FieldSpec) -> list[str]:
     """Sentences on which values a built-in field takes."""
-    facts = []
+    sentences = []
     if spec.range:
-        facts.append(f"{'Each number' if spec.type.many or spec.type.width > 1 else 'It'} is {spec.range}.")
+        subject = "Each number" if spec.type.many or spec.type.width > 1 else "It"
+        sentences.append(f"{subject} is {spec.range}.")
     if choices := choices_of(kind, spec):
-        facts.append(f"{'It takes' if spec.choices else 'Every browser knows'} {', '.join(choices)}.")
+        opening = "It takes" if spec.choices else "Every browser knows"
+        sentences.append(f"{opening} {', '.join(choices)}.")
     if spec.accepts:
-        facts.append(f"It takes {'children' if spec.accepts == CHILD else spec.accepts} nodes.")
-    return facts
+        role = "children" if spec.accepts == CHILD else spec.accepts
+        sentences.append(f"It takes {role} nodes.")
+    return sentences
 
 
-def interface_of(head: str, lines: list[str], marks: str) -> str:
-    """A type with its declarations, between the two `marks`."""
-    shown = lines if len(lines) <= MOST_FIELDS else [*lines[:MOST_FIELDS], f"# and {len(lines) - MOST_FIELDS:,} more"]
-    return "\n".join([f"{head} {marks[0]}", *(f"  {line}" for line in shown), marks[1]])
+def interface_of(head: str, lines: list[str], opener: str, closer: str) -> str:
+    """A type with its declarations, between braces or brackets."""
+    shown = lines[:MOST_FIELDS]
+    if len(lines) > MOST_FIELDS:
+        shown.append(f"# and {len(lines) - MOST_FIELDS:,} more")
+    indented = [f"  {line}" for line in shown]
+    return "\n".join([f"{head} {opener}", *indented, closer])
 
 
 def as_markdown(code: str, sentences: list[str]) -> str:
     """The world's own text goes only into `code`, inside a fence that it cannot close."""
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    longest_run = max(map(len, re.findall("`+", code)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return "\n\n".join([f"{fence}vrml\n{code}\n{fence}", *sentences])

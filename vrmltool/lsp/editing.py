@@ -22,14 +22,19 @@ from vrmltool.lsp.workspace import Workspace
 
 def prepare_rename(workspace: Workspace, buffer: Buffer, params: types.PrepareRenameParams) -> types.Range | None:
     found = _renamable(workspace, buffer, params.position)
-    return found and buffer.range(*found[1][:2])
+    if found is None:
+        return None
+    _, occurrence = found
+    return buffer.range(occurrence.start, occurrence.end)
 
 
 def rename(workspace: Workspace, buffer: Buffer, params: types.RenameParams) -> types.WorkspaceEdit | None:
     """Raises CallError if the new name would be illegal, or would change what any name refers to."""
-    if not (found := _renamable(workspace, buffer, params.position)):
+    found = _renamable(workspace, buffer, params.position)
+    if found is None:
         return None
-    symbol, name = found[0], params.new_name
+    symbol, _ = found
+    name = params.new_name
     if name != symbol.name:
         _check_new_name(analysed(workspace, buffer).symbols, symbol, name)
     places = references_to(workspace, buffer, symbol)
@@ -38,9 +43,12 @@ def rename(workspace: Workspace, buffer: Buffer, params: types.RenameParams) -> 
 
 def _renamable(workspace: Workspace, buffer: Buffer, position: types.Position) -> tuple[Symbol, Occurrence] | None:
     found = analysed(workspace, buffer).symbols.at(buffer.offset(position))
-    if found and isinstance(found[0].owner, tree.Node):
+    if found is None:
+        return None
+    symbol, _ = found
+    if isinstance(symbol.owner, tree.Node):
         raise CallError("a Script's program uses the names of its fields and events, so they are not renamed")
-    if found and isinstance(found[0].owner, tree.ExternProto):
+    if isinstance(symbol.owner, tree.ExternProto):
         raise CallError("this field belongs to the PROTO that the EXTERNPROTO names: rename it there")
     return found
 
@@ -51,38 +59,43 @@ def _check_new_name(symbols: Symbols, symbol: Symbol, name: str) -> None:
         raise CallError(f"the name {quoted(name)} {why}")
     if not name or name in KEYWORDS or any(mark in name for mark in "#,[]"):  # VRML 1.0 has no rule against these.
         raise CallError(f"{quoted(name)} would not be read as a name")
-    others = [each for each in symbols.all if each.namespace is symbol.namespace and each is not symbol]
+    others = [other for other in symbols.all if other.namespace is symbol.namespace and other is not symbol]
     if symbol.namespace is Namespace.NODE:
-        is_taken = any(each.name == name and each.scope is symbol.scope for each in others)
+        is_taken = any(other.name == name and other.scope is symbol.scope for other in others)
     elif symbol.namespace is Namespace.TYPE:
-        is_taken = any(each.name == name for each in others) or built_in_type(name, dialect) is not None
-    else:  # An exposedField also takes the names of its two events.
-        is_taken = any(each.owner is symbol.owner and not _forms(each.name).isdisjoint(_forms(name)) for each in others)
+        is_taken = any(other.name == name for other in others) or built_in_type(name, dialect) is not None
+    else:
+        siblings = [other for other in others if other.owner is symbol.owner]
+        is_taken = any(_with_event_names(sibling.name) & _with_event_names(name) for sibling in siblings)
     if is_taken:
         raise CallError(f"there is already a {symbol.namespace.value} named {quoted(name)} here")
 
 
-def _forms(name: str) -> set[str]:
+def _with_event_names(name: str) -> set[str]:
+    """An exposedField also takes the names of its two events."""
     return {name, f"set_{name}", f"{name}_changed"}
 
 
 def workspace_edit(workspace: Workspace, edits: Iterable[tuple[Buffer, Edit]]) -> types.WorkspaceEdit:
-    """Raises CallError if one of the files cannot be edited as text."""
-    by_buffer: dict[Buffer, dict[Edit, None]] = defaultdict(dict)
+    """The edits in the form that the editor takes. Raises CallError if one of the files cannot be edited as text."""
+    by_buffer: dict[Buffer, set[Edit]] = defaultdict(set)
     for buffer, edit in edits:
-        by_buffer[buffer][edit] = None
-    if stuck := next((each for each in by_buffer if not each.is_editable), None):
-        name = printable(str(stuck.path))
-        raise CallError(f"{name} has to change too, but is gzipped or not UTF-8; open it, or save it as plain text")
-    changes = {buffer: [buffer.edit(*each) for each in sorted(own)] for buffer, own in by_buffer.items()}
+        by_buffer[buffer].add(edit)
+
+    changes: dict[Buffer, list[types.TextEdit]] = {}
+    for buffer, own_edits in by_buffer.items():
+        if not buffer.is_editable:
+            name = printable(str(buffer.path))
+            raise CallError(f"{name} has to change too, but is gzipped or not UTF-8; open it, or save it as plain text")
+        changes[buffer] = [buffer.edit(*edit) for edit in sorted(own_edits)]
+
     if not workspace.has_versioned_edits:
-        return types.WorkspaceEdit(changes={buffer.uri: own for buffer, own in changes.items()})
-    return types.WorkspaceEdit(
-        document_changes=[
-            types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version), own)
-            for buffer, own in changes.items()
-        ]
-    )
+        return types.WorkspaceEdit(changes={buffer.uri: text_edits for buffer, text_edits in changes.items()})
+    document_edits = []
+    for buffer, text_edits in changes.items():
+        document = types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version)
+        document_edits.append(types.TextDocumentEdit(document, text_edits))
+    return types.WorkspaceEdit(document_changes=document_edits)
 
 
 def formatting(workspace: Workspace, buffer: Buffer, _params: object) -> list[types.TextEdit]:
@@ -92,7 +105,10 @@ def formatting(workspace: Workspace, buffer: Buffer, _params: object) -> list[ty
         document = parse(buffer.source, Sink(), limits)  # The analysed tree has the draft's spellings changed.
     except WorldError:
         return []
-    if not document.intact or (text := canonical_text(document, limits)) == buffer.text:
+    if not document.intact:
+        return []
+    text = canonical_text(document, limits)
+    if text == buffer.text:
         return []
     check_same_reading(document, text, limits)
     return [buffer.edit(*replacement(buffer.text, text))]

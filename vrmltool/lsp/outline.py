@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import groupby
 
 from lsprotocol import types
 from lsprotocol.types import SymbolKind
@@ -16,7 +15,7 @@ from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.descriptions import shortened
 from vrmltool.lsp.workspace import Workspace
 
-# Editors ask for both after every edit, and stall on more. The outermost ones are kept.
+# Editors ask for symbols and folds after every edit, and stall on more than these. The outermost ones are kept.
 MOST_SYMBOLS = 2000
 MOST_FOLDS = 5000
 DEEPEST_SYMBOL = 32
@@ -37,7 +36,8 @@ def _outline(workspace: Workspace, buffer: Buffer) -> list[types.DocumentSymbol]
     while waiting:
         items, siblings, depth = waiting.popleft()
         for item in _outlined(items):
-            if (count := count + 1) > MOST_SYMBOLS:
+            count += 1
+            if count > MOST_SYMBOLS:
                 return top
             name, detail, kind, (start, end) = _entry(item, buffer.text)
             children: list[types.DocumentSymbol] = []
@@ -53,12 +53,12 @@ def _outline(workspace: Workspace, buffer: Buffer) -> list[types.DocumentSymbol]
 
 def _flattened(symbols: list[types.DocumentSymbol], buffer: Buffer) -> list[types.SymbolInformation]:
     found = []
-    waiting = [(each, "") for each in reversed(symbols)]
+    waiting = [(symbol, "") for symbol in reversed(symbols)]
     while waiting:
         symbol, container = waiting.pop()
         location = types.Location(buffer.uri, symbol.range)
         found.append(types.SymbolInformation(location, symbol.name, symbol.kind, container_name=container or None))
-        waiting += [(each, symbol.name) for each in reversed(symbol.children or [])]
+        waiting += [(child, symbol.name) for child in reversed(symbol.children or [])]
     return found
 
 
@@ -97,7 +97,8 @@ def folding_ranges(workspace: Workspace, buffer: Buffer, _params: object) -> lis
     waiting = deque(document.items)
     while waiting and len(folds) < MOST_FOLDS:
         item = waiting.popleft()
-        first, last = (buffer.position(offset).line for offset in (item.start, item.end))
+        first = buffer.position(item.start).line
+        last = buffer.position(item.end).line
         if first == last:
             continue
         if isinstance(item, (*tree.CONTAINERS, tree.String)) and item.start != tree.NOWHERE:
@@ -106,9 +107,21 @@ def folding_ranges(workspace: Workspace, buffer: Buffer, _params: object) -> lis
             if last - 1 > first:
                 folds.setdefault(first, types.FoldingRange(first, last - 1))
         waiting += tree.parts(item)
-    lines = [buffer.position(each.start).line for each in document.comments if not trails_code(buffer.text, each.start)]
-    for _, numbered in groupby(enumerate(lines), lambda each: each[1] - each[0]):
-        run = [line for _, line in numbered]
+    for run in _comment_runs(document, buffer):
         if len(run) > 1 and len(folds) < MOST_FOLDS:
             folds[run[0]] = types.FoldingRange(run[0], run[-1], kind=types.FoldingRangeKind.Comment)
     return [folds[line] for line in sorted(folds)]
+
+
+def _comment_runs(document: tree.Document, buffer: Buffer) -> list[list[int]]:
+    """The numbers of the lines that hold only a comment, in runs of consecutive lines."""
+    runs: list[list[int]] = []
+    for comment in document.comments:
+        if trails_code(buffer.text, comment.start):
+            continue
+        line = buffer.position(comment.start).line
+        if runs and runs[-1][-1] == line - 1:
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    return runs

@@ -71,7 +71,7 @@ class Server(LanguageServer):
         self.was_shut_down = False
         self._worker = Worker()
         self._checker = Checker(self._worker, self.text_document_publish_diagnostics, self._complain)
-        self._requests: dict[asyncio.Future[Any], str] = {}  # those under way, with the URI of each
+        self._requests: dict[asyncio.Future[Any], str] = {}  # The requests under way, with their documents' URIs.
         self._complaints: set[str] = set()
 
         self._on(types.INITIALIZE, self._initialize)
@@ -87,7 +87,8 @@ class Server(LanguageServer):
             self._on_document(method, partial(self._worker.run, job))
 
     def _on(self, method: str, handler: Callable[[Any], Any], options: object = None) -> None:
-        self.feature(method, options)(lambda params: handler(params))  # pygls sets attributes, which no method takes.
+        # pygls sets attributes on a handler, which a bound method does not allow, so the handler is wrapped.
+        self.feature(method, options)(lambda params: handler(params))
 
     def _on_document(
         self, method: str, answer: Callable[[Workspace, Buffer, Any], Awaitable[Any]], options: object = None
@@ -95,7 +96,8 @@ class Server(LanguageServer):
         """Answer a request about one version of a document. An edit of that document cancels it."""
 
         async def handle(params: Any) -> Any:
-            if (buffer := self.state.buffers.get(params.text_document.uri)) is None:
+            buffer = self.state.buffers.get(params.text_document.uri)
+            if buffer is None:
                 return None
             request = asyncio.ensure_future(answer(self.state, buffer, params))
             self._requests[request] = buffer.uri
@@ -140,8 +142,11 @@ class Server(LanguageServer):
         )
 
     def _folders(self) -> tuple[Path, ...]:
-        uris = [each.uri for each in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
-        return tuple(Path(name) for uri in uris if (name := to_fs_path(uri)))
+        uris = [folder.uri for folder in self.workspace.folders.values()]
+        if not uris:
+            uris = [self.workspace.root_uri or ""]
+        names = [to_fs_path(uri) for uri in uris]
+        return tuple(Path(name) for name in names if name)
 
     def _watch_files(self, _params: object) -> None:
         """A texture, a linked world or the settings may change outside the editor."""
@@ -164,10 +169,12 @@ class Server(LanguageServer):
         self._checker.restart(self.state)
 
     def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
-        if changes := [each for each in params.changes if "/.git/" not in each.uri]:
-            if any(each.type != types.FileChangeType.Changed for each in changes):
-                self._checker.forget()
-            self._checker.restart(self.state)
+        changes = [change for change in params.changes if "/.git/" not in change.uri]
+        if not changes:
+            return
+        if any(change.type != types.FileChangeType.Changed for change in changes):
+            self._checker.forget()  # A file was made or deleted, which the stamps of the checked files do not show.
+        self._checker.restart(self.state)
 
     # The documents
 
@@ -207,9 +214,10 @@ class Server(LanguageServer):
     async def _code_actions(
         self, workspace: Workspace, buffer: Buffer, params: types.CodeActionParams
     ) -> list[types.CodeAction]:
-        diagnostics, kinds = await self._checker.diagnostics_of(buffer), actions.wanted_kinds(params.context)
+        diagnostics = await self._checker.diagnostics_of(buffer)
+        kinds = actions.wanted_kinds(params.context)
         chosen = actions.touching(buffer, diagnostics, params.range) if types.CodeActionKind.QuickFix in kinds else []
-        fix_all = types.CodeActionKind.SourceFixAll in kinds and any(each.fix for each in diagnostics)
+        fix_all = types.CodeActionKind.SourceFixAll in kinds and any(diagnostic.fix for diagnostic in diagnostics)
         if not (chosen or fix_all):
             return []
         return await self._worker.run(actions.code_actions, workspace, buffer, chosen, fix_all)
@@ -234,9 +242,8 @@ def serve(options: ReadOptions, *, quiet: bool = False) -> int:
 
 
 def _is_unexpected(record: logging.LogRecord) -> bool:
-    return record.levelno >= logging.ERROR and not (
-        record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
-    )
+    is_refusal = record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
+    return record.levelno >= logging.ERROR and not is_refusal
 
 
 def _stop(number: int, _frame: object) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 from vrmltool.common.diagnostics import Sink, WorldError
@@ -14,12 +14,12 @@ from vrmltool.language.scene.symbols import built_in_type, declared_field
 from vrmltool.language.schema import Access, Dialect, FieldSpec, NodeType, Trait
 from vrmltool.language.syntax.header import read_header
 from vrmltool.language.syntax.patterns import NAME_CHAR
-from vrmltool.lsp.cursor import Cursor, Token
+from vrmltool.lsp.cursor import Cursor
 
 ACCESSES = frozenset(Access)
 NAMING = ("DEF", "IS", "USE")  # The word after one of these is a name, even if a field is spelt the same.
-MOST_TOKENS = 2000  # that are read of one body or interface
-# Each starts with its keyword and looks behind only then, which lets the search skip ahead to that keyword.
+MOST_TOKENS = 2000  # This many tokens are read of one body or interface.
+# Each pattern starts with its keyword and looks behind only then, which lets the search skip ahead to that keyword.
 PROTO = re.compile(rf"PROTO(?:(?<=EXTERNPROTO)()|(?<!{NAME_CHAR}PROTO))[\s,]++({NAME_CHAR}++)[\s,]*+(?=\[)".encode())
 DEF = re.compile(rf"DEF(?<!{NAME_CHAR}DEF)[\s,]++({NAME_CHAR}++)[\s,]++({NAME_CHAR}++)[\s,]*+\{{".encode())
 BODY = re.compile(rb"\][\s,]*+(?=\{)")
@@ -65,14 +65,26 @@ class Surroundings:
         return innermost if innermost > max(self.open_braces, default=-1) else None
 
     @cached_property
+    def list_bracket(self) -> int | None:
+        """The same opener as `bracket`, unless it opens a PROTO's interface and so no list of values."""
+        if self.proto and self.proto.interface[0] == self.bracket:
+            return None
+        return self.bracket
+
+    @cached_property
     def proto(self) -> ProtoText | None:
         """The innermost PROTO or EXTERNPROTO that holds the cursor, in its interface or in its body."""
-        return next((each for each in reversed(self._protos) if each.end >= self.cursor.word_start), None)
+        for proto in reversed(self._protos):
+            if proto.end >= self.cursor.word_start:
+                return proto
+        return None
 
     @cached_property
     def is_in_interface(self) -> bool:
         """Whether the cursor is among a PROTO's declarations, and not in a node that is a default value there."""
-        start, end = self.proto.interface if self.proto else (-1, -1)
+        if self.proto is None:
+            return False
+        start, end = self.proto.interface
         return max(self.open_braces, default=-1) < start < self.cursor.word_start <= end
 
     @cached_property
@@ -88,40 +100,57 @@ class Surroundings:
         words = [] if self.brace is None else self.cursor.words_before(self.brace)
         return self.type_named(words[-1], self.brace) if words else None
 
-    def given_fields(self) -> set[str]:
-        """The words in that node's own body, among which are the names of the fields that it has been given."""
-        pair = None if self.brace is None else self.cursor.braces.next_pair(self.brace)
-        tokens = islice(self.cursor.own_tokens(pair[0] + 1, pair[1]), MOST_TOKENS) if pair else ()
-        pairs = pairwise([Token("{", 0), *tokens])
-        return {each.text for last, each in pairs if each.start != self.cursor.word_start and last.text not in NAMING}
+    def written_fields(self) -> set[str]:
+        """The words in the body of the node that holds the cursor. The names of the fields it sets are among them."""
+        body = None if self.brace is None else self.cursor.braces.next_pair(self.brace)
+        if body is None:
+            return set()
+        opener, closer = body
+        words = set()
+        previous = "{"
+        for token in islice(self.cursor.own_tokens(opener + 1, closer), MOST_TOKENS):
+            is_being_typed = token.start == self.cursor.word_start
+            if not is_being_typed and previous not in NAMING:
+                words.add(token.text)
+            previous = token.text
+        return words
 
     @cached_property
     def _protos(self) -> list[ProtoText]:
-        """Those that start before the cursor, less those inside a PROTO that has ended."""
-        cursor, found = self.cursor, []
-        position = cursor.word_start if self.vrml1 else 0
+        """The PROTOs and EXTERNPROTOs that start before the cursor, except inside a PROTO that has ended."""
+        if self.vrml1:
+            return []
+        cursor = self.cursor
+        protos = []
+        position = 0
         while head := PROTO.search(cursor.code, position, cursor.word_start):
-            interface, is_external = cursor.brackets.next_pair(head.end()), head[1] is not None
+            name = cursor.text[head.start(2) : head.end(2)]
+            is_external = head[1] is not None
+            interface = cursor.brackets.next_pair(head.end())
             assert interface
             gap = None if is_external else BODY.match(cursor.code, interface[1])
-            body = gap and cursor.braces.next_pair(gap.end())
-            found.append(
-                proto := ProtoText(cursor.text[slice(*head.span(2))], head.start(), is_external, interface, body)
-            )
+            body = cursor.braces.next_pair(gap.end()) if gap else None
+            proto = ProtoText(name, head.start(), is_external, interface, body)
+            protos.append(proto)
+            # The search enters a PROTO only if the cursor is inside it.
             position = proto.end if proto.end < cursor.word_start else head.end()
-        return found
+        return protos
 
     @cached_property
     def declared_types(self) -> dict[str, ProtoText]:
         """The PROTOs and EXTERNPROTOs that may be used at the cursor."""
-        return {each.name: each for each in self._protos if each.end < self.cursor.word_start}
+        return {proto.name: proto for proto in self._protos if proto.end < self.cursor.word_start}
 
     def type_named(self, name: str, brace: int | None = None) -> NodeType | None:
         """A type that is in force at the cursor. For a Script, `brace` says whose declarations to read."""
         if proto := self.declared_types.get(name):
             return self.interface_of(proto)
-        kind = built_in_type(draft.TYPES.get(name, name) if self.dialect is Dialect.DRAFT else name, self.dialect)
-        if kind and Trait.SCRIPT in kind.traits and brace is not None and (body := self.cursor.braces.next_pair(brace)):
+        if self.dialect is Dialect.DRAFT:
+            name = draft.TYPES.get(name, name)
+        kind = built_in_type(name, self.dialect)
+        if kind is None or Trait.SCRIPT not in kind.traits or brace is None:
+            return kind
+        if body := self.cursor.braces.next_pair(brace):
             return kind.extended(self._declarations(*body))
         return kind
 
@@ -131,42 +160,67 @@ class Surroundings:
         return self._kinds[proto]
 
     def role_of(self, proto: ProtoText) -> str | None:
-        """Where its instances may stand, which the first node of its body decides (4.8.3). None if that is unknown."""
-        chain: dict[ProtoText, None] = {}  # Each one's first node is an instance of the next.
+        """Where a PROTO's instances may stand, which its first node decides (4.8.3). None if that is unknown."""
+        chain: set[ProtoText] = set()  # The first node of each of these PROTOs is an instance of the next one visited.
         while proto not in self._roles and proto not in chain:
-            chain[proto] = None
-            head = self._words(*proto.body, most=4) if proto.body else []
-            first = head[head.index("{") - 1] if "{" in head[1:] else ""
-            if first in self.declared_types:
-                proto = self.declared_types[first]
+            chain.add(proto)
+            type_name = self._first_node_type(proto)
+            if type_name in self.declared_types:
+                proto = self.declared_types[type_name]
             else:
-                self._roles[proto] = kind.role if first and (kind := self.type_named(first)) else None
-        self._roles |= dict.fromkeys(chain, role := self._roles.get(proto))
+                kind = self.type_named(type_name) if type_name else None
+                self._roles[proto] = kind.role if kind else None
+        role = self._roles.get(proto)
+        self._roles |= dict.fromkeys(chain, role)
         return role
+
+    def _first_node_type(self, proto: ProtoText) -> str:
+        """The type name of the node that a PROTO's body starts with, or "" if it starts otherwise."""
+        words = self._words(*proto.body, most=4) if proto.body else []  # The longest start is `DEF name Type {`.
+        if "{" not in words[1:]:
+            return ""
+        return words[words.index("{") - 1]
 
     def _words(self, opener: int, closer: int, most: int = MOST_TOKENS) -> list[str]:
         return [token.text for token in islice(self.cursor.own_tokens(opener + 1, closer), most)]
 
     def _declarations(self, opener: int, closer: int) -> list[FieldSpec]:
         words = self._words(opener, closer)
-        triples = (each for each in zip(words, words[1:], words[2:], strict=False) if each[0] in ACCESSES)
-        return [spec for each in triples if (spec := declared_field(*each))]
+        specs = []
+        for access, type_name, name in zip(words, words[1:], words[2:], strict=False):
+            if access not in ACCESSES:
+                continue
+            if spec := declared_field(access, type_name, name):
+                specs.append(spec)
+        return specs
 
     def named_nodes(self, part: str = "") -> Iterator[NamedNode]:
         """The DEFs before the cursor in its own scope, nearest first, whose names hold `part` in any letter case."""
-        cursor, seen = self.cursor, set()
-        first = self.proto.start if self.proto else 0
-        hidden = [(each.start, each.end) for each in self._protos if each.start >= first and each is not self.proto]
-        starts, ends = [first, *(end for _, end in hidden)], [*(start for start, _ in hidden), cursor.word_start]
+        cursor = self.cursor
         folded = part.casefold()
-        for start, end in zip(reversed(starts), reversed(ends), strict=True):
+        seen = set()
+        for start, end in reversed(self._spans_of_scope()):
             for found in reversed(list(DEF.finditer(cursor.code, start, end))):
                 name = cursor.text[found.start(1) : found.end(1)]
                 if folded in name.casefold() and name not in seen:
                     seen.add(name)
                     yield NamedNode(name, cursor.text[found.start(2) : found.end(2)], found.end() - 1)
 
+    def _spans_of_scope(self) -> list[tuple[int, int]]:
+        """The spans of the cursor's scope up to the cursor. They leave out PROTOs, which have names of their own."""
+        scope_start = self.proto.start if self.proto else 0
+        spans = []
+        start = scope_start
+        for proto in self._protos:
+            if proto.start >= scope_start and proto is not self.proto:
+                spans.append((start, proto.start))
+                start = proto.end
+        spans.append((start, self.cursor.word_start))
+        return spans
+
     def type_of(self, name: str) -> NodeType | None:
         """The type of the node that a DEF name stands for at the cursor."""
-        node = next((each for each in self.named_nodes(name) if each.name == name), None)
-        return node and self.type_named(node.type, node.brace)
+        for node in self.named_nodes(name):
+            if node.name == name:
+                return self.type_named(node.type, node.brace)
+        return None

@@ -5,7 +5,7 @@ import multiprocessing
 import signal
 import traceback
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
@@ -34,10 +34,10 @@ class Worker:
 
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
-        self._thread = ThreadPoolExecutor(1)  # It does all the waiting on the pipe.
+        self._thread = ThreadPoolExecutor(1)  # This thread does all the waiting on the pipe.
         self._process: BaseProcess | None = None
         self._pipe: Connection
-        self._sent: dict[str, Buffer] = {}  # the texts that the process has
+        self._sent: dict[str, Buffer] = {}  # The texts that the process already has, by URI.
         self._is_closed = False
 
     def start(self) -> None:
@@ -48,7 +48,7 @@ class Worker:
         self._is_closed = True
         self._kill()
         self._thread.shutdown(cancel_futures=True)
-        self._kill()  # One may have been starting.
+        self._kill()  # The thread may have been starting a new process.
 
     async def run(self, job: Callable[..., Result], workspace: Workspace, *arguments: Any) -> Result:
         """The result of `job(workspace, *arguments)`. A Buffer among the arguments has to be one of the workspace's.
@@ -63,11 +63,15 @@ class Worker:
             try:
                 result: Result | Exception = await asyncio.wrap_future(exchange)
             except asyncio.CancelledError:
-                loop.call_later(GRACE_SECONDS, lambda: None if exchange.done() else self._kill())
+                loop.call_later(GRACE_SECONDS, self._kill_unless_done, exchange)
                 raise
         if isinstance(result, Exception):
             raise result
         return result
+
+    def _kill_unless_done(self, exchange: Future[Any]) -> None:
+        if not exchange.done():
+            self._kill()
 
     def _kill(self) -> None:
         if process := self._process:
@@ -82,16 +86,23 @@ class Worker:
         self._pipe, other_end = context.Pipe()
         process = context.Process(target=_serve, args=[other_end], daemon=True)
         process.start()
-        self._process, self._sent = process, {}
+        self._process = process
+        self._sent = {}
         other_end.close()
-        with suppress(EOFError, OSError):  # If it has died, the job will say so.
+        with suppress(EOFError, OSError):  # If the process has died, the job will say so.
             self._pipe.recv()
 
     def _exchange(self, job: Callable[..., Any], workspace: Workspace, arguments: tuple[Any, ...]) -> Any:
-        """A text is sent only once, which also lets the process keep its tree."""
-        texts = {uri: None if self._sent.get(uri) is each else replace(each) for uri, each in workspace.buffers.items()}
+        """Send a job and wait for its result. A text is sent only once, which also lets the process keep its tree."""
+        texts: dict[str, Buffer | None] = {}
+        for uri, buffer in workspace.buffers.items():
+            is_known = self._sent.get(uri) is buffer
+            texts[uri] = (
+                None if is_known else replace(buffer)
+            )  # The copy lacks the cached properties, so it is smaller.
         self._sent = dict(workspace.buffers)
-        by_uri = [Buffer(each.uri, "") if isinstance(each, Buffer) else each for each in arguments]
+        # A Buffer among the arguments travels as its URI alone.
+        by_uri = [Buffer(value.uri, "") if isinstance(value, Buffer) else value for value in arguments]
         try:
             self._pipe.send((job, replace(workspace, buffers={}), texts, by_uri))
             return self._pipe.recv()
@@ -101,7 +112,7 @@ class Worker:
 
 
 def _serve(pipe: Connection) -> None:
-    """The worker's life. It ends when the server's end of the pipe closes."""
+    """Answer jobs in the worker's process, until the server's end of the pipe closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     validate(text=WARM_UP)  # This builds the parser's table and compiles its patterns.
     buffers: dict[str, Buffer] = {}
@@ -110,7 +121,7 @@ def _serve(pipe: Connection) -> None:
         while True:
             job, workspace, texts, arguments = pipe.recv()
             buffers = {uri: text or buffers[uri] for uri, text in texts.items()}
-            arguments = [buffers[each.uri] if isinstance(each, Buffer) else each for each in arguments]
+            arguments = [buffers[value.uri] if isinstance(value, Buffer) else value for value in arguments]
             pipe.send(_attempt(job, replace(workspace, buffers=buffers), arguments))
 
 

@@ -19,11 +19,11 @@ class Workspace:
     """The editor's state at one moment. Each change makes a new one, so work in progress keeps a steady view."""
 
     options: ReadOptions = field(default_factory=ReadOptions)
-    quiet: bool = False  # whether to leave out the warnings that would not fail `validate`
-    encoding: str = "utf-16"  # of positions
-    has_markdown: bool = False  # whether the editor shows it in a hover
-    has_versioned_edits: bool = False  # whether it takes `documentChanges`
-    has_nested_symbols: bool = False  # whether it takes an outline as a tree
+    quiet: bool = False  # Whether to leave out the warnings that would not fail `validate`.
+    encoding: str = "utf-16"  # The encoding whose code units positions count.
+    has_markdown: bool = False  # Whether the editor shows Markdown in a hover.
+    has_versioned_edits: bool = False  # Whether the editor takes `documentChanges`.
+    has_nested_symbols: bool = False  # Whether the editor takes an outline as a tree.
     folders: tuple[Path, ...] = ()
     buffers: Mapping[str, Buffer] = field(default_factory=dict)  # by URI
 
@@ -31,27 +31,28 @@ class Workspace:
         return replace(self, buffers={**self.buffers, buffer.uri: buffer})
 
     def without_buffer(self, uri: str) -> "Workspace":
-        return replace(self, buffers={key: each for key, each in self.buffers.items() if key != uri})
+        return replace(self, buffers={key: buffer for key, buffer in self.buffers.items() if key != uri})
 
     @cached_property
     def by_path(self) -> dict[Path, Buffer]:
         """The open files by their real paths."""
-        return {Path(os.path.realpath(each.path)): each for each in self.buffers.values() if each.path}
+        return {Path(os.path.realpath(buffer.path)): buffer for buffer in self.buffers.values() if buffer.path}
 
     @property
     def texts(self) -> dict[Path, str]:
         return {path: buffer.text for path, buffer in self.by_path.items()}
 
     def uri_of(self, path: Path) -> str:
-        """The editor's own spelling if the file is open."""
+        """A file's URI, in the editor's own spelling if the file is open."""
         buffer = self.by_path.get(path.resolve())
         return buffer.uri if buffer else path.as_uri()
 
     def options_for(self, buffer: Buffer) -> ReadOptions:
         """The editor's folder that holds the document counts as the folder that a command was given."""
-        holding = (each for each in self.folders if buffer.path and buffer.path.is_relative_to(each))
-        folder = next((each for each in holding if not holds_home(each)), None)
-        return replace(self.options, folder=folder)
+        for folder in self.folders:
+            if buffer.path and buffer.path.is_relative_to(folder) and not holds_home(folder):
+                return replace(self.options, folder=folder)
+        return replace(self.options, folder=None)
 
     def files_of(self, buffer: Buffer) -> Files:
         return Files(buffer.path, self.options_for(buffer), self.texts)
