@@ -21,8 +21,8 @@ def body_in(text, name):
 
 def stated(text):
     """A default as the text writes it, as a list of numbers and words."""
-    words = [each.strip('"') for each in re.findall(r'"[^"]*"|[^\s,\[\]]+', text)]
-    return [float(each) if re.fullmatch(r"[-.0-9]+", each) else each for each in words]
+    words = [word.strip('"') for word in re.findall(r'"[^"]*"|[^\s,\[\]]+', text)]
+    return [float(word) if re.fullmatch(r"[-.0-9]+", word) else word for word in words]
 
 
 def ours(spec):

@@ -23,7 +23,7 @@ from vrmltool.language.syntax.header import read_header
 def test_dialects(text, dialect, codes):
     sink = Sink()
     assert read_header(Source("a.wrl", text), sink)[0] == dialect
-    assert [each.code for each in sink.diagnostics] == codes
+    assert [diagnostic.code for diagnostic in sink.diagnostics] == codes
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_any_one_mark_missing_or_doubled(sample, mark, replacement):
     meant = fingerprint(parsed(text)[0])
     for faulty, line in slips(text, mark, replacement):
         document, sink = parsed(faulty)
-        assert [abs(each.location.line - line) <= 1 for each in sink.diagnostics] == [True], line
+        assert [abs(diagnostic.location.line - line) <= 1 for diagnostic in sink.diagnostics] == [True], line
         assert fingerprint(document) == meant, line
         assert not (document.intact or sink.lost)
 
@@ -58,14 +58,14 @@ def test_any_one_mark_missing_or_doubled(sample, mark, replacement):
 )
 def test_reading_goes_on_after_a_syntax_error(faulty, message):
     document, sink = parsed(with_header(f"{faulty}\nDEF After Group {{ }}"))
-    assert [(each.location.line, message in each.message) for each in sink.diagnostics] == [(2, True)]
+    assert [(diagnostic.location.line, message in diagnostic.message) for diagnostic in sink.diagnostics] == [(2, True)]
     assert document.items[-1].name == "After"
 
 
 def test_several_braces_missing_in_one_file_are_each_found():
     shape = "Shape {\n  appearance Appearance {\n    material Material { }\n  geometry Box { }\n}\n"
     world = load(shape * 3)
-    assert [each.location.line for each in world.sink.diagnostics] == [4, 9, 14]
+    assert [diagnostic.location.line for diagnostic in world.sink.diagnostics] == [4, 9, 14]
     assert [shape["geometry"].kind.name for shape in world.scene.roots] == ["Box"] * 3
 
 

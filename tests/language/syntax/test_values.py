@@ -83,7 +83,7 @@ def test_an_image_of_absurd_size_is_not_allocated():
 
 def test_a_bad_number_deep_in_a_long_run_is_found_at_its_line():
     _, world = read("MFFloat", "[" + "0.25 # c\n" * 30_000 + "1..2\n" + "0.25\n" * 30_000 + "]")
-    assert [each.location.line for each in world.sink.diagnostics] == [30_002]
+    assert [diagnostic.location.line for diagnostic in world.sink.diagnostics] == [30_002]
 
 
 def test_vrml1_has_octal_unquoted_strings_flags_and_numeric_booleans():

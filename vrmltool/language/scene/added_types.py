@@ -20,7 +20,7 @@ def added_type(name: str) -> NodeType | None:
 
 def added_name(kind: NodeType) -> str | None:
     """The name under which a type was registered, if it was."""
-    return next((name for name, each in ADDED.items() if each is kind), None)
+    return next((name for name, added in ADDED.items() if added is kind), None)
 
 
 @cache

@@ -74,7 +74,7 @@ class _Builder:
         declared: dict[str, NodeType],
         find_definition: FindDefinition,
     ) -> None:
-        self.instances: list[Node] = []  # The PROTO instances, each after those in its fields.
+        self.instances: list[Node] = []  # The PROTO instances, each after the instances in its fields.
         self._source = document.source
         self._intact = document.intact
         self._sink = sink
@@ -86,7 +86,7 @@ class _Builder:
         self._name_checker = NameChecker(document, sink)
         self._interfaces = Interfaces(self._source, sink)
         self._scope = NameScope(self._source, sink, ChainMap(declared, self._built_in))
-        self._open_nodes: dict[Node, None] = {}  # the nodes being read, outermost first
+        self._open_nodes: dict[Node, None] = {}  # The nodes being read, outermost first.
         self._unknown_fields = 0  # This counts the unknown fields around the node being read.
 
     def scene(self, items: list[tree.Item], roots: FieldSpec) -> Scene:
@@ -99,11 +99,16 @@ class _Builder:
         return self._source.place(item.start, item.end)
 
     def _node(self, syntax: tree.Node) -> Node:
+        """Build a node and all that it holds. For speed, the common cases are handled in line."""
+        # 1. Find the node's type.
         scope = self._scope
         kind = self._built_in.get(syntax.type)
         folded = None if isinstance(syntax.body, list) else syntax.body
         if kind is None or kind is SCRIPT or syntax.type in self._shadowed:
-            kind, folded = self._look_up_type(syntax), None
+            kind = self._look_up_type(syntax)
+            folded = None
+
+        # 2. Make the node, and enter its DEF name before its body is read, as a Script there may USE the name.
         values = kind.no_values()
         node = new_node(kind, values, self._source, syntax, syntax.name)
         scope.scene.nodes.append(node)
@@ -114,13 +119,17 @@ class _Builder:
 
         if len(self._open_nodes) >= self._limits.depth:
             raise self._limits.refusal("depth", node.place(), "the depth of nesting")
+
+        # 3. Read the values straight from the text if the body is folded, and otherwise item by item.
         if folded and folded.read_values(syntax, kind.fields, values):
             return node
         self._open_nodes[node] = None
-        fields, vrml1 = kind.fields, self._vrml1
+        fields = kind.fields
+        vrml1 = self._vrml1
         for item in syntax.items:
             if type(item) is tree.Field:
-                spec, value = fields.get(item.name), item.value
+                spec = fields.get(item.name)
+                value = item.value
                 if spec and spec.holds_value and value and type(value) is not tree.Is and item.name not in values:
                     self._assign(node, spec, value)
                     if vrml1 and "children" in values:
@@ -132,8 +141,10 @@ class _Builder:
             else:
                 self._other_item(node, item)
         self._open_nodes.popitem()
+
+        # 4. Fold the body again to save memory, or note a PROTO instance for expansion.
         if folded and node.notes is None:
-            syntax.body = folded  # Nothing refers to its fields, so they can be freed.
+            syntax.body = folded  # Nothing refers to the parsed fields, so they can be freed.
         elif isinstance(kind, Prototype) and scope.prototype is None:
             self.instances.append(node)
         return node
@@ -160,14 +171,18 @@ class _Builder:
 
     def _inside_unknown(self) -> bool:
         """Whether an unknown field or node, already reported, holds the node being read."""
+        if self._unknown_fields:
+            return True
         holder = next(reversed(self._open_nodes), None)
-        return bool(self._unknown_fields) or (holder is not None and is_unknown(holder.kind) and not self._vrml1)
+        return holder is not None and is_unknown(holder.kind) and not self._vrml1
 
     def _script_type(self, syntax: tree.Node) -> NodeType:
         """A type for one Script, with the fields and events that it declares."""
         fields = dict(SCRIPT.fields)
         for item in syntax.items:
-            if isinstance(item, tree.Declaration) and (spec := self._declare(item, fields)):
+            if not isinstance(item, tree.Declaration):
+                continue
+            if spec := self._declare(item, fields):
                 fields[spec.name] = spec
                 if spec.access is Access.EXPOSED:
                     hint = "declare a field, an eventIn and an eventOut"
@@ -200,7 +215,8 @@ class _Builder:
 
     def _irregular_field(self, node: Node, field: tree.Field) -> None:
         """Read a field that has no value, has an IS, is repeated or is unknown."""
-        kind, value = node.kind, field.value
+        kind = node.kind
+        value = field.value
         if value is None:  # The parser has reported the missing value.
             node.annotate().faulty = True
             return
@@ -221,8 +237,8 @@ class _Builder:
         if spec is None:
             node.annotate().unread.append(field)
             node.annotate().faulty = True
-            self._unknown_fields += 1  # Its nodes are still read, as their names may be used elsewhere.
-            self._nodes([each for each in tree.entries(value) if isinstance(each, tree.Node | tree.Use)], ANY_NODES)
+            self._unknown_fields += 1  # The field's nodes are still read, as their names may be used elsewhere.
+            self._nodes([item for item in tree.entries(value) if isinstance(item, tree.Node | tree.Use)], ANY_NODES)
             self._unknown_fields -= 1
             return
         node.annotate().origins[spec.name] = Origin(self._source, field)
@@ -265,28 +281,34 @@ class _Builder:
     def _bare_node(self, parent: Node, item: tree.Node | tree.Use) -> None:
         """Read a node that stands directly in another's body, as only the children of a VRML 1.0 group may.
 
-        It goes into the field that it fits, if there is an evident one.
+        The node goes into the field that it fits, if that field is evident.
         """
         child = self._node(item) if isinstance(item, tree.Node) else self._use(item)
         if child is None:
             return
-        specs = [parent.kind.fields[name] for name in parent.kind.node_fields]
-        fitting = [
-            spec for spec in specs if child.kind.fits(spec.accepts) and (spec.type.many or not parent[spec.name])
-        ]
-        target = next((spec for spec in fitting if spec.type.many), fitting[0] if len(fitting) == 1 else None)
-        if target:
-            parent.values[target.name] = [*parent[target.name], child] if target.type.many else child
-        else:
+        target = _evident_field(parent, child)
+        if target is None:
             parent.annotate().unread.append(item)
-        notes = parent.annotate() if not (self._vrml1 and target) else None
+        elif target.type.many:
+            parent.values[target.name] = [*parent[target.name], child]
+        else:
+            parent.values[target.name] = child
+        if self._vrml1 and target:
+            return
+
         # One forgotten field name or pair of brackets affects many nodes, so only the first is reported.
-        if notes and not notes.faulty and not is_unknown(parent.kind):
-            notes.faulty = True
-            hint = f"put it in the field {quoted(target.name)}{', in [ ]' * target.type.many}" if target else None
-            why = "has no children" if self._vrml1 else "needs a field's name here, not a node"
-            message = f"{quoted(parent.kind.name)} {why}"
-            self._sink.report(MISSING_FIELD_NAME, self._at(item), message, hint=hint, lost=not target)
+        notes = parent.annotate()
+        if notes.faulty or is_unknown(parent.kind):
+            return
+        notes.faulty = True
+        hint = None
+        if target:
+            hint = f"put it in the field {quoted(target.name)}"
+            if target.type.many:
+                hint += ", in [ ]"
+        why = "has no children" if self._vrml1 else "needs a field's name here, not a node"
+        message = f"{quoted(parent.kind.name)} {why}"
+        self._sink.report(MISSING_FIELD_NAME, self._at(item), message, hint=hint, lost=not target)
 
     def _node_value(self, value: tree.Value, spec: FieldSpec) -> Node | list[Node] | None:
         if type(value) is tree.Node and spec.type is SFNode:
@@ -302,8 +324,9 @@ class _Builder:
         first = nodes[0] if nodes else None
         if isinstance(value, tree.List):
             message = f"{quoted(spec.name)} is SFNode and takes one node, without brackets"
-            is_evident = len(nodes) == len(value.items) == 1
-            edits = (Edit(value.start, value.start + 1, " "), Edit(value.end - 1, value.end, " ")) * is_evident
+            edits: tuple[Edit, ...] = ()
+            if len(nodes) == len(value.items) == 1:
+                edits = (Edit(value.start, value.start + 1, " "), Edit(value.end - 1, value.end, " "))
             raise ValueFault(WRONG_VALUE, value.start, value.start + 1, message, None, first, len(nodes) > 1, edits)
         return first
 
@@ -320,13 +343,16 @@ class _Builder:
                     next(reversed(self._open_nodes)).annotate().faulty = True
             elif isinstance(item, tree.STATEMENTS):
                 if not statements:
-                    message = f"{'ROUTE' if isinstance(item, tree.Route) else 'PROTO'} cannot stand in a list"
+                    keyword = "ROUTE" if isinstance(item, tree.Route) else "PROTO"
+                    message = f"{keyword} cannot stand in a list"
                     place = self._source.place(item.start, item.start + len("ROUTE"))
                     self._sink.report(MISPLACED_STATEMENT, place, message, hint="move it after the ']'")
                 self._statement(item)
             elif isinstance(item, PLAIN_VALUES) and not isinstance(previous, PLAIN_VALUES):
-                is_null = isinstance(item, tree.Word) and item.text == "NULL"
-                self._report(mismatch(item, spec, lost=not is_null, fix=(Edit(item.start, item.end, ""),) * is_null))
+                if isinstance(item, tree.Word) and item.text == "NULL":
+                    self._report(mismatch(item, spec, lost=False, fix=(Edit(item.start, item.end, ""),)))
+                else:
+                    self._report(mismatch(item, spec))
             previous = item
         return nodes
 
@@ -372,7 +398,9 @@ class _Builder:
     def _interface(self, syntax: tree.Proto | tree.ExternProto) -> dict[str, FieldSpec]:
         fields: dict[str, FieldSpec] = {}
         for item in syntax.interface.items:
-            if isinstance(item, tree.Declaration) and (spec := self._declare(item, fields)):
+            if not isinstance(item, tree.Declaration):
+                continue
+            if spec := self._declare(item, fields):
                 holder = new_node(SCRIPT, {spec.name: spec.default})
                 if isinstance(item.value, tree.Is):
                     self._sink.report(BAD_IS, self._at(item.value), "IS cannot stand in a PROTO's interface")
@@ -383,7 +411,8 @@ class _Builder:
 
     def _prototype(self, syntax: tree.Proto | tree.ExternProto, fields: dict[str, FieldSpec]) -> Prototype:
         kind = Prototype(syntax.name, None, *fields.values())
-        kind.file, kind.syntax = self._source, syntax
+        kind.file = self._source
+        kind.syntax = syntax
         return kind
 
     def _define(self, syntax: tree.Proto) -> Prototype:
@@ -391,13 +420,15 @@ class _Builder:
         scope = self._scope = NameScope(self._source, self._sink, outer.types.new_child(), outer)
         self._limits.check("depth", len(scope.types.maps), self._at(syntax), "the depth of nesting")
         scope.prototype = self._prototype(syntax, {})  # Nodes in default values count as the PROTO's own.
-        kind = scope.prototype = self._prototype(syntax, self._interface(syntax))
-        kind.body, kind.definition = self.scene(syntax.items, ANY_NODES), kind
+        kind = self._prototype(syntax, self._interface(syntax))
+        scope.prototype = kind
+        kind.body = self.scene(syntax.items, ANY_NODES)
+        kind.definition = kind
         self._scope = outer
 
         inner_kinds = [node.kind for node in kind.body.nodes if isinstance(node.kind, Prototype)]
-        kind.copies = len(kind.body.nodes) + sum(each.copies for each in inner_kinds)
-        kind.levels = 1 + max((each.levels for each in inner_kinds), default=0)
+        kind.copies = len(kind.body.nodes) + sum(inner.copies for inner in inner_kinds)
+        kind.levels = 1 + max((inner.levels for inner in inner_kinds), default=0)
         if kind.body.roots:
             kind.role = kind.body.roots[0].kind.role
             kind.also_fits = kind.body.roots[0].kind.also_fits
@@ -414,8 +445,11 @@ class _Builder:
         definition = self._find_definition(external, urls["url"])
         if definition:
             self._interfaces.compare(external, syntax.interface.items, definition)
-            external.definition, external.role, external.also_fits = definition, definition.role, definition.also_fits
-            external.copies, external.levels = definition.copies, definition.levels
+            external.definition = definition
+            external.role = definition.role
+            external.also_fits = definition.also_fits
+            external.copies = definition.copies
+            external.levels = definition.levels
             for name, spec in fields.items():
                 defined = counterpart(spec, definition)
                 if defined and defined.type is spec.type and spec.type.element is not Element.NODE:
@@ -423,15 +457,32 @@ class _Builder:
         return external
 
 
+def _evident_field(parent: Node, child: Node) -> FieldSpec | None:
+    """The parent's first MFNode field that accepts the child, or else its only empty SFNode field that does."""
+    empty_fields = []
+    for name in parent.kind.node_fields:
+        spec = parent.kind.fields[name]
+        if not child.kind.fits(spec.accepts):
+            continue
+        if spec.type.many:
+            return spec
+        if not parent[name]:
+            empty_fields.append(spec)
+    return empty_fields[0] if len(empty_fields) == 1 else None
+
+
+def _has_node(items: list[tree.Item]) -> bool:
+    return any(isinstance(item, tree.Node | tree.Use) for item in items)
+
+
 def _unknown_type(syntax: tree.Node) -> NodeType:
-    """A type for an unknown node, with a field for whatever holds nodes, so that those are read as usual."""
-    fields = [
-        declare(Access.FIELD, MFNode if isinstance(item.value, tree.List) else SFNode, item.name)
-        for item in syntax.items
-        if isinstance(item, tree.Field)
-        if any(isinstance(each, tree.Node | tree.Use) for each in tree.entries(item.value))
-    ]
-    has_bare_nodes = not fields and any(isinstance(item, tree.Node | tree.Use) for item in syntax.items)
+    """A type for an unknown node, with a field for whatever holds nodes, so that those nodes are read as usual."""
+    fields = []
+    for item in syntax.items:
+        if isinstance(item, tree.Field) and _has_node(tree.entries(item.value)):
+            field_type = MFNode if isinstance(item.value, tree.List) else SFNode
+            fields.append(declare(Access.FIELD, field_type, item.name))
+    has_bare_nodes = not fields and _has_node(syntax.items)
     if has_bare_nodes or any(spec.name == "children" for spec in fields):
         fields.append(replace(ANY_NODES, name="children"))  # The walks of VRML 1.0 expect a list.
     return NodeType(syntax.type, None, *fields)

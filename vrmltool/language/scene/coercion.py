@@ -24,25 +24,31 @@ def coerce(value: Any, spec: FieldSpec) -> Any:
         raise TypeError(f"{spec.name} is {kind.name} and takes {expectation(kind)}, not {value!r:.80}") from None
     if kind.element is Element.IMAGE:
         return _checked_image(result)
-    if spec.range is INDEX and np.ndim(value) > 1 and len(result) and (np.asarray(value)[..., -1] != -1).any():
-        raise ValueError(f"{spec.name} is one list, so its rows would run together: end each row with -1")
+    if spec.range is INDEX and np.ndim(value) > 1 and len(result):
+        row_ends = np.asarray(value)[..., -1]
+        if (row_ends != -1).any():
+            raise ValueError(f"{spec.name} is one list, so its rows would run together: end each row with -1")
     if kind.element in (Element.INT, Element.FLOAT):
         numbers = np.asarray(result, dtype=float)
         if not np.isfinite(numbers).all():
             raise ValueError(f"{spec.name} takes finite numbers")
         if spec.range and not (spec.range.holds(numbers) | spec.range.holds(numbers * (1 - SLACK))).all():
             raise ValueError(f"{spec.name} must be {spec.range}")
-    for each in result if kind.many and kind.element in (Element.NODE, Element.STRING) else [result]:
-        if isinstance(each, Node) and not each.kind.fits(spec.accepts):
-            raise TypeError(f"a {each.kind.name} cannot stand in {spec.name}, which takes {spec.accepts} nodes")
-        if isinstance(each, str) and spec.choices and each and each not in spec.choices:
-            raise ValueError(f"{spec.name} must be one of {', '.join(spec.choices)}, not {each!r}")
+    is_sequence = kind.many and kind.element in (Element.NODE, Element.STRING)
+    entries = result if is_sequence else [result]
+    for entry in entries:
+        if isinstance(entry, Node) and not entry.kind.fits(spec.accepts):
+            raise TypeError(f"a {entry.kind.name} cannot stand in {spec.name}, which takes {spec.accepts} nodes")
+        if isinstance(entry, str) and spec.choices and entry and entry not in spec.choices:
+            raise ValueError(f"{spec.name} must be one of {', '.join(spec.choices)}, not {entry!r}")
     return result
 
 
 def _checked_image(image: Image) -> Image:
-    pixels, count = np.ravel(image.pixels), image.width * image.height
-    if min(image.width, image.height) < 0 or not bool(count) <= image.components <= 4 or len(pixels) != count:
+    pixels = np.ravel(image.pixels)
+    count = image.width * image.height
+    fewest_components = 1 if count else 0
+    if min(image.width, image.height) < 0 or not fewest_components <= image.components <= 4 or len(pixels) != count:
         raise ValueError("an image has 1 to 4 components, and one number for each of its width times height pixels")
     if count and (pixels.dtype.kind not in "iu" or pixels.min() < 0 or pixels.max() >= 256**image.components):
         raise ValueError("a pixel is an integer with one byte for each component")
@@ -56,7 +62,7 @@ def _converted(value: Any, kind: FieldType) -> Any:
     wanted = expected.get(kind.element, str)
     if kind.many:
         values = [value] if isinstance(value, wanted) or not isinstance(value, Iterable) else list(value)
-        if not all(isinstance(each, wanted) for each in values):
+        if not all(isinstance(entry, wanted) for entry in values):
             raise TypeError
         return values if kind.element is Element.NODE else tuple(values)
     if not (isinstance(value, wanted) or (value is None and kind.element is Element.NODE)):
@@ -65,12 +71,12 @@ def _converted(value: Any, kind: FieldType) -> Any:
 
 
 def _numbers(value: Any, kind: FieldType) -> Any:
-    given = np.array(value)
-    if given.dtype.kind not in "iuf" or (given.ndim > 1 and kind.width not in (1, given.shape[-1])):
+    numbers = np.array(value)
+    if numbers.dtype.kind not in "iuf" or (numbers.ndim > 1 and kind.width not in (1, numbers.shape[-1])):
         raise TypeError
-    if kind.element is Element.INT and ((given % 1 != 0) | (given < INT32_LOW) | (given > INT32_HIGH)).any():
+    if kind.element is Element.INT and ((numbers % 1 != 0) | (numbers < INT32_LOW) | (numbers > INT32_HIGH)).any():
         raise ValueError
-    array = kind.array(given)
+    array = kind.array(numbers)
     if kind.many:
         return array
     if len(array) != 1:

@@ -12,8 +12,8 @@ from vrmltool.language.schema import Trait
 def below(node: Node) -> list[Node]:
     """The nodes that a walk of the drawn scene may visit next.
 
-    They are the first node of an instance's body, the roots of an Inline, or the nodes in the fields of any other node
-    but a Script.
+    Those nodes are the first node of an instance's body, the roots of an Inline, or the nodes in the fields of any
+    other node but a Script.
     """
     if isinstance(node.kind, Prototype):
         return node.inner.roots[:1] if node.inner else []
@@ -33,19 +33,25 @@ def check_graph(roots: list[Node], sink: Sink, limits: Limits) -> None:
         while waiting:
             node = waiting[-1]
             if node in path:
+                # The walk is back from the node's children. `map` sums them faster than a generator would.
                 children = path.pop(node)
-                sizes[node] = size = 1 + sum(map(sizes.get, children, repeat(1)))
-                depths[node] = depth = 1 + max(map(depths.get, children, repeat(1)), default=0)
+                size = 1 + sum(map(sizes.get, children, repeat(1)))
+                depth = 1 + max(map(depths.get, children, repeat(1)), default=0)
+                sizes[node] = size
+                depths[node] = depth
                 if size > limits.instances:
                     raise limits.refusal("instances", node.place(), "the number of nodes, with each USE counted,")
                 if depth > limits.depth:
                     raise limits.refusal("depth", node.place(), "the depth of nesting")
-            elif node not in sizes and (children := below(node)):
-                path[node] = children
-                if not path.keys().isdisjoint(children):
-                    path[node] = _cut_cycle(node, path, sink)
-                waiting += path[node]
-                continue
+            elif node not in sizes:
+                # The node is new. It stays on the stack while the walk visits its children.
+                children = below(node)
+                if children:
+                    path[node] = children
+                    if not path.keys().isdisjoint(children):
+                        path[node] = _cut_cycle(node, path, sink)
+                    waiting += path[node]
+                    continue
             waiting.pop()
         total += sizes.get(root, 1)
         if total > limits.instances:
@@ -61,7 +67,7 @@ def _cut_cycle(node: Node, path: dict[Node, list[Node]], sink: Sink) -> list[Nod
     for name in node.kind.node_fields:
         value = node[name]
         if node.kind.fields[name].type.many:
-            node.store(name, [each for each in value if each not in path])
+            node.store(name, [child for child in value if child not in path])
         elif value in path:
             node.store(name, None)
     return below(node)

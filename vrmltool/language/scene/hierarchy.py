@@ -9,7 +9,7 @@ TRANSFORM_FIELDS = ("translation", "rotation", "scale", "scaleOrientation", "cen
 
 
 def children_of(group: Node) -> Sequence[Node]:
-    """Return a grouping node's children as they were given, whether they are drawn or not."""
+    """Return a grouping node's children, whether they are drawn or not."""
     if field := group.kind.children_field:
         children: Sequence[Node] = group.values.get(field, ())
         return children
@@ -17,7 +17,7 @@ def children_of(group: Node) -> Sequence[Node]:
 
 
 def selected_children(group: Node) -> Sequence[Node]:
-    """Return the children that a viewer may be shown: a Switch's choice, and all those of any other group."""
+    """Return the children that a viewer may be shown: a Switch's choice, and all the children of any other group."""
     if "whichChoice" not in group.kind.fields:
         return children_of(group)
     choice = group["whichChoice"]
@@ -53,7 +53,9 @@ class ParentIndex(dict[Node, list[Node | None]]):
             for child in unvisited[-1]:
                 parents = self.setdefault(child, [])
                 parents.append(path[-1])
-                if len(parents) == 1 and (below := children(child)):
+                if len(parents) > 1:
+                    continue
+                if below := children(child):
                     path.append(child)
                     unvisited.append(iter(below))
                     break

@@ -23,7 +23,7 @@ class Expander:
     def expand_all(self, instances: Sequence[Node], scope: Scene) -> None:
         """Give each instance of a scope its `inner`. The copies count for as long as `scope` exists.
 
-        They are all counted before the first is made, so that a world with too many is refused at once.
+        The copies are all counted before the first is made, so that a world with too many is refused at once.
         """
         if instances:
             self._budget.spend(Quantity.COPIES, self._count(instances), instances[-1].place(), scope)
@@ -31,7 +31,7 @@ class Expander:
             self._expand(instance)
 
     def expand(self, instance: Node) -> None:
-        """Give `inner` to one instance that a program has made. The copies count for as long as that exists."""
+        """Give `inner` to one instance that a program has made. The copies count for as long as `inner` exists."""
         copies = self._count([instance])
         self._expand(instance)
         self._budget.spend(Quantity.COPIES, copies, instance.place(), instance.inner)
@@ -40,7 +40,8 @@ class Expander:
         """The number of nodes that the instances make. Raises WorldError at the first that exceeds the budget."""
         copies = 0
         for instance in instances:
-            kind, place = instance.kind, instance.place()
+            kind = instance.kind
+            place = instance.place()
             assert isinstance(kind, Prototype)
             copies += kind.copies
             self._budget.limits.check("depth", kind.levels, place, "the depth of PROTOs within PROTOs")
@@ -60,7 +61,7 @@ class Expander:
                 self._budget.spend(Quantity.COPIES, len(node.inner.nodes), node.place(), node.inner)
             else:
                 node.inner = _copy_body(node, node.kind.definition)
-            waiting += [each for each in node.inner.nodes if isinstance(each.kind, Prototype)]
+            waiting += [copy for copy in node.inner.nodes if isinstance(copy.kind, Prototype)]
 
 
 def _expanded_by_python(instance: Node, expansion: Callable[[Node], Node]) -> Scene:
@@ -70,11 +71,13 @@ def _expanded_by_python(instance: Node, expansion: Callable[[Node], Node]) -> Sc
     except Exception as error:
         message = f"{instance.kind.name} cannot be made from these values: {error}"
         raise WorldError.at(ADDED_TYPE, instance.place(), printable(message)) from error
-    given = reachable(instance.held())
-    made = [node for node in reachable([root]) if node not in given]
-    for node in made:  # Their diagnostics point at the instance, and their URLs are relative to its file.
-        node.file, node.syntax = instance.file, instance.syntax and replace(instance.syntax, body=[])
-    return Scene([root], made)
+    arguments = reachable(instance.held())
+    new_nodes = [node for node in reachable([root]) if node not in arguments]
+    # The diagnostics of the new nodes point at the instance, and their URLs are relative to the instance's file.
+    for node in new_nodes:
+        node.file = instance.file
+        node.syntax = replace(instance.syntax, body=[]) if instance.syntax else None
+    return Scene([root], new_nodes)
 
 
 def copy_nodes(nodes: list[Node]) -> dict[Node, Node]:
@@ -94,6 +97,8 @@ def _copy_body(instance: Node, definition: Prototype) -> Scene:
     body = definition.body
     assert body
     host = instance.notes.host if instance.notes and instance.notes.host else instance.file
+
+    # 1. Copy the nodes, the names and the ROUTEs.
     copies = copy_nodes(body.nodes)
     scene = Scene(
         roots=[copies[node] for node in body.roots],
@@ -101,6 +106,8 @@ def _copy_body(instance: Node, definition: Prototype) -> Scene:
         names={name: copies[node] for name, node in body.names.items()},
         routes=[replace(route, source=copies[route.source], target=copies[route.target]) for route in body.routes],
     )
+
+    # 2. Give the instance its own copies of the nodes in default values.
     declared_as = _declared_as(instance, definition)
     overridden = False
     defaults = {}
@@ -110,12 +117,16 @@ def _copy_body(instance: Node, definition: Prototype) -> Scene:
             if declared.holds_value and definition.defaults[name]:
                 overridden |= declared.name in instance.values
                 instance.values.setdefault(declared.name, defaults[name])
+
+    # 3. Apply the IS statements.
     origins = _origins(instance)
     for template, copy in copies.items():
         if host is not template.file:
             copy.annotate().host = host
         if template.notes and template.notes.connections:
             _connect(template, copy, instance, definition, declared_as, defaults, origins, scene)
+
+    # 4. Drop the nodes of the default values that the instance has replaced.
     if overridden:
         scene.nodes = _in_use(scene, instance)
     return scene
@@ -135,19 +146,22 @@ def _connect(
     for inner, outer, passes_value, inward, outward in template.annotate().connections:
         specs = declared_as.get(outer, ())
         if passes_value:
-            given = next((spec for spec in specs if spec.name in instance.values), None)
-            if given:
-                copy.values[inner] = instance.values[given.name]
+            set_field = next((spec for spec in specs if spec.name in instance.values), None)
+            if set_field:
+                copy.values[inner] = instance.values[set_field.name]
+                origin = origins.get(set_field.name) or definition.origins.get(outer)
             else:
                 copy.values[inner] = node_defaults.get(outer, definition.defaults[outer])
-            if origin := (given and origins.get(given.name)) or definition.origins.get(outer):
+                origin = definition.origins.get(outer)
+            if origin:
                 copy.annotate().origins[inner] = origin
             copy.annotate().faulty |= instance.faulty
             scene.passed_values += [(spec.name, copy, inner) for spec in specs if spec.holds_value]
         if not specs and (inward or outward):
             scene.undeclared_routes.append(InterfaceRoute(outer, copy, inner, inward, outward))
         for spec in specs:
-            receives, sends = inward and spec.receives, outward and spec.sends
+            receives = inward and spec.receives
+            sends = outward and spec.sends
             if receives or sends:
                 scene.interface_routes.append(InterfaceRoute(spec.name, copy, inner, receives, sends))
 
@@ -155,14 +169,15 @@ def _connect(
 def _declared_as(instance: Node, definition: Prototype) -> dict[str, list[FieldSpec]]:
     """For each field of the definition, the fields of the instance's type that stand for it.
 
-    They differ only for an EXTERNPROTO, which may declare an exposedField as an eventIn and an eventOut, or declare
+    The two differ only for an EXTERNPROTO, which may declare an exposedField as an eventIn and an eventOut, or declare
     as an exposedField what `upgrade` has split into a field and those two events.
     """
     if instance.kind is definition:
         return {name: [spec] for name, spec in definition.fields.items()}
     declared_as: dict[str, list[FieldSpec]] = {}
     for declared in instance.kind.fields.values():
-        if (defined := counterpart(declared, definition)) and defined.type is declared.type:
+        defined = counterpart(declared, definition)
+        if defined and defined.type is declared.type:
             declared_as.setdefault(defined.name, []).append(declared)
             if declared.access is Access.EXPOSED and defined.access is Access.FIELD:
                 for name in (f"set_{declared.name}", f"{declared.name}_changed"):
@@ -176,13 +191,17 @@ def _origins(node: Node) -> dict[str, Origin]:
     """`Node.origin` for all the node's fields, found in one pass."""
     items = node.syntax.items if node.syntax else ()
     written = {item.name: Origin(node.file, item) for item in items if isinstance(item, tree.LABELLED)}
-    return written | node.notes.origins if node.notes else written
+    if node.notes:
+        written.update(node.notes.origins)
+    return written
 
 
 def _mapped(value: Any, copies: dict[Node, Node]) -> Any:
     """The value of a node field, with each node replaced by its copy."""
-    if value is None or isinstance(value, Node):
-        return value and copies.get(value, value)
+    if value is None:
+        return None
+    if isinstance(value, Node):
+        return copies.get(value, value)
     return [copies.get(node, node) for node in value]
 
 

@@ -25,7 +25,8 @@ class Interfaces:
 
         `earlier` holds the fields declared before it, and `enclosing` is the PROTO being defined, if any.
         """
-        name, type_name = declaration.name, declaration.type
+        name = declaration.name
+        type_name = declaration.type
         place = self._source.place(*tree.name_span(declaration))
         if type_name is None:
             link = declaration.value
@@ -46,10 +47,13 @@ class Interfaces:
             return None
 
         access = Access(declaration.access)
-        exposed = [each for each in (name.removeprefix("set_"), name.removesuffix("_changed")) if each in earlier]
-        clashes = [each for each in exposed if each == name or earlier[each].access is Access.EXPOSED]
+        # An exposedField `x` also takes the names `set_x` and `x_changed`.
+        clashes = []
+        for bare_name in (name.removeprefix("set_"), name.removesuffix("_changed")):
+            if bare_name in earlier and (bare_name == name or earlier[bare_name].access is Access.EXPOSED):
+                clashes.append(bare_name)
         if access is Access.EXPOSED:
-            clashes += [each for each in (f"set_{name}", f"{name}_changed") if each in earlier]
+            clashes += [event for event in (f"set_{name}", f"{name}_changed") if event in earlier]
         if clashes:
             why = "is declared twice" if name in earlier else f"clashes with {quoted(clashes[0])}"
             self._sink.report(BAD_DECLARATION, place, f"{quoted(name)} {why}")
@@ -72,6 +76,7 @@ class Interfaces:
             self._sink.report(BAD_IS, place, message, related=(enclosing.place(), "in this PROTO"), lost=True)
             return None
 
+        # The IS passes a value, incoming events and outgoing events, each only if both of its sides allow that.
         passes = [
             inner_access in (access, Access.EXPOSED) and outer_access in (access, Access.EXPOSED)
             for access in (Access.FIELD, Access.EVENT_IN, Access.EVENT_OUT)
@@ -84,8 +89,9 @@ class Interfaces:
     def compare(self, external: Prototype, interface: list[tree.Item], definition: Prototype) -> None:
         """Report each declaration of an EXTERNPROTO that its definition lacks, or has with another type."""
         for declaration in interface:
-            if not (isinstance(declaration, tree.Declaration) and (declared := external.fields.get(declaration.name))):
+            if not isinstance(declaration, tree.Declaration) or declaration.name not in external.fields:
                 continue
+            declared = external.fields[declaration.name]
             defined = counterpart(declared, definition)
             if defined is None:
                 problem = f"has no {declared.access} {quoted(declared.name)}"
@@ -115,7 +121,8 @@ def event_without_affix(kind: NodeType, word: str) -> FieldSpec | None:
         (word.removesuffix("_changed"), Access.EVENT_OUT),
         (word.removeprefix("set_"), Access.EVENT_IN),
     ):
-        if name != word and (spec := kind.fields.get(name)) and spec.access is access:
+        spec = kind.fields.get(name)
+        if name != word and spec and spec.access is access:
             return spec
     return None
 

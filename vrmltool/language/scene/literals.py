@@ -12,8 +12,8 @@ from vrmltool.language.syntax import tree
 def spell_numbers(numbers: Any) -> str:
     """The numbers in their shortest spellings, such as `1` for 1.0, with spaces between them."""
     # Adding 0 turns -0.0 into 0.0.
-    if type(numbers) is tuple:  # Its few numbers are not worth an array.
-        text = " ".join([repr(float(each) + 0) for each in numbers])
+    if type(numbers) is tuple:  # The few numbers of one vector are not worth an array.
+        text = " ".join([repr(float(number) + 0) for number in numbers])
     else:  # Batches keep the Python objects few.
         array = np.ravel(numbers)
         batches = ((array[at : at + BATCH] + 0).tolist() for at in range(0, len(array), BATCH))
@@ -28,8 +28,8 @@ def literal(value: Any, kind: FieldType) -> tree.Value:
     if kind.element is Element.IMAGE:
         return tree.Numbers.of(spell_image(value))
     if kind.element is Element.STRING:
-        strings: list[tree.Item] = [tree.String.of(each) for each in (value if kind.many else [value])]
-        return strings[0] if len(strings) == 1 and isinstance(strings[0], tree.String) else tree.List(strings)
+        strings = [tree.String.of(text) for text in (value if kind.many else [value])]
+        return strings[0] if len(strings) == 1 else tree.List([*strings])
     if kind.many:
         return tree.List([tree.Numbers.of(spell_numbers(value))] if len(value) else [])
     return tree.Numbers.of(spell_numbers(value))

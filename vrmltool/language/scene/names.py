@@ -23,7 +23,8 @@ def _nearest(word: str, candidates: tuple[str, ...]) -> tuple[str | None, bool]:
     match = closest(folded, candidates)
     if match is None or match.casefold() == folded:
         return match, match is not None
-    return match, [each for each in candidates if _one_edit_apart(folded, each.casefold())] == [match]
+    near = [candidate for candidate in candidates if _one_edit_apart(folded, candidate.casefold())]
+    return match, near == [match]
 
 
 def _one_edit_apart(word: str, other: str) -> bool:
@@ -39,8 +40,10 @@ def _one_edit_apart(word: str, other: str) -> bool:
 
 def why_illegal(name: str, vrml1: bool) -> str | None:
     """The end of a sentence that starts with the name, or None if the standard allows it."""
-    if found := (FORBIDDEN_IN_VRML1_NAME if vrml1 else FORBIDDEN_IN_NAME).search(name):
-        return f"may not {'contain' if found.start() else 'start with'} {quoted(found[0])}"
+    forbidden = FORBIDDEN_IN_VRML1_NAME if vrml1 else FORBIDDEN_IN_NAME
+    if found := forbidden.search(name):
+        verb = "contain" if found.start() else "start with"
+        return f"may not {verb} {quoted(found[0])}"
     return "is a keyword" if name in KEYWORDS and not vrml1 else None
 
 
@@ -71,7 +74,10 @@ class NameChecker:
 
     def node_type(self, node: tree.Node, known: Mapping[str, NodeType]) -> NodeType | None:
         """Report an unknown type. Returns the type to read the node as, if there is one."""
-        word, place = node.type, self._source.place(*tree.name_span(node))
+        word = node.type
+        place = self._source.place(*tree.name_span(node))
+
+        # 1. The type may be a known extension.
         if self._vrml1 and word in INVENTOR_NODES:
             self._sink.report(EXTENSION_NODE, place, f"{word} is a node of Open Inventor, not of VRML 1.0")
             return INVENTOR_NODES[word]
@@ -79,20 +85,29 @@ class NameChecker:
             self._sink.report(EXTENSION_NODE, place, f"{word} is a node of VRML97, not of VRML 1.0")
             return VRML97[word]
         if word in EXTENSION_NODES:
-            message = f"{word} is a node of {EXTENSION_NODES[word]}, not of {'VRML 1.0' if self._vrml1 else 'VRML97'}"
+            standard = "VRML 1.0" if self._vrml1 else "VRML97"
+            message = f"{word} is a node of {EXTENSION_NODES[word]}, not of {standard}"
             self._sink.report(EXTENSION_NODE, place, message, lost=True)
             return None
 
-        match, evident, hint = None, False, None
-        if word in (VRML97 if self._vrml1 else VRML1):
+        # 2. The type may belong to the other version of VRML, or be misspelt.
+        match = None
+        evident = False
+        hint = None
+        if self._vrml1 and word in VRML97:
             hint = "it is a VRML97 node, and this file is VRML 1.0"
-            hint = hint if self._vrml1 else "it is a VRML 1.0 node; check the header"
+        elif not self._vrml1 and word in VRML1:
+            hint = "it is a VRML 1.0 node; check the header"
         elif not self._sink.is_full(UNKNOWN_NODE, self._source):
             match, evident = _nearest(word, tuple(known))
             hint = match and f"did you mean {quoted(match)}?"
-        fields = (item.name for item in node.items if isinstance(item, tree.Field))
+
+        # 3. An evident misspelling is corrected, if the type that was meant has all of the node's fields.
+        fields = [item.name for item in node.items if isinstance(item, tree.Field)]
+        meant = None
         evident = evident and self._authors_types.isdisjoint((word, match))
-        meant = known[match] if match and evident and all(map(known[match].has_member, fields)) else None
+        if match and evident and all(map(known[match].has_member, fields)):
+            meant = known[match]
         if word:  # A node without a type has been reported as a syntax error.
             fix = [Edit(place.start, place.end, meant.name)] if meant else []
             message = f"there is no node type {quoted(word)}"
@@ -101,20 +116,26 @@ class NameChecker:
 
     def field(self, field: tree.Field, kind: NodeType, siblings: list[tree.Item]) -> FieldSpec | None:
         """Report a field that `kind` does not have. Returns the field to read it as, if there is one."""
-        word, place = field.name, self._source.place(*tree.name_span(field))
-        holds_nodes = any(isinstance(each, tree.Node | tree.Use) for each in tree.entries(field.value)[:1])
+        word = field.name
+        place = self._source.place(*tree.name_span(field))
+
+        # 1. The field may be a known extension.
         inventor = {spec.name: spec for spec in INVENTOR_FIELDS.get(kind.name, ())} if self._vrml1 else {}
         owner = "Open Inventor" if word in inventor else EXTENSION_FIELDS.get((kind.name, word))
         if owner:
             self._sink.report(EXTENSION_NODE, place, f"{kind.name} has {quoted(word)} only in {owner}")
             return inventor.get(word)
 
-        if isinstance(field.value, tree.Is) and (event := event_without_affix(kind, word)):
+        # 2. Before IS, the word may be a plain event with a needless `set_` or `_changed`.
+        event = event_without_affix(kind, word) if isinstance(field.value, tree.Is) else None
+        if event:
             message = f"the {event.access} of {quoted(kind.name)} is called {quoted(event.name)}, not {quoted(word)}"
             self._sink.report(UNKNOWN_FIELD, place, message, fix=[Edit(place.start, place.end, event.name)])
             return event
 
-        match, evident = None, False
+        # 3. The word may be an event that has been given a value, or be misspelt.
+        match = None
+        evident = False
         if event := kind.event_in(word) or kind.event_out(word):
             message = f"{quoted(word)} is an event of {quoted(kind.name)} and takes no value"
             match = event.name if event.holds_value else None
@@ -124,8 +145,14 @@ class NameChecker:
                 linked = isinstance(field.value, tree.Is)
                 names = tuple(name for name, spec in kind.fields.items() if spec.holds_value or linked)
                 match, evident = _nearest(word, names)
-        taken = evident and any(isinstance(each, tree.Field) and each.name == match for each in siblings)
-        meant = kind.fields[match] if match and evident and not taken and is_standard_field(kind, match) else None
+
+        # 4. An evident misspelling of a standard field is corrected, unless the node sets that field too.
+        taken = evident and any(isinstance(item, tree.Field) and item.name == match for item in siblings)
+        meant = None
+        if match and evident and not taken and is_standard_field(kind, match):
+            meant = kind.fields[match]
+        entries = tree.entries(field.value)
+        holds_nodes = bool(entries) and isinstance(entries[0], tree.Node | tree.Use)
         misses_value = match is not None and not taken and (evident or kind.fields[match].type.many)
         self._sink.report(
             UNKNOWN_FIELD,
@@ -140,5 +167,8 @@ class NameChecker:
 
 def is_standard_field(kind: NodeType, name: str) -> bool:
     """Whether a standard gives the type this field or event, and not the world's author."""
-    built_in = (types.get(kind.name) for types in (VRML97, VRML1, INVENTOR_NODES))
-    return any(each and each.fields.get(name) is kind.fields[name] for each in built_in)
+    for types in (VRML97, VRML1, INVENTOR_NODES):
+        built_in = types.get(kind.name)
+        if built_in and built_in.fields.get(name) is kind.fields[name]:
+            return True
+    return False

@@ -25,11 +25,11 @@ class Notes:
     """Details that few nodes have, kept apart so that the others stay small."""
 
     origins: dict[str, Origin] = field(default_factory=dict)  # Where values from IS or an upgrade were written.
-    connections: list["Connection"] = field(default_factory=list)  # its IS statements, in a PROTO's definition
-    unread: list[tree.Item] = field(default_factory=list)  # Items unknown to its type, saved as they were.
-    remarks: list[str] = field(default_factory=list)  # comments for the writer to put before it
+    connections: list["Connection"] = field(default_factory=list)  # The IS statements, in a PROTO's body.
+    unread: list[tree.Item] = field(default_factory=list)  # Items that the type lacks, saved as they were.
+    remarks: list[str] = field(default_factory=list)  # Comments for the writer to put before the node.
     faulty: bool = False  # A value could not be read. That has been reported, so rules leave the node alone.
-    holders: int = 1  # The number of nodes that hold it. Only the Python API counts them.
+    holders: int = 1  # The number of nodes that hold this node. Only the Python API counts them.
     host: Source | None = None  # In a copy of a PROTO's body, the instance's file, which is a base for URLs (4.5.3).
     orthographic_height: float | None = None  # Set on a Viewpoint that was a VRML 1.0 OrthographicCamera.
 
@@ -40,13 +40,13 @@ class Node:
     __slots__ = ("file", "inner", "kind", "name", "notes", "revision", "syntax", "values")
 
     kind: NodeType
-    name: str | None  # its DEF name
-    values: dict[str, Any]  # Only the values that were given. The rest are the type's defaults.
+    name: str | None  # The name after DEF.
+    values: dict[str, Any]  # Only the values that were set. The rest are the type's defaults.
     file: Source
     syntax: tree.Node | None
     inner: "Scene | None"  # a PROTO instance's copy of the body, or an Inline's content
     notes: Notes | None
-    revision: int  # It grows at each change, so that caches can tell when they are stale.
+    revision: int  # This number grows at each change, so that caches can tell when they are stale.
 
     def __getitem__(self, name: str) -> Any:
         values = self.values
@@ -72,7 +72,7 @@ class Node:
 
     @property
     def standard(self) -> "Node | None":
-        """The built-in node that this one stands for in the scene: itself, or a PROTO's first node.
+        """The built-in node that this node stands for in the scene: itself, or a PROTO's first node.
 
         None for an unknown type, and for an EXTERNPROTO whose definition was not found.
         """
@@ -85,13 +85,9 @@ class Node:
 
     def node_at(self, name: str) -> "Node | None":
         """The built-in node in an SFNode field, if it is of a type that belongs there."""
-        given: Node | None = self.values.get(name)
-        node = given and given.standard
+        held: Node | None = self.values.get(name)
+        node = held.standard if held else None
         return node if node and node.kind.fits(self.kind.fields[name].accepts) else None
-
-    def nodes_at(self, name: str) -> list["Node"]:
-        """The built-in nodes in an MFNode field, less those that do not belong there."""
-        return standard_nodes(self.values.get(name, ()), self.kind.fields[name].accepts)
 
     def held(self) -> list["Node"]:
         """The nodes in all its fields. PROTO instances are not replaced by the nodes that they stand for."""
@@ -111,18 +107,13 @@ class Node:
         """As `origin`, for a caller that will not change the tree. It is quicker, because no body is unfolded."""
         if self.notes and name in self.notes.origins:
             return self.notes.origins[name]
-        item = self.syntax and self.syntax.peek(name)
+        item = self.syntax.peek(name) if self.syntax else None
         return Origin(self.file, item) if item else None
-
-    def borrow(self, name: str, other: "Node", other_name: str) -> None:
-        """Take the value of another node's field, together with the place where it was written."""
-        self.store(name, other[other_name])
-        if origin := other.origin(other_name):
-            self.annotate().origins[name] = origin
 
     def place(self, name: str | None = None) -> Place[Source]:
         """The place for a diagnostic: the name of the field `name` if it was written, or else the node's type."""
-        if name and (origin := self.origin(name)):
+        origin = self.origin(name) if name else None
+        if origin:
             return Place(origin.file, *tree.name_span(origin.syntax))
         return Place(self.file, *tree.name_span(self.syntax)) if self.syntax else self.file.place()
 
@@ -151,7 +142,8 @@ def reachable(nodes: Iterable[Node], following: Callable[[Node], list[Node]] = N
     found: dict[Node, None] = {}
     waiting = list(nodes)[::-1]
     while waiting:
-        if (node := waiting.pop()) not in found:
+        node = waiting.pop()
+        if node not in found:
             found[node] = None
             waiting += following(node)[::-1]
     return found
@@ -159,7 +151,12 @@ def reachable(nodes: Iterable[Node], following: Callable[[Node], list[Node]] = N
 
 def standard_nodes(nodes: Sequence[Node], role: str | None) -> list[Node]:
     """The built-in nodes that `nodes` stand for, without those that do not fit `role`."""
-    return [node for given in nodes if (node := given.standard) and node.kind.fits(role)]
+    found = []
+    for node in nodes:
+        standard = node.standard
+        if standard and standard.kind.fits(role):
+            found.append(standard)
+    return found
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,7 +202,7 @@ class Scene:
     names: dict[str, Node] = field(default_factory=dict)  # the last DEF of each name
     routes: list[Route] = field(default_factory=list)
     interface_routes: list[InterfaceRoute] = field(default_factory=list)
-    # The same, for the events that an EXTERNPROTO leaves undeclared. The world cannot use those, but a browser can.
+    # The interface routes of events that an EXTERNPROTO leaves undeclared, which only a browser can use.
     undeclared_routes: list[InterfaceRoute] = field(default_factory=list)
     passed_values: list[tuple[str, Node, str]] = field(default_factory=list)  # (outer, node, inner) of each IS.
     prototypes: list["Prototype"] = field(default_factory=list)  # The PROTOs declared in this scope.
@@ -213,7 +210,8 @@ class Scene:
 
     def scopes(self) -> list["Scene"]:
         """This scope and those of its instances and Inlines, at any depth, each once."""
-        found, seen = [self], {self}
+        found = [self]
+        seen = {self}
         for scene in found:
             for node in scene.nodes:
                 if node.inner is not None and node.inner not in seen:
@@ -222,10 +220,10 @@ class Scene:
         return found
 
     def source_scopes(self) -> list["Scene"]:
-        """The scopes that are written in its text: this one, and the bodies of its PROTOs at any depth."""
+        """This scope and the bodies of its PROTOs at any depth, which are all the scopes written in its text."""
         found = [self]
         for scene in found:
-            found += [each.body for each in scene.prototypes if each.body]
+            found += [prototype.body for prototype in scene.prototypes if prototype.body]
         return found
 
 
@@ -235,7 +233,8 @@ class Prototype(NodeType):
     file: Source = NO_FILE
     syntax: tree.Proto | tree.ExternProto | None = None
     body: Scene | None = None  # a PROTO's definition, whose instances of other PROTOs are not expanded
-    definition: "Prototype | None" = None  # A PROTO is its own. An EXTERNPROTO's is the PROTO it names, if found.
+    # A PROTO is its own definition. That of an EXTERNPROTO is the PROTO which it names, if that was found.
+    definition: "Prototype | None" = None
     expansion: Callable[[Node], Node] | None = None  # A type added from Python has this in place of a body.
     copies = 0  # The number of nodes that one instance makes, through all levels.
     levels = 0  # The depth of PROTOs within PROTOs.

@@ -15,15 +15,15 @@ def report_misplaced(node: Node, spec: FieldSpec, place: Place[Source], sink: Si
     """Report that `node` cannot stand in the field `spec`. `route` ends the message, and says how it got there."""
     kind = node.kind
     where = "at the root" if spec is ROOTS else f"in {quoted(spec.name)}"
-    proper_fields = [
-        f"{owner.name}.{each.name}"
-        for owner in VRML97.values()
-        for each in owner.fields.values()
-        if each.holds_nodes and each.accepts != CHILD and kind.fits(each.accepts)
-    ]
-    hint = (
-        f"it belongs in {' or '.join(proper_fields[:2])}" if proper_fields else f"that field takes {spec.accepts} nodes"
-    )
+    proper_fields = []
+    for owner in VRML97.values():
+        for name in owner.node_fields:
+            accepts = owner.fields[name].accepts
+            if accepts != CHILD and kind.fits(accepts):
+                proper_fields.append(f"{owner.name}.{name}")
+    hint = f"that field takes {spec.accepts} nodes"
+    if proper_fields:
+        hint = f"it belongs in {' or '.join(proper_fields[:2])}"
     # A named node that stands among children only for a later USE draws nothing, so nothing is lost.
     lost = not (node.name and spec.accepts == CHILD and kind.role != GEOMETRY)
     sink.report(MISPLACED_NODE, place, f"{quoted(kind.name)} cannot stand {where}{route}", hint=hint, lost=lost)
@@ -31,10 +31,15 @@ def report_misplaced(node: Node, spec: FieldSpec, place: Place[Source], sink: Si
 
 def check_passed_nodes(instance: Node, sink: Sink) -> None:
     """Report the nodes that IS passes to a field which does not accept them. A PROTO's own fields accept any."""
-    for scope in instance.inner.scopes() if instance.inner else ():
+    if instance.inner is None:
+        return
+    for scope in instance.inner.scopes():
         for _, holder, field in scope.passed_values:
             spec = holder.kind.fields[field]
-            if spec.accepts and (value := holder[field]):
-                nodes = value if spec.type.many else [value]
-                if misplaced := next((each for each in nodes if not each.kind.fits(spec.accepts)), None):
-                    report_misplaced(misplaced, spec, holder.place(field), sink, ", where IS puts it")
+            if not spec.accepts or not holder[field]:
+                continue
+            nodes = holder[field] if spec.type.many else [holder[field]]
+            for node in nodes:
+                if not node.kind.fits(spec.accepts):
+                    report_misplaced(node, spec, holder.place(field), sink, ", where IS puts it")
+                    break

@@ -64,28 +64,38 @@ class NameScope:
             self._connect(route)
 
     def _undefined(self, name: str, place: Place[Source], *, lost: bool) -> None:
-        message, hint, related = f"no node is named {quoted(name)}", None, None
-        if later := self.scene.names.get(name):
-            message, related = f"{quoted(name)} is used before its DEF", (later.place(), "defined here")
-        elif self.outer and (outside := self.outer.scene.names.get(name)):
-            hint, related = "a PROTO cannot see names outside it", (outside.place(), "defined here")
+        message = f"no node is named {quoted(name)}"
+        hint = None
+        definition = None
+        if name in self.scene.names:
+            message = f"{quoted(name)} is used before its DEF"
+            definition = self.scene.names[name]
+        elif self.outer and name in self.outer.scene.names:
+            hint = "a PROTO cannot see names outside it"
+            definition = self.outer.scene.names[name]
         elif not self._sink.is_full(UNDEFINED_NAME, self._source):
-            bodies = (each.body for each in self.scene.prototypes if each.body)
-            if inside := next((body.names[name] for body in bodies if name in body.names), None):
-                hint, related = "the names in a PROTO are its own", (inside.place(), "defined here")
-            else:
-                hint = did_you_mean(name, self.scene.names)
+            definition = self._defined_in_prototype(name)
+            hint = "the names in a PROTO are its own" if definition else did_you_mean(name, self.scene.names)
+        related = (definition.place(), "defined here") if definition else None
         self._sink.report(UNDEFINED_NAME, place, message, hint=hint, related=related, lost=lost)
 
+    def _defined_in_prototype(self, name: str) -> Node | None:
+        """The node of this name in the body of one of the scope's PROTOs, if there is such a node."""
+        for prototype in self.scene.prototypes:
+            if prototype.body and name in prototype.body.names:
+                return prototype.body.names[name]
+        return None
+
     def _connect(self, route: tree.Route) -> None:
-        source, target = self.scene.names[route.from_node.text], self.scene.names[route.to_node.text]
+        source = self.scene.names[route.from_node.text]
+        target = self.scene.names[route.to_node.text]
         if is_unknown(source.kind) or is_unknown(target.kind):
             return
         sent = source.kind.event_out(route.from_event.text) or self._no_event(source, route.from_event, sending=True)
-        received = sent and (
-            target.kind.event_in(route.to_event.text) or self._no_event(target, route.to_event, sending=False)
-        )
-        if not (sent and received):
+        if not sent:
+            return
+        received = target.kind.event_in(route.to_event.text) or self._no_event(target, route.to_event, sending=False)
+        if not received:
             return
         place = self._source.place(route.start, route.end)
         if sent.type is received.type:
@@ -101,28 +111,37 @@ class NameScope:
 
         Returns the event that was meant, if only `set_`, `_changed` or the letter case of a standard name is wrong.
         """
-        kind, word = node.kind, event.text
+        kind = node.kind
+        word = event.text
         find, find_other = (kind.event_out, kind.event_in) if sending else (kind.event_in, kind.event_out)
         wanted = "eventOut" if sending else "eventIn"
         message = f"{quoted(kind.name)} has no {wanted} {quoted(word)}"
-        hint, meant, match = None, None, None
+        bare = event_without_affix(kind, word)
+        hint = None
+        meant = None
+        match = None
         if owner := EXTENSION_FIELDS.get((kind.name, word.removeprefix("set_").removesuffix("_changed"))):
             hint = f"it has that event only in {owner}"
         elif find_other(word):
             message = f"{quoted(word)} cannot {'send' if sending else 'receive'} events"
             hint = "a ROUTE leads from an eventOut to an eventIn"
-        elif (bare := event_without_affix(kind, word)) and find(bare.name) is bare:
-            meant, match, hint = bare, bare.name, f"it is called {quoted(bare.name)}"
+        elif bare and find(bare.name) is bare:
+            meant = bare
+            match = bare.name
+            hint = f"it is called {quoted(bare.name)}"
         elif kind.fields.keys() & {word, word.removeprefix("set_"), word.removesuffix("_changed")}:
             hint = f"a plain field {'sends' if sending else 'receives'} no events"
         elif not self._sink.is_full(BAD_ROUTE, self._source):
-            spellings = [
-                each for name in kind.fields for each in (name, f"{name}_changed" if sending else f"set_{name}")
-            ]
+            spellings = []
+            for name in kind.fields:
+                spellings.append(name)
+                spellings.append(f"{name}_changed" if sending else f"set_{name}")
             match = closest(word, filter(find, spellings))
             hint = match and f"did you mean {quoted(match)}?"
-            meant = find(match) if match and match.casefold() == word.casefold() else None
-            meant = meant if meant and is_standard_field(kind, meant.name) else None
+            if match and match.casefold() == word.casefold():
+                spec = find(match)
+                if spec and is_standard_field(kind, spec.name):
+                    meant = spec
         fix = [Edit(event.start, event.end, match)] if meant and match else []
         related = (node.place(), "the node")
         self._sink.report(BAD_ROUTE, self._place(event), message, hint=hint, related=related, fix=fix, lost=not meant)

@@ -11,17 +11,17 @@ DESCRIPTION_FIELDS = ("fields", "isA")
 
 def described_type(node: tree.Node) -> NodeType | None:
     """The type that a node declares for itself, if it does. It extends the first known type that it `isA`."""
-    given = {item.name: item.value for item in node.items if isinstance(item, tree.Field)}
-    if "fields" not in given:
+    values = {item.name: item.value for item in node.items if isinstance(item, tree.Field)}
+    if "fields" not in values:
         return None
-    words = _words(given["fields"])
-    specs: list[FieldSpec] = [
-        declare(Access.FIELD, VRML1_TYPES[kind], name)
-        for kind, name in zip(words[::2], words[1::2], strict=False)
-        if kind in VRML1_TYPES and name != CHILDREN.name
-    ]
+    words = _words(values["fields"])
+    specs: list[FieldSpec] = []
+    for type_name, name in zip(words[::2], words[1::2], strict=False):
+        if type_name in VRML1_TYPES and name != CHILDREN.name:
+            specs.append(declare(Access.FIELD, VRML1_TYPES[type_name], name))
     known = {**INVENTOR_NODES, **VRML1}
-    base = next((known[name] for name in (node.type, *_words(given.get("isA"))) if name in known), None)
+    base_names = [node.type, *_words(values.get("isA"))]
+    base = next((known[name] for name in base_names if name in known), None)
     if base is None:
         return NodeType(node.type, None, *specs, CHILDREN)
     return base.extended(spec for spec in specs if spec.name not in base.fields)

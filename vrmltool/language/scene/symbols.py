@@ -39,7 +39,7 @@ class SymbolScope:
     types: "ChainMap[str, Symbol]"
     proto: "Symbol | None" = None
     nodes: "dict[str, Symbol]" = field(default_factory=dict)  # the latest DEF of each name
-    waiting: list[tuple[tree.Route, tree.Word, tree.Word]] = field(default_factory=list)  # ends ahead of their DEF
+    waiting: list[tuple[tree.Route, tree.Word, tree.Word]] = field(default_factory=list)  # ROUTE ends before a DEF
 
 
 @dataclass(eq=False, slots=True)
@@ -50,8 +50,8 @@ class Symbol:
     namespace: Namespace
     scope: SymbolScope
     occurrences: list[Occurrence]  # the definition comes first
-    kind: NodeType | None = None  # of a named node, or the interface of a type
-    spec: FieldSpec | None = None  # of a field
+    kind: NodeType | None = None  # The type of a named node, or the interface of a PROTO.
+    spec: FieldSpec | None = None  # The description of a field.
     owner: tree.Item | None = None  # the PROTO, EXTERNPROTO or Script that declares a field
 
     @property
@@ -61,7 +61,9 @@ class Symbol:
 
 def built_in_type(name: str, dialect: Dialect) -> NodeType | None:
     """The type that a name stands for unless a PROTO takes it."""
-    return dialect.node_types.get(name) or (INVENTOR_NODES.get(name) if dialect is Dialect.VRML1 else added_type(name))
+    if name in dialect.node_types:
+        return dialect.node_types[name]
+    return INVENTOR_NODES.get(name) if dialect is Dialect.VRML1 else added_type(name)
 
 
 def declared_field(access: str, type_name: str | None, name: str) -> FieldSpec | None:
@@ -77,27 +79,29 @@ class Symbols:
         self.document = document
         self.all: list[Symbol] = []
         self.file_scope = SymbolScope(ChainMap())
-        self._own_kinds: dict[tree.Node, NodeType] = {}  # of instances, Scripts and self-described nodes
+        self._own_kinds: dict[tree.Node, NodeType] = {}  # The types of instances, Scripts and self-described nodes.
         self._fields: dict[FieldSpec, Symbol] = {}
         self._visit(document.items, self.file_scope)
         self._finish(self.file_scope)
 
     def at(self, offset: int) -> tuple[Symbol, Occurrence] | None:
         """The symbol whose name is written at the offset, or ends there."""
-        found = (
-            (symbol, each) for symbol in self.all for each in symbol.occurrences if each.start <= offset <= each.end
-        )
-        return next(found, None)
+        for symbol in self.all:
+            for occurrence in symbol.occurrences:
+                if occurrence.start <= offset <= occurrence.end:
+                    return symbol, occurrence
+        return None
 
     def kind_of(self, node: tree.Node) -> NodeType | None:
         return self._own_kinds.get(node) or built_in_type(node.type, self.document.dialect)
 
     def of_field(self, spec: FieldSpec | None) -> Symbol | None:
-        """None for a field of a built-in type."""
+        """The symbol of a declared field. A field of a built-in type has none."""
         return self._fields.get(spec) if spec else None
 
     def _define(self, name: str, namespace: Namespace, scope: SymbolScope, span: Span, item: tree.Item) -> Symbol:
-        self.all.append(symbol := Symbol(name, namespace, scope, [Occurrence(*span, item)]))
+        symbol = Symbol(name, namespace, scope, [Occurrence(*span, item)])
+        self.all.append(symbol)
         return symbol
 
     def _visit(self, items: list[tree.Item], scope: SymbolScope) -> None:
@@ -108,8 +112,9 @@ class Symbols:
                 self._visit(item.items, scope)
             elif isinstance(item, tree.LABELLED):
                 self._visit([item.value] if item.value else [], scope)
-            elif isinstance(item, tree.Use) and (symbol := scope.nodes.get(item.name)):
-                symbol.occurrences.append(Occurrence(item.end - len(item.name), item.end, item))
+            elif isinstance(item, tree.Use):
+                if symbol := scope.nodes.get(item.name):
+                    symbol.occurrences.append(Occurrence(item.end - len(item.name), item.end, item))
             elif isinstance(item, tree.Is) and scope.proto:
                 self._refer_to_field(scope.proto.kind, item.name, item.end - len(item.name), item)
             elif isinstance(item, tree.Route):
@@ -123,9 +128,11 @@ class Symbols:
         items = node.body if isinstance(node.body, list) else []  # A folded body holds no name of the author's.
         kind = self.document.dialect.node_types.get(node.type)
         own_kind = None
-        if scope.types and (declared := scope.types.get(node.type)):
+        declared = scope.types.get(node.type) if scope.types else None  # A look-up in a ChainMap is slow.
+        if declared:
             declared.occurrences.append(Occurrence(node.type_start, node.type_start + len(node.type), node))
-            own_kind, items = declared.kind, node.items
+            own_kind = declared.kind
+            items = node.items
         elif kind and Trait.SCRIPT in kind.traits:
             own_kind = kind.extended(self._declare(items, node, scope))
         elif kind is None and self.document.dialect is Dialect.VRML1:
@@ -160,7 +167,9 @@ class Symbols:
             if spec := declared_field(item.access, item.type, item.name):
                 span = item.name_start, item.name_start + len(item.name)
                 symbol = self._fields[spec] = self._define(item.name, Namespace.FIELD, scope, span, item)
-                symbol.spec, symbol.owner, specs[item.name] = spec, owner, spec
+                symbol.spec = spec
+                symbol.owner = owner
+                specs[item.name] = spec
         return list(specs.values())
 
     def _refer_to_field(self, kind: NodeType | None, word: str, start: int, item: tree.Item) -> None:
@@ -169,13 +178,13 @@ class Symbols:
 
     def _note(self, spec: FieldSpec | None, word: str, start: int, item: tree.Item) -> None:
         if symbol := self.of_field(spec):
-            has_prefix = word == f"set_{symbol.name}"
-            first = start + len("set_") * has_prefix
+            first = start + len("set_") if word == f"set_{symbol.name}" else start
             symbol.occurrences.append(Occurrence(first, first + min(len(word), len(symbol.name)), item))
 
     def _route_end(self, route: tree.Route, name: tree.Word, event: tree.Word, scope: SymbolScope) -> bool:
-        """Returns False if no node has that name yet."""
-        if (symbol := scope.nodes.get(name.text)) is None:
+        """Note the node and the event at one end of a ROUTE. Returns False if no node has that name yet."""
+        symbol = scope.nodes.get(name.text)
+        if symbol is None:
             return False
         symbol.occurrences.append(Occurrence(name.start, name.end, route))
         if symbol.kind:

@@ -16,7 +16,7 @@ from vrmltool.common.source import Source
 from vrmltool.language.links.moving import follow_renaming
 from vrmltool.language.scene.added_types import URN, added_name
 from vrmltool.language.scene.literals import literal
-from vrmltool.language.scene.node import NO_FILE, Node, Prototype, Scene
+from vrmltool.language.scene.node import NO_FILE, Node, Prototype, Route, Scene
 from vrmltool.language.schema import VRML97, Dialect, Element, FieldSpec, NodeType, Trait
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import FORBIDDEN_IN_NAME, KEYWORDS
@@ -34,11 +34,9 @@ def to_document(scene: Scene, limits: Limits) -> tree.Document:
     header = tree.Word(Dialect.VRML97.header)
     document = tree.Document(original.source if original else NO_FILE, Dialect.VRML97, header)
     if original:
-        header.start, header.end, document.literal_spans = (
-            original.header.start,
-            original.header.end,
-            original.literal_spans,
-        )
+        header.start = original.header.start
+        header.end = original.header.end
+        document.literal_spans = original.literal_spans
     with deep_recursion(limits):
         writer = _Serialiser(scene, document)
         document.items = writer.items()
@@ -51,7 +49,9 @@ def legal_name(name: str) -> str:
     if name.isascii() and name.isidentifier() and name not in KEYWORDS:
         return name
     name = name.strip('"')
-    legal = FORBIDDEN_IN_NAME.sub("_", f"_{name}" if name[:1] in "+-0123456789" else name)
+    if name[:1] in "+-0123456789":  # This also holds for an empty name.
+        name = f"_{name}"
+    legal = FORBIDDEN_IN_NAME.sub("_", name)
     return f"{legal}_" if legal in KEYWORDS else legal
 
 
@@ -62,18 +62,15 @@ class _Serialiser:
         self._items: list[tree.Item] = []
         self._undeclared = scene.prototypes[::-1]
         self._declared: set[NodeType] = set()
-        self._uses: dict[Node, bool] = {}  # Each node to be written, and whether it stands in several places.
-        uses, waiting = self._uses, scene.roots[::-1]
-        while waiting:
-            if (node := waiting.pop()).inner:
-                node = _as_saved(node)
-            uses[node] = is_shared = node in uses
-            if node.kind.node_fields and not is_shared:
-                waiting += reversed(node.held())
-        self._routes = [route for route in scene.routes if route.source in self._uses and route.target in self._uses]
-        self._routed = {end for route in self._routes for end in (route.source, route.target)}
-        self._owners = owners_of_names(self._uses, document.source, _is_vrml1(scene))
-        kinds = {node.kind for node in uses}
+        self._is_shared = _nodes_to_write(scene)
+        self._routes: list[Route] = []
+        self._routed: set[Node] = set()
+        for route in scene.routes:
+            if route.source in self._is_shared and route.target in self._is_shared:
+                self._routes.append(route)
+                self._routed.update((route.source, route.target))
+        self._owners = owners_of_names(self._is_shared, document.source, _is_vrml1(scene))
+        kinds = {node.kind for node in self._is_shared}
         self._built_in_used = {kind.name for kind in kinds if not isinstance(kind, Prototype)}
         self._type_names: dict[tree.Item, str] = {}
         self.renamed_viewpoints: dict[tuple[Source, str], str] = {}  # by file and old name
@@ -88,22 +85,22 @@ class _Serialiser:
             self._declare_up_to(written.end)
             self._items.append(written)
         self._declare_up_to(math.inf)
-        routes = [
-            tree.Route(
-                tree.Word(self._names[route.source]),
-                tree.Word(_event_name(route.source, route.source_field, "{}_changed")),
-                tree.Word(self._names[route.target]),
-                tree.Word(_event_name(route.target, route.target_field, "set_{}"), end=route.place.end),
-                route.place.start if route.place.file is self._document.source and route.place.end else tree.NOWHERE,
-            )
-            for route in self._routes
-        ]
-        return [*self._items, *routes]
+        return [*self._items, *map(self._route, self._routes)]
+
+    def _route(self, route: Route) -> tree.Route:
+        is_placed = route.place.file is self._document.source and route.place.end
+        return tree.Route(
+            tree.Word(self._names[route.source]),
+            tree.Word(_event_name(route.source, route.source_field, "{}_changed")),
+            tree.Word(self._names[route.target]),
+            tree.Word(_event_name(route.target, route.target_field, "set_{}"), end=route.place.end),
+            route.place.start if is_placed else tree.NOWHERE,
+        )
 
     def _declare_up_to(self, offset: float) -> None:
         """Declare the file's PROTOs that start before `offset`.
 
-        They keep their places among the roots, because a name may mean another type further on.
+        PROTOs keep their places among the roots, because a name may mean another type further on.
         """
         while self._undeclared and self._undeclared[-1].place().start < offset:
             self._declare_prototype(self._undeclared.pop())
@@ -122,23 +119,33 @@ class _Serialiser:
         return name
 
     def _declare_prototype(self, kind: Prototype) -> str:
-        """Declare a PROTO once, after those that it uses. Returns its name, which no other type in the file has."""
-        if kind.syntax is None or kind.syntax in self._type_names:
-            return self._type_names[kind.syntax] if kind.syntax else kind.name
+        """Declare a PROTO once, after the PROTOs that it uses. Returns its name, which is unique in the file."""
+        if kind.syntax is None:
+            return kind.name
+        if kind.syntax in self._type_names:
+            return self._type_names[kind.syntax]
+
+        # 1. Declare the outside PROTOs of which the body has instances.
         bodies = _definitions(kind)
-        own = {each for body in bodies for each in body.prototypes}
-        nodes = [node for body in bodies for node in body.nodes]
-        types = {
-            node: self._declare_prototype(node.kind)
-            for node in nodes
-            if isinstance(node.kind, Prototype) and node.kind not in own
-        }
-        name, count = legal_name(kind.name), 1
+        nested: set[Prototype] = set()
+        for body in bodies:
+            nested.update(body.prototypes)
+        types: dict[Node, str] = {}
+        for body in bodies:
+            for node in body.nodes:
+                if isinstance(node.kind, Prototype) and node.kind not in nested:
+                    types[node] = self._declare_prototype(node.kind)
+
+        # 2. Choose a name that no other type has.
+        name = legal_name(kind.name)
+        count = 1
         while name in self._taken_types or name in self._built_in_used or (count > 1 and name in self._authors_types):
-            name = f"{legal_name(kind.name)}_{(count := count + 1)}"
+            count += 1
+            name = f"{legal_name(kind.name)}_{count}"
         self._taken_types.add(name)
         self._type_names[kind.syntax] = name
 
+        # 3. Copy the definition, with the new names of the types.
         copies: dict[tree.Item, Any] = {}
         self._items.append(tree.copied(kind.syntax, copies, placed=kind.file is self._document.source))
         copies[kind.syntax].name = name
@@ -151,18 +158,22 @@ class _Serialiser:
     @cached_property
     def _authors_types(self) -> set[str]:
         """The names that a renamed PROTO may not take, as one of them may come later or hide it in a body."""
-        kinds = {*self._scene.prototypes, *(node.kind for node in self._uses if isinstance(node.kind, Prototype))}
-        inner = {each.name for kind in kinds for body in _definitions(kind) for each in body.prototypes}
-        return inner | {kind.name for kind in kinds}
+        kinds = set(self._scene.prototypes)
+        kinds.update(node.kind for node in self._is_shared if isinstance(node.kind, Prototype))
+        names = {kind.name for kind in kinds}
+        for kind in kinds:
+            for body in _definitions(kind):
+                names.update(nested.name for nested in body.prototypes)
+        return names
 
     def _note_file(self, item: tree.Item, file: Source) -> None:
-        """Record which file an item comes from, as its URLs are relative to that."""
+        """Record which file an item comes from, as its URLs are relative to that file."""
         if file is not self._document.source or self._document.files:
             self._document.files[item] = file
 
     def _declare_added_type(self, name: str, kind: NodeType) -> None:
         """Declare a Script that is written in Python as an EXTERNPROTO, which other readers can skip."""
-        known = any(each.name == name for each in self._scene.prototypes)
+        known = any(prototype.name == name for prototype in self._scene.prototypes)
         if kind not in self._declared and not known:
             self._declared.add(kind)
             specs = [spec for spec in kind.fields.values() if spec.name not in SCRIPT.fields]
@@ -172,24 +183,34 @@ class _Serialiser:
     def _node(self, node: Node) -> tree.Node | tree.Use:
         if node.inner:
             node = _as_saved(node)
+
+        # 1. Write a USE for a node that has been written already. Name any node that a USE or a ROUTE will need.
         if node in self._names:
             return tree.Use(self._names[node])
-        if node.name or self._uses[node] or node in self._routed:
+        if node.name or self._is_shared[node] or node in self._routed:
             self._names[node] = self._new_name(node)
-        kind, syntax, source = node.kind, node.syntax, self._document.source
+
+        # 2. Open the node, at its old place if it is from this file, and declare its type if that is not built in.
+        kind = node.kind
+        syntax = node.syntax
         items: list[tree.Item] = []
         written = tree.Node(kind.name, self._names.get(node), items)
-        if syntax and node.file is source:
-            written.start, written.type_start, written.end = syntax.start, syntax.type_start, syntax.end
-        # An instance keeps even default values, because an EXTERNPROTO's defaults may be unknown, or may change.
+        if syntax and node.file is self._document.source:
+            written.start = syntax.start
+            written.type_start = syntax.type_start
+            written.end = syntax.end
         is_instance = isinstance(kind, Prototype)
         if isinstance(kind, Prototype):
             written.type = self._declare_prototype(kind)
-        elif kind.name == SCRIPT.name and (added := added_name(kind)):
-            self._declare_added_type(added, kind)
-            written.type = added
+        elif kind.name == SCRIPT.name:
+            added = added_name(kind)
+            if added:
+                self._declare_added_type(added, kind)
+                written.type = added
         self._note_file(written, node.file)
 
+        # 3. Write a Script's declarations, and the fields that differ from their defaults.
+        # An instance keeps even default values, because an EXTERNPROTO's defaults may be unknown, or may change.
         fields = kind.fields
         if written.type == SCRIPT.name and not is_instance:
             items += [self._declaration(node, spec) for spec in fields.values() if spec.name not in SCRIPT.fields]
@@ -198,6 +219,8 @@ class _Serialiser:
             spec = fields.get(name)
             if spec and spec.holds_value and (is_instance or not spec.type.same(value, spec.default)):
                 items.append(self._field(node, spec, value))
+
+        # 4. Keep the items that could not be read, and the remarks of an upgrade.
         if node.notes:
             if not _is_vrml1(self._scene):
                 placed = node.file is self._document.source
@@ -208,7 +231,8 @@ class _Serialiser:
 
     def _declaration(self, script: Node, spec: FieldSpec) -> tree.Declaration:
         field = self._field(script, spec, script[spec.name]) if spec.holds_value else tree.Field(spec.name, None)
-        return tree.Declaration(spec.access, spec.type.name, spec.name, field.value, *[field.start] * 3)
+        start = field.start
+        return tree.Declaration(spec.access, spec.type.name, spec.name, field.value, start, start, start)
 
     def _field(self, node: Node, spec: FieldSpec, value: Any) -> tree.Field:
         """The tree of a field, at the offset where it was written."""
@@ -217,15 +241,31 @@ class _Serialiser:
         original = local.value if local else None
         spelt: tree.Value
         if not spec.holds_nodes:
-            spelt = (original and _as_written(original, spec, value)) or literal(value, spec.type)
+            as_written = _as_written(original, spec, value) if original else None
+            spelt = as_written or literal(value, spec.type)
             if type(spelt) is not tree.Numbers and spec.type.element is Element.STRING:
                 spelt = cast(tree.Value, tree.copied(spelt, {}))
         elif spec.type.many:
-            nodes: list[tree.Item] = [self._node(each) for each in value]
+            nodes: list[tree.Item] = [self._node(child) for child in value]
             spelt = replace(original, items=nodes) if type(original) is tree.List else tree.List(nodes)
         else:
             spelt = self._node(value) if value else tree.Word("NULL")
         return tree.Field(spec.name, spelt, local.start if local else tree.NOWHERE)
+
+
+def _nodes_to_write(scene: Scene) -> dict[Node, bool]:
+    """Each node to be written, in the order of the text, and whether it stands in several places."""
+    is_shared: dict[Node, bool] = {}
+    waiting = scene.roots[::-1]
+    while waiting:
+        node = waiting.pop()
+        if node.inner:
+            node = _as_saved(node)
+        is_known = node in is_shared
+        is_shared[node] = is_known
+        if node.kind.node_fields and not is_known:
+            waiting += reversed(node.held())
+    return is_shared
 
 
 def _is_vrml1(scene: Scene) -> bool:
@@ -243,7 +283,10 @@ def owners_of_names(nodes: Iterable[Node], file: Source, first: bool) -> dict[st
     """
     named = [node for node in nodes if node.name]
     viewpoints = sorted(filter(_is_viewpoint, named), key=lambda node: node.file is file)
-    return {str(node.name): node for node in (*(reversed(named) if first else named), *viewpoints)}
+    if first:
+        named.reverse()
+    # In a dict, the last entry of a name wins.
+    return {str(node.name): node for node in named + viewpoints}
 
 
 def _as_saved(node: Node) -> Node:
@@ -255,7 +298,7 @@ def _as_saved(node: Node) -> Node:
 
 
 def _definitions(kind: Prototype) -> list[Scene]:
-    """The bodies of a PROTO and of those declared inside it."""
+    """The bodies of a PROTO and of the PROTOs declared inside it."""
     return kind.body.source_scopes() if kind.body else []
 
 
@@ -265,7 +308,8 @@ def _as_written(written: tree.Value, spec: FieldSpec, value: Any) -> tree.Value 
         if written.array is value:
             return written
         if len(written.items) == 1 and not spec.type.many:
-            if not isinstance(only := written.items[0], tree.Numbers):
+            only = written.items[0]
+            if not isinstance(only, tree.Numbers):
                 return None
             written = only
     try:

@@ -1,6 +1,6 @@
 """What the standards say about nodes, as data: field types, and each dialect's node types with their traits.
 
-It reads no file and depends on nothing. There is no second list of fields, and no second list of the types that
+The package reads no file and depends on nothing. There is no second list of fields, nor of the types that
 group, sense, bind or hold URLs: other packages ask a `NodeType` or a `FieldSpec`.
 """
 

@@ -1,7 +1,9 @@
 """What browsers and later standards added to VRML, so that a message can say whose it is.
 
-A name that several have is given to the standard that has it, or else to the first browser that did.
+A name with several owners is listed under the standard that has it, or else under the first browser that had it.
 """
+
+from itertools import product
 
 from vrmltool.language.schema.vrml97 import VRML97
 
@@ -79,7 +81,7 @@ _NODES = {
 _LIGHTS = "DirectionalLight PointLight SpotLight"
 _SENSORS = "CylinderSensor PlaneSensor SphereSensor"
 
-# This has, for each owner, node types and the fields or events that it added to them.
+# For each owner: the node types that it extended, and the fields or events that it added to those types.
 _FIELDS = {
     "X3D": {
         " ".join(VRML97): "metadata",
@@ -114,19 +116,30 @@ _FIELDS = {
         "transSpecularExp",
         "Viewpoint PerspectiveCamera OrthographicCamera": "direction gravityUp up",
         "WWWInline": "separate",
-        # VRML97 has the last two as standard; Castle gave them to the lights of VRML 1.0.
+        # The last two fields are standard in VRML97; Castle added them to the lights of VRML 1.0.
         _LIGHTS: "kambiShadows kambiShadowsMain shadowVolumes shadowVolumesMain shadows ambientIntensity attenuation",
     },
 }
 
-READ_IN_VRML1 = ("Background", "Fog", "NavigationInfo", "WorldInfo")  # Some VRML 1.0 browsers read these VRML97 nodes.
-EXTENSION_NODES = {name: owner for owner, names in _NODES.items() for name in names.split()}
 
-# This gives the owner, by node type and the name of the field or event.
-EXTENSION_FIELDS = {
-    (kind, name): owner
-    for owner, added in _FIELDS.items()
-    for kinds, names in added.items()
-    for kind in kinds.split()
-    for name in names.split()
-}
+def _owners_of_nodes() -> dict[str, str]:
+    """The owner of each extension node, by the name of its type."""
+    owners: dict[str, str] = {}
+    for owner, names in _NODES.items():
+        owners.update(dict.fromkeys(names.split(), owner))
+    return owners
+
+
+def _owners_of_fields() -> dict[tuple[str, str], str]:
+    """The owner of each extension field or event, by the name of the node type and its own name."""
+    owners = {}
+    for owner, added in _FIELDS.items():
+        for type_names, field_names in added.items():
+            for type_and_field in product(type_names.split(), field_names.split()):
+                owners[type_and_field] = owner
+    return owners
+
+
+READ_IN_VRML1 = ("Background", "Fog", "NavigationInfo", "WorldInfo")  # Some VRML 1.0 browsers read these VRML97 nodes.
+EXTENSION_NODES = _owners_of_nodes()
+EXTENSION_FIELDS = _owners_of_fields()

@@ -97,9 +97,10 @@ def _single(name: str, element: Element, initial: Any, width: int = 1) -> FieldT
 
 
 def _many(single: FieldType) -> FieldType:
-    name, empty = "M" + single.name[1:], ()
+    name = "M" + single.name[1:]
+    empty: Any = ()
     if single.element in (Element.INT, Element.FLOAT):
-        empty = single.array([])  # type: ignore[assignment]
+        empty = single.array([])
     FIELD_TYPES[name] = FieldType(name, single.element, single.width, True, empty)
     return FIELD_TYPES[name]
 
@@ -142,9 +143,9 @@ class Access(StrEnum):
 class Resource(Enum):
     """What a URL names."""
 
-    WORLD = "world"  # An Inline names it.
+    WORLD = "world"  # The file of an Inline.
     PROTOTYPE = "PROTO library"
-    PAGE = "page"  # An Anchor names it. It may be anything, and is not read until it is followed.
+    PAGE = "page"  # The target of an Anchor, which may be any file and is not read until the link is followed.
     IMAGE = "image"
     MOVIE = "movie"
     SOUND = "sound"
@@ -167,7 +168,8 @@ class Range:
     def holds(self, numbers: Any) -> Any:
         """Whether a number lies in the range. For an array, the answer is an array."""
         above = numbers > self.low if self.open_low else numbers >= self.low
-        return above & (numbers < self.high if self.open_high else numbers <= self.high)
+        below = numbers < self.high if self.open_high else numbers <= self.high
+        return above & below
 
     def __str__(self) -> str:
         lower = f"{'more than' if self.open_low else 'at least'} {self.low:.7g}"
@@ -192,7 +194,7 @@ class FieldSpec:
     choices: tuple[str, ...] = ()  # the names or strings allowed; empty if any
     resource: Resource | None = None  # for a field that holds URLs: what they name
 
-    # These are stored rather than computed, because they are read for every field of a world.
+    # These flags are stored rather than computed, because they are read for every field of a world.
     holds_value: bool = field(init=False)
     holds_nodes: bool = field(init=False)
     receives: bool = field(init=False)

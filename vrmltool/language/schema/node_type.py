@@ -13,19 +13,19 @@ CHILD = "child"  # the role of nodes that may stand at the root and among childr
 class Trait(StrEnum):
     """What a built-in type does in a scene. Code asks for a trait, and keeps no list of types of its own."""
 
-    GROUP = "group"  # It draws nodes: those of its `children_field`, or an Inline's.
-    CHOOSER = "chooser"  # It draws at most one of them.
-    VIEW_DEPENDENT = "view-dependent"  # What it draws, or where, depends on the viewer.
-    TRANSFORM = "transform"  # It places them by the five fields of a Transform.
-    BILLBOARD = "billboard"  # It turns them to face the viewer.
+    GROUP = "group"  # The node draws other nodes: its `children_field`, or the file of an Inline.
+    CHOOSER = "chooser"  # The group draws at most one of its children.
+    VIEW_DEPENDENT = "view-dependent"  # What the group draws, or where, depends on the viewer.
+    TRANSFORM = "transform"  # The group places its children by the five fields of a Transform.
+    BILLBOARD = "billboard"  # The group turns its children to face the viewer.
     INLINE = "inline"
     SHAPE = "shape"
     LIGHT = "light"
-    GLOBAL_LIGHT = "global light"  # No group confines it.
+    GLOBAL_LIGHT = "global light"  # The light reaches beyond its parent group.
     BINDABLE = "bindable"
     VIEWPOINT = "viewpoint"
-    POINTING_SENSOR = "pointing-device sensor"  # It watches the geometry under its parent (4.6.7.3).
-    ANCHOR = "anchor"  # It watches the geometry under itself.
+    POINTING_SENSOR = "pointing-device sensor"  # The sensor watches the geometry under its parent (4.6.7.3).
+    ANCHOR = "anchor"  # The node watches the geometry among its own children.
     REGION_SENSOR = "region sensor"
     TIME_DEPENDENT = "time-dependent"
     INTERPOLATOR = "interpolator"
@@ -65,7 +65,7 @@ class NodeType:
     def no_values(self) -> dict[str, Any]:
         """An empty dict for a node's values.
 
-        It is the `__dict__` of an instance of a class made for this type. Such dicts share their keys, which halves
+        The dict is the `__dict__` of an instance of a class made for this type. Such dicts share keys, which halves
         their size.
         """
         values: dict[str, Any] = vars(self._holder())
@@ -93,7 +93,12 @@ class NodeType:
     def _event(self, name: str, access: Access, bare: str) -> FieldSpec | None:
         # A ROUTE may also leave out the set_ or _changed of a plain event (4.10.2).
         full = f"set_{name}" if access is Access.EVENT_IN else f"{name}_changed"
-        for spelling, accesses in ((name, (access, Access.EXPOSED)), (bare, (Access.EXPOSED,)), (full, (access,))):
+        spellings = (
+            (name, (access, Access.EXPOSED)),
+            (bare, (Access.EXPOSED,)),
+            (full, (access,)),
+        )
+        for spelling, accesses in spellings:
             spec = self.fields.get(spelling)
             if spec and spec.access in accesses:
                 return spec

@@ -44,7 +44,7 @@ JUSTIFY = {"LEFT": "BEGIN", "CENTER": "MIDDLE", "RIGHT": "END"}  # VRML97's name
 
 
 def meant_choice(word: str) -> str:
-    """Return the string that VRML97 has for one such as "bold" or "CENTER", if it is one of a few fixed ones."""
+    """Return VRML97's spelling of a choice such as "bold" or "CENTER". The caller checks that the field allows it."""
     capitals = word.upper().replace(" ", "")
     return JUSTIFY.get(capitals, capitals)
 

@@ -106,7 +106,12 @@ def _url(resource: Resource, name: str = "url") -> FieldSpec:
 
 
 def _indices(*names: str) -> list[FieldSpec]:
-    return [spec for name in names for spec in (field(MFInt32, name, range=INDEX), event_in(MFInt32, f"set_{name}"))]
+    """For each name, a field of indices and the eventIn that sets it."""
+    specs = []
+    for name in names:
+        specs.append(field(MFInt32, name, range=INDEX))
+        specs.append(event_in(MFInt32, f"set_{name}"))
+    return specs
 
 
 def _interpolator(name: str, values: FieldType, output: FieldType) -> NodeType:

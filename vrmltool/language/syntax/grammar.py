@@ -22,13 +22,21 @@ class _OwnLexer(Lexer):
 def built_table(grammar: str) -> Table:
     """The grammar's table. lark numbers its states anew in each run, so they are renumbered as they are reached."""
     parsed = Lark(grammar, parser="lalr", lexer=_OwnLexer).parser.parser._parse_table
-    reached, table = [parsed.start_states["start"]], Table()
+    reached = [parsed.start_states["start"]]
+    table = Table()
     for state in reached:
-        actions = sorted(parsed.states[state].items())
-        shifts = {str(symbol): target for symbol, (action, target) in actions if action.name == "Shift"}
+        shifts = {}
+        rules = []
+        for symbol, (action, argument) in sorted(parsed.states[state].items()):
+            if action.name == "Shift":
+                shifts[str(symbol)] = argument
+            else:
+                rules.append(argument)
         reached += [target for target in dict.fromkeys(shifts.values()) if target not in reached]
-        if rule := next((argument for _, (action, argument) in actions if action.name != "Shift"), None):
-            table.append((str(rule.origin.name), rule.alias and str(rule.alias), len(rule.expansion)))
+        if rules:
+            rule = rules[0]
+            builder = str(rule.alias) if rule.alias else None
+            table.append((str(rule.origin.name), builder, len(rule.expansion)))
         else:
             table.append({symbol: reached.index(target) for symbol, target in shifts.items()})
     return table

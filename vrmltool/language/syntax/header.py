@@ -52,13 +52,14 @@ def read_header(source: Source, sink: Sink) -> tuple[Dialect, Word]:
         sink.report(HEADER_NOT_FIRST, source.place(line.start()), "blank space stands before the header", fix=fix)
 
     dialect = Dialect.VRML1 if line["major"] == "1" else Dialect.VRML97
-    header, rest = Word(line.group().rstrip(" \t"), *line.span()), line["rest"]
+    header = Word(line.group().rstrip(" \t"), *line.span())
     if line["draft"] or (dialect is Dialect.VRML97 and line["encoding"] == "ascii"):
         return Dialect.DRAFT, header
-    lacks_space = dialect is Dialect.VRML97 and rest[:1].strip()  # VRML 1.0 ignores whatever follows the header.
+    is_joined_to_rest = bool(line["rest"][:1].strip())
+    lacks_space = dialect is Dialect.VRML97 and is_joined_to_rest  # VRML 1.0 ignores whatever follows the header.
     if text[line.start() : line.start("rest")] != dialect.header or lacks_space:
         span = line.start(), line.start("rest")
-        fix = [Edit(*span, dialect.header + (" " if rest[:1].strip() else ""))]
+        fix = [Edit(*span, dialect.header + (" " if is_joined_to_rest else ""))]
         hint = "a space or the end of the line comes after utf8" if lacks_space else None
         sink.report(HEADER, source.place(*span), f"the header should read {dialect.header}", hint=hint, fix=fix)
     return dialect, header

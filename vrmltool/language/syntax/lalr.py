@@ -15,7 +15,7 @@ class LalrParser:
 
     def __init__(self, most_values: int) -> None:
         self.states: list[State] = [start_state()]
-        self.values: list[Any] = []  # the unfinished items, outermost first
+        self.values: list[Any] = []  # The unfinished items, outermost first.
         self.on_error: Callable[[str, Any], None]
         self._most_values = most_values
 
@@ -26,7 +26,10 @@ class LalrParser:
         self.run([(symbol, value)])
 
     def run(self, terminals: Iterable[tuple[str, Any]]) -> None:
-        states, values, most_values = self.states, self.values, self._most_values
+        # The loop runs for every token, so it reads local variables and calls no method of its own.
+        states = self.states
+        values = self.values
+        most_values = self._most_values
         for symbol, value in terminals:
             while step := states[-1].get(symbol):
                 action, target, build = step

@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 from vrmltool.common.diagnostics import Edit
 from vrmltool.language.syntax import patterns, tree
 
-LARGEST_FLOAT = 3.4028236e38  # This is the largest in single precision, rounded up as an exporter would print it.
-INT32_LOW, INT32_HIGH, UINT32_HIGH = -(2**31), 2**31 - 1, 2**32 - 1
+LARGEST_FLOAT = 3.4028236e38  # This is the largest single-precision float, rounded up as exporters print it.
+INT32_LOW = -(2**31)
+INT32_HIGH = 2**31 - 1
+UINT32_HIGH = 2**32 - 1
 MOST_EDITS = 100_000  # A field with more bad numbers gets no fix, as the edits would take much memory.
 CHUNK = 1 << 16  # So many characters are converted at once, which is few enough to stay in the cache.
 
@@ -46,7 +48,9 @@ class BadNumbers:
     octal: bool = False  # A number is octal. That is no fault, but VRML97 would read it differently.
     padded: re.Match[str] | None = None  # A number such as 008, which shows that leading zeros do not mean octal.
     guessed: bool = False  # A number had no evident meaning, and was read as 0.
-    edits: list[Edit] = field(default_factory=list)  # They respell the others, as `10-1` to `10 -1`.
+    edits: list[Edit] = field(
+        default_factory=list
+    )  # These edits respell numbers of evident meaning, as `10-1` to `10 -1`.
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,9 @@ class NumberFormat:
 
     @cached_property
     def dtype(self) -> type[np.number[Any]]:
-        return np.int32 if self.high == INT32_HIGH else np.int64 if self.integer else np.float64
+        if self.high == INT32_HIGH:
+            return np.int32
+        return np.int64 if self.integer else np.float64
 
 
 def is_plain_run(text: str, start: int, end: int) -> bool:
@@ -73,12 +79,15 @@ def is_plain_run(text: str, start: int, end: int) -> bool:
 
 def spellings(run: tree.Numbers) -> Iterator[re.Match[str]]:
     """Each number of a run, with its offsets."""
-    return (each for each in NUMBER_OR_COMMENT.finditer(run.text, run.start, run.end) if each.group()[0] != "#")
+    return (match for match in NUMBER_OR_COMMENT.finditer(run.text, run.start, run.end) if match.group()[0] != "#")
 
 
 def convert(runs: list[tree.Numbers], expected: NumberFormat, bad: BadNumbers) -> NDArray[Any]:
-    """The numbers as float64 or int64. A faulty one is noted in `bad`, and its likely meaning or 0 stands in."""
-    arrays = [_convert_chunk(chunk, expected, bad) for run in runs for chunk in chunks(run)]
+    """The numbers as float64 or int64. A faulty number is noted in `bad`, and its likely meaning or 0 stands in."""
+    arrays = []
+    for run in runs:
+        for chunk in chunks(run):
+            arrays.append(_convert_chunk(chunk, expected, bad))
     if len(arrays) == 1:
         return arrays[0]
     return np.concatenate(arrays) if arrays else np.zeros(0)
@@ -86,7 +95,8 @@ def convert(runs: list[tree.Numbers], expected: NumberFormat, bad: BadNumbers) -
 
 def chunks(run: tree.Numbers) -> Iterator[tree.Numbers]:
     """The run in parts of bounded length, cut between numbers and never inside a comment."""
-    text, start = run.text, run.start
+    text = run.text
+    start = run.start
     while run.end - start > CHUNK:
         cut = SEPARATOR.search(text, start + CHUNK, run.end)
         if cut is None:
@@ -94,8 +104,10 @@ def chunks(run: tree.Numbers) -> Iterator[tree.Numbers]:
         end = cut.start()
         if text.find("#", start, end) >= 0:
             line_start = max(start, text.rfind("\n", start, end), text.rfind("\r", start, end))
-            if (comment := COMMENT.search(text, line_start, end)) and (rest := COMMENT.match(text, comment.start())):
-                end = min(run.end, rest.end())
+            comment = COMMENT.search(text, line_start, end)
+            whole_comment = COMMENT.match(text, comment.start()) if comment else None
+            if whole_comment:
+                end = min(run.end, whole_comment.end())
         yield tree.Numbers(text, start, end)
         start = end
     yield tree.Numbers(text, start, run.end)
@@ -121,15 +133,20 @@ def convert_plain(spelling: str, expected: NumberFormat) -> NDArray[Any] | None:
         array: NDArray[Any] = np.loadtxt([line], expected.dtype, comments=None, ndmin=1, encoding="ascii")
     except (ValueError, OverflowError):
         return None
-    return array if expected.dtype is np.int32 or np.maximum.reduce(np.abs(array)) <= expected.high else None
+    if expected.dtype is np.int32:
+        return array  # numpy has already refused any number that is out of range.
+    return array if np.maximum.reduce(np.abs(array)) <= expected.high else None
 
 
 def _convert_chunk(chunk: tree.Numbers, expected: NumberFormat, bad: BadNumbers) -> NDArray[Any]:
     spelling = without_comments(chunk.spelling)
-    if (array := convert_plain(spelling, expected)) is not None:
+    array = convert_plain(spelling, expected)
+    if array is not None:
         return array
     bad.octal |= expected.octal and _has_leading_zero(spelling.encode())
-    numbers = [number for each in spellings(chunk) for number in _convert_one(each, expected, bad)]
+    numbers: list[float] = []
+    for match in spellings(chunk):
+        numbers += _convert_one(match, expected, bad)
     return np.array(numbers, expected.dtype)
 
 
@@ -156,11 +173,13 @@ def _is_ambiguous(spelling: str) -> bool:
 def _convert_one(match: re.Match[str], expected: NumberFormat, bad: BadNumbers) -> list[float]:
     """The slow path for one spelling, which may turn out to be several numbers with no space between them."""
     spelling = match.group()
+
+    # 1. Read the spelling as one number, which is enough if the number is in range.
     number: float = math.nan
     try:
         if expected.integer and HEXADECIMAL.fullmatch(spelling):
             number = int(spelling, 16)
-            if expected.high < number <= UINT32_HIGH:  # It is a bit pattern, and becomes negative as in C.
+            if expected.high < number <= UINT32_HIGH:  # A bit pattern becomes negative, as in C.
                 number -= 2**32
         elif expected.integer:
             if expected.octal and not bad.padded and NOT_OCTAL.fullmatch(spelling):
@@ -174,14 +193,25 @@ def _convert_one(match: re.Match[str], expected: NumberFormat, bad: BadNumbers) 
     if low <= number <= expected.high:
         return [number]
 
+    # 2. Note the fault.
     if not bad.count:
-        bad.start, bad.spelling = match.start(), spelling
+        bad.start = match.start()
+        bad.spelling = spelling
     bad.count += 1
-    parts = FUSED.findall(spelling) if len(spelling) < 200 and not _is_ambiguous(spelling) else []
-    meant = [float(part) for part in parts] if "".join(parts) == spelling.rstrip("fF") else []
-    if meant and all(low <= each <= expected.high and (each.is_integer() or not expected.integer) for each in meant):
-        if bad.count <= MOST_EDITS:
-            bad.edits.append(Edit(*match.span(), " ".join(map(str, map(int, meant)) if expected.integer else parts)))
-        return meant
-    bad.guessed = True
-    return [0]
+
+    # 3. Part the numbers that have run together, as in `10-1`. A spelling with no evident meaning is read as 0.
+    parts = []
+    if len(spelling) < 200 and not _is_ambiguous(spelling):
+        parts = FUSED.findall(spelling)
+    meant = [float(part) for part in parts]
+    is_evident = bool(parts) and "".join(parts) == spelling.rstrip("fF")
+    is_in_range = all(low <= value <= expected.high for value in meant)
+    has_fraction = not all(value.is_integer() for value in meant)
+    if not is_evident or not is_in_range or (expected.integer and has_fraction):
+        bad.guessed = True
+        return [0]
+    if bad.count <= MOST_EDITS:
+        if expected.integer:
+            parts = [str(int(value)) for value in meant]
+        bad.edits.append(Edit(*match.span(), " ".join(parts)))
+    return meant

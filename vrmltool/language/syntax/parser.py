@@ -33,9 +33,12 @@ def parse(source: Source, sink: Sink, limits: Limits, dialect: Dialect | None = 
         header = tree.Word(dialect.header, 0, 0)
     with deep_recursion(limits):
         best = _attempt(tree.Document(source, dialect, header), limits)
-        for candidate in missing_quote_candidates(source.text) if best.count else ():
+        candidates = missing_quote_candidates(source.text) if best.count else []
+        for candidate in candidates:
             other = _attempt(tree.Document(source, dialect, header), limits, candidate)
-            best = other if other.count <= best.count - (best.missing_quote is not None) else best
+            # In a tie, a missing quote wins over the plain reading, and an earlier candidate over a later candidate.
+            if other.count < best.count or (other.count == best.count and best.missing_quote is None):
+                best = other
             if best.count == 1 and best.missing_quote:
                 break
     for finding in best.findings:
@@ -57,6 +60,6 @@ def _attempt(document: tree.Document, limits: Limits, quote: MissingQuote | None
         parser.feed("BEGIN", tree.List(document.items))
         parser.run(Terminals(errors))
     except TooDeepError:
-        deepest = next(each for each in reversed(parser.values) if each)
+        deepest = next(value for value in reversed(parser.values) if value)
         raise limits.refusal("depth", document.source.place(deepest.start), "the depth of nesting") from None
     return errors

@@ -2,7 +2,7 @@
 
 import re
 
-# CPython before 3.11.5 matches these wrongly. Debian 12's 3.11.2 has the fix, so the version is no guide.
+# CPython before 3.11.5 matches possessive repeats wrongly. Debian 12's 3.11.2 has the fix, so the version is no guide.
 MISMATCHES_POSSESSIVE_REPEATS = re.fullmatch("(?:xy?z)*+", "x") is not None
 
 BLANK = r"[ \t\r\n,]"
@@ -28,11 +28,11 @@ NUMBERS = rf"{_NUMBER_START}{_PLAIN}(?:(?:{_LETTERS}|{_MICROSOFT_NAN}|(?=\#){GAP
 _DECLARING = {"eventIn", "eventOut", "exposedField", "field"}
 KEYWORDS = {"DEF", "EXTERNPROTO", "FALSE", "IS", "NULL", "PROTO", "ROUTE", "TO", "TRUE", "USE", *_DECLARING}
 
-# These match what a name may not hold, by VRML97 4.3.1 and by "Language Basics" in VRML 1.0.
+# These patterns match what a name may not hold, by VRML97 4.3.1 and by "Language Basics" in VRML 1.0.
 FORBIDDEN_IN_NAME = re.compile(r"""^[-+0-9]|[\x00-\x20\x7f"'#,.\[\]\\{}]""")
 FORBIDDEN_IN_VRML1_NAME = re.compile(r"""^[0-9]|[\x00-\x20\x7f"'\\{}+.]""")
 
-# These match a string in typographic or single quotes. In VRML 1.0, an apostrophe counts as a letter.
+# These patterns match a string in typographic or single quotes. In VRML 1.0, an apostrophe counts as a letter.
 CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"
 CURLY_STRING = rf'[{CURLY_QUOTES}][^"\r\n]{{0,500}}?[{CURLY_QUOTES}"]{END_OF_WORD}'
 WRONGLY_QUOTED = rf"""(?:{CURLY_STRING}|'[^"\r\n]{{0,500}}?'{END_OF_WORD})"""

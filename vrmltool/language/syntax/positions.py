@@ -17,9 +17,12 @@ WORD = re.compile(f"{NAME_CHAR}*+")
 def enclosing(items: list[tree.Item], offset: int) -> list[tree.Item]:
     """The items that hold the offset, outermost first. The offset just after an item counts as inside it."""
     found = []
-    while (index := bisect_right(items, offset, key=START)) and offset <= items[index - 1].end:
-        found.append(items[index - 1])
-        items = tree.parts(found[-1])
+    while index := bisect_right(items, offset, key=START):
+        item = items[index - 1]
+        if offset > item.end:
+            break
+        found.append(item)
+        items = tree.parts(item)
     return found
 
 
@@ -31,6 +34,6 @@ def def_name_span(node: tree.Node, text: str) -> Span:
 
 
 def word_span(start: int, text: str) -> Span:
-    """The word that starts there, as it is written. The tree may hold it under its VRML97 spelling."""
+    """The word that starts at an offset, as it is written. The tree may hold the word under its VRML97 spelling."""
     word = WORD.match(text, start)
     return start, word.end() if word else start

@@ -10,7 +10,7 @@ from vrmltool.language.syntax.ecmascript import INLINE_SCHEME, Identifier, Parse
 
 
 class ScriptCode:
-    """The inline programs of a Script node. One that has no url at all gets a program when a statement is added.
+    """The inline programs of a Script node. A Script with no url gets a program when a statement is added.
 
     Edits are collected, and made together by `write`, so that a program is parsed once however many there are.
     """
@@ -85,11 +85,13 @@ class ScriptCode:
     def write(self) -> None:
         """Put the edited programs into the tree."""
         if not self._strings and (self._first_statements or self._last_statements):
-            self._strings, self._programs = [tree.String.of("javascript:")], None
+            self._strings = [tree.String.of("javascript:")]
+            self._programs = None
             self._script.items = [item for item in self._script.items if item is not self._url]
             self._script.items.append(tree.Field("url", self._strings[0]))
         for string, program in zip(self._strings, self.programs, strict=True):
-            if (text := self._edited(program)) != program.text:
+            text = self._edited(program)
+            if text != program.text:
                 string.spelling = tree.String.of(text).spelling
         self._start_afresh()
 

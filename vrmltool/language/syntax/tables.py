@@ -81,7 +81,8 @@ def start_state() -> State:
             return step(shifts, made)
         if builder == "append":
             return APPEND, None, None
-        return REDUCE if length == 2 else CONVERT, made, BUILDERS[builder]
+        action = REDUCE if length == 2 else CONVERT
+        return action, made, BUILDERS[builder]
 
     for state, row in zip(states, table, strict=True):
         if isinstance(row, dict):

@@ -36,37 +36,53 @@ class Terminals:
     """The terminals of one text. A token of a rare kind `x` is handled by the method `_x`."""
 
     def __init__(self, errors: SyntaxErrors) -> None:
-        self._document = document = errors.document
+        self._document = errors.document
         self._errors = errors
-        self._lexer = Lexer(errors.text, document.dialect, document.header.end)
+        self._lexer = Lexer(errors.text, self._document.dialect, self._document.header.end)
         self._openings = OpeningRepairs(self._lexer, errors)
         self._words: dict[str, str] = {}  # All uses of a name share one string from here.
 
     def __iter__(self) -> Iterator[Terminal]:
-        """The common kinds are handled in line, because this loop is a third of the time to validate."""
-        text, node_types = self._document.source.text, self._openings.node_types
-        intern, folded = self._words.setdefault, FoldedBodies(text)
-        numbers, node, field = tree.Numbers, tree.Node, tree.Field
+        """Yield the terminals in the order of the text.
+
+        This loop takes a third of the time to validate. For speed, it handles the common kinds of token in line,
+        and keeps what it calls in local variables.
+        """
+        text = self._document.source.text
+        node_types = self._openings.node_types
+        intern = self._words.setdefault
+        folded = FoldedBodies(text)
+        numbers = tree.Numbers
+        node = tree.Node
+        field = tree.Field
+        # The outer loop starts the lexer again whenever a handler has moved its position.
         while True:
             for match in self._lexer.tokens():
                 kind = match.lastgroup
                 if kind == "rbrace":
                     yield "RBRACE", match.end()
                 elif kind == "open":
-                    word, start = match["name"], match.start("name")
+                    word = match["name"]
+                    start = match.start("name")
                     yield "OPEN", node(intern(word, word), None, [], start, start)
                 elif kind == "folded":
-                    word, start, end = match["name"], match.start("name"), match.end()
+                    word = match["name"]
+                    start = match.start("name")
+                    end = match.end()
                     yield "OPEN", node(intern(word, word), None, folded, start, start, end)
                     yield "RBRACE", end
                 elif kind == "field_numbers":
-                    word, value = match["name"], numbers(text, match.start(kind), match.end())
+                    word = match["name"]
+                    value = numbers(text, match.start(kind), match.end())
                     yield "NUMBER_FIELD", field(intern(word, word), value, match.start("name"))
+                # A word in lower case is nearly always a field's name. The `:=` saves a second look-up.
                 elif kind == "name" and (word := match[kind]) >= "a" and word not in node_types:
                     yield "NAME", field(intern(word, word), None, match.start(kind))
                 elif kind == "def_open" or kind == "def_folded":
-                    word, start = match["def_type"], match.start("def")
-                    if "#" in (name := match["def_name"]):
+                    word = match["def_type"]
+                    start = match.start("def")
+                    name = match["def_name"]
+                    if "#" in name:
                         self._document.literal_spans.append(match.span("def_name"))
                     body: Any = [] if kind == "def_open" else folded
                     yield "OPEN", node(intern(word, word), name, body, start, match.start("def_type"))
@@ -96,7 +112,8 @@ class Terminals:
 
     def _name(self, match: Token) -> Terminal | None:
         """Handle a word that may be a node type, but has no brace after it."""
-        word, start = match["name"], match.start("name")
+        word = match["name"]
+        start = match.start("name")
         if word in X3D_STATEMENTS and word not in self._openings.declared_names and self._x3d_statement(word, start):
             return None
         if node := self._openings.without_brace(word, None, start, start):
@@ -109,7 +126,8 @@ class Terminals:
             return False
         text = " ".join(self._lexer.text[start : self._lexer.position].split())
         self._document.added_comments.append(tree.Word(f"# {printable(text)}", start, start))
-        message, hint = f"{quoted(word)} cannot stand outside a node", "it is a statement of X3D"
+        message = f"{quoted(word)} cannot stand outside a node"
+        hint = "it is a statement of X3D"
         self._errors.report(SYNTAX, start, start + len(word), message, hint=hint, lost=word in ("UNIT", "IMPORT"))
         return True
 
@@ -134,8 +152,12 @@ class Terminals:
         return "WORD", tree.Word(match["wrongly_quoted"], *match.span("wrongly_quoted"))
 
     def _word_list(self, match: Token) -> Terminal:
-        entries = [each for each in LIST_ENTRY.finditer(self._lexer.text, *match.span("word_list")) if each.lastindex]
-        items: list[tree.Item] = [(tree.String if each[1] else tree.Word)(each[0], *each.span()) for each in entries]
+        items: list[tree.Item] = []
+        for entry in LIST_ENTRY.finditer(self._lexer.text, *match.span("word_list")):
+            if entry[1]:
+                items.append(tree.String(entry[0], *entry.span()))
+            elif entry[2]:
+                items.append(tree.Word(entry[0], *entry.span()))
         return "WORD_LIST", tree.List(items, *match.span("word_list"))
 
     def _string(self, match: Token) -> Terminal:
@@ -157,14 +179,17 @@ class Terminals:
             self._errors.report(SYNTAX, start, end, f"{quoted(match['other'])} cannot stand outside a string")
 
     def _keyword(self, match: Token) -> Terminal | None:
-        keyword, start = match["keyword"], match.start("keyword")
+        keyword = match["keyword"]
+        start = match.start("keyword")
         if keyword == "ROUTE":
             return self._route(start)
         if keyword == "DEF":
-            return self._repaired(node) if (node := self._openings.faulty_def(start)) else None
+            node = self._openings.faulty_def(start)
+            return self._repaired(node) if node else None
         if keyword[0].islower():
             return self._declaration(keyword, start)
-        if not (named := self._lexer.take(NEXT_NAME)):
+        named = self._lexer.take(NEXT_NAME)
+        if not named:
             self._errors.report(SYNTAX, start, match.end(), f"a name is missing after {keyword}", lost=True)
             return None
         name = named[1]
@@ -184,14 +209,15 @@ class Terminals:
         return keyword, self._errors.prototypes[name]
 
     def _route(self, start: int) -> Terminal | None:
-        if not (match := self._lexer.take(ROUTE)):
+        match = self._lexer.take(ROUTE)
+        if not match:
             self._lexer.take(REST_OF_STATEMENT)
             hint = "write ROUTE Node.eventOut TO Node.eventIn"
             self._errors.report(SYNTAX, start, self._lexer.position, "this ROUTE is malformed", hint=hint, lost=True)
             return None
         ends = [tree.Word(match[group], *match.span(group)) for group in range(1, 5)]
         last = ends[3]
-        if last.text.endswith("ROUTE") and ROUTE.match(self._lexer.text, last.end):  # The next ROUTE is joined to it.
+        if last.text.endswith("ROUTE") and ROUTE.match(self._lexer.text, last.end):  # Two ROUTEs are run together.
             last.text = last.text.removesuffix("ROUTE")
             self._lexer.position = last.end = last.start + len(last.text)
             self._errors.report(SYNTAX, last.end, match.end(), "a space is missing before ROUTE")
@@ -199,7 +225,8 @@ class Terminals:
         return "ROUTE", tree.Route(ends[0], ends[1], ends[2], ends[3], start)
 
     def _declaration(self, access: str, start: int) -> Terminal | None:
-        if not (match := self._lexer.take(DECLARED)):
+        match = self._lexer.take(DECLARED)
+        if not match:
             self._errors.report(SYNTAX, start, self._lexer.position, f"a type and a name are missing after {access}")
             return None
         declaration = tree.Declaration(access, match[1], match[2], None, start, match.start(1), match.start(2))

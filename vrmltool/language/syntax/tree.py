@@ -25,7 +25,7 @@ class Numbers:
 
     text: str = field(repr=False)  # This is the whole source, so that a large run is not copied.
     start: int
-    end: int  # It may include blank space after the last number.
+    end: int  # The run may include blank space after the last number.
 
     @classmethod
     def of(cls, spelling: str) -> "Numbers":
@@ -99,7 +99,7 @@ class List:
     items: "list[Item]"
     start: int = NOWHERE
     end: int = NOWHERE
-    array: object = None  # Its decoded numbers, kept if VRML97 reads them alike, so the writer need not decode them.
+    array: object = None  # The decoded numbers, kept for the writer if VRML97 would read them alike.
 
 
 class Folded(Protocol):
@@ -125,7 +125,7 @@ class Node:
 
     @property
     def items(self) -> "list[Item]":
-        """Its fields, declarations, statements and, in VRML 1.0, children."""
+        """The node's fields, declarations, statements and, in VRML 1.0, children."""
         if not isinstance(self.body, list):
             self.body = self.body.items(self)
         return self.body
@@ -135,7 +135,7 @@ class Node:
         self.body = items
 
     def peek(self, name: str) -> "Field | Declaration | None":
-        """Return its last field or declaration of a name. A folded body stays so, and gives a copy of the field."""
+        """Return the node's last field or declaration of a name. A folded body stays folded, and gives a copy."""
         if not isinstance(self.body, list):
             return self.body.field(self, name)
         for item in reversed(self.body):
@@ -211,13 +211,13 @@ class Route:
 Value: TypeAlias = Numbers | String | Word | Flags | List | Node | Use | Is
 Item: TypeAlias = Value | Field | Declaration | Proto | ExternProto | Route
 
-# These are tuples because `isinstance` would build a union anew for every item of a loop.
+# These groups of classes are tuples because `isinstance` would build a union anew for every item of a loop.
 LABELLED = (Field, Declaration)
-HOLDERS = (Field, Declaration, ExternProto)  # These hold one value.
+HOLDERS = (Field, Declaration, ExternProto)  # These items hold one value.
 NESTING = (Node, List)
 PROTOTYPES = (Proto, ExternProto)
 STATEMENTS = (Proto, ExternProto, Route)
-CONTAINERS = (Node, List, Proto)  # These hold a list of items.
+CONTAINERS = (Node, List, Proto)  # These items hold a list of items.
 
 
 @dataclass(eq=False)
@@ -231,13 +231,13 @@ class Document:
     vocabulary: set[str] = field(default_factory=set)  # the types, fields and events named outside folded bodies
     has_use: bool = False
     has_externproto: bool = False
-    has_untyped_declaration: bool = False  # The 1996 draft allows that before IS.
+    has_untyped_declaration: bool = False  # The 1996 draft allows such a declaration before IS.
     intact: bool = True  # False after recovery from a syntax error
     literal_spans: list[tuple[int, int]] = field(default_factory=list)  # where # and " are ordinary characters
     remarks: dict[Item, list[str]] = field(default_factory=dict)  # new comments to print before items, without the #
     added_comments: list[Word] = field(default_factory=list)  # New comments, each of no width at its offset.
-    files: dict[Item, Source] = field(default_factory=dict)  # The file of each node or PROTO that is from another.
-    renamed: dict[str, str] = field(default_factory=dict)  # The new name of each that a `#fragment` may use.
+    files: dict[Item, Source] = field(default_factory=dict)  # The file of each node or PROTO from another file.
+    renamed: dict[str, str] = field(default_factory=dict)  # The new names by the old, for `#fragment` links.
 
     @cached_property
     def comments(self) -> list[Word]:
@@ -245,7 +245,9 @@ class Document:
         text = self.source.text
         found: list[Word] = []
         position = 0
-        for stop, resume in sorted([*self.literal_spans, (self.header.start, self.header.end), (len(text), len(text))]):
+        end_of_text = (len(text), len(text))
+        skipped = [*self.literal_spans, (self.header.start, self.header.end), end_of_text]
+        for stop, resume in sorted(skipped):
             found += _comments_in(text, position, stop)
             position = max(position, resume)
         return found
@@ -255,12 +257,16 @@ def _comments_in(text: str, position: int, stop: int) -> Iterator[Word]:
     """The comments between two offsets. `find` skips megabytes of numbers many times as fast as a pattern."""
     quote = -1
     while (mark := text.find("#", position, stop)) >= 0:
-        if quote < position and (quote := text.find('"', position, stop)) < 0:
-            quote = stop
+        # A `#` may stand inside a string, so matching starts at the next quote if that comes first.
+        if quote < position:
+            quote = text.find('"', position, stop)
+            if quote < 0:
+                quote = stop
         for match in STRING_OR_COMMENT.finditer(text, min(mark, quote), stop):
             if text[match.start()] == "#":
                 yield Word(match.group().rstrip(" \t"), *match.span())
-            if (position := match.end()) > mark:
+            position = match.end()
+            if position > mark:
                 break
         else:
             return
@@ -268,7 +274,9 @@ def _comments_in(text: str, position: int, stop: int) -> Iterator[Word]:
 
 def entries(value: Item | None) -> list[Item]:
     """The items of a list, or a single value as a list of one."""
-    return value.items if isinstance(value, List) else [value] if value else []
+    if isinstance(value, List):
+        return value.items
+    return [value] if value else []
 
 
 def name_span(item: Node | Field | Declaration | Proto | ExternProto) -> tuple[int, int]:
@@ -301,20 +309,21 @@ def walk(items: list[Item]) -> list[Item]:
     found = []
     waiting = items[::-1]
     while waiting:
-        found.append(item := waiting.pop())
+        item = waiting.pop()
+        found.append(item)
         waiting += reversed(parts(item))
     return found
 
 
 def copied(item: Item, copies: dict[Item, Item], *, placed: bool = True) -> Item:
-    """A deep copy, with each original and its copy noted in `copies`. It has no offsets unless `placed`."""
+    """A deep copy, with each original and its copy noted in `copies`. The copy has no offsets unless `placed`."""
     if isinstance(item, Numbers):
         return item
     changes: dict[str, Any] = {}
     for member in fields(item):
         value = item.items if isinstance(item, Node) and member.name == "body" else getattr(item, member.name)
         if isinstance(value, list):
-            changes[member.name] = [copied(each, copies, placed=placed) for each in value]
+            changes[member.name] = [copied(part, copies, placed=placed) for part in value]
         elif isinstance(value, Item):
             changes[member.name] = copied(value, copies, placed=placed)
         elif not placed and member.name.endswith(("start", "end")):

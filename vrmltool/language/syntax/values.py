@@ -50,7 +50,7 @@ class ValueFault(Exception):
     message: str
     hint: str | None = None
     salvage: Any = UNREAD  # The value to use in its place, if there is one.
-    lost: bool = True  # False if `salvage` is evidently what was meant
+    lost: bool = True  # This is False if `salvage` is evidently what was meant.
     fix: tuple[Edit, ...] = ()
 
 
@@ -64,7 +64,8 @@ def decode(value: tree.Value, spec: FieldSpec, vrml1: bool = False) -> Any:
     if isinstance(value, tree.List):
         if not kind.many:
             raise _needless_brackets(value, spec, vrml1)
-        if (array := _plain_list(value, kind, vrml1)) is not None:
+        array = _plain_list(value, kind, vrml1)
+        if array is not None:
             return array
     return DECODERS[kind.element](value, spec, vrml1)
 
@@ -89,9 +90,12 @@ def expectation(kind: FieldType) -> str:
     if kind.element is Element.BOOL:
         return "TRUE or FALSE"
     if kind.many:
-        return f"{kind.element.value}s" + (f" in groups of {kind.width}" if kind.width > 1 else "")
+        groups = f" in groups of {kind.width}" if kind.width > 1 else ""
+        return f"{kind.element.value}s{groups}"
+    if kind.width > 1:
+        return f"{kind.width} numbers"
     article = "an" if kind.element in (Element.INT, Element.IMAGE) else "a"
-    return f"{kind.width} numbers" if kind.width > 1 else f"{article} {kind.element.value}"
+    return f"{article} {kind.element.value}"
 
 
 def mismatch(found: tree.Item, spec: FieldSpec, **details: Any) -> ValueFault:
@@ -118,7 +122,8 @@ def _end(item: tree.Item) -> int:
 
 
 def _needless_brackets(value: tree.List, spec: FieldSpec, vrml1: bool) -> ValueFault:
-    if len(value.items) != 1 or not isinstance(only := value.items[0], tree.Numbers | tree.String | tree.Word):
+    only = value.items[0] if len(value.items) == 1 else None
+    if not isinstance(only, tree.Numbers | tree.String | tree.Word):
         return mismatch(value, spec)
     message = f"{quoted(spec.name)} is {spec.type.name} and takes one value, without brackets"
     fix = (Edit(value.start, value.start + 1, " "), Edit(value.end - 1, value.end, " "))
@@ -132,15 +137,17 @@ def _read_numbers(value: tree.Value, spec: FieldSpec, expected: NumberFormat) ->
     if others and not (runs and all(isinstance(item, tree.Word) for item in others)):
         raise mismatch(others[0], spec)
     bad = BadNumbers()
-    if others and isinstance(word := others[0], tree.Word):  # The numbers around a stray word are still usable.
-        bad = BadNumbers(word.start, word.text, len(others), guessed=True)
+    if others and isinstance(others[0], tree.Word):  # The numbers around a stray word are still usable.
+        bad = BadNumbers(others[0].start, others[0].text, len(others), guessed=True)
     return convert(runs, expected, bad), bad
 
 
 def _bad_number(bad: BadNumbers, expected: NumberFormat, salvage: Any) -> ValueFault:
-    message = f"{quoted(bad.spelling)} is not {'a 32-bit integer' if expected.integer else 'a finite number'}"
+    wanted = "a 32-bit integer" if expected.integer else "a finite number"
+    message = f"{quoted(bad.spelling)} is not {wanted}"
     if bad.count > 1:
-        message += f", and neither {'is' if bad.count == 2 else 'are'} {plural(bad.count - 1, 'other')} in this field"
+        verb = "is" if bad.count == 2 else "are"
+        message += f", and neither {verb} {plural(bad.count - 1, 'other')} in this field"
     fix = tuple(bad.edits) if len(bad.edits) == bad.count and not bad.guessed else ()
     return ValueFault(BAD_NUMBER, bad.start, bad.start + len(bad.spelling), message, None, salvage, bad.guessed, fix)
 
@@ -154,18 +161,24 @@ def _number_format(kind: FieldType, vrml1: bool) -> NumberFormat:
 
 def _plain_list(value: tree.List, kind: FieldType, vrml1: bool) -> NDArray[Any] | None:
     """The fast path for a list of valid numbers with no comment, as in most meshes. Otherwise None."""
-    if len(value.items) != 1 or type(run := value.items[0]) is not tree.Numbers or run.end - run.start > CHUNK:
+    if len(value.items) != 1 or kind.element not in NUMERIC:
         return None
-    if kind.element not in NUMERIC:
+    run = value.items[0]
+    if type(run) is not tree.Numbers or run.end - run.start > CHUNK:
         return None
     numbers = convert_plain(run.text[run.start : run.end], _number_format(kind, vrml1))
     if numbers is None or len(numbers) % kind.width:
         return None
-    value.array = array = _frozen(numbers.reshape(-1, kind.width) if kind.width > 1 else numbers)
+    if kind.width > 1:
+        numbers = numbers.reshape(-1, kind.width)
+    array = _frozen(numbers)
+    value.array = array
     return array
 
 
 def _numbers(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
+    """Decode a field of integers or floats that the fast paths have turned down."""
+    # 1. Convert the numbers.
     kind = spec.type
     expected = _number_format(kind, vrml1)
     numbers, bad = _read_numbers(value, spec, expected)
@@ -173,7 +186,10 @@ def _numbers(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
         message = f"{quoted(padded[0])} is not octal, as a leading 0 says; the whole field is read as decimal"
         salvage = _numbers(value, spec, vrml1=False)
         raise ValueFault(BAD_NUMBER, *padded.span(), message, "remove the leading zeros", salvage, lost=False)
-    count, spare = len(numbers), len(numbers) % kind.width
+
+    # 2. Shape the numbers as a value of the type. A faulty field keeps the whole values that it has.
+    count = len(numbers)
+    spare = count % kind.width
     result: Any
     if kind.many:
         result = _frozen(kind.array(numbers[: count - spare]))
@@ -181,6 +197,8 @@ def _numbers(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
         result = tuple(numbers[: kind.width].tolist()) if kind.width > 1 else numbers[0].item()
     else:
         result = UNREAD
+
+    # 3. Raise the gravest fault, with that value as its salvage.
     miscounted = bool(spare) if kind.many else count != kind.width
     if bad.count:
         bad.guessed |= miscounted
@@ -201,19 +219,27 @@ def _numbers(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
 
 def _refuse_inner_commas(run: tree.Numbers, spec: FieldSpec, salvage: Any) -> None:
     ends = [number.end() for number in spellings(run)][:-1]
-    fix = tuple(Edit(at, at + 1, "" if run.text[at + 1].isspace() else " ") for at in ends if run.text[at] == ",")
-    if fix:
+    edits = []
+    for end in ends:
+        if run.text[end] == ",":
+            replacement = "" if run.text[end + 1].isspace() else " "
+            edits.append(Edit(end, end + 1, replacement))
+    if edits:
         message = f"the numbers of {quoted(spec.name)} have commas between them"
-        raise ValueFault(INNER_COMMA, fix[0].start, fix[0].end, message, "use spaces", salvage, lost=False, fix=fix)
+        start, end, _ = edits[0]
+        raise ValueFault(INNER_COMMA, start, end, message, "use spaces", salvage, lost=False, fix=tuple(edits))
 
 
 def _comma_hint(value: tree.Value) -> str | None:
-    glued = isinstance(value, tree.Numbers) and re.search(r"\d,\d", value.text[value.start : value.end][:200])
-    return "a comma separates numbers; the decimal mark is a point" if glued else None
+    has_decimal_comma = isinstance(value, tree.Numbers) and re.search(
+        r"\d,\d", value.text[value.start : value.end][:200]
+    )
+    return "a comma separates numbers; the decimal mark is a point" if has_decimal_comma else None
 
 
 def _image(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Image:
-    if isinstance(value, tree.String) and (run := NUMBER_RUN.fullmatch(value.value)):
+    run = NUMBER_RUN.fullmatch(value.value) if isinstance(value, tree.String) else None
+    if run:  # The image's numbers stand in quotes.
         try:
             salvage = _image(tree.Numbers.of(run[1]), spec, vrml1)
         except ValueFault:
@@ -222,14 +248,16 @@ def _image(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Image:
         raise mismatch(value, spec, hint="remove the quotes", salvage=salvage, lost=False, fix=fix)
     expected = NumberFormat(True, vrml1, UINT32_HIGH)
     numbers, bad = _read_numbers(value, spec, expected)
-    width, height, components = (*numbers[:3].tolist(), -1, -1, -1)[:3]
-    needed, pixels = width * height, numbers[3:].astype(np.uint32)
+    width, height, components = numbers[:3].tolist() if len(numbers) >= 3 else (-1, -1, -1)
+    needed = width * height
+    pixels = numbers[3:].astype(np.uint32)
     if min(width, height, components) < 0 or components > 4 or (needed and not components):
         message = "an image starts with its width, its height and its 1 to 4 components"
         raise ValueFault(IMAGE_SIZE, value.start, _end(value), message)
     image = UNREAD
     if needed <= len(pixels) + MOST_PADDED_PIXELS:
-        image = Image(width, height, components, np.pad(pixels[:needed], (0, max(0, needed - len(pixels)))))
+        missing = max(0, needed - len(pixels))
+        image = Image(width, height, components, np.pad(pixels[:needed], (0, missing)))
     if bad.count:
         bad.guessed |= needed != len(pixels)
         raise _bad_number(bad, expected, image)
@@ -260,27 +288,27 @@ def _strings(value: tree.Value, spec: FieldSpec, vrml1: bool) -> str | tuple[str
     strings: list[str] = []
     unquoted: list[tree.Word | tree.Numbers] = []
     requoted: list[Edit] = []
+    wrong_quotes = VRML1_WRONG_QUOTES if vrml1 else WRONG_QUOTES
     for item in tree.entries(value):
         if isinstance(item, tree.String):
             strings.append(item.value)
-        elif isinstance(item, tree.Word) and (VRML1_WRONG_QUOTES if vrml1 else WRONG_QUOTES).fullmatch(item.text):
+        elif isinstance(item, tree.Word) and wrong_quotes.fullmatch(item.text):
             strings.append(item.text[1:-1])
             requoted.append(Edit(item.start, item.end, tree.String.of(strings[-1]).spelling))
         elif isinstance(item, tree.Word) and (vrml1 or item.text != "NULL"):
             strings.append(item.text)
             unquoted.append(item)
         elif isinstance(item, tree.Numbers):
-            strings += (each.group() for each in spellings(item))
+            strings += (number.group() for number in spellings(item))
             unquoted.append(item)
         else:
             raise mismatch(item, spec)
     result = tuple(strings) if spec.type.many else " ".join(strings)
     if unquoted and not vrml1:
         first = unquoted[0]
-        evident = len(strings) == 1 and QUOTE_MARKS.isdisjoint(strings[0])
-        fix = (
-            (Edit(first.start, first.start + len(strings[0]), tree.String.of(strings[0]).spelling),) if evident else ()
-        )
+        fix: tuple[Edit, ...] = ()
+        if len(strings) == 1 and QUOTE_MARKS.isdisjoint(strings[0]):
+            fix = (Edit(first.start, first.start + len(strings[0]), tree.String.of(strings[0]).spelling),)
         raise mismatch(first, spec, hint="put it in quotes", salvage=result, lost=False, fix=fix)
     if requoted:
         message = f"a string of {quoted(spec.name)} has the wrong quotation marks"
@@ -310,8 +338,10 @@ def _names(value: tree.Value, spec: FieldSpec, vrml1: bool) -> str | frozenset[s
     fault.hint = f"did you mean {quoted(meant)}?" if meant else f"the values are {', '.join(spec.choices)}"
     proper = [name.upper() for name in names]
     if set(proper) <= set(spec.choices):
-        fault.salvage, fault.lost = frozenset(proper) if many else proper[0], False
-        fault.fix = (Edit(value.start, value.end, proper[0] if len(proper) == 1 else f"({' | '.join(proper)})"),)
+        fault.salvage = frozenset(proper) if many else proper[0]
+        fault.lost = False
+        spelling = proper[0] if len(proper) == 1 else f"({' | '.join(proper)})"
+        fault.fix = (Edit(value.start, value.end, spelling),)
     raise fault
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 MOST_CHARACTERS = 4_000_000
 # Some faulty text, such as many comments that are never closed, makes the lexer read the rest again and again.
-# It is therefore handed the text in pieces, and gets no more once it has read this many times the whole.
+# The lexer is therefore handed the text in pieces, and gets no more once it has read this many times the whole.
 MOST_PASSES = 30
 PIECE_BYTES = 1024
 
@@ -21,7 +21,7 @@ LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\n)")
 LINE_END = re.compile(r"\\?\r?\n")
 COMMENTS = frozenset({"comment", "html_comment", "hash_bang_line"})
 
-# Old browsers took `#` for a comment, and let a string run over several lines. These find both, and pass over the
+# Old browsers took `#` for a comment, and let a string run over several lines. The patterns find both, and skip the
 # real comments, in which a quote means nothing. An open quote or comment matches too, so that the search is linear.
 _COMMENT = r"//[^\n]*+|/\*[\s\S]*?(?:\*/|\Z)|(?P<hash>#[^\n]*+)"
 WITH_LONG_STRINGS = re.compile(_COMMENT + r"""|(?P<string>"(?:[^"\\]|\\[\s\S])*+"?|'(?:[^'\\]|\\[\s\S])*+'?)""")

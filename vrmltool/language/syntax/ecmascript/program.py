@@ -12,8 +12,8 @@ from vrmltool.language.syntax.ecmascript.strings import StringLiteral, find_stri
 class ParsedProgram:
     text: str
     root: Construct
-    is_read: bool  # It is False for a program past the bounds in parsing.py, of which nothing is known.
-    is_whole: bool  # Whether all of it was understood. A `#` comment and a string of several lines are.
+    is_read: bool  # This is False for a program past the bounds in parsing.py, of which nothing is known.
+    is_whole: bool  # Whether the whole program was understood. `#` comments and multi-line strings are understood.
 
     @cached_property
     def strings(self) -> list[StringLiteral]:

@@ -22,7 +22,7 @@ class Identifier:
     name: str
     start: int
     end: int
-    is_global: bool  # Whether no enclosing function or block declares the name. One declared at the top is global.
+    is_global: bool  # Whether no enclosing function or block declares the name. A name declared at the top is global.
     is_declaration: bool
     is_assigned: bool  # Whether the variable itself gets a value here, as in `a = 1`, `var a = 1` or `a++`.
     is_within_with: bool  # Within `with (object)`, the name may stand for a property of the object instead.
@@ -109,7 +109,7 @@ def _declarations(
         elif kind == "formal_parameters":
             for parameter in construct.children:
                 declare(parameter, _parent(construct))
-        elif construct.role == "parameter":  # The one of a `catch`, or of an arrow function without parentheses.
+        elif construct.role == "parameter":  # The parameter of a `catch`, or of an arrow function without parentheses.
             declare(construct, _parent(construct))
 
         if kind in FUNCTIONS:

@@ -14,7 +14,7 @@ import numpy as np
 from vrmltool.common.diagnostics import printable
 from vrmltool.language.syntax import tree
 
-# An anchor is an offset to which a comment can attach. Of several at one offset, the last of these wins.
+# An anchor is an offset to which a comment can attach. Of several anchors at one offset, the highest kind wins.
 _KINDS = 4
 _CLOSING, _AFTER, _BEFORE, _OPENING = range(_KINDS)
 NEWLINE = re.compile(r"[\r\n]")
@@ -25,12 +25,14 @@ class Comments:
     """Comments by the place where they are printed. An empty string stands for a blank line."""
 
     def __init__(self, document: tree.Document) -> None:
-        self.before: dict[tree.Item, list[str]] = defaultdict(list)  # These get lines of their own.
-        self.closing: dict[tree.Item | None, list[str]] = defaultdict(list)  # These end a container, or the file.
-        self.after: dict[tree.Item, str] = {}  # This ends the item's last line.
-        self.opening: dict[tree.Item, str] = {}  # This follows a container's opening brace or bracket.
+        # The comments that get lines of their own: before an item, and at the end of a container or (None) the file.
+        self.before: dict[tree.Item, list[str]] = defaultdict(list)
+        self.closing: dict[tree.Item | None, list[str]] = defaultdict(list)
+        self.after: dict[tree.Item, str] = {}  # The comment that ends an item's last line.
+        self.opening: dict[tree.Item, str] = {}  # The comment after a container's opening brace or bracket.
         self._text = document.source.text
-        # There are several anchors for each item, so each is one number, its offset and its kind, beside its item.
+        # An item has several anchors. To save memory, an anchor's offset and kind are packed into one number, and
+        # the anchor's item stands at the same index of `_anchored`.
         self._anchors = array("q")
         self._anchored: list[tree.Item] = []
         self._runs: list[tuple[int, int]] = []  # The runs of numbers that may have a comment inside.
@@ -38,30 +40,37 @@ class Comments:
             self._collect(document.items)
             self._runs.sort()
             self._assign(sorted([*document.comments, *document.added_comments], key=attrgetter("start")))
-            self._anchors, self._anchored = array("q"), []
+            self._anchors = array("q")
+            self._anchored = []
         for item, remarks in document.remarks.items():
             self.before[item] += [f"# {printable(remark)}" for remark in remarks]
         self.commented = {*self.before, *self.closing, *self.after, *self.opening}
 
     def _collect(self, items: list[tree.Item]) -> None:
         """Record the anchors of the items, and the spans of their runs of numbers."""
-        text, add_anchor, add_item = self._text, self._anchors.append, self._anchored.append
+        # The loop runs for every item, so it keeps what it calls in local variables.
+        text = self._text
+        add_anchor = self._anchors.append
+        add_item = self._anchored.append
         for item in items:
-            if is_placed := item.text is text if type(item) is tree.Numbers else item.start != tree.NOWHERE:
+            is_placed = item.text is text if type(item) is tree.Numbers else item.start != tree.NOWHERE
+            if is_placed:
                 add_anchor(item.start * _KINDS + _BEFORE)
                 add_item(item)
             if isinstance(item, tree.PROTOTYPES):
                 self._enter(item.interface)
             last = (item.value or item) if isinstance(item, tree.HOLDERS) else item
             if type(last) is tree.Numbers:
-                if (ends_in_place := last.text is text) and text.find("#", last.start, last.end) >= 0:
+                ends_in_place = last.text is text
+                if ends_in_place and text.find("#", last.start, last.end) >= 0:
                     self._runs.append((last.start, last.end))
             else:
                 ends_in_place = last.start != tree.NOWHERE
                 if isinstance(last, tree.CONTAINERS):
                     self._enter(last)
             if ends_in_place or is_placed:
-                add_anchor((last.end if ends_in_place else item.start + 1) * _KINDS + _AFTER)
+                end = last.end if ends_in_place else item.start + 1
+                add_anchor(end * _KINDS + _AFTER)
                 add_item(item)
 
     def _enter(self, container: tree.Node | tree.List | tree.Proto) -> None:
@@ -72,34 +81,50 @@ class Comments:
         self._collect(container.items)
 
     def _assign(self, comments: list[tree.Word]) -> None:
+        """Attach each comment to an item. The comments come in the order of the text."""
         unsorted = np.frombuffer(self._anchors, np.int64)
         order = unsorted.argsort(kind="stable")
-        anchors, ahead = unsorted[order], 0
-        indices = anchors.searchsorted([(comment.start + 1) * _KINDS for comment in comments])
+        anchors = unsorted[order]
+        next_anchors = anchors.searchsorted([(comment.start + 1) * _KINDS for comment in comments])
 
         def anchor(index: int) -> tuple[int, int, tree.Item]:
-            return *divmod(anchors.item(index), _KINDS), self._anchored[order.item(index)]
+            offset, kind = divmod(anchors.item(index), _KINDS)
+            return offset, kind, self._anchored[order.item(index)]
 
-        for comment, index in zip(comments, indices.tolist(), strict=True):
+        ahead = 0
+        for comment, index in zip(comments, next_anchors.tolist(), strict=True):
+            is_from_file = comment.end > comment.start  # An added comment has no width.
+
+            # 1. A comment inside a run of numbers is printed with the run.
             run = bisect_right(self._runs, (comment.start, 0))
-            if run and comment.end > comment.start and comment.start < self._runs[run - 1][1]:
-                continue  # A comment inside a run of numbers is printed with the run.
+            if run and is_from_file and comment.start < self._runs[run - 1][1]:
+                continue
+
+            # 2. A comment between the words of one item goes with that item.
             offset, kind, item = anchor(index - 1) if index else (0, _CLOSING, None)
-            slot = {_AFTER: self.after, _OPENING: self.opening}.get(kind, {})
-            if item and kind in (_BEFORE, _CLOSING):  # The comment stands between the words of one item.
-                (self.before if kind == _BEFORE else self.closing)[item].append(comment.text)
-            elif item and comment.end > comment.start and item not in slot and self._trails(comment.start, offset):
-                slot[item] = comment.text
+            if item and kind in (_BEFORE, _CLOSING):
+                lines = self.before[item] if kind == _BEFORE else self.closing[item]
+                lines.append(comment.text)
+                continue
+
+            # 3. A comment on the line of an item's end, or of its opening mark, stays on that line.
+            trailing = self.after if kind == _AFTER else self.opening
+            if item and is_from_file and item not in trailing and self._trails(comment.start, offset):
+                trailing[item] = comment.text
+                continue
+
+            # 4. Any other comment gets a line before the next item, the next closing mark or the end of the file.
+            ahead = max(ahead, index)
+            while ahead < len(anchors) and anchor(ahead)[1] not in (_BEFORE, _CLOSING):
+                ahead += 1
+            if ahead == len(anchors):
+                lines = self.closing[None]
             else:
-                ahead = max(ahead, index)
-                while ahead < len(anchors) and anchor(ahead)[1] not in (_BEFORE, _CLOSING):
-                    ahead += 1
-                if ahead == len(anchors):
-                    lines = self.closing[None]
-                else:
-                    _, kind, item = anchor(ahead)
-                    lines = self.before[item] if kind == _BEFORE else self.closing[item]
-                lines += [comment.text, ""] if BLANK_LINE_NEXT.match(self._text, comment.end) else [comment.text]
+                _, kind, item = anchor(ahead)
+                lines = self.before[item] if kind == _BEFORE else self.closing[item]
+            lines.append(comment.text)
+            if BLANK_LINE_NEXT.match(self._text, comment.end):
+                lines.append("")
 
     def _trails(self, start: int, anchor: int) -> bool:
         """Whether the comment at `start` follows code, on the same line as the anchor."""

@@ -20,7 +20,7 @@ def outline(document: tree.Document) -> str:
         text, inside = _summary(item)
         lines.append(indent + text)
         deeper = indent + STEP if len(indent) < DEEPEST_INDENT else indent
-        waiting += [(each, deeper) for each in reversed(inside)]
+        waiting += [(part, deeper) for part in reversed(inside)]
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
@@ -28,33 +28,40 @@ def _summary(item: tree.Item) -> tuple[str, list[tree.Item]]:
     """The line for an item, and the items that get lines below it."""
     match item:
         case tree.Node():
-            return f"DEF {item.name} {item.type}" if item.name else item.type, item.items
+            heading = f"DEF {item.name} {item.type}" if item.name else item.type
+            return heading, item.items
         case tree.Proto():
             return f"PROTO {item.name}", item.interface.items + item.items
         case tree.ExternProto():
-            return f"EXTERNPROTO {item.name} {_summary(item.value)[0] if item.value else ''}", item.interface.items
+            urls = _summary(item.value)[0] if item.value else ""
+            return f"EXTERNPROTO {item.name} {urls}", item.interface.items
         case tree.Field() | tree.Declaration():
             text, inside = _summary(item.value) if item.value else ("", [])
             return f"{label(item)} {text}".rstrip(), inside
         case tree.List():
-            if not all(isinstance(each, tree.Numbers | tree.String | tree.Word) for each in item.items):
+            if not all(isinstance(entry, tree.Numbers | tree.String | tree.Word) for entry in item.items):
                 return "", item.items
-            text = " ".join(_summary(each)[0] for each in item.items)
-            return f"[ {text if len(text) <= LONGEST_SHOWN else plural(len(item.items), 'string')} ]", []
+            text = " ".join(_summary(entry)[0] for entry in item.items)
+            if len(text) > LONGEST_SHOWN:
+                text = plural(len(item.items), "string")
+            return f"[ {text} ]", []
         case tree.Numbers():
             count = sum(len(words(chunk)) for chunk in chunks(item))
-            return " ".join(words(item)) if count <= 4 else plural(count, "number"), []
+            text = " ".join(words(item)) if count <= 4 else plural(count, "number")
+            return text, []
     text = atom(item) or ""
-    return text if len(text) <= LONGEST_SHOWN or isinstance(item, tree.Route) else text[:LONGEST_SHOWN] + "...", []
+    if len(text) > LONGEST_SHOWN and not isinstance(item, tree.Route):
+        text = text[:LONGEST_SHOWN] + "..."
+    return text, []
 
 
 def as_json(document: tree.Document) -> str:
     """The tree as one line of JSON, as docs/print.md describes it.
 
-    It is put together by hand, because `json` cannot nest as deeply as a world can.
+    The text is put together by hand, because `json` cannot nest as deeply as a world can.
     """
     source = document.source
-    comments = [{"line": source.line_number(each.start), "text": each.text} for each in document.comments]
+    comments = [{"line": source.line_number(comment.start), "text": comment.text} for comment in document.comments]
     head = {"file": source.name, "version": document.dialect, "header": document.header.text, "comments": comments}
     out = [json.dumps(head)[:-1], ', "items": [']
     waiting: list[tree.Item | str] = ["]}\n", *_separated(document.items)]
@@ -76,7 +83,10 @@ def as_json(document: tree.Document) -> str:
 
 def _separated(items: list[tree.Item]) -> list[tree.Item | str]:
     """The items with commas between them, in reverse order for a stack."""
-    return [each for item in reversed(items) for each in (", ", item)][1:]
+    stack: list[tree.Item | str] = []
+    for item in reversed(items):
+        stack += (", ", item)
+    return stack[1:]
 
 
 def _members(item: tree.Item) -> tuple[dict[str, object], dict[str, list[tree.Item] | tree.Item | None]]:
@@ -115,9 +125,10 @@ def _json_numbers(run: tree.Numbers) -> str:
         bad = BadNumbers()
         numbers = convert([chunk], NumberFormat(False, high=sys.float_info.max), bad).tolist()
         if bad.count:
-            numbers = [_json_number(each.group()) for each in spellings(chunk)]
+            numbers = [_json_number(number.group()) for number in spellings(chunk)]
         if numbers:
-            texts.append(f"{json.dumps(numbers)[1:-1]},".replace(".0,", ",")[:-1])
+            listed = json.dumps(numbers)[1:-1] + ","  # The added comma lets the last number lose its `.0` too.
+            texts.append(listed.replace(".0,", ",")[:-1])
     return ", ".join(texts)
 
 

@@ -66,11 +66,13 @@ class _Printer:
         self._comments = Comments(document)
         self._lines: list[str] = []
         # The extensions that VRML 1.0 files use need their commas too.
-        extensions = {**INVENTOR_NODES, **{name: VRML97[name] for name in READ_IN_VRML1}} if self._vrml1 else {}
-        self._field_types: dict[str, dict[str, FieldType | None]] = {
-            name: {field: spec.type for field, spec in kind.fields.items()}
-            for name, kind in {**extensions, **document.dialect.node_types}.items()
-        }
+        node_types = document.dialect.node_types
+        if self._vrml1:
+            from_vrml97 = {name: VRML97[name] for name in READ_IN_VRML1}
+            node_types = INVENTOR_NODES | from_vrml97 | node_types
+        self._field_types: dict[str, dict[str, FieldType | None]] = {}
+        for name, node_type in node_types.items():
+            self._field_types[name] = {field: spec.type for field, spec in node_type.fields.items()}
         self._styles = {kind: RowStyle.of(kind, self._vrml1) for kind in (None, *VRML1_TYPES.values())}
 
     def text(self) -> str:
@@ -81,8 +83,9 @@ class _Printer:
             first = len(lines)
             self._item(item, "", "")
             # Blank lines separate the items, except for one-line nodes, or ROUTEs, that follow each other.
-            shape = (len(lines) == first + 1, isinstance(item, tree.Route))
-            if shape != previous or not shape[0]:
+            is_one_line = len(lines) == first + 1
+            shape = (is_one_line, isinstance(item, tree.Route))
+            if shape != previous or not is_one_line:
                 lines[first] = "\n" + lines[first]
             previous = shape
         if closing := self._comments.closing.get(None):
@@ -93,7 +96,7 @@ class _Printer:
 
     def _own_lines(self, comments: list[str], indent: str, *, last: bool = False) -> None:
         kept = comments[:-1] if last and not comments[-1] else comments
-        self._lines += [comment and indent + comment for comment in kept]
+        self._lines += [indent + comment if comment else "" for comment in kept]
 
     def _type_of(self, item: tree.Field | tree.Declaration, owner: str) -> FieldType | None:
         if isinstance(item, tree.Declaration):
@@ -102,8 +105,9 @@ class _Printer:
         return types.get(item.name) if types else None
 
     def _item(self, item: tree.Item, indent: str, owner: str, kind: FieldType | None = None, ending: str = "") -> None:
-        """Print an item of a container from the start of a line. `owner` is the type of the node it is in."""
-        comments, lines = self._comments, self._lines
+        """Print an item of a container from the start of a line. `owner` is the type of the enclosing node."""
+        comments = self._comments
+        lines = self._lines
         commented = item in comments.commented
         if commented and item in comments.before:
             self._own_lines(comments.before[item], indent)
@@ -148,7 +152,9 @@ class _Printer:
     ) -> None:
         comments = self._comments
         inner = indent + STEP if len(indent) < DEEPEST_INDENT else indent
-        self._lines.append(f"{opening}  {comments.opening[container]}" if container in comments.opening else opening)
+        if container in comments.opening:
+            opening = f"{opening}  {comments.opening[container]}"
+        self._lines.append(opening)
         items = container.items
         if closer == "]" and len(items) > 1:
             for item, ending in zip(items, self._endings(items), strict=True):
@@ -163,16 +169,17 @@ class _Printer:
     @staticmethod
     def _endings(items: list[tree.Item]) -> list[str]:
         """The comma, if any, after each item of a list. VRML 1.0's `fields [ ]` has one after each type and name."""
-        endings = [
-            ","
-            if isinstance(item, tree.String) or (isinstance(item, tree.Word) and item.text not in VRML1_TYPES)
-            else ""
-            for item in items[:-1]
-        ]
+        endings = []
+        for item in items[:-1]:
+            if isinstance(item, tree.String) or (isinstance(item, tree.Word) and item.text not in VRML1_TYPES):
+                endings.append(",")
+            else:
+                endings.append("")
         return [*endings, ""] if items else []
 
     def _prototype(self, proto: tree.Proto | tree.ExternProto, indent: str) -> None:
-        lines, interface = self._lines, proto.interface
+        lines = self._lines
+        interface = proto.interface
         keyword = "PROTO" if isinstance(proto, tree.Proto) else "EXTERNPROTO"
         if interface.items or interface in self._comments.commented:
             self._block(interface, f"{indent}{keyword} {proto.name} [", indent, "]", "", None)
@@ -182,8 +189,8 @@ class _Printer:
             self._block(proto, lines.pop() + " {", indent, "}", "", None)
         elif proto.value:
             self._value(proto.value, lines.pop() + " ", indent, None)
-        declarations = [each for each in interface.items if isinstance(each, tree.Declaration)]
-        self._field_types[proto.name] = {each.name: self._type_of(each, "") for each in declarations}
+        declarations = tree.declarations(interface.items)
+        self._field_types[proto.name] = {name: self._type_of(item, "") for name, item in declarations.items()}
 
     def _inline(self, value: tree.Item, kind: FieldType | None, columns: int) -> str | None:
         """The value on one line, or None if it should be broken. Numbers do not count against `columns`."""
@@ -201,7 +208,8 @@ class _Printer:
     def _inline_numbers(self, run: tree.Numbers, kind: FieldType | None) -> str | None:
         if run.end - run.start > SHORT_RUN and len(split(run.text[run.start : run.start + SHORT_RUN])) > TOO_MANY:
             return None
-        if "#" in (spelling := run.text[run.start : run.end]) and COMMENT.search(spelling):
+        spelling = run.text[run.start : run.end]
+        if "#" in spelling and COMMENT.search(spelling):
             return None
         numbers = split(spelling)
         if kind is None or not kind.many:
@@ -214,8 +222,10 @@ class _Printer:
             return None
         words = ["["]
         for item, ending in zip(values.items, self._endings(values.items), strict=True):
-            plain = isinstance(item, PLAIN_ENTRIES)
-            if not plain or item in self._comments.commented or (text := self._inline(item, kind, 0)) is None:
+            if not isinstance(item, PLAIN_ENTRIES) or item in self._comments.commented:
+                return None
+            text = self._inline(item, kind, 0)
+            if text is None:
                 return None
             words.append(text + ending)
         return " ".join([*words, "]"])
@@ -233,7 +243,8 @@ class _Printer:
                 return None
             if type(item.value) is tree.List and item.value.items and type(item.value.items[0]) is tree.Node:
                 return None
-        text, types = _head(node), self._field_types.get(node.type, {})
+        text = _head(node)
+        types = self._field_types.get(node.type, {})
         for field in cast(list[tree.Field], items):
             assert field.value
             value = self._inline(field.value, types.get(field.name), columns - len(text) - len(field.name))

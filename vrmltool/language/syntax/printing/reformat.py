@@ -46,31 +46,40 @@ def reformat(action: Action, options: ReadOptions, path: Path, sink: Sink, *, fo
     try:
         with deep_recursion(options.limits):
             document = parse(read_input(path, options), reading, options.limits)
-            losing_codes |= set() if document.intact else {SYNTAX.name, UNBALANCED.name, UNREADABLE_FILE.name}
-            losing_codes |= set() if document.source.lossless else {ENCODING.name}
+            if not document.intact:
+                losing_codes |= {SYNTAX.name, UNBALANCED.name, UNREADABLE_FILE.name}
+            if not document.source.lossless:
+                losing_codes.add(ENCODING.name)
             return Printed(*_perform(action, document, path, options.limits, force))
     finally:
-        for each in reading.diagnostics:
-            sink.add(replace(each, lost=each.code in losing_codes))
+        for diagnostic in reading.diagnostics:
+            sink.add(replace(diagnostic, lost=diagnostic.code in losing_codes))
 
 
 def _perform(action: Action, document: tree.Document, path: Path, limits: Limits, force: bool) -> tuple[str, bool]:
-    if action in (Action.TREE, Action.JSON):
-        return (outline if action is Action.TREE else as_json)(document), False
+    if action is Action.TREE:
+        return outline(document), False
+    if action is Action.JSON:
+        return as_json(document), False
     if action is Action.PRINT:
         return format_document(document, limits), False
     source = document.source
-    if not document.intact or (text := canonical_text(document, limits)) == source.text:
+    if not document.intact:
+        return "", False
+    text = canonical_text(document, limits)
+    if text == source.text:
         return "", False
     if action is Action.WRITE:
         check_same_reading(document, text, limits)
         rewrite_input(path, stored_form(source, text), force=force)
-    return _diff(source, text) if action is Action.DIFF else "", True
+    output = _diff(source, text) if action is Action.DIFF else ""
+    return output, True
 
 
 def canonical_text(document: tree.Document, limits: Limits) -> str:
     """The canonical layout, with the line ends that the file has."""
-    text, line_end = format_document(document, limits), LINE_END.search(document.source.text)
+    text = format_document(document, limits)
+    line_end = LINE_END.search(document.source.text)
     return text.replace("\n", line_end.group()) if line_end else text
 
 
@@ -82,8 +91,12 @@ def check_same_reading(document: tree.Document, text: str, limits: Limits) -> No
 
 
 def _diff(source: Source, text: str) -> str:
-    before, after = (LINE_END.sub("\n", each).removesuffix("\n") + "\n" for each in (source.text, text))
-    return unified_diff(source.name, before, after)
+    return unified_diff(source.name, _with_line_feeds(source.text), _with_line_feeds(text))
+
+
+def _with_line_feeds(text: str) -> str:
+    """The text with a line feed at the end of every line, also of the last."""
+    return LINE_END.sub("\n", text).removesuffix("\n") + "\n"
 
 
 def fingerprint(document: tree.Document) -> bytes:

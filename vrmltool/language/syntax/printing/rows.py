@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -38,17 +39,23 @@ class RowStyle:
 
     def on_one_line(self, numbers: list[str]) -> str:
         rows, rest = self.rows(" ".join(numbers))
-        return f"{self.ending} ".join([*rows, self.between.join(rest)] if rest else rows)
+        if rest:
+            rows.append(self.between.join(rest))
+        return f"{self.ending} ".join(rows)
 
     def rows(self, spelling: str) -> tuple[list[str], list[str]]:
         """The full rows of a text without comments, and the numbers left over."""
-        faces, spelling = self._faces(spelling) if self.faces else ([], spelling)
+        faces: list[str] = []
+        if self.faces:
+            faces, spelling = self._faces(spelling)
         numbers = split(spelling)
         whole = len(numbers) - len(numbers) % self.width
-        return [*faces, *map(self.between.join, zip(*[iter(numbers)] * self.width, strict=False))], numbers[whole:]
+        # Zipping one iterator with itself cuts the numbers into rows, much faster than slicing would.
+        groups = zip(*[iter(numbers)] * self.width, strict=False)
+        return [*faces, *map(self.between.join, groups)], numbers[whole:]
 
     def _faces(self, spelling: str) -> tuple[list[str], str]:
-        """The rows up to the last -1, and the text after it. It works on bytes, as a string for each index is slow."""
+        """The rows up to the last -1, and the text after it. Bytes are used, as a string for each index is slow."""
         characters = np.frombuffer(f" {spelling} ".encode().translate(TO_SPACES), np.uint8)
         kept = characters != ord(" ")
         kept[:-1] |= kept[1:].copy()  # One space before each number is kept too.
@@ -56,7 +63,7 @@ class RowStyle:
         text = text.replace(" -1 ", " -1\n").replace("\n-1 ", "\n-1\n")  # The second call catches a -1 after a -1.
         *faces, rest = text[1:].replace(" ", self.between).split("\n")
         if faces and max(map(len, faces)) > 2 * self.width:
-            faces = [row for face in faces for row in self._wrapped(face)]
+            faces = list(chain.from_iterable(map(self._wrapped, faces)))
         return faces, rest
 
     def _wrapped(self, face: str) -> list[str]:
@@ -89,7 +96,8 @@ def lay_out(run: tree.Numbers, style: RowStyle, indent: str) -> str:
     for spelling, comment in _segments(run):
         rows, waiting = style.rows(" ".join([*waiting, spelling]))
         if rows:
-            rows[0], shown = style.between.join(rows[0].split(style.between)[shown:]), 0
+            rows[0] = style.between.join(rows[0].split(style.between)[shown:])
+            shown = 0
             blocks.append(f"{indent}{separator.join(rows)}{style.ending}")
         if comment:
             if len(waiting) > shown:

@@ -42,12 +42,22 @@ class BraceFinder:
         Returns the node that lacks the brace, the offset for the brace, and the items that
         belong after `unclosed`; or None, with nothing changed, if there is no evidence.
         """
+        # 1. Collect the nodes that end where `unclosed` ends. Any of them may have taken the brace of its parent.
         chain = [unclosed]
         while inner := last_node(chain[-1].items):
             chain.append(inner)
         outers = [outer, *chain]
-        splits = (self._first_misplaced(node, outers[depth]) for depth, node in enumerate(chain))
-        depth, split = next(((depth, split) for depth, split in enumerate(splits) if split is not None), (0, None))
+
+        # 2. Look for an item that the schema allows only one level further out.
+        depth = 0
+        split = None
+        for index, node in enumerate(chain):
+            split = self._first_misplaced(node, outers[index])
+            if split is not None:
+                depth = index
+                break
+
+        # 3. If there is no such item, go by the indentation.
         if split is None:
             while depth + 1 < len(chain) and self._closer_shift(chain[depth + 1]) < 0:
                 depth += 1
@@ -55,19 +65,28 @@ class BraceFinder:
             if split is None and depth == 0:
                 return None
 
+        # 4. End the node before that item, and hand each closing brace on to the next node outwards.
         culprit = chain[depth]
-        split = len(culprit.items) if split is None else split
-        moved, culprit.items[split:] = culprit.items[split:], []
+        if split is None:
+            split = len(culprit.items)
+        moved = culprit.items[split:]
+        del culprit.items[split:]
         for upper, lower in pairwise(chain[: depth + 1]):
             upper.end = lower.end
         culprit.end = self.end_of_content(culprit)
         offset = self.offset_for_closer(culprit)
-        # With those items gone, it may turn out that a node further inside took this one's brace.
-        if moved and (deeper := self.missing(culprit, outers[depth])):
-            culprit, offset, moved = deeper[0], deeper[1], deeper[2] + moved
-        if depth:
-            chain[depth - 1].items += moved
-        return culprit, offset, [] if depth else moved
+
+        # 5. With the moved items gone, it may turn out that a node further inside is the one that lacks its brace.
+        deeper = self.missing(culprit, outers[depth]) if moved else None
+        if deeper:
+            culprit, offset, moved_from_deeper = deeper
+            moved = moved_from_deeper + moved
+
+        # 6. Give the moved items to the parent. The parent of `unclosed` is known only to the caller.
+        if depth == 0:
+            return culprit, offset, moved
+        chain[depth - 1].items += moved
+        return culprit, offset, []
 
     def extra(self, items: list[tree.Item], closer: int) -> int | None:
         """Move items back into the nodes that an extra brace closed early. Returns that brace's offset.
@@ -76,8 +95,12 @@ class BraceFinder:
         """
         found = None
         moves = []
-        searched, self._last_extra = self._last_extra, closer
-        while (index := self._closed_early(items, closer, searched)) is not None and (node := _node_of(items[index])):
+        searched = self._last_extra
+        self._last_extra = closer
+        while (index := self._closed_early(items, closer, searched)) is not None:
+            node = _node_of(items[index])
+            if node is None:
+                break
             moves.append((items, index, node))
             found = closer = node.end - 1
             items = node.items
@@ -104,10 +127,11 @@ class BraceFinder:
         level = self._indent(container.start)
         offsets = []
         while blank := BLANK_NEXT_LINE.match(self._source.text, position):
-            offsets.append(position := blank.end())
+            position = blank.end()
+            offsets.append(position)
         if container.items and self._source.line_start(end) <= container.start:
             return end
-        return min(offsets, key=lambda each: abs(self._indent(each) - level), default=end)
+        return min(offsets, key=lambda offset: abs(self._indent(offset) - level), default=end)
 
     def _holds(self, node: object, item: tree.Item) -> bool | None:
         """Whether `item` may stand directly in `node`; None if the schema cannot say."""
@@ -115,10 +139,11 @@ class BraceFinder:
             return not isinstance(item, tree.Field | tree.Declaration)
         if isinstance(item, tree.Node | tree.Use) and not self._vrml1:
             return False
-        if isinstance(item, tree.Field) and (proto := self._prototypes.get(node.type)):
-            names = {each.name for each in proto.interface.items if isinstance(each, tree.Declaration)}
+        if isinstance(item, tree.Field) and node.type in self._prototypes:
+            names = tree.declarations(self._prototypes[node.type].interface.items)
             return item.name.removeprefix("set_").removesuffix("_changed") in names or item.name in names
-        if (kind := self._types.get(node.type)) is None:
+        kind = self._types.get(node.type)
+        if kind is None:
             return None
         if isinstance(item, tree.Field):
             return kind.has_member(item.name)
@@ -150,7 +175,8 @@ class BraceFinder:
 
         The search stops at the first item before the offset `searched`, because an earlier call has examined the rest.
         """
-        least_indent = doubled = None
+        least_indent: int | None = None  # The least indent among the items after the current item.
+        doubled = None  # The index of a node that seems to have two closing braces, which is weaker evidence.
         for index in range(len(items) - 1, -1, -1):
             if node := _node_of(items[index]):
                 following = items[index + 1] if index + 1 < len(items) else None
@@ -163,14 +189,16 @@ class BraceFinder:
                         return index
                     if doubled is None and self._lines_up(closer, node):
                         doubled = index
-            if (start := items[index].start) < searched:
+            start = items[index].start
+            if start < searched:
                 break
             if self._starts_line(start):
-                least_indent = min(self._indent(start), self._indent(start) if least_indent is None else least_indent)
+                indent = self._indent(start)
+                least_indent = indent if least_indent is None else min(least_indent, indent)
         return doubled
 
     def _lines_up(self, closer: int, node: Braced) -> bool:
-        """Whether the brace at `closer` stands where that of a node of several lines should, and its own does not."""
+        """Whether the brace at `closer` lines up with a node of several lines whose own brace starts no line."""
         several_lines = self._source.line_start(node.end - 1) > node.start
         out_of_place = several_lines and not self._starts_line(node.end - 1)
         return out_of_place and self._starts_line(closer) and self._indent(closer) == self._indent(node.start)

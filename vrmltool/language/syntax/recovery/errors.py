@@ -59,11 +59,13 @@ class SyntaxErrors:
         lost: bool = False,
     ) -> None:
         source = self.document.source
-        self.count += code.severity is Severity.ERROR
+        if code.severity is Severity.ERROR:
+            self.count += 1
         if start in self._suppressed:
             self.findings[-1] = self.findings[-1]._replace(lost=self.findings[-1].lost or lost)
             return
         line_end = LINE_END.search(source.text, start, start + FOLLOW_ON_DISTANCE)
         self.suppress(start, line_end.start() if line_end else start + FOLLOW_ON_DISTANCE)
-        place, second = source.place(start, end), (source.place(related[0]), related[1]) if related else None
+        place = source.place(start, end)
+        second = (source.place(related[0]), related[1]) if related else None
         self.findings.append(Finding(code, place, message, hint, second, lost=lost))

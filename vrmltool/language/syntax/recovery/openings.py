@@ -35,7 +35,9 @@ class OpeningRepairs:
 
     def used_name(self, name: str, start: int) -> str:
         """The name that a USE means, which is longer than `name` if a DEF had spaces in its name."""
-        if self._spaced_names and (rest := REST_OF_STATEMENT.match(self._lexer.text, start, start + 200)):
+        if not self._spaced_names:
+            return name
+        if rest := REST_OF_STATEMENT.match(self._lexer.text, start, start + 200):
             whole = rest.group().rstrip(" \t,")
             if whole in self._spaced_names:
                 self._lexer.position = start + len(whole)
@@ -45,20 +47,31 @@ class OpeningRepairs:
     def faulty_def(self, start: int) -> tree.Node | None:
         """The node that is meant by a DEF which is not followed by a name, a type and a brace."""
         after_def = self._lexer.position
+
+        # 1. One word and a brace follow DEF. The word is a node type, or else a name.
         name = self._lexer.take(NEXT_NAME)
         if name and self._lexer.take(OPENING_BRACE):
             known = name[1] in self.node_types
             missing = "a name" if known else "a name or a node type"
             self._errors.report(SYNTAX, start, name.end(), f"{missing} is missing after DEF", lost=not known)
-            kind, named = (name[1], None) if known else ("", name[1])
-            return tree.Node(kind, named, [], start, name.start(1))
-        kind_match = name and self._lexer.take(TYPE_AFTER_NAME)
-        if name and kind_match and (node := self.without_brace(kind_match[1], name[1], start, kind_match.start(1))):
-            return node
+            if known:
+                return tree.Node(name[1], None, [], start, name.start(1))
+            return tree.Node("", name[1], [], start, name.start(1))
+
+        # 2. A name and a type follow DEF, and the brace is missing.
+        type_match = self._lexer.take(TYPE_AFTER_NAME) if name else None
+        if name and type_match:
+            node = self.without_brace(type_match[1], name[1], start, type_match.start(1))
+            if node:
+                return node
+
+        # 3. The name has spaces in it.
         self._lexer.position = after_def
         if spaced := self._lexer.take(SPACED_DEF):
             self._spaced_names.add(spaced[1])
             return tree.Node(spaced[2], spaced[1], [], start, spaced.start(2))
+
+        # 4. No node follows DEF.
         self._lexer.position = name.end() if name else after_def
         self._errors.report(SYNTAX, start, self._lexer.position, "DEF must be followed by a name and a node")
         return None

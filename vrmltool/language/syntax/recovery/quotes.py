@@ -13,13 +13,17 @@ SCRIPT_START = re.compile(r"\s*\w*script\s*:", re.IGNORECASE)
 UNOPENED_SCRIPT = re.compile(r"(?:java|vrml|ecma)script:")
 ONE_LINE = re.compile(r"[^\r\n]*?(?=[ \t,]*(?:[\]}\r\n\"]|\Z))")
 LONGEST_LINE = 2000
-_STRING_FIELDS = {
-    name
-    for kind in (*VRML1.values(), *VRML97.values())
-    for name, spec in kind.fields.items()
-    if spec.type.element is Element.STRING
-}
-LEAD_IN = re.compile(rf'(?s).*(?:[\r\n\[{{"]|\b(?:{"|".join(_STRING_FIELDS)})\s|\b[SM]FString\s+\S+\s)[\s,\[]*')
+
+
+def _string_fields() -> set[str]:
+    """The names of the standards' fields that hold strings."""
+    names: set[str] = set()
+    for kind in (*VRML1.values(), *VRML97.values()):
+        names.update(name for name, spec in kind.fields.items() if spec.type.element is Element.STRING)
+    return names
+
+
+LEAD_IN = re.compile(rf'(?s).*(?:[\r\n\[{{"]|\b(?:{"|".join(_string_fields())})\s|\b[SM]FString\s+\S+\s)[\s,\[]*')
 
 
 @dataclass(frozen=True)
@@ -39,21 +43,26 @@ class MissingQuote:
     def repaired(self, text: str) -> str:
         """A text of the same length, for the lexer only, in which the string is whole."""
         width = self.end - self.start
-        return text[: self.start] + ('"' + " " * (width - 2) + '"' if width > 1 else " ") + text[self.end :]
+        blank_string = '"' + " " * (width - 2) + '"' if width > 1 else " "
+        return text[: self.start] + blank_string + text[self.end :]
 
 
 def missing_quote_candidates(text: str) -> list[MissingQuote]:
     """The places where a quote may be missing, judged by the first string that other text touches."""
     end = 0
     for match in QUOTED.finditer(text):
-        previous, (start, end) = end, match.span()
+        previous = end
+        start, end = match.span()
         if text[start] == "#":
             continue
         if script := UNOPENED_SCRIPT.search(text, previous, start):
             return [MissingQuote(script.start(), start + 1, opening=True)]
         follows_word = text[start - 1] not in BEFORE_A_STRING
         if end - start == 1 or text[end : end + 1] not in AFTER_A_STRING or follows_word:
-            return [*_never_closed(text, start, end), *_never_opened(text, start)][:: -1 if follows_word else 1]
+            candidates = [*_never_closed(text, start, end), *_never_opened(text, start)]
+            if follows_word:  # A quote right after a word more likely ends a string than starts one.
+                candidates.reverse()
+            return candidates
     return []
 
 
@@ -61,11 +70,10 @@ def _never_closed(text: str, start: int, reach: int) -> list[MissingQuote]:
     """Where the string that opens at `start` may have been meant to end."""
     if SCRIPT_START.match(text, start + 1):
         # A script's text probably ends at a brace after which its own braces are balanced.
-        braces = [
-            each.end() for each in re.compile("}").finditer(text, start, reach if reach > start + 1 else len(text))
-        ]
-        depths = (end for end in braces[-50:] if text.count("{", start, end) == text.count("}", start, end))
-        return [MissingQuote(start, end, opening=False) for end in list(depths)[-3:]]
+        stop = reach if reach > start + 1 else len(text)
+        braces = [brace.end() for brace in re.compile("}").finditer(text, start, stop)]
+        balanced = [end for end in braces[-50:] if text.count("{", start, end) == text.count("}", start, end)]
+        return [MissingQuote(start, end, opening=False) for end in balanced[-3:]]
     line = ONE_LINE.match(text, start + 1)
     return [MissingQuote(start, line.end() if line else start + 1, opening=False)]
 

@@ -46,7 +46,7 @@ class Recovery:
         self._braces = BraceFinder(errors.document, errors.prototypes)
         self._bracketed: tree.List | None = None  # The latest list whose brackets were supplied by a repair.
         self._inner_brackets = 0
-        # This has, by the id of each list of items, the offset up to which it has been searched for a missing `[`.
+        # For each list of items, by its id: the offset up to which the list has been searched for a missing `[`.
         self._searched_for_bracket: dict[int, int] = {}
 
     @property
@@ -71,11 +71,14 @@ class Recovery:
             self._unexpected_value(symbol, value)
 
     def _unfinished_statement(self, waiting: Any, symbol: str, value: Any) -> None:
-        parser, errors = self._parser, self._errors
+        parser = self._parser
+        errors = self._errors
         after_interface = isinstance(waiting, tree.Proto | tree.ExternProto) and not parser.accepts("LBRACKET")
         after_interface |= isinstance(waiting, tree.ExternProto) and parser.accepts("MISSING")
         if after_interface and symbol in ("RBRACKET", "FIELD", "EVENT") and errors.unclosed_brackets < 0:
-            del parser.states[-1], parser.values[-1]  # That was not the interface's end, so it is opened again.
+            # The earlier `]` was not the end of the interface, so the interface is opened again.
+            del parser.states[-1]
+            del parser.values[-1]
             parser.feed(type(waiting).__name__.upper(), waiting)
             parser.feed("LBRACKET", waiting.interface)
             self._extra_bracket(waiting.interface.end)
@@ -89,7 +92,8 @@ class Recovery:
 
     def _complete(self, waiting: Any, offset: int) -> None:
         """Supply what a field, a declaration or a PROTO is still waiting for."""
-        parser, errors = self._parser, self._errors
+        parser = self._parser
+        errors = self._errors
         if parser.accepts("MISSING"):
             if waiting is not None:
                 message = f"{quoted(waiting.name)} has no value"
@@ -112,16 +116,20 @@ class Recovery:
     def _end_of_file(self, end: int) -> None:
         parser = self._parser
         while len(parser.values) > 1:
-            only_braces = all(isinstance(each, tree.Node | tree.Proto | tree.Field) for each in parser.values[1:])
             if self._in_unclosed_list() and _trailing_statements(self._top):
                 self._close_list()
-            elif not (only_braces and parser.accepts("RBRACE") and self._close_node(guess=len(parser.values) == 2)):
+                continue
+            only_braces = all(isinstance(item, tree.Node | tree.Proto | tree.Field) for item in parser.values[1:])
+            closed = False
+            if only_braces and parser.accepts("RBRACE"):
+                closed = self._close_node(guess=len(parser.values) == 2)
+            if not closed:
                 self._truncated(end)
         parser.feed("END", end)
 
     def _truncated(self, end: int) -> None:
         parser = self._parser
-        inner = next((each for each in reversed(parser.values) if isinstance(each, tree.Node | tree.Proto)), None)
+        inner = next((item for item in reversed(parser.values) if isinstance(item, tree.Node | tree.Proto)), None)
         last = len(self._errors.document.source.text.rstrip())
         self._errors.report(
             UNBALANCED,
@@ -143,7 +151,7 @@ class Recovery:
     def _close_node(self, *, guess: bool) -> bool:
         """Supply the brace that the innermost open node lacks, and say whether that was done.
 
-        If neither the fields nor the indentation show where it belongs, that is done only with `guess`.
+        If neither the fields nor the indentation show where the brace belongs, it is supplied only with `guess`.
         """
         node: Braced = self._top
         found = self._braces.missing(node, self._outer_container())
@@ -204,7 +212,8 @@ class Recovery:
             self._extra_brace(self._braces.extra(self._top.items, end - 1) or end - 1)
 
     def _closing_bracket(self, end: int) -> None:
-        errors, in_node = self._errors, self._parser.accepts("RBRACE")
+        errors = self._errors
+        in_node = self._parser.accepts("RBRACE")
         if self._inner_brackets:
             self._inner_brackets -= 1
         elif in_node and errors.unclosed_brackets < 0 < errors.unclosed_braces:
@@ -212,7 +221,7 @@ class Recovery:
             errors.unclosed_braces -= 1
             errors.unclosed_brackets += 1
             self._parser.feed("RBRACE", end)
-        elif in_node and errors.unclosed_brackets >= 0 and any("RBRACKET" in each for each in self._parser.states):
+        elif in_node and errors.unclosed_brackets >= 0 and any("RBRACKET" in state for state in self._parser.states):
             self._close_node(guess=True)
             self._parser.feed("RBRACKET", end)
         else:
@@ -226,7 +235,8 @@ class Recovery:
     def _bracket_last_value(self, end: int) -> bool:
         """Make a list of the last field's value and the nodes after it, as if its '[' were there."""
         items = self._top.items
-        index, searched = len(items) - 1, self._searched_for_bracket.get(id(items), 0)
+        index = len(items) - 1
+        searched = self._searched_for_bracket.get(id(items), 0)
         while index >= 0 and isinstance(items[index], tree.Node | tree.Use | tree.Route):
             index = -1 if items[index].end < searched else index - 1
         self._searched_for_bracket[id(items)] = end
@@ -262,7 +272,8 @@ class Recovery:
             self._parser.feed("OPEN", tree.Node("", None, [], end - 1, end - 1))
 
     def _field_outside_node(self, symbol: str, field: tree.Field | tree.Declaration) -> None:
-        parser, items = self._parser, self._top.items
+        parser = self._parser
+        items = self._top.items
         closed = last_node(items)
         if self._in_unclosed_list():
             self._close_list()
@@ -274,17 +285,21 @@ class Recovery:
         elif parser.accepts("NUMBERS") and isinstance(field, tree.Field):
             # Only the field's type can say what is wrong with a word in a list.
             items.append(tree.Word(field.name, *tree.name_span(field)))
-            items += [field.value] if field.value else []
+            if field.value:
+                items.append(field.value)
         else:
             what = "a declaration" if isinstance(field, tree.Declaration) else quoted(field.name)
-            message = f"{what} cannot stand {'in this list' if parser.accepts('RBRACKET') else 'outside a node'}"
+            where = "in this list" if parser.accepts("RBRACKET") else "outside a node"
+            message = f"{what} cannot stand {where}"
             lost = symbol != "NAME"  # After a bare name, the value comes as a token of its own.
             self._errors.report(SYNTAX, field.start, field.start + len(field.name), message, lost=lost)
             if symbol == "FIELD":
                 parser.feed("DISCARD", None)
 
     def _unexpected_value(self, symbol: str, value: Any) -> None:
-        parser, errors, items = self._parser, self._errors, self._top.items
+        parser = self._parser
+        errors = self._errors
+        items = self._top.items
         last = items[-1] if items else None
         in_external = len(parser.values) > 1 and isinstance(parser.values[-2], tree.ExternProto)
         if in_external and symbol in ("LBRACKET", "STRING") and items and self._in_unclosed_list():
@@ -293,12 +308,14 @@ class Recovery:
         elif symbol == "LBRACKET" and (errors.unclosed_brackets > 0 or parser.accepts("NUMBERS")):
             errors.report(UNBALANCED, value.start, value.start + 1, "this '[' is one too many")
             errors.unclosed_brackets -= 1
-            self._inner_brackets += errors.unclosed_brackets < 0
+            if errors.unclosed_brackets < 0:
+                self._inner_brackets += 1
         elif symbol in ("ROUTE", "PROTO", "EXTERNPROTO") or (symbol == "OPEN" and self._in_unclosed_list()):
             self._close_list()  # The open list is an interface, as any other list takes a statement.
             parser.feed(symbol, value)
-        elif isinstance(last, tree.Field) and isinstance(word := last.value, tree.Word) and word.text[0].islower():
+        elif isinstance(last, tree.Field) and isinstance(last.value, tree.Word) and last.value.text[0].islower():
             # As in `solid coordIndex [`, the word that was taken for a value is the next field's name.
+            word = last.value
             errors.report(SYNTAX, *tree.name_span(last), f"{quoted(last.name)} has no value")
             last.value = None
             parser.feed("NAME", tree.Field(word.text, None, word.start))
@@ -324,8 +341,9 @@ class Recovery:
         return isinstance(value, tree.String) or (value is not None and value is self._bracketed)
 
     def _report_unexpected(self, symbol: str, start: int, last: object) -> None:
-        message, lost = f"this {DESCRIPTIONS.get(symbol, symbol)} belongs to no field", True
         if isinstance(last, tree.Declaration) and last.value is None:
             holder = f"an {last.access}" if last.access.startswith("event") else "a field of an EXTERNPROTO"
-            message, lost = f"{holder} takes no value", False
-        self._errors.report(SYNTAX, start, start + 1, message, lost=lost)
+            self._errors.report(SYNTAX, start, start + 1, f"{holder} takes no value")
+        else:
+            message = f"this {DESCRIPTIONS.get(symbol, symbol)} belongs to no field"
+            self._errors.report(SYNTAX, start, start + 1, message, lost=True)
