@@ -15,7 +15,7 @@ MIRRORS = "hosts"  # The player sees the folders of `--url-map` below this one.
 class Addresses:
     """The files lie as they do on disk, so that relative URLs work, also those that a script puts together.
 
-    Each file has a *route*, which is the way to it from the folder that was given, such as `../common/wall.png`. Its
+    Each file has a *route*, which is the way to it from the folder that is published, such as `../common/wall.png`. Its
     address is that route from a folder that lies deep enough for all the routes, and whose own name is `_`:
 
         route                   address
@@ -99,7 +99,9 @@ class Addresses:
     def _address_of_folder(self) -> str:
         routes = [route.split("/") for route in self._routes.values()]
         depth = max((parts.count("..") for parts in routes), default=0)
-        used = {part for parts in routes for part in parts}
+        used: set[str] = set()
+        for parts in routes:
+            used.update(parts)
         placeholder = "_"
         while placeholder in used:
             placeholder += "_"

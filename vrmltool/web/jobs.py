@@ -130,7 +130,8 @@ def preview(
 
 
 def _start(view: View) -> Mapping[str, Any]:
-    camera, box = view.camera, view.draws.bounds
+    camera = view.camera
+    box = view.draws.bounds
     start = {
         "position": camera.position.tolist(),
         "orientation": list(rotation_of_matrix(camera.matrix)),

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,8 +55,9 @@ SOUNDS_AND_MOVIES = {
     rb"\x1aE\xdf\xa3.{,40}webm": Format("WebM", (".webm",)),
     rb"....(?:ftyp|moov|mdat|wide)": Format("QuickTime or MP4", (".mp4", ".mov", ".qt", ".m4v"), ".webm"),
 }
+_FORMATS = (*IMAGES.values(), *SOUNDS_AND_MOVIES.values())
 # A web server gives no file with one of these suffixes a type that a browser would run.
-MEDIA_SUFFIXES = {suffix for kind in (*IMAGES.values(), *SOUNDS_AND_MOVIES.values()) for suffix in kind.suffixes}
+MEDIA_SUFFIXES = set(chain.from_iterable(media_format.suffixes for media_format in _FORMATS))
 ENCODERS = {
     ".wav": ("-vn", "-c:a", "pcm_s16le"),
     ".webm": ("-c:v", "libvpx", "-crf", "10", "-b:v", "2M", "-pix_fmt", "yuv420p", "-c:a", "libvorbis"),

@@ -12,7 +12,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from vrmltool.runtime.room import VERSION, Message, Refused, Room
 
 MOST_CONNECTIONS = 1_000
-MOST_EMPTY_ROOMS = 100  # These keep their shared values for whoever comes next.
+MOST_EMPTY_ROOMS = 100  # Empty rooms keep their shared values for whoever comes next.
 LARGEST_MESSAGE = 32_768  # bytes
 LARGEST_BACKLOG = 1_000_000  # characters that wait to be sent to one visitor
 SECONDS_TO_JOIN = 10
@@ -146,12 +146,14 @@ class _LiveRoom:
         self._messages.append(message)
 
     def _send_messages(self) -> None:
-        messages, self._messages = self._messages, []
+        messages = self._messages
+        self._messages = []
         self._send(messages)
 
     def _send_moves(self) -> None:
         self._send_messages()  # A move must not overtake its visitor's join.
-        moves, self._moves = list(self._moves.values()), {}
+        moves = list(self._moves.values())
+        self._moves = {}
         self._send(moves)
 
     def _send(self, messages: list[Message]) -> None:
@@ -165,8 +167,9 @@ class Rooms:
     """`fields` has the shared fields for each page that has a room. Rooms exist only in memory."""
 
     def __init__(self, fields: Mapping[str, Container[str]], avatars: Container[str]) -> None:
-        self._fields, self._avatars = fields, avatars
-        self._rooms: dict[str, _LiveRoom] = {}  # The one that was last entered comes last.
+        self._fields = fields
+        self._avatars = avatars
+        self._rooms: dict[str, _LiveRoom] = {}  # The room that was last entered comes last.
         self._connections = 0
 
     async def connect(self, request: web.Request) -> web.StreamResponse:
@@ -203,7 +206,10 @@ class Rooms:
         live = self._enter(page)
         number = live.join(connection, request)
         try:
-            while (request := await connection.receive()) is not None and number in live.connections:
+            while True:
+                request = await connection.receive()
+                if request is None or number not in live.connections:
+                    break
                 live.receive(number, request)
         finally:
             live.leave(number)

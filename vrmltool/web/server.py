@@ -63,7 +63,8 @@ def _guard(*, only_loopback: bool) -> Middleware:
 
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-        host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
+        host = request.headers.get("Host", "")
+        origin = request.headers.get("Origin")
         try:
             is_foreign_host = only_loopback and not _is_loopback(urlsplit(f"//{host}").hostname)
             # A proxy says under which name it was reached. No page can add that header to a request for another site.

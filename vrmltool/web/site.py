@@ -31,7 +31,7 @@ MEDIA = {Resource.IMAGE, Resource.MOVIE, Resource.SOUND}
 
 
 class Site:
-    """Nothing is read but the starts of media files, and nothing is made until a job is run.
+    """The plan of a site. Planning reads only the starts of media files, and makes nothing until a job is run.
 
     A site has the worlds, the images, sounds, movies and scripts that they name, and the included files. Any other
     file may be private, or run on the site's origin as an HTML page would, so it stays behind.
@@ -49,7 +49,10 @@ class Site:
 
         # 1. Find the files, and give each an address. A file that a world needs has the first choice of a name.
         reached = inventory.reached_from(inventory.worlds)
-        links = [link for path in inventory.links if path in reached for link in self._found_links(path)]
+        links = []
+        for path in inventory.links:
+            if path in reached:
+                links += self._found_links(path)
         needed = {*inventory.worlds, *(link.file for link in links if link.file)}
         files = [*sorted(needed - selection.included), *sorted(selection.included)]
         self._scripts = {path for path in reached if path in inventory.links and path not in inventory.worlds}
@@ -95,7 +98,7 @@ class Site:
     def files_of(self, world: Path) -> list[Path]:
         """The world's own file, and each that it may load."""
         loaded = [link.file for _, link in self._links_of(world) if link.reference.resource is not Resource.PAGE]
-        return list(dict.fromkeys([world, *filter(None, loaded)]))
+        return list(dict.fromkeys([world, *(file for file in loaded if file)]))
 
     # Names
 
@@ -224,10 +227,12 @@ class Site:
     @cached_property
     def _read_options(self) -> object:
         """The options that can change what a job makes, with paths from the folder so that it can be moved."""
-        options, relative = self.inventory.options, self.inventory.relative
+        options = self.inventory.options
+        relative = self.inventory.relative
         mirrors = {prefix: relative(folder.resolve()) for prefix, folder in options.url_map.items()}
         root = options.root or options.folder
-        return options.encoding, options.limits, mirrors, root and relative(root.resolve())
+        way_to_root = relative(root.resolve()) if root else None
+        return options.encoding, options.limits, mirrors, way_to_root
 
     def _add_copy(self, name: str, file: Path) -> None:
         self._add_job([name], partial(jobs.unchanged, file), [file])
@@ -283,7 +288,8 @@ class Site:
         return page
 
     def _manifest(self, world: Path) -> Manifest:
-        address_of, included = self.addresses.of, self.selection.included
+        address_of = self.addresses.of
+        included = self.selection.included
         files = {}
         for path in self._loadable_by(world):
             if path in self._played_names:
@@ -337,7 +343,9 @@ class Site:
         """What will not work in the browser, as sentences."""
         inventory = self.inventory
         worlds = [path for path in inventory.reached_from([world]) if path in inventory.worlds]
-        languages = set().union(*(inventory.worlds[path].languages for path in worlds))
+        languages: set[str] = set()
+        for path in worlds:
+            languages |= inventory.worlds[path].languages
         notes = [f"Its Scripts in {language} do not run." for language in sorted(languages - {"ECMAScript"})]
         for path in worlds:
             links = self._found_links(path)

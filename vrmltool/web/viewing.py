@@ -33,7 +33,7 @@ QUIET_MILLISECONDS = 40  # An editor may save in several steps, so changes count
 MOST_DIAGNOSTICS = 500
 
 
-class _Made(NamedTuple):
+class _CachedFile(NamedTuple):
     inputs: object  # The state of all that the content was made from.
     content: Content
 
@@ -41,15 +41,17 @@ class _Made(NamedTuple):
 class Viewing:
     def __init__(self, path: Path, options: ReadOptions, player: Path) -> None:
         """Raises CallError if a folder has no world."""
-        self._path, self._options, self._player = path, options, player
+        self._path = path
+        self._options = options
+        self._player = player
         self._contents: ContentsCache = {}
         self._site = self._plan(None)
         self._trouble: str | None = None  # Why the last change could not be read at all.
-        self._made: dict[str, _Made] = {}  # The files that have been asked for, by their names.
+        self._cached: dict[str, _CachedFile] = {}  # The files that have been asked for, by their names.
         self._changed = asyncio.Event()
         # Pictures are drawn in a process of their own, so that a saved edit never waits for a gallery.
         self._worker = ThreadPoolExecutor(1)
-        self._painter: ProcessPoolExecutor | None = None
+        self._renderer: ProcessPoolExecutor | None = None
 
     def application(self) -> web.Application:
         application = web.Application()
@@ -65,7 +67,8 @@ class Viewing:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)
 
     async def _file(self, request: web.Request) -> web.StreamResponse:
-        site, name = self._site, name_in(request)
+        site = self._site
+        name = name_in(request)
         if request.path == "/" and not site.inventory.is_folder:
             page = url_of(site.pages[site.inventory.named[0]].name)
             raise web.HTTPFound(request.rel_url.with_path(f"/{page}", encoded=True).with_query(request.query))
@@ -73,9 +76,9 @@ class Viewing:
         if job is None:
             raise web.HTTPNotFound
         inputs = job.parameters, _states(job.sources)
-        if name not in self._made or self._made[name].inputs != inputs:
-            self._made[name] = _Made(inputs, await self._make(job, name))
-        content = self._made[name].content
+        if name not in self._cached or self._cached[name].inputs != inputs:
+            self._cached[name] = _CachedFile(inputs, await self._make(job, name))
+        content = self._cached[name].content
         if content is not None:
             with suppress(OSError):
                 return response(name, content)
@@ -85,16 +88,16 @@ class Viewing:
         pages = self._site.pages.values()
         try:
             if any(page.still == name for page in pages):
-                if self._painter is None:
-                    self._painter = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), start_worker)
-                contents = await asyncio.wrap_future(self._painter.submit(job.make, Sink()))
+                if self._renderer is None:
+                    self._renderer = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), start_worker)
+                contents = await asyncio.wrap_future(self._renderer.submit(job.make, Sink()))
             else:
                 # The camera's start comes from the same job as the still, and must not wait for a picture.
                 options = {"with_still": False} if any(page.start == name for page in pages) else {}
                 contents = await self._in_worker(partial(job.make, Sink(), **options))
             return contents[job.names.index(name)]
         except BrokenProcessPool:
-            self._painter = None
+            self._renderer = None
         except (WorldError, CallError, OSError):
             pass  # The page's diagnostics say what is wrong.
         return None
@@ -104,12 +107,13 @@ class Viewing:
         yield
         task.cancel()
         self._worker.shutdown(wait=False, cancel_futures=True)
-        if self._painter:
-            self._painter.shutdown(wait=False, cancel_futures=True)
+        if self._renderer:
+            self._renderer.shutdown(wait=False, cancel_futures=True)
 
     async def _watch(self) -> None:
         while True:
-            folders, is_folder = self._folders(), self._site.inventory.is_folder
+            folders = self._folders()
+            is_folder = self._site.inventory.is_folder
             changes = watchfiles.awatch(
                 *folders,
                 watch_filter=None,
@@ -133,7 +137,7 @@ class Viewing:
                 with suppress(OSError, ValueError):
                     if inventory.resolver.may_read(folder) and folder.is_dir():
                         folders.add(folder.resolve())
-        if inventory.is_folder:  # The given folder is watched with all below it.
+        if inventory.is_folder:  # The folder that the user named is watched at any depth.
             folders = {folder for folder in folders if not folder.is_relative_to(inventory.folder)}
         return set(filter(Path.is_dir, {inventory.folder, *folders}))
 
@@ -160,7 +164,8 @@ class Viewing:
         last_status = None
         with suppress(ConnectionError):
             while True:
-                changed, site = self._changed, self._site
+                changed = self._changed
+                site = self._site
                 world = _world_of(site, page_url)
                 status = self._status(site, world)
                 if status != last_status:
@@ -174,7 +179,8 @@ class Viewing:
     def _status(self, site: Site, world: Path | None) -> dict[str, Any]:
         if self._trouble or not world:
             return {"trouble": self._trouble or "The world is no longer an entry of this folder."}
-        files, inventory = site.files_of(world), site.inventory
+        files = site.files_of(world)
+        inventory = site.inventory
         return {
             "version": hashlib.sha256(repr(_states(files)).encode()).hexdigest(),
             "syntaxErrors": sum(inventory.worlds[file].syntax_errors for file in files if file in inventory.worlds),

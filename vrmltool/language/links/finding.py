@@ -79,7 +79,9 @@ def write_back(links: Iterable[Link]) -> None:
         if isinstance(link.string, tree.String):
             by_string[link.string].append(link)
     for string, inside in by_string.items():
-        pieces, position, value = [], 0, string.value
+        value = string.value
+        pieces = []
+        position = 0
         for link in inside:
             if link.in_script is None:
                 pieces.append(link.url)
@@ -88,7 +90,8 @@ def write_back(links: Iterable[Link]) -> None:
                 start, end = link.in_script.span
                 pieces += [value[position:start], _safe_in_script(link.url)]
                 position = end
-        if (changed := "".join([*pieces, value[position:]])) != value:
+        changed = "".join([*pieces, value[position:]])
+        if changed != value:
             string.spelling = tree.String.of(changed).spelling
 
 
@@ -101,10 +104,9 @@ class _Finder:
         self.links: list[Link] = []
         self.programs: list[tree.String] = []
         self._files = document.files
-        self._types: dict[str, UrlFields | None] = {
-            name: {field: spec.resource for field, spec in kind.fields.items() if spec.resource}
-            for name, kind in document.dialect.node_types.items()
-        }
+        self._types: dict[str, UrlFields | None] = {}  # An EXTERNPROTO has None, as its body is not known.
+        for name, kind in document.dialect.node_types.items():
+            self._types[name] = {field: spec.resource for field, spec in kind.fields.items() if spec.resource}
 
     def visit(self, items: list[tree.Item], file: Source, passed: dict[str, Resource | None]) -> None:
         """Collect the URLs in the items. `passed` gets the fields of the enclosing PROTO that IS joins to a URL."""
@@ -137,7 +139,8 @@ class _Finder:
         for item in items:
             if not isinstance(item, tree.LABELLED):
                 self.visit([item], file, passed)
-            elif (value := item.value) and not isinstance(value, tree.Numbers):
+            elif item.value and not isinstance(item.value, tree.Numbers):
+                value = item.value
                 is_open = known is None or (isinstance(item, tree.Declaration) and not declared)
                 if is_open or (known and item.name in known):
                     resource = known.get(item.name) if known else None

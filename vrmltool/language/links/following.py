@@ -48,7 +48,8 @@ class LinkGraph:
         self._resolver = resolver
         self._users: dict[Path, list[Linker]] = defaultdict(list)  # The files that use each script or library.
         for user in self.linkers.values():
-            used = {path.resolve() for url in user.used_urls if (path := self._file_at(url, user))}
+            files = (self._file_at(url, user) for url in user.used_urls)
+            used = {file.resolve() for file in files if file}
             for path in used - {user.path}:
                 linker = self.linkers.get(path)
                 if linker and (linker.kind is Kind.SCRIPT or linker.kind is user.kind is Kind.WORLD):
@@ -61,31 +62,32 @@ class LinkGraph:
         if holder.base and is_relative(url):
             url = holder.base[: holder.base.rfind("/") + 1] + url
         path = self._resolver.resolve(url, holder.source.path).path
-        return path and in_real_folder(path)
+        return in_real_folder(path) if path else None
 
     def _running(self, linker: Linker) -> list[Path]:
         """The worlds into which a `#name` without an address leads, if it stands in this file."""
         holders = [linker, *self._users[linker.path]]
         if linker.kind is Kind.SCRIPT:  # The world that names the script may be a library in its turn.
-            holders += [user for holder in holders[1:] for user in self._users[holder.path]]
+            for user in self._users[linker.path]:
+                holders += self._users[user.path]
         return list({holder.path: None for holder in holders if holder.kind is Kind.WORLD})
 
     def targets(self, linker: Linker, url: str) -> list[Path]:
-        """Where a URL leads. One in a script is relative to each file that runs it, and so may lead to several."""
+        """Where a URL leads. A script's URL is relative to each file that runs it, and so may lead to several."""
         if url.startswith("#"):
             return self._running(linker)
         return list(dict.fromkeys(file.resolve() for file in self.files_at(linker, url)))
 
     def files_at(self, linker: Linker, url: str) -> list[Path]:
-        """The same for a URL with an address, but a file that is a symbolic link keeps its own name."""
+        """Where a URL with an address leads. Unlike in `targets`, a file that is a symbolic link keeps its own name."""
         users = self._users[linker.path] if linker.kind is Kind.SCRIPT else []
         files = [self._file_at(url, user) for user in users]
         if not any(files):
             files = [self._file_at(url, linker)]
-        return list(dict.fromkeys(filter(None, files)))
+        return list(dict.fromkeys(file for file in files if file))
 
     def _linked(self, linker: Linker) -> list[Path]:
-        """The worlds that a file links to, or that those do which run it."""
+        """The worlds to which a file links, or to which the files that run it link."""
         worlds: dict[Path, None] = {}
         for holder in (linker, *self._users[linker.path]):
             for url in holder.urls:
@@ -121,13 +123,17 @@ class LinkGraph:
                     why = None if world == linker.path else "a library of PROTOs links to it"
                 else:
                     why = why_unchanged(linker, targets)
-                if why and (name := new_name_for(url.text, names_in(world))):
+                if not why:
+                    continue
+                if name := new_name_for(url.text, names_in(world)):
                     yield Obstacle(world, name, linker.source.place(*url.span), why)
 
     def _uses_by_scripts(self, linker: Linker, changing: set[Path], names_in: NamesIn) -> Iterator[Obstacle]:
-        running, linked = self._running(linker), self._linked(linker)
+        running = self._running(linker)
+        linked = self._linked(linker)
         for use in linker.name_uses:
-            if use.address and (files := self.targets(linker, use.address)):
+            files = self.targets(linker, use.address) if use.address else []
+            if files:
                 # A whole name after a file's whole name is a link, and is followed.
                 worlds = [] if use.sequel is Sequel.NOTHING else files
             elif not use.is_address_whole:
@@ -136,7 +142,7 @@ class LinkGraph:
             elif use.address:
                 worlds = []
             elif use.named is Named.IN_URL and use.sequel is Sequel.NOTHING:
-                # It is a link within the running world if that has the name. Otherwise it may be joined to a URL later.
+                # A `#name` leads into the running world if that has the name. Otherwise a script may join it to a URL.
                 is_own = any(_names_meant(use, names_in(world)) for world in changing.intersection(running))
                 worlds = [] if is_own else linked
             else:
@@ -172,7 +178,8 @@ def file_name_edit(url: Passage, old: Path, new_name: str) -> Edit:
     """The edit that makes a URL lead to a world's new file. Only the suffix changes, if the rest is spelt exactly."""
     found = LAST_NAME.match(url.text)
     assert found
-    written, stem = url.part(*found.span(1)), stem_of(old)
+    written = url.part(*found.span(1))
+    stem = stem_of(old)
     old_suffix = old.name.removeprefix(stem)
     if unquote(written.text) == old.name and written.text.endswith(old_suffix) and new_name.startswith(stem):
         start = written.offsets[len(written.text) - len(old_suffix)]

@@ -27,7 +27,7 @@ MAY_USE_NAMES = re.compile(r'Script|script\s*:|EXTERNPROTO|#[^"#\r\n]*+"')
 WORLD_SUFFIX = re.compile("|".join(map(re.escape, WORLD_SUFFIXES)), re.IGNORECASE)
 # A site's general libraries have none of this, though they join `#` to many things.
 ABOUT_WORLDS = re.compile(rf"(?i:{WORLD_SUFFIX.pattern})|loadURL|createVrml|\.\s*(?:{'|'.join(LOOKUPS)})\b")
-# These have their URLs in attributes, as an HTML page does.
+# Such files have their URLs in attributes, as an HTML page does.
 OTHER_MARKUP_SUFFIXES = (".x3d", ".svg", ".shtm", ".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm")
 
 
@@ -57,8 +57,8 @@ class Linker:
     kind: Kind
     source: Source
     urls: list[Passage] = field(default_factory=list)
-    used_urls: list[str] = field(default_factory=list)  # Those among them that may be of its scripts and libraries.
-    script_urls: list[Passage] = field(default_factory=list)  # Those among them that a script may add to.
+    used_urls: list[str] = field(default_factory=list)  # The URLs that may name its scripts and libraries.
+    script_urls: list[Passage] = field(default_factory=list)  # The URLs that a script may add to.
     name_uses: list[NameUse] = field(default_factory=list)
     base: str = ""  # What a page says that its URLs are relative to.
 
@@ -70,11 +70,13 @@ class Linker:
 
 
 def read_linkers(files: Iterable[Path], options: ReadOptions) -> list[Linker]:
-    """Those of the files that may link to worlds. One that cannot be read links to nothing."""
+    """The files that may link to worlds. A file that cannot be read links to nothing."""
     linkers: dict[Path, Linker] = {}
     for path in files:
         kind = kind_of(path)
-        if kind and path.resolve() not in linkers and (linker := read_linker(path, kind, options)):
+        if kind is None or path.resolve() in linkers:
+            continue
+        if linker := read_linker(path, kind, options):
             linkers[linker.path] = linker
     return list(linkers.values())
 
@@ -90,11 +92,14 @@ def read_linker(path: Path, kind: Kind, options: ReadOptions) -> Linker | None:
         return None
     linker = Linker(path.resolve(), kind, source)
     if kind is Kind.SCRIPT:
-        return linker  # Whether it is worth parsing depends on who runs it.
+        return linker  # Whether a script is worth parsing depends on which files run it.
     parts = parts_of_page(source.text)
-    linker.base, linker.urls, linker.used_urls = parts.base, parts.urls, [url.text for url in parts.urls]
-    for program in parts.programs if ABOUT_WORLDS.search(source.text) else ():
-        linker.add_program(program)
+    linker.base = parts.base
+    linker.urls = parts.urls
+    linker.used_urls = [url.text for url in parts.urls]
+    if ABOUT_WORLDS.search(source.text):
+        for program in parts.programs:
+            linker.add_program(program)
     return linker
 
 
@@ -108,7 +113,8 @@ def world_linker(source: Source, options: ReadOptions) -> Linker | None:
     for link in links:
         if link.in_script or len(link.url) > LONGEST_PATH:
             continue
-        linker.urls.append(url := link.as_written())
+        url = link.as_written()
+        linker.urls.append(url)
         if link.resource in (Resource.SCRIPT, Resource.PROTOTYPE):
             linker.used_urls.append(url.text)
         elif link.resource is None:

@@ -33,7 +33,9 @@ def follow_into_files(document: tree.Document, resolver: Resolver, renamed: Mapp
     """Make each `#name` that leads into another file follow `renamed`, the new names by real path and old name."""
     links = links_of(document) if renamed else []
     for link in links:
-        if "#" in link.url and (file := resolver.resolve(link.url, link.file.path).path):
+        if "#" not in link.url:
+            continue
+        if file := resolver.resolve(link.url, link.file.path).path:
             rename_fragment(link, renamed.get(file.resolve(), {}))
     write_back(links)
 
@@ -45,7 +47,8 @@ def rename_fragment(link: Link, renamed: Mapping[str, str]) -> None:
 
 
 def leads_to_own_file(link: Link) -> bool:
-    address, path = unquote(link.url.strip().partition("#")[0]), link.file.path
+    address = unquote(link.url.strip().partition("#")[0])
+    path = link.file.path
     return not address or (path is not None and posixpath.normpath(address).casefold() == path.name.casefold())
 
 
@@ -54,9 +57,8 @@ def make_portable(document: tree.Document, resolver: Resolver) -> None:
     links = links_of(document)
     for link in links:
         target = resolver.resolve(link.url, link.file.path)
-        if target.path and (
-            target.wrong_case or target.wrong_encoding or "\\" in link.url or not is_relative(link.url)
-        ):
+        is_misspelt = target.wrong_case or target.wrong_encoding or "\\" in link.url
+        if target.path and (is_misspelt or not is_relative(link.url)):
             point_at(link, target.path, link.file.path)
     write_back(links)
 
@@ -66,8 +68,10 @@ def point_at(link: Link, file: Path, base: Path | None) -> None:
     folder = _folder_of(base)
     # The two may be spelt through different symbolic links, and the way between those spellings leads far round.
     ways = relative_path(file, folder), relative_path(file.parent.resolve() / file.name, folder.resolve())
-    way = min(ways, key=lambda each: len(str(each)))
-    link.url = "".join([way.as_uri() if way.is_absolute() else url_of(way), *link.url.strip().partition("#")[1:]])
+    way = min(ways, key=lambda candidate: len(str(candidate)))
+    address = way.as_uri() if way.is_absolute() else url_of(way)
+    _, mark, fragment = link.url.strip().partition("#")
+    link.url = address + mark + fragment
 
 
 def move_links(links: Iterable[Link], own: Source, new: Path, resolver: Resolver, sink: Sink) -> None:
@@ -84,7 +88,8 @@ def move_links(links: Iterable[Link], own: Source, new: Path, resolver: Resolver
             continue
         if _folder_of(link.file.path) == _folder_of(new):
             continue
-        before, after = resolver.resolve(link.url, link.file.path).path, resolver.resolve(link.url, new).path
+        before = resolver.resolve(link.url, link.file.path).path
+        after = resolver.resolve(link.url, new).path
         if after and (not before or filecmp.cmp(before, after)):
             continue
         if before or (link.resource and link.file.path and link.string.start != tree.NOWHERE):
@@ -96,14 +101,20 @@ def move_links(links: Iterable[Link], own: Source, new: Path, resolver: Resolver
 
 def rebase(link: Link, new: Path) -> None:
     """Make a relative URL relative to the file `new`."""
-    old_folder, url = _folder_of(link.file.path), link.url.strip()
-    steps = url.replace("\\", "/").split("/")
+    old_folder = _folder_of(link.file.path)
+    new_folder = _folder_of(new)
+    steps = link.url.strip().replace("\\", "/").split("/")
+
+    # 1. Take the URL's leading dots, and then its steps towards the new folder, so that it makes no detour.
     while len(steps) > 1 and steps[0] in (".", ".."):
-        old_folder = old_folder.parent if steps.pop(0) == ".." else old_folder
-    below = _folder_of(new)
-    while len(steps) > 1 and below.is_relative_to(old_folder / steps[0]) and steps[0]:
+        if steps.pop(0) == "..":
+            old_folder = old_folder.parent
+    while len(steps) > 1 and new_folder.is_relative_to(old_folder / steps[0]) and steps[0]:
         old_folder /= steps.pop(0)
-    if (way := relative_path(old_folder, below)).is_absolute():
+
+    # 2. Put the way from the new folder before the remaining steps. On Windows, no way leads to another drive.
+    way = relative_path(old_folder, new_folder)
+    if way.is_absolute():
         link.url = "/".join([old_folder.as_uri(), *steps])
     else:
         link.url = "/".join([url_of(way), *steps] if way.parts else steps)

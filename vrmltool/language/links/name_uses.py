@@ -51,7 +51,9 @@ class NameUse(NamedTuple):
     def may_mean(self, name: str, named: Named) -> bool:
         if not (named & self.named and name.startswith(self.start)):
             return False
-        return self.sequel is not (Sequel.SOMETHING if name == self.start else Sequel.NOTHING)
+        if name == self.start:
+            return self.sequel is not Sequel.SOMETHING
+        return self.sequel is not Sequel.NOTHING
 
 
 def name_uses_in(program: Passage) -> Iterator[NameUse]:
@@ -96,7 +98,7 @@ def _fragments(value: Passage, is_joined_on: bool, sequel: Sequel) -> Iterator[N
 
 def _is_joined_on(literal: StringLiteral, parsed: ParsedProgram) -> bool:
     """Whether the literal is added to the end of another string, as in `file + '#'` or `url += '#'`."""
-    if literal.start > literal.construct.start + 1:  # It follows a `${...}`.
+    if literal.start > literal.construct.start + 1:  # The literal follows a `${...}`.
         return True
     operand = literal.construct.with_parentheses()
     while operand.parent is not None and operand.parent.operator in ("+", "+="):
@@ -138,7 +140,9 @@ def _lookups(program: Passage, parsed: ParsedProgram) -> Iterator[NameUse]:
     """The calls that find a node by its name. A name that is computed may be any that starts as it does."""
     literals = {literal.construct: literal for literal in reversed(parsed.strings)}
     for method in parsed.properties:
-        if parsed.spelling(method) in LOOKUPS and (name := _first_argument(method, parsed)):
+        if parsed.spelling(method) not in LOOKUPS:
+            continue
+        if name := _first_argument(method, parsed):
             literal = literals.get(_first_operand(name))
             sequel = Sequel.NOTHING if name.kind == "string" else Sequel.ANYTHING
             span = program.part(name.start, name.end).span

@@ -34,7 +34,8 @@ def export(
     writer = Writer(inputs_of(world), force=force, is_ours=is_our_library)
     if not is_stream(output):
         writer.check([Output(output)])
-    data, side_files = _encode(world, kind, run or RunOptions(), progress, None if is_stream(output) else output.name)
+    file_name = None if is_stream(output) else output.name
+    data, side_files = _encode(world, kind, run or RunOptions(), progress, file_name)
     writer.write_all({Output(output.with_name(name), output.parent): content for name, content in side_files.items()})
     writer.write(Output(output), data, is_text=FORMATS[kind].is_text)
 

@@ -21,15 +21,22 @@ def scene_of(draws: Draws, simulation: Simulation) -> trimesh.Scene:
 
     A geometry has colours or one texture, so each textured Shape is one of its own, and so are a part's points.
     """
-    scale, names, geometries = simulation.options.parts.scale, UniqueNames(), {}
+    scale = simulation.options.parts.scale
+    names = UniqueNames()
+    geometries = {}
     for part in parts_of(draws, instance_names(simulation.world.scene)):
-        name, own = part.name or simulation.names.label(part.node), [draws[number] for number in part.draws]
+        name = part.name or simulation.names.label(part.node)
+        own_draws = [draws[number] for number in part.draws]
+        untextured = [draw for draw in own_draws if not draw.look().texture]
         for topology in (Topology.TRIANGLES, Topology.POINTS):
-            if plain := Draws(each for each in own if each.mesh.topology is topology and not each.look().texture):
+            if plain := Draws(draw for draw in untextured if draw.mesh.topology is topology):
                 geometries[names.of(name)] = coloured_geometry(flatten(plain, scale, SolidFinder(plain)))
-        geometries |= {names.of(name): _textured(each, scale) for each in own if each.look().texture}
+        for draw in own_draws:
+            if draw.look().texture:
+                geometries[names.of(name)] = _textured(draw, scale)
     if lines := next((draw for draw in draws if draw.mesh.topology is Topology.LINES), None):
-        message, hint = "lines are left out of the trimesh.Scene", "vrmltool.parts has them"
+        message = "lines are left out of the trimesh.Scene"
+        hint = "vrmltool.parts has them"
         simulation.world.sink.report(NOT_EXPORTED, lines.shape.place(), message, hint=hint, lost=True)
     scene = trimesh.Scene(geometries)
     if simulation.options.parts.unit and geometries:
@@ -38,7 +45,8 @@ def scene_of(draws: Draws, simulation: Simulation) -> trimesh.Scene:
 
 
 def _textured(draw: Draw, scale: float) -> trimesh.Trimesh:
-    mesh, look = draw.mesh, draw.look()
+    mesh = draw.mesh
+    look = draw.look()
     split = vertices_of(mesh, tex_coords=mesh.tex_coords)
     assert look.texture and split.tex_coords is not None
     points = transform_points(draw.matrix, mesh.points if split.sources is None else mesh.points[split.sources])

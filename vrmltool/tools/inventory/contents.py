@@ -58,69 +58,103 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
     """Raises WorldError if the file is not VRML or is past a limit."""
     with deep_recursion(options.limits):
         document = read_document(path, sink, options)
-        dialect, errors = document.dialect, 0 if document.intact else len(sink.diagnostics)
+        dialect = document.dialect
+        syntax_errors = 0 if document.intact else len(sink.diagnostics)
         respell(document, Sink(), quietly=True)
-        references = [
-            Reference(link.url, link.resource, link.place.locate().line, link.choices.start, bool(link.in_script))
-            for link in links_of(document)
-            if not is_data_url(link.url.lstrip())
-        ]
+        references = _references(document)
     items = list(_outline(document.items))
     protos = {item.name for item in items if isinstance(item, tree.Proto)}
     names = (item.name for item in items if isinstance(item, tree.Node | tree.Proto))
     roots = [item for item in document.items if isinstance(item, tree.Node) and item.type != "WorldInfo"]
-    scripts = (item for item in items if isinstance(item, tree.Node) and item.type == "Script")
     return Contents(
         references,
         dialect,
         *title_and_credits(document),
         extensions=(document.vocabulary & EXTENSION_NODES.keys()) - protos,
-        languages={language for script in scripts if (language := _language(_strings(script, "url")))},
+        languages=_languages(items),
         only_defines=bool(protos) and not roots,
         has_viewpoint=not CAMERAS.isdisjoint(document.vocabulary),
-        is_avatar=[each.type for each in roots if each.type not in SURROUNDINGS] == ["Avatar"],
-        syntax_errors=errors,
+        is_avatar=[root.type for root in roots if root.type not in SURROUNDINGS] == ["Avatar"],
+        syntax_errors=syntax_errors,
         has_illegal_names=any(name and legal_name(name) != name for name in names),
     )
 
 
+def _references(document: tree.Document) -> list[Reference]:
+    """The world's URLs, except those that hold their files."""
+    references = []
+    for link in links_of(document):
+        if not is_data_url(link.url.lstrip()):
+            line = link.place.locate().line
+            references.append(Reference(link.url, link.resource, line, link.choices.start, bool(link.in_script)))
+    return references
+
+
 def title_and_credits(document: tree.Document) -> tuple[str, list[str]]:
     """The first title among the world's WorldInfo or Info nodes, and their other strings."""
-    titles, credits = [], []
-    for item in _outline([each for each in document.items if not isinstance(each, tree.Proto)]):
-        if isinstance(item, tree.Node) and item.type == "WorldInfo":
+    titles = []
+    credits = []
+    outside_protos: list[tree.Item] = [item for item in document.items if not isinstance(item, tree.Proto)]
+    for item in _outline(outside_protos):
+        if not isinstance(item, tree.Node):
+            continue
+        if item.type == "WorldInfo":
             titles += _strings(item, "title")
             credits += _strings(item, "info")
-        elif isinstance(item, tree.Node) and item.type == "Info" and item.name in (TITLE_NAME, "SceneInfo", None):
-            (titles if item.name == TITLE_NAME else credits).extend(_strings(item, "string"))
-    title = next((" ".join(each.split()) for each in titles if each.strip()), "")
-    return title, list(dict.fromkeys(filter(None, map(str.strip, credits))))
+        elif item.type == "Info" and item.name == TITLE_NAME:
+            titles += _strings(item, "string")
+        elif item.type == "Info" and item.name in ("SceneInfo", None):
+            credits += _strings(item, "string")
+    first_title = next((title for title in titles if title.strip()), "")
+    stripped_credits = [credit.strip() for credit in credits if credit.strip()]
+    return " ".join(first_title.split()), list(dict.fromkeys(stripped_credits))
 
 
 def _outline(items: list[tree.Item]) -> Iterator[tree.Item]:
     """The items at any depth, in order. Folded nodes hold no strings, and are not opened."""
     waiting = items[::-1]
     while waiting:
-        yield (item := waiting.pop())
+        item = waiting.pop()
+        yield item
         if not isinstance(item, tree.Node) or isinstance(item.body, list):
             waiting += reversed(tree.parts(item))
 
 
 def _strings(node: tree.Node, name: str) -> list[str]:
-    values = (item.value for item in node.items if isinstance(item, tree.Field) and item.name == name)
-    return [each.value for value in values for each in tree.entries(value) if isinstance(each, tree.String)]
+    """The strings in a node's field."""
+    strings = []
+    for item in node.items:
+        if isinstance(item, tree.Field) and item.name == name:
+            strings += [entry.value for entry in tree.entries(item.value) if isinstance(entry, tree.String)]
+    return strings
+
+
+def _languages(items: list[tree.Item]) -> set[str]:
+    languages = set()
+    for item in items:
+        if isinstance(item, tree.Node) and item.type == "Script":
+            language = _language(_strings(item, "url"))
+            if language:
+                languages.add(language)
+    return languages
 
 
 def _language(urls: list[str]) -> str | None:
+    """The language that is most likely to run, for a Script with these URLs."""
     urls = [url for url in urls if url.strip()]
+    if not urls:
+        return None
     if any(is_inline(url) or not (is_java(url) or language_of(url)) for url in urls):
         return "ECMAScript"
-    return "Java" if any(map(is_java, urls)) else language_of(urls[0]) if urls else None
+    if any(map(is_java, urls)):
+        return "Java"
+    return language_of(urls[0])
 
 
 def read_script(path: Path, options: ReadOptions) -> Contents:
     """Raises WorldError if the file cannot be read."""
-    source, references = read_input(path, options), []
+    source = read_input(path, options)
+    references = []
     for url in urls_in_script(Passage.whole(source.text)):
         references.append(Reference(url.text, None, source.line_number(url.span[0]), in_script=True))
     return Contents(references)

@@ -9,7 +9,7 @@ from vrmltool.tools.upgrade.relinking import Relinker
 
 
 class Renaming:
-    """For the `files` of an inventory that are published together. A site without illegal names costs nothing."""
+    """Changes the links among `files`, which are published together. A site without illegal names costs nothing."""
 
     def __init__(self, inventory: Inventory, files: Iterable[Path]) -> None:
         self.faults = Sink()  # The uses of new names that cannot be followed.
@@ -23,9 +23,13 @@ class Renaming:
     def names_linked_from(self, world: Path) -> dict[Path, dict[str, str]]:
         """The new names that a world's links need, by the real path of the file that has them and the old name."""
         names: dict[Path, dict[str, str]] = {}
-        for link in self._inventory.links[world] if self._changing else ():
-            target = link.file and link.file.resolve()
-            if target in self._changing and (name := self._relinker.new_name(link.reference.url.strip(), target)):
+        if not self._changing:
+            return names
+        for link in self._inventory.links[world]:
+            target = link.file.resolve() if link.file else None
+            if target is None or target not in self._changing:
+                continue
+            if name := self._relinker.new_name(link.reference.url.strip(), target):
                 names.setdefault(target, {})[name.old] = name.new
         return names
 
