@@ -24,7 +24,7 @@ def test_an_inline_takes_the_first_url_that_is_vrml(tmp_path):
 def test_an_inline_that_is_not_vrml_is_lost_and_not_echoed(tmp_path):
     (tmp_path / "notes.txt").write_bytes("sécret à garder".encode("cp1252"))
     sink = load(write_world(tmp_path / "main.wrl", 'Inline { url "notes.txt" }')).sink
-    assert ([each.code for each in sink.diagnostics], sink.lost) == (["unusable-file"], True)
+    assert ([diagnostic.code for diagnostic in sink.diagnostics], sink.lost) == (["unusable-file"], True)
     assert "garder" not in repr(sink.diagnostics)
 
 
@@ -60,7 +60,7 @@ def test_an_externproto_takes_defaults_and_behaviour_from_its_definition(tmp_pat
     declared = 'EXTERNPROTO Mine [ field SFFloat size eventIn SFVec3f set_at ] "library.wrl#Ball" '
     world = load(write_world(tmp_path / "main.wrl", declared + "Mine { } Mine { size 9 }"))
     default, large = world.scene.roots
-    assert [each.standard["children"][0].node_at("geometry")["radius"] for each in (default, large)] == [3, 9]
+    assert [instance.standard["children"][0].node_at("geometry")["radius"] for instance in (default, large)] == [3, 9]
     assert (default["size"], default.standard["translation"], codes(world)) == (3, (1, 2, 3), [])
     assert [(link.outer, link.inner) for link in large.inner.interface_routes] == [("set_at", "translation")]
 
@@ -96,4 +96,4 @@ def test_a_proto_of_a_library_uses_the_latest_declaration_before_it(tmp_path):
     write_world(tmp_path / "library.wrl", library)
     text = 'EXTERNPROTO B [ ] "library.wrl#B" EXTERNPROTO A [ ] "library.wrl#A" B { } A { }'
     roots = load(write_world(tmp_path / "main.wrl", text)).scene.roots
-    assert [each.standard.kind.name for each in roots] == ["Anchor", "Group"]
+    assert [root.standard.kind.name for root in roots] == ["Anchor", "Group"]

@@ -66,7 +66,7 @@ def test_parts_with_their_colours_and_boxes_in_millimetres():
     cone = placed("rotation 0 0 1 0.785398163397", faces(colour="1 0.2 0"))
     text = f"DEF Tip {cone} DEF Dice {faces(more=BY_FACE)} {faces(FACES[:1])} Viewpoint {{ position 0 0 3 }}"
     found = info(text, "--unit", "1cm")
-    assert [(each["name"], each["triangles"], each["closed"], each["colours"]) for each in found["parts"]] == [
+    assert [(part["name"], part["triangles"], part["closed"], part["colours"]) for part in found["parts"]] == [
         ("Tip", 4, True, ["#ff3300"]),
         ("Dice", 4, True, ["#0000ff", "#00ff00", "#ff0000", "#ffff00"]),
         ("Shape#3", 1, False, ["#cccccc"]),

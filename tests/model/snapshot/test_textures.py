@@ -143,7 +143,7 @@ def test_the_copies_of_a_pixel_texture_share_their_pixels():
         "PROTO P [ ] { PixelTexture { image 1 1 1 9 } }" + "Shape { appearance Appearance { texture P { } } }" * 2
     )
     textures = ViewBuilder(world).textures
-    first, second = (textures.reference(each["appearance"].node_at("texture")).load() for each in world.scene.roots)
+    first, second = (textures.reference(shape["appearance"].node_at("texture")).load() for shape in world.scene.roots)
     assert first is second
 
 
@@ -324,7 +324,7 @@ def test_an_image_that_ends_before_its_pixels_is_left_out(tmp_path):
     cut_short(tmp_path / "cut.png", 0.0105)
     textures, node, world = textured(tmp_path, '"cut.png"')
     assert textures.reference(node).load() is None
-    assert [each.message for each in world.sink.diagnostics] == ["'cut.png' is a damaged image"]
+    assert [diagnostic.message for diagnostic in world.sink.diagnostics] == ["'cut.png' is a damaged image"]
 
 
 @pytest.mark.parametrize("form", ["GIF", "PNG"])
@@ -335,4 +335,4 @@ def test_a_truncated_animation_keeps_its_whole_frames(tmp_path, form):
     assert textures.duration(node) == 1
     for time, seed in ((0.7, 1), (0.2, 0)):
         assert (textures.reference(node, time).load().pixels[::-1, :, 0] == noise(seed)).all()
-    assert [each.code for each in world.sink.diagnostics] == ["unusable-file"]
+    assert [diagnostic.code for diagnostic in world.sink.diagnostics] == ["unusable-file"]

@@ -81,7 +81,7 @@ def test_a_cycle_made_after_loading_is_cut_and_reported():
     group, shape = world.scene.names["G"], world.scene.names["B"]
     group.store("children", [shape, group, group])
     assert len(view_of(world).draws) == 1
-    assert [each.node for each in ViewBuilder(world).hierarchy.first_placement(shape).path()] == [None, group, shape]
+    assert [place.node for place in ViewBuilder(world).hierarchy.first_placement(shape).path()] == [None, group, shape]
     assert codes(world) == ["recursion"]
 
 

@@ -108,8 +108,8 @@ def test_a_light_turns_with_its_parent():
 def test_the_back_of_a_face():
     assert not draw(wall(MATERIAL, "ccw FALSE")).any()
     assert_lit(wall(MATERIAL, "ccw FALSE solid FALSE"), [HEADLIGHT])
-    given = "ccw FALSE solid FALSE normalPerVertex FALSE normal Normal { vector 0.6 0 -0.8 }"
-    assert_lit(written(BULB) + DARK + wall(MATERIAL, given), [BULB], np.array((-0.6, 0, 0.8)))
+    fields = "ccw FALSE solid FALSE normalPerVertex FALSE normal Normal { vector 0.6 0 -0.8 }"
+    assert_lit(written(BULB) + DARK + wall(MATERIAL, fields), [BULB], np.array((-0.6, 0, 0.8)))
 
 
 @pytest.mark.parametrize(("scale", "normal"), [("2 1 1", (0.3, 0, 0.8)), ("-1 1 1", (-0.6, 0, 0.8))])

@@ -74,7 +74,7 @@ def run(folder, arguments, settings, wrapper=()):
 )
 def test_every_context_gives_the_same_picture(tmp_path, settings, wrapper, words, most_differing):
     ran = run(tmp_path, ["-c", PROGRAM], settings, wrapper)
-    assert all(each in ran.stdout for each in words), ran.stdout + ran.stderr
+    assert all(word in ran.stdout for word in words), ran.stdout + ran.stderr
     usual = np.asarray(vrmltool.render(tmp_path / "world.wrl", size=SIZE), int)
     for name in ("main.png", "other.png"):
         picture = np.asarray(Image.open(tmp_path / name), int)
@@ -117,7 +117,7 @@ def test_a_line_from_behind_the_viewer_keeps_its_place_and_width():
 def test_a_failure_names_what_was_tried_and_what_to_install(tmp_path, settings, words):
     ran = run(tmp_path, ["-m", "vrmltool", "render", "world.wrl"], settings)
     assert (ran.returncode, "Traceback" in ran.stderr) == (2, False)
-    assert all(each in ran.stderr for each in words), ran.stderr
+    assert all(word in ran.stderr for word in words), ran.stderr
 
 
 def test_a_forked_child_is_told_the_cure_instead_of_hanging(tmp_path):

@@ -8,7 +8,7 @@ from vrmltool.tools.render.files.stills import as_png
 
 def test_frames_that_need_several_data_chunks_come_back_whole(tmp_path):
     noise = np.random.default_rng(1).integers(0, 256, (2, 200, 200, 3), np.uint8)
-    images = [Image.fromarray(each) for each in noise]
+    images = [Image.fromarray(pixels) for pixels in noise]
     assert as_png(images[0]).count(b"IDAT") > 1
     write_apng(path := tmp_path / "noise.apng", FrameSequence(images, 2, (200, 200), 10))
     with Image.open(path) as animation:

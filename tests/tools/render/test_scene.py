@@ -25,7 +25,7 @@ def from_zenith(y):
 def test_the_sky_is_interpolated_by_angle():
     picture = draw(SKY % "")
     for y in (0, 10, 30, 40, 64):
-        expected = [np.interp(from_zenith(y), (0, 1.4, 1.8), each) for each in ((0, 1, 1), (0, 1, 0), (1, 1, 0))]
+        expected = [np.interp(from_zenith(y), (0, 1.4, 1.8), stops) for stops in ((0, 1, 1), (0, 1, 0), (1, 1, 0))]
         assert_colour(picture[y, 32], expected)
 
 

@@ -57,7 +57,7 @@ def line_set(node: Node, sink: Sink, budget: Budget) -> Mesh | None:
         return values.repeat(2 * counts).reshape(-1, 2)
 
     def by_corner(values: Indices) -> Indices:
-        return values[segments]
+        return values.take(segments)
 
     layout = Layout(runs.used, runs.highest, runs.all_numbers, runs.places, by_line, by_corner)
     return Mesh(runs.points, runs.corners[segments], colours=bound_colours(node, layout, sink))

@@ -1,4 +1,4 @@
-"""Takes a `View` and gives pixels, and writes pixels to files. It is the only package that uses OpenGL.
+"""Takes a `View` and gives pixels, and writes pixels to files. No other package uses OpenGL.
 
 A picture follows the standard's lighting equation and depends on its view alone, so no VRML field is read here. No
 display is needed. OpenGL is loaded when the first picture is drawn, and SetupError says what to install if it is

@@ -28,7 +28,9 @@ class Shot(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.time:.9g} s" + ("" if self.turn is None else f", {360 * self.turn:.4g}\N{DEGREE SIGN}")
+        if self.turn is None:
+            return f"{self.time:.9g} s"
+        return f"{self.time:.9g} s, {360 * self.turn:.4g}\N{DEGREE SIGN}"
 
 
 class Picture(NamedTuple):
@@ -44,7 +46,8 @@ class Picture(NamedTuple):
         if self.unit is None or self.draws.bounds is None:
             return ""
         sides = (self.draws.bounds[1] - self.draws.bounds[0]) * self.unit
-        return " \N{MULTIPLICATION SIGN} ".join(f"{float(f'{side:.4g}'):g}" for side in sides) + " mm"
+        rounded_sides = [float(f"{side:.4g}") for side in sides]
+        return " \N{MULTIPLICATION SIGN} ".join(f"{side:g}" for side in rounded_sides) + " mm"
 
 
 def shot_count(run: RunOptions, options: RenderOptions) -> int:
@@ -61,8 +64,9 @@ def shots_of(run: RunOptions, options: RenderOptions) -> list[Shot]:
 
 def frames(simulation: Simulation, shots: list[Shot], background: Colour | None) -> Iterator[Picture]:
     """Yield a picture for each shot. If none of them shows anything, the reason is reported to the world's sink."""
-    renderer, centre = Renderer(simulation.world.sink, simulation.world.limits), None
-    has_geometry = can_show = in_view = distinct = False
+    renderer = Renderer(simulation.world.sink, simulation.world.limits)
+    centre = None  # The point that a turntable turns about, which stays where it was first found.
+    has_geometry = can_show = in_view = stands_out = False
     up = simulation.views.request.up
     for shot in shots:
         simulation.advance(shot.time)
@@ -74,12 +78,13 @@ def frames(simulation: Simulation, shots: list[Shot], background: Colour | None)
                 if centre is not None:
                     camera = replace(view.camera, matrix=orbit(view.camera, centre, math.tau * shot.turn, up))
                     view = simulation.view(camera)
-        image, in_view = renderer.draw(view, background), renderer.has_shown_shapes
+        image = renderer.draw(view, background)
+        in_view = renderer.has_shown_shapes
         has_geometry |= bool(view.draws)
-        distinct = distinct or (in_view and not _is_like_background(image, view, background))
-        can_show = can_show or distinct or any(each.can_show for each in view.draws)
+        stands_out = stands_out or (in_view and not _is_like_background(image, view, background))
+        can_show = can_show or stands_out or any(draw.can_show for draw in view.draws)
         yield Picture(image, shot, view.draws, simulation.options.parts.unit)
-    if not distinct:
+    if not stands_out:
         _report_empty(simulation, has_geometry, can_show, in_view)
 
 
@@ -87,22 +92,30 @@ def _is_like_background(image: Image.Image, view: View, background: Colour | Non
     colour = background or plain_colour(view)
     only = image.getcolors(1)
     pixel = only[0][1] if only else None
-    return isinstance(pixel, tuple) and all(abs(a - 255 * b) <= 1 for a, b in zip(pixel, colour, strict=False))
+    if not isinstance(pixel, tuple):
+        return False
+    return all(abs(drawn - 255 * plain) <= 1 for drawn, plain in zip(pixel, colour, strict=False))
 
 
 def _report_empty(simulation: Simulation, has_geometry: bool, can_show: bool, in_view: bool) -> None:
-    world, viewpoint = simulation.world, simulation.bound.viewpoint
-    place, hint = world.source.place(), None
+    world = simulation.world
+    viewpoint = simulation.bound.viewpoint
+    place = world.source.place()
+    hint = None
     if not has_geometry:
         message = "the world has no geometry to draw"
     elif not can_show:
         message = "all of the geometry is transparent or has no area"
     elif in_view:
-        message, hint = "all that is in view has the colour of the background", "--background white changes that"
-        hint += "" if simulation.views.is_static else ", and so may another --time"
+        message = "all that is in view has the colour of the background"
+        hint = "--background white changes that"
+        if not simulation.views.is_static:
+            hint += ", and so may another --time"
     elif simulation.camera().framed:
         message = "the geometry is too thin to be seen from this side, or has left the view that was framed at load"
     else:
-        message, hint = "the viewpoint shows none of the geometry", "--camera fit frames it"
-        place = viewpoint.place() if viewpoint else place
+        message = "the viewpoint shows none of the geometry"
+        hint = "--camera fit frames it"
+        if viewpoint:
+            place = viewpoint.place()
     world.sink.report(EMPTY_PICTURE, place, message, hint=hint)

@@ -47,7 +47,9 @@ class Job:
         self.shows_all_viewpoints = run.viewpoint == ALL_VIEWPOINTS
         if self.shows_all_viewpoints and shot_count(run, options) > 1:
             raise CallError("--viewpoint all shows each viewpoint at one time, with no turntable")
-        self.reading, self.run, self.options = reading, run, options
+        self.reading = reading
+        self.run = run
+        self.options = options
         self.shots = shots_of(run, options)
         self.background: Colour | None = None if options.background is None else parse_colour(options.background)
         self.form = options.form or ("gif" if options.turntable and not options.sheet else "png")
@@ -97,10 +99,13 @@ class Job:
             return [("", self.run)]
         viewpoints = viewpoints_of(world)
         check_frames(len(viewpoints), self.reading.limits, "the number of viewpoints is")
-        return [
-            (f"{number}  {node['description'] or node.name or ''}".strip(), replace(self.run, viewpoint=number))
-            for number, node in enumerate(viewpoints, 1)
-        ] or [("", replace(self.run, viewpoint=None))]
+        if not viewpoints:
+            return [("", replace(self.run, viewpoint=None))]
+        runs = []
+        for number, node in enumerate(viewpoints, 1):
+            title = node["description"] or node.name or ""
+            runs.append((f"{number}  {title}".strip(), replace(self.run, viewpoint=number)))
+        return runs
 
     def render(self, path: Path, destination: Destination, sink: Sink, progress: Progress = no_progress) -> None:
         """Load and run a world, and write its pictures. Raises WorldError and CallError."""
@@ -111,9 +116,9 @@ class Job:
             pictures = progress(drawn, count, "Rendering")
             if sheets := self.sheets(count):
                 self.check(destination.form, sheets)
-                cells = (Cell((each.viewpoint or each.shot.label,), each.image) for each in pictures)
+                cells = (Cell((picture.viewpoint or picture.shot.label,), picture.image) for picture in pictures)
                 sequence = FrameSequence(sheets.of(cells), sheets.count, sheets.size, 1)
             else:
                 fps = 1 if self.shows_all_viewpoints else self.run.fps
-                sequence = FrameSequence((each.image for each in pictures), count, self.run.size, fps)
+                sequence = FrameSequence((picture.image for picture in pictures), count, self.run.size, fps)
             destination.write(sequence, self.writer(inputs_of(world)))

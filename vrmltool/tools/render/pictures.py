@@ -24,7 +24,8 @@ class Renderer:
     """Draws views. Their meshes and textures stay uploaded, and a picture is redrawn only where it has changed."""
 
     def __init__(self, sink: Sink, limits: Limits) -> None:
-        self._sink, self._limits = sink, limits
+        self._sink = sink
+        self._limits = limits
         self._painter: Painter | None = None
 
     @property
@@ -36,7 +37,8 @@ class Renderer:
         """Return an RGB image, or an RGBA one over a `background` that is not opaque. The caller must not change it."""
         check_size(view.camera.size, self._limits)
         if view.blind_viewpoint:
-            message, hint = "the Viewpoint sees nothing, so the scene is framed instead", "--camera world keeps it"
+            message = "the Viewpoint sees nothing, so the scene is framed instead"
+            hint = "--camera world keeps it"
             self._sink.report(BLIND_VIEWPOINT, view.blind_viewpoint.place(), message, hint=hint)
         with np.errstate(all="ignore"):  # A world's absurd numbers may overflow, and then draw nothing.
             backdrop = Backdrop(background) if background else backdrop_of(view, self._sink)

@@ -36,7 +36,9 @@ class FrameSequence:
     def timed(self, encode: Encoder, per_second: int, least: int = 1) -> Iterator[tuple[bytes, int]]:
         """Yield each encoded frame with its delay in whole ticks, rounded so that the error does not add up."""
         for index, frame in enumerate(encoded(encode, self.images)):
-            start, end = (round(each * min(per_second / self.fps, LONGEST_DELAY)) for each in (index, index + 1))
+            ticks_per_frame = min(per_second / self.fps, LONGEST_DELAY)
+            start = round(index * ticks_per_frame)
+            end = round((index + 1) * ticks_per_frame)
             yield frame, min(max(end - start, least), LONGEST_DELAY)
 
 
@@ -66,7 +68,8 @@ def _indexed(image: Image.Image) -> Image.Image:
     """Quantise to a palette, weighting colours by the root of their area so that a sky does not take nearly all."""
     packed = np.asarray(image.convert("RGB").convert("RGBX")).view(np.uint32)[:, :, 0]
     colours, areas = np.unique(packed, return_counts=True)
-    channels, weights = colours.view(np.uint8).reshape(-1, 4)[:, :3], np.sqrt(areas).astype(int)
+    channels = colours.view(np.uint8).reshape(-1, 4)[:, :3]
+    weights = np.sqrt(areas).astype(int)
     sample = Image.fromarray(channels.repeat(weights, axis=0)[None]).quantize(GIF_TRANSPARENT)
     entries = np.asarray(sample)[0, weights.cumsum() - 1]
     palette = np.array(sample.getpalette(), np.uint8).reshape(-1, 3)
@@ -94,7 +97,8 @@ def write_apng(path: Path, sequence: FrameSequence) -> None:
 
 def _split_png(png: bytes) -> tuple[bytes, bytes]:
     """Return all that comes before the IDAT chunks of a PNG file, and the data of those chunks joined."""
-    at, spans = PNG_SIGNATURE_BYTES, []
+    at = PNG_SIGNATURE_BYTES
+    spans = []
     while at < len(png):
         length, kind = struct.unpack_from(">I4s", png, at)
         if kind == b"IDAT":
@@ -111,8 +115,9 @@ def write_webp(path: Path, sequence: FrameSequence) -> None:
         file.write(_riff_chunk(b"VP8X", b"\x16\0\0\0" + size) + _riff_chunk(b"ANIM", bytes(6)))
         for webp, delay in sequence.timed(as_webp, 1000):
             start = webp.index(b"VP8L", 30)  # The search starts past the VP8X chunk.
-            pixels = webp[start + 8 :][: int.from_bytes(webp[start + 4 : start + 8], "little")]
-            head = bytes(6) + size + delay.to_bytes(3, "little") + b"\x02"  # It is at 0, 0, and not blended.
+            pixels_length = int.from_bytes(webp[start + 4 : start + 8], "little")
+            pixels = webp[start + 8 : start + 8 + pixels_length]
+            head = bytes(6) + size + delay.to_bytes(3, "little") + b"\x02"  # The frame is at 0, 0 and is not blended.
             file.write(_riff_chunk(b"ANMF", head + _riff_chunk(b"VP8L", pixels)))
             if file.tell() >= 2**32 - 1024:
                 raise OSError("a WebP file holds 4 GB at most")

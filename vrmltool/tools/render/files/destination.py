@@ -61,10 +61,16 @@ class Destination:
         if self._is_stream:
             raise CallError("several pictures can go to stdout or a pipe only as one: --format gif, apng, webp or mp4")
         numbers = range(self.first_number, self.first_number + count)
-        if self.counted and (counter := COUNTER.search(name := self.path.name)):
-            before, digits, after = name[: counter.start()], int(counter[1] or 1), name[counter.end() :]
+        name = self.path.name
+        counter = COUNTER.search(name) if self.counted else None
+        if counter:
+            before = name[: counter.start()]
+            digits = int(counter[1] or 1)
+            after = name[counter.end() :]
         else:
-            before, digits, after = f"{self.path.stem}-", max(len(str(numbers[-1])), 4), self.path.suffix
+            before = f"{self.path.stem}-"
+            digits = max(len(str(numbers[-1])), 4)
+            after = self.path.suffix
         folder = None if self.counted else self.chosen_in or self.path.parent
         return [Output(self.path.with_name(f"{before}{number:0{digits}}{after}"), folder) for number in numbers]
 
@@ -89,7 +95,8 @@ class Destination:
             raise CallError("a picture is not written to a terminal; redirect it, or name a file after -o")
         if self.is_animation(sequence.count):
             with tempfile.TemporaryDirectory() as folder:  # Some containers need seeking, which a stream cannot do.
-                ANIMATIONS[self.form](scratch := Path(folder, "film"), sequence)
+                scratch = Path(folder, "film")
+                ANIMATIONS[self.form](scratch, sequence)
                 with scratch.open("rb") as file:
                     shutil.copyfileobj(file, stream)
         else:

@@ -16,7 +16,7 @@ def shortened(label: str, others: Iterable[str], fits: Callable[[str], bool]) ->
     partings = {min(_parting(label, other), last) for other in others if other != label}
     places = sorted(partings | {last})
 
-    # 1. If even those characters alone are too wide, the first ones go.
+    # 1. If even the characters at the places are too wide, drop the first places.
     while places and not fits(_around(label, places, 0)):
         del places[0]
     if not places:
@@ -31,7 +31,8 @@ def shortened(label: str, others: Iterable[str], fits: Callable[[str], bool]) ->
 
 def _around(label: str, places: list[int], reach: int) -> str:
     """The characters within `reach` of the places, with an ellipsis for each gap that is longer than the ellipsis."""
-    pieces, shown_to = [], 0
+    pieces = []
+    shown_to = 0
     for place in places:
         start, end = max(shown_to, place - reach), place + reach + 1
         gap = label[shown_to:start]
@@ -41,7 +42,7 @@ def _around(label: str, places: list[int], reach: int) -> str:
 
 
 def _parting(label: str, other: str) -> int:
-    """How many characters the two have in common at their start."""
+    """How many characters the two labels have in common at their start."""
     for index, (own, others) in enumerate(zip(label, other, strict=False)):
         if own != others:
             return index

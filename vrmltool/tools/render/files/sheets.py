@@ -28,8 +28,8 @@ PAPER, INK, NO_PICTURE = "#e8e8e8", "#202020", "#c04040"
 
 
 class Cell(NamedTuple):
-    label: tuple[str, ...]  # Its lines.
-    image: Image.Image | None  # It is None for a world that could not be drawn.
+    label: tuple[str, ...]  # The label's lines.
+    image: Image.Image | None  # The image is None for a world that could not be drawn.
 
 
 class _Line(NamedTuple):
@@ -73,7 +73,8 @@ class Sheets:
                     sheet.paste(NO_PICTURE, (x, y, x + width, y + height))
                 else:
                     sheet.paste(image, (x, y), image if image.mode == "RGBA" else None)
-                for index, line in enumerate(filter(None, map(printable, label))):
+                printable_lines = [line for line in map(printable, label) if line]
+                for index, line in enumerate(printable_lines):
                     lines[index].append(_Line(line, (x, y + height + LABEL_MARGIN // 2 + index * LINE_HEIGHT)))
             for alike in lines.values():
                 _write(sheet, alike, width)
@@ -84,7 +85,8 @@ def _write(sheet: Image.Image, lines: list[_Line], width: int) -> None:
     """Write the same line of every label, each shortened with regard to the others."""
     from PIL import ImageDraw
 
-    pen, texts = ImageDraw.Draw(sheet), {line.text for line in lines}
+    pen = ImageDraw.Draw(sheet)
+    texts = {line.text for line in lines}
     for text, corner in lines:
         font = _font_for(text)
         pen.text(corner, shortened(text, texts, partial(_fits, font, width)), INK, font)

@@ -58,7 +58,7 @@ def current() -> Iterator[None]:
 
 @contextmanager
 def starting() -> Iterator[None]:
-    """Load an EGL driver on another thread, while a world is read. It is left to `current` to report a failure."""
+    """Load an EGL driver on another thread, while a world is read. A failure is reported later, by `current`."""
     if is_started() or platforms.platforms()[0] != platforms.EGL:  # Only the main thread may open a window on macOS.
         yield
         return
@@ -92,7 +92,8 @@ def description() -> str:
 @cache
 def _driver() -> Driver:
     global _owner
-    _owner, failures = os.getpid(), []
+    _owner = os.getpid()
+    failures = []
     _spare_address_space()
     # Each missing library or driver raises another kind of error.
     for platform in platforms.platforms():
@@ -121,7 +122,8 @@ def _tested(context: platforms.Context, name: str) -> Driver:
         version, renderer = gl.string(gl.GL_VERSION), gl.string(gl.GL_RENDERER)
     finally:
         context.release()
-    if tuple(map(int, version.split()[0].split(".")[:2])) < platforms.VERSION:
+    version_number = version.split()[0]  # The driver's own name and version may follow it.
+    if tuple(map(int, version_number.split(".")[:2])) < platforms.VERSION:
         raise RuntimeError(f"{renderer} has only OpenGL {version}")
     return Driver(context, f"{version} on {renderer}, through {name}")
 
@@ -132,7 +134,9 @@ def _cause(error: Exception) -> str:
         return "the driver has no suitable configuration"
     if operation := getattr(error, "baseOperation", None):
         return f"{operation.__name__} failed with error {int(getattr(error, 'err', 0)):#x}"
-    return printable(" ".join(str(next(iter(error.args), "")).split())[:200]) or type(error).__name__
+    message = str(error.args[0]) if error.args else ""
+    one_line = " ".join(message.split())
+    return printable(one_line[:200]) or type(error).__name__
 
 
 def _spare_address_space() -> None:

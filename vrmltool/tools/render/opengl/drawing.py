@@ -47,9 +47,12 @@ class Drawing:
         for start, count in _runs(plan, stored, batches):
             if start and batches[start] != batches[start - 1]:
                 gl.glFinish()
-            draw, phase = plan.order.draws[start], plan.order.phases[start]
-            state, buffers = plan.table.states[plan.table.state_of[draw]], stored[plan.table.variant_of[draw]].buffers
-            if (lights := plan.lights(state)).rows and lights != uploaded:
+            draw = plan.order.draws[start]
+            phase = plan.order.phases[start]
+            state = plan.table.states[plan.table.state_of[draw]]
+            buffers = stored[plan.table.variant_of[draw]].buffers
+            lights = plan.lights(state)
+            if lights.rows and lights != uploaded:
                 self._lights.fill(lights.block())
                 gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, BLOCK_BINDINGS["Lights"], self._lights.name)
                 uploaded = lights
@@ -65,19 +68,24 @@ class Drawing:
             gl.glDepthFunc(gl.GL_GREATER if state.has_transparent_texels and phase == Phase.BLENDED else gl.GL_GEQUAL)
             gl.glFrontFace(gl.GL_CW if plan.mirrored[draw] else gl.GL_CCW)
             gl.glBindVertexArray(buffers.vertex_array)
-            (self._sorted_indices if plan.order.starts[start] >= 0 else buffers.indices).bind()
+            indices = self._sorted_indices if plan.order.starts[start] >= 0 else buffers.indices
+            indices.bind()
             self._issue(MODES[state.topology], commands[start : start + count].tolist())
 
     def _issue(self, mode: int, commands: list[list[int]]) -> None:
-        bind, draw = gl.glBindBufferRange, gl.glDrawElementsBaseVertex
-        target, binding, index_type = gl.GL_UNIFORM_BUFFER, BLOCK_BINDINGS["Draw"], gl.GL_UNSIGNED_INT
+        # The loop runs once for every shape, so these names are looked up beforehand.
+        bind = gl.glBindBufferRange
+        draw = gl.glDrawElementsBaseVertex
+        target = gl.GL_UNIFORM_BUFFER
+        binding = BLOCK_BINDINGS["Draw"]
+        index_type = gl.GL_UNSIGNED_INT
         for block_offset, count, index_offset, first_vertex in commands:
             bind(target, binding, self._draws.name, block_offset, DRAW_BLOCK_BYTES)
             draw(mode, count, index_type, ctypes.c_void_p(index_offset), first_vertex)
 
     def _upload(self, plan: Plan, stored: list[UploadedMesh], window: Floats) -> None:
         order = plan.order
-        self._draws.fill(plan.draw_blocks(np.array([each.origin for each in stored])))
+        self._draws.fill(plan.draw_blocks(np.array([mesh.origin for mesh in stored])))
         self._scene.fill(plan.scene_block(window))
         gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, BLOCK_BINDINGS["Scene"], self._scene.name)
         if order.sorted_triangles:
@@ -88,20 +96,24 @@ class Drawing:
 def _commands(plan: Plan, stored: list[UploadedMesh]) -> Indices:
     """Return a row for each command: its block's offset, the number and offset of its indices, its first vertex."""
     order = plan.order
-    places = np.array([(each.first_index, each.first_vertex) for each in stored])[plan.table.variant_of[order.draws]]
+    places = np.array([(mesh.first_index, mesh.first_vertex) for mesh in stored])[plan.table.variant_of[order.draws]]
     firsts = np.where(order.starts < 0, places[:, 0], order.starts)
     return np.stack((order.draws * DRAW_BLOCK_BYTES, order.counts, firsts * INDEX_BYTES, places[:, 1]), axis=1)
 
 
 def _set_enabled(capability: int, on: bool) -> None:
-    (gl.glEnable if on else gl.glDisable)(capability)
+    if on:
+        gl.glEnable(capability)
+    else:
+        gl.glDisable(capability)
 
 
 def _runs(plan: Plan, stored: list[UploadedMesh], batches: Indices) -> list[tuple[int, int]]:
     """Return the start and length of each run of commands that share their state. Their order is never changed."""
     draws = plan.order.draws
-    vertex_arrays = np.array([each.buffers.vertex_array for each in stored])[plan.table.variant_of[draws]]
-    states, unsorted = plan.table.state_of[draws], plan.order.starts < 0
+    vertex_arrays = np.array([mesh.buffers.vertex_array for mesh in stored])[plan.table.variant_of[draws]]
+    states = plan.table.state_of[draws]
+    unsorted = plan.order.starts < 0
     keys = np.stack((vertex_arrays, states, plan.mirrored[draws], plan.order.phases, unsorted, batches))
     starts = np.concatenate(((0,), np.flatnonzero(np.diff(keys).any(axis=0)) + 1))
     return list(zip(starts.tolist(), np.diff(starts, append=len(draws)).tolist(), strict=True))

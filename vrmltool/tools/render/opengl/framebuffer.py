@@ -34,7 +34,8 @@ class Framebuffer:
         return framebuffer
 
     def _attach(self, attachment: int, form: int, samples: int) -> int:
-        texture, kind = gl.new("Textures", self), gl.GL_TEXTURE_2D_MULTISAMPLE if samples > 1 else gl.GL_TEXTURE_2D
+        texture = gl.new("Textures", self)
+        kind = gl.GL_TEXTURE_2D_MULTISAMPLE if samples > 1 else gl.GL_TEXTURE_2D
         gl.glBindTexture(kind, texture)
         if samples > 1:
             gl.glTexImage2DMultisample(kind, samples, form, *self._size, True)

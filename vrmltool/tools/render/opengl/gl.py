@@ -44,7 +44,8 @@ def clip_control() -> Any:
     """Return the function glClipControl, or None if the driver lacks that extension, as macOS does."""
     from OpenGL.platform import PLATFORM
 
-    count, name = integer(__getattr__("GL_NUM_EXTENSIONS")), __getattr__("GL_EXTENSIONS")
+    count = integer(__getattr__("GL_NUM_EXTENSIONS"))
+    name = __getattr__("GL_EXTENSIONS")
     if not any(string(name, index) == "GL_ARB_clip_control" for index in range(count)):
         return None
     address = PLATFORM.getExtensionProcedure(b"glClipControl")

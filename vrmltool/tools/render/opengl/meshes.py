@@ -37,10 +37,10 @@ class VertexBuffers:
     def __init__(self, members: list[Vertices]) -> None:
         self.vertex_array = gl.new("VertexArrays", self)
         gl.glBindVertexArray(self.vertex_array)
-        self.indices = Buffer(gl.GL_ELEMENT_ARRAY_BUFFER).fill(*(each.indices for each in members))
+        self.indices = Buffer(gl.GL_ELEMENT_ARRAY_BUFFER).fill(*(vertices.indices for vertices in members))
         self._buffers = []
         for location, name in enumerate(VERTEX_ATTRIBUTES):
-            arrays = [getattr(each, name) for each in members]
+            arrays = [getattr(vertices, name) for vertices in members]
             if arrays[0] is not None:
                 self._buffers.append(Buffer(gl.GL_ARRAY_BUFFER).fill(*arrays))
                 gl.glEnableVertexAttribArray(location)
@@ -52,8 +52,8 @@ class UploadedMesh(NamedTuple):
     buffers: VertexBuffers
     first_index: int
     first_vertex: int
-    origin: Floats  # It is to be added to the positions.
-    indices: np.ndarray  # They are kept for sorting transparent triangles.
+    origin: Floats  # This offset is to be added to the positions.
+    indices: np.ndarray  # The indices are kept for sorting transparent triangles.
 
 
 class MeshStore:

@@ -16,7 +16,7 @@ from vrmltool.tools.render.plan.backdrop import Backdrop
 from vrmltool.tools.render.plan.changes import FrameState, Rectangle, changed_area, is_same
 
 TILE = 2048  # Pictures are drawn in tiles of this side at most, as their samples would take too much memory at once.
-POINT_SIZE = 1.5  # It is measured in line widths.
+POINT_SIZE = 1.5  # A point's size is measured in line widths.
 
 Pair = tuple[int, int]
 
@@ -40,15 +40,24 @@ class Painter:
     def paint(self, backdrop: Backdrop, shapes: Plan) -> Image.Image:
         """Return the picture. The caller must not change it, because the next one starts from a copy of it."""
         colour, sky, panorama = backdrop
-        size, line_width, last = shapes.view.camera.size, shapes.line_width, self._last
-        common, walls, record = (size, colour, sky), FrameState(panorama) if panorama else None, FrameState(shapes)
-        if last and last.common == common and is_same(walls, last.panorama):
-            image, area = last.image.copy(), changed_area(record, last.shapes, size, 2 * line_width)
+        size = shapes.view.camera.size
+        common = (size, colour, sky)
+        panorama_state = FrameState(panorama) if panorama else None
+        shapes_state = FrameState(shapes)
+
+        # 1. Start from the last picture if only its shapes have changed.
+        last = self._last
+        if last and last.common == common and is_same(panorama_state, last.panorama):
+            image = last.image.copy()
+            area = changed_area(shapes_state, last.shapes, size, 2 * shapes.line_width)
         else:
-            image, area = Image.new("RGB" if colour[3] == 1 else "RGBA", size), (0, 0, *size)
+            image = Image.new("RGB" if colour[3] == 1 else "RGBA", size)
+            area = (0, 0, *size)
+
+        # 2. Paint the area that has changed, tile by tile.
         gl.delete_dropped()
-        _set_constant_state(line_width)
-        tile = (math.ceil(size[0] / math.ceil(size[0] / TILE)), math.ceil(size[1] / math.ceil(size[1] / TILE)))
+        _set_constant_state(shapes.line_width)
+        tile = (_tile_side(size[0]), _tile_side(size[1]))
         framebuffer = framebuffer_of(tile)
         alpha = 0 if sky else colour[3]
         for corner, part, window in _tiles(size, tile, area):
@@ -59,7 +68,7 @@ class Painter:
             gl.glEnable(gl.GL_DEPTH_TEST)
             self._draw_shapes(shapes, window)
             image.paste(framebuffer.read(part, image.mode, sky, window), (corner[0] + part[0], corner[1] + part[1]))
-        self._last = PreviousFrame(image, common, walls, record)
+        self._last = PreviousFrame(image, common, panorama_state, shapes_state)
         return image
 
     def _draw_shapes(self, plan: Plan, window: Floats) -> None:
@@ -84,6 +93,12 @@ def _set_constant_state(line_width: float) -> None:
     gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
     gl.glPolygonOffset(-1, -8)  # Faces give way to the lines and points that lie on them.
     gl.glPointSize(POINT_SIZE * line_width)
+
+
+def _tile_side(picture_side: int) -> int:
+    """Return the side of the fewest equal tiles that cover one side of the picture."""
+    count = math.ceil(picture_side / TILE)
+    return math.ceil(picture_side / count)
 
 
 def _tiles(size: Pair, tile: Pair, area: Rectangle) -> Iterator[tuple[Pair, Rectangle, Floats]]:

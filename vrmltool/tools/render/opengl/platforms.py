@@ -20,13 +20,13 @@ OSMESA_PROFILE, OSMESA_CORE_PROFILE, OSMESA_MAJOR_VERSION, OSMESA_MINOR_VERSION 
 
 
 class Context(NamedTuple):
-    """One thread at a time may hold it, between `make_current` and `release`."""
+    """One thread at a time may hold the context, between `make_current` and `release`."""
 
     make_current: Callable[[], object]
     release: Callable[[], object]
 
 
-Opener = Callable[[], Context]  # It raises whatever the library or the driver does if there can be no context.
+Opener = Callable[[], Context]  # An opener that fails raises the library's or the driver's own exception.
 
 
 def platforms() -> list[str]:
@@ -52,10 +52,12 @@ def openers(platform: str) -> Iterator[tuple[str, Opener]]:
 def _open_egl(device: Any) -> Context:
     """Open one of pyrender's EGL devices.
 
-    Its own `init_context` insists on OpenGL 4.1, and does its work in `assert` statements, which `python -O` drops.
+    pyrender's `init_context` insists on OpenGL 4.1, and does its work in `assert` statements, which `python -O` drops.
     """
     egl = pyrender_platform("egl").egl
-    display, config, count = device.get_display(), (egl.EGLConfig * 1)(), egl.EGLint()
+    display = device.get_display()
+    config = (egl.EGLConfig * 1)()
+    count = egl.EGLint()
     wanted = _attributes(egl.EGL_SURFACE_TYPE, egl.EGL_PBUFFER_BIT, egl.EGL_RENDERABLE_TYPE, egl.EGL_OPENGL_BIT)
     version = _attributes(egl.EGL_CONTEXT_MAJOR_VERSION, VERSION[0], egl.EGL_CONTEXT_MINOR_VERSION, VERSION[1])
     egl.eglInitialize(display, None, None)
@@ -88,7 +90,7 @@ def _open_window() -> Context:
     platform.init_context()
 
     def release() -> None:
-        platform.make_uncurrent()  # It does something only under X11.
+        platform.make_uncurrent()  # This call has an effect only under X11.
         if sys.platform == "win32":
             gl = importlib.import_module("pyglet.gl")
             importlib.import_module("pyglet.gl.wgl").wglMakeCurrent(None, None)
@@ -103,7 +105,8 @@ def _open_osmesa() -> Context:
 
     from vrmltool.tools.render.opengl import gl
 
-    library, pixel = PLATFORM.OSMesa, ctypes.create_string_buffer(4)
+    library = PLATFORM.OSMesa
+    pixel = ctypes.create_string_buffer(4)
     version = OSMESA_MAJOR_VERSION, VERSION[0], OSMESA_MINOR_VERSION, VERSION[1]
     library.OSMesaCreateContextAttribs.restype = ctypes.c_void_p
     context = library.OSMesaCreateContextAttribs(
@@ -127,11 +130,11 @@ def pyrender_platform(name: str) -> ModuleType:
     sys.modules.setdefault(package.__name__, package)
     # The pyglet platform imports the constants by their full name, which would run that __init__.
     constants = _module_at("pyrender.constants", folder / "constants.py")
-    is_lent = sys.modules.setdefault(constants.__name__, constants) is constants
+    is_ours = sys.modules.setdefault(constants.__name__, constants) is constants
     try:
         return importlib.import_module(f"{package.__name__}.{name}")
     finally:
-        if is_lent:
+        if is_ours:
             del sys.modules[constants.__name__]
 
 

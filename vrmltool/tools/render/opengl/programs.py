@@ -48,9 +48,11 @@ def _source(name: str) -> str:
 
 def linked(sources: Sources) -> int:
     """Compile and link a program, and return it. Raises SetupError."""
-    program, shaders = int(gl.glCreateProgram()), []
+    program = int(gl.glCreateProgram())
+    shaders = []
     for stage, text in sources.items():
-        shaders.append(shader := gl.glCreateShader(STAGES[stage]))
+        shader = gl.glCreateShader(STAGES[stage])
+        shaders.append(shader)
         gl.glShaderSource(shader, 1, ctypes.pointer(_characters(text)), None)
         gl.glCompileShader(shader)
         gl.glAttachShader(program, shader)
@@ -58,10 +60,13 @@ def linked(sources: Sources) -> int:
     status = np.zeros(1, np.int32)
     gl.glGetProgramiv(program, gl.GL_LINK_STATUS, status)
     if not status[0]:
-        logs = [*(_log(gl.glGetShaderInfoLog, each) for each in shaders), _log(gl.glGetProgramInfoLog, program)]
-        raise SetupError("\n".join(("this machine's OpenGL driver did not accept the shaders", *filter(None, logs))))
+        logs = [_log(gl.glGetShaderInfoLog, shader) for shader in shaders]
+        logs.append(_log(gl.glGetProgramInfoLog, program))
+        messages = [log for log in logs if log]
+        raise SetupError("\n".join(["this machine's OpenGL driver did not accept the shaders", *messages]))
     for block, binding in BLOCK_BINDINGS.items():
-        if (index := gl.glGetUniformBlockIndex(program, _characters(block))) != gl.GL_INVALID_INDEX:
+        index = gl.glGetUniformBlockIndex(program, _characters(block))
+        if index != gl.GL_INVALID_INDEX:
             gl.glUniformBlockBinding(program, index, binding)
     gl.glUseProgram(program)
     gl.glUniform1i(gl.glGetUniformLocation(program, _characters("sky_table")), SKY_TEXTURE_UNIT)

@@ -11,6 +11,7 @@ from vrmltool.model.geometry import Mesh
 from vrmltool.model.geometry.primitives import joined, square
 from vrmltool.model.snapshot import Camera, Draw, Draws, Placement, View
 from vrmltool.model.snapshot.camera import DEFAULT_HALF_SIZE
+from vrmltool.model.snapshot.environment import Background
 from vrmltool.model.snapshot.lights import LightScope
 from vrmltool.model.snapshot.looks import BLACK, Appearance, Colour
 from vrmltool.model.snapshot.presentation import Studio
@@ -33,7 +34,7 @@ PANORAMA = {
 class Backdrop(NamedTuple):
     """The layers behind the shapes in one picture, from the furthest to the nearest."""
 
-    colour: Colour  # This one has alpha too.
+    colour: Colour  # The colour has alpha too.
     sky: Sky | None = None
     panorama: Plan | None = None
 
@@ -47,12 +48,7 @@ def backdrop_of(view: View, sink: Sink) -> Backdrop:
     turn = np.eye(4)
     turn[:3, :3] = rigid(background.matrix)[:3, :3].T @ camera.matrix[:3, :3]
     inside = Camera(turn, camera.size, DEFAULT_HALF_SIZE if camera.orthographic else camera.half_size)
-    place, unlit = Placement(None, None, IDENTITY), LightScope()
-    walls = Draws(
-        Draw(image.node, place, unlit, image.node, _wall(side), Appearance(texture=image, repeats=(False, False)))
-        for side in PANORAMA
-        if (image := background.panorama.get(side)) and image.load()
-    )
+    walls = _panorama_walls(background)
     sky = sky_of(background.sky, background.ground, tuple(turn.flat), inside.size, inside.half_size)
     return Backdrop(colour, sky, Plan(View(inside, walls), sink) if walls else None)
 
@@ -64,7 +60,22 @@ def plain_colour(view: View) -> Colour:
     if view.studio is Studio.FULL:
         return STUDIO_GREY
     # A model that is black all over would be lost on the standard's black.
-    return GREY if view.is_bare_model and view.draws and all(draw.is_black for draw in view.draws) else BLACK
+    if view.is_bare_model and view.draws and all(draw.is_black for draw in view.draws):
+        return GREY
+    return BLACK
+
+
+def _panorama_walls(background: Background) -> Draws:
+    """Return an unlit, textured square for each side whose image can be read."""
+    place = Placement(None, None, IDENTITY)
+    no_lights = LightScope()
+    walls = []
+    for side in PANORAMA:
+        image = background.panorama.get(side)
+        if image and image.load():
+            appearance = Appearance(texture=image, repeats=(False, False))
+            walls.append(Draw(image.node, place, no_lights, image.node, _wall(side), appearance))
+    return Draws(walls)
 
 
 @cache

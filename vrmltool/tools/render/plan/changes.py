@@ -1,5 +1,6 @@
 """Finds which part of a picture differs from the one before it. Under a fixed camera, that is usually a small part."""
 
+import itertools
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from vrmltool.tools.render.plan.plan import Plan
 Rectangle = tuple[int, int, int, int]  # Left, top, right and bottom, in pixels.
 Choice = tuple[Sequence[Hashable], Indices]  # Distinct values, and the number of each draw's value among them.
 
-CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+CORNERS = np.array(list(itertools.product((-1, 1), repeat=3)))
 
 
 class FrameState:
@@ -24,7 +25,8 @@ class FrameState:
         self._of_draws = (plan.to_eye.reshape(-1, 16), plan.depth_biases[:, None], table.surfaces)
         states = [(state._replace(scope=None), state.scope is None, plan.lights(state)) for state in table.states]
         self._choices: tuple[Choice, ...] = ((table.variants, table.variant_of), (states, table.state_of))
-        self._boxes, self._visible = plan.view.draws.boxes, plan.projection.visible
+        self._boxes = plan.view.draws.boxes
+        self._visible = plan.projection.visible
         self._to_clip = plan.projection.matrix @ plan.projection.to_eye
 
     def changed(self, before: "FrameState") -> Indices | None:
@@ -41,8 +43,9 @@ class FrameState:
         return np.flatnonzero(differs)
 
     def corners(self, commands: Indices) -> Floats:
-        """Return the corners of those commands' boxes, in clip coordinates."""
-        centres, edges = (each[self._visible[self._draws[commands]]] for each in self._boxes)
+        """Return the corners of the boxes that the commands draw, in clip coordinates."""
+        draws = self._visible[self._draws[commands]]
+        centres, edges = self._boxes[0][draws], self._boxes[1][draws]
         points = (centres[:, None] + CORNERS @ edges.transpose(0, 2, 1)).reshape(-1, 3)
         corners: Floats = points @ self._to_clip[:, :3].T + self._to_clip[:, 3]
         return corners

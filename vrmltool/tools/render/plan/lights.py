@@ -21,8 +21,8 @@ NOWHERE = np.zeros(3)
 class LightSet(NamedTuple):
     """The lights on one shape, other than the headlight."""
 
-    kinds: tuple[int, ...]  # They are sorted, so that few shaders serve all sets.
-    rows: tuple[bytes, ...]  # Each is one `Light` of the shader.
+    kinds: tuple[int, ...]  # The kinds are sorted, so that few shaders serve all sets.
+    rows: tuple[bytes, ...]  # Each row is one `Light` of the shader.
 
     @property
     def light_capacity(self) -> int:
@@ -34,7 +34,8 @@ class LightSet(NamedTuple):
         """The `light_capacity`, `light_kinds` and `loop_kind` of the ShaderVariant for these lights."""
         if len(self.rows) > FEW_LIGHTS:
             return self.light_capacity, 0, self.kinds[-1]
-        return self.light_capacity, sum(kind << 2 * index for index, kind in enumerate(self.kinds)), 0
+        packed_kinds = sum(kind << 2 * index for index, kind in enumerate(self.kinds))  # Each kind takes two bits.
+        return self.light_capacity, packed_kinds, 0
 
     def block(self) -> np.ndarray:
         count = np.array((len(self.rows), 0, 0, 0), np.int32).tobytes()
@@ -73,7 +74,8 @@ class Lighting:
 
 def _row(light: Light, to_eye: Floats) -> Floats:
     """Return the light as the struct `Light` of shape.frag."""
-    matrix, colour = to_eye @ light.matrix, np.array(light.colour)
+    matrix = to_eye @ light.matrix
+    colour = np.array(light.colour)
     row = np.zeros((8, 4))
     row[4, 3] = math.tau  # This cut-off angle cuts nothing off.
     row[5] = (*colour * light.intensity, math.tau)
@@ -95,7 +97,7 @@ def _row(light: Light, to_eye: Floats) -> Floats:
 def fog_block(view: View, to_eye: Floats) -> Floats | None:
     """Return the fog's part of the block `Scene` in scene.glsl, or None if no fog is drawn.
 
-    It holds the matrix from the camera's coordinates to fractions of the visibility range, the colour and the type.
+    The part has the matrix from the camera's coordinates to fractions of the visibility range, the colour and the type.
     """
     fog, camera = view.fog, view.camera
     if fog is None:

@@ -25,25 +25,34 @@ class Order:
 
     def __init__(self, table: DrawStates, to_eye: Floats) -> None:
         self.sorted_triangles: list[tuple[int, Indices]] = []  # A mesh variant's number, and its triangles in order.
-        self._table, self._to_eye = table, to_eye
+        self._table = table
+        self._to_eye = to_eye
         self._sorted = 0
         self._sizes = np.array([variant.mesh.indices.size for variant in table.variants], np.intp)[table.variant_of]
         alphas = table.surfaces[:, 3]
-        holes = np.array([state.has_transparent_texels for state in table.states], bool)[table.state_of]
+        has_transparent_texels = np.array([state.has_transparent_texels for state in table.states], bool)[
+            table.state_of
+        ]
         opaque = np.flatnonzero(alphas == 1)
-        draws, starts, counts = self._blended(np.flatnonzero(holes | ((alphas > 0) & (alphas < 1))))
+        draws, starts, counts = self._blended(np.flatnonzero(has_transparent_texels | ((alphas > 0) & (alphas < 1))))
         self.draws = np.concatenate((opaque, draws))
         self.starts = np.concatenate((np.full(len(opaque), -1), starts))
         self.counts = np.concatenate((self._sizes[opaque], counts))
-        self.phases = np.concatenate((holes[opaque] * Phase.ALPHA_TEST, np.full(len(draws), Phase.BLENDED)))
+        opaque_phases = np.where(has_transparent_texels[opaque], Phase.ALPHA_TEST, Phase.OPAQUE)
+        self.phases = np.concatenate((opaque_phases, np.full(len(draws), Phase.BLENDED)))
 
     def _blended(self, draws: Indices) -> tuple[Indices, Indices, Indices]:
         """Return the draws, starts and counts of the commands for transparent draws, from the back to the front."""
         variants = self._table.variant_of[draws]
-        by_piece = variants.argsort(kind="stable")
-        runs = np.split(draws[by_piece], np.flatnonzero(np.diff(variants[by_piece])) + 1) if len(draws) else []
-        rows = np.concatenate([np.empty((4, 0)), *(part for run in runs for part in self._parts(run))], axis=1)
-        draws, starts, counts = rows[1:, np.lexsort((rows[1], -rows[0]))].astype(np.intp)
+        by_variant = variants.argsort(kind="stable")
+        run_starts = np.flatnonzero(np.diff(variants[by_variant])) + 1
+        parts: list[Floats] = [np.empty((4, 0))]
+        if len(draws):
+            for run in np.split(draws[by_variant], run_starts):
+                parts += self._parts(run)
+        rows = np.concatenate(parts, axis=1)
+        back_to_front = np.lexsort((rows[1], -rows[0]))  # At equal depths, the order of the scene decides.
+        draws, starts, counts = rows[1:, back_to_front].astype(np.intp)
         return draws[counts > 0], starts[counts > 0], counts[counts > 0]
 
     def _parts(self, draws: Indices) -> list[Floats]:
@@ -53,7 +62,8 @@ class Order:
         much. So what is inside a glass case comes between its walls.
         """
         variant = int(self._table.variant_of[draws[0]])
-        mesh, to_eye = self._table.variants[variant].mesh, self._to_eye[draws]
+        mesh = self._table.variants[variant].mesh
+        to_eye = self._to_eye[draws]
         linear = to_eye[:, :3, :3]
         centres = linear @ mesh.box.mean(axis=0) + to_eye[:, :3, 3]
         depths = -centres[:, 2]

@@ -32,24 +32,32 @@ class Plan:
         self.depth_biases = depth_biases(self.table, *projection.boxes(), view.camera.orthographic)
         self.lighting = Lighting(studio_lights(view.camera) if view.studio else view.lights, projection.to_eye, sink)
         self.has_lines_on_faces = len({state.topology for state in self.table.states}) > 1
-        self.line_width = max(min(view.camera.size) / PIXELS_PER_LINE_WIDTH, THINNEST_LINE)  # It is in pixels.
+        self.line_width = max(min(view.camera.size) / PIXELS_PER_LINE_WIDTH, THINNEST_LINE)  # The unit is a pixel.
         self._fog = fog_block(view, projection.to_eye)
 
     def lights(self, state: RenderState) -> LightSet:
         return self.lighting.of(state.scope) if state.scope else NO_LIGHTS
 
     def shader_variant(self, state: RenderState, phase: int) -> ShaderVariant:
-        lights, fogged = self.lights(state).shader_settings, self._fog is not None
-        alpha_test = bool(phase == Phase.ALPHA_TEST)
-        topology = state.topology is Topology.TRIANGLES, state.topology is Topology.LINES
+        light_capacity, light_kinds, loop_kind = self.lights(state).shader_settings
         return ShaderVariant(
-            bool(state.scope), state.shiny, *lights, bool(state.texture), fogged, alpha_test, *topology
+            lit=bool(state.scope),
+            shiny=state.shiny,
+            light_capacity=light_capacity,
+            light_kinds=light_kinds,
+            loop_kind=loop_kind,
+            textured=bool(state.texture),
+            fogged=self._fog is not None,
+            alpha_test=bool(phase == Phase.ALPHA_TEST),
+            faces=state.topology is Topology.TRIANGLES,
+            lines=state.topology is Topology.LINES,
         )
 
     def draw_blocks(self, origins: Floats) -> np.ndarray:
         """Return the block `Draw` of shape.vert for each draw. `origins` has the origin of each uploaded mesh."""
         rows = np.zeros((len(self.to_eye), DRAW_BLOCK_BYTES // 16, 4), np.float32)
-        linear, surfaces = self.to_eye[:, :3, :3], self.table.surfaces
+        linear = self.to_eye[:, :3, :3]
+        surfaces = self.table.surfaces
         rows[:, :3, :3] = linear
         rows[:, :3, 3] = self.to_eye[:, :3, 3] + np.einsum("nij,nj->ni", linear, origins[self.table.variant_of])
         normals = cofactors(linear)
@@ -67,7 +75,8 @@ class Plan:
         block[:16] = (window @ self.projection.matrix).ravel()
         if self._fog is not None:
             block[16:33] = self._fog
-        block[33:35] = self.view.navigation.headlight and not self.view.studio, self.view.camera.orthographic
+        block[33] = self.view.navigation.headlight and not self.view.studio
+        block[34] = self.view.camera.orthographic
         block[35] = self.has_lines_on_faces
         block[36:38] = self.line_width * window.diagonal()[:2] / self.view.camera.size
         return block

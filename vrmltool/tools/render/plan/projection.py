@@ -21,19 +21,25 @@ class Projection:
     def __init__(self, view: View) -> None:
         self._view = view
         camera, draws = view.camera, view.draws
+
+        # 1. Find the depth at which each draw starts and ends, and keep the draws that may be in view.
         forward = -camera.matrix[:3, 2]
-        starts, ends = (each[:, 0] - camera.position @ forward for each in draws.spans(forward[None]))
+        low, high = draws.spans(forward[None])
+        starts = low[:, 0] - camera.position @ forward
+        ends = high[:, 0] - camera.position @ forward
         limit = 0 if camera.framed else view.navigation.visibility_limit * camera.scale
         limit = max(limit, 1e-30) if limit > 0 else math.inf
-        radius = view.navigation.avatar_radius
-        recommended = (radius if radius > 0 else DEFAULT_AVATAR_RADIUS) / 2 * camera.scale  # The near plane of 6.29.
         self.visible = np.flatnonzero(draws.within(camera.planes()) & (ends > 1e-100) & (starts < limit))
         starts, ends = starts[self.visible], ends[self.visible]
-        # Powers of two stay the same from frame to frame while things move.
+
+        # 2. Choose the far and near planes. They are powers of two, which stay the same while things move.
+        radius = view.navigation.avatar_radius
+        recommended = (radius if radius > 0 else DEFAULT_AVATAR_RADIUS) / 2 * camera.scale  # The near plane of 6.29.
         far = min(2.0 ** math.ceil(math.log2(ends.max() * SLACK)), limit) if len(ends) else 1.0
         near = float(np.maximum(starts, np.minimum(ends * NEAREST_PART, recommended)).min(initial=far)) / SLACK
         near = 2.0 ** math.floor(math.log2(max(near, far / GREATEST_RATIO)))
-        # The shaders work in a unit that keeps their numbers near 1, whatever the size of the world.
+
+        # 3. Make the matrices. The shaders work in a unit that keeps their numbers near 1, whatever the world's size.
         unit = math.sqrt(near * far)
         self.to_eye = np.diag((1 / unit, 1 / unit, 1 / unit, 1)) @ camera.from_world
         self.depth_ratio = 1.0 if camera.orthographic else far / near  # How unevenly depth is spread over the scene.
@@ -50,15 +56,19 @@ class Projection:
             matrix[2:, 2:] = (near / (far - near), near * far / (far - near)), (-1, 0)
         return matrix
 
+    def _world_boxes(self) -> tuple[Floats, Floats]:
+        centres, edges = self._view.draws.boxes
+        return centres[self.visible], edges[self.visible]
+
     def boxes(self) -> tuple[Floats, Floats]:
         """Return the visible draws' boxes as `Draws.boxes` has them, but in the camera's coordinates."""
-        centres, edges = (each[self.visible] for each in self._view.draws.boxes)
+        centres, edges = self._world_boxes()
         return centres @ self.to_eye[:3, :3].T + self.to_eye[:3, 3], self.to_eye[:3, :3] @ edges
 
     def pixel_radii(self) -> Floats:
         """Estimate the most pixels that the X or Z half of each visible draw's box can span."""
         camera = self._view.camera
-        centres, edges = (each[self.visible] for each in self._view.draws.boxes)
+        centres, edges = self._world_boxes()
         halves = np.linalg.norm(edges, axis=1)
         radii: Floats = halves[:, ::2].max(axis=1) * min(camera.size) / 2 / camera.half_size
         if camera.orthographic:

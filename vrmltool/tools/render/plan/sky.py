@@ -45,17 +45,23 @@ def sky_of(above: Gradient, under: Gradient, axes: tuple[float, ...], size: tupl
     ground_stops, ground = _stops(under)
     if len(ground) < 2 and (sky == sky[0]).all():
         return None
+
+    # 1. Find the range of elevations that the picture takes in.
     rays = camera.matrix[:3, :3] * (*camera.half_sizes, -1)
     middle = math.atan2(rays[1, 2], math.hypot(rays[0, 2], rays[2, 2]))
     reach = max(math.atan(math.hypot(*camera.half_sizes)), NARROWEST)
     ends = np.clip((middle - reach, middle + reach), -math.pi / 2, math.pi / 2)
     lowest, highest = (np.sin(ends) / (np.abs(np.sin(ends)) + np.cos(ends))).tolist()
+
+    # 2. Sample that range at even steps.
     count = min(STEPS * round(math.hypot(*camera.size)), LONGEST_TABLE)
     step = (highest - lowest) / (count - 1)
     # An entry is the mean over the width of a pixel, which smooths the horizon.
     width = round(np.clip(2 * camera.half_size / min(camera.size) / step, 1, 4 * STEPS))
     elevations = lowest + step * (np.arange(count + width - 1) - (width - 1) / 2)
     from_zenith = np.arctan2(np.abs(1 - np.abs(elevations)), elevations)
+
+    # 3. Interpolate the sky's colours, and the ground's wherever the ground reaches.
     table = np.full((count, 4), 255, np.uint8)
     for channel in range(3):
         values = np.interp(from_zenith, sky_stops, sky[:, channel])
@@ -68,6 +74,6 @@ def sky_of(above: Gradient, under: Gradient, axes: tuple[float, ...], size: tupl
 
 def _stops(gradient: Gradient) -> tuple[Floats, Floats]:
     """Return rising angles from a pole, and the colour at each. With no colours the gradient is black."""
-    angles, given = gradient
-    colours = np.clip(given[: len(angles) + 1], 0, 1) if given else np.zeros((1, 3))
+    angles = gradient.angles
+    colours = np.clip(gradient.colours[: len(angles) + 1], 0, 1) if gradient.colours else np.zeros((1, 3))
     return np.maximum.accumulate(np.concatenate(((0,), angles[: len(colours) - 1]))), colours

@@ -85,14 +85,17 @@ class DrawStates:
         self.surfaces = table[:, 2:]
 
     def _row(self, draw: Draw, segments: int) -> tuple[float, ...]:
-        mesh, look = draw.mesh.unit, draw.look()
+        mesh = draw.mesh.unit
+        look = draw.look()
         lights = draw.lights
         if self._view.studio:
-            look, lights = in_studio(look, mesh, self._view), NO_SCOPED_LIGHTS
+            look = in_studio(look, mesh, self._view)
+            lights = NO_SCOPED_LIGHTS
         if mesh.with_segments:
             mesh = mesh.with_segments(segments)
         variant = MeshVariant(mesh, look.lit, look.mesh_colours, look.texture is not None)
-        scope, shiny = lights if look.lit else None, max(look.specular) > 0
+        scope = lights if look.lit else None
+        shiny = max(look.specular) > 0
         state = RenderState(mesh.topology, mesh.solid, scope, shiny, look.texture, look.repeats)
         return (
             self._variants.setdefault(variant, len(self._variants)),

@@ -11,7 +11,7 @@ from vrmltool.model.snapshot.lights import Light, LightKind
 from vrmltool.model.snapshot.looks import BLACK, WHITE, Colour, Look
 from vrmltool.model.snapshot.presentation import Studio
 
-# Each has the direction towards it in the camera's coordinates, its intensity and its ambient intensity.
+# Each light has the direction towards it in the camera's coordinates, its intensity and its ambient intensity.
 KEY = (-0.42, 0.52, 0.745), 0.58, 0.36
 FILL = (0.75, -0.1, 0.65), 0.16, 0.0
 BACK = (0.3, 0.5, -0.8), 0.25, 0.0
