@@ -97,7 +97,7 @@ def test_a_helper_leaves_alone_the_shapes_that_a_program_has_given_the_same_look
     third = Shape(appearance=second.appearance)
     first.set_color((1, 0, 0))
     third.set_color((0, 0, 1))
-    assert [each.get_color() for each in (first, second, third)] == [(1, 0, 0), (0.8, 0.8, 0.8), (0, 0, 1)]
+    assert [shape.get_color() for shape in (first, second, third)] == [(1, 0, 0), (0.8, 0.8, 0.8), (0, 0, 1)]
     own = Material()
     Shape(appearance=Appearance(material=own)).set_color((0, 1, 0))
     assert own.diffuseColor == (0, 1, 0)
@@ -122,5 +122,5 @@ def test_the_timestamp_starts_a_timer():
 def test_a_file_with_misplaced_nodes_is_loaded_and_saved():
     with pytest.warns(vrmltool.LossWarning) as warned:
         world = vrmltool.loads(VRML97 + "AudioClip { } Group { children Box { } }")
-    assert {each.filename for each in warned} == {__file__}
+    assert {warning.filename for warning in warned} == {__file__}
     assert [word in world.copy().dumps() for word in ("AudioClip", "Box")] == [True, True]

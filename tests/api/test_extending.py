@@ -59,7 +59,7 @@ def test_an_added_type_is_read_changed_and_saved_as_standard_nodes(stairs):
 def test_its_fields_and_its_place_are_checked_and_its_failure_is_a_diagnostic(stairs):
     with pytest.warns(vrmltool.LossWarning):
         world = vrmltool.loads(VRML97 + 'Shape { geometry Stairs { steps "two" } }')
-    assert {each.code for each in world.diagnostics} == {"misplaced-node", "wrong-value"}
+    assert {diagnostic.code for diagnostic in world.diagnostics} == {"misplaced-node", "wrong-value"}
     with pytest.raises(vrmltool.WorldError, match=r"<text>:2:1.*division"):
         vrmltool.loads(VRML97 + "Stairs { steps 0 }")
 
@@ -71,10 +71,10 @@ def test_a_python_script_runs_is_saved_and_runs_again(counter):
     world.route("Logic", "height", "Lift", "translation")
     assert 'urn:vrmltool:Counter"' in world.dumps()
     assert vrmltool.validate(world) == []
-    for each in (vrmltool.loads(world.dumps()), world):
-        with vrmltool.simulate(each) as simulation:
+    for version in (vrmltool.loads(world.dumps()), world):
+        with vrmltool.simulate(version) as simulation:
             simulation.click("Button")
-            assert each["Lift"].translation == (0, 6, 0)
+            assert version["Lift"].translation == (0, 6, 0)
             simulation.step(1)
             with pytest.warns(vrmltool.LossWarning, match="ZeroDivisionError"):
                 simulation.click("Button")

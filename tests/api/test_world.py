@@ -115,7 +115,8 @@ def test_a_loss_is_never_silent():
 
 
 def test_a_route_to_a_node_that_was_never_added_is_refused():
-    world = vrmltool.World([mover := Transform()])
+    mover = Transform()
+    world = vrmltool.World([mover])
     world.route(Transform(), "scale", mover, "scale")
     with pytest.raises(ValueError, match="not in the world"):
         world.dumps()
@@ -141,7 +142,8 @@ def test_changes_between_steps_are_seen(tmp_path):
         points[:, 0] += 3
         simulation.step(1)
         assert centre(simulation.render()) == (0, 0, 0)
-        world.add(Shape(appearance=glowing((0, 0, 1)), geometry=Box()), clock := TimeSensor(cycleInterval=4, loop=True))
+        clock = TimeSensor(cycleInterval=4, loop=True)
+        world.add(Shape(appearance=glowing((0, 0, 1)), geometry=Box()), clock)
         simulation.step(1)
         assert (centre(simulation.render()), clock.fraction_changed) == ((0, 0, 255), 0.5)
 
@@ -156,14 +158,16 @@ def test_a_step_walks_the_scene_only_after_its_structure_has_changed(monkeypatch
         clock.enabled, sensor.size = True, (50, 50, 50)
         simulation.advance(0.25)
         assert (clock.fraction_changed, sensor.isActive, len(walks)) == (0.25, True, 0)
-        group.children.append(late := TimeSensor(loop=True, cycleInterval=2))
+        late = TimeSensor(loop=True, cycleInterval=2)
+        group.children.append(late)
         simulation.advance(0.5)
         simulation.advance(1)
         assert (late.fraction_changed, len(walks)) == (0.5, 1)
 
 
 def test_an_array_read_during_a_run_is_watched_from_then_on():
-    world = vrmltool.World([Shape(geometry=IndexedFaceSet(coord=(corners := Coordinate(point=np.eye(3)))))])
+    corners = Coordinate(point=np.eye(3))
+    world = vrmltool.World([Shape(geometry=IndexedFaceSet(coord=corners))])
     world.find(IndexedFaceSet)[0].coordIndex = [0, 1, 2]
     with vrmltool.simulate(world) as simulation:
         simulation.step()
@@ -269,7 +273,7 @@ def test_a_list_of_children_is_the_nodes_own_until_it_is_replaced():
     children.append(second)
     children.insert(0, third)
     children.remove(first)
-    assert [each.name for each in vrmltool.loads(vrmltool.World(group).dumps()).roots[0].children] == ["C", "B"]
+    assert [child.name for child in vrmltool.loads(vrmltool.World(group).dumps()).roots[0].children] == ["C", "B"]
     group.children = []
     children.append(first)
     assert (children, group.children) == ([third, second, first], [])
@@ -277,19 +281,19 @@ def test_a_list_of_children_is_the_nodes_own_until_it_is_replaced():
 
 def test_saving_keeps_two_protos_of_one_name_apart():
     parts = [
-        vrmltool.loads(f"{VRML97}PROTO P [] {{ Shape {{ geometry {each} {{}} }} }} PROTO Q [] {{ P {{}} }} Q {{}}")
-        for each in ("Box", "Cone")
+        vrmltool.loads(f"{VRML97}PROTO P [] {{ Shape {{ geometry {geometry} {{}} }} }} PROTO Q [] {{ P {{}} }} Q {{}}")
+        for geometry in ("Box", "Cone")
     ]
     parts[0].add(parts[1], type(parts[0].roots[0])())
     saved = vrmltool.loads(parts[0].dumps())
-    assert [type(each.standard.geometry).__name__ for each in saved] == ["Box", "Cone", "Box"]
+    assert [type(node.standard.geometry).__name__ for node in saved] == ["Box", "Cone", "Box"]
     assert vrmltool.validate(saved) == []
 
 
 def test_saving_keeps_a_proto_apart_from_the_standard_type_that_it_hides():
     world = vrmltool.loads(VRML97 + "PROTO Group [] { Shape {} } Group {}")
     world.add(Group())
-    assert [type(each.standard).__name__ for each in vrmltool.loads(world.dumps())] == ["Shape", "Group"]
+    assert [type(node.standard).__name__ for node in vrmltool.loads(world.dumps())] == ["Shape", "Group"]
 
 
 def test_an_anchor_keeps_its_viewpoint_among_others_of_that_name():

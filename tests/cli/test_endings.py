@@ -40,7 +40,7 @@ def test_a_disk_that_fills_leaves_the_old_file(command, world, name, tmp_path):
     )
     status, errors = ending(process)
     assert (status, "cannot write" in errors) == (2, True)
-    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [(name, "old")]
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "old")]
 
 
 @pytest.mark.parametrize(("command", "world", "name"), WRITERS)

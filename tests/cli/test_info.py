@@ -22,7 +22,7 @@ def test_what_is_drawn_at_load_in_world_coordinates():
     found = json.loads(info(WORLD, "--format", "json"))
     figures = [found[key] for key in ("version", "shapes", "triangles", "lines", "area", "box")]
     assert figures == ["97", 3, 24, 2, 40 + 24, [-2, -1, -1, 2, 3, 6]]
-    assert [(each["name"], each["type"], each["line"]) for each in found["clickable"]] == [
+    assert [(sensor["name"], sensor["type"], sensor["line"]) for sensor in found["clickable"]] == [
         ("TouchSensor#1", "TouchSensor", 3),
         ("Link", "Anchor", 4),
     ]

@@ -18,8 +18,8 @@ def test_help_has_examples(command):
 def test_version_and_completion():
     assert vrml("--version").stdout.startswith("vrml, version ")
     completer = BashComplete(main, {}, "vrml", "_VRML_COMPLETE")
-    assert [each.value for each in completer.get_completions([], "ex")] == ["explain", "export"]
-    assert [each.value for each in completer.get_completions(["render"], "--cli")] == ["--click"]
+    assert [offer.value for offer in completer.get_completions([], "ex")] == ["explain", "export"]
+    assert [offer.value for offer in completer.get_completions(["render"], "--cli")] == ["--click"]
 
 
 def test_validate_never_imports_the_renderer():

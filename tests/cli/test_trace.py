@@ -29,7 +29,9 @@ def watched(name, *arguments):
 
 
 def events(name, *arguments):
-    return [(each["time"], each["value"]) for each in trace(*arguments) if f"{each['node']}.{each['event']}" == name]
+    return [
+        (event["time"], event["value"]) for event in trace(*arguments) if f"{event['node']}.{event['event']}" == name
+    ]
 
 
 def test_a_click_toggles_the_ball():

@@ -72,8 +72,8 @@ def test_no_url_leads_out_of_the_root(way, tmp_path, events):
     events.clear()
     outputs = [ran.output for ran in every_command(world, tmp_path / "out")]
     touched = [str(details[:2]) for event, details in events if event in ("open", "subprocess.Popen")]
-    assert any("a.wrl" in each for each in touched)
-    assert [each for each in (*touched, *map(str, (tmp_path / "out").rglob("*"))) if "secret." in each] == []
+    assert any("a.wrl" in path for path in touched)
+    assert [path for path in (*touched, *map(str, (tmp_path / "out").rglob("*"))) if "secret." in path] == []
     assert not any(SECRET in output for output in outputs)
 
     assert SECRET in vrml("info", world, "--root", tmp_path).output

@@ -21,7 +21,7 @@ class Document:
         self.buffer = Buffer(Path(path).absolute().as_uri(), marked.replace(CURSOR, ""), version=1)
         self.position = self.buffer.position(max(0, marked.find(CURSOR)))
         self.id = types.TextDocumentIdentifier(self.buffer.uri)
-        buffers = {each.uri: each for each in (self.buffer, *others)}
+        buffers = {buffer.uri: buffer for buffer in (self.buffer, *others)}
         self.workspace = Workspace(buffers=buffers, **{"has_nested_symbols": True, **state})
 
     def ask(self, job, params=types.TextDocumentPositionParams, **more):
@@ -49,7 +49,7 @@ class Document:
 
 def applied(buffer, edits):
     """As the protocol has it, the edits may not overlap, and those at one place are made in their order."""
-    spans = [Edit(buffer.offset(each.range.start), buffer.offset(each.range.end), each.new_text) for each in edits]
-    spans.sort(key=lambda each: each[:2])
+    spans = [Edit(buffer.offset(edit.range.start), buffer.offset(edit.range.end), edit.new_text) for edit in edits]
+    spans.sort(key=lambda edit: edit[:2])
     assert all(first.end <= second.start for first, second in pairwise(spans))
     return edited(buffer.text, spans)

@@ -120,7 +120,7 @@ def test_a_declaration_takes_a_field_type():
 
 
 def test_the_header_and_the_codes_of_an_ignore_comment():
-    assert [each.label for each in complete(Buffer("", "#V"), types.Position(0, 2)).items] == [
+    assert [offer.label for offer in complete(Buffer("", "#V"), types.Position(0, 2)).items] == [
         VRML97.strip(),
         VRML1.strip(),
     ]
@@ -138,12 +138,12 @@ def test_the_header_and_the_codes_of_an_ignore_comment():
     ],
 )
 def test_an_offer_replaces_what_has_been_typed_of_it(text, label, result):
-    [item] = (each for each in completion(text, snippets=True).items if each.label == label)
+    [item] = (offer for offer in completion(text, snippets=True).items if offer.label == label)
     assert applied(Document(text).buffer, [item.text_edit]) == VRML97 + result
 
 
 def test_a_field_comes_with_its_type_default_and_range():
-    [item] = (each for each in completion("Material { ‸").items if each.label == "shininess")
+    [item] = (offer for offer in completion("Material { ‸").items if offer.label == "shininess")
     assert (item.detail, item.documentation) == (
         "exposedField SFFloat shininess 0.2",
         "It is at least 0 and at most 1.",

@@ -29,7 +29,7 @@ ROUTE A.b TO C.d
 
 
 def names(symbols):
-    return [(each.name, names(each.children)) if each.children else each.name for each in symbols]
+    return [(symbol.name, names(symbol.children)) if symbol.children else symbol.name for symbol in symbols]
 
 
 def test_the_outline_is_nested_as_the_text():
@@ -38,7 +38,7 @@ def test_the_outline_is_nested_as_the_text():
     assert names(symbols) == [("Lamp", ["tint", "PointLight"]), ("Top", ["Lamp", "USE Other"]), "ROUTE A.b TO C.d"]
     assert (symbols[1].detail, document.text_at(symbols[1].selection_range)) == ("Group", "Top")
     flat = Document(WORLD, has_nested_symbols=False).ask(outline.document_symbols)
-    assert [(each.name, each.container_name) for each in flat[:2]] == [("Lamp", None), ("tint", "Lamp")]
+    assert [(symbol.name, symbol.container_name) for symbol in flat[:2]] == [("Lamp", None), ("tint", "Lamp")]
 
 
 def test_a_long_outline_keeps_its_outermost_entries(monkeypatch):
@@ -47,7 +47,7 @@ def test_a_long_outline_keeps_its_outermost_entries(monkeypatch):
 
 
 def test_folds_leave_the_closing_mark_in_view():
-    folds = [(each.start_line + 1, each.end_line + 1) for each in Document(WORLD).ask(outline.folding_ranges)]
+    folds = [(fold.start_line + 1, fold.end_line + 1) for fold in Document(WORLD).ask(outline.folding_ranges)]
     assert folds == [(2, 3), (4, 5), (6, 7), (9, 13), (10, 12)]
 
 
@@ -66,8 +66,8 @@ def test_folds_leave_the_closing_mark_in_view():
 def test_swatches(text, expected):
     document = Document(text)
     found = {
-        document.text_at(each.range): (each.color.red, each.color.green, each.color.blue)
-        for each in document.ask(swatches)
+        document.text_at(swatch.range): (swatch.color.red, swatch.color.green, swatch.color.blue)
+        for swatch in document.ask(swatches)
     }
     assert found == expected
 
@@ -77,7 +77,7 @@ def test_a_picked_colour_is_written_as_three_short_numbers():
     params = types.ColorPresentationParams(
         document.id, types.Color(1.0, 128 / 255, 0.0, 1.0), document.buffer.range(0, 0)
     )
-    assert [each.text_edit.new_text for each in presentations(params)] == ["1 0.502 0"]
+    assert [presentation.text_edit.new_text for presentation in presentations(params)] == ["1 0.502 0"]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -99,7 +99,7 @@ def actions_for(text, path="/nowhere/a.wrl", fix_all=False):
     document = Document(text, path)
     diagnostics = [] if fix_all else validate(path, text=document.buffer.text)[:1]
     found = code_actions(document.workspace, document.buffer, diagnostics, fix_all)
-    return {each.title: document.after(each.edit) for each in found}
+    return {action.title: document.after(action.edit) for action in found}
 
 
 @pytest.mark.parametrize(

@@ -123,8 +123,8 @@ def test_references_and_highlights(folder):
     write_world(folder / "c.wrl", 'DEF Hall Viewpoint { } Anchor { url "#Hall" }')
     document = Document("DEF H‸all Viewpoint { }\nUSE Hall", write_world(folder / "a.wrl", ""))
     found = document.ask(references, types.ReferenceParams, context=types.ReferenceContext(False))
-    assert [document.place(each) for each in found] == [("a.wrl", 3, "Hall"), ("b.wrl", 2, "Hall")]
-    assert [each.range.start.line for each in document.ask(highlights)] == [1, 2]
+    assert [document.place(location) for location in found] == [("a.wrl", 3, "Hall"), ("b.wrl", 2, "Hall")]
+    assert [highlight.range.start.line for highlight in document.ask(highlights)] == [1, 2]
 
 
 @pytest.mark.parametrize(

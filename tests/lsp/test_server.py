@@ -49,11 +49,11 @@ class Session:
     async def shows(self, *codes, name="a.wrl"):
         """Wait until the file has just these diagnostics, and return them."""
         async with asyncio.timeout(PATIENCE):
-            while (found := self.client.diagnostics.get(self.uri(name))) is None or [each.code for each in found] != [
-                *codes
-            ]:
+            while True:
+                found = self.client.diagnostics.get(self.uri(name))
+                if found is not None and [diagnostic.code for diagnostic in found] == [*codes]:
+                    return found
                 await asyncio.sleep(0.005)
-        return found
 
 
 def make_client():
@@ -97,7 +97,7 @@ async def test_every_feature_in_the_encoding_of_the_client(session, editor, enco
 
     at_field, at_use = types.Position(1, start + 2), types.Position(3, 15)
     offered = await client.text_document_completion_async(types.CompletionParams(document, at_field))
-    assert "intensity" in [each.label for each in offered.items]
+    assert "intensity" in [offer.label for offer in offered.items]
     said = await client.text_document_hover_async(types.HoverParams(document, at_field))
     assert "exposedField SFColor color 1 1 1" in said.contents.value
     name = types.Range(types.Position(1, 4), types.Position(1, 4 + units))
@@ -108,7 +108,7 @@ async def test_every_feature_in_the_encoding_of_the_client(session, editor, enco
     with pytest.raises(JsonRpcException, match="may not start with '1'"):
         await client.text_document_rename_async(types.RenameParams(document, at_use, "1st"))
     symbols = await client.text_document_document_symbol_async(types.DocumentSymbolParams(document))
-    assert [each.name for each in symbols][:2] == ["é😀", "Group"]
+    assert [symbol.name for symbol in symbols][:2] == ["é😀", "Group"]
     [fold] = await client.text_document_folding_range_async(types.FoldingRangeParams(document))
     assert (fold.start_line, fold.end_line) == (2, 3)
     [swatch] = await client.text_document_document_color_async(types.DocumentColorParams(document))
@@ -144,7 +144,8 @@ async def test_linked_files_are_checked_from_their_unsaved_text(session):
 
 
 async def test_settings_hold_and_faulty_ones_are_named_once(session):
-    (settings := session.folder / "vrml.toml").write_text('ignore = ["degrees"]\n[severity]\nzero-axis = "error"')
+    settings = session.folder / "vrml.toml"
+    settings.write_text('ignore = ["degrees"]\n[severity]\nzero-axis = "error"')
     await session.start()
     session.open(f"{VRML97}Transform {{ rotation 0 0 0 1 }} Transform {{ rotation 0 1 0 90 }}")
     assert (await session.shows("zero-axis"))[0].severity == types.DiagnosticSeverity.Error

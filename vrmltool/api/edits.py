@@ -15,9 +15,12 @@ class Edits:
 
     structure: bool = True  # Whether nodes, routes or names may have come, gone or moved.
     values: bool = False  # Whether any other field was assigned.
-    lent: set[Node] = field(default_factory=set)  # The program has an array of each, and may change it at any time.
+    # The program holds an array of each of these nodes, and may change that array at any time.
+    exposed_arrays: set[Node] = field(default_factory=set)
 
 
+# The edits of every open simulation. The loops below say `OPEN or ()` because starting to iterate over a WeakSet is
+# slow, and most assignments happen while no simulation is open.
 OPEN: WeakSet[Edits] = WeakSet()
 
 
@@ -31,6 +34,6 @@ def note_value() -> None:
         edits.values = True
 
 
-def note_lent(node: Node) -> None:
+def note_exposed_array(node: Node) -> None:
     for edits in OPEN or ():
-        edits.lent.add(node)
+        edits.exposed_arrays.add(node)

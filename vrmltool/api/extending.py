@@ -36,7 +36,8 @@ def node_type(interface: str) -> Callable[[Callable[..., Node]], Callable[..., N
         kind.definition = kind
         kind.expansion = lambda node: unwrap(function(**{name: wrap(node[name]) for name in kind.fields}))
         example = kind.expansion(new_node(kind, {})).kind
-        kind.role, kind.also_fits = example.role, example.also_fits
+        kind.role = example.role
+        kind.also_fits = example.also_fits
         return _add(kind.name, kind)
 
     return register
@@ -47,18 +48,19 @@ def script_type(interface: str) -> Callable[[type[ScriptClass]], Callable[..., N
     fields = _declared(interface)
     if any(spec.access is Access.EXPOSED for spec in fields):
         raise ValueError("a Script has no exposedFields")
-    if taken := [spec.name for spec in fields if spec.name in RESERVED or spec.name in VRML97["Script"].fields]:
-        raise ValueError(f"every Script has {taken[0]!r} already; give the field or event another name")
+    for spec in fields:
+        if spec.name in RESERVED or spec.name in VRML97["Script"].fields:
+            raise ValueError(f"every Script has {spec.name!r} already; give the field or event another name")
 
     def register(script_class: type[ScriptClass]) -> Callable[..., Node]:
-        if unhandled := [spec.name for spec in fields if spec.receives and not hasattr(script_class, spec.name)]:
-            raise ValueError(f"{script_class.__name__} has no method for the eventIn {unhandled[0]}")
+        for spec in fields:
+            if spec.receives and not hasattr(script_class, spec.name):
+                raise ValueError(f"{script_class.__name__} has no method for the eventIn {spec.name}")
         for spec in fields:
             if not spec.receives:
                 setattr(script_class, spec.name, _attribute(spec))
-        return _add(
-            script_class.__name__, ScriptType(lambda node, browser: _Engine(script_class, node, browser), *fields)
-        )
+        kind = ScriptType(lambda node, browser: _Engine(script_class, node, browser), *fields)
+        return _add(script_class.__name__, kind)
 
     return register
 
@@ -111,17 +113,21 @@ class _WrappedBrowser:
         service = getattr(self._browser, name)
         if not callable(service):
             return service
-        return lambda *given, **named: wrap(
-            service(*map(unwrap, given), **{key: unwrap(value) for key, value in named.items()})
-        )
+
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            unwrapped_keywords = {key: unwrap(value) for key, value in keywords.items()}
+            return wrap(service(*map(unwrap, arguments), **unwrapped_keywords))
+
+        return call
 
 
 class _Engine(ScriptEngine):
     """Runs a PythonScript. As with any Script, an exception becomes a diagnostic and the world goes on."""
 
     def __init__(self, script_class: type[PythonScript], node: scene.Node, browser: Browser) -> None:
-        self._script = script = script_class()
-        script._script, script._services = node, browser
+        self._script = script_class()
+        self._script._script = node
+        self._script._services = browser
 
     def initialize(self, timestamp: float) -> None:
         self._call("initialize", timestamp)

@@ -149,9 +149,7 @@ def export(
     """
     from vrmltool.tools.export import exporter
 
-    name = path if isinstance(path, str | PathLike) else getattr(path, "name", None)
-    is_named = name is path or (isinstance(name, str) and Path(name).suffix)
-    kind = format_for(Path(name) if name and is_named else None, format)
+    kind = format_for(_name_of(path), format)
     if isinstance(path, TextIOBase) and not FORMATS[kind].is_text:
         raise TypeError(f"{kind.upper()} is binary, so the file has to be opened with 'wb'")
     if FORMATS[kind].is_translation:
@@ -184,12 +182,24 @@ def import_mesh(
     """
     from vrmltool.tools.import_mesh.importer import import_file, imported
 
-    options, parts = _read_options(**reading), _part_options(up, unit)
-    with warning_of_losses(sink := Sink()):
+    options = _read_options(**reading)
+    parts = _part_options(up, unit)
+    sink = Sink()
+    with warning_of_losses(sink):
         if isinstance(path, str | PathLike):
             import_file(Path(mesh), Path(path), sink, options, parts, force=force)
         else:
             _write_to(path, imported(Path(mesh), sink, options, parts))
+
+
+def _name_of(file: PathName | IO[Any]) -> Path | None:
+    """The name whose suffix says a file's format. An open file counts as nameless if its name has no suffix."""
+    if isinstance(file, str | PathLike):
+        return Path(file) if file else None
+    name = getattr(file, "name", None)
+    if isinstance(name, str) and Path(name).suffix:
+        return Path(name)
+    return None
 
 
 def _write_to(file: IO[Any], data: bytes) -> None:
@@ -201,10 +211,12 @@ def _export_translation(kind: str, world: PathName | World, path: PathName | IO[
     from vrmltool.tools.upgrade.archive import upgrade_file, upgraded_bytes
 
     encoding = encoding_for(kind)
-    given = {name: value for name, value in keywords.items() if value is not None}
-    if extra := sorted(given.keys() - (() if isinstance(world, World) else ReadKeywords.__annotations__)):
+    reading = {name: value for name, value in keywords.items() if value is not None}
+    allowed = () if isinstance(world, World) else ReadKeywords.__annotations__
+    if extra := sorted(reading.keys() - allowed):
         raise TypeError(f"{kind.upper()} holds the whole world as it is written, so {extra[0]} does not apply")
-    options, sink = world._world.files.options if isinstance(world, World) else _read_options(**given), Sink()
+    options = world._world.files.options if isinstance(world, World) else _read_options(**reading)
+    sink = Sink()
 
     def translated(text: str) -> bytes:
         place = Path(path).absolute() if isinstance(path, str | PathLike) else None
@@ -231,8 +243,10 @@ def diff(
     """
     from vrmltool.tools.diff.differences import Comparison
 
-    (before, _), (after, options) = (_prepared(each, running, copying=True) for each in (old, new))
-    first, second = before._synchronised(), after._synchronised()
+    before, _ = _prepared(old, running, copying=True)
+    after, options = _prepared(new, running, copying=True)
+    first = before._synchronised()
+    second = after._synchronised()
     with warning_of_losses(first.sink), warning_of_losses(second.sink):
         comparison = Comparison(first, second, options, tolerance)
     if comparison.unread:
@@ -251,7 +265,8 @@ def _copy_at(world: PathName | World, time: float | None, running: RunKeywords) 
 
 
 def _loaded(file: Path | Source, options: ReadOptions) -> World:
-    with warning_of_losses(sink := Sink()):
+    sink = Sink()
+    with warning_of_losses(sink):
         loaded = load_world(file, sink, options)
         _ = loaded.files.resolver  # The root is fixed now, as the program may change its current folder later.
         return World._from_loaded(loaded)
@@ -259,30 +274,46 @@ def _loaded(file: Path | Source, options: ReadOptions) -> World:
 
 def _prepared(world: PathName | World, running: RunKeywords, *, copying: bool) -> tuple[World, RunOptions]:
     """The World to run and its options. A World that the program holds is copied first if `copying`."""
-    given: dict[str, Any] = dict(running)
-    if unknown := sorted(given.keys() - RunKeywords.__optional_keys__):
+    # 1. Sort the keywords into the ones for reading, for parts, for the look and for running.
+    keywords: dict[str, Any] = dict(running)
+    if unknown := sorted(keywords.keys() - RunKeywords.__optional_keys__):
         raise TypeError(f"there is no option {unknown[0]!r}; the options are {', '.join(RunKeywords.__annotations__)}")
-    reading = {name: given.pop(name) for name in ReadKeywords.__annotations__ if name in given}
-    parts = _part_options(**{name: given.pop(name) for name in ("up", "unit", "only", "hide") if name in given})
-    look = LookOptions(**{field: given.pop(name) for name, field in LOOK_KEYWORDS.items() if name in given})
-    inputs = tuple(map(unwrap_input, given.pop("inputs", ())))
-    visitors, share = tuple(given.pop("visitors", ())), given.pop("share", ())
-    given |= {"visitors": visitors, "share": (share,) if isinstance(share, str) else tuple(share)}
-    options = RunOptions(**given, look=look, parts=parts, inputs=inputs)
+    reading = _take(keywords, ReadKeywords.__annotations__)
+    parts = _part_options(**_take(keywords, ("up", "unit", "only", "hide")))
+    look_keywords = _take(keywords, LOOK_KEYWORDS)
+    look = LookOptions(**{LOOK_KEYWORDS[name]: value for name, value in look_keywords.items()})
+    inputs = tuple(map(unwrap_input, keywords.pop("inputs", ())))
+    visitors = tuple(keywords.pop("visitors", ()))
+    share = _as_names(keywords.pop("share", ()))
+    options = RunOptions(**keywords, look=look, parts=parts, inputs=inputs, visitors=visitors, share=share)
+
+    # 2. Read the world, unless the program has done so.
     if isinstance(world, Node):
         raise TypeError("a World is needed, not a node; make one with World([node])")
     if not isinstance(world, World):
         return load(world, **reading), options
     if reading:
         raise TypeError(f"{next(iter(reading))} is for reading a path; give it to load()")
-    return world.copy() if copying else world, options
+    if copying:
+        world = world.copy()
+    return world, options
+
+
+def _take(keywords: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Remove the keywords that have one of these names, and return them."""
+    return {name: keywords.pop(name) for name in names if name in keywords}
+
+
+def _as_names(names: str | Iterable[str]) -> tuple[str, ...]:
+    """One name may stand in place of a list of names."""
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def _part_options(
     up: Axis | None = None, unit: str | None = None, only: str | Iterable[str] = (), hide: str | Iterable[str] = ()
 ) -> PartOptions:
-    kept, hidden = ((names,) if isinstance(names, str) else tuple(names) for names in (only, hide))
-    return PartOptions(up, None if unit is None else parse_unit(unit), kept, hidden)
+    unit_length = None if unit is None else parse_unit(unit)
+    return PartOptions(up, unit_length, _as_names(only), _as_names(hide))
 
 
 def _read_options(

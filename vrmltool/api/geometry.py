@@ -43,18 +43,27 @@ class Part:
 
 def parts_in(running: simulation.Simulation) -> list[Part]:
     """Return the parts that are drawn at the simulation's current moment."""
-    draws, to_unit = _bounded_draws(running), np.diag([running.options.parts.scale] * 3 + [1])
+    draws = _bounded_draws(running)
+    scale = running.options.parts.scale
+    to_unit = np.diag([scale, scale, scale, 1])
     parts = []
     for part in parts_of(draws, instance_names(running.world.scene)):
-        rows, elements, count = [], {topology: [empty] for topology, empty in NO_INDICES.items()}, 0
-        for draw in map(draws.__getitem__, part.draws):
-            *own, indices = _arrays(draw, to_unit @ draw.matrix)
-            rows.append(own)
-            elements[draw.mesh.topology].append(indices + count)
-            count += len(own[0])
-        vertices, normals, colours = map(np.concatenate, zip(*rows, strict=True))
+        # 1. Gather the arrays of the part's draws. The indices of a draw are moved past the vertices before it.
+        vertex_arrays = []
+        elements = {topology: [empty] for topology, empty in NO_INDICES.items()}
+        vertex_count = 0
+        for draw_index in part.draws:
+            draw = draws[draw_index]
+            vertices, normals, colours, indices = _arrays(draw, to_unit @ draw.matrix)
+            vertex_arrays.append((vertices, normals, colours))
+            elements[draw.mesh.topology].append(indices + vertex_count)
+            vertex_count += len(vertices)
+
+        # 2. Join them into one array of each kind.
+        vertices, normals, colours = map(np.concatenate, zip(*vertex_arrays, strict=True))
         points, lines, faces = map(np.concatenate, elements.values())
-        name, matrix = part.name or running.names.label(part.node), to_unit @ part.placement.matrix
+        name = part.name or running.names.label(part.node)
+        matrix = to_unit @ part.placement.matrix
         parts.append(Part(name, matrix, vertices, normals, colours, faces, lines, points.ravel()))
     return parts
 
@@ -62,12 +71,17 @@ def parts_in(running: simulation.Simulation) -> list[Part]:
 def _arrays(draw: Draw, matrix: Floats) -> tuple[Floats, Floats, Floats, NDArray[Any]]:
     """Return a draw's vertices, normals, colours and elements, with the matrix applied."""
     mesh = draw.mesh
-    split = vertices_of(mesh, (mesh.normals or mesh.flat_normals()) if mesh.triangle_count else None, mesh.colours)
+    mesh_normals = None
+    if mesh.triangle_count:
+        mesh_normals = mesh.normals or mesh.flat_normals()
+    split = vertices_of(mesh, mesh_normals, mesh.colours)
     vertices = transform_points(matrix, mesh.points if split.sources is None else mesh.points[split.sources])
     normals = np.zeros_like(vertices) if split.normals is None else transform_normals(matrix, split.normals)
     colours = np.broadcast_to(draw.look(textured=False).fully_lit(split.colours), (len(vertices), 4))
     is_mirrored = mesh.triangle_count and np.linalg.det(matrix) < 0
-    return vertices, normals, colours, split.indices[:, :: -1 if is_mirrored else 1].astype(np.int64)
+    # A mirror turns a triangle's corners clockwise, so they are reversed.
+    indices = split.indices[:, ::-1] if is_mirrored else split.indices
+    return vertices, normals, colours, indices.astype(np.int64)
 
 
 def trimesh_scene_of(running: simulation.Simulation) -> "trimesh.Scene":
@@ -80,7 +94,8 @@ def trimesh_scene_of(running: simulation.Simulation) -> "trimesh.Scene":
 def _bounded_draws(running: simulation.Simulation) -> Draws:
     """Return what is drawn. Raises WorldError if USE would make its arrays too large."""
     camera = running.views.for_measuring(running.camera())
-    draws, world = running.view(camera).draws, running.world
+    draws = running.view(camera).draws
+    world = running.world
     count = sum(len(draw.mesh.indices) for draw in draws)
     world.limits.check("triangles", count, world.source.place(), "the number of triangles, with each USE counted,")
     return draws
@@ -88,7 +103,8 @@ def _bounded_draws(running: simulation.Simulation) -> Draws:
 
 def world_matrix(node: Node | str, names: Names, hierarchy: Hierarchy, camera: Camera | None = None) -> Floats:
     """Return the matrix from a node's coordinates to the world's, at its first place. Raises CallError."""
-    given = names.node(node) if isinstance(node, str) else unwrap(node)
-    if not (place := given.standard and hierarchy.first_placement(given.standard, camera)):
-        raise CallError(f"{given!r} has no matrix: it is neither a root of this world nor below one as a child")
+    scene_node = names.node(node) if isinstance(node, str) else unwrap(node)
+    place = hierarchy.first_placement(scene_node.standard, camera) if scene_node.standard else None
+    if not place:
+        raise CallError(f"{scene_node!r} has no matrix: it is neither a root of this world nor below one as a child")
     return np.array(place.matrix)

@@ -90,20 +90,24 @@ class ShapeHelpers(Node):
 
     def _material(self) -> scene.Node:
         appearance = self._node.node_at("appearance")
-        return (appearance and appearance.node_at("material")) or new_node(VRML97["Material"], {})
+        material = appearance.node_at("material") if appearance else None
+        return material or new_node(VRML97["Material"], {})
 
     def _set_material(self, field: str, value: object) -> None:
-        assign(_unshared(_unshared(self._node, "appearance", "Appearance"), "material", "Material"), field, value)
+        appearance = _unshared(self._node, "appearance", "Appearance")
+        material = _unshared(appearance, "material", "Material")
+        assign(material, field, value)
 
 
 def _unshared(holder: scene.Node, field: str, type_name: str) -> scene.Node:
     """The node in a field, after making sure that it is there and is this holder's alone."""
-    given, standard = holder[field], holder.node_at(field)
-    shared = given is not None and given.annotate().holders > 1
-    if standard is not None and standard is given and not shared:
+    current = holder[field]
+    standard = holder.node_at(field)  # This is another node if the field holds a PROTO's instance.
+    shared = current is not None and current.annotate().holders > 1
+    if standard is not None and standard is current and not shared:
         return standard
     if shared:
-        given.annotate().holders -= 1
+        current.annotate().holders -= 1
     copy = new_node(VRML97[type_name], dict(standard.values) if standard else {})
     for part in copy.held():
         part.annotate().holders += 1

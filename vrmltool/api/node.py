@@ -1,6 +1,6 @@
 """Nodes as a program sees them: a class for each type, whose attributes are its fields and little else.
 
-Each wraps a node of the scene, so that no field of a PROTO can collide with the scene's own attributes.
+An instance wraps a node of the scene, so that no field of a PROTO can collide with the scene's own attributes.
 `wrap` and `unwrap` convert values that cross between the two.
 """
 
@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from vrmltool.api.edits import note_lent, note_structure, note_value
+from vrmltool.api.edits import note_exposed_array, note_structure, note_value
 from vrmltool.common.diagnostics import Place, did_you_mean
 from vrmltool.common.source import Source
 from vrmltool.language import scene
@@ -53,7 +53,8 @@ class Node:
 
     def __getitem__(self, name: str) -> Any:
         node = self._node
-        spec, value = _field(node, name, KeyError), node[name]
+        spec = _field(node, name, KeyError)
+        value = node[name]
         # The caller may change a list or an array in place, so it has to be this node's own.
         if spec.type is MFNode:
             if name not in node.values or not isinstance(value, list):
@@ -63,7 +64,7 @@ class Node:
         if isinstance(value, np.ndarray):
             if not (value.flags.writeable and name in node.values):
                 _store(node, name, value.copy())
-            note_lent(node)
+            note_exposed_array(node)
         return wrap(node[name])
 
     def __setitem__(self, name: str, value: Any) -> None:
@@ -118,7 +119,8 @@ class LiveList(list[Any]):
         if earlier is not None and earlier._backing is backing and len(earlier) == len(backing):
             return earlier
         made = cls(map(wrap, backing))
-        made._backing, made._owner = backing, owner
+        made._backing = backing
+        made._owner = owner
         return made
 
     def append(self, item: Any) -> None:
@@ -153,14 +155,17 @@ for _name in MUTATORS:
 def wrap(value: Any) -> Any:
     """A value of the scene as a program gets it. One node always has one wrapper."""
     if isinstance(value, scene.Node):
-        if (wrapper := _WRAPPERS.get(value)) is None:
-            wrapper = _WRAPPERS[value] = object.__new__(class_of(value.kind))
-            wrapper._node, wrapper._lists = value, {}
+        wrapper = _WRAPPERS.get(value)
+        if wrapper is None:
+            wrapper = object.__new__(class_of(value.kind))
+            wrapper._node = value
+            wrapper._lists = {}
+            _WRAPPERS[value] = wrapper
         return wrapper
     if isinstance(value, scene.Route):
         return Route(wrap(value.source), value.source_field, wrap(value.target), value.target_field, value.place)
     if isinstance(value, list | tuple) and value and isinstance(value[0], scene.Node):
-        return [wrap(each) for each in value]
+        return [wrap(node) for node in value]
     return value
 
 
@@ -171,8 +176,8 @@ def unwrap(value: Any) -> Any:
     if isinstance(value, Route):
         ends = unwrap(value.source), value.source_field, unwrap(value.target), value.target_field
         return scene.Route(*ends, value._place)
-    if isinstance(value, list | tuple) and any(isinstance(each, Node) for each in value):
-        return [unwrap(each) for each in value]
+    if isinstance(value, list | tuple) and any(isinstance(item, Node) for item in value):
+        return [unwrap(item) for item in value]
     return value
 
 
@@ -185,11 +190,15 @@ def class_of(kind: NodeType, base: type[Node] = Node) -> type[Node]:
     if kind.node_class is None:
         if not isinstance(kind, scene.Prototype) and VRML97.get(kind.name, kind) is not kind:
             base = class_of(VRML97[kind.name])
-        names = (name for name in kind.fields if not (name.startswith("_") and hasattr(Node, name)))
-        members = {name: _attribute(kind.fields[name]) for name in names if not name.startswith("__")}
+        members = {name: _attribute(spec) for name, spec in kind.fields.items() if not _is_reserved(name)}
         kind.node_class = type(kind.name, (base,), {**members, "__slots__": (), "_type": kind})
     made: type[Node] = kind.node_class
     return made
+
+
+def _is_reserved(name: str) -> bool:
+    """Whether an attribute of this name would replace one that Python or Node needs. Such a field is `node[name]`."""
+    return name.startswith("__") or (name.startswith("_") and hasattr(Node, name))
 
 
 def _attribute(spec: FieldSpec) -> property:
@@ -202,7 +211,10 @@ def _attribute(spec: FieldSpec) -> property:
 def _field(node: scene.Node, name: str, error: type[Exception]) -> FieldSpec:
     if spec := node.kind.fields.get(name):
         return spec
-    raise error(f"{node.kind.name} has no field {name!r}. {did_you_mean(str(name), node.kind.fields) or ''}".rstrip())
+    message = f"{node.kind.name} has no field {name!r}."
+    if hint := did_you_mean(str(name), node.kind.fields):
+        message += f" {hint}"
+    raise error(message)
 
 
 def checked(value: Any, spec: FieldSpec) -> Any:
@@ -219,7 +231,8 @@ def assign(node: scene.Node, name: str, value: Any) -> None:
         raise AttributeError(f"{spec.name} is an {spec.access} and holds no value")
     value = checked(value, spec)
     if isinstance(value, np.ndarray):
-        value.flags.writeable = False  # It is our own copy. Only arrays that the program has read need to be watched.
+        # The array is our own copy. Only the arrays that the program has read need to be watched for changes.
+        value.flags.writeable = False
     _store(node, name, value)
 
 
@@ -229,9 +242,11 @@ def _store(node: scene.Node, name: str, value: Any) -> None:
     waiting = [(node, name)]
     for holder, held_in in waiting:
         if isinstance(value, scene.Node) and value is not holder.values.get(held_in):
-            # A node that has been given before, or comes from a file, now has one holder more.
+            # A node that has been assigned before, or comes from a file, now has one holder more.
             is_new = value.notes is None and value.file is NO_FILE
-            value.annotate().holders += not is_new
+            notes = value.annotate()  # From now on the node is no longer new.
+            if not is_new:
+                notes.holders += 1
         holder.store(held_in, value)
         if holder.kind.fields[held_in].holds_nodes or Trait.INLINE in holder.kind.traits:
             note_structure()
@@ -239,4 +254,6 @@ def _store(node: scene.Node, name: str, value: Any) -> None:
             holder.inner = None  # The instance has to be expanded again.
             note_structure()
         elif holder.inner:
-            waiting += [(inner, to) for outer, inner, to in holder.inner.passed_values if outer == held_in]
+            for outer_field, inner_node, inner_field in holder.inner.passed_values:
+                if outer_field == held_in:
+                    waiting.append((inner_node, inner_field))

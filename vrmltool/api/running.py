@@ -28,7 +28,9 @@ def unwrap_input(entry: Input) -> Input:
     """The input with the scene's own nodes in it."""
     if isinstance(entry, Send):
         return replace(entry, value=unwrap(entry.value))
-    return replace(entry, target=unwrap(entry.target)) if isinstance(entry, Click | Hover | Drag) else entry
+    if isinstance(entry, Click | Hover | Drag):
+        return replace(entry, target=unwrap(entry.target))
+    return entry
 
 
 class Simulation:
@@ -39,7 +41,7 @@ class Simulation:
         self._closed = False
         self._edits = Edits()
         self._present: set[scene.Node] = set()  # The world's nodes, as of the last walk.
-        self._walked_at = 0  # The simulation's count of changes to the structure, as of then.
+        self._walked_at = 0  # The simulation's count of changes to the structure, as of the last walk.
         OPEN.add(self._edits)
         loaded = world._synchronised()
         for scope in loaded.scene.scopes():
@@ -102,7 +104,8 @@ class Simulation:
         The node may be inside a PROTO instance or an Inline.
         """
         with self._up_to_date() as running:
-            return wrap((running if visitor is None else running.room.simulation_of(visitor)).value(name))
+            visitors_copy = running if visitor is None else running.room.simulation_of(visitor)
+            return wrap(visitors_copy.value(name))
 
     def matrix(self, node: Node | str) -> Floats:
         """The 4 by 4 matrix from a node's coordinates to the world's, as `World.matrix` gives it, at this moment."""
@@ -140,15 +143,16 @@ class Simulation:
         edits, running = self._edits, self._running
         if edits.structure or running.structure_revision != self._walked_at:
             self._present = set(self.world._synchronised().scene.nodes)
-            edits.structure, edits.lent = True, set(filter(writable_arrays, self._present))
+            edits.structure = True
+            edits.exposed_arrays = set(filter(writable_arrays, self._present))
         else:
-            edits.lent &= self._present
-            for node in edits.lent:
+            edits.exposed_arrays &= self._present
+            for node in edits.exposed_arrays:
                 check_writable_arrays(node)
         with warning_of_losses(running.world.sink):
             if edits.structure:
                 running.sync()
-            elif edits.values or edits.lent:
+            elif edits.values or edits.exposed_arrays:
                 running.sync_values()
             edits.structure = edits.values = False
             self._walked_at = running.structure_revision

@@ -60,8 +60,11 @@ def warning_of_losses(sink: Sink) -> Iterator[None]:
 
 def _callers_level() -> int:
     """The `stacklevel` at which a warning points at the calling program's line."""
-    packages = (frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in walk_stack(currentframe()))
-    return next((level for level, name in enumerate(packages) if name not in ("vrmltool", "contextlib")), 1)
+    for level, (frame, _) in enumerate(walk_stack(currentframe())):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package not in ("vrmltool", "contextlib"):
+            return level
+    return 1
 
 
 class World:
@@ -69,10 +72,12 @@ class World:
 
     def __init__(self, nodes: api.Node | Iterable[api.Node] = ()) -> None:
         self._world = replace(loading.load_world(EMPTY, Sink()), scene=Scene(), source=NO_FILE)
-        self._followed: dict[Node, tuple[str, ...]] = {}  # the URLs from which each Inline was loaded
+        self._inline_urls: dict[Node, tuple[str, ...]] = {}  # The URLs from which each Inline was loaded.
         self._roots: LiveList | None = None
         self._routes: LiveList | None = None
-        self.add(*([nodes] if isinstance(nodes, api.Node) else nodes))
+        if isinstance(nodes, api.Node):
+            nodes = [nodes]
+        self.add(*nodes)
 
     def __repr__(self) -> str:
         return f"<World of {len(self.roots)} roots, from {self._world.source.name}>"
@@ -81,7 +86,7 @@ class World:
     def _from_loaded(cls, loaded: loading.World) -> "World":
         world = cls()
         world._world = loaded
-        world._followed = {node: node["url"] for node in loaded.scene.nodes if Trait.INLINE in node.kind.traits}
+        world._inline_urls = {node: node["url"] for node in loaded.scene.nodes if Trait.INLINE in node.kind.traits}
         world._synchronised()
         return world
 
@@ -138,16 +143,25 @@ class World:
 
     def add(self, *parts: "api.Node | World") -> None:
         """Add root nodes. A World gives its roots and its routes."""
-        nodes = [unwrap(node) for part in parts for node in (part.roots if isinstance(part, World) else [part])]
+        nodes: list[Node] = []
+        routes: list[api.Route] = []
+        for part in parts:
+            if isinstance(part, World):
+                nodes += map(unwrap, part.roots)
+                routes += part.routes
+            else:
+                nodes.append(unwrap(part))
         _check_new(nodes, ROOTS)
         self.roots.extend(map(wrap, nodes))
-        self.routes.extend([each for part in parts if isinstance(part, World) for each in part.routes])
+        self.routes.extend(routes)
         _count_holders(reachable(nodes, _held))
 
     def route(self, source: api.Node | str, event_out: str, target: api.Node | str, event_in: str) -> None:
         """Add a ROUTE. Raises ValueError for a wrong event or for types that differ."""
-        sender, receiver = (unwrap(self[each] if isinstance(each, str) else each) for each in (source, target))
-        if (new := route(sender, event_out, receiver, event_in)) not in self._world.scene.routes:
+        sender = unwrap(self[source] if isinstance(source, str) else source)
+        receiver = unwrap(self[target] if isinstance(target, str) else target)
+        new = route(sender, event_out, receiver, event_in)
+        if new not in self._world.scene.routes:
             self.routes.append(wrap(new))
 
     def copy(self) -> "World":
@@ -166,11 +180,12 @@ class World:
 
     def _write(self, path: Path, overwrite: bool, encode: Callable[[str], bytes]) -> None:
         """Write what `encode` makes of the world's text, as `save` describes."""
-        document, world = self._document(), self._world
+        document = self._document()
+        world = self._world
         inputs: list[Path] = []
         if path.is_file() and not overwrite:
             inputs += [*files_read_by([document], world.files.options), *world.files.resolver.found]
-            inputs += filter(None, (file.path for file in document.files.values()))
+            inputs += [file.path for file in document.files.values() if file.path]
         if not is_stream(path):
             with deep_recursion(world.limits):
                 links = links_of(document)
@@ -184,10 +199,7 @@ class World:
 
     def _document(self) -> tree.Document:
         loaded = self._synchronised()
-        if added_ends := [end for each in loaded.scene.routes for end in (each.source, each.target) if not end.syntax]:
-            present = reachable(loaded.scene.roots)
-            if absent := next((node for node in added_ends if node not in present), None):
-                raise ValueError(f"{absent!r} has a route, but is not in the world; add it")
+        _check_route_ends(loaded.scene)
         return to_document(loaded.scene, loaded.limits)
 
     def _synchronised(self) -> loading.World:
@@ -203,8 +215,8 @@ class World:
                 check_writable_arrays(node)
                 if isinstance(node.kind, Prototype) and node.inner is None:
                     world.loader.prototypes.expander.expand(node)
-                elif Trait.INLINE in node.kind.traits and self._followed.get(node) != node["url"]:
-                    self._followed[node] = node["url"]
+                elif Trait.INLINE in node.kind.traits and self._inline_urls.get(node) != node["url"]:
+                    self._inline_urls[node] = node["url"]
                     world.loader.load_inline(node)
             check_graph(scene.roots, world.sink, world.limits)
         _count_holders(present)
@@ -213,15 +225,31 @@ class World:
         return world
 
 
+def _check_route_ends(scene: Scene) -> None:
+    """Raise ValueError if a route leads to or from a node that the program has made but has not added to the world."""
+    new_ends: list[Node] = []
+    for connection in scene.routes:
+        new_ends += [end for end in (connection.source, connection.target) if not end.syntax]
+    if not new_ends:
+        return
+    present = reachable(scene.roots)
+    for node in new_ends:
+        if node not in present:
+            raise ValueError(f"{node!r} has a route, but is not in the world; add it")
+
+
 def _check_new(nodes: list[Node], spec: FieldSpec) -> None:
-    """Check that the nodes which a program has put into a list fit there. Those from a file are left to `validate`."""
-    if new := [each for each in nodes if getattr(each, "file", NO_FILE) is NO_FILE]:
+    """Check that the nodes which a program has put into a list fit there. A file's nodes are left to `validate`."""
+    new = [node for node in nodes if getattr(node, "file", NO_FILE) is NO_FILE]
+    if new:
         coerce(new, spec)
 
 
 def _held(node: Node) -> list[Node]:
+    """The nodes that a node holds, after checking the ones that the program has put into its lists."""
     for name in node.kind.node_fields:
-        if isinstance(value := node.values.get(name), list):
+        value = node.values.get(name)
+        if isinstance(value, list):
             _check_new(value, node.kind.fields[name])
     return node.held()
 
@@ -232,7 +260,7 @@ def writable_arrays(node: Node) -> list[str]:
 
 
 def check_writable_arrays(node: Node) -> None:
-    """Check those arrays, and invalidate the caches for their node."""
+    """Check the arrays that a program may have changed in place, and invalidate the caches for their node."""
     for name in writable_arrays(node):
         node.revision += 1
         if not np.isfinite(node[name]).all():
@@ -241,6 +269,10 @@ def check_writable_arrays(node: Node) -> None:
 
 def _count_holders(nodes: Iterable[Node]) -> None:
     """Record how many nodes hold each shared node, so that a Shape's helpers know when to copy it."""
-    for part, holders in Counter(each for node in nodes for each in node.held()).items():
-        if holders > (part.notes.holders if part.notes else 1):
+    held: list[Node] = []
+    for node in nodes:
+        held += node.held()
+    for part, holders in Counter(held).items():
+        recorded = part.notes.holders if part.notes else 1
+        if holders > recorded:
             part.annotate().holders = holders

@@ -85,7 +85,8 @@ def command(
     old_sink, new_sink = Sink(), Sink()
     try:
         try:
-            old_world, new_world = _load(old, home, old_sink, reading), _load(new, home, new_sink, reading)
+            old_world = _load(old, home, old_sink, reading)
+            new_world = _load(new, home, new_sink, reading)
             comparison = Comparison(old_world, new_world, run, tolerance)
             if output:
                 _draw(comparison, output, [old, new, home or new], force)
@@ -118,7 +119,8 @@ def _load(path: Path, home: Path | None, sink: Sink, reading: ReadOptions) -> "W
     else:
         return load_world(path, sink, reading)
     if home:
-        source.name, source.path = str(home), home.absolute()
+        source.name = str(home)
+        source.path = home.absolute()
     return load_world(source, sink, reading)
 
 
@@ -129,7 +131,8 @@ def _draw(comparison: "Comparison", output: Path, named_files: list[Path], force
     from vrmltool.tools.render.files.animations import FrameSequence
     from vrmltool.tools.render.files.destination import Destination, check_format, format_of
 
-    form, picture = format_of(output), picture_of(comparison)
+    form = format_of(output)
+    picture = picture_of(comparison)
     check_format(form, picture.size, transparent=False)
     of_old, of_new = inputs_of(comparison.old.world), inputs_of(comparison.new.world)
     writer = Writer(lambda: [*named_files, *of_old(), *of_new()], force=force)

@@ -66,7 +66,10 @@ def command(
       vrml export robot.wrl --unit m --split --format stl -o links/
       vrml export library/ --format stl -o meshes/
     """
-    run, target = replace(run, parts=parts), None if output == STDOUT else Path(output)
+    run = replace(run, parts=parts)
+
+    # 1. Work out whether the output is a file, a folder or stdout, and its format.
+    target = None if output == STDOUT else Path(output)
     into_folder = target is not None and names_a_folder(output)
     if path != STDIN and path.is_dir():
         if target is None or (not into_folder and target.suffix[1:].lower() in FORMATS):
@@ -77,11 +80,15 @@ def command(
         if target is None:
             raise click.UsageError("--split writes several files, so it needs a folder after -o")
         if target.suffix[1:].lower() in FORMATS:  # For links/leg.stl, the files are links/leg-NAME.stl.
-            kind, prefix, target = format_for(target, kind), f"{target.stem}-", target.parent
+            kind = format_for(target, kind)
+            prefix = f"{target.stem}-"
+            target = target.parent
         into_folder = True
     kind = format_for(None if into_folder else target, kind)
     if target is None and not FORMATS[kind].is_text and sys.stdout.isatty():
         raise click.UsageError(f"{kind.upper()} is binary, and stdout is a terminal")
+
+    # 2. Export.
     if FORMATS[kind].is_translation:
         _export_translation(kind, path, target, into_folder, force, jobs, reading)
     elif target and into_folder:
@@ -103,7 +110,8 @@ def command(
 def _export_into_folder(path: Path, output: Path, call: "FolderExport", jobs: int | None) -> None:
     from vrmltool.tools.export.folders import export_into_folder
 
-    console, done = Console(), []
+    console = Console()
+    done = []
 
     def report(outcome: "Outcome[Any]") -> None:
         console.report(outcome)
@@ -127,8 +135,8 @@ def _export_translation(
     encoding = encoding_for(kind)
     context = click.get_current_context()
     for option in context.command.params:
-        is_given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if is_given and option.name not in FOR_TRANSLATIONS:
+        is_on_command_line = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        if is_on_command_line and option.name not in FOR_TRANSLATIONS:
             raise click.UsageError(
                 f"{kind.upper()} holds the whole world as it is written, so {option.opts[0]} does not apply"
             )
@@ -137,9 +145,8 @@ def _export_translation(
         return
     with reporting() as sink:
         if output is None:
-            write_stream(
-                sys.stdout.buffer, upgraded_bytes(read_input(path, reading), sink, reading, encoding), is_text=True
-            )
+            translated = upgraded_bytes(read_input(path, reading), sink, reading, encoding)
+            write_stream(sys.stdout.buffer, translated, is_text=True)
             return
         if into_folder:
             output.mkdir(parents=True, exist_ok=True)

@@ -50,6 +50,7 @@ def command(
     from vrmltool.runtime.simulation.output.summary import summarise, summary_lines
 
     with reporting() as sink:
-        with simulate(load_world(path, sink, reading), RunOptions(allow_java=allow_java, parts=parts)) as simulation:
+        world = load_world(path, sink, reading)
+        with simulate(world, RunOptions(allow_java=allow_java, parts=parts)) as simulation:
             summary = summarise(simulation)
         click.echo(json.dumps(summary) if form == "json" else "\n".join(summary_lines(summary)))

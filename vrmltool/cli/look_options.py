@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-# They are repeated from view/options.py, whose package is too heavy to import for `--help`. A test compares them.
+# These choices are repeated from model/snapshot/options.py, whose package is too heavy to import for `--help`.
+# A test compares the two.
 STYLES = ("auto", "world", "studio")
 SIDES = ("front", "back", "left", "right", "top", "bottom", "iso")
 
@@ -41,10 +42,10 @@ def look_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--zoom", type=float, default=1.0, metavar="F", help="Magnify the middle of the picture F times.")
     @click.option("--ortho", is_flag=True, help="Draw without perspective.")
     @functools.wraps(command)
-    def wrapper(**given: Any) -> None:
+    def wrapper(**rest: Any) -> None:
         from vrmltool.model.snapshot.options import LookOptions
 
-        look = LookOptions(**{name: given.pop(name) for name in ("style", "side", "orbit", "zoom", "ortho")})
-        command(look=look, **given)
+        look = LookOptions(**{name: rest.pop(name) for name in ("style", "side", "orbit", "zoom", "ortho")})
+        command(look=look, **rest)
 
     return wrapper

@@ -17,7 +17,7 @@ from vrmltool.common.diagnostics import CallError, WorldError
 from vrmltool.files.folders import NoWorld
 from vrmltool.files.parallel import exit_at_once, stop_workers
 
-# Each is `command` in the module of its name, imported on use so that start-up stays short.
+# A subcommand is `command` in the module of its name, which is imported on use so that start-up stays short.
 COMMANDS = (
     "validate",
     "explain",
@@ -45,7 +45,10 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"vrmltool.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"vrmltool.cli.{cmd_name}").command
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
@@ -121,7 +124,8 @@ def run() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # Otherwise the whole scene is searched for garbage once more at exit.
     for name in STOP_SIGNALS:
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) is not signal.SIG_IGN:
+        number = getattr(signal, name, None)  # Windows has no SIGHUP.
+        if number and signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _stop)
     if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
         # Under PYTHONUNBUFFERED a write may take only part of its bytes and say nothing. A buffer writes all or raises.

@@ -25,7 +25,10 @@ class Paths(click.Argument):
 
     def type_cast_value(self, ctx: click.Context, value: Any) -> Any:
         if sys.platform == "win32" and value:
-            value = [path for pattern in value for path in _matching_paths(pattern)]
+            paths: list[str] = []
+            for pattern in value:
+                paths += _matching_paths(pattern)
+            value = paths
         return super().type_cast_value(ctx, value)
 
 

@@ -26,7 +26,7 @@ def is_quiet() -> bool:
 
 
 class Console:
-    """Shows a command's diagnostics, less those that --quiet or the settings leave out, and ends the command."""
+    """Shows a command's diagnostics, less the ones that --quiet or the settings leave out, and ends the command."""
 
     def __init__(self) -> None:
         self._losses: list[Diagnostic] = []
@@ -34,11 +34,14 @@ class Console:
         self._settings = SettingsFinder()
 
     def show(self, diagnostics: Iterable[Diagnostic]) -> None:
-        for each in diagnostics:
-            if each.lost:
-                self._losses.append(each)
-            if (each.lost or not is_quiet()) and each.code not in self._settings.of(Path(each.location.file)).ignore:
-                click.echo(as_text(each), err=True)
+        for diagnostic in diagnostics:
+            if diagnostic.lost:
+                self._losses.append(diagnostic)
+            elif is_quiet():
+                continue
+            settings = self._settings.of(Path(diagnostic.location.file))
+            if diagnostic.code not in settings.ignore:
+                click.echo(as_text(diagnostic), err=True)
 
     def report(self, outcome: "Outcome[Any]") -> None:
         """Show what became of one file of a folder run."""
@@ -52,7 +55,7 @@ class Console:
         show_error(message)
 
     def finish(self, verdict: str = "missing from the result") -> None:
-        """Exit 2 after a failure, or 1 if anything was lost. The last line then says what."""
+        """Exit 2 after a failure, or 1 if anything was lost. The last line then says what was lost."""
         if self._losses:
             click.echo(f"{verdict}: {losses_in(self._losses)}", err=True)
         if self._failed or self._losses:
@@ -89,7 +92,8 @@ def show_error(message: str) -> None:
 @contextmanager
 def reporting() -> Iterator[Sink]:
     """A sink for the work on one world. Afterwards it is shown, and the exit status is 1 if anything was lost."""
-    sink, console = Sink(), Console()
+    sink = Sink()
+    console = Console()
     try:
         try:
             yield sink

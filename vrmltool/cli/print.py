@@ -36,7 +36,7 @@ def command(paths: tuple[Path, ...], force: bool, jobs: int | None, reading: Rea
     """
     from vrmltool.language.syntax.printing.reformat import Action, reformat
 
-    chosen = [name for name, given in modes.items() if given]
+    chosen = [name for name, is_set in modes.items() if is_set]
     if len(chosen) > 1:
         raise click.UsageError(f"--{chosen[0]} and --{chosen[1]} do not go together")
     action = Action[chosen[0].upper()] if chosen else Action.PRINT
@@ -46,13 +46,20 @@ def command(paths: tuple[Path, ...], force: bool, jobs: int | None, reading: Rea
 
     work = partial(reformat, action, reading, force=force)
     progress = with_progress if action is Action.WRITE else no_progress
-    console, differing, unread = Console(), 0, 0
-    for path, outcome in run_each(work, worlds, 1 if STDIN in paths else jobs, progress, "Printing"):
+    processes = 1 if STDIN in paths else jobs
+    console = Console()
+    differing = unread = 0
+    for path, outcome in run_each(work, worlds, processes, progress, "Printing"):
         console.report(outcome)
         if printed := outcome.result:
-            emit(f"{printable(str(path))}\n" if printed.differs and action is Action.CHECK else printed.output)
-            differing += printed.differs
-        unread += outcome.is_incomplete
+            if printed.differs and action is Action.CHECK:
+                emit(f"{printable(str(path))}\n")
+            else:
+                emit(printed.output)
+            if printed.differs:
+                differing += 1
+        if outcome.is_incomplete:
+            unread += 1
     say_passed_over(paths, worlds)
     if action in (Action.CHECK, Action.DIFF, Action.WRITE):
         verb = "rewritten" if action is Action.WRITE else "would change"

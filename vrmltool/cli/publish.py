@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from vrmltool.web.site import Site
 
 MOST_SUFFIXES = 5
-MOST_OTHER_FILES = 50  # Of more files than this that are not ours, those in a folder of their own are counted.
+# If the output has more files than this that are no part of the site, whole folders of them are only counted.
+MOST_OTHER_FILES = 50
 
 
 @click.command("publish", short_help="Write a static web site in which the worlds can be visited.")

@@ -74,13 +74,13 @@ def command(
     from vrmltool.tools.render.opengl import context
     from vrmltool.tools.render.options import RenderOptions
 
-    sized = click.get_current_context().get_parameter_source("size") is not ParameterSource.DEFAULT
-    run = replace(run, look=look, size=CELL_SIZE if sheet and not sized else run.size)
-    run = replace(run, parts=replace(parts, must_match=not path.is_dir()))
+    has_size = click.get_current_context().get_parameter_source("size") is not ParameterSource.DEFAULT
+    if sheet and not has_size:
+        run = replace(run, size=CELL_SIZE)
+    run = replace(run, look=look, parts=replace(parts, must_match=not path.is_dir()))
     into_folder = output is not None and output != "-" and names_a_folder(output)
-    options = RenderOptions(
-        None if output is None else Path(output), into_folder, form, background, turntable, sheet, force
-    )
+    target = None if output is None else Path(output)
+    options = RenderOptions(target, into_folder, form, background, turntable, sheet, force)
     # The driver loads while the rest is imported and the world is read. A folder's workers each load their own.
     with nullcontext() if path.is_dir() else context.starting():
         from vrmltool.tools.render.jobs import Job
@@ -96,7 +96,8 @@ def command(
 def _render_folder(folder: Path, job: "Job", jobs: int | None) -> None:
     from vrmltool.tools.render.folders import render_folder
 
-    console, drawn = Console(), []
+    console = Console()
+    drawn = []
 
     def report(outcome: "Outcome[Any]") -> None:
         console.report(outcome)

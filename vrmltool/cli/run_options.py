@@ -21,12 +21,19 @@ def _seconds(text: str, form: str) -> float:
 
 def _spans(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[Any]:
     form = "seconds, or START:STOP"
-    parts = [text.partition(":") for text in texts]
-    return [(_seconds(start, form), _seconds(stop, form) if colon else None) for start, colon, stop in parts]
+    spans: list[tuple[float, float | None]] = []
+    for text in texts:
+        start, colon, stop = text.partition(":")
+        if colon:
+            spans.append((_seconds(start, form), _seconds(stop, form)))
+        else:
+            spans.append((_seconds(start, form), None))
+    return spans
 
 
 def _size(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"(\d{1,18})[xX](\d{1,18})", text)):
+    match = re.fullmatch(r"(\d{1,18})[xX](\d{1,18})", text)
+    if match is None:
         raise click.BadParameter("write WIDTHxHEIGHT, as in 640x480")
     return int(match[1]), int(match[2])
 
@@ -43,8 +50,10 @@ def _clicks(_context: click.Context, _option: click.Parameter, texts: tuple[str,
     clicks: list[Any] = []
     for text in texts:
         time, target = _timed(text, "NAME@T or X,Y@T, as in Door@0.5")
-        pixel = PIXEL.fullmatch(target)
-        clicks.append((time, (float(pixel[1]), float(pixel[2])) if pixel else target))
+        if pixel := PIXEL.fullmatch(target):
+            clicks.append((time, (float(pixel[1]), float(pixel[2]))))
+        else:
+            clicks.append((time, target))
     return clicks
 
 
@@ -119,7 +128,7 @@ _PLAIN_OPTIONS = ("fps", "size", "viewpoint", "camera", "step", "epoch", "allow_
 def run_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options that say how a world is run. The command gets them as `run: RunOptions`.
 
-    It must have `read_options` too, whose limits bound the number of times.
+    The command must have `read_options` too, whose limits bound the number of times.
     """
 
     @functools.wraps(command)
@@ -129,14 +138,16 @@ def run_options(command: Callable[..., None]) -> Callable[..., None]:
 
         plain = {name: rest.pop(name) for name in _PLAIN_OPTIONS}
         limits = click.get_current_context().params["limit"]
-        given: tuple[Send | Click, ...] = (*(Send(*each) for each in sends), *(Click(*each) for each in clicks))
-        inputs, visitors = read_inputs(input_file) if input_file else ([], [])
+        option_inputs: list[Send | Click] = [Send(*arguments) for arguments in sends]
+        option_inputs += [Click(*arguments) for arguments in clicks]
+        file_inputs, visitors = read_inputs(input_file) if input_file else ([], [])
         chosen = {name: value for name, value in plain.items() if value is not None}
-        run = RunOptions(inputs=(*given, *inputs), visitors=tuple(visitors), **chosen)
+        run = RunOptions(inputs=(*option_inputs, *file_inputs), visitors=tuple(visitors), **chosen)
         run = replace(run, times=frame_times(spans or [(run.end, None)], plain["fps"], limits))
         # A span's STOP is no frame, but an input before it still belongs to the span.
         last = max((stop or start for start, stop in spans), default=run.times[-1])
-        for late in (each for each in given if each.time > last):
+        late_inputs = [entry for entry in option_inputs if entry.time > last]
+        for late in late_inputs:
             option = "--click" if isinstance(late, Click) else "--send"
             click.echo(f"warning: {option} at {late.time:g} does nothing, as the last --time is {last:g}", err=True)
         command(run=run, **rest)

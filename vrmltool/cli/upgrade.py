@@ -59,7 +59,8 @@ def convert_folder(archive: "Archive", jobs: int | None, done: str) -> None:
     """Convert a folder and sum up the run. `done` is the word for a world that has been converted."""
     if not archive.worlds:
         raise NoWorld([archive.folder])
-    console, outcomes = Console(), dict(archive.upgrade(jobs, with_progress))
+    console = Console()
+    outcomes = dict(archive.upgrade(jobs, with_progress))
     for outcome in outcomes.values():
         console.report(outcome)
     console.show(archive.link_faults.diagnostics)
@@ -69,12 +70,16 @@ def convert_folder(archive: "Archive", jobs: int | None, done: str) -> None:
 
     dialects = Counter(outcome.result.dialect.label for outcome in outcomes.values() if outcome.result)
     sources = ", ".join(f"{count:,} from {label}" for label, count in dialects.most_common())
-    upgraded = f"{dialects.total():,} of {plural(len(outcomes), 'world')} {done}" + f" ({sources})" * bool(sources)
+    upgraded = f"{dialects.total():,} of {plural(len(outcomes), 'world')} {done}"
+    if sources:
+        upgraded += f" ({sources})"
     relinked = f", {archive.relinked:,} with links changed" if archive.relinked else ""
     click.echo(f"{upgraded}; {plural(archive.copied, 'other file')} copied{relinked}", err=True)
     for path, outcome in outcomes.items():
-        if outcome.is_incomplete or not outcome.result:
-            click.echo(f"  {'incomplete' if outcome.result else f'not {done}'}: {printable(str(path))}", err=True)
+        if not outcome.result:
+            click.echo(f"  not {done}: {printable(str(path))}", err=True)
+        elif outcome.is_incomplete:
+            click.echo(f"  incomplete: {printable(str(path))}", err=True)
     for file in dict.fromkeys(fault.location.file for fault in archive.link_faults.diagnostics):
         click.echo(f"  may use an old name: {printable(file)}", err=True)
     console.finish()

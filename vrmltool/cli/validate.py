@@ -80,8 +80,13 @@ def command(
     call = Settings(
         select=split_codes(select), ignore=split_codes(ignore), strict=strict, baseline=baseline, profile=profile
     )
+    fixing = None
+    if diff:
+        fixing = Fixing.DIFF
+    elif fix:
+        fixing = Fixing.FORCE if force else Fixing.WRITE
     options = ValidateOptions(
-        fixing=None if not fix else Fixing.DIFF if diff else Fixing.FORCE if force else Fixing.WRITE,
+        fixing=fixing,
         new_baseline=write_baseline,
         use_baseline=not no_baseline,
         force=force,
@@ -92,22 +97,24 @@ def command(
     )
     validation = validate_paths(paths, SettingsFinder(call, config), reading, options)
 
-    console, aside = Console(), diff or form != "text"
+    console = Console()
+    notes_to_stderr = diff or form != "text"  # A diff or a report for a program keeps stdout to itself.
     if diff:
         for text in validation.diffs:
             emit(text.replace("\r\n", "\n") if sys.stdout.isatty() else text)
     else:
         for change in validation.fixed:
-            click.echo(as_change(change), err=aside)
+            click.echo(as_change(change), err=notes_to_stderr)
         for text in report(validation.diagnostics, form, with_statistics=statistics):
             click.echo(text)
         for text in closing_notes(validation, form, with_statistics=statistics):
-            click.echo(text, err=aside)
+            click.echo(text, err=notes_to_stderr)
     for problem in validation.problems:
         console.fail(problem)
     for line in passed_over_lines(validation.passed_over):
-        click.echo(line, err=aside)
-    click.echo(diff_summary(validation) if diff else summary(validation, options.quiet), err=aside)
+        click.echo(line, err=notes_to_stderr)
+    click.echo(diff_summary(validation) if diff else summary(validation, options.quiet), err=notes_to_stderr)
     console.finish()
-    if validation.diffs if diff else validation.failed:
+    has_failed = bool(validation.diffs) if diff else validation.failed
+    if has_failed:
         raise click.exceptions.Exit(1)
