@@ -19,10 +19,10 @@ from vrmltool.files.settings import Settings
 from vrmltool.formats.x3d import writer as x3d
 from vrmltool.language.schema import VRML1, VRML97
 from vrmltool.language.schema.vrml97 import GEOMETRY
-from vrmltool.language.syntax.parser import parse
 from vrmltool.language.syntax.printing.dumps import as_json, outline
 from vrmltool.language.syntax.printing.printer import format_document
 from vrmltool.language.syntax.printing.reformat import fingerprint
+from vrmltool.language.syntax.reading import parse_file
 from vrmltool.model.geometry import MeshCache
 from vrmltool.model.loading import load_world
 from vrmltool.tools.lint.catalogue import all_codes
@@ -107,11 +107,11 @@ def mutated(seed):
 def exercise(text):
     source = Source("fuzz.wrl", text)
     with suppress(WorldError):
-        document = parse(source, Sink(), LIMITS)
+        document = parse_file(source, Sink(), LIMITS)
         printed = format_document(document, LIMITS)
         outline(document), as_json(document)
         if document.intact and document.header.end:
-            again = parse(Source("printed.wrl", printed), Sink(), LIMITS)
+            again = parse_file(Source("printed.wrl", printed), Sink(), LIMITS)
             assert fingerprint(again) == fingerprint(document), "print changed the tree"
             assert format_document(again, LIMITS) == printed, "print is not idempotent"
     validate(text=text, profile="kicad")

@@ -10,7 +10,7 @@ from vrmltool.language.dialects.draft import respell
 from vrmltool.language.scene.symbols import Symbols
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.reading import parse_file
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.workspace import Workspace
 
@@ -21,7 +21,7 @@ class Analysis:
     def __init__(self, source: Source, limits: Limits) -> None:
         self._limits = limits
         try:
-            self.document = respell(parse(source, Sink(), limits), Sink())
+            self.document = respell(parse_file(source, Sink(), limits), Sink())
         except WorldError:
             self.document = tree.Document(source, Dialect.VRML97, tree.Word("", 0, 0), intact=False)
 

@@ -11,9 +11,9 @@ from vrmltool.language.scene.names import why_illegal
 from vrmltool.language.scene.symbols import Namespace, Occurrence, Symbol, Symbols, built_in_type
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.parser import parse
 from vrmltool.language.syntax.patterns import KEYWORDS
 from vrmltool.language.syntax.printing.reformat import canonical_text, check_same_reading
+from vrmltool.language.syntax.reading import parse_file
 from vrmltool.lsp.analysis import analysed
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.navigation import references_to
@@ -102,7 +102,7 @@ def formatting(workspace: Workspace, buffer: Buffer, _params: object) -> list[ty
     """The layout of `vrml print`. Like `print --write`, it leaves a text with a syntax error alone."""
     limits = workspace.options.limits
     try:
-        document = parse(buffer.source, Sink(), limits)  # The analysed tree has the draft's spellings changed.
+        document = parse_file(buffer.source, Sink(), limits)  # The analysed tree has the draft's spellings changed.
     except WorldError:
         return []
     if not document.intact:

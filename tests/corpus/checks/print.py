@@ -7,13 +7,13 @@ from tests.support import vrml
 from vrmltool.common.diagnostics import Sink
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
-from vrmltool.language.syntax.parser import parse
 from vrmltool.language.syntax.printing.reformat import fingerprint
+from vrmltool.language.syntax.reading import parse_file
 
 
 def tree_of(path):
     options = ReadOptions()
-    return fingerprint(parse(read_input(path, options), Sink(), options.limits))
+    return fingerprint(parse_file(read_input(path, options), Sink(), options.limits))
 
 
 def run(world, folder, scratch):

@@ -8,7 +8,7 @@ from tests.support import vrml
 from vrmltool.common.diagnostics import Sink
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
-from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.reading import parse_file
 
 KEPT_MIRROR = "# upgrade: the negative scale over this"
 
@@ -20,7 +20,7 @@ def errors_in(world):
 
 def comments_in(world):
     options = ReadOptions()
-    return {comment.text for comment in parse(read_input(world, options), Sink(), options.limits).comments}
+    return {comment.text for comment in parse_file(read_input(world, options), Sink(), options.limits).comments}
 
 
 def run(world, folder, scratch):

@@ -13,7 +13,7 @@ from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
 from vrmltool.language.scene.builder import build
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.reading import parse_file
 
 SYSTEM_PYTHON = "/usr/bin/python3"  # the one that Debian's python3-pivy is for
 COIN_SCENE = Path(__file__).parent.parent / "coin_scene.py"
@@ -35,7 +35,7 @@ def castle_complaints(world):
 def faults_of_coin(world):
     """Coin3D's known faults that this world sets off, each with the measures that it can change."""
     found = vrmltool.validate(world)
-    document = parse(read_input(world, ReadOptions()), Sink(), Limits())
+    document = parse_file(read_input(world, ReadOptions()), Sink(), Limits())
     nodes = build(document, Sink(), Limits()).nodes
     types = {node.kind.name for node in nodes}
     if any(isinstance(item, tree.Field) and item.name == "isA" for item in tree.walk(document.items)):

@@ -11,7 +11,7 @@ from vrmltool.language.links.finding import links_of, write_back
 from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import urls_in_script
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.reading import parse_file
 from vrmltool.tools.inventory.contents import read_script
 
 
@@ -45,7 +45,7 @@ def test_the_urls_of_a_program(program, urls, tmp_path):
 def test_only_a_changed_url_is_written_back():
     program = r"javascript: a = '\x61.png'; b = 'maps\\b.png' // 'maps\\b.png'"
     text = with_header(f"Script {{ url {tree.String.of(program).spelling} }}")
-    first, second = links = links_of(parse(Source("a.wrl", text), Sink(), Limits()))
+    first, second = links = links_of(parse_file(Source("a.wrl", text), Sink(), Limits()))
     second.url = "it's.png"
     write_back(links)
     assert first.string.value == r"javascript: a = '\x61.png'; b = 'it%27s.png' // 'maps\\b.png'"

@@ -13,8 +13,8 @@ from vrmltool.common.limits import Limits
 from vrmltool.common.source import Source
 from vrmltool.language.syntax import lexer, tree
 from vrmltool.language.syntax.folding import FoldedBodies
-from vrmltool.language.syntax.parser import parse
 from vrmltool.language.syntax.printing.dumps import as_json
+from vrmltool.language.syntax.reading import parse_file
 from vrmltool.tools.lint.run import validate
 
 NEVER = "(?!)"
@@ -27,7 +27,7 @@ HEADS = st.sampled_from(["Cylinder {", "DEF A Cylinder{ ", "Material # {\n{ ", "
 
 
 def document_of(text):
-    return parse(Source("test.wrl", text), Sink(), Limits())
+    return parse_file(Source("test.wrl", text), Sink(), Limits())
 
 
 def reading(text):

@@ -10,14 +10,14 @@ from vrmltool.common.limits import Limits
 from vrmltool.common.source import Source
 from vrmltool.language.schema.fields import MFInt32
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.parser import parse
 from vrmltool.language.syntax.printing.printer import format_document
 from vrmltool.language.syntax.printing.reformat import fingerprint
 from vrmltool.language.syntax.printing.rows import RowStyle, lay_out
+from vrmltool.language.syntax.reading import parse_file
 
 
 def parsed(text):
-    return parse(Source("a.wrl", with_header(text)), Sink(), Limits())
+    return parse_file(Source("a.wrl", with_header(text)), Sink(), Limits())
 
 
 def printed(text):
@@ -157,7 +157,7 @@ def test_every_marker_ends_a_row(markers):
 def test_a_stray_word_is_the_same_item_in_a_long_list_as_in_a_short_one(word):
     def kinds(count):
         source = Source("test.wrl", f"#VRML V2.0 utf8\nColor {{ color [ {'1e-1 ' * count}{word} 1 ] }}")
-        return [type(item) for item in tree.walk(parse(source, Sink(), Limits()).items)]
+        return [type(item) for item in tree.walk(parse_file(source, Sink(), Limits()).items)]
 
     assert kinds(100) == kinds(3)
 

@@ -8,13 +8,13 @@ from tests.support import SAMPLES, codes, load, with_header
 from vrmltool.common.diagnostics import Sink, WorldError
 from vrmltool.common.limits import Limits
 from vrmltool.common.source import Source
-from vrmltool.language.syntax.parser import parse
 from vrmltool.language.syntax.printing.reformat import fingerprint
+from vrmltool.language.syntax.reading import parse_file
 
 
 def parsed(text):
     sink = Sink()
-    return parse(Source("a.wrl", text), sink, Limits()), sink
+    return parse_file(Source("a.wrl", text), sink, Limits()), sink
 
 
 def slips(text, mark, replacement):

@@ -5,13 +5,13 @@ fields keep their offsets, so the printer puts the comments back beside them.
 """
 
 import math
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, cast
 
 from vrmltool.common.limits import Limits, deep_recursion
+from vrmltool.common.numbering import Numbering
 from vrmltool.common.source import Source
 from vrmltool.language.links.moving import follow_renaming
 from vrmltool.language.scene.added_types import URN, added_name
@@ -77,7 +77,7 @@ class _Serialiser:
         self._names: dict[Node, str] = {}
         self._taken: set[str] = set()
         self._taken_types: set[str] = set()
-        self._suffixes: Counter[str] = Counter()
+        self._numbering = Numbering("_")
 
     def items(self) -> list[tree.Item]:
         for node in self._scene.roots:
@@ -105,11 +105,20 @@ class _Serialiser:
         while self._undeclared and self._undeclared[-1].place().start < offset:
             self._declare_prototype(self._undeclared.pop())
 
+    def _free_type_name(self, stem: str) -> str:
+        """A name for a PROTO that no other type has. A numbered name also avoids those of the author's other types."""
+
+        def is_taken(name: str) -> bool:
+            is_in_use = name in self._taken_types or name in self._built_in_used
+            return is_in_use or (name != stem and name in self._authors_types)
+
+        return Numbering("_").free_name(stem, is_taken)
+
     def _new_name(self, node: Node) -> str:
-        stem = name = legal_name(node.name or node.kind.name)
-        while name in self._taken or self._owners.get(name, node) is not node:
-            self._suffixes[stem] += 1
-            name = f"{stem}_{self._suffixes[stem] + 1}"
+        def is_taken(name: str) -> bool:
+            return name in self._taken or self._owners.get(name, node) is not node
+
+        name = self._numbering.free_name(legal_name(node.name or node.kind.name), is_taken)
         self._taken.add(name)
         if node.name and _is_viewpoint(node):
             key = (node.file, node.name.strip('"'))
@@ -137,11 +146,7 @@ class _Serialiser:
                     types[node] = self._declare_prototype(node.kind)
 
         # 2. Choose a name that no other type has.
-        name = legal_name(kind.name)
-        count = 1
-        while name in self._taken_types or name in self._built_in_used or (count > 1 and name in self._authors_types):
-            count += 1
-            name = f"{legal_name(kind.name)}_{count}"
+        name = self._free_type_name(legal_name(kind.name))
         self._taken_types.add(name)
         self._type_names[kind.syntax] = name
 

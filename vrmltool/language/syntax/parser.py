@@ -4,10 +4,8 @@ from vrmltool.common.diagnostics import SetupError, Sink
 from vrmltool.common.diagnostics.catalogue.syntax import UNBALANCED
 from vrmltool.common.limits import Limits, deep_recursion
 from vrmltool.common.source import Source
-from vrmltool.files.reading import report_storage
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.header import read_header
 from vrmltool.language.syntax.lalr import LalrParser, TooDeepError
 from vrmltool.language.syntax.patterns import MISMATCHES_POSSESSIVE_REPEATS
 from vrmltool.language.syntax.recovery.errors import SyntaxErrors
@@ -18,18 +16,22 @@ from vrmltool.language.syntax.terminals import Terminals
 VALUES_PER_LEVEL = 3  # Each level of nesting puts a node, its field and the field's list on the stack.
 
 
-def parse(source: Source, sink: Sink, limits: Limits, dialect: Dialect | None = None) -> tree.Document:
-    """The tree of a source, with every syntax error reported and repaired. With a `dialect`, it needs no header.
-
-    After an error, the text is parsed again for each place where a quote may be missing, and the attempt with the
-    fewest errors counts. Raises WorldError if the file is not VRML or nests too deeply.
-    """
+def check_regular_expressions() -> None:
+    """Raise SetupError if this Python cannot be trusted with the patterns of the header and the lexer."""
     if MISMATCHES_POSSESSIVE_REPEATS:
         raise SetupError("this Python's regular expressions would misread VRML (gh-106052): use 3.11.5 or later")
-    if dialect is None:
-        dialect, header = read_header(source, sink)
-        report_storage(source, sink)
-    else:
+
+
+def parse(
+    source: Source, sink: Sink, limits: Limits, dialect: Dialect, header: tree.Word | None = None
+) -> tree.Document:
+    """The tree of a text in a known dialect, with every syntax error reported and repaired. For a file, see `reading`.
+
+    After an error, the text is parsed again for each place where a quote may be missing, and the attempt with the
+    fewest errors counts. Raises WorldError if the text nests too deeply.
+    """
+    check_regular_expressions()
+    if header is None:
         header = tree.Word(dialect.header, 0, 0)
     with deep_recursion(limits):
         best = _attempt(tree.Document(source, dialect, header), limits)

@@ -10,11 +10,11 @@ from vrmltool.common.diagnostics import Sink
 from vrmltool.common.limits import Limits
 from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
-from vrmltool.files.reading import read_input
+from vrmltool.files.reading import read_input, report_storage
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.header import read_header
-from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.parser import check_regular_expressions, parse
 
 
 def read_document(path: Path, sink: Sink, options: ReadOptions) -> tree.Document:
@@ -27,7 +27,10 @@ def parse_file(source: Source, sink: Sink, limits: Limits) -> tree.Document:
 
     Syntax errors are reported and repaired. Raises WorldError if the file is not VRML or nests too deeply.
     """
-    return parse(source, sink, limits)
+    check_regular_expressions()
+    dialect, header = read_header(source, sink)
+    report_storage(source, sink)
+    return parse(source, sink, limits, dialect, header)
 
 
 def dialect_of(source: Source) -> Dialect:

@@ -7,10 +7,11 @@ be read, and says that it is not whole, so that nobody takes the absence of a na
 The steps are `parsing` (tree-sitter's tree, as our own `Construct`s), `strings` and `scopes`.
 """
 
-from vrmltool.language.syntax.ecmascript.parsing import INLINE_SCHEME, Construct
+from vrmltool.language.syntax.ecmascript.parsing import Construct
 from vrmltool.language.syntax.ecmascript.program import ParsedProgram, parse_program
 from vrmltool.language.syntax.ecmascript.scopes import Identifier, stored_into
 from vrmltool.language.syntax.ecmascript.strings import StringLiteral
+from vrmltool.language.syntax.script_schemes import INLINE_SCHEME
 
 __all__ = [
     "INLINE_SCHEME",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
+from vrmltool.language.syntax.script_schemes import INLINE_SCHEME
+
 if TYPE_CHECKING:
     import tree_sitter
 
@@ -15,7 +17,6 @@ MOST_CHARACTERS = 4_000_000
 MOST_PASSES = 30
 PIECE_BYTES = 1024
 
-INLINE_SCHEME = re.compile(r"\s*(java|vrml|ecma)script\s*:", re.IGNORECASE)
 NOT_PLAIN_ASCII = re.compile(r"[^\x01-\x7f]")
 LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\n)")
 LINE_END = re.compile(r"\\?\r?\n")

@@ -14,12 +14,12 @@ from vrmltool.common.source import LINE_END, Source
 from vrmltool.files.diffs import unified_diff
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import rewrite_input
-from vrmltool.files.reading import read_input, stored_form
+from vrmltool.files.reading import stored_form
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.numbers import chunks, words
-from vrmltool.language.syntax.parser import parse
 from vrmltool.language.syntax.printing.dumps import as_json, outline
 from vrmltool.language.syntax.printing.printer import atom, format_document, label
+from vrmltool.language.syntax.reading import parse_file, read_document
 
 
 class Action(Enum):
@@ -45,7 +45,7 @@ def reformat(action: Action, options: ReadOptions, path: Path, sink: Sink, *, fo
     losing_codes: set[str] = set()
     try:
         with deep_recursion(options.limits):
-            document = parse(read_input(path, options), reading, options.limits)
+            document = read_document(path, reading, options)
             if not document.intact:
                 losing_codes |= {SYNTAX.name, UNBALANCED.name, UNREADABLE_FILE.name}
             if not document.source.lossless:
@@ -86,7 +86,7 @@ def canonical_text(document: tree.Document, limits: Limits) -> str:
 def check_same_reading(document: tree.Document, text: str, limits: Limits) -> None:
     """Raises CallError if the text, which is to replace the document's, would be read differently."""
     name = document.source.name
-    if fingerprint(parse(Source(name, text), Sink(), limits)) != fingerprint(document):
+    if fingerprint(parse_file(Source(name, text), Sink(), limits)) != fingerprint(document):
         raise CallError(f"{printable(name)} is left as it is: the new layout would not read the same")
 
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from vrmltool.language.schema import VRML1, VRML97, Element
 from vrmltool.language.syntax.patterns import COMMENT, CURLY_QUOTES, STRING
+from vrmltool.language.syntax.script_schemes import LOOSE_SCRIPT_SCHEME, SCHEME_IN_TEXT
 
 QUOTED = re.compile(f'{STRING}|{COMMENT}|"')
 BEFORE_A_STRING = " \t\r\n,["
 AFTER_A_STRING = " \t\r\n,]}#"
-SCRIPT_START = re.compile(r"\s*\w*script\s*:", re.IGNORECASE)
-UNOPENED_SCRIPT = re.compile(r"(?:java|vrml|ecma)script:")
 ONE_LINE = re.compile(r"[^\r\n]*?(?=[ \t,]*(?:[\]}\r\n\"]|\Z))")
 LONGEST_LINE = 2000
 
@@ -55,7 +54,7 @@ def missing_quote_candidates(text: str) -> list[MissingQuote]:
         start, end = match.span()
         if text[start] == "#":
             continue
-        if script := UNOPENED_SCRIPT.search(text, previous, start):
+        if script := SCHEME_IN_TEXT.search(text, previous, start):
             return [MissingQuote(script.start(), start + 1, opening=True)]
         follows_word = text[start - 1] not in BEFORE_A_STRING
         if end - start == 1 or text[end : end + 1] not in AFTER_A_STRING or follows_word:
@@ -68,7 +67,7 @@ def missing_quote_candidates(text: str) -> list[MissingQuote]:
 
 def _never_closed(text: str, start: int, reach: int) -> list[MissingQuote]:
     """Where the string that opens at `start` may have been meant to end."""
-    if SCRIPT_START.match(text, start + 1):
+    if LOOSE_SCRIPT_SCHEME.match(text, start + 1):
         # A script's text probably ends at a brace after which its own braces are balanced.
         stop = reach if reach > start + 1 else len(text)
         braces = [brace.end() for brace in re.compile("}").finditer(text, start, stop)]
