@@ -1,4 +1,4 @@
-"""Files to a world.
+"""Loads files as a world.
 
 `load_world` takes a path or a text in any dialect, and gives a World of VRML97 nodes with its PROTOs expanded and its
 Inlines and EXTERNPROTOs followed. Every file comes through the world's `Files`, so none outside its root is read, and

@@ -20,14 +20,15 @@ class DataUrl:
     """The file in a data: URL, with the methods of a Path that readers use. It is decoded each time it is opened."""
 
     url: str  # The URL without its fragment.
-    holder: Source  # The file that it is written in, to which any URL within it is relative.
+    holder: Source  # The file in which the URL is written, to which any URL in the data is relative.
 
     name = "data: URL"
 
     @classmethod
     def split(cls, url: str, holder: Source) -> tuple[Self, str] | None:
-        """The file in a URL, and the URL's fragment. None if it is not a data: URL."""
-        if not (header := HEADER.match(url)):
+        """The file in a URL, and the URL's fragment. Returns None for any URL but a data: URL."""
+        header = HEADER.match(url)
+        if not header:
             return None
         if fragment := FRAGMENT.match(url, max(url.rfind("#"), header.end())):
             return cls(url[: fragment.start()], holder), fragment[1]
@@ -44,8 +45,10 @@ class DataUrl:
         """The decoded bytes. Raises OSError if its base64 ends in the middle of a byte."""
         parameters, payload = self._parts()
         data = unquote_to_bytes(payload)
+        if parameters[-1] != "base64":
+            return io.BytesIO(data)
         try:
-            return io.BytesIO(binascii.a2b_base64(data + b"==") if parameters[-1] == "base64" else data)
+            return io.BytesIO(binascii.a2b_base64(data + b"=="))  # Authors often leave the padding out.
         except binascii.Error:
             raise OSError(0, "its base64 is damaged") from None
 
@@ -53,4 +56,5 @@ class DataUrl:
         """The media type with its parameters, and what follows the comma."""
         header = HEADER.match(self.url)
         assert header
-        return [each.strip() for each in header[1].lower().split(";")], self.url[header.end() :]
+        parameters = [parameter.strip() for parameter in header[1].lower().split(";")]
+        return parameters, self.url[header.end() :]

@@ -35,8 +35,9 @@ class Documents:
         return document
 
     def linked(self, target: Target, budget: Budget, problems: list[str]) -> tree.Document | None:
-        """The tree of the file that a URL leads to, if any. If that is not VRML, `problems` gets the reason."""
-        if (file := file_of(target)) is None:
+        """The tree of the file that a URL leads to, if any. If that file is not VRML, `problems` gets the reason."""
+        file = file_of(target)
+        if file is None:
             return None
         real = file.resolve()
         if real not in self._parsed and real not in self._unusable:
@@ -57,5 +58,7 @@ class Documents:
             return self.parse(self.files.read(file, budget))
         source = read_stream(file.open(), f"{file.holder.name} ({file.name})", budget)
         document = self.parse(source)
-        source.path = file.holder.path  # Its URLs need this base. If set earlier, it would be cached as that file.
+        # The data's own URLs are relative to the file that holds it. The path is set only now, or else `parse` would
+        # keep this tree as the tree of that file.
+        source.path = file.holder.path
         return document

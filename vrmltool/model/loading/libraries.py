@@ -20,7 +20,8 @@ class Library:
         self._statements: list[Declared] = []
         waiting = document.items[::-1]
         while waiting:
-            if isinstance(item := waiting.pop(), Declared):
+            item = waiting.pop()
+            if isinstance(item, Declared):
                 self._statements.append(item)
             else:
                 waiting += reversed(tree.parts(item))
@@ -28,10 +29,13 @@ class Library:
         self._by_name: dict[str, list[int]] = {}
         for statement, position in self._positions.items():
             self._by_name.setdefault(statement.name, []).append(position)
-        protos = [each for each in self._statements[::-1] if isinstance(each, tree.Proto)]
-        self._first: dict[str, Declared] = {each.name: each for each in (*self._statements[::-1], *protos)}
+        # A name means its first PROTO, or else its first EXTERNPROTO. The empty name means the first PROTO of all.
+        self._first: dict[str, Declared] = {}
+        protos = [statement for statement in self._statements if isinstance(statement, tree.Proto)]
+        for statement in (*protos, *self._statements):
+            self._first.setdefault(statement.name, statement)
         if protos:
-            self._first[""] = protos[-1]
+            self._first[""] = protos[0]
         self._types: dict[int, NodeType] = {}  # By a statement's position, the type that its name stands for after it.
         self._definitions: dict[int, Prototype | None] = {}
 
@@ -45,12 +49,15 @@ class Library:
 
     def definition(self, wanted: Declared, build: Build) -> Prototype | None:
         """The PROTO that a statement stands for. `build` gets each statement that it relies on, and then `wanted`."""
+        # 1. Find the statements that `wanted` relies on and that have not been built, with the types that each uses.
         unbuilt: dict[int, dict[str, int]] = {}
         waiting = [self._positions[wanted]]
         for position in waiting:
             if position not in self._types and position not in unbuilt:
                 unbuilt[position] = self._types_used_at(position)
                 waiting += unbuilt[position].values()
+
+        # 2. Build those statements in the order of the file, so that each finds the types before it.
         for position in sorted(unbuilt):
             if position not in self._types:  # Building one EXTERNPROTO may have led back to this file.
                 statement = self._statements[position]
@@ -61,9 +68,13 @@ class Library:
         return self._definitions[waiting[0]]
 
     def _types_used_at(self, position: int) -> dict[str, int]:
-        """The declared types that a statement uses, each with the position of its latest declaration before that."""
+        """The declared types that a statement uses, each with the position of its last declaration before it."""
         used = {}
         for item in tree.walk([self._statements[position]]):
-            if isinstance(item, tree.Node) and (earlier := bisect_left(self._by_name.get(item.type, ()), position)):
-                used[item.type] = self._by_name[item.type][earlier - 1]
+            if not isinstance(item, tree.Node):
+                continue
+            declarations = self._by_name.get(item.type, ())
+            earlier_count = bisect_left(declarations, position)
+            if earlier_count:
+                used[item.type] = declarations[earlier_count - 1]
         return used

@@ -37,13 +37,14 @@ class Loader:
         self._budget = budget
         self._static_scenes: dict[File, Scene] = {}
         self._inlined: set[tree.Document] = set()
-        self._types: dict[Source | None, dict[str, NodeType]] = {}  # each file's PROTOs; None is the world's own file
+        self._types: dict[Source | None, dict[str, NodeType]] = {}  # Each file's PROTOs. None is the world's own.
         self._inlining: list[File] = []
 
     def with_budget(self, budget: Budget) -> Self:
         """A loader that shares what has been loaded so far, and counts against another budget."""
         duplicate = copy.copy(self)
-        duplicate._budget, duplicate.prototypes = budget, self.prototypes.with_budget(budget)
+        duplicate._budget = budget
+        duplicate.prototypes = self.prototypes.with_budget(budget)
         return duplicate
 
     def load(self, document: tree.Document) -> Scene:
@@ -55,11 +56,11 @@ class Loader:
     def _build(self, document: tree.Document) -> Scene:
         """The typed nodes of a document, upgraded if the file is VRML 1.0."""
         scene = self.prototypes.build(document)
-        self._types[document.source if self._types else None] = {kind.name: kind for kind in scene.prototypes}
+        file = document.source if self._types else None  # The first file that is built is the world's own.
+        self._types[file] = {kind.name: kind for kind in scene.prototypes}
         if document.dialect is Dialect.VRML1:
-            from vrmltool.language.dialects.vrml1.translator import (
-                translate,  # A VRML97 world is spared its twenty modules.
-            )
+            # The late import spares a VRML97 world the translator's twenty modules.
+            from vrmltool.language.dialects.vrml1.translator import translate
 
             with deep_recursion(self._budget.limits):
                 check_graph(scene.roots, self._sink, self._budget.limits)
@@ -69,7 +70,8 @@ class Loader:
     def fragment(self, source: Source, place: Place[Source]) -> Scene:
         """Nodes from a text with no header, as for createVrmlFromString. URLs are relative to `source.path`.
 
-        As in blaxxun Contact, it may use the world's PROTOs and those of the file of `place`. A refusal points there.
+        As in blaxxun Contact, the text may use the world's PROTOs and those of the file of `place`. An error for a
+        limit points to `place`.
         """
         self._budget.check(Quantity.TEXT, len(source.text), place)
         types = self._types.get(None, {}) | self._types.get(place.file, {})
@@ -97,13 +99,18 @@ class Loader:
         """The first of the files `tried` that is VRML, as VRML97 with its own Inlines loaded."""
         problems: list[str] = []
         for target in tried:
-            if (file := file_of(target)) and (document := self._documents.linked(target, self._budget, problems)):
-                real = file.resolve()
-                if real in self._inlining:
-                    self._sink.report(RECURSION, place, f"{quoted(target.url)} contains itself", lost=True)
-                    return None
-                self._budget.limits.check("file_depth", len(self._inlining), place, "the depth of files within files")
-                return self._static_scenes.get(real) or self._new_copy(document, real, cause)
+            file = file_of(target)
+            if not file:
+                continue
+            document = self._documents.linked(target, self._budget, problems)
+            if not document:
+                continue
+            real = file.resolve()
+            if real in self._inlining:
+                self._sink.report(RECURSION, place, f"{quoted(target.url)} contains itself", lost=True)
+                return None
+            self._budget.limits.check("file_depth", len(self._inlining), place, "the depth of files within files")
+            return self._static_scenes.get(real) or self._new_copy(document, real, cause)
         if problems:
             self._sink.report(UNUSABLE_FILE, place, problems[0], lost=True)
         elif tried:
@@ -121,8 +128,7 @@ class Loader:
     def _new_copy(self, document: tree.Document, real: File, cause: Node) -> Scene:
         """A scene for an inlined file. If nothing in it can change, all Inlines of the file share that scene."""
         scene = self._with_inlines(self._build_linked(document, cause), real)
-        scopes = scene.scopes()
-        if any(scope.routes or any(Trait.SCRIPT in node.kind.traits for node in scope.nodes) for scope in scopes):
+        if _can_change(scene):
             self._budget.spend(Quantity.COPIES, len(scene.nodes) + COST_OF_A_FILE, cause.place(), scene)
         else:
             self._static_scenes[real] = scene
@@ -143,3 +149,11 @@ class Loader:
         finally:
             self._inlining.pop()
         return scene
+
+
+def _can_change(scene: Scene) -> bool:
+    """Whether the scene, or any scene within it, has a ROUTE or a Script."""
+    for scope in scene.scopes():
+        if scope.routes or any(Trait.SCRIPT in node.kind.traits for node in scope.nodes):
+            return True
+    return False

@@ -33,7 +33,8 @@ class PrototypeLinker:
     def with_budget(self, budget: Budget) -> Self:
         """A linker that shares the definitions found so far, and counts against another budget."""
         duplicate = copy.copy(self)
-        duplicate._budget, duplicate.expander = budget, Expander(budget)
+        duplicate._budget = budget
+        duplicate.expander = Expander(budget)
         return duplicate
 
     def build(
@@ -50,7 +51,9 @@ class PrototypeLinker:
         hint = None
         for target in tried:
             if document := self._documents.linked(target, self._budget, problems):
-                library = self._libraries.get(document) or self._libraries.setdefault(document, Library(document))
+                if document not in self._libraries:
+                    self._libraries[document] = Library(document)
+                library = self._libraries[document]
                 if wanted := library.find(target.fragment):
                     return self._definition(library, wanted, external)
                 problems.append(f"{quoted(target.url)} does not define such a PROTO")
@@ -78,7 +81,7 @@ class PrototypeLinker:
         return build(document, self._sink, self._budget.limits, self.expander, self._find_definition, declared=types)
 
     def _report_undefined(self) -> None:
-        """Report the EXTERNPROTOs that were used without a definition. One that is not used is no loss."""
+        """Report the EXTERNPROTOs that were used without a definition. An unused EXTERNPROTO is no loss."""
         for external in self.expander.undefined:
             place, name = external.place(), quoted(external.name)
             if tried := self._unfound.get(external):

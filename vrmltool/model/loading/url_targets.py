@@ -37,7 +37,8 @@ def follow(resolver: Resolver, url: str, base: Source) -> Target:
 def targets(resolver: Resolver, node: Node, field: str = "url") -> list[Target]:
     """Where each URL of the field leads, in order. Empty strings are left out."""
     value = node[field]
-    return [target(resolver, node, field, url) for url in ([value] if isinstance(value, str) else value) if url.strip()]
+    urls = [value] if isinstance(value, str) else value
+    return [target(resolver, node, field, url) for url in urls if url.strip()]
 
 
 def target(resolver: Resolver, node: Node, field: str, url: str) -> Target:
@@ -50,12 +51,14 @@ def target(resolver: Resolver, node: Node, field: str, url: str) -> Target:
     if node.notes and node.notes.host:
         bases.insert(0, node.notes.host)
     tried = [follow(resolver, url, base) for base in bases]
-    return next((each for each in tried if each.status is UrlStatus.FOUND), tried[0])
+    found = [candidate for candidate in tried if candidate.status is UrlStatus.FOUND]
+    return found[0] if found else tried[0]
 
 
 def failure(tried: Sequence[Target]) -> tuple[Target, str]:
-    """For URLs that all failed, the one to report and the message. A local URL is preferred to a remote one."""
-    failed = next((each for each in tried if each.status is not UrlStatus.REMOTE), tried[0])
+    """For URLs that all failed, the target to report and the message. A local URL is preferred to a remote one."""
+    local = [candidate for candidate in tried if candidate.status is not UrlStatus.REMOTE]
+    failed = local[0] if local else tried[0]
     others = ", and no other URL in the list leads to a file" if len(tried) > 1 else ""
     return failed, failed.problem + others
 

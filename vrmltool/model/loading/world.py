@@ -27,7 +27,7 @@ class World:
 
     scene: Scene
     source: Source
-    dialect: Dialect  # the dialect that it was written in
+    dialect: Dialect  # The dialect that the world's own file was written in.
     files: Files
     sink: Sink
     budget: Budget

@@ -44,6 +44,7 @@ class Renderer:
             backdrop = Backdrop(background) if background else backdrop_of(view, self._sink)
             plan = Plan(view, self._sink)
             with context.current():
+                # The painter imports PyOpenGL, which can be loaded only once a platform has been chosen.
                 from vrmltool.tools.render.opengl.painter import Painter
 
                 self._painter = self._painter or Painter()
