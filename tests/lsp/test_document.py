@@ -120,6 +120,28 @@ def test_a_quick_fix_takes_its_diagnostic_away(text, title, result):
     assert validate(text=VRML97 + result) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "suggestion"),
+    [
+        ("DEF Door Group { } USE Dor", "Door"),
+        ("Trnsfrm { }", "Transform"),
+        ("Transform { trnsltion 1 2 3 }", "translation"),
+        ("DEF T TimeSensor { } ROUTE T.cyclTime TO T.startTime", "cycleTime"),
+    ],
+)
+def test_a_misspelt_word_has_a_suggestion_and_a_hint_that_names_it(text, suggestion):
+    diagnostic = validate(text=VRML97 + text)[0]
+    assert diagnostic.suggestion == suggestion
+    assert diagnostic.hint == f"did you mean '{suggestion}'?"
+    assert f"Change to '{suggestion}'" in actions_for(text)
+
+
+def test_a_suggestion_is_written_whole_though_its_hint_cuts_it_short():
+    name = "Door" * 21
+    changed = actions_for(f"DEF {name} Group {{ }} USE {name}x")
+    assert {"a.wrl": f"DEF {name} Group {{ }} USE {name}"} in changed.values()
+
+
 def test_no_ignore_comment_is_put_into_a_script():
     assert actions_for('Script { url "javascript:\n function ( {\n" }') == {}
 

@@ -9,13 +9,7 @@ from lsprotocol import types
 from lsprotocol.types import CodeActionKind
 
 from vrmltool.common.diagnostics import CallError, Diagnostic, Edit, quoted
-from vrmltool.common.diagnostics.catalogue.scene import (
-    BAD_ROUTE,
-    ILLEGAL_NAME,
-    UNDEFINED_NAME,
-    UNKNOWN_FIELD,
-    UNKNOWN_NODE,
-)
+from vrmltool.common.diagnostics.catalogue.scene import ILLEGAL_NAME
 from vrmltool.common.source import LINE_END, edited
 from vrmltool.files.settings import SettingsFinder
 from vrmltool.lsp.analysis import analysed
@@ -30,9 +24,6 @@ from vrmltool.tools.lint.one_file import CheckRequest, Fixing, check_file
 
 KINDS = [CodeActionKind.QuickFix, CodeActionKind.SourceFixAll]
 MOST_DIAGNOSTICS = 20  # This many diagnostics get actions in one request.
-# These mark just the word for which the hint suggests another.
-MISSPELLINGS = {code.name for code in (BAD_ROUTE, UNDEFINED_NAME, UNKNOWN_FIELD, UNKNOWN_NODE)}
-SUGGESTION = re.compile(r"did you mean '([^'\\.]+)'\?")
 INDENT = re.compile(r"[ \t]*")
 LONGEST_TITLED = 60  # A fix that spans more characters than this is not spelt out in its title.
 
@@ -97,8 +88,8 @@ def _offers(workspace: Workspace, buffer: Buffer, diagnostic: Diagnostic) -> Ite
         yield f"Rename to {quoted(name)}", own + links, True
     elif own:
         yield _title(buffer, diagnostic), own, True
-    elif diagnostic.code in MISSPELLINGS and (suggestion := SUGGESTION.fullmatch(diagnostic.hint or "")):
-        yield f"Change to {quoted(suggestion[1])}", [(buffer, Edit(start, end, suggestion[1]))], False
+    elif suggestion := diagnostic.suggestion:
+        yield f"Change to {quoted(suggestion)}", [(buffer, Edit(start, end, suggestion))], False
     if not analysed(workspace, buffer).document.intact:
         return
     if comment := _ignore_comment(buffer, diagnostic):

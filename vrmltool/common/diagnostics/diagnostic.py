@@ -76,6 +76,9 @@ class Diagnostic:
     long_subject: str = ""  # a checksum of the whole subject, if `subject` has cut a part of it short
     fingerprint: Fingerprint = Fingerprint()  # noqa: RUF009 - It is immutable.
 
+    # The word that was probably meant in place of the marked text. An editor offers it even where there is no `fix`.
+    suggestion: str | None = None
+
     def __str__(self) -> str:
         return f"{self.location.position}: {self.severity}[{self.code}]: {self.message}"
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vrmltool.common.diagnostics.codes import Code, Severity
 from vrmltool.common.diagnostics.diagnostic import Diagnostic, Edit, Locatable, Place
+from vrmltool.common.diagnostics.wording import hint_for
 
 MOST_OF_A_KIND = 200
 
@@ -22,6 +23,7 @@ class Finding(NamedTuple):
     related: tuple[Place[Locatable], str] | None = None
     fix: tuple[Edit, ...] = ()
     lost: bool = False
+    suggestion: str | None = None
 
 
 class Sink:
@@ -44,13 +46,19 @@ class Sink:
         related: tuple[Place[Locatable], str] | None = None,
         fix: Iterable[Edit] = (),
         lost: bool = False,
+        suggestion: str | None = None,
     ) -> None:
-        """Record a fault. The same code at the same place, as in each copy of a PROTO, counts once."""
-        self.record(Finding(code, place, message, hint, related, tuple(fix), lost))
+        """Record a fault. The same code at the same place, as in each copy of a PROTO, counts once.
+
+        A `suggestion` is a word to put in place of the marked text. It also gives the hint, if there is no other.
+        """
+        if suggestion and not hint:
+            hint = hint_for(suggestion)
+        self.record(Finding(code, place, message, hint, related, tuple(fix), lost, suggestion))
 
     def record(self, finding: Finding) -> None:
         """Record a fault that is already a Finding. A subclass overrides this to filter what is reported."""
-        code, place, message, hint, related, fix, lost = finding
+        code, place, message, hint, related, fix, lost, suggestion = finding
         self.has_errors |= code.severity is Severity.ERROR
         identity = (code.name, place.file, place.start)
         kind = (code.name, place.file)
@@ -59,7 +67,10 @@ class Sink:
             if self._counts[kind] <= self._most_of_a_kind:
                 second = (related[0].locate(), related[1]) if related else None
                 self._last_kept[kind] = len(self._kept)
-                self._kept.append(Diagnostic(code.name, code.severity, message, place.locate(), hint, second, fix))
+                diagnostic = Diagnostic(
+                    code.name, code.severity, message, place.locate(), hint, second, fix, suggestion=suggestion
+                )
+                self._kept.append(diagnostic)
             self._seen[identity] = self._last_kept[kind], False
         index, was_lost = self._seen[identity]
         if lost and not was_lost:

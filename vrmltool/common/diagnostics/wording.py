@@ -39,4 +39,8 @@ def closest(word: str, candidates: Iterable[str]) -> str | None:
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str | None:
     match = closest(word, candidates)
-    return f"did you mean {quoted(match)}?" if match else None
+    return hint_for(match) if match else None
+
+
+def hint_for(suggestion: str) -> str:
+    return f"did you mean {quoted(suggestion)}?"

@@ -100,7 +100,6 @@ class NameChecker:
             hint = "it is a VRML 1.0 node; check the header"
         elif not self._sink.is_full(UNKNOWN_NODE, self._source):
             match, evident = _nearest(word, tuple(known))
-            hint = match and f"did you mean {quoted(match)}?"
 
         # 3. An evident misspelling is corrected, if the type that was meant has all of the node's fields.
         fields = [item.name for item in node.items if isinstance(item, tree.Field)]
@@ -111,7 +110,7 @@ class NameChecker:
         if word:  # A node without a type has been reported as a syntax error.
             fix = [Edit(place.start, place.end, meant.name)] if meant else []
             message = f"there is no node type {quoted(word)}"
-            self._sink.report(UNKNOWN_NODE, place, message, hint=hint, fix=fix, lost=meant is None)
+            self._sink.report(UNKNOWN_NODE, place, message, hint=hint, fix=fix, lost=meant is None, suggestion=match)
         return meant
 
     def field(self, field: tree.Field, kind: NodeType, siblings: list[tree.Item]) -> FieldSpec | None:
@@ -158,7 +157,7 @@ class NameChecker:
             UNKNOWN_FIELD,
             place,
             message,
-            hint=match and f"did you mean {quoted(match)}?",
+            suggestion=match,
             fix=[Edit(place.start, place.end, meant.name)] if meant else [],
             lost=meant is None and (holds_nodes or misses_value),
         )

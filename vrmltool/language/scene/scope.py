@@ -3,7 +3,7 @@
 from collections import ChainMap
 from collections.abc import Callable
 
-from vrmltool.common.diagnostics import Edit, Place, Sink, closest, did_you_mean, quoted
+from vrmltool.common.diagnostics import Edit, Place, Sink, closest, quoted
 from vrmltool.common.diagnostics.catalogue.scene import BAD_ROUTE, ROUTE_TYPES, UNDEFINED_NAME
 from vrmltool.common.source import Source
 from vrmltool.language.scene.interfaces import event_without_affix
@@ -66,6 +66,7 @@ class NameScope:
     def _undefined(self, name: str, place: Place[Source], *, lost: bool) -> None:
         message = f"no node is named {quoted(name)}"
         hint = None
+        match = None
         definition = None
         if name in self.scene.names:
             message = f"{quoted(name)} is used before its DEF"
@@ -75,9 +76,12 @@ class NameScope:
             definition = self.outer.scene.names[name]
         elif not self._sink.is_full(UNDEFINED_NAME, self._source):
             definition = self._defined_in_prototype(name)
-            hint = "the names in a PROTO are its own" if definition else did_you_mean(name, self.scene.names)
+            if definition:
+                hint = "the names in a PROTO are its own"
+            else:
+                match = closest(name, self.scene.names)
         related = (definition.place(), "defined here") if definition else None
-        self._sink.report(UNDEFINED_NAME, place, message, hint=hint, related=related, lost=lost)
+        self._sink.report(UNDEFINED_NAME, place, message, hint=hint, related=related, lost=lost, suggestion=match)
 
     def _defined_in_prototype(self, name: str) -> Node | None:
         """The node of this name in the body of one of the scope's PROTOs, if there is such a node."""
@@ -137,12 +141,14 @@ class NameScope:
                 spellings.append(name)
                 spellings.append(f"{name}_changed" if sending else f"set_{name}")
             match = closest(word, filter(find, spellings))
-            hint = match and f"did you mean {quoted(match)}?"
             if match and match.casefold() == word.casefold():
                 spec = find(match)
                 if spec and is_standard_field(kind, spec.name):
                     meant = spec
         fix = [Edit(event.start, event.end, match)] if meant and match else []
         related = (node.place(), "the node")
-        self._sink.report(BAD_ROUTE, self._place(event), message, hint=hint, related=related, fix=fix, lost=not meant)
+        place = self._place(event)
+        self._sink.report(
+            BAD_ROUTE, place, message, hint=hint, related=related, fix=fix, lost=not meant, suggestion=match
+        )
         return meant

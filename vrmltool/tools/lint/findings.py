@@ -63,12 +63,13 @@ class Findings(Sink):
         related: tuple[Place[Locatable], str] | None = None,
         fix: Iterable[Edit] = (),
         lost: bool = False,
+        suggestion: str | None = None,
         values: NDArray[Any] | None = None,
     ) -> None:
         """Record a fault. A fault in several values of a list comes with those `values`, for its fingerprint."""
         if values is not None and self._exhaustive:
             self._values.setdefault((code.name, place.file, place.start), values)
-        super().report(code, place, message, hint=hint, related=related, fix=fix, lost=lost)
+        super().report(code, place, message, hint=hint, related=related, fix=fix, lost=lost, suggestion=suggestion)
 
     def record(self, finding: Finding) -> None:
         code = finding.code
@@ -119,11 +120,20 @@ class Findings(Sink):
         return found + super().diagnostics
 
     def _diagnostic(self, finding: Finding) -> Diagnostic:
-        code, place, message, hint, related, fix, lost = finding
+        code, place, message, hint, related, fix, lost, suggestion = finding
         related_location = (related[0].locate(), related[1]) if related else None
         subject = self.subject_of(place)
         diagnostic = Diagnostic(
-            code.name, code.severity, message, place.locate(), hint, related_location, fix, lost, subject=subject
+            code.name,
+            code.severity,
+            message,
+            place.locate(),
+            hint,
+            related_location,
+            fix,
+            lost,
+            subject=subject,
+            suggestion=suggestion,
         )
         if fingerprinter := self._fingerprinters.get(place.file):
             values = self._values.get((code.name, place.file, place.start))
