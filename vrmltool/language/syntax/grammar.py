@@ -8,7 +8,7 @@ from typing import Any
 from lark import Lark
 from lark.lexer import Lexer
 
-from vrmltool.language.syntax.tables import Table, grammar_with_checksum
+from vrmltool.language.syntax.grammar_file import Table, grammar_with_checksum
 
 
 class _OwnLexer(Lexer):
@@ -46,7 +46,7 @@ def stored_text() -> str:
     grammar, checksum = grammar_with_checksum()
     return "\n".join(
         (
-            '"""The LALR table of vrml.lark, as `make generated` writes it. tables.py describes it."""\n',
+            '"""The LALR table of vrml.lark, as `make generated` writes it. grammar_file.py describes it."""\n',
             "# ruff: noqa: E501\n# fmt: off",
             f"CHECKSUM = {checksum}",
             "TABLE: list[dict[str, int] | tuple[str, str | None, int]] = [",

@@ -1,4 +1,4 @@
-"""The LALR table of vrml.lark, as `make generated` writes it. tables.py describes it."""
+"""The LALR table of vrml.lark, as `make generated` writes it. grammar_file.py describes it."""
 
 # ruff: noqa: E501
 # fmt: off

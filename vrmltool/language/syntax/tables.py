@@ -5,22 +5,18 @@ repaired in the ways that recovery/ needs. Importing lark and building the table
 takes 50 ms, a sixth of a short command, so a copy is stored with the source.
 """
 
-import zlib
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from vrmltool.language.syntax import stored_table, tree
+from vrmltool.language.syntax.grammar_file import Table, grammar_with_checksum
 
 PUSH, APPEND, REDUCE, CONVERT = range(4)
 
 # A step is (PUSH, next state, None), (APPEND, None, None) or (REDUCE or CONVERT, the symbol made, its builder).
 Step: TypeAlias = tuple[int, Any, Any]
 State: TypeAlias = dict[str, Step]
-# A table has a row for each state, from the first. A state either shifts, and its row maps symbols to the numbers of
-# states, or it reduces, and its row is the symbol made, the name of its builder and the length of the rule.
-Table: TypeAlias = list[dict[str, int] | tuple[str, str | None, int]]
 
 
 def _close(container: Any, end: int) -> Any:
@@ -49,11 +45,6 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "word": _word,
     "drop": lambda kept, _: kept,
 }
-
-
-def grammar_with_checksum() -> tuple[str, int]:
-    grammar = Path(__file__).with_name("vrml.lark").read_text(encoding="utf-8")
-    return grammar, zlib.crc32(grammar.encode())
 
 
 def _table() -> Table:

@@ -1,4 +1,4 @@
-"""glTF's materials as looks. This undoes what exporting/gltf/materials.py does, and makes the best of the rest."""
+"""glTF's materials as looks. This undoes what writing/materials.py does, and makes the best of the rest."""
 
 import base64
 from dataclasses import replace
