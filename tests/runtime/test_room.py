@@ -48,15 +48,15 @@ def test_all_visitors_end_with_the_same_shared_values(options):
     heard = []
     with simulate(load(WORLD), options, heard.append) as simulation:
         simulation.advance(3)
-        staying = [simulation.room.simulation_of(each.name) for each in options.visitors if each.leave is None]
-        assert len({tuple(map(each.value, (*FIELDS, "E.floatFromServer"))) for each in staying}) == 1
-    assert all(each.time <= 2 for each in heard), "an echo goes on"
+        staying = [simulation.room.simulation_of(visitor.name) for visitor in options.visitors if visitor.leave is None]
+        assert len({tuple(map(remaining.value, (*FIELDS, "E.floatFromServer"))) for remaining in staying}) == 1
+    assert all(event.time <= 2 for event in heard), "an echo goes on"
 
 
 def test_a_full_room_refuses_a_visitor_until_one_has_left():
     full = Room((), ())
     numbers = [full.join(PLACE)[0]["visitor"] for _ in range(room.MOST_VISITORS)]
-    assert len({each["name"] for each in full.visitors.values()}) == room.MOST_VISITORS
+    assert len({visitor["name"] for visitor in full.visitors.values()}) == room.MOST_VISITORS
     with pytest.raises(Refused, match="full"):
         full.join(PLACE)
     full.leave(numbers[0])
@@ -71,4 +71,4 @@ def test_what_is_kept_for_latecomers_is_bounded(value, most):
         event = {"type": "event", "name": f"P_{count}", "kind": "string", "value": value}
         assert busy.receive(number, event) == event | {"visitor": number}
     busy.receive(number, {"type": "field", "name": "A.on", "value": True})
-    assert [each["name"] for each in busy.join(PLACE)[0]["kept"]] == [*(f"P_{n}" for n in range(most)), "A.on"]
+    assert [message["name"] for message in busy.join(PLACE)[0]["kept"]] == [*(f"P_{n}" for n in range(most)), "A.on"]

@@ -17,13 +17,13 @@ from vrmltool.common.numbering import Numbering
 
 Message: TypeAlias = dict[str, Any]
 
-VERSION = 1  # of the messages
+VERSION = 1  # The version of the messages.
 MOST_VISITORS = 200
 LONGEST_NAME = 32
 LONGEST_CHAT = 500
-LONGEST_KEY = 100  # the name of a shared event
-LARGEST_VALUE = 8_000  # characters of JSON
-MOST_KEPT = 1_000  # shared events
+LONGEST_KEY = 100  # In characters, for the name of a shared event.
+LARGEST_VALUE = 8_000  # In characters of JSON.
+MOST_KEPT = 1_000  # The number of shared events that are kept for latecomers.
 MOST_KEPT_CHARACTERS = 250_000
 MOST_GESTURES = 100
 LARGEST_NUMBER = 1e30
@@ -53,7 +53,7 @@ class Room:
 
     def __init__(self, fields: Container[str], avatars: Container[str]) -> None:
         self._fields, self._avatars = fields, avatars
-        self.visitors: dict[int, Message] = {}  # Each one's join message, kept up to date.
+        self.visitors: dict[int, Message] = {}  # Each visitor's join message, kept up to date.
         self._numbers = itertools.count(1)
         self._kept: dict[tuple[str, ...], Message] = {}  # For latecomers, in the order of their last changes.
         self._event_sizes: dict[tuple[str, ...], int] = {}
@@ -65,7 +65,7 @@ class Room:
             raise Refused("the room is full")
         state = {"name": self._free_name(request.get("name")), "avatar": self._avatar(request), **_pose(request)}
         visitor = next(self._numbers)
-        present = [dict(each) for each in self.visitors.values()]
+        present = [dict(other) for other in self.visitors.values()]
         welcome = {"type": "welcome", "visitor": visitor, "name": state["name"], "present": present}
         self.visitors[visitor] = {"type": "join", "visitor": visitor, **state}
         return {**welcome, "kept": list(self._kept.values())}, dict(self.visitors[visitor])
@@ -79,21 +79,25 @@ class Room:
         kind, name, value = request.get("type"), request.get("name"), request.get("value")
         message: Message = {"type": kind, "visitor": visitor}
         if kind in ("move", "avatar"):
-            self.visitors[visitor] |= (state := _pose(request) if kind == "move" else {"avatar": self._avatar(request)})
+            state = _pose(request) if kind == "move" else {"avatar": self._avatar(request)}
+            self.visitors[visitor] |= state
             return message | state
-        if kind == "say" and (text := _one_line(request.get("text"), JOINERS)[:LONGEST_CHAT]):
-            return message | {"text": text}
+        if kind == "say":
+            text = _one_line(request.get("text"), JOINERS)[:LONGEST_CHAT]
+            if text:
+                return message | {"text": text}
         if kind == "gesture" and type(value) is int and 0 < value <= MOST_GESTURES:
             return message | {"value": value}
         if not (kind in ("event", "field") and isinstance(name, str) and _is_plain(value)):
             raise Refused("the message is not one that a room knows")
-        if (size := len(json.dumps(value))) > LARGEST_VALUE:
+        size = len(json.dumps(value))
+        if size > LARGEST_VALUE:
             raise Refused(f"a shared value may take {LARGEST_VALUE:,} characters")
         message |= {"name": name, "value": value}
         if kind == "field" and name in self._fields:
             self._keep((name,), message)
-        elif kind == "event" and len(name) <= LONGEST_KEY and _is_of_kind(value, form := request.get("kind")):
-            message["kind"] = form
+        elif kind == "event" and len(name) <= LONGEST_KEY and _is_of_kind(value, request.get("kind")):
+            message["kind"] = request["kind"]
             if name.startswith(KEPT_PREFIX) and self._reserve_space((name, message["kind"]), size):
                 self._keep((name, message["kind"]), message)
         else:
@@ -123,7 +127,7 @@ class Room:
     def _free_name(self, wanted: object) -> str:
         """Nobody gets a name that is in use, in whatever letter case or spacing."""
         name = plain_name(wanted) or "visitor"
-        taken = {_skeleton(each["name"]) for each in self.visitors.values()}
+        taken = {_skeleton(other["name"]) for other in self.visitors.values()}
         return Numbering(" ").free_name(name, lambda candidate: _skeleton(candidate) in taken)
 
 
@@ -132,6 +136,7 @@ def plain_name(wanted: object) -> str:
 
 
 def _skeleton(name: str) -> str:
+    """Reduce a name to what a reader sees of it, so that names which look alike are equal."""
     return "".join(char for char in unicodedata.normalize("NFKC", name).casefold() if _is_seen(char))
 
 
@@ -141,10 +146,15 @@ def _is_seen(char: str) -> bool:
 
 
 def _one_line(text: object, also: str = "") -> str:
-    words = text.split() if isinstance(text, str) else []
-    return " ".join(
-        filter(None, ("".join(char for char in word if char.isprintable() or char in also) for word in words))
-    )
+    """Return the printable characters of a text, and those in `also`, with one space between words."""
+    if not isinstance(text, str):
+        return ""
+    words = []
+    for word in text.split():
+        printable = "".join(char for char in word if char.isprintable() or char in also)
+        if printable:
+            words.append(printable)
+    return " ".join(words)
 
 
 def _pose(request: Message) -> Message:
@@ -160,13 +170,17 @@ def _is_number(value: Any) -> bool:
 
 def _is_of_kind(value: Any, kind: Any) -> bool:
     form = EVENT_KINDS.get(kind) if isinstance(kind, str) else None
+    if form is int:
+        return type(value) is int and value in range(-(2**31), 2**31)
     if not isinstance(form, int):
-        return type(value) is form and (form is not int or value in range(-(2**31), 2**31))
-    return isinstance(value, list) and len(value) == form and all(map(_is_number, value)) if form else _is_number(value)
+        return type(value) is form
+    if form == 0:
+        return _is_number(value)
+    return isinstance(value, list) and len(value) == form and all(map(_is_number, value))
 
 
 def _is_plain(value: Any, depth: int = 2) -> bool:
-    """Whether it could be a field's value: a number, a string or a truth value, or lists of them."""
+    """Whether JSON could be a field's value: a number, a string or a truth value, or lists of them."""
     if isinstance(value, list):
-        return depth > 0 and all(_is_plain(each, depth - 1) for each in value)
+        return depth > 0 and all(_is_plain(item, depth - 1) for item in value)
     return isinstance(value, bool | str) or _is_number(value)

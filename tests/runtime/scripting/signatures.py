@@ -25,7 +25,7 @@ def declarations(text):
     classes = {}
     for heading, body in CLASS.findall(PACKAGE.sub("", COMMENT.sub("", text))):
         classes[" ".join(heading.split())] = {
-            f"{head.strip()}({','.join(parameter_type(each) for each in parameters.split(',') if each)}) "
+            f"{head.strip()}({','.join(parameter_type(text) for text in parameters.split(',') if text)}) "
             f"{' '.join(throws.split())}".strip()
             for head, parameters, throws in MEMBER.findall(body)
         }

@@ -47,7 +47,7 @@ def test_an_unknown_property_is_reported_where_it_is_used_and_is_undefined():
     ],
 )
 def test_one_missing_name_gives_one_diagnostic_and_a_test_for_it_none(code, said):
-    assert [each.message for each in vrmlscript(code).diagnostics] == said
+    assert [diagnostic.message for diagnostic in vrmlscript(code).diagnostics] == said
 
 
 def test_ecmascript_forgives_neither_an_unassigned_variable_nor_an_assignment_to_a_plain_field():
@@ -91,7 +91,7 @@ def test_the_visitor_names_the_avatar_and_hears_every_gesture():
     with simulate(load(text), RunOptions(visitors=(Visitor("ann"),)), heard.append) as world:
         assert world.value("S.greeting") == "ann"
         world.advance(1.5)
-    assert [each.value for each in heard if isinstance(each, RoomEvent) and each.kind == "gesture"] == [2, 2]
+    assert [event.value for event in heard if isinstance(event, RoomEvent) and event.kind == "gesture"] == [2, 2]
 
 
 def test_a_setting_holds_in_the_picture_until_another_navigation_info_is_bound():

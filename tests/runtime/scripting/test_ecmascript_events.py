@@ -130,7 +130,7 @@ def test_dice_and_clock_are_simulated(monkeypatch):
     dice = {float(line.split()[0]) for line in printed}
     assert printed == ticking(code).printed
     assert len(dice) == 3
-    assert all(0 <= each < 1 for each in dice)
+    assert all(0 <= roll < 1 for roll in dice)
     assert printed[2].split()[1:] == ["1000000002000", "1", "5"]  # 1e9 is 01:46:40 UTC
 
 
@@ -144,7 +144,7 @@ SENDER = script("function initialize() { given = 2; }", "eventOut SFInt32 given"
 
 @pytest.mark.parametrize("scripts", [REPLIER + SENDER, SENDER + REPLIER], ids=["replier first", "sender first"])
 def test_a_reply_follows_the_events_of_initialize_with_a_later_timestamp(scripts):
-    first, second = (each for each in run(scripts + "ROUTE B.given TO A.put").events if each.name == "out")
+    first, second = (event for event in run(scripts + "ROUTE B.given TO A.put").events if event.name == "out")
     assert (first.value, second.value) == (1, 2)
     assert first.timestamp < second.timestamp
 

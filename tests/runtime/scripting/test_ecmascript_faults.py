@@ -175,7 +175,7 @@ def test_the_words_of_a_file_that_is_no_program_are_not_shown(tmp_path):
     world = "".join(f'Script {{ url "{name}.js" }}' for name in ("notes", "more", "link"))
     ran = run(write_world(tmp_path / "world.wrl", world))
     assert sorted(ran.codes) == ["script-not-run", "script-syntax", "script-syntax"]
-    assert not any("secret" in each.message or "@" in each.message for each in ran.diagnostics)
+    assert not any("secret" in diagnostic.message or "@" in diagnostic.message for diagnostic in ran.diagnostics)
 
 
 def test_for_in_gives_the_indices_of_a_list():

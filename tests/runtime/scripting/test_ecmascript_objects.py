@@ -64,7 +64,7 @@ TEXTS = {
 
 @pytest.fixture(scope="module")
 def results():
-    ran = initializing(SET_UP + "\n".join(f"print(String({each}));" for each in [*NUMBERS, *TEXTS]))
+    ran = initializing(SET_UP + "\n".join(f"print(String({expression}));" for expression in [*NUMBERS, *TEXTS]))
     assert ran.diagnostics == []
     return dict(zip([*NUMBERS, *TEXTS], ran.printed, strict=True))
 

@@ -14,7 +14,7 @@ IMPORTS = "import vrml.*; import vrml.field.*; import vrml.node.*;\n"
 
 def test_every_signature_is_the_annexs():
     folder = Jdk().api / "standard"
-    files = [each for each in folder.rglob("*.class") if not each.name.startswith("ApiAdapter")]
+    files = [file for file in folder.rglob("*.class") if not file.name.startswith("ApiAdapter")]
     shown = subprocess.run(["javap", "-protected", *files], capture_output=True, text=True, check=True).stdout
     ours, annex = declarations(shown), recorded()
     assert len(annex) == 56
@@ -24,7 +24,7 @@ def test_every_signature_is_the_annexs():
         # The annex leaves out default constructors, and what a class must implement of its superclass.
         implied = {"public int getSize()", "public void clear()", "public void delete(int)"}
         implied = implied if "extends MField" in heading else {"public int getSize()"} if "ConstMF" in name else set()
-        if not any(f" {name}(" in each for each in members) and name != "Browser":
+        if not any(f" {name}(" in member for member in members) and name != "Browser":
             implied.add(f"public {name}()")
         assert ours[heading] == members | (implied if "abstract" not in heading else {f"public {name}()"}), heading
 

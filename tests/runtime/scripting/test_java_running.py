@@ -37,7 +37,7 @@ def classes(tmp_path_factory, java_cache):
         patch.setenv("XDG_CACHE_HOME", str(java_cache))
         api = Jdk().api
     (source := folder / "Trouble.java").write_text(TROUBLE)
-    path = os.pathsep.join(str(api / each) for each in ("standard", "host"))
+    path = os.pathsep.join(str(api / part) for part in ("standard", "host"))
     subprocess.run(["javac", "--release", "8", "-cp", path, "-d", folder, source], check=True, capture_output=True)
     source.unlink()
     compiled = folder / "old/town/Trouble.class"
@@ -128,7 +128,7 @@ def test_a_changed_helper_is_compiled_again_outside_the_folder(tmp_path, java_ca
     for number in "12":
         (tmp_path / "Help.java").write_text(f"class Help {{ static int N = {number}; }}")
         assert run(world, allow_java=True).printed == [number]
-    assert {each.suffix for each in tmp_path.iterdir()} == {".java", ".wrl"}
+    assert {file.suffix for file in tmp_path.iterdir()} == {".java", ".wrl"}
     assert stat.S_IMODE((java_cache / "vrmltool/java").stat().st_mode) == 0o700
 
 
@@ -161,7 +161,7 @@ def test_a_final_method_may_be_called_as_the_first_compilers_did(tmp_path):
                 ((SFInt32) entry((Node) ((SFNode) getField("target")).getValue(), "whichChoice")).setValue(7);
             }
         }""")
-    path = os.pathsep.join(str(Jdk().api / each) for each in ("standard", "host"))
+    path = os.pathsep.join(str(Jdk().api / part) for part in ("standard", "host"))
     subprocess.run(["javac", "--release", "8", "-cp", path, source], check=True, capture_output=True)
     compiled = source.with_suffix(".class").read_bytes()
     # The method is aload_0, aload_1, invokevirtual with an index, and areturn.

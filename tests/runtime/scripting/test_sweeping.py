@@ -18,7 +18,7 @@ MAKE = "Browser.createVrmlFromString(new Array(21).join('Group { }'))"
 def at_each_tick(code, first="", last="", before=""):
     """A world that runs `code` at each tick, `first` at load, and `last` at its 120th tick."""
     interface = "eventIn SFTime tick " + " ".join(
-        f"field SFNode {each.lower()} USE {each}" for each in ("G", "T", "CLOCK")
+        f"field SFNode {name.lower()} USE {name}" for name in ("G", "T", "CLOCK")
     )
     program = f"var n = 0, kept = []; function initialize() {{ {first} }}"
     program += f"function tick() {{ {code}; if (++n == 120) {{ {last} }} }}"

@@ -30,10 +30,12 @@ class Run(Simulation):
         """The (time, value) of each event `NAME.event`."""
         if until is not None:
             self.advance(until)
-        return [(each.time, each.value) for each in self.events if f"{self.names.label(each.node)}.{each.name}" == name]
+        return [
+            (event.time, event.value) for event in self.events if f"{self.names.label(event.node)}.{event.name}" == name
+        ]
 
     def order(self, name):
-        return [each.name for each in self.events if self.names.label(each.node) == name]
+        return [event.name for event in self.events if self.names.label(event.node) == name]
 
 
 class Code(ScriptEngine):

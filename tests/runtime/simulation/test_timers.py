@@ -131,7 +131,7 @@ def test_a_timer_that_switches_itself_off_and_on_does_not_hang():
     )
     activity = [value for _, value in run.sent("T.isActive", until=0.1)]
     assert activity[:4] == [True, False, True, False]
-    stamps = [each.timestamp for each in run.events if each.name == "isActive"]
+    stamps = [event.timestamp for event in run.events if event.name == "isActive"]
     assert stamps == sorted(set(stamps))
 
 

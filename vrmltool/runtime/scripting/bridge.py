@@ -49,9 +49,12 @@ class Bridge:
 
     def interface(self) -> dict[str, Any]:
         """Return the Script's number as a "node", and its "fields" and eventOuts as [name, access, type, value]."""
-        script, encode = self._script, self._codec.encode
-        specs = [spec for spec in declared_fields(script) if spec.access is not Access.EVENT_IN]
-        fields = [[spec.name, spec.access, spec.type.name, encode(script[spec.name], spec.type)] for spec in specs]
+        script = self._script
+        fields = []
+        for spec in declared_fields(script):
+            if spec.access is not Access.EVENT_IN:
+                value = self._codec.encode(script[spec.name], spec.type)
+                fields.append([spec.name, spec.access, spec.type.name, value])
         return {"fields": fields, "node": self._codec.number(script)}
 
     def changed_outside(self) -> list[Any]:
@@ -59,31 +62,33 @@ class Bridge:
         changes = []
         for spec, held in self._held.items():
             value = self._script[spec.name]
-            if (encoded := self._codec.encode(value, spec.type)) != self._codec.encode(held, spec.type):
+            encoded = self._codec.encode(value, spec.type)
+            if encoded != self._codec.encode(held, spec.type):
                 self._held[spec] = _snapshot(value)
                 changes.append([spec.name, spec.type.name, encoded])
         return changes
 
-    def answer(self, service: str, *given: Any) -> list[Any]:
+    def answer(self, service: str, *arguments: Any) -> list[Any]:
         """Run a service, and return [failure, answer]."""
         try:
-            return [None, vars(Bridge)[f"_serve_{service}"](self, *given)]
+            return [None, vars(Bridge)[f"_serve_{service}"](self, *arguments)]
         except ValueError as error:
             return [str(error), None]
 
-    def apply(self, number: int | None, name: str, given: Any) -> None:
+    def apply(self, number: int | None, name: str, encoded: Any) -> None:
         """Apply one assignment. `number` is the node's, or None for a field or an eventOut of the Script itself."""
         node = self._script if number is None else self._codec.node(number)
         spec = node.kind.fields[name]
         is_event = spec.sends if number is None else spec.receives
         try:
-            value = self._codec.decode(given, spec.type)
+            value = self._codec.decode(encoded, spec.type)
         except BadValue as bad:
             if is_event:
                 place = self._script.place(name if number is None else None)
                 message = f"the value that the Script gave to {quoted(name)} {bad}"
                 self._browser.world.sink.report(SCRIPT_VALUE, place, message)
-            if (value := bad.salvage) is None:
+            value = bad.salvage
+            if value is None:
                 return
         if not is_event:
             node.store(name, value)
@@ -106,8 +111,10 @@ class Bridge:
         spec = kind.event_in(word) if side == "in" else kind.event_out(word)
         if spec is None and side == "out" and word in kind.fields and kind.fields[word].holds_value:
             spec = kind.fields[word]
-        if spec is None and (bare := event_without_affix(kind, word)) and bare.receives == (side == "in"):
-            spec = bare
+        if spec is None:
+            bare = event_without_affix(kind, word)
+            if bare and bare.receives == (side == "in"):
+                spec = bare
         return _described(spec)
 
     def _serve_read(self, number: int, name: str) -> Any:
@@ -130,8 +137,8 @@ class Bridge:
             return browser.speed if what == "speed" else browser.frame_rate
         return browser.read(browser.node, "worldUrl" if what == "url" else what)
 
-    def _strings(self, given: Any) -> Any:
-        return self._codec.decode(given, MFString)
+    def _strings(self, encoded: Any) -> Any:
+        return self._codec.decode(encoded, MFString)
 
     def _serve_create(self, text: str) -> Any:
         return self._codec.encode(self._browser.create_from_string(self._script, text_of(text)), MFNode)
@@ -140,7 +147,7 @@ class Bridge:
         """Raise ValueError if the text is not VRML. In Java that is an exception which the script may catch (B.7)."""
         sink = Sink()
         if not parse(Source("", text_of(text)), sink, self._browser.world.limits, Dialect.VRML97).intact:
-            raise ValueError(next((each.message for each in sink.diagnostics), "this is not VRML"))
+            raise ValueError(next((diagnostic.message for diagnostic in sink.diagnostics), "this is not VRML"))
 
     def _serve_fetch(self, urls: Any, number: int, event: str) -> None:
         self._browser.create_from_url(self._script, self._strings(urls), self._codec.node(number), text_of(event))
@@ -186,7 +193,7 @@ class Bridge:
 
     def _serve_ray_hit(self, start: Any, end: Any, within: int | None) -> Any:
         try:
-            points = [np.array(self._codec.decode(each, SFVec3f)) for each in (start, end)]
+            points = [np.array(self._codec.decode(point, SFVec3f)) for point in (start, end)]
         except BadValue:  # A ray whose ends are not finite meets nothing.
             return None
         hit = self._browser.queries.ray_hit(points[0], points[1], self._codec.decode(within, SFNode))

@@ -42,7 +42,8 @@ class Codec:
 
     def number(self, node: Node) -> int:
         if node not in self._numbers:
-            self._numbers[node], self._nodes[self._issued] = self._issued, node
+            self._numbers[node] = self._issued
+            self._nodes[self._issued] = node
             self._issued += 1
         return self._numbers[node]
 
@@ -60,43 +61,47 @@ class Codec:
 
     def encode(self, value: Any, kind: FieldType) -> Any:
         if kind.element is Element.NODE:
-            return [self.number(node) for node in value] if kind.many else value and self.number(value)
+            if kind.many:
+                return [self.number(node) for node in value]
+            return self.number(value) if value else None
         if kind.element is Element.IMAGE:
             return [value.width, value.height, value.components, value.pixels.astype(np.int32).tolist()]
         return value.ravel().tolist() if isinstance(value, np.ndarray | np.generic) and kind.many else value
 
-    def decode(self, given: Any, kind: FieldType) -> Any:
+    def decode(self, encoded: Any, kind: FieldType) -> Any:
         """Convert JSON to a value. Raises BadValue for a script's mistake, and ValueError or TypeError for bad JSON."""
         match kind.element:
             case Element.FLOAT:
-                return _floats(given, kind)
+                return _floats(encoded, kind)
             case Element.INT:
-                return kind.array(given) if kind.many else int(np.int32(given))
+                return kind.array(encoded) if kind.many else int(np.int32(encoded))
             case Element.NODE if kind.many:
-                return [self.node(number) for number in given if number is not None]
+                return [self.node(number) for number in encoded if number is not None]
             case Element.NODE:
-                return None if given is None else self.node(given)
+                return None if encoded is None else self.node(encoded)
             case Element.STRING:
-                return tuple(map(text_of, given)) if kind.many else text_of(given)
+                return tuple(map(text_of, encoded)) if kind.many else text_of(encoded)
             case Element.IMAGE:
-                return _image(*given)
-        return bool(given)
+                return _image(*encoded)
+        return bool(encoded)
 
 
-def text_of(given: Any) -> str:
+def text_of(encoded: Any) -> str:
     """Convert to text without the lone surrogates that both languages allow and UTF-8 does not."""
-    return str(given).encode(errors="replace").decode()
+    return str(encoded).encode(errors="replace").decode()
 
 
-def _floats(given: Any, kind: FieldType) -> Any:
+def _floats(encoded: Any, kind: FieldType) -> Any:
     largest = LATEST_TIME if kind.single is SFTime else LARGEST_FLOAT
     if not kind.many:
-        numbers = given if kind.width > 1 else [given]
-        if len(numbers) != kind.width or not all(each is not None and abs(each) <= largest for each in numbers):
+        numbers = encoded if kind.width > 1 else [encoded]
+        if len(numbers) != kind.width or not all(number is not None and abs(number) <= largest for number in numbers):
             raise BadValue("is not finite")
-        return tuple(map(float, numbers)) if kind.width > 1 else float(given)
+        return tuple(map(float, numbers)) if kind.width > 1 else float(encoded)
     # Adding 0 turns -0 into 0, as JSON does.
-    array = kind.array(np.frombuffer(a2b_base64(given)) + 0.0 if isinstance(given, str) else given)
+    if isinstance(encoded, str):
+        encoded = np.frombuffer(a2b_base64(encoded)) + 0.0
+    array = kind.array(encoded)
     if not np.abs(array).max(initial=0) <= largest:  # This is also true if any is NaN.
         raise BadValue("has numbers that are not finite", np.where(np.abs(array) <= largest, array, 0.0))
     return array
@@ -105,6 +110,7 @@ def _floats(given: Any, kind: FieldType) -> Any:
 def _image(width: int, height: int, components: int, pixels: list[int]) -> Image:
     width, height, components = int(width), int(height), int(components)
     count = width * height
-    if min(width, height) < 0 or not (1 if count else 0) <= components <= 4 or len(pixels) < count:
+    fewest_components = 1 if count else 0
+    if min(width, height) < 0 or not fewest_components <= components <= 4 or len(pixels) < count:
         raise BadValue(f"is no image: {width} by {height}, {components} components, {len(pixels):,} pixels")
     return Image(width, height, components, np.array(pixels[:count], np.int64).astype(np.uint32).reshape(count))

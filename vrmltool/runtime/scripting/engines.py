@@ -49,7 +49,7 @@ class Engines:
             except CannotRun as error:
                 reasons.append(error)
         if reasons:
-            reason = next((each for each in reasons if each.hint), reasons[0])
+            reason = next((candidate for candidate in reasons if candidate.hint), reasons[0])
             message = f"the Script is not run: {reason.why}"
             browser.world.sink.report(SCRIPT_NOT_RUN, node.place("url"), message, hint=reason.hint, lost=True)
         return None
@@ -87,8 +87,8 @@ class Engines:
     def _java(self, node: Node, url: str) -> ScriptEngine | None:
         """Start Java from its class file if there is one, and else from its source, whichever the URL names."""
         spellings = [JAVA_SUFFIX.sub(suffix, url) for suffix in (".class", ".java")]
-        tried = [target(self._context.world.files.resolver, node, "url", each) for each in spellings]
-        found = next((each.path for each in tried if each.path), None)
+        tried = [target(self._context.world.files.resolver, node, "url", candidate) for candidate in spellings]
+        found = next((candidate.path for candidate in tried if candidate.path), None)
         why = f"{quoted(url)} is Java"
         if found is None:
             why += f", and {tried[0].status.value}"

@@ -10,7 +10,7 @@ any number of times, and ends with `["done", changes, printed, error]`. Several 
 delivered in one call can give several errors.
 ECMAScript also takes two commands for the Script number 0, about the nodes that all Scripts hold (js/script.js).
 The child keeps its own watch on time and memory, and its exit status says which ran out.
-It also exits when its input closes.
+The child also exits when its input closes.
 """
 
 import json
@@ -62,7 +62,7 @@ class ScriptProcess:
 
     def _exchange(self, message_line: bytes) -> Any:
         assert self._process.stdin and self._process.stdout
-        with suppress(OSError):  # If it has died, reading will say how.
+        with suppress(OSError):  # If the process has died, reading will say how.
             self._process.stdin.write(message_line)
             self._process.stdin.flush()
         while line := self._process.stdout.readline(self._longest_line):

@@ -49,8 +49,8 @@ class Program:
 
     text: str
     origin: Place[Source]  # Where the text is written, escapes included.
-    pairs: re.Pattern[str] | None  # It is None if the text was sent as an event or is encoded, and so has no offsets.
-    is_vrmlscript: bool = False  # Whether it is named as VRMLScript, which forgives more than ECMAScript does.
+    pairs: re.Pattern[str] | None  # A text that came as an event, or is encoded, has no offsets and no pairs.
+    is_vrmlscript: bool = False  # Whether the program is named as VRMLScript, which forgives more than ECMAScript does.
 
     def place(self, offset: int, length: int = 1) -> Place[Source]:
         """Return the place in the file of `text[offset : offset + length]`."""
@@ -70,7 +70,7 @@ def offset_of(text: str, line: int, column: int) -> int:
     lines = text.split("\n")
     line = max(1, min(line, len(lines)))
     before = lines[line - 1].encode(errors="replace")[: max(0, column - 1)].decode(errors="ignore")
-    return sum(len(each) + 1 for each in lines[: line - 1]) + len(before)
+    return sum(len(earlier) + 1 for earlier in lines[: line - 1]) + len(before)
 
 
 def is_inline(url: str) -> bool:
@@ -84,18 +84,21 @@ def is_java(url: str) -> bool:
 
 def language_of(url: str) -> str | None:
     """The language that a URL names as its scheme, as `castlescript:` does."""
-    return scheme[1] if (scheme := LANGUAGE_SCHEME.match(url)) else None
+    scheme = LANGUAGE_SCHEME.match(url)
+    return scheme[1] if scheme else None
 
 
 def inline_program(node: Node, url: str) -> Program:
     """Return the program in one of a Script's URLs, for which `is_inline` holds."""
     scheme = INLINE_SCHEME.match(url)
     assert scheme
-    text, is_vrmlscript = url[scheme.end() :], scheme[1].lower() == "vrml"
+    text = url[scheme.end() :]
+    is_vrmlscript = scheme[1].lower() == "vrml"
     if origin := node.origin("url"):
         for item in tree.walk([origin.syntax]):
-            written = isinstance(item, tree.String) and item.value == url and INLINE_SCHEME.match(item.spelling, 1)
-            if written and item.start != tree.NOWHERE:
+            if not isinstance(item, tree.String) or item.value != url or item.start == tree.NOWHERE:
+                continue
+            if written := INLINE_SCHEME.match(item.spelling, 1):
                 place = origin.file.place(item.start + written.end(), item.end - 1)
                 return Program(text, place, PAIR_IN_STRING, is_vrmlscript)
     return Program(text, node.place("url"), None, is_vrmlscript)

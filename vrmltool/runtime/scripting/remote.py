@@ -44,7 +44,9 @@ class ScriptContext:
 
     def __init__(self, browser: Browser) -> None:
         self.browser = browser
-        self.world, self.sink, self.limits = browser.world, browser.world.sink, browser.world.limits
+        self.world = browser.world
+        self.sink = browser.world.sink
+        self.limits = browser.world.limits
         self.codec = Codec()
         self.overruns = 0
         self.replay_bytes_left = REPLAY_BYTES
@@ -89,13 +91,14 @@ class LanguageHost(ABC):
 
 
 class RemoteScript(ScriptEngine, ABC):
-    replayable = False  # Whether the same messages again bring it to the same state, with no other effect.
+    replayable = False  # Whether the same messages again bring the Script to the same state, with no other effect.
 
     def __init__(self, node: Node, host: LanguageHost) -> None:
         self.node = node
         self.context = context = host.context
         self.bridge = Bridge(node, context.browser, context.codec)
-        self.number = context.started = context.started + 1
+        context.started += 1
+        self.number = context.started
         self._host = host
         self._child: ScriptProcess | None = None
         self._replay_log: list[bytes] | None = [] if self.replayable else None
@@ -108,12 +111,12 @@ class RemoteScript(ScriptEngine, ABC):
     @abstractmethod
     def report_error(self, function: str, message: str, trace: str) -> None: ...
 
-    def call(self, function: str, command: str, timestamp: float, *given: Any) -> bool:
+    def call(self, function: str, command: str, timestamp: float, *arguments: Any) -> bool:
         """Carry out a command that runs `function`. Returns whether it ended well."""
         if self not in self._host.scripts:
             return False
         try:
-            return self.connect() and self._apply_outcome(function, self._run_call([command, timestamp, *given]))
+            return self.connect() and self._apply_outcome(function, self._run_call([command, timestamp, *arguments]))
         except LimitExceeded as overrun:
             self._report_overrun(function, overrun.limit)
         except ProcessDied as died:
@@ -164,13 +167,15 @@ class RemoteScript(ScriptEngine, ABC):
         """Send a call, answer the requests that it makes, and return its outcome."""
         child, context = self._child, self.context
         assert child
-        seconds, started = context.seconds, time.thread_time()
+        seconds = context.seconds
+        started = time.thread_time()
         try:
             while True:
                 line = encode(message).encode()
                 self._log(line)
                 # The work that a Script asks of us counts as its own.
-                if (left := seconds - (time.thread_time() - started)) <= 0:
+                left = seconds - (time.thread_time() - started)
+                if left <= 0:
                     raise LimitExceeded("script_milliseconds")
                 reply = child.request(left, self.number, line)
                 if reply[0] != "ask":
@@ -178,7 +183,7 @@ class RemoteScript(ScriptEngine, ABC):
                     return reply
                 message = self.bridge.answer(*reply[1:])
         except BaseException:
-            child.close()  # It is in the middle of a call.
+            child.close()  # The process is in the middle of a call.
             raise
 
     def _log(self, line: bytes) -> None:
@@ -195,8 +200,9 @@ class RemoteScript(ScriptEngine, ABC):
             self.context.browser.print(self.node, text_of(text))
         for change in changes:
             self.bridge.apply(*change)
-        for error in filter(None, errors):
-            self.report_error(function, printable(text_of(error[0])[:LONGEST_MESSAGE]), text_of(error[1]))
+        for error in errors:
+            if error:
+                self.report_error(function, printable(text_of(error[0])[:LONGEST_MESSAGE]), text_of(error[1]))
         return not any(errors)
 
     def _report_overrun(self, function: str, limit: str) -> None:

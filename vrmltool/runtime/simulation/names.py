@@ -40,7 +40,11 @@ class Names:
 
     def invalidate(self) -> None:
         """Drop the tables, because the scopes have changed."""
-        self._local, self._labels, self._paths, self._owners, self._scope_of = {}, {}, {}, None, {}
+        self._local = {}
+        self._labels = {}
+        self._paths = {}
+        self._owners = None
+        self._scope_of = {}
 
     def find(self, name: str) -> Node | None:
         """Return the node with a name, or None. Raises CallError if several have an equal claim to it."""
@@ -49,7 +53,10 @@ class Names:
         first, _, rest = name.partition("/")
         if first in self._created_by_name:
             return self._follow(self._created_by_name[first], rest)
-        found = {node: None for scope in self._scopes() if (node := self._follow(scope, name))}
+        found: dict[Node, None] = {}
+        for scope in self._scopes():
+            if candidate := self._follow(scope, name):
+                found[candidate] = None
         if len(found) > 1:
             raise CallError(f"{quoted(name)} could be any of: {listed(map(self.label, found))}")
         return next(iter(found), None)
@@ -58,14 +65,19 @@ class Names:
         """Look up a DEF name as a node sees it: in its own scope, or else in the nearest one around it."""
         owners = self._scopes()
         scope = self._scope_of.get(node, self._scene)
-        while name not in scope.names and (owner := owners[scope]):
+        while name not in scope.names:
+            owner = owners[scope]
+            if owner is None:
+                break
             scope = owner[0]
         return scope.names.get(name) or self._scene.names.get(name)
 
     def node(self, name: str) -> Node:
         if node := self.find(name):
             return node
-        names = [self.label(node) for scope in self._scopes() for node in scope.names.values()]
+        names: list[str] = []
+        for scope in self._scopes():
+            names += map(self.label, scope.names.values())
         raise wrong_name(f"no node is named {quoted(name)}", name, names, "the names are")
 
     def field(self, name: str, *, receiving: bool = False) -> tuple[Node, FieldSpec]:
@@ -75,11 +87,11 @@ class Names:
             raise CallError(f"write NAME.field, not {quoted(name)}")
         node = self.node(owner)
         kind = node.kind
-        usable = {each.name: each for each in kind.fields.values() if each.receives or not receiving}
         if receiving:
+            usable = {field.name: field for field in kind.fields.values() if field.receives}
             spec = kind.event_in(word)
         else:
-            usable = {key: each for key, each in usable.items() if each.holds_value or each.sends}
+            usable = {field.name: field for field in kind.fields.values() if field.holds_value or field.sends}
             spec = usable.get(word) or kind.event_out(word)
         if spec is None:
             what = "eventIn" if receiving else "field or eventOut"
@@ -111,7 +123,10 @@ class Names:
         node = None
         for part in path.split("/"):
             inner = node.inner if node else scope
-            node = (self._tables(inner)[0] if "#" in part else inner.names).get(part) if inner else None
+            if inner is None:
+                return None
+            table = self._tables(inner)[0] if "#" in part else inner.names
+            node = table.get(part)
             if node is None:
                 return None
         return node
@@ -123,7 +138,10 @@ class Names:
             labels = self._labels[scope] = {}
             counts: Counter[str] = Counter()
             for node in scope.nodes:
-                for word in dict.fromkeys(filter(None, (node.kind.name, node.name))):
+                words = [node.kind.name] if node.kind.name else []
+                if node.name and node.name != node.kind.name:
+                    words.append(node.name)
+                for word in words:
                     counts[word] += 1
                     labels[node] = f"{word}#{counts[word]}"
                     table[labels[node]] = node
@@ -156,5 +174,8 @@ def listed(names: Iterable[str]) -> str:
 
 
 def wrong_name(problem: str, word: str, right: list[str], introduction: str) -> CallError:
-    lines = [problem, did_you_mean(word, right), f"{introduction}: {listed(right) or 'none'}"]
-    return CallError("\n".join(filter(None, lines)))
+    lines = [problem]
+    if suggestion := did_you_mean(word, right):
+        lines.append(suggestion)
+    lines.append(f"{introduction}: {listed(right) or 'none'}")
+    return CallError("\n".join(lines))

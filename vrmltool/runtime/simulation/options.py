@@ -25,7 +25,7 @@ LATEST = 1e9  # Beyond this, a timestamp cannot tell microseconds apart.
 
 Pixel = tuple[float, float]  # Counted from the top left.
 Target = Node | str | Pixel
-GivenTarget = Any  # A program may also give one of the API's nodes, which the API replaces before a run.
+AnyTarget = Any  # A program may also give one of the API's nodes, which the API replaces before a run.
 Vector = tuple[float, float, float]
 
 
@@ -54,7 +54,7 @@ class Visitor:
 
     @staticmethod
     def unknown(name: str, visitors: "Iterable[Visitor]") -> CallError:
-        right = [each.name for each in visitors]
+        right = [visitor.name for visitor in visitors]
         return wrong_name(f"there is no visitor {quoted(name)}", name, right, "the visitors are")
 
 
@@ -78,19 +78,19 @@ class Say(_Input):
 
 @dataclass(frozen=True)
 class Click(_Input):
-    target: GivenTarget
+    target: AnyTarget
 
 
 @dataclass(frozen=True)
 class Hover(_Input):
-    target: GivenTarget | None  # None takes the pointer off everything.
+    target: AnyTarget | None  # None takes the pointer off everything.
 
 
 @dataclass(frozen=True)
 class Drag(_Input):
     """Press on the target, move at a steady pace, and release. One of `to`, `move` and `turn` says how far."""
 
-    target: GivenTarget
+    target: AnyTarget
     duration: float = 0.0
     to: Pixel | None = None
     move: tuple[float, float] | None = None  # A translation in a PlaneSensor's plane.
@@ -98,7 +98,8 @@ class Drag(_Input):
 
     def __post_init__(self) -> None:
         check_time(self.duration)
-        if sum(each is not None for each in (self.to, self.move, self.turn)) != 1:
+        motions = [motion for motion in (self.to, self.move, self.turn) if motion is not None]
+        if len(motions) != 1:
             raise CallError("give one of to, move and turn")
         _convert_numbers(self, to=2, move=2)
         if not (isinstance(self.turn, int | float) and math.isfinite(self.turn)):
@@ -107,7 +108,7 @@ class Drag(_Input):
 
 @dataclass(frozen=True)
 class Send(_Input):
-    target: str  # It is written as NAME.field.
+    target: str  # The target is written as NAME.field.
     value: Any  # A Python value. A string is read as it would be in a file.
 
 
@@ -128,10 +129,11 @@ class Waypoint(_Input):
 def _convert_numbers(entry: Drag | Waypoint, **lengths: int) -> None:
     """Check fields against their lengths, and make them tuples. A program may give lists or arrays."""
     for name, length in lengths.items():
-        if (given := getattr(entry, name)) is not None:
-            numbers = tuple(map(float, given)) if isinstance(given, Iterable) else ()
+        value = getattr(entry, name)
+        if value is not None:
+            numbers = tuple(map(float, value)) if isinstance(value, Iterable) else ()
             if len(numbers) != length or not all(map(math.isfinite, numbers)):
-                raise CallError(f"{name} must be {length} finite numbers, not {given!r}")
+                raise CallError(f"{name} must be {length} finite numbers, not {value!r}")
             object.__setattr__(entry, name, numbers)
 
 
@@ -158,7 +160,7 @@ class RunOptions:
     share: tuple[str, ...] = ()  # Each is written as NAME.field.
 
     def __post_init__(self) -> None:
-        for time in (*self.times, *(each.time for each in self.inputs)):
+        for time in (*self.times, *(entry.time for entry in self.inputs)):
             check_time(time)
         if not SHORTEST_STEP <= self.step <= LATEST:
             raise CallError(f"the step must be from {SHORTEST_STEP:g} to {LATEST:g} seconds, not {self.step:g}")
@@ -177,7 +179,7 @@ class RunOptions:
     def _check_visitors(self) -> None:
         if len(self.visitors) > MOST_VISITORS:
             raise CallError(f"a room holds at most {MOST_VISITORS} visitors")
-        if len({each.name.casefold() for each in self.visitors}) < len(self.visitors):
+        if len({visitor.name.casefold() for visitor in self.visitors}) < len(self.visitors):
             raise CallError("each visitor needs a name of their own")
         self._visitor(self.as_visitor)
         for entry in self.inputs:
@@ -187,13 +189,14 @@ class RunOptions:
 
     def _visitor(self, name: str | None) -> Visitor:
         visitors = self.visitors or (LONE_VISITOR,)
-        if found := next((each for each in visitors if name in (None, each.name)), None):
-            return found
+        for visitor in visitors:
+            if name in (None, visitor.name):
+                return visitor
         raise Visitor.unknown(str(name), visitors)
 
     @property
     def visitor(self) -> Visitor:
-        """The one whose copy of the world is shown."""
+        """The visitor whose copy of the world is shown."""
         return self._visitor(self.as_visitor)
 
     @property
@@ -203,8 +206,12 @@ class RunOptions:
     @property
     def end(self) -> float:
         """The time at which the last input is over and all have joined and left, or 0 if nothing happens."""
-        ends = [each.time + (each.duration if isinstance(each, Drag) else 0) for each in self.inputs]
-        last = max([0.0, *ends, *(each.leave or each.join for each in self.visitors)])
+        last = 0.0
+        for entry in self.inputs:
+            duration = entry.duration if isinstance(entry, Drag) else 0
+            last = max(last, entry.time + duration)
+        for visitor in self.visitors:
+            last = max(last, visitor.leave or visitor.join)
         # What one visitor does last takes a tick to reach the others.
         return round(last + self.step + 1e-9, 9) if last and len(self.visitors) > 1 else last
 

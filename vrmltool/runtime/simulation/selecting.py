@@ -21,7 +21,10 @@ def selection_of(options: PartOptions, scene: Scene, names: Names) -> Selection 
             finder.require(pattern)
 
     def choice(patterns: tuple[str, ...]) -> Choice:
-        return Choice(patterns, {node for pattern in patterns for node in finder.find(pattern)})
+        nodes: set[Node] = set()
+        for pattern in patterns:
+            nodes.update(finder.find(pattern))
+        return Choice(patterns, nodes)
 
     return Selection(choice(options.only), choice(options.hide))
 
@@ -34,23 +37,27 @@ class PartFinder:
         self._named: list[tuple[str, Node]] = []
         self._in_shapes: set[Node | None] = set()
         for scope in scene.scopes():
-            for given in scope.nodes:
-                if (node := given.standard) and given.name and node.kind.traits & HOLDING_SHAPES:
-                    self._named.append((given.name, node))
-                if Trait.SHAPE in given.kind.traits:
-                    appearance = given.node_at("appearance")
+            for written in scope.nodes:
+                node = written.standard
+                if node and written.name and node.kind.traits & HOLDING_SHAPES:
+                    self._named.append((written.name, node))
+                if Trait.SHAPE in written.kind.traits:
+                    appearance = written.node_at("appearance")
                     material = appearance and appearance.node_at("material")
-                    self._in_shapes.update((given.node_at("geometry"), appearance, material))
+                    self._in_shapes.update((written.node_at("geometry"), appearance, material))
         solids = solid_names(scene)
         self._named += [(name, shape) for shape, name in solids.items()]
         self._families = [(without_copy_number(name), shape) for shape, name in solids.items()]
 
     def find(self, pattern: str) -> list[Node]:
-        """Return the groups and Shapes whose names fit. Failing that, it is one node's name as `--click` takes it."""
+        """Return the groups and Shapes whose names fit. If none does, look the pattern up as `--click` would."""
         if found := [node for name, node in (*self._named, *self._families) if matches(name, pattern)]:
             return found
-        node = (given := self._names.find(pattern)) and given.standard
-        return [node] if node and (node.kind.traits & HOLDING_SHAPES or node in self._in_shapes) else []
+        named = self._names.find(pattern)
+        node = named.standard if named else None
+        if node and (node.kind.traits & HOLDING_SHAPES or node in self._in_shapes):
+            return [node]
+        return []
 
     def require(self, pattern: str) -> None:
         """Raise CallError, with the names that there are, unless the pattern names something."""

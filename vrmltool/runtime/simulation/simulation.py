@@ -56,7 +56,7 @@ class Simulation:
         settings = SettingsFinder().of(world.source.path or Path(world.source.name))
         self.options = options = replace(options, parts=settings.completing(options.parts))
         self._runtime = runtime = Runtime(world, options, engines, listener)
-        self.cleanup = runtime.browser.cleanup  # It is closed with the simulation.
+        self.cleanup = runtime.browser.cleanup  # This stack is closed with the simulation.
         self.room = room or OfflineRoom()
         self.views = runtime.views
         self.names = runtime.names
@@ -116,7 +116,7 @@ class Simulation:
         return self._runtime.registry.revision
 
     def advance(self, time: float) -> None:
-        """Run to a time, in seconds since load. Where it stops on the way makes no difference to what follows."""
+        """Run to a time, in seconds since load. Stops on the way make no difference to what follows."""
         check_time(time)
         self.room.advance(nanoseconds(time))
 
@@ -213,7 +213,7 @@ class Simulation:
     def sync(self) -> None:
         """Pick up the nodes, routes, and fields of timers and Scripts that a program has changed without events.
 
-        It takes a walk of the scene. If none of those has changed, it makes no difference to the run.
+        This takes a walk of the scene. If nothing has changed, the call makes no difference to the run.
         """
         runtime = self._runtime
         runtime.stacks.exclude_new()
@@ -251,7 +251,7 @@ class Simulation:
         """Return the next moment at which anything observable happens, or None if nothing ever will."""
         runtime = self._runtime
         environment = runtime.environment
-        moments = [runtime.timers.next_due(), self._queue[0][0] if self._queue else None, environment.crossing]
+        moments = [runtime.timers.next_moment(), self._queue[0][0] if self._queue else None, environment.crossing]
         senses_motion = (environment.has_sensors and runtime.viewer.heading) or runtime.browser_node.needs_ticks
         if runtime.timers.ticking or runtime.needs_tick or senses_motion:
             moments.append(self._clock.tick_after(self._clock.now))
@@ -269,7 +269,7 @@ class Simulation:
             later = next(playback, None)
             if later is not None:
                 heapq.heappush(queue, (later, order, playback))
-        self._collector.collect_if_due()
+        self._collector.collect_if_needed()
 
     def _viewpoint(self, wanted: str | int) -> Node:
         """Find a Viewpoint by its name, its description or its number. Raises CallError."""

@@ -41,7 +41,9 @@ def test_a_latecomer_gets_the_last_value_of_kept_events_only():
     inputs = [Send(1, "Kept.set_int32", 5), Send(2, "Kept.set_int32", 6), Send(2, "Once.set_int32", 7)]
     with run(ZONE, visitors=[Visitor("ann", leave=2.5), Visitor("ben"), Visitor("cy", join=3)], inputs=inputs) as room:
         room.advance(4)
-        values = [[room.value(f"{node}.int32_changed", each) for node in ("Kept", "Once")] for each in ("ben", "cy")]
+        values = [
+            [room.value(f"{node}.int32_changed", visitor) for node in ("Kept", "Once")] for visitor in ("ben", "cy")
+        ]
         assert values == [[6, 7], [6, 0]]
 
 
@@ -97,7 +99,7 @@ def test_the_zone_hears_of_visitors_chat_and_gestures():
             "ann",
             ("ann: hello",),
         )
-        assert [each.nickname for each in ann.value("SharedZone.avatars_added")] == ["ben"]
+        assert [avatar.nickname for avatar in ann.value("SharedZone.avatars_added")] == ["ben"]
         ann.advance(4)
         assert (ann.value("SharedZone.groupChat"), ann.value("SharedZone.myAvatarGesture_changed")) == (("ben: hi",), 3)
         assert (len(ann.value("SharedZone.avatars")), len(ann.value("SharedZone.avatars_removed"))) == (0, 1)
@@ -146,7 +148,7 @@ def test_an_avatar_is_seen_by_others_only_and_not_from_inside():
         )
 
     assert seen(0).mean() < 35 < 45 < seen(0.5).mean() < 55 < 65 < seen(1).mean()
-    assert [len(each) for each in (seen(2.5), seen(4), seen(0.5, "ann"))] == [0, 0, 0]
+    assert [len(sight) for sight in (seen(2.5), seen(4), seen(0.5, "ann"))] == [0, 0, 0]
 
 
 def test_an_avatar_takes_no_click_blocks_nobody_and_lights_nothing():
@@ -189,9 +191,9 @@ def test_the_trace_lists_what_happens_in_the_room():
         json.loads(line) for line in vrml("trace", *MEETING, "--as", "Ben", "--format", "json").stdout.splitlines()
     ]
     assert [
-        (round(each["time"], 3), each["event"], each["visitor"], each["value"])
-        for each in lines
-        if each["node"] == "room"
+        (round(line["time"], 3), line["event"], line["visitor"], line["value"])
+        for line in lines
+        if line["node"] == "room"
     ] == [
         (0, "join", "Ann", None),
         (0, "join", "Ben", None),

@@ -22,7 +22,7 @@ from vrmltool.language.scene import Node
 from vrmltool.language.schema.fields import MFNode
 from vrmltool.language.syntax.ecmascript import Construct, ParsedProgram, parse_program
 from vrmltool.runtime.scripting.bridge import declared_fields
-from vrmltool.runtime.scripting.ecmascript.silence import silent_event_ins
+from vrmltool.runtime.scripting.ecmascript.batching import batchable_event_ins
 from vrmltool.runtime.scripting.ecmascript.syntax import POSITION, Analysis, analyse
 from vrmltool.runtime.scripting.process import LimitExceeded, ProcessDied, ScriptProcess
 from vrmltool.runtime.scripting.programs import Program, offset_of
@@ -50,9 +50,11 @@ def first_line() -> int:
 
 class QuickJS(LanguageHost):
     def start(self) -> ScriptProcess:
-        library, memory = Path(_quickjs.__file__).parent, self.context.limits.script_bytes
+        library = Path(_quickjs.__file__).parent
+        memory = self.context.limits.script_bytes
         command = [sys.executable, "-I", "-S", str(HERE / "worker.py"), str(library), str(memory)]
-        text, environment = prelude().encode(), {**os.environ, "TZ": "UTC"}
+        text = prelude().encode()
+        environment = {**os.environ, "TZ": "UTC"}
         return ScriptProcess(command, self.context.longest_line, environment, b"%d\n%b" % (len(text), text))
 
     def held_nodes(self) -> list[Node] | None:
@@ -67,16 +69,17 @@ class QuickJS(LanguageHost):
         with suppress(LimitExceeded, ProcessDied):
             self._collector_command("forget", forgotten)
 
-    def _collector_command(self, command: str, *given: Any) -> Any:
+    def _collector_command(self, command: str, *arguments: Any) -> Any:
         """Send a command that concerns all the Scripts. It is not logged for replay, as no Script can notice it."""
         seconds = COLLECTION_CALLS * self.context.limits.script_milliseconds / 1000
-        return self.child.request(seconds, 0, encode([command, 0, *given]).encode())
+        return self.child.request(seconds, 0, encode([command, 0, *arguments]).encode())
 
     def script(self, node: Node, program: Program) -> "Ecmascript | None":
         analysis = analyse(program)
-        for problem in [analysis.error] if analysis.error else analysis.repairs:
-            place, lost = program.place(problem.offset), bool(analysis.error)
-            self.context.sink.report(SCRIPT_SYNTAX, place, printable(problem.message), lost=lost)
+        problems = [analysis.error] if analysis.error else analysis.repairs
+        for problem in problems:
+            place = program.place(problem.offset)
+            self.context.sink.report(SCRIPT_SYNTAX, place, printable(problem.message), lost=bool(analysis.error))
         return None if analysis.error else Ecmascript(node, self, program, analysis)
 
 
@@ -90,7 +93,7 @@ class Ecmascript(RemoteScript):
         self._missing_callee: str | None = None
         self._program = program
         self._text = analysis.text
-        self._silent = silent_event_ins(analysis, declared_fields(node))
+        self._batchable = batchable_event_ins(analysis, declared_fields(node))
         self.wants_events_processed = "eventsProcessed" in self._text
 
     def initialize(self, timestamp: float) -> None:
@@ -103,16 +106,18 @@ class Ecmascript(RemoteScript):
         kind = self.node.kind.fields[name].type
         self.call(name, "receive", timestamp, name, kind.name, self.context.codec.encode(value, kind))
 
-    def is_silent(self, name: str) -> bool:
-        return name in self._silent
+    def can_batch(self, name: str) -> bool:
+        return name in self._batchable
 
-    def receive_silent(self, events: Sequence[tuple[str, Any, float]]) -> None:
-        fields, encode_value = self.node.kind.fields, self.context.codec.encode
-        given = [
-            (timestamp, name, (kind := fields[name].type).name, encode_value(value, kind))
-            for name, value, timestamp in events
-        ]
-        self.call(events[0][0], "receiveAll", events[-1][2], *given)
+    def receive_batch(self, events: Sequence[tuple[str, Any, float]]) -> None:
+        fields = self.node.kind.fields
+        batch = []
+        for name, value, timestamp in events:
+            kind = fields[name].type
+            batch.append((timestamp, name, kind.name, self.context.codec.encode(value, kind)))
+        first_name = events[0][0]
+        last_timestamp = events[-1][2]
+        self.call(first_name, "receiveAll", last_timestamp, *batch)
 
     def events_processed(self, timestamp: float) -> None:
         self.call("eventsProcessed", "call", timestamp, "eventsProcessed")
@@ -140,10 +145,12 @@ class Ecmascript(RemoteScript):
             return
         place = self._program.place(use.end - len(name), len(name)) if use else self.node.place()
         if what == "property":
-            message, hint = f"the Browser has no property {quoted(name)}", did_you_mean(name, BROWSER.fields)
+            message = f"the Browser has no property {quoted(name)}"
+            hint = did_you_mean(name, BROWSER.fields)
             self.context.sink.report(UNKNOWN_BROWSER_PROPERTY, place, message, hint=hint)
         else:
-            message, hint = f"{quoted(name)} is read before it has a value", did_you_mean(name, self.node.kind.fields)
+            message = f"{quoted(name)} is read before it has a value"
+            hint = did_you_mean(name, self.node.kind.fields)
             self.context.sink.report(UNASSIGNED_VARIABLE, place, message, hint=hint)
 
     def report_error(self, function: str, message: str, trace: str) -> None:
@@ -153,8 +160,10 @@ class Ecmascript(RemoteScript):
             text = self._program.text
             offset = offset_of(text, *position)
             place = self._program.place(offset)
-            if message.endswith(": not a function") and (callee := callee or _callee(text, offset)):
-                message = f"TypeError: {quoted(callee)} is not a function"
+            if message.endswith(": not a function"):
+                callee = callee or _callee(text, offset)
+                if callee:
+                    message = f"TypeError: {quoted(callee)} is not a function"
         related = None if place.file is self.node.file else (self.node.place(), "run by this Script")
         self.context.sink.report(SCRIPT_ERROR, place, message, related=related, lost=True)
 
@@ -174,8 +183,11 @@ def _uses(program: ParsedProgram, what: str, name: str) -> list[Construct]:
 
 def _position_in(trace: str) -> tuple[int, int] | None:
     """Return the line and the column of a stack trace's innermost frame that is in the program."""
-    frames = ((int(line) - first_line() + 1, int(column)) for line, column in POSITION.findall(trace))
-    return next((frame for frame in frames if frame[0] > 0), None)
+    for line, column in POSITION.findall(trace):
+        line_in_program = int(line) - first_line() + 1
+        if line_in_program > 0:
+            return line_in_program, int(column)
+    return None
 
 
 def _callee(text: str, offset: int) -> str | None:

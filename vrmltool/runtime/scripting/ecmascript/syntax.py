@@ -1,6 +1,6 @@
 """Checks an ECMAScript program, and finds its functions, without running it.
 
-QuickJS has to run the program, so it is the judge of the syntax. All else is read from the tree of syntax/ecmascript/.
+QuickJS has to run the program, so it is the judge of the syntax. All else is read from our own syntax tree.
 """
 
 import json
@@ -16,10 +16,12 @@ from vrmltool.runtime.scripting.programs import Program, UnquotedSource, offset_
 POSITION = re.compile(r"<input>:(\d+):(\d+)")
 STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*+\1""", re.DOTALL)
 BREAK_OR_ESCAPE = re.compile(r"(\\.)|\n", re.DOTALL)
-QUOTATION = re.compile(r"(?<!^expecting):? ['\"].*", re.DOTALL)  # It matches where a message quotes the program.
-MOST_REPAIRS, MOST_REPARSED = 200, 5_000_000  # Each repair costs one more pass over the text.
+QUOTATION = re.compile(r"(?<!^expecting):? ['\"].*", re.DOTALL)  # This matches where a message quotes the program.
+MOST_REPAIRS = 200
+MOST_REPARSED = 5_000_000  # In characters, because each repair costs one more pass over the text.
 # QuickJS's parser takes quadratic time in the variables of one scope, and cannot be interrupted.
-NAME, MOST_NAMES = re.compile(r"(?<![\w$])(?:[^\W\d]|\$)[\w$]*"), 30_000
+MOST_NAMES = 30_000
+NAME = re.compile(r"(?<![\w$])(?:[^\W\d]|\$)[\w$]*")
 PARSER_BYTES = 256_000_000
 
 # Global code is parsed whole and its functions are declared before its first statement runs, and here
@@ -63,7 +65,8 @@ class Analysis:
         """The global names that the program gives a value, or may give one as `this.name`."""
         program = parse_program(self.text)
         names = {variable.name for variable in program.identifiers if variable.is_global and variable.is_assigned}
-        return frozenset(names.union(filter(None, program.members_of_this)))
+        names.update(member for member in program.members_of_this if member)
+        return frozenset(names)
 
 
 def analyse(program: Program) -> Analysis:
@@ -81,31 +84,35 @@ def _analyse(written: str) -> Analysis:
         return Analysis(problem, (), frozenset(), written)
     text = written
     repairs: list[Problem] = []
-    first = None
+    first_error = None
     for _ in range(min(MOST_REPAIRS, MOST_REPARSED // (len(written) + 1)) + 1):
+        # 1. Parse the text, with the repairs so far.
         failure, functions = _parse(text)
         if failure is None:
             return Analysis(None, tuple(repairs), frozenset(functions), text)
+        # 2. Find the error's place in the text as it was written.
         message, stack = failure
         position = POSITION.match(stack.strip().removeprefix("at "))  # Any later frame is the checker's own.
         line, column = (int(position[1]) - 1, int(position[2])) if position else (1, 1)
         offset = min(offset_of(written, line, column), len(written.rstrip()))
         if message.endswith("in expression: ''"):
             message = "the program ends too soon; a bracket or a brace is not closed"
-        first = first or Problem(message, offset)
+        first_error = first_error or Problem(message, offset)
+        # 3. Repair the error and try again, or give up and report the first error.
         repaired = _repair(text, offset_of(text, line, column), message)
         if repaired is None:
             break
         text, mistake = repaired
         repairs.append(Problem(mistake, offset))
-    return Analysis(first, (), frozenset(), written)
+    return Analysis(first_error, (), frozenset(), written)
 
 
 def _repair(text: str, offset: int, message: str) -> tuple[str, str] | None:
     """Repair one evident mistake, and return the new text and a description. Lines keep their numbers."""
     if text.startswith("#", offset):
         return f"{text[:offset]}//{text[offset + 1 :]}", "a comment in a script starts with //, not #"
-    if "end of string" in message and (string := STRING.match(text, offset)):
+    string = STRING.match(text, offset) if "end of string" in message else None
+    if string:
         continued = BREAK_OR_ESCAPE.sub(lambda found: found[1] or "\\n\\\n", string[0])
         return text[:offset] + continued + text[string.end() :], "a string runs over the end of its line"
     return None

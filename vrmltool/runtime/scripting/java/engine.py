@@ -22,7 +22,7 @@ IMPORT = re.compile(r"\b(?:import|package)\s+([\w$.]+?)(?:\.\*)?\s*;")
 WORD = re.compile(r"[\w$]+")
 
 
-class Program(NamedTuple):
+class JavaClass(NamedTuple):
     name: str
     class_path: list[Path]
 
@@ -31,9 +31,9 @@ class Jvm(LanguageHost):
     def __init__(self, context: ScriptContext) -> None:
         super().__init__(context)
         self._jdk = Jdk()
-        self._programs: dict[Path, Program | CannotRun | None] = {}
+        self._programs: dict[Path, JavaClass | CannotRun | None] = {}
         folders = os.environ.get("CLASSPATH", "").split(os.pathsep)
-        self._more_classes = [Path(each).absolute() for each in folders if each]
+        self._more_classes = [Path(folder).absolute() for folder in folders if folder]
 
     def start(self) -> ScriptProcess:
         api, heap = self._jdk.api, max(SMALLEST_HEAP_KB, self.context.limits.script_bytes // 1024)
@@ -54,9 +54,9 @@ class Jvm(LanguageHost):
         program = self._programs[path]
         if isinstance(program, CannotRun):
             raise program
-        return program and Java(node, self, program)
+        return Java(node, self, program) if program else None
 
-    def _load(self, path: Path) -> Program:
+    def _load(self, path: Path) -> JavaClass:
         try:
             with path.open("rb") as stream:
                 name = name_in_class_file(stream.read(LARGEST_CLASS))
@@ -65,24 +65,28 @@ class Jvm(LanguageHost):
         if name is None:
             raise CannotRun(f"{quoted(path.name)} is not a Java class file")
         assert self._jdk.api  # This builds the API now, so that a machine which cannot is reported as such.
-        return Program(name, [*self._more_classes, package_root(path, name)])  # B.6.6 gives this order.
+        return JavaClass(name, [*self._more_classes, package_root(path, name)])  # B.6.6 gives this order.
 
-    def _compile(self, path: Path, node: Node) -> Program | None:
+    def _compile(self, path: Path, node: Node) -> JavaClass | None:
+        # 1. Gather the source and the sources that it refers to.
         main = read_program_file(path, self.context.world.budget)
         name = name_in_source(main.text, path.stem)
         class_path = [*self._more_classes, package_root(path, name)]
         # javac wants a public class in a file of its name, which the sources of 1996 did not always mind.
         sources = self._with_helpers({name.replace(".", "/") + ".java": main}, class_path[-1])
         texts = {file: source.text for file, source in sources.items()}
-        api_name = "standard" if any(STANDARD_IMPORT.search(code_of(text)) for text in texts.values()) else "draft"
+        # 2. Compile against each API in turn, starting with the API that the sources appear to use.
+        likely_api = "standard" if any(STANDARD_IMPORT.search(code_of(text)) for text in texts.values()) else "draft"
         errors = []
-        for each in sorted(APIS, key=lambda each: each != api_name):
+        for api_name in sorted(APIS, key=lambda candidate: candidate != likely_api):
             try:
-                return Program(name, [self._jdk.compiled(texts, each, class_path), *class_path])
+                return JavaClass(name, [self._jdk.compiled(texts, api_name, class_path), *class_path])
             except CompileError as error:
                 errors.append(error)
+        # 3. Neither API fits, so report the error against the likelier API.
         source = sources.get(errors[0].file, main)
-        start = [0, *(found.end() for found in LINE_END.finditer(source.text))][: errors[0].line][-1]
+        line_starts = [0, *(found.end() for found in LINE_END.finditer(source.text))]
+        start = line_starts[: errors[0].line][-1]
         related = (node.place(), "the Script, which is not run")
         self.context.sink.report(SCRIPT_SYNTAX, source.place(start), errors[0].message, related=related, lost=True)
         return None
@@ -94,7 +98,10 @@ class Jvm(LanguageHost):
         for source in waiting:
             code = code_of(source.text)
             words = set(WORD.findall(code))
-            packages = {"", *(name for found in IMPORT.findall(code) for name in (found, found.rpartition(".")[0]))}
+            packages = {""}
+            for imported in IMPORT.findall(code):  # An import names a package, or a class within one.
+                packages.add(imported)
+                packages.add(imported.rpartition(".")[0])
             for package in sorted(packages):
                 for path in sorted(root.joinpath(*package.split(".")).glob("*.java")):
                     file = path.relative_to(root).as_posix()
@@ -106,7 +113,7 @@ class Jvm(LanguageHost):
 
 
 class Java(RemoteScript):
-    def __init__(self, node: Node, host: LanguageHost, program: Program) -> None:
+    def __init__(self, node: Node, host: LanguageHost, program: JavaClass) -> None:
         super().__init__(node, host)
         self._program = program
         self._events: list[Any] = []

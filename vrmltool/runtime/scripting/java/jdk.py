@@ -75,10 +75,12 @@ class Jdk:
 
         def build(folder: Path) -> None:
             for part, files in sources.items():
-                self._compile([str(each.relative_to(HERE)) for each in files], HERE, [folder / "host"], folder / part)
+                self._compile([str(file.relative_to(HERE)) for file in files], HERE, [folder / "host"], folder / part)
 
-        tools = [os.path.realpath(each) for each in (self.java, self._javac)]
-        texts = [each.read_text(encoding="utf-8") for files in sources.values() for each in files]
+        tools = [os.path.realpath(tool) for tool in (self.java, self._javac)]
+        texts = []
+        for files in sources.values():
+            texts += [file.read_text(encoding="utf-8") for file in files]
         try:
             return self._cached([*tools, str(Path(tools[1]).stat().st_mtime), *texts], build)
         except CompileError as error:
@@ -98,10 +100,10 @@ class Jdk:
         return self._cached([self.api.name, api_name, *map(str, class_path), *sources, *sources.values()], build)
 
     def _compile(self, files: list[str], folder: Path, class_path: Sequence[Path], output: Path) -> None:
-        command = [self._javac, *(f"-J{each}" for each in (*JVM_OPTIONS, "-Xmx512m"))]
+        command = [self._javac, *(f"-J{option}" for option in (*JVM_OPTIONS, "-Xmx512m"))]
         command += ["-proc:none", "-nowarn", "-Xmaxerrs", "1", "-encoding", "UTF-8", "-sourcepath", "."]
         command += ["-cp", os.pathsep.join(map(str, class_path)), "-d", str(output)]
-        command += [f"{os.curdir}{os.sep}{each}" for each in files]  # No name may read as an option.
+        command += [f"{os.curdir}{os.sep}{file}" for file in files]  # No name may read as an option.
         try:
             ran = subprocess.run(
                 command,
@@ -115,28 +117,30 @@ class Jdk:
         except subprocess.TimeoutExpired:
             raise CannotRun(f"javac took more than {COMPILE_SECONDS} seconds") from None
         if ran.returncode:
-            said = ran.stderr.decode(errors="replace").replace("\r\n", "\n")
-            if found := FIRST_ERROR.search(said):
-                message = ": ".join(filter(None, found.group(3, 4)))
+            stderr = ran.stderr.decode(errors="replace").replace("\r\n", "\n")
+            if found := FIRST_ERROR.search(stderr):
+                message = ": ".join(part for part in found.group(3, 4) if part)
                 raise CompileError(Path(found[1]).as_posix(), int(found[2]), printable(message[:300]))
-            raise CannotRun(f"javac failed: {printable(said.strip().partition(chr(10))[0][:300])}")
+            first_line = stderr.strip().partition("\n")[0]
+            raise CannotRun(f"javac failed: {printable(first_line[:300])}")
 
     def _cached(self, identity: Iterable[str], build: Callable[[Path], None]) -> Path:
         """Return the cache's folder for `identity`, built if need be.
 
-        It appears atomically, so processes can share it.
+        The folder appears atomically, so processes can share it.
         """
         cache = platformdirs.user_cache_path("vrmltool").absolute() / "java"
         entry = cache / hashlib.sha256("\0".join(identity).encode(errors="replace")).hexdigest()[:32]
         hint = "XDG_CACHE_HOME names another place for it"
         try:
             cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # What is in it gets run, so nobody else may be able to put anything there.
+            # What is in the cache gets run, so nobody else may be able to put anything there.
             if os.name == "posix" and (cache.stat().st_uid != os.geteuid() or cache.stat().st_mode & 0o077):
                 raise CannotRun(f"the cache {printable(str(cache))} is not private to this user", f"remove it; {hint}")
             if not entry.is_dir():
                 with tempfile.TemporaryDirectory(dir=cache) as scratch:
-                    (built := Path(scratch, "classes")).mkdir()
+                    built = Path(scratch, "classes")
+                    built.mkdir()
                     build(built)
                     with suppress(OSError):  # Another process may have been first.
                         built.rename(entry)

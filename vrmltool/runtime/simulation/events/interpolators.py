@@ -27,7 +27,7 @@ def interpolate(node: Node, fraction: float) -> Any:
     count = min(count, len(values))
     if not values.size or not count:
         return None
-    # At a repeated key this takes the last of its values: the limit from the right.
+    # At a repeated key, bisect_right takes the last of its values: the limit from the right.
     after = bisect_right(keys, fraction, 0, count)
     if after in (0, count):
         first = second = max(after - 1, 0)
@@ -54,7 +54,8 @@ def _position(first: Numbers, second: Numbers, share: float) -> tuple[float, ...
 
 
 def _colour(first: Numbers, second: Numbers, share: float) -> tuple[float, ...]:
-    start, end = (colorsys.rgb_to_hsv(*map(clamp, each)) for each in (first, second))
+    start = colorsys.rgb_to_hsv(*map(clamp, first))
+    end = colorsys.rgb_to_hsv(*map(clamp, second))
     # A grey has no hue, so it takes the other colour's. Hues meet the shorter way round.
     hue = start[0] if start[1] else end[0]
     turn = remainder(end[0] - hue, 1) if end[1] else 0

@@ -29,7 +29,7 @@ class RoomEvent(NamedTuple):
 
     time: float
     timestamp: float
-    visitor: str | None  # It is None for a value that was kept from someone who has left.
+    visitor: str | None  # A value that was kept from someone who has left has no visitor.
     kind: str
     value: Any
     name: str | None
@@ -68,8 +68,10 @@ class EventReporter:
                 self.report(sound, "playing", outlet.value)
 
     def _players_of(self, clip: Node) -> list[Node]:
-        if self._indexed != (state := (self.sounds.revision, self._registry.revision)):
-            self._indexed, self._players = state, {}
+        state = self.sounds.revision, self._registry.revision
+        if self._indexed != state:
+            self._indexed = state
+            self._players = {}
             for sound in self.sounds:
                 self._players.setdefault(sound.node_at("source"), []).append(sound)
         return self._players.get(clip, [])

@@ -34,7 +34,7 @@ class Outlet:
         self.node = node
         self.name = name
         self.inlets: list[Inlet] = []
-        self.cascade = 0  # The last cascade in which it sent.
+        self.cascade = 0  # The last cascade in which this outlet sent.
         self.value: Any = None
 
 
@@ -48,7 +48,7 @@ class Router:
     def __init__(self, limits: Limits, on_new_outlet: Callable[[Outlet], None]) -> None:
         self.cascade = 1
         self.events = 0  # The number of events delivered in this cascade.
-        self.revision = 0  # It grows when routes change.
+        self.revision = 0  # This number grows when routes change.
         self.listener: Callable[[Outlet], None] | None = None
         self._limits = limits
         self._on_new_outlet = on_new_outlet
@@ -88,7 +88,7 @@ class Router:
         return found
 
     def keep_only(self, nodes: Container[Node]) -> None:
-        """Forget the eventOuts and routes of all other nodes. No route may lead from these nodes to those."""
+        """Forget the eventOuts and routes of all other nodes. No route may lead from a kept node to a forgotten one."""
         self._outlets = {key: outlet for key, outlet in self._outlets.items() if outlet.node in nodes}
         self._routes = {pair for pair in self._routes if pair[0].node in nodes}
 
@@ -97,8 +97,11 @@ class Router:
         nodes = [inlet.node for inlet in outlet.inlets]
         seen = set(nodes)
         for node in nodes:
-            downstream = {inlet.node for name in node.kind.fields for inlet in self._inlets_after(node, name)}
-            downstream.update(link.node for link in (node.inner.interface_routes if node.inner else ()) if link.inward)
+            downstream: set[Node] = set()
+            for name in node.kind.fields:
+                downstream.update(inlet.node for inlet in self._inlets_after(node, name))
+            if node.inner:
+                downstream.update(link.node for link in node.inner.interface_routes if link.inward)
             nodes += downstream - seen
             seen |= downstream
         return goal in seen
@@ -149,8 +152,11 @@ class Router:
         return len(self._queue)
 
     def drain(self) -> None:
-        """Deliver events until none is left. It uses a queue and not recursion, so a chain may be of any length."""
-        queue, listener, sampling = self._queue, self.listener, self._undo_log is not None
+        """Deliver events until none is left. A queue replaces recursion, so a chain may be of any length."""
+        # This is the innermost loop of a run, so what it reads for each event is kept in local variables.
+        queue = self._queue
+        listener = self.listener
+        sampling = self._undo_log is not None
         most = self._limits.events
         while queue:
             outlet = queue.popleft()
@@ -179,18 +185,25 @@ class Router:
 
 def observed(outlets: Iterable[Outlet], watched: Container[Node]) -> set[Outlet | Inlet]:
     """Return the ports from these outlets on whose events can reach a watched node, or an inlet that is not plain."""
+    # 1. Follow the routes forward to the inlets that notice events, and note which ports send to each port.
     senders: dict[Outlet | Inlet, list[Outlet | Inlet]] = {outlet: [] for outlet in outlets}
     ports = list(senders)
     found: list[Outlet | Inlet] = []
     for port in ports:
-        if isinstance(port, Inlet) and (port.downstream is None or port.node in watched):
+        next_ports: Iterable[Outlet | Inlet]
+        if isinstance(port, Outlet):
+            next_ports = port.inlets
+        elif port.downstream is None or port.node in watched:
             found.append(port)
             continue
-        for following in port.inlets if isinstance(port, Outlet) else port.downstream() if port.downstream else ():
+        else:
+            next_ports = port.downstream()
+        for following in next_ports:
             if following not in senders:
                 senders[following] = []
                 ports.append(following)
             senders[following].append(port)
+    # 2. Go back from those inlets through every port that sends to them.
     reaching: set[Outlet | Inlet] = set(found)
     while found:
         new = [sender for sender in senders[found.pop()] if sender not in reaching]

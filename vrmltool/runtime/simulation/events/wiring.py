@@ -11,7 +11,7 @@ from vrmltool.language.schema import Element, FieldSpec, Trait
 from vrmltool.runtime.simulation.events.interpolators import interpolate
 from vrmltool.runtime.simulation.events.router import Delivery, Inlet, Outlet, Router
 
-# It returns the handler for an eventIn of a node, or None if the eventIn is an ordinary one.
+# A Behaviour returns the handler for an eventIn of a node, or None if the eventIn is an ordinary one.
 Behaviour = Callable[[Node, FieldSpec], Delivery | None]
 
 
@@ -21,13 +21,15 @@ class Wiring:
     def __init__(self, limits: Limits) -> None:
         self.router = Router(limits, self._link_outward)
         self.behaviours: dict[str, Behaviour] = {}  # By the name of a built-in type.
-        self.node_behaviour: Behaviour | None = None  # It handles the eventIns that take nodes.
+        self.node_behaviour: Behaviour | None = None  # This behaviour handles the eventIns that take nodes.
         self._inlets: dict[tuple[Node, str], Inlet] = {}
         self._outward: dict[Node, list[tuple[Node, InterfaceRoute]]] = {}
 
     def add_instance(self, instance: Node) -> None:
-        """Note how events leave a PROTO instance's body. Call it before anything in the body sends."""
-        for link in instance.inner.interface_routes if instance.inner else ():
+        """Note how events leave a PROTO instance's body. Call this before anything in the body sends."""
+        if instance.inner is None:
+            return
+        for link in instance.inner.interface_routes:
             if link.outward:
                 self._outward.setdefault(link.node, []).append((instance, link))
 
@@ -56,9 +58,12 @@ class Wiring:
         router, name = self.router, spec.name
         if isinstance(node.kind, Prototype):
             return self._instance_inlet(node, spec)
-        takes_nodes = spec.type.element is Element.NODE
-        for behaviour in (self.behaviours.get(node.kind.name), takes_nodes and self.node_behaviour):
-            if behaviour and (deliver := behaviour(node, spec)):
+        behaviours = [self.behaviours.get(node.kind.name)]
+        if spec.type.element is Element.NODE:
+            behaviours.append(self.node_behaviour)
+        for behaviour in behaviours:
+            deliver = behaviour(node, spec) if behaviour else None
+            if deliver:
                 return Inlet(node, name, deliver)
         if spec.holds_value:
             outlet = router.outlet(node, name)
@@ -69,7 +74,8 @@ class Wiring:
         return Inlet(node, name, partial(router.store, node, name.removeprefix("set_")), list)
 
     def _fraction_inlet(self, node: Node) -> Inlet:
-        outlet, send = self.router.outlet(node, "value_changed"), self.router.send
+        outlet = self.router.outlet(node, "value_changed")
+        send = self.router.send
 
         def deliver(fraction: float) -> None:
             value = interpolate(node, fraction)
@@ -81,7 +87,7 @@ class Wiring:
     def _instance_inlet(self, instance: Node, spec: FieldSpec) -> Inlet:
         """Pass an instance's events into its body.
 
-        Those inlets are found on use, so nested PROTOs need no recursion.
+        The body's inlets are found on use, so nested PROTOs need no recursion.
         """
         links = instance.inner.interface_routes if instance.inner else ()
         inward = [link for link in links if link.inward and link.outer == spec.name]
@@ -95,9 +101,11 @@ class Wiring:
             for link in inward:
                 self.router.post(self.inlet(link.node, link.inner), value)
 
-        return Inlet(
-            instance, spec.name, deliver, lambda: [*outlets, *(self.inlet(link.node, link.inner) for link in inward)]
-        )
+        def downstream() -> list[Outlet | Inlet]:
+            inlets = [self.inlet(link.node, link.inner) for link in inward]
+            return [*outlets, *inlets]
+
+        return Inlet(instance, spec.name, deliver, downstream)
 
     def _link_outward(self, outlet: Outlet) -> None:
         for instance, link in self._outward.get(outlet.node, ()):

@@ -93,24 +93,29 @@ def _clamped(value: float, low: float, high: float) -> float:
 
 def _on_plane(origin: Floats, direction: Floats, through: Floats, normal: Floats) -> Floats | None:
     slope = unit(direction) @ normal
-    distance = (through - origin) @ normal / slope if abs(slope) > GRAZING else -1
+    if not abs(slope) > GRAZING:
+        return None
+    distance = (through - origin) @ normal / slope
     return origin + unit(direction) * distance if distance >= 0 else None
 
 
 def _on_round(origin: Floats, direction: Floats, start: Floats, bearing: Floats, axes: Floats) -> Floats | None:
-    """Intersect a ray with the sphere or cylinder through `start`, on that side.
+    """Intersect a ray with the sphere or cylinder through `start`, on the side where `start` lies.
 
     The radius is measured along `axes`.
     """
-    radius, offset, heading = np.linalg.norm(start * axes), origin * axes, unit(direction) * axes
-    pace = heading @ heading
-    if pace < GRAZING:
+    radius = np.linalg.norm(start * axes)
+    offset = origin * axes
+    heading = unit(direction) * axes
+    heading_squared = heading @ heading
+    if heading_squared < GRAZING:
         return None
-    nearest = -(offset @ heading) / pace
-    miss = offset + heading * nearest
-    if (depth_squared := radius**2 - miss @ miss) < 0:  # The ray misses, so the point stays on the silhouette.
-        outline: Floats = (origin + unit(direction) * nearest) * (1 - axes) + unit(miss) * radius
+    nearest = -(offset @ heading) / heading_squared
+    closest_point = offset + heading * nearest
+    depth_squared = radius**2 - closest_point @ closest_point
+    if depth_squared < 0:  # The ray misses, so the point stays on the silhouette.
+        outline: Floats = (origin + unit(direction) * nearest) * (1 - axes) + unit(closest_point) * radius
         return outline
     side = 1 if (start * axes) @ bearing > 0 else -1
-    point: Floats = origin + unit(direction) * (nearest + side * math.sqrt(depth_squared / pace))
+    point: Floats = origin + unit(direction) * (nearest + side * math.sqrt(depth_squared / heading_squared))
     return point

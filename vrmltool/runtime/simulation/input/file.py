@@ -31,13 +31,16 @@ def read_inputs(path: Path) -> tuple[list[Input], list[Visitor]]:
                 entries.append(_entry(kind, table, path.parent))
             except CallError as error:
                 raise CallError(f"{path}: [[{kind}]] number {number}: {error}") from None
-    visitors = [each for each in entries if isinstance(each, Visitor)]
-    return [each for each in entries if not isinstance(each, Visitor)], visitors
+    inputs = [entry for entry in entries if not isinstance(entry, Visitor)]
+    visitors = [entry for entry in entries if isinstance(entry, Visitor)]
+    return inputs, visitors
 
 
 def _entry(kind: str, table: dict[str, Any], folder: Path) -> Input | Visitor:
     make, required, optional = ENTRIES[kind]
-    known = [*required, *optional, *["visitor"] * (kind != "visitor")]
+    known = [*required, *optional]
+    if kind != "visitor":
+        known.append("visitor")
     for key in table:
         if key not in known:
             hint = did_you_mean(key, known) or f"the keys are {', '.join(known)}"
@@ -46,7 +49,9 @@ def _entry(kind: str, table: dict[str, Any], folder: Path) -> Input | Visitor:
         if key not in table:
             raise CallError(f"{key} is missing")
     values = {key: _value(key, value) for key, value in table.items()}
-    return make(**values | ({"avatar": folder / values["avatar"]} if "avatar" in values else {}))
+    if "avatar" in values:
+        values["avatar"] = folder / values["avatar"]
+    return make(**values)
 
 
 def _value(key: str, value: Any) -> Any:
@@ -60,7 +65,8 @@ def _value(key: str, value: Any) -> Any:
     if isinstance(value, str) and key == "target":
         return value
     numbers = value if isinstance(value, list) else [value]
-    if (len(value) if isinstance(value, list) else None) not in lengths or not all(map(_is_number, numbers)):
+    length = len(value) if isinstance(value, list) else None
+    if length not in lengths or not all(map(_is_number, numbers)):
         raise CallError(f"{key} must be {description}")
     if key in ("time", "duration"):
         check_time(value)
@@ -76,7 +82,7 @@ def _spelt(value: Any) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, list):
-        return " ".join(String.of(each).spelling if isinstance(each, str) else _spelt(each) for each in value)
+        return " ".join(String.of(item).spelling if isinstance(item, str) else _spelt(item) for item in value)
     return str(value)
 
 

@@ -26,7 +26,7 @@ from vrmltool.runtime.simulation.timing.clock import SECOND, nanoseconds
 
 # A generator that runs an input's cascades, and yields each later moment at which it has more to do.
 Playback = Iterator[int]
-Action = Click | Hover | Drag | Send | Waypoint  # the inputs that act on the world
+Action = Click | Hover | Drag | Send | Waypoint  # These inputs act on the world.
 
 
 class InputPlayer:
@@ -85,7 +85,8 @@ class InputPlayer:
     def _resolve(self, target: Target) -> Node | Pixel:
         runtime = self._runtime
         if not isinstance(target, str | Node):
-            (x, y), (width, height) = target, runtime.options.size
+            x, y = target
+            width, height = runtime.options.size
             if not (0 <= x < width and 0 <= y < height):
                 raise CallError(f"the pixel {x:g},{y:g} is outside the picture of {width}x{height}")
             return x, y
@@ -98,24 +99,30 @@ class InputPlayer:
         raise wrong_name(problem, word, list(map(runtime.names.label, self.clickable())), "what can be clicked")
 
     def _watched(self) -> set[Node]:
-        """Return the nodes that a click may name: those that hold a sensor, and all that one watches."""
+        """Return the nodes that a click may name: the groups that hold a sensor, and all that a sensor watches."""
         runtime = self._runtime
         groups: set[Node | None] = set()
         for sensor in runtime.pointing:
-            groups.update([sensor] if Trait.ANCHOR in sensor.kind.traits else runtime.matrices.parents(sensor))
-        tops = runtime.world.scene.roots if None in groups else filter(None, groups)
+            if Trait.ANCHOR in sensor.kind.traits:
+                groups.add(sensor)
+            else:
+                groups.update(runtime.matrices.parents(sensor))
+        tops = runtime.world.scene.roots if None in groups else [group for group in groups if group]
         return {*runtime.matrices.above(runtime.pointing), *reachable(tops, below)}
 
     def _aim(self, entry: Click | Hover | Drag) -> PointerTarget:
         if entry.target is None:
             return NOTHING
-        runtime, target = self._runtime, self._resolve(entry.target)
+        runtime = self._runtime
+        target = self._resolve(entry.target)
         if isinstance(target, Node):
             aim = self._targeting(runtime.viewer.eye()).at_node(target)
-            place, what = target.place(), f"{quoted(runtime.names.label(target))} is disabled or is not shown"
+            place = target.place()
+            what = f"{quoted(runtime.names.label(target))} is disabled or is not shown"
         else:
             aim = self._targeting(runtime.camera()).at_pixel(*target)
-            place, what = runtime.world.source.place(), f"no sensor watches the pixel {target[0]:g},{target[1]:g}"
+            place = runtime.world.source.place()
+            what = f"no sensor watches the pixel {target[0]:g},{target[1]:g}"
         if not aim.sensors and not isinstance(entry, Hover):
             message = f"{what} at time {runtime.clock.now / SECOND:g}, so nothing happened"
             runtime.world.sink.report(IDLE_INPUT, place, message)
@@ -126,14 +133,21 @@ class InputPlayer:
 
     def _drag(self, entry: Drag) -> Playback:
         clock, pointer = self._runtime.clock, self._pointer
-        first, last = clock.now, clock.now + nanoseconds(entry.duration)
-        move = partial(self._move_in_picture, self._start_pixel(entry), entry.to) if entry.to else self._mover(entry)
+        first = clock.now
+        last = first + nanoseconds(entry.duration)
+        move: Callable[[float], None]
+        if entry.to:
+            start = self._start_pixel(entry)
+            move = partial(self._move_in_picture, start, entry.to)
+        else:
+            move = self._mover(entry)
         while pointer.pressed:
             if clock.now < last:
                 yield min(clock.tick_after(clock.now), last)
             if self._pointer_owner is not entry:
                 return
-            self._runtime.cascade(partial(move, (clock.now - first) / (last - first) if last > first else 1.0))
+            share = (clock.now - first) / (last - first) if last > first else 1.0
+            self._runtime.cascade(partial(move, share))
             if clock.now >= last:
                 return
 
@@ -179,6 +193,7 @@ class InputPlayer:
 
 def _pixel_of(point: Floats, camera: Camera) -> Floats:
     x, y, z = transform_points(camera.from_world, point)
-    across = np.array([x, -y]) / camera.half_sizes / (1 if camera.orthographic or z >= 0 else -z)
+    depth = 1 if camera.orthographic or z >= 0 else -z
+    across = np.array([x, -y]) / camera.half_sizes / depth
     pixel: Floats = (across + 1) * camera.size / 2 - 0.5
     return pixel

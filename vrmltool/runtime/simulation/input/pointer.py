@@ -36,13 +36,13 @@ class Pointer:
     def _set_enabled(self, sensor: Node, enabled: bool) -> None:
         self._router.emit(sensor, "enabled", enabled)
         if not enabled:
-            self._over = [each for each in self._over if each is not sensor]
+            self._over = [other for other in self._over if other is not sensor]
             if sensor in self.pressed:
                 del self.pressed[sensor]
                 self._router.emit(sensor, "isActive", False)
 
     def point(self, aim: PointerTarget) -> None:
-        """Move the pointer onto a target. While it is grabbed, other sensors get no events."""
+        """Move the pointer onto a target. While the pointer is grabbed, other sensors get no events."""
         self.aim = aim
         before = self._over
         self._over = [sensor for sensor in aim.sensors if sensor in self.pressed or not self.pressed]
@@ -68,9 +68,11 @@ class Pointer:
                 self._router.emit(sensor, "isActive", True)
 
     def drag_along(self, ray: Ray) -> None:
-        origin, direction = transform_points(self._to_sensors, ray.origin), self._to_sensors[:3, :3] @ ray.direction
+        origin = transform_points(self._to_sensors, ray.origin)
+        direction = self._to_sensors[:3, :3] @ ray.direction
         for tracker in self.trackers:
-            if (point := tracker.track(origin, direction)) is not None:
+            point = tracker.track(origin, direction)
+            if point is not None:
                 self.drag_to(tracker, point, tracker.follow(point))
 
     def drag_to(self, tracker: DragTracker, point: Floats, output: Any) -> None:

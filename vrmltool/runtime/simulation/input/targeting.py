@@ -17,8 +17,8 @@ CLICKABLE = (Trait.POINTING_SENSOR, Trait.ANCHOR)
 
 class PointerTarget(NamedTuple):
     sensors: list[Node]  # The enabled sensors and Anchors that are lowest in the hierarchy.
-    matrix: Floats = IDENTITY  # From their coordinates to the world's.
-    hit: Hit | None = None  # It is None for a sensor that watches no face that is shown.
+    matrix: Floats = IDENTITY  # From the sensors' coordinates to the world's.
+    hit: Hit | None = None  # There is no hit for a sensor that watches no face that is shown.
     bearing: Floats = -Z
 
 
@@ -58,12 +58,14 @@ class Targeting:
         """Aim from the viewer at the middle of the first draw or, if that misses, at its largest triangle."""
         if not draws:
             return None
-        first, origin = draws[0], self._camera.position
+        first = draws[0]
+        origin = self._camera.position
         middle = transform_points(first.matrix, first.mesh.box.mean(axis=0))
         areas = first.mesh.area_vectors()
         largest = lengths(areas).argmax()
         corners = transform_points(first.matrix, first.mesh.points[first.mesh.indices[largest]])
-        centre, normal = corners.mean(axis=0), transform_normals(first.matrix, areas[largest][None])[0]
+        centre = corners.mean(axis=0)
+        normal = transform_normals(first.matrix, areas[largest][None])[0]
         for ray in (
             Ray(origin, unit(middle - origin)),
             Ray(origin, unit(centre - origin)),
@@ -77,7 +79,7 @@ class Targeting:
         if not is_enabled(sensor):
             return NOTHING
         place = self._hierarchy.first_placement(sensor, self._camera)
-        group = place and (place if Trait.ANCHOR in sensor.kind.traits else place.parent)
+        group = place.parent if place and Trait.ANCHOR not in sensor.kind.traits else place
         if not group:
             return PointerTarget([sensor])
         together = _sensors_of(group)
@@ -100,5 +102,6 @@ def is_enabled(sensor: Node) -> bool:
 
 def _sensors_of(group: Placement) -> list[Node]:
     sensors = [node for node in group.children if Trait.POINTING_SENSOR in node.kind.traits and is_enabled(node)]
-    anchor = [group.node] if group.node and Trait.ANCHOR in group.node.kind.traits else []
-    return list(dict.fromkeys(sensors + anchor))
+    if group.node and Trait.ANCHOR in group.node.kind.traits:
+        sensors.append(group.node)
+    return list(dict.fromkeys(sensors))

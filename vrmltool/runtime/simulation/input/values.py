@@ -18,8 +18,10 @@ NOW = re.compile(r"now *(?:([+-]) *(\d{1,12}(?:\.\d*)?|\.\d+))?")
 
 def read_value(text: str, spec: FieldSpec, world: World, names: Names, now: float) -> Any:
     """Convert text to a value for a field. `now` is the timestamp that the word "now" means. Raises CallError."""
-    kind, bare = spec.type, text.strip()
-    if kind is SFTime and (match := NOW.fullmatch(bare)):
+    kind = spec.type
+    bare = text.strip()
+    match = NOW.fullmatch(bare) if kind is SFTime else None
+    if match:
         return now + (float(match[1] + match[2]) if match[1] else 0.0)
     if kind.element is Element.NODE:
         words = [word for word in re.split(r"[\s,\[\]]+", bare) if word not in ("", "USE", "NULL")]
@@ -27,7 +29,8 @@ def read_value(text: str, spec: FieldSpec, world: World, names: Names, now: floa
         if (len(nodes) > 1 and not kind.many) or not all(node.kind.fits(spec.accepts) for node in nodes):
             raise _unfit(text, spec)
         return nodes if kind.many else next(iter(nodes), None)
-    if kind.element is Element.STRING and not bare.startswith(('"', "[") if kind.many else '"'):
+    openers = ('"', "[") if kind.many else ('"',)
+    if kind.element is Element.STRING and not bare.startswith(openers):
         return (text,) if kind.many else text
     return _decoded(bare.upper() if kind.element is Element.BOOL else bare, spec, world)
 
@@ -46,5 +49,7 @@ def _decoded(text: str, spec: FieldSpec, world: World) -> Any:
 
 
 def _unfit(text: str, spec: FieldSpec) -> CallError:
-    wanted = expectation(spec.type) + (f" that fit as {spec.accepts}" if spec.accepts and spec.type.many else "")
+    wanted = expectation(spec.type)
+    if spec.accepts and spec.type.many:
+        wanted += f" that fit as {spec.accepts}"
     return CallError(f"{quoted(spec.name)} is {spec.type.name} and takes {wanted}, not {quoted(text)}")

@@ -1,6 +1,6 @@
 """Frees the nodes that a run has made and can no longer reach, so that only those in use count against the budget.
 
-It marks and sweeps, and keeps or frees each scope whole. The budget refunds a scope when nothing refers to it any more.
+The collector marks and sweeps, and keeps or frees each scope whole. The budget refunds a scope once it is freed.
 """
 
 import gc
@@ -26,25 +26,29 @@ class GarbageCollector:
         self._scopes_at_load = runtime.registry.scopes_loaded
         self._plan()
 
-    def collect_if_due(self) -> None:
-        """Collect if a count has grown enough. Call it between moments, when no Script runs and no event is queued."""
+    def collect_if_needed(self) -> None:
+        """Collect if a count has grown enough. Call this between moments, with no Script running or event queued."""
         runtime = self._runtime
         if runtime.registry.scopes_loaded == self._scopes_at_load or runtime.scripts.has_deferred:
             return
-        if any(self._budget.remaining(quantity) < room for quantity, room in self._due_at.items()):
+        if any(self._budget.remaining(quantity) < room for quantity, room in self._thresholds.items()):
             self._collect()
             self._plan()
 
     def _plan(self) -> None:
-        self._due_at = {}  # For each quantity, what remains of the budget when the next collection is due.
+        self._thresholds = {}  # For each quantity, the remaining budget below which to collect.
         for quantity in RECLAIMABLE:
-            allowed, room = self._budget.allowed(quantity), self._budget.remaining(quantity)
+            allowed = self._budget.allowed(quantity)
+            room = self._budget.remaining(quantity)
             in_proportion = GROWTH * (allowed - room) + FIRST_STEP * allowed
-            self._due_at[quantity] = room - min(in_proportion, max(room / 2, SMALLEST_STEP_NEAR_THE_LIMIT * allowed))
+            largest_step = max(room / 2, SMALLEST_STEP_NEAR_THE_LIMIT * allowed)
+            self._thresholds[quantity] = room - min(in_proportion, largest_step)
 
     def _collect(self) -> None:
         runtime = self._runtime
-        if (held := runtime.scripts.held_nodes()) is None:
+        # 1. Mark the nodes and scopes that the world, an active node or a Script's variable leads to.
+        held = runtime.scripts.held_nodes()
+        if held is None:
             return
         registry, scene = runtime.registry, runtime.world.scene
         roots = [
@@ -57,7 +61,9 @@ class GarbageCollector:
         ]
         nodes, scopes = _in_use(roots, registry.scopes, runtime.router.targets())
         scopes.add(scene)
-        if forgotten := [weakref.ref(scope) for scope in registry.scopes if scope not in scopes]:
+        # 2. Make every part of the run forget the rest.
+        forgotten = [weakref.ref(scope) for scope in registry.scopes if scope not in scopes]
+        if forgotten:
             registry.keep_only(nodes, scopes)
             for part in (runtime.wiring, runtime.scripts, runtime.views.assets.meshes, runtime.views.textures):
                 part.keep_only(nodes)
@@ -69,14 +75,17 @@ def _in_use(
     roots: Iterable[Node], scopes: Collection[Scene], targets: dict[Node, list[Node]]
 ) -> tuple[set[Node], set[Scene]]:
     """Return the nodes and scopes that a field, an eventOut, a route or a shared scope leads to from `roots`."""
-    homes = {node: scope for scope in scopes for node in scope.nodes}
+    homes: dict[Node, Scene] = {}
+    for home in scopes:
+        homes.update(dict.fromkeys(home.nodes, home))
     instances = {node.inner: node for node in homes if node.inner and isinstance(node.kind, Prototype)}
     node_valued: dict[NodeType, list[str]] = {}
     nodes: set[Node] = set()
     kept: set[Scene] = set()
     waiting = list(roots)
     while waiting:
-        if (node := waiting.pop()) in nodes:
+        node = waiting.pop()
+        if node in nodes:
             continue
         nodes.add(node)
         for scope in (homes.get(node), node.inner):
@@ -85,7 +94,8 @@ def _in_use(
                 waiting += scope.nodes
                 if scope in instances:  # Events leave a PROTO's body through its instance.
                     waiting.append(instances[scope])
-        if (kind := node.kind) not in node_valued:
+        kind = node.kind
+        if kind not in node_valued:
             node_valued[kind] = [name for name, spec in kind.fields.items() if spec.type.element is Element.NODE]
         for name in node_valued[kind]:
             if value := node.values.get(name):

@@ -35,8 +35,8 @@ class NodeManager(Protocol):
 class NodeRegistry:
     def __init__(self, world: World, wiring: Wiring, names: Names) -> None:
         self.managers: dict[str, NodeManager] = {}  # By the name of a built-in type.
-        self.revision = 0  # It grows when any node gains or loses children.
-        self.hierarchy_revision = 0  # It grows likewise, except when addChildren brings no active node.
+        self.revision = 0  # This number grows when any node gains or loses children.
+        self.hierarchy_revision = 0  # This number grows too, unless addChildren brings no active node.
         self.scopes_loaded = 0  # This includes the scopes that have since been freed.
         self._world = world
         self._wiring = wiring
@@ -50,12 +50,14 @@ class NodeRegistry:
         self._checked = 0
 
     def load(self, scene: Scene) -> None:
-        """Register a scope and those within it, and connect their routes. It is the only pass over every node."""
+        """Register a scope and those within it, and connect their routes. This is the only pass over every node."""
         managers = self.managers
         scopes = [] if scene in self._routes else [scene]
         self._routes.setdefault(scene, {})
         for scope in scopes:
-            for node in [node for node in scope.nodes if node.inner is not None or node.kind.name in managers]:
+            # Most nodes need nothing, and a comprehension passes over them fastest.
+            relevant = [node for node in scope.nodes if node.inner is not None or node.kind.name in managers]
+            for node in relevant:
                 if node.inner is None:
                     self._register(node)
                 elif node.inner not in self._routes:
@@ -244,7 +246,7 @@ class NodeRegistry:
 
         def visit(node: Node) -> list[Node]:
             if node in self._active and Trait.SCRIPT in node.kind.traits and not everything:
-                return []  # It may refer to the whole world.
+                return []  # A Script's fields may refer to the whole world.
             if node.inner is None and isinstance(node.kind, Prototype) and node.kind.definition:
                 self._world.loader.prototypes.expander.expand(node)
             elif node.inner is None and Trait.INLINE in node.kind.traits and node.syntax is None:

@@ -21,7 +21,7 @@ NOWHERE = np.empty((0, 4, 4))
 
 
 class WorldMatrices:
-    """Answers for active nodes and the groups above them. A choice that is not shown still has a place (4.4.4)."""
+    """Gives the matrices of active nodes and the groups above them. A hidden choice still has a place (4.4.4)."""
 
     def __init__(self, hierarchy: Hierarchy, registry: NodeRegistry, limits: Limits) -> None:
         self._hierarchy = hierarchy
@@ -35,8 +35,11 @@ class WorldMatrices:
     def parents(self, node: Node) -> list[Node | None]:
         """Return the groups that hold a node, in the order of the scene. None stands for the root."""
         if self._revision != self._registry.hierarchy_revision:
-            self._revision, self._parents = self._registry.hierarchy_revision, self._hierarchy.reindex()
-            self._lineages, self._cached, self._inverses = {}, {}, {}
+            self._revision = self._registry.hierarchy_revision
+            self._parents = self._hierarchy.reindex()
+            self._lineages = {}
+            self._cached = {}
+            self._inverses = {}
         return self._parents.get(node, [])
 
     def above(self, nodes: Iterable[Node]) -> dict[Node, None]:
@@ -45,7 +48,10 @@ class WorldMatrices:
         def groups_of(node: Node) -> list[Node]:
             return [parent for parent in self.parents(node) if parent]
 
-        return reachable((group for node in nodes for group in groups_of(node)), groups_of)
+        nearest: list[Node] = []
+        for node in nodes:
+            nearest += groups_of(node)
+        return reachable(nearest, groups_of)
 
     def matrices(self, node: Node, eye: Camera | None = None) -> Floats:
         """Return the (n, 4, 4) matrices from each place of a node to the world. Billboards face the `eye`, if given."""
@@ -56,7 +62,8 @@ class WorldMatrices:
         lineage = self._lineages[node]
         faces_viewer = eye is not None and any(Trait.BILLBOARD in group.kind.traits for group in lineage)
         revisions = sum(group.revision for group in lineage)
-        if not faces_viewer and (known := self._cached.get(node)) and known[0] == revisions:
+        known = self._cached.get(node)
+        if not faces_viewer and known and known[0] == revisions:
             return known[1]
         inside: dict[Node | None, Floats] = {None: IDENTITY[None]}
         for group in lineage:
@@ -87,5 +94,5 @@ def _entered(group: Node, matrices: Floats, eye: Camera | None) -> Floats:
     if Trait.TRANSFORM in group.kind.traits:
         return matrices @ transform_matrix(group)
     if Trait.BILLBOARD in group.kind.traits and eye:
-        return np.array([each @ billboard_matrix(group, each, eye) for each in matrices]).reshape(-1, 4, 4)
+        return np.array([matrix @ billboard_matrix(group, matrix, eye) for matrix in matrices]).reshape(-1, 4, 4)
     return matrices

@@ -72,7 +72,7 @@ class EnvironmentalSensors:
             elif not sampling:
                 self._set_active(sensor, sensor["enabled"] and self._sees(sensor, eye))
         if not sampling:
-            self.crossing = min(filter(None, crossings), default=None)
+            self.crossing = min((moment for moment in crossings if moment), default=None)
             if self._collidable:
                 self._sense_collisions(eye)
 
@@ -91,12 +91,16 @@ class EnvironmentalSensors:
 
     def _sense_proximity(self, sensor: Node, inverses: Floats, eye: Camera, sampling: bool) -> None:
         """Update a ProximitySensor. `inverses` lead from the world to each of its coordinate systems."""
+        # 1. Find the viewer's place in the first of the sensor's boxes that holds the viewer.
         offsets = inverses[:, :3] @ eye.matrix[:, 3] - sensor["center"]
         (holding,) = (np.abs(offsets) <= np.multiply(sensor["size"], 0.5 + ROUNDING)).all(axis=1).nonzero()
         here = inverses[holding[0]] @ eye.matrix if len(holding) else None
-        was_inside, last = sensor in self._inside, self._inside.get(sensor)
+        # 2. Send the events of an entry or an exit.
+        was_inside = sensor in self._inside
+        last = self._inside.get(sensor)
         if not sampling:
             self._set_active(sensor, here is not None)
+        # 3. Send the viewer's place, if the viewer has moved within the box, entered it or left it.
         if here is None and was_inside and len(inverses):
             here = inverses[0] @ eye.matrix  # The position is sent at the exit too (6.38).
         if here is None or not (was_inside or sensor in self._inside) or not np.isfinite(here).all():
@@ -113,20 +117,29 @@ class EnvironmentalSensors:
         heading = self._viewer.heading
         if heading is None:
             return None
-        start, end = (inverses[:, :3] @ [*point, 1] - sensor["center"] for point in (eye.position, heading[0]))
-        faces = (np.outer((-0.5, 0.5), sensor["size"])[:, None] * (1 + 2 * ROUNDING) - start) / (end - start)
-        entry, leaving = np.nanmax(faces.min(axis=0), 1, initial=-1), np.nanmin(faces.max(axis=0), 1, initial=2)
+        waypoint, arrival = heading
+        # 1. Put the two ends of the path in the coordinates of each box.
+        start = inverses[:, :3] @ [*eye.position, 1] - sensor["center"]
+        end = inverses[:, :3] @ [*waypoint, 1] - sensor["center"]
+        # 2. Find the share of the path at which it meets each face's plane, and so enters and leaves each box.
+        face_offsets = np.outer((-0.5, 0.5), sensor["size"])[:, None] * (1 + 2 * ROUNDING)
+        faces = (face_offsets - start) / (end - start)
+        entry = np.nanmax(faces.min(axis=0), 1, initial=-1)
+        leaving = np.nanmin(faces.max(axis=0), 1, initial=2)
+        # 3. Take the first crossing that lies on the path, and round its moment up to a microsecond.
         shares = np.where(entry > 0, entry, leaving)
         shares = shares[(entry <= leaving) & (shares >= 0) & (shares <= 1)]
         if not len(shares):
             return None
         now = self._clock.now
-        return ((now + int(shares.min() * (heading[1] - now))) // MICROSECOND + 1) * MICROSECOND
+        crossing = now + int(shares.min() * (arrival - now))
+        return (crossing // MICROSECOND + 1) * MICROSECOND
 
     def _sees(self, sensor: Node, eye: Camera) -> bool:
-        """Whether the box may be in view at any of its places. It errs towards yes, as 6.54 allows."""
+        """Whether the box may be in view at any of its places. The test errs towards yes, as 6.54 allows."""
         planes = eye.planes()
-        if (farthest := self._stacks.navigation.visibility_limit * eye.scale) > 0:
+        farthest = self._stacks.navigation.visibility_limit * eye.scale
+        if farthest > 0:
             planes = np.vstack([planes, -eye.from_world[2] - (0, 0, 0, farthest)])
         planes = planes @ self._matrices.matrices(sensor, eye)
         nearest = planes @ [*sensor["center"], 1] - np.abs(planes[..., :3]) @ np.abs(sensor["size"]) / 2
@@ -134,14 +147,20 @@ class EnvironmentalSensors:
 
     def _sense_collisions(self, eye: Camera) -> None:
         follows_viewer = any(Trait.VIEW_DEPENDENT in node.kind.traits for node in self._collidable)
-        state = sum(node.revision for node in self._collidable), follows_viewer and eye.matrix.tobytes()
+        revisions = sum(node.revision for node in self._collidable)
+        state = revisions, (eye.matrix.tobytes() if follows_viewer else None)
         if self._obstacles is None or self._obstacles[0] != state:
             self._obstacles = state, self._views.obstacles(eye)
-        start = self._last_place[1] if self._last_place[0] == self._viewer.jumps else eye.position
+        last_jumps, last_position = self._last_place
+        start = last_position if last_jumps == self._viewer.jumps else eye.position
         self._last_place = self._viewer.jumps, eye.position
         radius = self._stacks.navigation.avatar_radius * eye.scale
         draws = colliding(self._obstacles[1], start, eye.position, radius) if self.detects_collisions else ()
-        groups = {up.node: None for draw in draws for up in draw.placement.path() if up.node}
+        groups: dict[Node, None] = {}
+        for draw in draws:
+            for place in draw.placement.path():
+                if place.node:
+                    groups[place.node] = None
         for node in groups:
             if node in self.collisions and node not in self._touching:
                 self._router.emit(node, "collideTime", self._clock.timestamp)

@@ -13,7 +13,7 @@ from vrmltool.model.snapshot.environment import Navigation, navigation_of
 from vrmltool.runtime.simulation.events.router import Delivery, Router
 from vrmltool.runtime.simulation.timing.clock import Clock
 
-# Its arguments are the old Viewpoint, the new one, whether the old one was popped, and whether the view jumps.
+# The arguments are the old Viewpoint, the new one, whether the old one was popped, and whether the view jumps.
 ViewpointChange = Callable[[Node | None, Node | None, bool, bool], None]
 
 
@@ -42,7 +42,8 @@ class BindingStacks:
         bound = self.top("NavigationInfo")
         if not self._overrides:
             return bound
-        return new_node(VRML97["NavigationInfo"], {**(bound.values if bound else {}), **self._overrides})
+        values = bound.values if bound else {}
+        return new_node(VRML97["NavigationInfo"], {**values, **self._overrides})
 
     def override_navigation(self, field: str, value: Any) -> None:
         """Use a value in place of a field of the bound NavigationInfo, until another one is bound."""
@@ -69,13 +70,13 @@ class BindingStacks:
         return partial(self.set_bind, node)
 
     def exclude_new(self) -> None:
-        """Keep `bind_first` from binding the nodes added so far. Those that came by events are never bound so."""
+        """Keep `bind_first` from binding the nodes added so far. A node that an event brings is never bound first."""
         self._new.clear()
 
     def bind_first(self, scene: Scene, viewpoint: Node | None = None) -> None:
         """Put the first new node of each type on its stack, if that is empty.
 
-        They send nothing until `announce`, because Scripts are initialized in between.
+        The nodes send nothing until `announce`, because Scripts are initialized in between.
         """
         new, self._new = self._new, {}
         candidates = [node for node in scene.nodes if node in new] if new else []
@@ -118,12 +119,13 @@ class BindingStacks:
         if after is not before:
             if kind == "NavigationInfo":
                 self._overrides.clear()
-            for each, is_bound in ((before, False), (after, True)):
-                if each and each["isBound"] != is_bound:
-                    self._send_bound(each, is_bound)
+            for changed, is_bound in ((before, False), (after, True)):
+                if changed and changed["isBound"] != is_bound:
+                    self._send_bound(changed, is_bound)
         if Trait.VIEWPOINT in node.kind.traits and self.on_viewpoint_change and (after is not before or must_jump):
             # 6.53 lets both viewpoints' jump fields decide whether the view goes back on a pop.
-            jumping = all(each["jump"] for each in ([after] if binding else [before, after]) if each)
+            deciding = [after] if binding else [before, after]
+            jumping = all(viewpoint["jump"] for viewpoint in deciding if viewpoint)
             self.on_viewpoint_change(before, after, not binding, jumping or must_jump)
 
     def _send_bound(self, node: Node, is_bound: bool) -> None:

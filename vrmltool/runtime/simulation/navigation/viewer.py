@@ -1,6 +1,7 @@
 """Tracks where the viewer is: at the bound Viewpoint, apart from it by an offset (6.53), or on a given path."""
 
 from bisect import bisect_right, insort
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,20 @@ from vrmltool.runtime.simulation.options import Waypoint
 from vrmltool.runtime.simulation.timing.clock import Clock, nanoseconds
 
 
+class Leg(NamedTuple):
+    """The stretch of the viewer's path between two waypoints, with the orientation at each end."""
+
+    start: Waypoint
+    start_turn: Rotation
+    end: Waypoint
+    end_turn: Rotation
+
+
 class Viewer:
     """The viewer that sensors see. It is where the standard puts it, even if the picture frames the whole scene."""
 
     def __init__(self, size: tuple[int, int], stacks: BindingStacks, matrices: WorldMatrices, clock: Clock) -> None:
-        self.jumps = 0  # How often it has changed place without passing through what lies between.
+        self.jumps = 0  # How often the viewer has changed place without passing through what lies between.
         self._size = size
         self.stacks = stacks
         self.matrices = matrices
@@ -26,18 +36,18 @@ class Viewer:
         self._offset: Floats | None = None
         self._saved_offsets: dict[Node | None, Floats | None] = {}  # The offset at which each Viewpoint was left.
         self._path: list[Waypoint] = []
-        self._leg: tuple[Waypoint, Rotation, Waypoint, Rotation] | None = None
+        self._leg: Leg | None = None
         stacks.on_viewpoint_change = self._change_viewpoint
 
     @property
     def has_moved(self) -> bool:
-        """Whether it is anywhere but at the viewpoint."""
+        """Whether the viewer is anywhere but at the viewpoint."""
         return self._leg is not None or self._offset is not None
 
     @property
     def heading(self) -> tuple[Floats, int] | None:
         """The next waypoint's position and moment, or None if the viewer is not on a path."""
-        return (np.array(self._leg[2].position), nanoseconds(self._leg[2].time)) if self._leg else None
+        return (np.array(self._leg.end.position), nanoseconds(self._leg.end.time)) if self._leg else None
 
     def moved_by(self) -> list[Node]:
         """Return the nodes whose changes move the viewer."""
@@ -61,16 +71,16 @@ class Viewer:
 
     def arrive(self, waypoint: Waypoint) -> None:
         """Put the viewer at a waypoint, and set out for the next."""
-        if self._leg is None or self._leg[2] is not waypoint:
+        if self._leg is None or self._leg.end is not waypoint:
             self.jumps += 1
         turn = _direction(waypoint, rotation_of_matrix(self.eye().matrix))
         self._offset = self.at(self.stacks.top("Viewpoint")).from_world @ compose(waypoint.position, turn)
         ahead = bisect_right(self._path, self._clock.now, key=_moment)
         following = self._path[ahead] if ahead < len(self._path) else None
-        self._leg = (waypoint, turn, following, _direction(following, turn)) if following else None
+        self._leg = Leg(waypoint, turn, following, _direction(following, turn)) if following else None
 
     def jump_to(self, matrix: Floats) -> None:
-        """Put the viewer at a place in the world. A path that it is on still goes on from where it was."""
+        """Put the viewer at a place in the world. A path that the viewer is following is not changed."""
         self._offset = self.at(self.stacks.top("Viewpoint")).from_world @ matrix
         self.jumps += 1
 
@@ -90,7 +100,9 @@ class Viewer:
             self._offset = self._saved_offsets.get(after) if popped else None
             self.jumps += 1
         else:
-            staying = self.at(before).matrix if self._offset is None else self.at(before).matrix @ self._offset
+            staying = self.at(before).matrix
+            if self._offset is not None:
+                staying = staying @ self._offset
             self._offset = self.at(after).from_world @ staying
 
 

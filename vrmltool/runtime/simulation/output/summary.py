@@ -36,9 +36,11 @@ def summarise(simulation: Simulation) -> dict[str, Any]:
         return {"name": label(node), "file": where.file, "line": where.line}
 
     def clickable(node: Node) -> dict[str, Any]:
-        is_anchor = Trait.ANCHOR in node.kind.traits
-        link = {"description": node["description"], "url": list(node["url"])} if is_anchor else {}
-        return {**described(node), "type": node.kind.name, "enabled": is_enabled(node), **link}
+        entry = {**described(node), "type": node.kind.name, "enabled": is_enabled(node)}
+        if Trait.ANCHOR in node.kind.traits:
+            entry["description"] = node["description"]
+            entry["url"] = list(node["url"])
+        return entry
 
     def viewpoint(number: int, node: Node) -> dict[str, Any]:
         place = {"position": plain(simulation.camera_at(node).position * scale, label), "bound": node is bound}
@@ -72,14 +74,17 @@ def _enclosed(enclosure: Enclosure, scale: float) -> dict[str, Any]:
 
 
 def _parts(simulation: Simulation, draws: Draws, solids: SolidFinder) -> list[dict[str, Any]]:
-    parts, scale = parts_of(draws, instance_names(simulation.world.scene)), simulation.options.parts.scale
-    boxes, triangles = boxes_of(parts, draws) * scale, draws.triangle_counts.tolist()
+    parts = parts_of(draws, instance_names(simulation.world.scene))
+    scale = simulation.options.parts.scale
+    boxes = boxes_of(parts, draws) * scale
+    triangles = draws.triangle_counts.tolist()
     known: dict[Hashable, list[str]] = {}
 
     def colours(part: Part) -> list[str]:
         found = []
         for number in part.draws:
-            if (key := draws[number].colouring) not in known:
+            key = draws[number].colouring
+            if key not in known:
                 known[key] = main_colours(draws[number])
             found += known[key]
         return list(dict.fromkeys(found))[:MOST_COLOURS]
@@ -98,9 +103,11 @@ def _parts(simulation: Simulation, draws: Draws, solids: SolidFinder) -> list[di
 
 
 def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
-    length, area, volume = (f" {summary['unit']}{power}" if summary["unit"] else "" for power in ("", "²", "³"))
+    unit = summary["unit"]
+    length, area, volume = (f" {unit}", f" {unit}²", f" {unit}³") if unit else ("", "", "")
     rows = [("version", Dialect(summary["version"]).label)]
-    rows += [("title", summary["title"])] if summary["title"] else []
+    if summary["title"]:
+        rows.append(("title", summary["title"]))
     rows += [(name, f"{summary[name]:,}") for name in ("shapes", "triangles")]
     rows += [(name, f"{summary[name]:,}") for name in ("lines", "points") if summary[name]]
     rows.append(("area", f"{summary['area']:.6g}{area}"))
@@ -109,7 +116,8 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
         rows.append(("size", _numbers([high - low for low, high in zip(box[:3], box[3:], strict=True)]) + length))
     if summary["triangles"]:
         rows.append(("closed", _closure(summary)))
-    rows += [("volume", f"{summary['volume']:.6g}{volume}")] if summary["closed"] else []
+    if summary["closed"]:
+        rows.append(("volume", f"{summary['volume']:.6g}{volume}"))
     rows += _listing("parts", _part_lines(summary["parts"]))
     rows += _listing("clickable", list(map(_clickable, summary["clickable"])))
     rows += _listing("viewpoints", list(map(_viewpoint, summary["viewpoints"])))
@@ -119,26 +127,39 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
 def _closure(summary: dict[str, Any]) -> str:
     if not summary["inside_out"]:
         return "yes" if summary["closed"] else "no"
-    is_whole = summary["closed"] and all(part["inside_out"] for part in summary["parts"] if part["closed"])
-    return "yes, but inside out" if is_whole else f"{'yes, but' if summary['closed'] else 'no, and'} partly inside out"
+    if not summary["closed"]:
+        return "no, and partly inside out"
+    if all(part["inside_out"] for part in summary["parts"] if part["closed"]):
+        return "yes, but inside out"
+    return "yes, but partly inside out"
 
 
 def _part_lines(parts: list[dict[str, Any]]) -> list[str]:
     """Return a table with a line for each of the first parts."""
-    rows = [
-        (
-            printable(part["name"]),
-            plural(part["triangles"], "triangle"),
-            " ".join(["textured"] if part["textured"] else part["colours"][:3] + ["..."] * (len(part["colours"]) > 3)),
-            f"{_numbers(part['box'][:3], 5)} to {_numbers(part['box'][3:], 5)}",
-            "inside out" if part["inside_out"] else "closed" if part["closed"] else "",
-        )
-        for part in parts[:MOST_PARTS_LISTED]
-    ]
+    rows = [_part_row(part) for part in parts[:MOST_PARTS_LISTED]]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     rest = len(parts) - len(rows)
-    return lines + [f"and {rest:,} more, which --format json lists"] * (rest > 0)
+    if rest:
+        lines.append(f"and {rest:,} more, which --format json lists")
+    return lines
+
+
+def _part_row(part: dict[str, Any]) -> tuple[str, ...]:
+    if part["textured"]:
+        colours = "textured"
+    else:
+        colours = " ".join(part["colours"][:3])
+        if len(part["colours"]) > 3:
+            colours += " ..."
+    if part["inside_out"]:
+        closure = "inside out"
+    elif part["closed"]:
+        closure = "closed"
+    else:
+        closure = ""
+    box = f"{_numbers(part['box'][:3], 5)} to {_numbers(part['box'][3:], 5)}"
+    return printable(part["name"]), plural(part["triangles"], "triangle"), colours, box, closure
 
 
 def _numbers(numbers: list[float], digits: int = 7) -> str:
@@ -150,11 +171,21 @@ def _listing(heading: str, lines: list[str]) -> list[tuple[str, str]]:
 
 
 def _clickable(entry: dict[str, Any]) -> str:
-    remarks = [spelt(each, str) for each in (entry.get("description"), *entry.get("url", ())[:1]) if each]
-    return "  ".join([entry["name"], entry["type"], *remarks, *([] if entry["enabled"] else ["(disabled)"])])
+    words = [entry["name"], entry["type"]]
+    first_url = entry.get("url", [])[:1]
+    for text in (entry.get("description"), *first_url):
+        if text:
+            words.append(spelt(text, str))
+    if not entry["enabled"]:
+        words.append("(disabled)")
+    return "  ".join(words)
 
 
 def _viewpoint(entry: dict[str, Any]) -> str:
-    description = [spelt(entry["description"], str)] if entry["description"] else []
-    place = [f"at {_numbers(entry['position'])}", *(["(bound)"] if entry["bound"] else [])]
-    return "  ".join([str(entry["number"]), entry["name"], *description, *place])
+    words = [str(entry["number"]), entry["name"]]
+    if entry["description"]:
+        words.append(spelt(entry["description"], str))
+    words.append(f"at {_numbers(entry['position'])}")
+    if entry["bound"]:
+        words.append("(bound)")
+    return "  ".join(words)

@@ -12,7 +12,7 @@ from vrmltool.language.scene import Node
 from vrmltool.language.schema import Image
 from vrmltool.runtime.simulation.events.listening import Event, Listener, RoomEvent
 from vrmltool.runtime.simulation.names import Names
-from vrmltool.runtime.simulation.options import RunOptions
+from vrmltool.runtime.simulation.options import Input, RunOptions
 from vrmltool.runtime.simulation.simulation import Simulation
 
 TAIL_SECONDS = 10.0  # An open-ended trace runs this long after the last input.
@@ -24,12 +24,16 @@ Label = Callable[[Node], str]
 
 
 def for_trace(options: RunOptions, *, every_tick: bool, open_ended: bool) -> RunOptions:
-    """Adapt a run's options to a trace. One that is `open_ended` goes on for a while after the last input."""
+    """Adapt a run's options to a trace. A trace that is `open_ended` goes on for a while after the last input."""
     if open_ended:
         options = replace(options, times=(options.end + TAIL_SECONDS,))
-    if not any(isinstance(getattr(each, key, None), tuple) for each in options.inputs for key in ("target", "to")):
+    if not any(map(_names_a_pixel, options.inputs)):
         options = replace(options, camera="world")  # No input names a pixel, so the scene need not be framed.
     return replace(options, every_tick=every_tick)
+
+
+def _names_a_pixel(entry: Input) -> bool:
+    return any(isinstance(getattr(entry, key, None), tuple) for key in ("target", "to"))
 
 
 class Trace:
@@ -73,15 +77,17 @@ class Trace:
 def _room_json(event: RoomEvent) -> str:
     when = {"time": event.time, "timestamp": round(event.timestamp, 6)}
     what = {"node": "room", "event": event.kind, "value": plain(event.value, str), "visitor": event.visitor}
-    return json.dumps(when | what | ({} if event.name is None else {"name": event.name}))
+    if event.name is not None:
+        what["name"] = event.name
+    return json.dumps(when | what)
 
 
 def _room_line(event: RoomEvent) -> str:
-    is_vector = isinstance(event.value, list) and all(isinstance(each, float) for each in event.value)
-    value = None if event.value is None else spelt(tuple(event.value) if is_vector else event.value, str)
-    return printable(
-        "  ".join(filter(None, (f"{event.time:9.3f}", f"room.{event.kind}", event.visitor, event.name, value)))
-    )
+    columns = [f"{event.time:9.3f}", f"room.{event.kind}", event.visitor, event.name]
+    if event.value is not None:
+        is_vector = isinstance(event.value, list) and all(isinstance(item, float) for item in event.value)
+        columns.append(spelt(tuple(event.value) if is_vector else event.value, str))
+    return printable("  ".join(column for column in columns if column))
 
 
 def plain(value: Any, label: Label) -> Any:
@@ -97,7 +103,7 @@ def plain(value: Any, label: Label) -> Any:
     if isinstance(value, tuple) and value and isinstance(value[0], float):
         return _without_noise(value)
     if isinstance(value, tuple | list):
-        return [plain(each, label) for each in value]
+        return [plain(item, label) for item in value]
     return value
 
 
@@ -111,7 +117,9 @@ def _without_noise(parts: Sequence[float]) -> list[float]:
 
 
 def _spelt_number(number: float) -> str:
-    return f"{number:.6f}".rstrip("0").rstrip(".") if LEAST_TIMESTAMP <= abs(number) < 1e15 else f"{number + 0.0:.6g}"
+    if LEAST_TIMESTAMP <= abs(number) < 1e15:
+        return f"{number:.6f}".rstrip("0").rstrip(".")
+    return f"{number + 0.0:.6g}"  # Adding 0 turns -0 into 0.
 
 
 def _spelt_tuple(parts: Sequence[float]) -> str:
@@ -136,7 +144,10 @@ def spelt(value: Any, label: Label) -> str:
         return f"{value.width} {value.height} {value.components} ..."
     if isinstance(value, tuple | list | np.ndarray):
         first = value[:MOST_SHOWN].tolist() if isinstance(value, np.ndarray) else value[:MOST_SHOWN]
-        shown = [_spelt_tuple(each) if isinstance(each, list) else spelt(each, label) for each in first]
-        more = [f"and {len(value) - MOST_SHOWN:,} more"] if len(value) > MOST_SHOWN else []
-        return f"[{', '.join(shown + more)}]"
-    return label(value) if isinstance(value, Node) else "NULL" if value is None else str(value)
+        shown = [_spelt_tuple(item) if isinstance(item, list) else spelt(item, label) for item in first]
+        if len(value) > MOST_SHOWN:
+            shown.append(f"and {len(value) - MOST_SHOWN:,} more")
+        return f"[{', '.join(shown)}]"
+    if isinstance(value, Node):
+        return label(value)
+    return "NULL" if value is None else str(value)

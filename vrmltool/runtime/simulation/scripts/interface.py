@@ -1,7 +1,7 @@
 """The one interface between the simulation and the code of a Script, whatever its language.
 
-Values are finite, and in the forms that schema/fields.py gives. The simulation trusts an engine in that, while
-`scene.coercion.coerce` checks a value that comes from elsewhere.
+Values are finite, and in the forms that language/schema/fields.py gives. The simulation trusts an engine's values,
+while `scene.coercion.coerce` checks a value that comes from elsewhere.
 """
 
 from collections.abc import Callable, Container, Sequence
@@ -13,10 +13,10 @@ from vrmltool.runtime.simulation.scripts.browser import Browser
 
 
 class NodeHolder(Protocol):
-    """Whatever holds the variables of some Scripts, such as a language's process. The garbage collector asks it."""
+    """The holder of some Scripts' variables, such as a language's process, which the garbage collector consults."""
 
     def held_nodes(self) -> list[Node] | None:
-        """Return the nodes that those variables refer to, or None if that cannot be found out."""
+        """Return the nodes that the Scripts' variables refer to, or None if that cannot be found out."""
 
     def keep_only(self, nodes: Container[Node]) -> None:
         """Forget all other nodes. No Script will meet them again."""
@@ -29,7 +29,7 @@ class ScriptEngine:
     sink and not raised; only WorldError passes, and ends the run.
     """
 
-    node_holder: NodeHolder | None = None  # Without one it may hold any node, so none is forgotten while it runs.
+    node_holder: NodeHolder | None = None  # While an engine without a holder runs, no node is freed.
     wants_events_processed = True  # If this is false, `events_processed` is not called.
 
     def initialize(self, timestamp: float) -> None:
@@ -38,14 +38,14 @@ class ScriptEngine:
     def receive(self, name: str, value: Any, timestamp: float) -> None:
         """Handle an event for the eventIn that is declared as `name`."""
 
-    def is_silent(self, name: str) -> bool:
+    def can_batch(self, name: str) -> bool:
         """Whether an event to this eventIn can change only the Script's own plain fields, and reads nothing else.
 
-        Such events may be held back, and come together to `receive_silent` before anything could tell the difference.
+        Such events may be held back, and come together to `receive_batch` before anything could tell the difference.
         """
         return False
 
-    def receive_silent(self, events: Sequence[tuple[str, Any, float]]) -> None:
+    def receive_batch(self, events: Sequence[tuple[str, Any, float]]) -> None:
         """Handle events that were held back, each given as the arguments of `receive`."""
         for event in events:
             self.receive(*event)

@@ -16,26 +16,26 @@ from vrmltool.runtime.simulation.timing.clock import Clock
 # Such calls take far longer than other events, so they count for more against the limit on events.
 REPEATED_CALL_COST = 50
 LATE_START_COST = 200
-MOST_HELD_BACK = 64  # A Script gets this many silent events in one call at most.
+MOST_HELD_BACK = 64  # A Script gets this many held-back events in one call at most.
 
 
 class ScriptManager:
     def __init__(self, router: Router, clock: Clock, browser: Browser, engines: EngineFactory | None) -> None:
-        self.all: dict[Node, ScriptEngine | None] = {}  # None means that it has no code that runs.
+        self.all: dict[Node, ScriptEngine | None] = {}  # A Script with no code that runs has None.
         self._router = router
         self._clock = clock
         self._browser = browser
         self._engines = engines
-        self._starting: dict[Node, list[tuple[FieldSpec, Any]]] = {}  # Each has the events that wait for it.
+        self._starting: dict[Node, list[tuple[FieldSpec, Any]]] = {}  # New Scripts, with their waiting events.
         self._deferred: dict[Outlet, None] = {}  # The eventOuts to send again in the next cascade.
         self._postponed: list[tuple[Node, FieldSpec, Any]] = []  # Events that Scripts get in the next cascade.
         self._sent_at_start: set[Node] = set()  # The Scripts whose initialize has sent events in this cascade.
         self._stopping: list[ScriptEngine] = []
         self._called: dict[Node, None] = {}  # The Scripts that were called since their last eventsProcessed.
-        self._held_back: dict[ScriptEngine, list[tuple[str, Any, float]]] = {}  # Silent events, not yet delivered.
+        self._held_back: dict[ScriptEngine, list[tuple[str, Any, float]]] = {}  # Each engine's next batch.
         self._last_call: dict[tuple[Node, str], int] = {}  # The cascade in which each eventIn was last called.
         self._last_start = 0
-        self._round = 0  # It counts the rounds of calls to eventsProcessed.
+        self._round = 0  # The number of rounds of calls to eventsProcessed.
         self._sent_in: dict[Outlet, int] = {}  # The round in which each eventOut first sent in this cascade.
 
     def add(self, node: Node) -> None:
@@ -62,7 +62,8 @@ class ScriptManager:
         self.catch_up()
         nodes: list[Node] = []
         for holder in self._node_holders():
-            if holder is None or (held := holder.held_nodes()) is None:
+            held = holder.held_nodes() if holder else None
+            if held is None:
                 return None
             nodes += held
         return nodes
@@ -71,8 +72,9 @@ class ScriptManager:
         """Forget all other nodes, which no Script holds."""
         self._last_call = {key: cascade for key, cascade in self._last_call.items() if key[0] in nodes}
         self._sent_in = {outlet: number for outlet, number in self._sent_in.items() if outlet.node in nodes}
-        for holder in filter(None, self._node_holders()):
-            holder.keep_only(nodes)
+        for holder in self._node_holders():
+            if holder:
+                holder.keep_only(nodes)
 
     def _node_holders(self) -> set[NodeHolder | None]:
         return {engine.node_holder for engine in self.all.values() if engine}
@@ -94,7 +96,7 @@ class ScriptManager:
     def _dispatch(self, node: Node, spec: FieldSpec, value: Any) -> None:
         if node in self._starting:
             self._starting[node].append((spec, value))
-        elif node in self._sent_at_start:  # Its reply must have a later timestamp than those events (4.12.3).
+        elif node in self._sent_at_start:  # A reply must be later than the events of initialize (4.12.3).
             self._postponed.append((node, spec, value))
         else:
             self._call(node, spec.name, value)
@@ -105,7 +107,7 @@ class ScriptManager:
                 self._router.spend(REPEATED_CALL_COST, node)
             self._last_call[node, name] = self._router.cascade
             self._called[node] = None
-            if engine.is_silent(name):
+            if engine.can_batch(name):
                 events = self._held_back.setdefault(engine, [])
                 events.append((name, value, self._clock.timestamp))
                 if len(events) == MOST_HELD_BACK:
@@ -115,11 +117,11 @@ class ScriptManager:
                 engine.receive(name, value, self._clock.timestamp)
 
     def catch_up(self) -> None:
-        """Deliver the silent events. Call it before any other call into a Script, and before a caller reads a field."""
+        """Deliver the held-back events. Do this before any other call into a Script, and before a field is read."""
         if self._held_back:
             held_back, self._held_back = self._held_back, {}
             for engine, events in held_back.items():
-                engine.receive_silent(events)
+                engine.receive_batch(events)
 
     def emit(self, node: Node, name: str, value: Any) -> None:
         """Send one of a Script's eventOuts.
@@ -137,8 +139,8 @@ class ScriptManager:
 
     def resume(self) -> None:
         """Deliver, at the start of a cascade, the events that were put off in the last one."""
-        deferred, postponed = self._deferred, self._postponed
-        self._deferred, self._postponed = {}, []
+        deferred, self._deferred = self._deferred, {}
+        postponed, self._postponed = self._postponed, []
         self._sent_at_start.clear()
         for outlet in deferred:
             self.emit(outlet.node, outlet.name, outlet.value)
@@ -146,8 +148,9 @@ class ScriptManager:
             self._dispatch(*event)
 
     def sync(self) -> None:
-        for engine in filter(None, self.all.values()):
-            engine.sync(self._clock.timestamp)
+        for engine in self.all.values():
+            if engine:
+                engine.sync(self._clock.timestamp)
 
     def shut_down(self) -> None:
         while self._stopping:
@@ -158,7 +161,8 @@ class ScriptManager:
         self._round += 1
         called, self._called = self._called, {}
         for node in called:
-            if (engine := self.all.get(node)) and engine.wants_events_processed:
+            engine = self.all.get(node)
+            if engine and engine.wants_events_processed:
                 self.catch_up()
                 engine.events_processed(self._clock.timestamp)
 
@@ -173,7 +177,7 @@ class ScriptManager:
             self.all[node] = self._engine_for(node)
         for node, events in starting.items():
             if engine := self.all[node]:
-                self._router.spend(1, node)  # This gives later events a later timestamp.
+                self._router.spend(1, node)  # Counting an event gives later events a later timestamp.
                 queued = self._router.queued
                 self.catch_up()
                 engine.initialize(self._clock.timestamp)

@@ -40,7 +40,7 @@ RAY_HIT_INFO = NodeType(
 
 class SceneQueries:
     def __init__(self, state: RunState) -> None:
-        self.root = new_node(SCENE, {})  # Its children are the world's root nodes.
+        self.root = new_node(SCENE, {})  # This node's children are the world's root nodes.
         self._state = state
         self._latest_walk: tuple[tuple[int, int, Node | None], Draws] | None = None
 

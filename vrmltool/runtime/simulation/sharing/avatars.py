@@ -33,12 +33,12 @@ LETTER_WIDTH = 0.1
 
 
 class Avatar:
-    """It lags behind the run, and catches up when a picture needs it. `simulate` starts the file of an avatar."""
+    """An avatar lags behind the run, and catches up when a picture needs it. `simulate` starts an avatar's file."""
 
     def __init__(self, name: str, simulate: Callable[[Path], Simulation]) -> None:
         self._name, self._simulate = name, simulate
         self._waiting: deque[tuple[int, Message]] = deque()
-        self._state: Message = {}  # It is empty while the visitor is not in the room.
+        self._state: Message = {}  # The state is empty while the visitor is not in the room.
         self._body: Simulation | None = None
         self._holder = new_node(VRML97["Transform"], {})
         self._cleanup = ExitStack()
@@ -66,7 +66,9 @@ class Avatar:
     def _views(self) -> ViewBuilder:
         text = files(__package__).joinpath("figure.wrl").read_text(encoding="utf-8")
         world: World = load_world(Source("the built-in avatar", text), Sink())
-        named, colour = world.scene.names, colorsys.hsv_to_rgb(sum(map(ord, self._name)) * 0.618 % 1, 0.7, 0.8)
+        named = world.scene.names
+        hue = sum(map(ord, self._name)) * 0.618 % 1  # Steps of the golden ratio set similar names far apart.
+        colour = colorsys.hsv_to_rgb(hue, 0.7, 0.8)
         named["Name"].store("string", (self._name,))
         named["Plate"].store("scale", (LETTER_WIDTH * (len(self._name) + 1.5), 1.0, 1.0))
         named["Colour"].store("diffuseColor", colour)
@@ -81,29 +83,35 @@ class Avatar:
     def _proto(self) -> Node | None:
         """The instance of blaxxun's Avatar PROTO that the file holds, which moves itself."""
         roots = self._body.world.scene.roots if self._body else ()
-        return next((each for each in roots if each.kind.name == "Avatar" and each.kind.event_in("set_position")), None)
+        for root in roots:
+            if root.kind.name == "Avatar" and root.kind.event_in("set_position"):
+                return root
+        return None
 
     def _apply(self, moment: int, message: Message) -> None:
         self._state = {} if message["type"] == "leave" else self._state | message
         if "avatar" in message:
-            self._wear(message["avatar"])
+            self._load_body(message["avatar"])
         if self._body:
             self._body.advance(moment / SECOND)
         if "avatar" in message:
-            self._tell("isPilot", True)  # Otherwise the PROTO glides after the visitor, a second late.
-            self._tell("nickname", self._name)
+            self._send_to_proto("isPilot", True)  # Otherwise the PROTO glides after the visitor, a second late.
+            self._send_to_proto("nickname", self._name)
         if message["type"] == "gesture" and self._body:
-            self._tell(f"set_gesture{message['value']}", self._body.timestamp)
+            self._send_to_proto(f"set_gesture{message['value']}", self._body.timestamp)
         elif self._state:
             position = tuple(map(float, self._state["position"]))
             rotation = (0.0, 1.0, 0.0, self._state["heading"] + math.pi)  # An avatar faces +Z, and a camera -Z.
-            for node in (self._named["Visitor"], *(() if self._proto else [self._holder])):
+            transforms = [self._named["Visitor"]]
+            if not self._proto:
+                transforms.append(self._holder)
+            for node in transforms:
                 node.store("translation", position)
                 node.store("rotation", rotation)
-            self._tell("set_position", position)
-            self._tell("rotation", rotation)
+            self._send_to_proto("set_position", position)
+            self._send_to_proto("rotation", rotation)
 
-    def _wear(self, file: str) -> None:
+    def _load_body(self, file: str) -> None:
         self._cleanup.close()
         self._body = self._cleanup.enter_context(self._simulate(Path(file))) if file else None
         self._named["Figure"].store("whichChoice", -1 if file else 0)
@@ -112,7 +120,8 @@ class Avatar:
             box = self._body.view().draws.bounds
             self._named["Label"].store("translation", (0.0, LABEL_ABOVE + (0.0 if box is None else box[1, 1]), 0.0))
 
-    def _tell(self, event: str, value: Any) -> None:
-        spec = (proto := self._proto) and proto.kind.event_in(event)
+    def _send_to_proto(self, event: str, value: Any) -> None:
+        proto = self._proto
+        spec = proto.kind.event_in(event) if proto else None
         if self._body and proto and spec and from_json(value, spec) is not None:
             self._body.send(proto, event, value)

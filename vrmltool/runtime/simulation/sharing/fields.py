@@ -19,7 +19,8 @@ def shareable(names: Names, name: str) -> tuple[Node, FieldSpec]:
     """The exposedField or eventOut that `NAME.field` means. Raises CallError."""
     owner, _, word = name.rpartition(".")
     node = names.node(owner) if owner else None
-    if not (node and (spec := node.kind.event_in(word)) and spec.sends):
+    spec = node.kind.event_in(word) if node else None
+    if not (node and spec and spec.sends):
         node, spec = names.field(name)
     if not spec.sends or spec.type.element in (Element.NODE, Element.IMAGE):
         why = "it holds nodes or an image" if spec.sends else "it is a plain field, which no event changes"
@@ -38,7 +39,7 @@ class _Shared:
 class SharedFields:
     """A visitor sees their own change at once. Until the room confirms it, it also overrides those of others.
 
-    Theirs came earlier in the room's order, so all visitors end with the same value.
+    The others' changes came earlier in the room's order, so all visitors end with the same value.
     """
 
     def __init__(self, runtime: Runtime, send: Callable[[Message], bool]) -> None:
@@ -49,26 +50,30 @@ class SharedFields:
     def share(self, name: str) -> None:
         """Raises CallError if the world has no such field."""
         node, spec = shareable(self._runtime.names, name)
-        if not any((each.node, each.spec) == (node, spec) for each in self._shared.values()):
+        if not any((shared.node, shared.spec) == (node, spec) for shared in self._shared.values()):
             self._shared[name] = _Shared(node, spec)
             router = self._runtime.router
             router.connect(router.outlet(node, spec.name), Inlet(node, spec.name, partial(self._changed, name)))
 
     def _changed(self, name: str, value: Any) -> None:
-        """What a value from the room causes is not sent, because its sender has sent that already."""
+        """Send a field's change, unless a value from the room caused it: that value's sender has sent it already."""
         shared, plain = self._shared[name], as_json(value)
         is_news = plain != shared.latest or not shared.spec.holds_value
         if is_news and self._taking_in != self._runtime.router.cascade:
             shared.latest = plain
-            shared.unconfirmed += self._send({"type": "field", "name": name, "value": plain})
+            if self._send({"type": "field", "name": name, "value": plain}):
+                shared.unconfirmed += 1
 
     def receive(self, message: Message, *, is_own: bool) -> None:
-        """Call it at the start of a cascade."""
-        runtime, shared = self._runtime, self._shared.get(message["name"])
-        if shared is None or (value := from_json(message["value"], shared.spec)) is None:
+        """Set a field from a message of the room. Call this at the start of a cascade."""
+        runtime = self._runtime
+        shared = self._shared.get(message["name"])
+        value = from_json(message["value"], shared.spec) if shared else None
+        if shared is None or value is None:
             return
         node, spec = shared.node, shared.spec
-        shared.unconfirmed -= is_own
+        if is_own:
+            shared.unconfirmed -= 1
         if spec.holds_value:
             if shared.unconfirmed:
                 return

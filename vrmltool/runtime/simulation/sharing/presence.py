@@ -17,22 +17,23 @@ from vrmltool.runtime.simulation.sharing.zone import ZONE_NAME, SharedZone
 class Presence:
     """`send` takes a message for the room, and says whether it will come back. Make it before the world is loaded.
 
-    `usual_fields` are those of the settings, which hold for many worlds, so this one need not have them.
+    `usual_fields` are those of the settings, which hold for many worlds, so this world need not have them.
     """
 
     def __init__(self, runtime: Runtime, send: Callable[[Message], bool], usual_fields: Sequence[str]) -> None:
         self._runtime, self.send = runtime, send
         self._number = 0
         self._names: dict[int, str] = {}
-        self._pose: Message | None = None  # the one that the room knows
+        self._pose: Message | None = None  # The pose that the room knows.
         node = runtime.world.scene.names.get(ZONE_NAME)
         self._zone = SharedZone(runtime, node, send) if node else None
         self._fields = SharedFields(runtime, send)
         for name in runtime.options.share:
             self._fields.share(name)
-        for name in usual_fields if runtime.options.visitors else ():
-            with suppress(CallError):
-                self._fields.share(name)
+        if runtime.options.visitors:
+            for name in usual_fields:
+                with suppress(CallError):
+                    self._fields.share(name)
         runtime.visitor.on_change = self._avatar_changed
         if len(runtime.options.visitors) > 1:
             runtime.browser_node.follower = self._follow_viewer
@@ -45,13 +46,18 @@ class Presence:
     def pose(self) -> Message:
         """Where the viewer is, and the angle about the Y axis by which they have turned from looking along -Z."""
         matrix = self._runtime.viewer.eye().matrix
-        position, heading = matrix[:3, 3].tolist(), math.atan2(-matrix[2, 0], matrix[0, 0])
+        position = matrix[:3, 3].tolist()
+        heading = math.atan2(-matrix[2, 0], matrix[0, 0])
         is_finite = all(abs(number) < 1e20 for number in (*position, heading))
         self._pose = {"position": position, "heading": heading} if is_finite else {"position": [0, 0, 0], "heading": 0}
         return self._pose
 
     def _follow_viewer(self) -> None:
-        if (known := self._pose) and (pose := self.pose()) != known:
+        known = self._pose
+        if not known:
+            return
+        pose = self.pose()
+        if pose != known:
             self.send({"type": "move", **pose})
 
     def _avatar_changed(self, attribute: str, value: Any) -> None:
@@ -74,11 +80,12 @@ class Presence:
         """Take a message in, as a scheduled input does. Each shared value gets a cascade of its own."""
         cascade, zone = self._runtime.cascade, self._zone
         if message["type"] == "welcome":
-            self._number, self._runtime.visitor.name = message["visitor"], message["name"]
+            self._number = message["visitor"]
+            self._runtime.visitor.name = message["name"]
             if zone:
                 cascade(partial(zone.tell, "myAvatarName", message["name"]))
-            for each in (*message["present"], *message["kept"]):
-                cascade(partial(self._receive, each))
+            for earlier in (*message["present"], *message["kept"]):
+                cascade(partial(self._receive, earlier))
         else:
             cascade(partial(self._receive, message))
         yield from ()

@@ -16,7 +16,7 @@ from vrmltool.runtime.simulation.simulation import Simulation
 def start(
     world: World, options: RunOptions | None, new_engines: Callable[[], EngineFactory], listener: Listener | None
 ) -> Simulation:
-    """The simulation of `options.visitor`, which runs `world` itself. It advances and closes the others' too."""
+    """The simulation of `options.visitor`, which runs `world` itself. The others advance and close with it."""
     if options is None or len(options.visitors) < 2:
         return Simulation(world, options, new_engines(), listener)
 

@@ -10,7 +10,9 @@ from vrmltool.language.schema import FieldSpec
 
 
 def as_json(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray) else list(value) if isinstance(value, tuple) else value
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    return list(value) if isinstance(value, tuple) else value
 
 
 def from_json(value: Any, spec: FieldSpec) -> Any:

@@ -24,9 +24,9 @@ class SharedZone:
         self._runtime, self._node, self._send = runtime, node, send
         self._listed: list[Node] = list(self._read(node, "events", "MFNode") or ())
         self._events: dict[Node, bool] = {}  # Each SharedEvent that was ever added, and whether it still counts.
-        self._kept: dict[tuple[str, str], Message] = {}  # for events that are added later
+        self._kept: dict[tuple[str, str], Message] = {}  # Kept values, for SharedEvents that are added later.
         self._others: dict[int, Node] = {}
-        self._delivering: tuple[int, Message] | None = None  # a cascade, and the event that started it
+        self._delivering: tuple[int, Message] | None = None  # A cascade, and the event that started it.
         runtime.browser_node.node.store("sharedZone", node)
         self._add(self._listed)
         self._listen(node, "events", "MFNode", self._replace)
@@ -37,7 +37,7 @@ class SharedZone:
         self._listen(node, "myAvatarGestureToServer", "SFInt32", partial(runtime.visitor.change, "gesture"))
 
     def deliver(self, message: Message) -> None:
-        """Hand a shared event to each SharedEvent of its name. Call it at the start of a cascade."""
+        """Hand a shared event to each SharedEvent of its name. Call this at the start of a cascade."""
         if message["name"].startswith(KEPT_PREFIX):
             self._kept[message["name"], message["kind"]] = message
         for event in [event for event, counts in self._events.items() if counts]:
@@ -125,22 +125,26 @@ class SharedZone:
 
     def _read(self, node: Node, name: str, type_name: str) -> Any:
         spec = node.kind.fields.get(name)
-        return (
-            self._runtime.browser.read(node, name)
-            if spec and spec.holds_value and spec.type.name == type_name
-            else None
-        )
+        if spec and spec.holds_value and spec.type.name == type_name:
+            return self._runtime.browser.read(node, name)
+        return None
 
     def _post(self, outer: Node, name: str, value: Any) -> None:
         for node, spec in _ends(outer, name, sending=False):
-            if (fitting := from_json(value, spec)) is not None:
+            fitting = from_json(value, spec)
+            if fitting is not None:
                 self._runtime.browser.post(node, spec.name, fitting)
 
 
 def _ends(node: Node, name: str, *, sending: bool) -> list[tuple[Node, FieldSpec]]:
-    """A node's eventOut or eventIn. If its EXTERNPROTO does not declare that, those that it IS in the PROTO's body."""
-    if spec := node.kind.event_out(name) if sending else node.kind.event_in(name):
+    """Return a node's eventOut or eventIn or, if its EXTERNPROTO omits it, the events that it IS in the PROTO body."""
+    spec = node.kind.event_out(name) if sending else node.kind.event_in(name)
+    if spec:
         return [(node, spec)]
     links = node.inner.undeclared_routes if node.inner else ()
-    wanted = (link for link in links if link.outer == name and (link.outward if sending else link.inward))
-    return [(link.node, link.node.kind.fields[link.inner]) for link in wanted]
+    ends = []
+    for link in links:
+        has_direction = link.outward if sending else link.inward
+        if link.outer == name and has_direction:
+            ends.append((link.node, link.node.kind.fields[link.inner]))
+    return ends

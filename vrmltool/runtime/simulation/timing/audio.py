@@ -21,7 +21,10 @@ class AudioDurations:
     def duration(self, clip: Node) -> float:
         """Return the length in seconds of the first URL that leads to a sound, or report why not and return -1."""
         tried = targets(self._world.files.resolver, clip)
-        found = [(target.url, file) for target in tried if (file := file_of(target))]
+        found: list[tuple[str, File]] = []
+        for target in tried:
+            if candidate := file_of(target):
+                found.append((target.url, candidate))
         for _, file in found:
             if file not in self._durations:
                 self._durations[file] = _measure(file)

@@ -40,6 +40,8 @@ class Clock:
 
     def tick_after(self, moment: int) -> int:
         number = int(moment / SECOND / self.step)
-        while (tick := nanoseconds(number * self.step)) <= moment:
+        tick = nanoseconds(number * self.step)
+        while tick <= moment:
             number += 1
+            tick = nanoseconds(number * self.step)
         return tick

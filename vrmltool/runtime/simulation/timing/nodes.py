@@ -13,7 +13,7 @@ FIXED_WHILE_ACTIVE = ("startTime", "cycleInterval", "pitch", "speed")
 
 
 class TimeDependent:
-    """Events only change its fields, and `update_state` starts or stops it once they have all arrived.
+    """Events only change the node's fields, and `update_state` starts or stops the node once all have arrived.
 
     So a stopTime and a startTime of one cascade restart it, in whichever order they come.
     """
@@ -21,16 +21,16 @@ class TimeDependent:
     def __init__(self, node: Node, router: Router, clock: Clock) -> None:
         self.node = node
         self.active = False
-        self.ending = False  # Its final events are queued, and isActive will follow them (4.11.3).
-        self.cycle = 0  # The length of a cycle in nanoseconds, while it is active.
-        self.evaluated: int | None = None  # The last moment for which it sent its continuous events.
+        self.ending = False  # The node's final events are queued, and isActive will follow them (4.11.3).
+        self.cycle = 0  # The length of a cycle in nanoseconds, while the node is active.
+        self.evaluated: int | None = None  # The last moment for which the node sent its continuous events.
         self._router = router
         self._clock = clock
         self._origin = 0  # The moment at which its first cycle began.
-        self._last_cycle_end: int | None = None  # It is None while the node loops.
+        self._last_cycle_end: int | None = None  # This is None while the node loops.
         self._moments: dict[str, tuple[float, int]] = {}  # startTime and stopTime, each with its moment.
-        self._ignored_events: dict[str, Any] = {}  # These take effect after all if this cascade stops the node.
-        self._switched = 0  # The cascade in which it last started or stopped.
+        self._ignored_events: dict[str, Any] = {}  # These events count after all if this cascade stops the node.
+        self._switched = 0  # The cascade in which the node last started or stopped.
         self._last_settings: tuple[Any, ...] = ()
 
     def cycle_seconds(self) -> float:
@@ -47,7 +47,7 @@ class TimeDependent:
 
     @property
     def has_changed(self) -> bool:
-        """Whether a program has changed its fields without an event."""
+        """Whether a program has changed the node's fields without an event."""
         return self._last_settings != self._settings()
 
     def update_state(self) -> bool:
@@ -55,10 +55,12 @@ class TimeDependent:
         now = self._clock.now
         if self.ending:
             self._stop()
+        # 1. Convert startTime and stopTime to moments, if they have changed.
         for name in ("startTime", "stopTime"):
             if name not in self._moments or self._moments[name][0] != self.node[name]:
                 self._moments[name] = self.node[name], self._clock.moment_of(self.node[name])
         self._last_settings = self._settings()
+        # 2. Decide whether the node has to start or to stop.
         if self.active:
             if self.node["loop"]:
                 self._last_cycle_end = None
@@ -71,6 +73,7 @@ class TimeDependent:
         if not switching:
             self._ignored_events.clear()
             return True
+        # 3. Start or stop, which a node may do only once in a cascade.
         if self._switched == self._router.cascade:
             return False  # isActive has already sent its one event of this cascade.
         self._switched = self._router.cascade
@@ -102,7 +105,8 @@ class TimeDependent:
 
     @property
     def _stop_moment(self) -> int | None:
-        (start, _), (stop, moment) = self._moments["startTime"], self._moments["stopTime"]
+        start, _ = self._moments["startTime"]
+        stop, moment = self._moments["stopTime"]
         return moment if stop > start else None
 
     def _settings(self) -> tuple[Any, ...]:
@@ -186,7 +190,8 @@ class Clip(TimeDependent):
 
     def cycle_seconds(self) -> float:
         rate = abs(self.node[self._rate])
-        return (self._duration if self._duration >= 0 else ASSUMED_DURATION) / rate if rate else float("inf")
+        duration = self._duration if self._duration >= 0 else ASSUMED_DURATION
+        return duration / rate if rate else float("inf")
 
     def _should_run(self, now: int) -> bool:
         # At speed 0 a cycle never ends, and one that began in 1970 is not meant to be running.
@@ -208,5 +213,8 @@ class Clip(TimeDependent):
 
     def _playhead(self, *, final: bool) -> float:
         cycles, into = divmod(self._clock.now - self._origin, self.cycle)
-        played = (self.cycle if final and cycles and not into else into) / SECOND * self.node[self._rate]
-        return float(max(self._duration + played, 0.0) if self.node[self._rate] < 0 else played)
+        if final and cycles and not into:  # The clip has stopped at the end of a cycle, not at the start of the next.
+            into = self.cycle
+        rate = self.node[self._rate]
+        played = into / SECOND * rate
+        return float(max(self._duration + played, 0.0) if rate < 0 else played)

@@ -19,18 +19,18 @@ class TimerScheduler:
     def __init__(self, router: Router, clock: Clock, measure: Callable[[Node], float]) -> None:
         self.all: dict[Node, TimeDependent] = {}
         self.ticking: dict[Timer, None] = {}  # Running timers whose continuous events are observed.
-        self.deferred: dict[TimeDependent, None] = {}  # These start or stop in the next cascade.
+        self.deferred: dict[TimeDependent, None] = {}  # These nodes start or stop in the next cascade.
         self.every_tick = False  # Whether to run even the ticks that nothing in the world could observe.
         self.every_cycle = False  # Whether to do the same for the start of each cycle.
-        self.revision = 0  # It grows when nodes are added.
+        self.revision = 0  # This number grows when nodes are added.
         self._router = router
         self._clock = clock
         self._measure = measure
         self.running: dict[Timer, None] = {}
         self._stale: dict[TimeDependent, None] = {}
-        self._due: dict[TimeDependent, int] = {}
-        self._waking: dict[TimeDependent, None] = {}  # These are due at this moment, and have left the queue.
-        self._queue: list[tuple[int, int, TimeDependent]] = []  # A heap, whose entries count only if `_due` agrees.
+        self._scheduled: dict[TimeDependent, int] = {}
+        self._waking: dict[TimeDependent, None] = {}  # The nodes that have left the queue at this moment.
+        self._queue: list[tuple[int, int, TimeDependent]] = []  # A heap. An entry counts if `_scheduled` agrees.
         self._order = itertools.count()
         self._observed: set[Outlet | Inlet] = set()
 
@@ -44,7 +44,7 @@ class TimerScheduler:
 
     def remove(self, node: Node) -> None:
         timed: Any = self.all.pop(node, None)
-        for members in (self.ticking, self.deferred, self.running, self._stale, self._due):
+        for members in (self.ticking, self.deferred, self.running, self._stale, self._scheduled):
             members.pop(timed, None)
 
     def behaviour(self, node: Node, spec: FieldSpec) -> Delivery:
@@ -65,7 +65,10 @@ class TimerScheduler:
     def find_observed(self, watched: Container[Node]) -> None:
         """Work out again which timers' events can be observed between their starts and stops."""
         timers = [timed for timed in self.all.values() if isinstance(timed, Timer)]
-        self._observed = observed((outlet for timer in timers for outlet in timer.outlets), watched)
+        outlets: list[Outlet] = []
+        for timer in timers:
+            outlets += timer.outlets
+        self._observed = observed(outlets, watched)
         for timer in self.running:
             self._plan(timer)
 
@@ -73,36 +76,38 @@ class TimerScheduler:
         """Return how many seconds each MovieTexture is into its movie."""
         return {node: clip.position for node, clip in self.all.items() if isinstance(clip, Clip) and is_movie(node)}
 
-    def next_due(self) -> int | None:
+    def next_moment(self) -> int | None:
         queue = self._queue
-        while queue and self._due.get(queue[0][2]) != queue[0][0]:
+        while queue and self._scheduled.get(queue[0][2]) != queue[0][0]:
             heapq.heappop(queue)
         return queue[0][0] if queue else None
 
     def is_observable(self) -> bool:
         """Whether this moment's events can reach more than interpolators and plain fields."""
-        self._collect_due()
+        self._collect_waking()
         unobserved = (isinstance(timed, Timer) and self._observed.isdisjoint(timed.outlets) for timed in self._waking)
         return bool(self.ticking) or not all(unobserved)
 
-    def _collect_due(self) -> None:
-        while (moment := self.next_due()) is not None and moment <= self._clock.now:
+    def _collect_waking(self) -> None:
+        moment = self.next_moment()
+        while moment is not None and moment <= self._clock.now:
             timed = heapq.heappop(self._queue)[2]
-            del self._due[timed]
+            del self._scheduled[timed]
             self._waking[timed] = None
+            moment = self.next_moment()
 
     def wake(self, *, everything: bool) -> None:
         """Send this moment's events: of every running timer if `everything`, and else of those due or observed."""
         now = self._clock.now
-        self._collect_due()
-        due, self._waking = self._waking, {}
+        self._collect_waking()
+        waking, self._waking = self._waking, {}
         # Those that stop go first. Where one timer takes over from another, the later event then wins.
-        self._update_states([timed for timed in due if timed.active])
-        chosen = self.running if everything else [each for each in (*due, *self.ticking) if each in self.running]
+        self._update_states([timed for timed in waking if timed.active])
+        chosen = self.running if everything else [timed for timed in (*waking, *self.ticking) if timed in self.running]
         for timer in chosen:
             if timer.evaluated != now:
                 timer.evaluate()
-        self._update_states([timed for timed in due if not timed.active])
+        self._update_states([timed for timed in waking if not timed.active])
 
     def sample(self) -> None:
         for timer in self.running:
@@ -136,7 +141,7 @@ class TimerScheduler:
 
     def _plan(self, timed: TimeDependent) -> None:
         """Schedule the next moment that a node needs, and decide whether it needs every tick."""
-        due = timed.end if timed.active else timed.start
+        moment = timed.end if timed.active else timed.start
         if timed.active and isinstance(timed, Timer):
             continuous = timed.fraction in self._observed or timed.time in self._observed
             cycles = timed.cycle_time in self._observed
@@ -146,9 +151,9 @@ class TimerScheduler:
             else:
                 self.ticking.pop(timed, None)
             if (continuous or cycles or self.every_cycle) and not brief:
-                due = timed.next_cycle() if due is None else min(due, timed.next_cycle())
-        if due is None or due <= self._clock.now:  # A node that is overdue is ending, or deferred.
-            self._due.pop(timed, None)
-        elif self._due.get(timed) != due:
-            self._due[timed] = due
-            heapq.heappush(self._queue, (due, next(self._order), timed))
+                moment = timed.next_cycle() if moment is None else min(moment, timed.next_cycle())
+        if moment is None or moment <= self._clock.now:  # A node that is overdue is ending, or deferred.
+            self._scheduled.pop(timed, None)
+        elif self._scheduled.get(timed) != moment:
+            self._scheduled[timed] = moment
+            heapq.heappush(self._queue, (moment, next(self._order), timed))

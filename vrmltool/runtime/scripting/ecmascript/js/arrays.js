@@ -38,8 +38,11 @@ const MultiValue = {
     return element;
   },
   toString() {
-    const write = this.$type == "MFString" ? (text) => `"${text.replace(/["\\]/g, "\\$&")}"` : (each) => each ?? "NULL";
-    return `[${this.$parts.map(write).join(this.$type == "MFNode" ? " " : ", ")}]`;
+    const quoted = (text) => `"${text.replace(/["\\]/g, "\\$&")}"`;
+    const orNull = (element) => element ?? "NULL";
+    const write = this.$type == "MFString" ? quoted : orNull;
+    const separator = this.$type == "MFNode" ? " " : ", ";
+    return `[${this.$parts.map(write).join(separator)}]`;
   },
 };
 for (const name of ["forEach", "indexOf", "join", "map", "pop", "push", "slice", Symbol.iterator]) {
@@ -56,7 +59,8 @@ const INDEXING = {
     const element = list.$parts[key];
     if (typeof element == "object") return element; // Of an array's properties, only its elements can be objects.
     const index = indexOf(key);
-    return index < 0 ? list[key] : index < list.$parts.length ? list.$parts[index] : list.$elementPastEnd(index);
+    if (index < 0) return list[key];
+    return index < list.$parts.length ? list.$parts[index] : list.$elementPastEnd(index);
   },
   set(list, key, value) {
     const present = list.$parts[key];
@@ -92,6 +96,12 @@ function unpacked(json) {
   return typeof json == "string" ? Array.from(new Float64Array(Uint8Array.fromBase64(json).buffer)) : json;
 }
 
+function elementsOf(value) {
+  if (value?.$isMany) return value.$parts;
+  if (isArray(value)) return Array.from(value);
+  return value === null ? [] : [value];
+}
+
 function defineMultiValue(name) {
   const single = TYPES[`S${name.slice(1)}`];
   const size = single.size;
@@ -104,7 +114,10 @@ function defineMultiValue(name) {
 
   function copyOfTuples(tuples) {
     const list = withParts(prototype, []);
-    const [parts, kind, length] = [list.$parts, single.prototype, tuples.length];
+    // Worlds copy long lists at every frame, so the loop reads only local variables and calls nothing.
+    const parts = list.$parts;
+    const kind = single.prototype;
+    const length = tuples.length;
     for (let at = 0; at < length; at++) parts[at] = { __proto__: kind, $parts: tuples[at].$parts, $owner: list };
     return new Proxy(list, INDEXING);
   }
@@ -119,16 +132,16 @@ function defineMultiValue(name) {
   function convert(value) {
     if (value === undefined) wrongType(value, name);
     if (size && value?.$type === name) return copyOfTuples(value.$parts);
-    const given = value?.$isMany ? value.$parts : isArray(value) ? Array.from(value) : value === null ? [] : [value];
-    if (size && typeof given[0] == "number") {
-      return given.length % size ? wrongType(value, name) : fromNumbers(given.map(Number));
+    const elements = elementsOf(value);
+    if (size && typeof elements[0] == "number") {
+      return elements.length % size ? wrongType(value, name) : fromNumbers(elements.map(Number));
     }
-    return listOf(given.map((each) => single.convert(each)));
+    return listOf(elements.map((element) => single.convert(element)));
   }
 
   const isList = (value) => value?.$isMany || isArray(value);
-  const prototype = defineClass(name, MultiValue, (given) =>
-    convert(given.length == 1 && isList(given[0]) ? given[0] : given),
+  const prototype = defineClass(name, MultiValue, (args) =>
+    convert(args.length == 1 && isList(args[0]) ? args[0] : args),
   );
   prototype.$single = single;
   TYPES[name] = {

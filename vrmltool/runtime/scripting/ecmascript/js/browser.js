@@ -39,7 +39,8 @@ Object.assign(global, { print, trace: print, TRUE: true, FALSE: false, NULL: nul
 
 // The generator is SplitMix32, with a seed for each Script.
 Math.random = function random() {
-  const seed = (current.seed = (current.seed + 0x9e3779b9) | 0);
+  current.seed = (current.seed + 0x9e3779b9) | 0;
+  const seed = current.seed;
   let bits = Math.imul(seed ^ (seed >>> 16), 0x21f0aaad);
   bits = Math.imul(bits ^ (bits >>> 15), 0x735a2d97);
   return ((bits ^ (bits >>> 15)) >>> 0) / 2 ** 32;
@@ -49,7 +50,7 @@ const milliseconds = () => Math.round(now * 1000);
 Date.now = milliseconds;
 global.Date = Date.prototype.constructor = new Proxy(Date, {
   apply: (RealDate) => String(new RealDate(milliseconds())),
-  construct: (RealDate, given, target) => Reflect.construct(RealDate, given.length ? given : [milliseconds()], target),
+  construct: (RealDate, args, target) => Reflect.construct(RealDate, args.length ? args : [milliseconds()], target),
 });
 
 // Only the prelude may call these.

@@ -97,10 +97,10 @@ function rotationOfAxes(x, y, z) {
   return rotationOf(best[3] < 0 ? best.map((part) => -part) : best);
 }
 
-const Matrix = defineClass("VrmlMatrix", Object.prototype, (given) => {
-  if (!given.length) return matrixOf();
-  if (given[0]?.$type == "VrmlMatrix") return matrixOf(given[0].$entries.slice());
-  return matrixOf(IDENTITY.map((entry, index) => +(given[index] ?? entry)));
+const Matrix = defineClass("VrmlMatrix", Object.prototype, (args) => {
+  if (!args.length) return matrixOf();
+  if (args[0]?.$type == "VrmlMatrix") return matrixOf(args[0].$entries.slice());
+  return matrixOf(IDENTITY.map((entry, index) => +(args[index] ?? entry)));
 });
 
 // The annex indexes a matrix by row and column, and Contact by one number up to 15. So `matrix[1]` is a row, which

@@ -29,7 +29,8 @@ class Slot {
 
   hold(value) {
     if (value?.$parts) value.$owner = this;
-    return (this.value = value);
+    this.value = value;
+    return value;
   }
 
   $changed() {
@@ -38,19 +39,19 @@ class Slot {
     changedSlots.push(this);
   }
 
-  assign(given) {
-    const value = this.type.convert(given);
+  assign(source) {
+    const value = this.type.convert(source);
     if (this.value?.$parts) this.value.$copyFrom(value);
     else this.hold(value);
     this.$changed();
   }
 
   // Replaces the value of another node's field. A list of tuples is seldom read back, so it is not copied as objects.
-  replace(given) {
-    if (given?.$single?.size && TYPES[given.$type] === this.type) {
-      this.written = this.type.write(given);
+  replace(source) {
+    if (source?.$single?.size && TYPES[source.$type] === this.type) {
+      this.written = this.type.write(source);
       this.value = undefined;
-    } else this.hold(this.type.convert(given));
+    } else this.hold(this.type.convert(source));
     this.$changed();
   }
 
@@ -82,7 +83,11 @@ const childEvents = new Map();
 function showChildEvents(id, children) {
   const present = new Set(children.value.$parts);
   for (const event of childEvents.get(id)) {
-    for (const child of event.value.$parts) if (child) present[event.name == "addChildren" ? "add" : "delete"](child);
+    for (const child of event.value.$parts) {
+      if (!child) continue;
+      if (event.name == "addChildren") present.add(child);
+      else present.delete(child);
+    }
   }
   children.value.$parts = Array.from(present);
   childEvents.delete(id);
@@ -92,7 +97,13 @@ function findField(node, word, side) {
   const key = `${side} ${word}`;
   if (!(key in node.$found)) {
     const found = ask("find", node.$id, word, side);
-    node.$found[key] = found && (node.$found[found[0]] ??= { name: found[0], access: found[1], type: found[2] });
+    node.$found[key] = null;
+    if (found) {
+      // All the words for one field share one record, and so one slot.
+      const name = found[0];
+      node.$found[name] ??= { name, access: found[1], type: found[2] };
+      node.$found[key] = node.$found[name];
+    }
   }
   return node.$found[key];
 }
@@ -119,7 +130,10 @@ const NODE_ACCESS = {
     if (changesChildren) field.slot = null;
     const slot = slotFor(node.$id, field);
     slot.replace(value);
-    if (changesChildren && !childEvents.get(node.$id)?.push(slot)) childEvents.set(node.$id, [slot]);
+    if (changesChildren) {
+      if (!childEvents.has(node.$id)) childEvents.set(node.$id, []);
+      childEvents.get(node.$id).push(slot);
+    }
     if (field.name == "children") childEvents.delete(node.$id);
     return true;
   },
@@ -137,16 +151,19 @@ function nodeFor(id) {
   // Field lookups stay cached when the object is collected, so a replay of the Script makes the same requests.
   if (!current.nodes.has(id)) current.nodes.set(id, { object: null, found: create(null) });
   const known = current.nodes.get(id);
-  if (!known.object) nodesUntilPruning--;
-  return (known.object ??= wrapNode(id, known.found));
+  if (!known.object) {
+    nodesUntilPruning--;
+    known.object = wrapNode(id, known.found);
+  }
+  return known.object;
 }
 
 // `new` cannot give null, so NULL is then an object that becomes null on assignment.
-const NodeObject = defineClass("SFNode", Object.prototype, ([given = null]) => {
-  if (typeof given?.valueOf() == "string") {
-    given = given.trim() == "NULL" ? null : nodeFor(ask("create", String(given))[0] ?? null);
+const NodeObject = defineClass("SFNode", Object.prototype, ([source = null]) => {
+  if (typeof source?.valueOf() == "string") {
+    source = source.trim() == "NULL" ? null : nodeFor(ask("create", String(source))[0] ?? null);
   }
-  return TYPES.SFNode.convert(given) ?? wrapNode(null, create(null));
+  return TYPES.SFNode.convert(source) ?? wrapNode(null, create(null));
 });
 
 NodeObject.toString = function () {

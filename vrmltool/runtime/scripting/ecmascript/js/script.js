@@ -28,8 +28,14 @@ function switchTo(number) {
   if (current?.number === number) return;
   moveGlobals(current?.scope ?? builtIns);
   if (!scripts.has(number)) {
-    const [slots, shadowed, nodes] = [new Map(), new Map(), new Map()];
-    scripts.set(number, { number, scope: create(builtIns), slots, shadowed, nodes, seed: number * 0x10001 });
+    scripts.set(number, {
+      number,
+      scope: create(builtIns),
+      slots: new Map(),
+      shadowed: new Map(), // The functions that have the name of one of the Script's fields.
+      nodes: new Map(),
+      seed: number * 0x10001,
+    });
   }
   current = scripts.get(number);
   setPrototypeOf(global, current.scope);
@@ -72,9 +78,9 @@ const COMMANDS = {
   },
 
   // Many worlds declare initialize(time), although the annex gives it no parameter.
-  call(name, ...given) {
+  call(name, ...args) {
     const handler = current.shadowed.get(name) ?? (name in global && global[name]);
-    if (typeof handler == "function" && handler !== builtIns[name]) handler(...given, now);
+    if (typeof handler == "function" && handler !== builtIns[name]) handler(...args, now);
   },
 
   receive(name, type, json) {
@@ -101,11 +107,16 @@ const COMMANDS = {
 function pruneNodes() {
   const all = Array.from(scripts.values(), (script) => script.nodes);
   const held = [];
-  for (const nodes of all) for (const known of nodes.values()) known.object &&= new WeakRef(known.object);
+  // 1. Hold each node's object only weakly, and collect the garbage.
+  for (const nodes of all) {
+    for (const known of nodes.values()) known.object &&= new WeakRef(known.object);
+  }
   collect();
+  // 2. An object that has survived is one that a Script refers to.
   for (const nodes of all) {
     for (const [id, known] of nodes) {
-      if ((known.object = known.object?.deref())) held.push(id);
+      known.object = known.object?.deref();
+      if (known.object) held.push(id);
       else if (!ownKeys(known.found).length) nodes.delete(id);
     }
   }
@@ -119,23 +130,27 @@ const COLLECTOR_COMMANDS = {
 
   forget(numbers) {
     const forgotten = new Set(numbers);
-    for (const { nodes } of scripts.values()) for (const id of nodes.keys()) if (forgotten.has(id)) nodes.delete(id);
+    for (const { nodes } of scripts.values()) {
+      for (const id of nodes.keys()) {
+        if (forgotten.has(id)) nodes.delete(id);
+      }
+    }
     return null;
   },
 };
 
 // `for (i in children)` must give the indices, and no methods.
 for (const name of Object.keys(TYPES).filter((name) => name[0] == "M")) {
-  for (let each = global[name].prototype; each !== Object.prototype; each = Object.getPrototypeOf(each)) {
-    for (const key of Object.keys(each)) defineProperty(each, key, { enumerable: false });
+  for (let owner = global[name].prototype; owner !== Object.prototype; owner = Object.getPrototypeOf(owner)) {
+    for (const key of Object.keys(owner)) defineProperty(owner, key, { enumerable: false });
   }
 }
 
 // Runs a command, and returns null, or the message and the stack trace of the exception that ended it.
-function attempt(command, timestamp, given) {
+function attempt(command, timestamp, args) {
   now = timestamp;
   try {
-    COMMANDS[command](...given);
+    COMMANDS[command](...args);
     return null;
   } catch (thrown) {
     // QuickJS throws null when there is no room even for the error.
@@ -156,13 +171,13 @@ function receiveAll(events) {
 }
 
 return (number, request) => {
-  const given = parse(request);
-  const command = given.shift();
-  const timestamp = given.shift();
-  if (number == 0) return stringify(COLLECTOR_COMMANDS[command](...given));
+  const args = parse(request);
+  const command = args.shift();
+  const timestamp = args.shift();
+  if (number == 0) return stringify(COLLECTOR_COMMANDS[command](...args));
   if (nodesUntilPruning < 0) pruneNodes();
   switchTo(number);
-  const errors = command == "receiveAll" ? receiveAll(given) : [attempt(command, timestamp, given)];
+  const errors = command == "receiveAll" ? receiveAll(args) : [attempt(command, timestamp, args)];
   const outcome = ["done", changedSlots.map((slot) => slot.takeChange()), printed, ...errors];
   changedSlots.length = 0;
   forgetReads();

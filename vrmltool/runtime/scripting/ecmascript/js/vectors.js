@@ -41,8 +41,8 @@ function wrongType(value, type) {
 
 // In the browsers of the 1990s, constructors could also be called without `new`.
 function defineClass(name, parent, construct) {
-  const constructor = function (...given) {
-    return construct(given);
+  const constructor = function (...args) {
+    return construct(args);
   };
   defineProperty(constructor, "name", { value: name });
   setPrototypeOf(constructor.prototype, parent).$type = name;
@@ -82,11 +82,11 @@ function partsOf(value, size, type) {
 function defineTuple(name, names, missing, initial, fromObjects = null) {
   const size = names.length;
   const convert = (value) => withParts(prototype, partsOf(value, size, name));
-  const prototype = defineClass(name, Tuple, (given) => {
-    if (given[0]?.$isTuple) return fromObjects && given.length > 1 ? fromObjects(...given) : convert(given[0]);
-    for (let index = 0; index < size; index++) given[index] = +(given[index] ?? missing[index]);
-    given.length = size;
-    return withParts(prototype, given);
+  const prototype = defineClass(name, Tuple, (args) => {
+    if (args[0]?.$isTuple) return fromObjects && args.length > 1 ? fromObjects(...args) : convert(args[0]);
+    for (let index = 0; index < size; index++) args[index] = +(args[index] ?? missing[index]);
+    args.length = size;
+    return withParts(prototype, args);
   });
   prototype.$isTuple = true;
   for (let index = 0; index < size; index++) {
@@ -106,25 +106,25 @@ function defineTuple(name, names, missing, initial, fromObjects = null) {
 
 function defineVector(name, names, zero) {
   const prototype = defineTuple(name, names, zero, zero);
-  const each = (vector, operation) => withParts(prototype, vector.$parts.map(operation));
+  const mapParts = (vector, operation) => withParts(prototype, vector.$parts.map(operation));
   const other = (vector) => partsOf(vector, zero.length, name);
   return Object.assign(prototype, {
     add(vector) {
       const parts = other(vector);
-      return each(this, (part, index) => part + parts[index]);
+      return mapParts(this, (part, index) => part + parts[index]);
     },
     subtract(vector) {
       const parts = other(vector);
-      return each(this, (part, index) => part - parts[index]);
+      return mapParts(this, (part, index) => part - parts[index]);
     },
     multiply(factor) {
-      return each(this, (part) => part * factor);
+      return mapParts(this, (part) => part * factor);
     },
     divide(divisor) {
-      return each(this, (part) => part / divisor);
+      return mapParts(this, (part) => part / divisor);
     },
     negate() {
-      return each(this, (part) => -part);
+      return mapParts(this, (part) => -part);
     },
     dot(vector) {
       return dot(this.$parts, other(vector));

@@ -1,7 +1,7 @@
 """Finds the eventIns whose functions only store their event, as in `function elbow(value) { angles[3] = value; }`.
 
 An animated avatar has dozens of these, called at every tick. Nothing outside the Script can notice such a call, so the
-simulation delivers many in one exchange with the process. A function that cannot be proved silent is not.
+simulation delivers many in one exchange with the process. Any function that might do more is called at once.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from vrmltool.language.schema import Access, Element, FieldSpec
 from vrmltool.language.syntax.ecmascript import Construct, parse_program
 from vrmltool.runtime.scripting.ecmascript.syntax import Analysis
 
-# A silent function consists of these alone. They call nothing, and reach nothing but the variables that they name.
+# A function whose events can be batched has only these constructs, which call nothing and reach only named variables.
 PLAIN_CONSTRUCTS = frozenset(
     {
         *("function_declaration", "formal_parameters", "statement_block", "expression_statement", "empty_statement"),
@@ -26,7 +26,7 @@ LONGEST_PROGRAM = 300_000  # Parsing a longer one would take more time than the 
 CONSTANTS = frozenset({"TRUE", "FALSE"})
 
 
-def silent_event_ins(analysis: Analysis, fields: Sequence[FieldSpec]) -> frozenset[str]:
+def batchable_event_ins(analysis: Analysis, fields: Sequence[FieldSpec]) -> frozenset[str]:
     """Return the eventIns, among a Script's declared fields, whose function names only plain fields of the Script.
 
     Nodes are left out, as values and as fields, because a function could send events through them. Events that
@@ -56,5 +56,6 @@ def _simple_functions(analysis: Analysis) -> dict[str, set[str]]:
             continue
         parts: list[Construct] = [part for part in function.walk() if part is not declarations[0].construct]
         if all(part.kind in PLAIN_CONSTRUCTS for part in parts):
-            functions[name] = set(filter(None, map(program.global_name, parts))) - CONSTANTS
+            names = map(program.global_name, parts)
+            functions[name] = {variable for variable in names if variable} - CONSTANTS
     return functions

@@ -49,7 +49,7 @@ def test_another_script_reads_the_stored_value_in_the_same_cascade(monkeypatch):
         CLOCK + script("function take(v) { last = v; }", FIELDS) + reader + ROUTE + "ROUTE C.fraction_changed TO R.take"
     )
     assert run(world, 0.5, step=0.1).printed == ["true"] * 6
-    monkeypatch.setattr(Ecmascript, "receive_silent", lambda *_: None)
+    monkeypatch.setattr(Ecmascript, "receive_batch", lambda *_: None)
     assert "false" in run(world, 0.5, step=0.1).printed  # So the first run did hold the events back.
 
 
@@ -57,5 +57,5 @@ def test_an_error_in_one_stored_event_is_reported_and_spares_the_others():
     ran = run(
         CLOCK + script("function take(v) {\nif (++n == 2) last.x.y = 1; last = v; }", FIELDS) + ROUTE, 0.5, step=0.1
     )
-    assert [(each.code, each.location.line) for each in ran.diagnostics] == [("script-error", 4)]
+    assert [(diagnostic.code, diagnostic.location.line) for diagnostic in ran.diagnostics] == [("script-error", 4)]
     assert (ran["S.n"], ran["S.last"]) == (6, 0.5)
