@@ -32,6 +32,7 @@ test: $(ENVIRONMENT) $(ESLINT) opengl
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(ESLINT) --max-warnings 0 .
+	node_modules/.bin/tsc
 	scripts/lint-java
 	$(BIN)/pytest -q -n auto
 

@@ -25,13 +25,18 @@ export default [
     files: [`${PRELUDE}/script.js`],
     languageOptions: { parserOptions: { ecmaFeatures: { globalReturn: true } } },
   },
-  { files: ["vrmltool/web/page/*.js"], languageOptions: { globals: globals.browser } },
   {
-    // These are joined in the same way (see pages.py), and run in the sandboxed frame beside X_ITE.
-    files: ["vrmltool/web/frame/*.js"],
-    languageOptions: {
-      sourceType: "script",
-      globals: { ...globals.browser, X3D: "readonly", port: "readonly", setup: "readonly" },
+    files: ["vrmltool/web/**/*.js"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    // Every change to X_ITE belongs in patches/. The frame can load no module once it has started (see boot.js).
+    files: ["vrmltool/web/frame/**/*.js"],
+    ignores: ["vrmltool/web/frame/patches/*.js", "vrmltool/web/frame/boot.js"],
+    rules: {
+      "no-restricted-imports": ["error", { patterns: ["**/override.js"] }],
+      "no-restricted-properties": ["error", { property: "prototype", message: "Change X_ITE only in patches/." }],
+      "no-restricted-syntax": ["error", "ImportExpression"],
     },
   },
 ];

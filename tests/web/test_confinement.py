@@ -42,6 +42,13 @@ function initialize() {
   attempt('rtc', () => window.RTCPeerConnection || window.webkitRTCPeerConnection);
   attempt('rtc of a frame', () => { add('iframe', {}); return frames[frames.length - 1].RTCPeerConnection; });
   attempt('script of a frame', () => add('iframe', { srcdoc: '<script>console.log(`GOT inline`)</' + 'script>' }));
+  // The frame's own modules are blobs, but a world may run none, here or in a frame that it makes.
+  var blob = (code) => URL.createObjectURL(new Blob([code], { type: 'text/javascript' }));
+  attempt('module blob', () => import(blob('export default 1')));
+  attempt('script blob', () => add('script', { src: blob('console.log(`GOT script blob`)') }));
+  var inner = '<script src=' + blob('console.log(`GOT blob in a frame`)') + '></' + 'script>';
+  attempt('blob in a frame', () => add('iframe', { srcdoc: inner }));
+  attempt('worker blob', () => { new Worker(blob('postMessage(1)')).onmessage = () => print('GOT worker blob'); });
   // The port is ours too, so the page has to check what it is asked for.
   var send = MessagePort.prototype.postMessage;
   MessagePort.prototype.postMessage = function (message) {

@@ -4,10 +4,11 @@ import base64
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -21,8 +22,7 @@ INDEX = "index.html"
 OURS = "vrmltool"  # The folder of a site that holds all but the worlds, their files and their pages.
 ROOMS = f"{OURS}/rooms.json"
 ROOMS_VERSION = 1
-# These are joined into one function, as the frame can load no module.
-FRAME_PARTS = ("files", "tolerance", "rays", "viewer", "keyboard", "links", "sharing", "avatars", "contact", "main")
+BOOT = "boot.js"  # The frame's inline script, which loads its modules.
 
 
 class Manifest(NamedTuple):
@@ -61,10 +61,17 @@ def static_files() -> dict[str, bytes]:
     found = {file.name: file.read_bytes() for file in (files(__package__) / "page").iterdir()}
     for name in ("figure.wrl", "other.wrl"):
         found[name] = (files("vrmltool.runtime.simulation.sharing") / name).read_bytes()
-    noise = (files("vrmltool.runtime.scripting.ecmascript") / "js" / "noise.js").read_text(encoding="utf-8")
-    parts = "\n".join([noise, *map(_frame_part, FRAME_PARTS)])
-    # In a block, two functions of one name are an error. In a function's body, the later would silently win.
-    return {**found, "frame.js": f'(port, setup) => {{ "use strict"; {{\n{parts}\n}} }}\n'.encode()}
+    found["frame.json"] = json.dumps(frame_modules()).encode()
+    return found
+
+
+def frame_modules() -> dict[str, str]:
+    """The source of every module of the frame, by its path. The page hands these over, as the frame can fetch none."""
+    modules = dict(_scripts_under(files(__package__) / "frame"))
+    del modules[BOOT]
+    noise = files("vrmltool.runtime.scripting.ecmascript") / "js" / "noise.js"
+    modules["noise.js"] = noise.read_text(encoding="utf-8")
+    return modules
 
 
 def index_page(name: str, pages: list[WorldPage]) -> bytes:
@@ -76,7 +83,7 @@ def index_page(name: str, pages: list[WorldPage]) -> bytes:
 def world_page(page: WorldPage, *, live: bool) -> bytes:
     """With `live`, the page asks its server for diagnostics and changes."""
     top = "../" * page.name.count("/")
-    boot = _frame_part("boot")
+    boot = (files(__package__) / "frame" / BOOT).read_text(encoding="utf-8")
     # The content security policy allows the frame's one inline script by its hash.
     boot_hash = base64.b64encode(hashlib.sha256(boot.encode()).digest()).decode()
     digest = f"'sha256-{boot_hash}'"
@@ -121,8 +128,12 @@ def _as_unescaped(address: str) -> str:
     return os.fsencode(address).decode("latin-1")
 
 
-def _frame_part(name: str) -> str:
-    return (files(__package__) / "frame" / f"{name}.js").read_text(encoding="utf-8")
+def _scripts_under(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, str]]:
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _scripts_under(entry, f"{prefix}{entry.name}/")
+        elif entry.name.endswith(".js"):
+            yield prefix + entry.name, entry.read_text(encoding="utf-8")
 
 
 def _render(template: str, **values: Any) -> bytes:

@@ -1,11 +1,24 @@
-// Text from a world or a visitor reaches the page only through these, and so stays text.
+// Text from a world or a visitor reaches the page only through these functions, and so stays text.
 
-export const byId = (id) => document.getElementById(id);
+/**
+ * @template {string} Id
+ * @param {Id} id
+ */
+export function byId(id) {
+  return /** @type {ElementById<Id>} */ (document.getElementById(id));
+}
 
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
 export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+  const created = document.createElement(tag);
+  Object.assign(created, properties);
+  created.append(...children);
+  return created;
 }
 
 /** Whatever the frame has sent, as a string of bounded length. */
@@ -15,7 +28,8 @@ export const text = (value, longest = 200) => (typeof value === "string" ? value
 export function showPanel(id, open) {
   for (const button of document.querySelectorAll("button[aria-controls]")) {
     const panel = byId(button.getAttribute("aria-controls"));
-    panel.hidden = panel.id === id ? !open : open || panel.hidden;
-    button.setAttribute("aria-expanded", !panel.hidden);
+    if (panel.id === id) panel.hidden = !open;
+    else if (open) panel.hidden = true;
+    button.setAttribute("aria-expanded", String(!panel.hidden));
   }
 }

@@ -1,15 +1,25 @@
 // The search of the index. A world is shown if it has every word that is typed.
 
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const worlds = [...document.querySelectorAll("li")].map((item) => [item, plain(item.textContent + item.dataset.words)]);
-const search = document.getElementById("search");
-const count = document.getElementById("count");
+import { byId } from "./dom.js";
+
+const search = byId("search");
+const count = byId("count");
 const total = count.textContent;
 
+const withoutAccentsOrCase = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+const worlds = [...document.querySelectorAll("li")].map((item) => {
+  return { item, text: withoutAccentsOrCase(item.textContent + item.dataset.words) };
+});
+
 function filter() {
-  const words = plain(search.value).split(/\s+/).filter(Boolean);
-  for (const [item, text] of worlds) item.hidden = !words.every((word) => text.includes(word));
-  count.textContent = words.length ? `${worlds.filter(([item]) => !item.hidden).length} of ${total}` : total;
+  const words = withoutAccentsOrCase(search.value).match(/\S+/g) ?? [];
+  let found = 0;
+  for (const { item, text } of worlds) {
+    item.hidden = !words.every((word) => text.includes(word));
+    if (!item.hidden) found += 1;
+  }
+  count.textContent = words.length ? `${found} of ${total}` : total;
 }
 
 search.addEventListener("input", filter);
@@ -17,5 +27,7 @@ addEventListener("pageshow", filter); // The Back button brings the words back.
 
 for (const image of document.images) {
   if (image.complete && !image.naturalWidth) image.hidden = true;
-  image.addEventListener("error", () => (image.hidden = true));
+  image.addEventListener("error", () => {
+    image.hidden = true;
+  });
 }

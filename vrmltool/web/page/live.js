@@ -1,54 +1,75 @@
 // Under `vrml view`: the diagnostics of the world, and its new version whenever a file is saved.
 
 import { byId, element, showPanel } from "./dom.js";
-import { SITE } from "./player.js";
+import { openSocket, SITE } from "./site.js";
 
 const SECONDS_BETWEEN_TRIES = 2;
 
-function showDiagnostics(diagnostics) {
-  const items = diagnostics.map(({ severity, code, message, hint, place, source, span }) =>
-    element(
-      "li",
-      {},
-      element("code", {}, place ?? ""),
-      element("p", {}, element("strong", { className: severity }, code ? `${severity}[${code}]` : severity), ` ${message}`),
-      source ? element("pre", {}, source.slice(0, span[0]), element("mark", {}, source.slice(...span)), source.slice(span[1])) : "",
-      hint ? element("p", { className: "small" }, hint) : "",
-    ),
-  );
-  byId("faults").querySelector("ol").replaceChildren(...(items.length ? items : [element("li", {}, "No faults.")]));
-  const worst = diagnostics[0]?.severity; // The errors come first.
-  const count = diagnostics.filter(({ severity }) => severity === worst).length;
-  byId("faults-button").className = worst ?? "";
-  byId("faults-button").textContent = count ? `${count} ${worst}${count > 1 ? "s" : ""}` : "No faults";
+function diagnosticItem({ severity, code, message, hint, place, source, span }) {
+  const label = element("strong", { className: severity }, code ? `${severity}[${code}]` : severity);
+  const item = element("li", {}, element("code", {}, place ?? ""), element("p", {}, label, ` ${message}`));
+  if (source) {
+    const [start, end] = span;
+    const marked = element("mark", {}, source.slice(start, end));
+    item.append(element("pre", {}, source.slice(0, start), marked, source.slice(end)));
+  }
+  if (hint) item.append(element("p", { className: "small" }, hint));
+  return item;
 }
 
+function showDiagnostics(diagnostics) {
+  const list = byId("faults").querySelector("ol");
+  const button = byId("faults-button");
+  if (!diagnostics.length) {
+    list.replaceChildren(element("li", {}, "No faults."));
+    button.className = "";
+    button.textContent = "No faults";
+    return;
+  }
+  list.replaceChildren(...diagnostics.map(diagnosticItem));
+  const worst = diagnostics[0].severity; // The errors come first.
+  const count = diagnostics.filter(({ severity }) => severity === worst).length;
+  button.className = worst;
+  button.textContent = count === 1 ? `1 ${worst}` : `${count} ${worst}s`;
+}
+
+/** Say why the scene is not that of the last save, or with "" that it is. The panel opens or closes on a change. */
 function showStale(why) {
-  if (!why !== byId("stale").hidden) showPanel("faults", Boolean(why));
-  Object.assign(byId("stale"), { textContent: why, hidden: !why });
+  const notice = byId("stale");
+  const wasStale = !notice.hidden;
+  const isStale = Boolean(why);
+  if (isStale !== wasStale) showPanel("faults", isStale);
+  notice.textContent = why;
+  notice.hidden = !isStale;
 }
 
 export function watch(reload) {
-  let shown; // the status of the version that the page shows
+  let shown; // This is the status of the version that the page shows.
 
-  function receive({ data }) {
-    const status = JSON.parse(data);
-    if (status.diagnostics) return showDiagnostics(status.diagnostics);
-    if (status.trouble) return showStale(status.trouble);
+  function receiveVersion(status) {
     shown ??= status;
     // An old world may always have had syntax errors. A save is broken if it adds some.
-    const isBroken = shown.playable && (status.syntaxErrors > shown.syntaxErrors || status.unreadable > shown.unreadable);
-    showStale(isBroken ? "The last save is broken, so the scene is still the one from before it." : "");
-    if (!isBroken && status.version !== shown.version) {
+    const addsFaults = status.syntaxErrors > shown.syntaxErrors || status.unreadable > shown.unreadable;
+    if (shown.playable && addsFaults) {
+      showStale("The last save is broken, so the scene is still the one from before it.");
+      return;
+    }
+    showStale("");
+    if (status.version !== shown.version) {
       shown = status;
       reload();
     }
   }
 
+  function receive({ data }) {
+    const status = JSON.parse(data);
+    if (status.diagnostics) showDiagnostics(status.diagnostics);
+    else if (status.trouble) showStale(status.trouble);
+    else receiveVersion(status);
+  }
+
   function connect() {
-    const url = new URL("vrmltool/live", SITE.href.replace(/^http/, "ws"));
-    url.searchParams.set("page", location.pathname.slice(SITE.pathname.length));
-    const socket = new WebSocket(url);
+    const socket = openSocket("live", location.pathname.slice(SITE.pathname.length));
     socket.addEventListener("message", receive);
     socket.addEventListener("close", () => setTimeout(connect, SECONDS_BETWEEN_TRIES * 1000));
   }

@@ -1,45 +1,62 @@
 // The page's side of the sandboxed frame. The world's scripts can forge any message from it, so none is trusted.
 
 import { byId } from "./dom.js";
+import { fetchFile } from "./site.js";
 
-export const SITE = new URL("../", import.meta.url);
 const PLAYER_ASSET = /^assets\/(fonts\/[\w-]+|lib)\/[\w-]+\.(woff2|wasm|js)$/;
 const SECONDS_WITHOUT_ANSWER = 45;
 
-export async function fetched(name) {
-  const response = await fetch(new URL(name, SITE));
-  if (!response.ok) throw new Error(`The site has no file ${name} (status ${response.status}).`);
-  return response;
+async function fetchOurText(name) {
+  const response = await fetchFile(`vrmltool/${name}`);
+  return response.text();
+}
+
+async function fetchBlobOrNull(name) {
+  try {
+    const response = await fetchFile(name);
+    return await response.blob();
+  } catch {
+    return null;
+  }
 }
 
 /** Dispatches each message of the frame as an event of its type, and "failed" if the frame ends. */
 export class Player extends EventTarget {
-  #frame = byId("frame").content.firstElementChild.cloneNode();
+  #frame = /** @type {HTMLIFrameElement} */ (byId("frame").content.firstElementChild.cloneNode());
+  /** @type {MessagePort} */
   #port;
   #files = new Map();
   #blobs = new Map(); // A world may ask for a file again and again, but the site is asked once.
-  #done = 0;
-  #silence = 0;
+  #filesDone = 0;
+  #unansweredPings = 0;
   #watchdog;
 
+  /** @param {string[]} programs */
   async start(programs) {
     const loaded = new Promise((resolve) => this.#frame.addEventListener("load", resolve, { once: true }));
     byId("stage").prepend(this.#frame);
-    const names = ["frame.js", "figure.wrl", "other.wrl", ...programs.map((name) => `player/${name}`)];
-    const [code, figure, other, ...texts] = await Promise.all(names.map(async (name) => (await fetched(`vrmltool/${name}`)).text()));
+    const programNames = programs.map((name) => `player/${name}`);
+    const names = ["frame.json", "figure.wrl", "other.wrl", ...programNames];
+    const [modules, figure, other, ...sources] = await Promise.all(names.map(fetchOurText));
     await loaded;
     this.#frame.addEventListener("load", () => this.stop("A script of the world tried to leave the page."));
     const { port1, port2 } = new MessageChannel();
     this.#port = port1;
     port1.onmessage = ({ data }) => this.#receive(Object(data));
-    this.#frame.contentWindow.postMessage({ code, figure, other, programs: texts }, "*", [port2]);
-    this.#watchdog = setInterval(() => this.#watch(), 1000);
+    const setup = { modules: JSON.parse(modules), figure, other, programs: sources };
+    this.#frame.contentWindow.postMessage(setup, "*", [port2]);
+    this.#watchdog = setInterval(() => this.#ping(), 1000);
   }
 
+  /**
+   * @param {string} type
+   * @param {(message: any) => unknown} listener
+   */
   on(type, listener) {
-    this.addEventListener(type, (event) => listener(event.detail));
+    this.addEventListener(type, (/** @type {CustomEvent} */ event) => listener(event.detail));
   }
 
+  /** @param {string} type */
   send(type, values = {}) {
     this.#port?.postMessage({ type, ...values });
   }
@@ -48,12 +65,12 @@ export class Player extends EventTarget {
   load({ world, root, aliases, files, links }, values) {
     this.#files = new Map(Object.entries(files));
     this.#blobs.clear();
-    this.#done = 0;
+    this.#filesDone = 0;
     this.send("load", { world, root, aliases, files: Object.keys(files), links: Object.keys(links), ...values });
   }
 
   allow({ files, aliases }) {
-    this.#files = new Map([...this.#files, ...Object.entries(files)]);
+    for (const [address, name] of Object.entries(files)) this.#files.set(address, name);
     this.send("allow", { files: Object.keys(files), aliases });
   }
 
@@ -62,41 +79,51 @@ export class Player extends EventTarget {
     this.send("focus");
   }
 
+  /** @param {string} why */
   stop(why) {
     clearInterval(this.#watchdog);
     this.#port?.close();
     this.#frame.remove();
-    this.#tell("failed", { why });
-    this.#tell("stopped", {});
+    this.#dispatch("failed", { why });
+    this.#dispatch("stopped", {});
   }
 
-  #tell(type, detail) {
+  #dispatch(type, detail) {
     this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 
   #receive(message) {
-    if (message.type === "pong") this.#silence = 0;
-    else if (message.type === "file") this.#answer(message);
-    else if (typeof message.type === "string") this.#tell(message.type, message);
+    if (message.type === "pong") this.#unansweredPings = 0;
+    else if (message.type === "file") this.#sendFile(message);
+    else if (typeof message.type === "string") this.#dispatch(message.type, message);
   }
 
-  async #answer({ id, address, asset }) {
-    const name = typeof asset === "string" && PLAYER_ASSET.test(asset) ? `vrmltool/player/${asset}` : this.#files.get(address);
+  async #sendFile({ id, address, asset }) {
+    const isAsset = typeof asset === "string" && PLAYER_ASSET.test(asset);
+    const name = isAsset ? `vrmltool/player/${asset}` : this.#files.get(address);
     if (name && !this.#blobs.has(name)) {
-      const blob = fetched(name).then((response) => response.blob());
-      this.#blobs.set(name, blob.catch(() => null).finally(() => this.#progress(1)));
-      this.#progress(0);
+      this.#blobs.set(name, this.#download(name));
+      this.#reportProgress();
     }
-    this.send("file", { id, blob: await this.#blobs.get(name) });
+    const blob = await this.#blobs.get(name);
+    this.send("file", { id, blob });
   }
 
-  #progress(step) {
-    this.#tell("progress", { done: (this.#done += step), total: this.#blobs.size });
+  async #download(name) {
+    const blob = await fetchBlobOrNull(name);
+    this.#filesDone += 1;
+    this.#reportProgress();
+    return blob;
   }
 
-  #watch() {
+  #reportProgress() {
+    this.#dispatch("progress", { done: this.#filesDone, total: this.#blobs.size });
+  }
+
+  #ping() {
     if (document.hidden) return;
-    if (++this.#silence > SECONDS_WITHOUT_ANSWER) this.stop("A script of the world did not end, so the world was stopped.");
-    else this.send("ping");
+    this.#unansweredPings += 1;
+    if (this.#unansweredPings <= SECONDS_WITHOUT_ANSWER) this.send("ping");
+    else this.stop("A script of the world did not end, so the world was stopped.");
   }
 }

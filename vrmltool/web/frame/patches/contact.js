@@ -1,8 +1,16 @@
 // What blaxxun Contact added to annex C, for X_ITE. scripting/ecmascript/js/contact.js has the same for our own engine,
 // and tests/runtime/scripting/contact_cases.py holds both to the same results.
 
-/* global browser, castRay, fieldOf, Matrix4, myAvatar, override, pose, Rotation4, setPose, Vector3, viewer */
-/* exported attachContact */
+// @ts-nocheck
+
+import { browser } from "../browser.js";
+import { fieldOf } from "../fields.js";
+import { pose, setPose } from "../navigation/pose.js";
+import { collides, hasGravity, isInWorld, setChosenMode, setCollision, setGravity } from "../navigation/state.js";
+import { castRay } from "../rays.js";
+import { myAvatarUrl, myName, sendGesture, setMyAvatar, setMyName } from "../room/my_avatar.js";
+import { Matrix4, Rotation4, Vector3, X3D } from "../x3d.js";
+import { override } from "./override.js";
 
 const { MFNode, SFNode, SFRotation, SFVec2f, SFVec3f } = X3D;
 const define = (target, members) => Object.defineProperties(target, Object.getOwnPropertyDescriptors(members));
@@ -15,9 +23,9 @@ let startTime = 0;
 let waitingForWorld = [];
 
 /** Scripts are initialized while their world is still loading, and X_ITE has bound nothing yet. */
-const whenInWorld = (act) => (viewer.isInWorld ? act() : waitingForWorld.push(act));
+const whenInWorld = (act) => (isInWorld ? act() : waitingForWorld.push(act));
 
-function attachContact(scene) {
+export function attachContact(scene) {
   [world, startTime, waitingForWorld] = [scene, Date.now() / 1000, []];
   return () => waitingForWorld.splice(0).forEach((act) => act());
 }
@@ -34,14 +42,14 @@ function placed(Type, values = world?.rootNodes ?? [], matrix = new Matrix4(), s
 const nodesOfType = (Type) => placed(Type).map(({ node }) => node);
 
 function stackOf(kind) {
-  return viewer.isInWorld ? browser.getActiveLayer()[`get${kind}Stack`]().get().slice(1) : nodesOfType(X3D[kind]).slice(0, 1);
+  return isInWorld ? browser.getActiveLayer()[`get${kind}Stack`]().get().slice(1) : nodesOfType(X3D[kind]).slice(0, 1);
 }
 
 const defaultNavigation = browser.getPrivateScene().createNode("NavigationInfo").getValue();
-const navigationInfo = () => (viewer.isInWorld ? browser.getActiveLayer().getNavigationInfo() : (stackOf("NavigationInfo")[0] ?? defaultNavigation));
+const navigationInfo = () => (isInWorld ? browser.getActiveLayer().getNavigationInfo() : (stackOf("NavigationInfo")[0] ?? defaultNavigation));
 
 function place() {
-  if (viewer.isInWorld) return pose();
+  if (isInWorld) return pose();
   const [first, position, orientation] = [placed(X3D.Viewpoint)[0], new Vector3(0, 0, 10), new Rotation4()];
   if (first) new Matrix4().set(first.node.getPosition(), first.node.getOrientation()).multRight(first.matrix).get(position, orientation);
   return { position, orientation };
@@ -57,11 +65,11 @@ const COMPUTED = {
   viewpointPosition: ["SFVec3f", () => new SFVec3f(...place().position), (to) => move({ position: asVector(to) })],
   viewpointOrientation: ["SFRotation", () => new SFRotation(...place().orientation), (to) => move({ orientation: asRotation(to) })],
   viewpoints: ["MFNode", () => new MFNode(...nodesOfType(X3D.Viewpoint).map(wrapped))],
-  myAvatarName: ["SFString", () => myAvatar.name, (name) => (myAvatar.name = String(name))],
-  myAvatarURL: ["SFString", () => myAvatar.url, (url) => myAvatar.wear(String(url))],
+  myAvatarName: ["SFString", () => myName, (name) => setMyName(String(name))],
+  myAvatarURL: ["SFString", () => myAvatarUrl, (url) => setMyAvatar(String(url))],
   sharedZone: ["SFNode", () => world?.namedNodes.get("SharedZone") ?? null],
-  gravity: ["SFBool", () => viewer.hasGravity, (on) => (viewer.hasGravity = Boolean(on))],
-  collisionDetection: ["SFBool", () => viewer.collides, (on) => (viewer.collides = Boolean(on))],
+  gravity: ["SFBool", () => hasGravity, setGravity],
+  collisionDetection: ["SFBool", () => collides, setCollision],
   soundEnabled: ["SFBool", () => !browser.getBrowserOption("Mute"), (on) => browser.setBrowserOption("Mute", !on)],
   headlight: ["SFBool", () => navigationInfo()._headlight.valueOf(), (on) => (navigationInfo()._headlight = on)],
   walkSpeed: ["SFFloat", () => navigationInfo()._speed.valueOf(), (speed) => (navigationInfo()._speed = speed)],
@@ -77,7 +85,8 @@ for (const kind of ["Viewpoint", "NavigationInfo", "Background", "Fog"]) {
   COMPUTED[name] = ["SFFloat", () => sizes()[at], (size) => (navigationInfo()._avatarSize = Object.assign(sizes(), { [at]: size }))];
 });
 
-override(X3D.Layer.prototype, "constrainTranslation", (constrain, way, ...rest) => (viewer.collides ? constrain(way, ...rest) : way));
+// X_ITE has no switch for collision detection.
+override(X3D.Layer.prototype, "constrainTranslation", (constrain, way, ...rest) => (collides ? constrain(way, ...rest) : way));
 
 function move(to) {
   whenInWorld(() => setPose(to));
@@ -85,7 +94,7 @@ function move(to) {
 
 /** The visitor can still choose another way of moving. */
 function setMode(mode) {
-  viewer.mode = null;
+  setChosenMode(null);
   navigationInfo()._type = new X3D.MFString(String(mode).toUpperCase(), "ANY");
 }
 
@@ -100,6 +109,7 @@ function returnOnDirectEvent(node) {
     field.addFieldCallback(shown, () => shownViewpoints.has(node) && !field.getInputRoutes().size && node.resetUserOffsets());
   }
 }
+// X_ITE would keep the visitor's offset from a Viewpoint that a Script moves.
 override(X3D.Viewpoint.prototype, "initialize", function (initialize) {
   initialize();
   returnOnDirectEvent(this);
@@ -121,14 +131,14 @@ const stored = (name) => browserNode.getValue().getField(name);
 const ownField = (word) => [word, word.replace(/^set_|_changed$/, "")].find((each) => each in COMPUTED || STORED.some((line) => line.split(" ")[1] === each));
 const read = (name) => (COMPUTED[name]?.[1] ?? (() => browserNode[name]))();
 function write(name, value) {
-  if (name === "myAvatarGesture") myAvatar.gesture(value | 0);
+  if (name === "myAvatarGesture") sendGesture(value | 0);
   if (name in COMPUTED) COMPUTED[name][2]?.(value);
   else browserNode[name] = value;
 }
 
 const unsent = new Set(); // A new route gets the present value once, even if it has not changed.
 browser._sensorEvents.addFieldCallback("contact", () => {
-  for (const name of viewer.isInWorld ? Object.keys(COMPUTED) : []) {
+  for (const name of isInWorld ? Object.keys(COMPUTED) : []) {
     if (!stored(name).getOutputRoutes().size) continue;
     const now = stored(name).create();
     now.setValue(read(name));
@@ -137,6 +147,7 @@ browser._sensorEvents.addFieldCallback("contact", () => {
   }
 });
 for (const service of ["addRoute", "deleteRoute"]) {
+  // X_ITE takes only nodes as the ends of a route, and Contact also the Browser.
   override(X3D.X3DBrowser.prototype, service, (change, from, eventOut, to, eventIn) => {
     const asNode = (end) => (end instanceof X3D.X3DBrowser ? browserNode : end);
     if (from instanceof X3D.X3DBrowser) unsent.add(ownField(eventOut));
@@ -206,7 +217,7 @@ Object.assign(additions, {
 
 /** X_ITE has a node for the root only once the world is in place. Until then, this one can be read. */
 function root() {
-  if (viewer.isInWorld) return wrapped(browser.getActiveLayer().groupNode);
+  if (isInWorld) return wrapped(browser.getActiveLayer().groupNode);
   return Object.assign(browser.getPrivateScene().createNode("Group"), { children: world.rootNodes });
 }
 
@@ -229,11 +240,13 @@ function contactBrowser(own) {
 }
 
 const CONTACT_WORDS = new RegExp(`\\bBrowser\\s*\\.\\s*(set_)?(${[...Object.keys(additions), ...Object.keys(COMPUTED)].join("|")})\\b`);
+// A Script's variables have to be known before its global object is made.
 override(X3D.Script.prototype, "initialize__", function (initialize, code) {
   const isVrmlScript = /^\s*vrmlscript:/i.test(this._url[0]) || CONTACT_WORDS.test(code);
   this.variables = variablesOf(code, isVrmlScript);
   return initialize(code);
 });
+// Each Script gets Contact's Browser and VrmlMatrix, and its undeclared variables for itself.
 override(X3D.Script.prototype, "createGlobalObject", function (create) {
   const globals = create();
   const own = Object.create(globals, { Browser: { value: contactBrowser(globals.Browser) }, VrmlMatrix: { value: VrmlMatrix } });

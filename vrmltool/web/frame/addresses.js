@@ -1,0 +1,65 @@
+// The addresses that the world may load or lead to, and the made-up URLs under which X_ITE knows them.
+
+import { onMessage } from "./channel.js";
+
+export const SITE = "https://site.invalid";
+
+export let worldAddress = "";
+let root = ""; // A URL that starts with a slash is looked for from this address.
+// Each list leads from a spelling to an address.
+let aliases = new Map();
+let files = new Map();
+let links = new Map();
+let avatars = new Map();
+
+/** Sites were made where the letter case of a name did not matter, and their scripts rely on that. */
+function withAnyCase(entries) {
+  const inLowerCase = entries.map(([spelling, address]) => [spelling.toLowerCase(), address]);
+  return new Map([...inLowerCase, ...entries]);
+}
+
+const asEntries = (addresses) => addresses.map((address) => [address, address]);
+
+export function useManifest(manifest) {
+  worldAddress = manifest.world;
+  root = manifest.root;
+  aliases = withAnyCase(Object.entries(manifest.aliases));
+  files = withAnyCase(asEntries(manifest.files));
+  links = withAnyCase(asEntries(manifest.links));
+}
+
+/** @param {string[]} addresses */
+export function useAvatars(addresses) {
+  avatars = new Map(asEntries(addresses));
+}
+
+// The files of an avatar are added to the list when a visitor chooses it.
+onMessage("allow", (avatar) => {
+  files = new Map([...withAnyCase(asEntries(avatar.files)), ...files]);
+  aliases = new Map([...withAnyCase(Object.entries(avatar.aliases)), ...aliases]);
+});
+
+/**
+ * The address on a list that an absolute URL leads to, if any.
+ * @param {string | URL} url
+ * @param {Map<string, string>} list
+ */
+function addressOf(url, list) {
+  const { origin, pathname } = new URL(url);
+  if (origin !== SITE) return undefined;
+  const path = unescape(pathname).replace(/\/+/g, "/");
+  for (const written of [path.slice(1), root + path]) {
+    for (const spelling of [written, written.toLowerCase()]) {
+      const address = list.get(spelling) ?? list.get(aliases.get(spelling));
+      if (address) return address;
+    }
+  }
+  return undefined;
+}
+
+export const fileAddress = (url) => addressOf(url, files);
+export const linkAddress = (url) => addressOf(url, links);
+export const avatarAddress = (url) => addressOf(url, avatars);
+
+/** @param {string} address */
+export const urlOf = (address) => `${SITE}/${escape(address)}`;

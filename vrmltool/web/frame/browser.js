@@ -1,0 +1,17 @@
+// X_ITE's browser. The patches that are imported here are in place before it is made.
+
+import { X3D } from "./x3d.js";
+import "./patches/components.js";
+import "./patches/urls.js";
+import "./patches/parser.js";
+import "./patches/textures.js";
+import "./patches/protos.js";
+import "./patches/loops.js";
+
+export const browser = new X3D.X3DBrowser(document.getElementById("player"));
+browser.setBrowserOption("SplashScreen", false);
+browser.setBrowserOption("ContextMenu", false);
+browser.setBrowserOption("Notifications", false);
+browser.setBrowserOption("ContentScale", Math.min(devicePixelRatio, 2));
+
+export const activeLayer = () => browser.getActiveLayer();

@@ -1,0 +1,93 @@
+// Listing the viewpoints, going to one, and fitting the bound one to the size of the world.
+
+import { activeLayer, browser } from "../browser.js";
+import { onMessage } from "../channel.js";
+import { Rotation4, Vector3 } from "../x3d.js";
+import { setPose } from "./pose.js";
+import { isInWorld, start } from "./state.js";
+
+export const FARTHEST = 1e5; // X_ITE draws no farther unless it is told to.
+const LANDSCAPE = 4 / 3; // A framed world was fitted to a picture of this shape.
+
+/** The middle and the diagonal of what is drawn at load. */
+export function extent() {
+  const box = start.box ?? [];
+  const low = new Vector3(...box.slice(0, 3));
+  const high = new Vector3(...box.slice(3));
+  return { centre: low.copy().lerp(high, 0.5), size: low.distance(high) };
+}
+
+/** VRML97 has no centre to turn about and no limit to the size of a world, but X_ITE has both. */
+export function fitViewpoint() {
+  const { centre, size } = extent();
+  if (!size) return;
+  const viewpoint = activeLayer().getViewpoint();
+  const navigation = activeLayer().getNavigationInfo();
+  const toLocal = viewpoint.getModelMatrix().copy().inverse();
+  const localCentre = toLocal.multVecMatrix(centre);
+  const localSize = size * toLocal.xAxis.norm();
+  const reach = 10 * (localSize + localCentre.distance(viewpoint.getUserPosition()));
+  viewpoint.setCenterOfRotation(localCentre);
+  if (start.framed) viewpoint._nearDistance = localSize / 200;
+  else if (localSize < 100 * navigation.getNearValue()) viewpoint._nearDistance = localSize / 100;
+  const wouldBeCutOff = reach > FARTHEST && !navigation.getFarValue();
+  if (start.framed || wouldBeCutOff) viewpoint._farDistance = reach * 10;
+}
+
+const allViewpoints = () => activeLayer().getViewpoints().get();
+const worldViewpoints = () => allViewpoints().filter((node) => node !== activeLayer().defaultViewpoint);
+const descriptionOf = (node) => node._description.getValue().trim();
+
+/** Go to where the world starts. */
+export function goHome() {
+  const layer = activeLayer();
+  if (start.framed) {
+    const aspect = Math.min(Math.max(innerWidth / innerHeight, 1), LANDSCAPE);
+    const widening = LANDSCAPE / aspect;
+    layer.getViewpoint()._fieldOfView = 2 * Math.atan(Math.tan(start.fieldOfView[0] / 2) * widening);
+    setPose({ position: new Vector3(...start.position), orientation: new Rotation4(...start.orientation) });
+    return;
+  }
+  const first = worldViewpoints().find((node) => node.getScene() === browser.currentScene);
+  if (first) browser.bindViewpoint(layer, first);
+  else layer.getViewpoint().resetUserOffsets();
+}
+
+/** The viewpoints that have a description (6.53), or else those that have a name. */
+export function listedViewpoints() {
+  const distinct = [...new Set(worldViewpoints())];
+  const described = distinct.filter(descriptionOf);
+  const listed = described.length ? described : distinct.filter((node) => node.getName());
+  return listed.map((node, index) => {
+    // A name may be missing or used twice, so a link can give a viewpoint's number instead.
+    const isFoundByName = node.getName() && namedViewpoint(node.getName()) === node;
+    const name = isFoundByName ? node.getName() : String(index + 1);
+    return { node, name, label: descriptionOf(node) || node.getName() };
+  });
+}
+
+/** An upgrade replaces the characters that VRML97 does not allow in a name, so letters and digits may decide. */
+function namedViewpoint(name) {
+  const exact = allViewpoints().find((node) => node.getName() === name);
+  if (exact) return exact;
+  const lettersAndDigits = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
+  const wanted = lettersAndDigits(name);
+  if (!wanted) return undefined;
+  return allViewpoints().find((node) => lettersAndDigits(node.getName()) === wanted);
+}
+
+/** The empty name stands for the world's start. */
+export function goToViewpoint({ name, jump }) {
+  if (!isInWorld) return;
+  if (!name) {
+    goHome();
+    return;
+  }
+  const isWanted = (entry) => entry.name === name || entry.label === name;
+  const node = namedViewpoint(name) ?? listedViewpoints().find(isWanted)?.node;
+  if (!node) return;
+  if (jump) node._set_bind = true;
+  else browser.bindViewpoint(activeLayer(), node);
+}
+
+onMessage("viewpoint", goToViewpoint);

@@ -1,0 +1,56 @@
+// The links of a world: to one of its viewpoints, to another page of the site, or out of the site.
+
+import { byId, text } from "./dom.js";
+import { SITE } from "./site.js";
+
+const OUTSIDE_PROTOCOL = /^(https?|ftp|mailto):$/;
+
+const isVisitorsDoing = () => navigator.userActivation?.isActive !== false;
+
+/** The name of the viewpoint in a URL's fragment. */
+export function viewpointIn(fragment = location.hash) {
+  try {
+    return decodeURIComponent(fragment.slice(1));
+  } catch {
+    return fragment.slice(1);
+  }
+}
+
+/** Only what the visitor does adds to the history, so that a script cannot bury the Back button. */
+export function goToViewpoint(player, name) {
+  if (name !== viewpointIn() && isVisitorsDoing()) location.hash = encodeURIComponent(name);
+  else player.send("viewpoint", { name });
+}
+
+function notify(message, url = "") {
+  const notice = byId("notice");
+  notice.querySelector("p").textContent = message;
+  const link = notice.querySelector("a");
+  link.hidden = !url;
+  link.href = url;
+  notice.hidden = false;
+}
+
+function openPage(page, fragment, aside) {
+  const target = new URL(page, SITE);
+  target.search = location.search;
+  target.hash = fragment;
+  if (aside && !isVisitorsDoing()) notify(`The world has another page to show:\n${page}`, target.href);
+  else location.assign(target);
+}
+
+export function followLink(player, setup, { address, fragment, aside, url }) {
+  const page = new Map(Object.entries(setup.links)).get(address);
+  const boundedUrl = text(url, 2000);
+  const outside = URL.canParse(boundedUrl) ? new URL(boundedUrl) : null;
+  if (address === setup.world) {
+    goToViewpoint(player, viewpointIn(text(fragment)));
+  } else if (page) {
+    openPage(page, text(fragment), aside);
+  } else if (outside && OUTSIDE_PROTOCOL.test(outside.protocol)) {
+    const place = outside.host ? `leads to another site, ${outside.host}, which may be gone` : "is a mail address";
+    notify(`This link ${place}:\n${text(outside.href, 300)}`, outside.href);
+  } else if (isVisitorsDoing()) {
+    notify(`This link leads to something that this site does not have:\n${text(url)}`);
+  }
+}

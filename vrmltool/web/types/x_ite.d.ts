@@ -1,0 +1,41 @@
+// X_ITE's own declarations describe its public interface. This file adds the internals that the frame uses, so a name
+// that is in neither is an error. Most internal objects are untyped.
+
+import Public = require("x_ite");
+
+type InternalName =
+  | "Anchor" | "Box3" | "ComposedShader" | "FileLoader" | "Inline" | "LOD" | "Matrix4" | "MovieTexture" | "PixelTexture"
+  | "Rotation4" | "Script" | "Switch" | "TraverseType" | "Vector3" | "VRMLParser" | "X3DCast" | "X3DGroupingNode"
+  | "X3DShapeNode" | "X3DSingleTextureNode";
+
+interface BrowserInternals {
+  _prepareEvents: Public.X3DField;
+  _sensorEvents: Public.X3DField;
+  addBrowserEvent(): void;
+  advanceOnlyTime(): void;
+  bindViewpoint(layer: unknown, viewpoint: unknown): void;
+  buttonPressEvent(x: number, y: number): void;
+  buttonReleaseEvent(): void;
+  createVrmlFromString(text: string): any[];
+  createX3DFromURL(url: Public.MFString): Promise<Public.X3DScene & { setLive(isLive: boolean): void }>;
+  getActiveLayer(): any;
+  getBaseURL(): string;
+  getBrowserLoading(): boolean;
+  getCurrentViewer(): string;
+  getShiftKey(): boolean;
+  getViewport(): ArrayLike<number>;
+  motionNotifyEvent(x: number, y: number): void;
+  nextFrame(): Promise<void>;
+  set_world__(): void;
+  setBaseURL(url: string): void;
+}
+
+type Internals = Record<InternalName, any> & {
+  X3DBrowser: { new (element: HTMLElement): BrowserInternals & Public.X3DBrowser; prototype: object };
+};
+
+declare global {
+  interface Window {
+    X3D: Omit<typeof Public, keyof Internals> & Internals;
+  }
+}
