@@ -45,7 +45,7 @@ def listed(page):
 
 def names_in(site):
     """The files of a site other than our own."""
-    found = (each.relative_to(site).as_posix() for each in site.rglob("*") if each.is_file())
+    found = (path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file())
     return {name for name in found if not name.startswith(("vrmltool/", "."))}
 
 
@@ -60,7 +60,8 @@ def running(*arguments):
             yield address
         finally:
             process.terminate()
-            assert "Traceback" not in (said := process.stderr.read()), said
+            errors = process.stderr.read()
+            assert "Traceback" not in errors, errors
 
 
 def get(address, path, **headers):

@@ -38,7 +38,7 @@ def test_rooms_are_spread_over_two_servers_behind_tls(tmp_path):
         block = re.search(r"(?s)```nginx\n(.*?)```", (SAMPLES.parent / "docs" / "multi-user.md").read_text())[1]
         ports = {"8101": urlsplit(servers[0]).port, "8102": urlsplit(servers[1]).port, "443": f"127.0.0.1:{port}"}
         block = re.sub("8101|8102|443", lambda found: str(ports[found[0]]), block).replace("/etc/ssl", str(tmp_path))
-        scratch = "".join(f"{each}_temp_path {each};" for each in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        scratch = "".join(f"{use}_temp_path {use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         whole = f"daemon off; master_process off; pid pid; events {{ }} http {{ access_log off; {scratch} {block} }}"
         (tmp_path / "nginx.conf").write_text(whole)
         nginx = stack.enter_context(subprocess.Popen(["nginx", "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]))

@@ -27,7 +27,7 @@ def world(name, text):
 
 
 def times():
-    return {each: each.stat().st_mtime_ns for each in Path("site").rglob("[!.]*") if each.is_file()}
+    return {path: path.stat().st_mtime_ns for path in Path("site").rglob("[!.]*") if path.is_file()}
 
 
 def test_a_site_has_the_worlds_and_what_they_name_and_nothing_else():
@@ -46,7 +46,7 @@ def test_a_site_has_the_worlds_and_what_they_name_and_nothing_else():
     said = publish("archive", "site").stderr
     assert names_in(Path("site")) == {"index.html", "a.wrl", "a.wrl.html", "b.wrl", "art/wall.png", "logic.js"}
     assert "5 files stay behind" in said
-    assert not any(b"PRIVATE" in each.read_bytes() for each in times())
+    assert not any(b"PRIVATE" in path.read_bytes() for path in times())
     assert Path("site/a.wrl").read_text().startswith("#VRML V2.0 utf8")
     assert '"art/wall.png"' in Path("site/a.wrl").read_text()
     assert Path("site/vrmltool/originals/a.wrl").read_bytes() == Path("archive/a.wrl").read_bytes()
@@ -209,7 +209,7 @@ def test_a_record_cannot_have_a_file_outside_the_site_removed():
 def test_a_site_is_not_written_over_or_into_its_folder(output):
     world("a.wrl", f"{VRML1}Cube {{ }}")
     assert vrml("publish", "archive", "-o", output).exit_code == 2
-    assert [each.name for each in Path().rglob("*")] == ["archive", "a.wrl"]
+    assert [path.name for path in Path().rglob("*")] == ["archive", "a.wrl"]
 
 
 def test_a_gzipped_world_with_a_latin_1_name_is_published():

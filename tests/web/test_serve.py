@@ -64,8 +64,8 @@ def test_visitors_see_each_other_chat_and_share_the_light(browser, address):
 
         ann.page.fill("#words", "<b>hello</b>")
         ann.page.keyboard.press("Enter")
-        for each in (ann, ben):
-            each.page.wait_for_selector("#log p:has-text('<i>ann <b>hello</b>')")
+        for visit in (ann, ben):
+            visit.page.wait_for_selector("#log p:has-text('<i>ann <b>hello</b>')")
         assert ben.page.locator("#people li bdi").all_text_contents() == ["ben", "<i>ann"]
 
         ann.page.focus("iframe")
@@ -135,7 +135,7 @@ def with_clients(address, scenario):
 async def heard(client, kind):
     """The next message of a kind. Other messages are passed over."""
     async for frame in client:
-        if found := [each for each in json.loads(frame.data) if each["type"] == kind]:
+        if found := [message for message in json.loads(frame.data) if message["type"] == kind]:
             return found[0]
     return None
 

@@ -53,7 +53,9 @@ class WorldPage:
 
     @property
     def title(self) -> str:
-        return (self.contents and self.contents.title) or self.file.rpartition("/")[2]
+        if self.contents and self.contents.title:
+            return self.contents.title
+        return self.file.rpartition("/")[2]
 
 
 def static_files() -> dict[str, bytes]:
@@ -87,15 +89,7 @@ def world_page(page: WorldPage, *, live: bool) -> bytes:
     # The content security policy allows the frame's one inline script by its hash.
     boot_hash = base64.b64encode(hashlib.sha256(boot.encode()).digest()).decode()
     digest = f"'sha256-{boot_hash}'"
-    setup = page.manifest and {
-        "page": url_of(page.name),
-        "world": _as_unescaped(page.manifest.world),
-        "root": _as_unescaped(page.manifest.root),
-        **_loadable(page.manifest),
-        "links": {_as_unescaped(address): url_of(name) for address, name in page.manifest.links.items()},
-        "start": url_of(page.start or ""),
-        "programs": PROGRAMS,
-    }
+    setup = _setup(page, page.manifest) if page.manifest else None
     frame = _render("frame.html", boot=boot, digest=digest).decode()
     return _render("world.html", page=page, top=top, setup=setup, frame=frame, digest=digest, live=live)
 
@@ -110,6 +104,19 @@ def rooms_file(pages: list[WorldPage], avatars: list[WorldPage]) -> bytes:
     kinds = {kind: str(getattr(form, "__name__", form)) for kind, form in EVENT_KINDS.items()}
     rooms = {url_of(page.name): page.shared for page in pages if page.manifest}
     return json.dumps({"version": ROOMS_VERSION, "rooms": rooms, "avatars": listed, "kinds": kinds}).encode()
+
+
+def _setup(page: WorldPage, manifest: Manifest) -> dict[str, Any]:
+    """What the page's script needs in order to play its world."""
+    return {
+        "page": url_of(page.name),
+        "world": _as_unescaped(manifest.world),
+        "root": _as_unescaped(manifest.root),
+        **_loadable(manifest),
+        "links": {_as_unescaped(address): url_of(name) for address, name in manifest.links.items()},
+        "start": url_of(page.start or ""),
+        "programs": PROGRAMS,
+    }
 
 
 def _loadable(manifest: Manifest) -> dict[str, dict[str, str]]:

@@ -75,7 +75,10 @@ def _fetch(destination: Path) -> None:
         if base64.b64encode(hashlib.sha512(package.read_bytes()).digest()).decode() != SHA512:
             raise SetupError(f"what npm gave for {PACKAGE} has the wrong checksum, and is not used")
         with tarfile.open(package) as archive:  # The checksum vouches for the names in it.
-            archive.extractall(scratch, **{"filter": "data"} if hasattr(tarfile, "data_filter") else {})  # type: ignore[arg-type]
+            if hasattr(tarfile, "data_filter"):
+                archive.extractall(scratch, filter="data")
+            else:  # Python has filters only from 3.11.4.
+                archive.extractall(scratch)
         try:
             (scratch / "package" / "dist").rename(destination)
         except OSError:

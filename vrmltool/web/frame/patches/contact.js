@@ -122,13 +122,13 @@ const STORED = `SFInt32 myAvatarGesture 0, SFBool viewpointAnimation TRUE,
   SFVec3f followPan 0 0 0, SFInt32 eventMask 0, MFNode myAvatarNodes [], MFNode protoScenes [],
   MFNode overTouchSensors [], MFNode activeVisibilitySensors []`.split(/,\s+/);
 const declarations = [
-  ...STORED.map((each) => `exposedField ${each}`),
+  ...STORED.map((line) => `exposedField ${line}`),
   ...Object.entries(COMPUTED).map(([name, [type]]) => `exposedField ${type} ${name} ${new X3D[type]().toVRMLString()}`),
 ];
 const [browserNode] = browser.createVrmlFromString(`PROTO Browser [ ${declarations.join("\n")} ] { Group { } } Browser { }`);
 const stored = (name) => browserNode.getValue().getField(name);
 
-const ownField = (word) => [word, word.replace(/^set_|_changed$/, "")].find((each) => each in COMPUTED || STORED.some((line) => line.split(" ")[1] === each));
+const ownField = (word) => [word, word.replace(/^set_|_changed$/, "")].find((name) => name in COMPUTED || STORED.some((line) => line.split(" ")[1] === name));
 const read = (name) => (COMPUTED[name]?.[1] ?? (() => browserNode[name]))();
 function write(name, value) {
   if (name === "myAvatarGesture") sendGesture(value | 0);
