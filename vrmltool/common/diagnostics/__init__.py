@@ -9,7 +9,15 @@ from vrmltool.common.diagnostics.codes import CATALOGUE, Code, Severity
 from vrmltool.common.diagnostics.diagnostic import Change, Diagnostic, Edit, Fingerprint, Location, Place
 from vrmltool.common.diagnostics.errors import CallError, SetupError, WorldError
 from vrmltool.common.diagnostics.sink import Sink
-from vrmltool.common.diagnostics.wording import closest, did_you_mean, plural, printable, printable_lines, quoted
+from vrmltool.common.diagnostics.wording import (
+    closest,
+    did_you_mean,
+    hint_for,
+    plural,
+    printable,
+    printable_lines,
+    quoted,
+)
 
 __all__ = [
     "CATALOGUE",
@@ -27,6 +35,7 @@ __all__ = [
     "WorldError",
     "closest",
     "did_you_mean",
+    "hint_for",
     "plural",
     "printable",
     "printable_lines",

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable, Iterable
 
+from vrmltool.common.numbering import Numbering
 from vrmltool.language.scene.writer import legal_name
 
 
 def legal_names(names: Iterable[str], legal: Callable[[str], str] = legal_name) -> dict[str, str]:
     """A new name for each of a file's names that needs one. No two names become the same."""
-    taken = dict.fromkeys(names, 1)  # Each name in use, with the last number that was tried after it.
+    old_names = list(dict.fromkeys(names))
+    taken = set(old_names)
+    numbering = Numbering("_")
     new_names: dict[str, str] = {}
-    for name in list(taken):
+    for name in old_names:
         stem = legal(name)
         if stem == name:
             continue
-        new_name = stem
-        while new_name in taken:
-            taken[stem] += 1
-            new_name = f"{stem}_{taken[stem]}"
-        taken[new_name] = 1
+        new_name = numbering.free_name(stem, lambda candidate: candidate in taken)
+        taken.add(new_name)
         new_names[name] = new_name
     return new_names

@@ -48,9 +48,8 @@ class BadNumbers:
     octal: bool = False  # A number is octal. That is no fault, but VRML97 would read it differently.
     padded: re.Match[str] | None = None  # A number such as 008, which shows that leading zeros do not mean octal.
     guessed: bool = False  # A number had no evident meaning, and was read as 0.
-    edits: list[Edit] = field(
-        default_factory=list
-    )  # These edits respell numbers of evident meaning, as `10-1` to `10 -1`.
+    # These edits respell numbers of evident meaning, as `10-1` to `10 -1`.
+    edits: list[Edit] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

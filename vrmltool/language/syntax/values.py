@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vrmltool.common.diagnostics import Code, Edit, closest, plural, quoted
+from vrmltool.common.diagnostics import Code, Edit, closest, hint_for, plural, quoted
 from vrmltool.common.diagnostics.catalogue.syntax import BAD_NUMBER, IMAGE_SIZE, INNER_COMMA, WRONG_VALUE
 from vrmltool.language.schema import Element, FieldSpec, FieldType, Image
 from vrmltool.language.schema.fields import SFTime
@@ -231,9 +231,9 @@ def _refuse_inner_commas(run: tree.Numbers, spec: FieldSpec, salvage: Any) -> No
 
 
 def _comma_hint(value: tree.Value) -> str | None:
-    has_decimal_comma = isinstance(value, tree.Numbers) and re.search(
-        r"\d,\d", value.text[value.start : value.end][:200]
-    )
+    if not isinstance(value, tree.Numbers):
+        return None
+    has_decimal_comma = re.search(r"\d,\d", value.text[value.start : value.end][:200])
     return "a comma separates numbers; the decimal mark is a point" if has_decimal_comma else None
 
 
@@ -335,7 +335,7 @@ def _names(value: tree.Value, spec: FieldSpec, vrml1: bool) -> str | frozenset[s
         return _flag_set(names) if many else names[0]
     meant = closest(wrong, spec.choices)
     fault = ValueFault(WRONG_VALUE, value.start, value.end, f"{quoted(wrong)} is not a value of {quoted(spec.name)}")
-    fault.hint = f"did you mean {quoted(meant)}?" if meant else f"the values are {', '.join(spec.choices)}"
+    fault.hint = hint_for(meant) if meant else f"the values are {', '.join(spec.choices)}"
     proper = [name.upper() for name in names]
     if set(proper) <= set(spec.choices):
         fault.salvage = frozenset(proper) if many else proper[0]

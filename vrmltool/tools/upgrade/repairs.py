@@ -213,9 +213,9 @@ def _repair_names(document: tree.Document, reach: ScriptReach, sink: Sink) -> di
             del new_names[proto.name]
             place = document.source.place(*tree.name_span(proto))
             report_unrepaired(sink, place, f"{quoted(proto.name)} keeps its name", "a Script may create such a node")
-    types = {item.name for item in named if not isinstance(item, tree.Node)} & new_names.keys()
     if not new_names:
         return new_names
+    types = {item.name for item in named if not isinstance(item, tree.Node)} & new_names.keys()
     for item in everything:
         if (
             isinstance(item, tree.Node | tree.Use | tree.Proto | tree.ExternProto)

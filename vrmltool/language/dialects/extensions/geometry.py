@@ -123,9 +123,8 @@ def _closed_arc(node: Extension) -> Standard:
     if node.read("closureType", SFString, "PIE") == "PIE":
         points = np.vstack([(0, 0), points])
     rim_index = np.arange(1, len(points) - 1)
-    return _flat(
-        node, points, np.column_stack([np.zeros_like(rim_index), rim_index, rim_index + 1]), -radius, 2 * radius
-    )
+    fan = np.column_stack([np.zeros_like(rim_index), rim_index, rim_index + 1])
+    return _flat(node, points, fan, -radius, 2 * radius)
 
 
 def _disk(node: Extension, outer_field: str = "outerRadius") -> Standard:

@@ -205,9 +205,8 @@ class _Translator:
     def _propagated(self, group: Node, siblings: list[Sibling], **kinds: bool) -> list[Sibling]:
         """What a group passes on to the enclosing one, with the work counted against the budget."""
         translated = propagated(siblings, self._factory, **kinds)
-        self._sharing.spend(
-            COST_OF_TRANSFORMING * sum(type(sibling) is not Transformation for sibling in translated), group
-        )
+        transformed_count = sum(type(sibling) is not Transformation for sibling in translated)
+        self._sharing.spend(COST_OF_TRANSFORMING * transformed_count, group)
         return translated
 
     def _separator(self, node: Node, state: State, siblings: list[Sibling]) -> None:

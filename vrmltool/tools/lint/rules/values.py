@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from vrmltool.common.diagnostics import Code, Edit, Severity, closest, plural, quoted
+from vrmltool.common.diagnostics import Code, Edit, Severity, closest, hint_for, plural, quoted
 from vrmltool.language.scene import Node
 from vrmltool.language.scene.literals import spell_numbers
 from vrmltool.language.schema import Element, FieldSpec, Range
@@ -267,6 +267,6 @@ def _report_choice(survey: Survey, node: Node, spec: FieldSpec, word: str, allow
         BAD_CHOICE if spec.choices else ODD_VALUE,
         place,
         f"{quoted(word)} is not a value of {quoted(spec.name)}" + ("" if spec.choices else " that browsers know"),
-        hint=f"did you mean {quoted(meant)}?" if meant else f"the values are {', '.join(allowed)}",
+        hint=hint_for(meant) if meant else f"the values are {', '.join(allowed)}",
         fix=[Edit(place.start, place.end, f'"{meant}"')] if is_evident else [],
     )

@@ -65,7 +65,7 @@ def _longest_access(construct: Construct) -> tuple[Construct, int]:
         if outer.role != "object" or outer.parent is None or outer.parent.kind not in ACCESSES:
             return construct, steps
         construct = outer.parent
-        steps = steps + 1
+        steps += 1
 
 
 def _method_name(program: ParsedProgram, callee: Construct | None) -> str:
