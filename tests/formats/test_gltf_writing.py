@@ -197,3 +197,13 @@ def test_an_empty_world():
 
 def test_a_thousand_levels():
     assert glb("Transform { translation 1 0 0 children " * 1000 + BOX + "}" * 1000).measures()[1][0] == 999
+
+
+def test_the_normals_of_an_unlit_shape_are_not_read():
+    too_few = "normal Normal { vector [0 0 1] }"
+    unlit = load(triangle(fields=too_few))
+    lit = load(triangle("material Material {}", too_few))
+    exported(unlit)
+    exported(lit)
+    assert codes(unlit) == []
+    assert codes(lit) == ["missing-values"]

@@ -97,9 +97,8 @@ class Worker:
         texts: dict[str, Buffer | None] = {}
         for uri, buffer in workspace.buffers.items():
             is_known = self._sent.get(uri) is buffer
-            texts[uri] = (
-                None if is_known else replace(buffer)
-            )  # The copy lacks the cached properties, so it is smaller.
+            # A copy lacks the buffer's cached properties, so it is smaller to send.
+            texts[uri] = None if is_known else replace(buffer)
         self._sent = dict(workspace.buffers)
         # A Buffer among the arguments travels as its URI alone.
         by_uri = [Buffer(value.uri, "") if isinstance(value, Buffer) else value for value in arguments]

@@ -52,12 +52,13 @@ class MeshWriter:
         first = meshes[0]
         colours = first.colours if look.mesh_colours else None
         tex_coords = first.tex_coords if look.texture else None
-        has_normal_per_point = all(mesh.normals and mesh.normals.indices is None for mesh in meshes)
+        # Reading a mesh's normals computes them, so only a lit mesh that morphs is asked.
+        needs_corner_normals = look.lit and len(meshes) > 1 and not all(map(_has_normal_per_point, meshes))
 
         def vertices_at(mesh: Mesh) -> Vertices:
             if not look.lit:
                 normals = None
-            elif len(meshes) > 1 and not has_normal_per_point:
+            elif needs_corner_normals:
                 normals = _by_corner(mesh)
             else:
                 normals = mesh.normals or _by_plane(mesh)
@@ -109,6 +110,10 @@ def _by_plane(mesh: Mesh) -> Attribute:
     cells = np.rint(normals * 2**18).astype(np.int64) @ (1, 2**20, 2**40)
     _, firsts, planes = np.unique(cells, return_index=True, return_inverse=True)
     return Attribute(normals[firsts], planes.repeat(3).reshape(-1, 3))
+
+
+def _has_normal_per_point(mesh: Mesh) -> bool:
+    return mesh.normals is not None and mesh.normals.indices is None
 
 
 def _by_corner(mesh: Mesh) -> Attribute:

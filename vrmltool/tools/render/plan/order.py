@@ -30,9 +30,8 @@ class Order:
         self._sorted = 0
         self._sizes = np.array([variant.mesh.indices.size for variant in table.variants], np.intp)[table.variant_of]
         alphas = table.surfaces[:, 3]
-        has_transparent_texels = np.array([state.has_transparent_texels for state in table.states], bool)[
-            table.state_of
-        ]
+        by_state = np.array([state.has_transparent_texels for state in table.states], bool)
+        has_transparent_texels = by_state[table.state_of]
         opaque = np.flatnonzero(alphas == 1)
         draws, starts, counts = self._blended(np.flatnonzero(has_transparent_texels | ((alphas > 0) & (alphas < 1))))
         self.draws = np.concatenate((opaque, draws))
