@@ -6,6 +6,22 @@ for (const name of Object.getOwnPropertyNames(window)) {
   if (/^(webkit|moz)?RTC/.test(name)) delete window[name];
 }
 
+/** What this browser lacks that the player needs, as a sentence for the visitor, or "" if it has all. */
+function whatIsMissing() {
+  // This is the newest feature that we or X_ITE use.
+  if (!("withResolvers" in Promise)) {
+    return "This browser is too old. The player needs Safari 17.4, Firefox 121 or Chrome 120.";
+  }
+  if (!window.WebAssembly) return "The player needs WebAssembly, which is turned off in this browser.";
+  return "";
+}
+
+function whyItFailed(error) {
+  const hasWebGl = document.createElement("canvas").getContext("webgl2");
+  if (!hasWebGl) return "The player needs WebGL 2, which this browser lacks or has turned off.";
+  return `The player cannot start: ${error.message}`;
+}
+
 addEventListener("message", async function start({ source, data, ports: [port] }) {
   if (source !== parent) return;
   removeEventListener("message", start);
@@ -32,6 +48,11 @@ addEventListener("message", async function start({ source, data, ports: [port] }
     document.head.append(policy);
   }
 
+  const missing = whatIsMissing();
+  if (missing) {
+    port.postMessage({ type: "failed", why: missing });
+    return;
+  }
   try {
     const channel = await import(moduleUrl("channel.js"));
     channel.connect(port, setup);
@@ -39,6 +60,6 @@ addEventListener("message", async function start({ source, data, ports: [port] }
     forbidBlobScripts();
     channel.listen(); // No world is loaded before this point.
   } catch (error) {
-    port.postMessage({ type: "failed", why: `The player cannot start. It needs WebGL 2. ${error.message}` });
+    port.postMessage({ type: "failed", why: whyItFailed(error) });
   }
 });

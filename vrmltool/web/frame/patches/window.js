@@ -48,3 +48,6 @@ Object.defineProperty(document, "currentScript", { value: { src: `${PLAYER}/x_it
 Reflect.deleteProperty(Navigator.prototype, "xr");
 Object.assign(window, { FontFace: class {} });
 Object.assign(document.fonts, { add() {} });
+
+// X_ITE formats its own statistics in the visitor's language, and cannot start if `Intl` refuses that, as it does "C".
+Object.defineProperty(navigator, "language", { value: "en" });
