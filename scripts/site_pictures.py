@@ -18,6 +18,7 @@ with tempfile.TemporaryDirectory() as scratch:
     with web_server(site) as server, chromium() as browser:
         for page, size, left in (("index.html", (900, 700), 0), ("door.wrl.html", (390, 700), 920)):
             with Visit(browser, f"{server.url}/{page}", size).ready() as visit:
+                visit.page.set_viewport_size({"width": size[0], "height": size[1]})
                 visit.page.wait_for_load_state("networkidle")
                 picture.paste(Image.open(io.BytesIO(visit.page.screenshot())), (left, 0))
     picture.resize((917, 490), Image.Resampling.LANCZOS).save("docs/pictures/site.jpg", quality=88)

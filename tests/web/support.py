@@ -86,7 +86,10 @@ def eventually(condition, what="the condition"):
 
 
 class Visit:
-    """One tab. `printed` has what it wrote to the console, and `blocked` its requests for other hosts."""
+    """One tab. `printed` has what it wrote to the console, and `blocked` its requests for other hosts.
+
+    On a world's page, `size` is that of the stage, and the window is as much larger as the page's own rows need.
+    """
 
     def __init__(self, browser, url, size=SIZE, seconds=SECONDS):
         self.context = browser.new_context(viewport={"width": size[0], "height": size[1]})
@@ -96,6 +99,20 @@ class Visit:
         self.page.on("console", lambda message: self.printed.append(message.text))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.goto(url)
+        if self.page.locator("#stage").count():
+            self._fit_stage(*size)
+
+    def _fit_stage(self, width, height):
+        for _ in range(2):  # The first change may bring another layout.
+            window, stage = dict(self.page.viewport_size), self.stage
+            window["width"] += round(width - stage["width"])
+            window["height"] += round(height - stage["height"])
+            self.page.set_viewport_size(window)
+
+    @property
+    def stage(self):
+        """The box in the window in which the world is drawn."""
+        return self.page.locator("#stage").bounding_box()
 
     def __enter__(self):
         return self
@@ -131,9 +148,11 @@ class Visit:
 
     def picture(self):
         """What the player draws, without the page's controls."""
-        shot = self.page.screenshot(style=".world > :not(main) { display: none !important }")
+        shot = self.page.screenshot(clip=self.stage, style=".world > :not(main) { visibility: hidden !important }")
         return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), int)
 
     def click(self, x=SIZE[0] / 2, y=SIZE[1] / 2):
+        """Click a point of the stage."""
+        y += self.stage["y"]
         self.page.mouse.move(x, y)
         self.page.mouse.click(x, y)
