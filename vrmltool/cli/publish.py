@@ -8,8 +8,10 @@ import click
 
 from vrmltool.cli.options import PATH_ON_DISK, force_option, jobs_option, player_option, read_options
 from vrmltool.cli.output import Console, say, say_passed_over, with_progress
+from vrmltool.cli.part_options import page_part_options
 from vrmltool.cli.run_options import share_option
 from vrmltool.common.diagnostics import plural
+from vrmltool.common.part_options import PartOptions
 from vrmltool.files.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ MOST_OTHER_FILES = 50
     "--include", multiple=True, metavar="PATTERN", help="Also publish the files that match, such as '*.html'."
 )
 @share_option
+@page_part_options
 @player_option
 @force_option
 @jobs_option
@@ -37,6 +40,7 @@ def command(
     output: Path,
     include: tuple[str, ...],
     share: tuple[str, ...],
+    parts: PartOptions,
     player: Path | None,
     force: bool,
     jobs: int | None,
@@ -51,6 +55,7 @@ def command(
     Examples:
       vrml publish archive/ -o site/
       vrml publish museum.wrl -o site/ --include 'labels/*.gif'
+      vrml publish board.wrl -o site/ --up z --hide 'U*'
     """
     from vrmltool.web.player import find_player
     from vrmltool.web.publishing import Publication, check_shared
@@ -61,7 +66,7 @@ def command(
         raise click.UsageError("the site has to lie outside the folder, or the next run would publish it again")
     console = Console()
     player = find_player(player, say)
-    selection = Selection(path, reading, include, output, jobs, with_progress)
+    selection = Selection(path, reading, include, output, jobs, with_progress, parts=parts)
     check_shared(selection.inventory, share)
     site = Site(selection, player, share)
     publication = Publication(site, output, force=force)
@@ -74,6 +79,7 @@ def command(
     _say_what_will_not_work(site, publication)
     say_passed_over([path], site.inventory.roles)
     _say_what_was_taken(site)
+    _say_what_is_hidden(site)
     _say_what_stays_behind(site, set(other_files))
     _say_what_else_is_online(site, other_files, output)
     counts = {"written": publication.written, "unchanged": publication.unchanged, "removed": publication.removed}
@@ -102,6 +108,15 @@ def _say_what_was_taken(site: "Site") -> None:
         shown = site.inventory.shown(path)
         outside.append(f"{shown} (a link to {path.resolve()})" if path.is_symlink() else str(shown))
     _say_list(f"{plural(len(outside), 'file is', 'files are')} published from outside the folder:", outside)
+
+
+def _say_what_is_hidden(site: "Site") -> None:
+    hiding = site.selection.hiding
+    if hiding.entries:
+        worlds = plural(len(hiding.entries), "world is", "worlds are")
+        say(f"{worlds} published without the hidden parts, and so without the original.")
+    if hiding.files:
+        say(f"{plural(len(hiding.files), 'file stays', 'files stay')} behind, which only hidden parts name.")
 
 
 def _say_what_stays_behind(site: "Site", online_anyway: set[str]) -> None:

@@ -7,6 +7,8 @@ import click
 
 from vrmltool.cli.options import PATH_ON_DISK, player_option, port_option, read_options
 from vrmltool.cli.output import announce_server, say
+from vrmltool.cli.part_options import page_part_options
+from vrmltool.common.part_options import PartOptions
 from vrmltool.files.options import ReadOptions
 
 
@@ -14,9 +16,12 @@ from vrmltool.files.options import ReadOptions
 @click.argument("path", type=PATH_ON_DISK)
 @port_option(0, "[default: any that is free]")
 @click.option("--no-open", is_flag=True, help="Only print the address.")
+@page_part_options
 @player_option
 @read_options
-def command(path: Path, port: int, no_open: bool, player: Path | None, reading: ReadOptions) -> None:
+def command(
+    path: Path, port: int, no_open: bool, parts: PartOptions, player: Path | None, reading: ReadOptions
+) -> None:
     """Serve a world, or the gallery of a folder, to this machine alone, and open it in a browser.
 
     When a file is saved, the page shows the change and its diagnostics. Ctrl-C ends it.
@@ -24,6 +29,7 @@ def command(path: Path, port: int, no_open: bool, player: Path | None, reading: 
     \b
     Examples:
       vrml view door.wrl
+      vrml view detector.wrl --up z --hide World
       vrml view archive/ --port 8000 --no-open
     """
     import webbrowser
@@ -37,5 +43,5 @@ def command(path: Path, port: int, no_open: bool, player: Path | None, reading: 
         if not no_open:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
-    viewing = Viewing(path, reading, find_player(player, say))
+    viewing = Viewing(path, reading, find_player(player, say), parts)
     run_server(viewing.application(), "127.0.0.1", port, started)

@@ -16,3 +16,5 @@ class ReadOptions:
     folder: Path | None = None  # that the command was given, if the world was found in one
     self_contained: bool = False  # Whether the world sees no hidden file, and has no root but `folder` and `root`.
     only_files: frozenset[Path] | None = None  # If set, a URL leads to no file but those with these real paths.
+    # The text that is read in the place of a file's own, by its real path: the world without its hidden parts.
+    texts: Mapping[Path, str] = field(default_factory=dict, repr=False)

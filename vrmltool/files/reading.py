@@ -34,7 +34,15 @@ def read_input(path: Path, options: ReadOptions, budget: Budget | None = None) -
     budget = budget or Budget(options.limits)
     if path == STDIN:
         return read_stream(sys.stdin.buffer, "<stdin>", budget, options.encoding)
-    return read_file(path, str(path), budget, options.encoding)
+    return with_replaced_text(read_file(path, str(path), budget, options.encoding), options)
+
+
+def with_replaced_text(source: Source, options: ReadOptions) -> Source:
+    """The source of a file, with the text that the options have for it, if they have one."""
+    if options.texts and source.path and source.path.resolve() in options.texts:
+        source.text = options.texts[source.path.resolve()]
+        source.lossless = False
+    return source
 
 
 def read_file(path: Path, name: str, budget: Budget, encoding: str | None = None) -> Source:

@@ -8,7 +8,7 @@ from vrmltool.common.budget import Budget
 from vrmltool.common.source import Source
 from vrmltool.files.folders import relative_path
 from vrmltool.files.options import ReadOptions
-from vrmltool.files.reading import read_file, read_input
+from vrmltool.files.reading import read_file, read_input, with_replaced_text
 from vrmltool.files.urls import Resolver, resolver_for
 
 
@@ -37,7 +37,8 @@ class Files:
     def read(self, path: Path, budget: Budget) -> Source:
         """Read a file that the resolver has found. Raises WorldError if it cannot be read or is too large."""
         name = self.shown_name(path)
-        return self._in_memory(path, name) or read_file(path, name, budget, self.options.encoding)
+        source = self._in_memory(path, name) or read_file(path, name, budget, self.options.encoding)
+        return with_replaced_text(source, self.options)
 
     def shown_name(self, path: Path) -> str:
         """A linked file's name, absolute or relative as the user named the world."""

@@ -12,6 +12,7 @@ from vrmltool.common.diagnostics import SetupError, Sink, WorldError
 from vrmltool.common.diagnostics.catalogue.reading import UNUSABLE_FILE
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.maths import rotation_of_matrix
+from vrmltool.common.part_options import PartOptions
 from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
@@ -109,13 +110,13 @@ def converted(path: Path, suffix: str, options: ReadOptions, sink: Sink) -> tupl
 
 
 def preview(
-    path: Path, options: ReadOptions, _sink: Sink, *, is_avatar: bool, with_still: bool = True
+    path: Path, options: ReadOptions, _sink: Sink, *, is_avatar: bool, parts: PartOptions, with_still: bool = True
 ) -> tuple[Content, Content]:
     """Where the visitor starts, as JSON, and a picture of what is seen from there. Without OpenGL there is no picture.
 
     A world that is past a limit would bring the browser down too, so the JSON then says why it is refused.
     """
-    run = RunOptions(size=STILL_SIZE, camera="fit" if is_avatar else "auto")
+    run = RunOptions(size=STILL_SIZE, camera="fit" if is_avatar else "auto", parts=parts)
     still = None
     try:
         # The world's faults have been reported by its upgrade.

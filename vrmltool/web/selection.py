@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from vrmltool.common.diagnostics import Sink, WorldError
+from vrmltool.common.part_options import PartOptions
 from vrmltool.common.progress import Progress, no_progress
 from vrmltool.files.folders import files_under
 from vrmltool.files.options import ReadOptions
@@ -16,6 +17,7 @@ from vrmltool.language.schema import Resource
 from vrmltool.model.loading import load_world
 from vrmltool.model.loading.url_targets import targets
 from vrmltool.tools.inventory.inventory import ContentsCache, Inventory
+from vrmltool.web.hiding import hiding_of
 
 
 class Selection:
@@ -23,6 +25,8 @@ class Selection:
 
     A script cannot widen what is published. So a file outside the folder is taken only if a URL field names it or a
     pattern of `include` matches it. Any other is `withheld`, and `inventory` has no link that leads to it.
+
+    `inventory` reads the worlds without the parts that `parts` hides, and `full_inventory` reads them as they are.
     """
 
     def __init__(
@@ -34,18 +38,26 @@ class Selection:
         processes: int | None = None,
         progress: Progress = no_progress,
         cache: ContentsCache | None = None,
+        parts: PartOptions | None = None,
     ) -> None:
         """No pattern matches a file in `output`, the site's own folder. Raises CallError if a folder has no world."""
         cache = {} if cache is None else cache
         self.inventory = self.full_inventory = Inventory(path, options, processes, progress, cache)
-        self.included = self._matching(include, output)
+        self.parts = parts or PartOptions()
+        self.hiding = hiding = hiding_of(path, options, self.full_inventory, self.parts, processes)
+        if hiding.texts:
+            options = replace(options, texts=hiding.texts)
+            cache = {}  # The caller's cache goes by the files on disk.
+            self.inventory = Inventory(path, options, processes, progress, cache, hiding.files)
+        self.included = {file for file in self._matching(include, output) if file.resolve() not in hiding.files}
         self.withheld: list[Path] = []
         reached, passed_over = self._follow_links()
         if passed_over:
             self.withheld = sorted(passed_over)
-            inside = filter(self.is_inside, self.full_inventory.uses)
+            inside = filter(self.is_inside, self.inventory.uses)
             allowed = frozenset(file.resolve() for file in (*reached, *inside))
-            self.inventory = Inventory(path, replace(options, only_files=allowed), processes, progress, cache)
+            options = replace(options, only_files=allowed)
+            self.inventory = Inventory(path, options, processes, progress, cache, hiding.files)
 
     def is_inside(self, file: Path) -> bool:
         """Whether the file's bytes lie in the folder, which those behind a symbolic link may not."""
@@ -53,7 +65,7 @@ class Selection:
 
     def _follow_links(self) -> tuple[set[Path], set[Path]]:
         """Returns the files that the worlds lead to, and those outside the folder that only a script leads to."""
-        inventory = self.full_inventory
+        inventory = self.inventory
         walk = LinkWalk(inventory.named)
         passed_over: set[Path] = set()
         for path in walk:
@@ -79,7 +91,7 @@ class Selection:
 
     def _files_in_url_fields(self, path: Path) -> set[Path]:
         """The real paths of the files that a world's standard nodes name, once its PROTOs have been expanded."""
-        inventory = self.full_inventory
+        inventory = self.inventory
         if not any(link.reference.resource is Resource.PROTOTYPE for link in inventory.links[path]):
             return set()
         try:

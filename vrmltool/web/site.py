@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from vrmltool.common.diagnostics import Sink
-from vrmltool.common.part_options import PartOptions
 from vrmltool.files.folders import is_world_name, relative_path
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.settings import SettingsFinder
@@ -175,9 +174,12 @@ class Site:
                 if not (file.is_relative_to(inventory.folder) and world.is_relative_to(inventory.folder)):
                     outside_urls[file.resolve()] = url_of(Path(self.addresses.url_between(world, file)))
         new_names = self.renaming.names_linked_from(world)
-        options = self._confined_to(linked)
+        options = self._confined_to(linked, world)
         upgrade = partial(jobs.upgraded_world, inventory.shown(world), options, outside_urls, new_names)
-        self._add_job([self.names[world]], upgrade, [world], [self._link_targets([world]), *new_names.values()])
+        parameters: list[object] = [self._link_targets([world]), *new_names.values()]
+        if text := inventory.options.texts.get(world.resolve()):
+            parameters.append(hashlib.sha256(text.encode(errors="replace")).hexdigest())
+        self._add_job([self.names[world]], upgrade, [world], parameters)
 
     def _add_preview(self, world: Path, page: WorldPage) -> None:
         """A still shows only what the page can load, or a script could put a private picture into it."""
@@ -191,17 +193,27 @@ class Site:
         page.start = self._free_names.claim(f"{stem}.json")
         page.still = self._free_names.claim(f"{stem}.jpg")
         is_avatar = self._is_avatar(world)
-        preview = partial(jobs.preview, inventory.shown(world), self._confined_to(files), is_avatar=is_avatar)
+        # The still is `render`'s picture, so it is drawn from the whole worlds, which have the names of the parts.
+        parts = replace(self.selection.parts, must_match=False)
+        if world in self.selection.hiding.entries:
+            files = list(dict.fromkeys([*files, *self.selection.full_inventory.reached_from([world])]))
+        options = self._confined_to(files)
+        preview = partial(jobs.preview, inventory.shown(world), options, is_avatar=is_avatar, parts=parts)
         parameters = [
             is_avatar,
-            self._settings.of(inventory.shown(world)).completing(PartOptions()),
+            self._settings.of(inventory.shown(world)).completing(parts),
             [inventory.relative(path) for path in files],
             self._link_targets(files),
         ]
         self._add_job([page.start, page.still], preview, files, parameters)
 
-    def _confined_to(self, files: Iterable[Path]) -> ReadOptions:
-        return replace(self.inventory.options, only_files=frozenset(file.resolve() for file in files))
+    def _confined_to(self, files: Iterable[Path], reduced: Path | None = None) -> ReadOptions:
+        """Of all the worlds, only `reduced` is read without its hidden parts."""
+        options = self.inventory.options
+        texts = {}
+        if reduced and reduced.resolve() in options.texts:
+            texts[reduced.resolve()] = options.texts[reduced.resolve()]
+        return replace(options, only_files=frozenset(file.resolve() for file in files), texts=texts)
 
     def _link_targets(self, files: Iterable[Path]) -> list[object]:
         """Where the files' URLs lead, which changes when a missing file appears or when one is renamed."""
@@ -279,8 +291,9 @@ class Site:
         if world in inventory.refused:
             page.refusal = inventory.refused[world].message
             return page
-        page.original = self._free_names.claim(f"{OURS}/originals/{self.names[world]}")
-        self._add_copy(page.original, world)
+        if world not in self.selection.hiding.entries:
+            page.original = self._free_names.claim(f"{OURS}/originals/{self.names[world]}")
+            self._add_copy(page.original, world)
         self._add_preview(world, page)
         page.manifest = self._manifest(world)
         page.notes = self._notes(world)

@@ -16,6 +16,7 @@ import watchfiles
 from aiohttp import web
 
 from vrmltool.common.diagnostics import CallError, Diagnostic, Sink, WorldError
+from vrmltool.common.part_options import PartOptions
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.parallel import start_worker
 from vrmltool.files.settings import SettingsFinder
@@ -39,11 +40,12 @@ class _CachedFile(NamedTuple):
 
 
 class Viewing:
-    def __init__(self, path: Path, options: ReadOptions, player: Path) -> None:
+    def __init__(self, path: Path, options: ReadOptions, player: Path, parts: PartOptions | None = None) -> None:
         """Raises CallError if a folder has no world."""
         self._path = path
         self._options = options
         self._player = player
+        self._parts = parts
         self._contents: ContentsCache = {}
         self._site = self._plan(None)
         self._trouble: str | None = None  # Why the last change could not be read at all.
@@ -60,7 +62,7 @@ class Viewing:
         return application
 
     def _plan(self, processes: int | None) -> Site:
-        selection = Selection(self._path, self._options, processes=processes, cache=self._contents)
+        selection = Selection(self._path, self._options, processes=processes, cache=self._contents, parts=self._parts)
         return Site(selection, self._player, live=True)
 
     async def _in_worker(self, work: Callable[[], Result]) -> Result:
@@ -129,7 +131,7 @@ class Viewing:
 
     def _folders(self) -> set[Path]:
         """Folders are watched, not files, because editors replace a file and because a missing one may turn up."""
-        inventory = self._site.inventory
+        inventory = self._site.selection.full_inventory
         folders = {file.resolve().parent for file in (*inventory.named, *inventory.uses)}
         for world in inventory.worlds:
             for missing in inventory.missing_in(world):
@@ -209,7 +211,7 @@ def _states(paths: Iterable[Path]) -> list[object]:
 def _diagnostics(site: Site, world: Path) -> list[dict[str, Any]]:
     inventory = site.inventory
     root = inventory.options.root or inventory.options.folder
-    reading = replace(inventory.options, root=root, self_contained=False, only_files=None)
+    reading = replace(inventory.options, root=root, self_contained=False, only_files=None, texts={})
     try:
         found = validate_paths([inventory.shown(world)], SettingsFinder(), reading, ValidateOptions(processes=1))
     except (CallError, OSError) as error:

@@ -66,8 +66,9 @@ class Inventory:
         processes: int | None = None,
         progress: Progress = no_progress,
         cache: ContentsCache | None = None,
+        left_out: frozenset[Path] = frozenset(),
     ) -> None:
-        """Raises CallError if the folder has no world."""
+        """The files whose real paths are `left_out` count as missing. Raises CallError if the folder has no world."""
         self.is_folder = path.is_dir()
         self._folder_as_typed = path if self.is_folder else path.parent
         self.folder = self._folder_as_typed.resolve()
@@ -76,6 +77,10 @@ class Inventory:
         self.resolver = resolver_for(None, self.options)
         self.named = [self.folder / world.relative_to(self._folder_as_typed) for world in find_worlds([path])]
         self.files = files_under(self.folder) if self.is_folder else []
+        self._left_out = left_out
+        if left_out:
+            self.named = [world for world in self.named if world.resolve() not in left_out]
+            self.files = [file for file in self.files if file.resolve() not in left_out]
         self.worlds: dict[Path, Contents] = {}
         self.refused: dict[Path, Diagnostic] = {}  # Worlds that are not VRML, or are past a limit.
         self.links: dict[Path, list[ResolvedLink]] = {}  # The links of each world, script and page.
@@ -140,6 +145,8 @@ class Inventory:
     def _follow(self, reference: Reference, base: Path) -> ResolvedLink:
         target = self.resolver.resolve(reference.url, base)
         file = in_real_folder(target.path) if target.path else None
+        if file and self._left_out and file.resolve() in self._left_out:
+            file = None
         return ResolvedLink(reference, target, file, base)
 
     @cached_property

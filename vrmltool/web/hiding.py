@@ -1,0 +1,47 @@
+"""What --only and --hide do to the files of a site."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from vrmltool.common.part_options import PartOptions
+from vrmltool.files.options import ReadOptions
+from vrmltool.language.links.walking import LinkWalk
+from vrmltool.tools.inventory.inventory import Inventory
+
+
+@dataclass(frozen=True)
+class Hiding:
+    texts: dict[Path, str] = field(default_factory=dict)  # The worlds that lose parts, by their real paths.
+    files: frozenset[Path] = frozenset()  # The real paths of the files that only hidden parts name.
+    entries: frozenset[Path] = frozenset()  # The entry worlds that lose parts, in any of their files.
+
+
+def hiding_of(path: Path, options: ReadOptions, whole: Inventory, parts: PartOptions, processes: int | None) -> Hiding:
+    """`whole` is the inventory of `path` with every part in it. Raises CallError if a part cannot be taken out."""
+    if not (parts.only or parts.hide):
+        return Hiding()
+    from vrmltool.tools.remove_parts import without_parts
+
+    entries = [world for world in whole.entries if world in whole.worlds]
+    others = [whole.shown(world) for world in sorted(whole.worlds)]
+    texts = without_parts([whole.shown(world) for world in entries], whole.options, parts, others)
+
+    # A file that has lost its last link must not come back as an entry world of the folder.
+    reduced = Inventory(path, replace(options, texts=texts), processes)
+    unlinked = _linked_from(whole.entries, whole) - _linked_from(whole.entries, reduced)
+    still_linked = _linked_from(set(whole.worlds) - unlinked, reduced)
+    files = frozenset(file.resolve() for file in unlinked - still_linked)
+
+    changed = []
+    for world in entries:
+        if any(file.resolve() in texts for file in whole.reached_from([world])):
+            changed.append(world)
+    return Hiding(texts, files, frozenset(changed))
+
+
+def _linked_from(worlds: Iterable[Path], inventory: Inventory) -> set[Path]:
+    walk = LinkWalk(worlds)
+    for path in walk:
+        walk.add_all(link.file for link in inventory.links.get(path, ()) if link.file)
+    return set(walk.reached)
