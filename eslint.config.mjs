@@ -30,6 +30,10 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
+    files: ["tests/web/*.js"],
+    languageOptions: { globals: globals.browser, sourceType: "script" },
+  },
+  {
     // Every change to X_ITE belongs in patches/. The frame can load no module once it has started (see boot.js).
     files: ["vrmltool/web/frame/**/*.js"],
     ignores: ["vrmltool/web/frame/patches/*.js", "vrmltool/web/frame/boot.js"],

@@ -2,13 +2,17 @@
 
 import functools
 import http.server
+import os
 import shutil
 import threading
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-SOFTWARE_WEBGL = ["--use-gl=angle", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+# Mesa, which `render` needs too, draws in a third of the time that Chromium's own SwiftShader takes, and keeps its
+# compiled shaders on disk. The page itself is put together without OpenGL, which would need shaders of its own.
+SOFTWARE_WEBGL = ["--use-gl=angle", "--use-angle=gl-egl", "--ignore-gpu-blocklist", "--disable-gpu-compositing"]
+MESA_WITHOUT_DISPLAY = {"EGL_PLATFORM": "surfaceless", "LP_NUM_THREADS": "0"}
 # No name but loopback's leads anywhere, so a world can reach no other host even if a guard fails.
 NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -18,11 +22,15 @@ NO_NETWORK = [
 
 
 @contextmanager
-def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+def chromium(*, shell=False):
+    """The headless `shell`, where it is installed, has no browser's windows and services, and opens a page sooner."""
+    program = (shell and shutil.which("chromium-headless-shell")) or shutil.which("chromium")
+    program = program or shutil.which("chromium-browser")
     assert program, "these tests need Chromium: `make test` installs it"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=[*SOFTWARE_WEBGL, *NO_NETWORK])
+        browser = playwright.chromium.launch(
+            executable_path=program, args=[*SOFTWARE_WEBGL, *NO_NETWORK], env={**os.environ, **MESA_WITHOUT_DISPLAY}
+        )
         try:
             yield browser
         finally:
@@ -51,6 +59,10 @@ def web_server(folder):
             server.shutdown()
 
 
+def is_for_another_host(url):
+    return url.startswith(("http", "ws")) and "://127.0.0.1:" not in url[:20]
+
+
 def only_loopback(page):
     """Block every request that is not for loopback. Returns the list to which they are added."""
     blocked = []
@@ -59,5 +71,5 @@ def only_loopback(page):
         blocked.append(route.request.url)
         route.abort()
 
-    page.route(lambda url: url.startswith(("http", "ws")) and "://127.0.0.1:" not in url[:20], block)
+    page.route(is_for_another_host, block)
     return blocked

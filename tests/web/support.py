@@ -92,15 +92,23 @@ class Visit:
     """
 
     def __init__(self, browser, url, size=SIZE, seconds=SECONDS):
+        self.size = size
         self.context = browser.new_context(viewport={"width": size[0], "height": size[1]})
         self.context.set_default_timeout(seconds * 1000)
         self.page, self.printed, self.errors = self.context.new_page(), [], []
-        self.blocked = only_loopback(self.context)
         self.page.on("console", lambda message: self.printed.append(message.text))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self._prepare()
+        self.open(url)
+
+    def _prepare(self):
+        self.blocked = only_loopback(self.context)
+
+    def open(self, url):
         self.page.goto(url)
         if self.page.locator("#stage").count():
-            self._fit_stage(*size)
+            self._fit_stage(*self.size)
+        return self
 
     def _fit_stage(self, width, height):
         for _ in range(2):  # The first change may bring another layout.
