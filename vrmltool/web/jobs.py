@@ -2,16 +2,14 @@
 
 import io
 import json
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from vrmltool.common.diagnostics import SetupError, Sink, WorldError
 from vrmltool.common.diagnostics.catalogue.reading import UNUSABLE_FILE
 from vrmltool.common.limits import deep_recursion
-from vrmltool.common.maths import rotation_of_matrix
 from vrmltool.common.part_options import PartOptions
 from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
@@ -28,9 +26,9 @@ from vrmltool.model.snapshot import View
 from vrmltool.runtime.scripting import simulate
 from vrmltool.runtime.simulation import RunOptions
 from vrmltool.tools.render.pictures import Renderer
-from vrmltool.tools.render.plan.backdrop import plain_colour
 from vrmltool.tools.upgrade.text import upgraded_tree
 from vrmltool.web import media
+from vrmltool.web.start import start_of
 
 STILL_SIZE = (640, 480)
 
@@ -122,28 +120,12 @@ def preview(
         # The world's faults have been reported by its upgrade.
         with simulate(load_world(path, Sink(), options), run) as simulation:
             view = simulation.view()
-            start = _start(view)
+            start = start_of(simulation, view)
             if with_still:
                 still = _still(view, options)
     except WorldError as error:
         start = {"refused": error.diagnostic.message}
     return json.dumps(start).encode(), still
-
-
-def _start(view: View) -> Mapping[str, Any]:
-    camera = view.camera
-    box = view.draws.bounds
-    start = {
-        "position": camera.position.tolist(),
-        "orientation": list(rotation_of_matrix(camera.matrix)),
-        "fieldOfView": [2 * math.atan(camera.half_size)],
-        "background": list(plain_colour(view)) if view.background is None else [],
-        "box": [] if box is None else box.ravel().tolist(),
-    }
-    for numbers in start.values():
-        if not all(map(math.isfinite, numbers)):
-            return {}
-    return {**start, "framed": camera.framed}
 
 
 def _still(view: View, options: ReadOptions) -> bytes | None:

@@ -83,7 +83,9 @@ class Site:
         for path in filter(self._is_avatar, sorted(inventory.worlds)):
             avatars.append(self.pages.get(path) or self._plan_page(path))
         self._add_bytes(pages.ROOMS, pages.rooms_file(list(self.pages.values()), avatars))
-        self._add_bytes(INDEX, pages.index_page(inventory.folder.name, list(self.pages.values())))
+        # A world that only redirects keeps its page, for the links that lead to it, but has nothing to show on a tile.
+        tiles = [page for path, page in self.pages.items() if path not in inventory.redirects]
+        self._add_bytes(INDEX, pages.index_page(inventory.folder.name, tiles or list(self.pages.values())))
 
     @property
     def left_behind(self) -> list[Path]:

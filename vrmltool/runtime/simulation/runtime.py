@@ -80,6 +80,8 @@ class Runtime(RunState):
         """Initialize the Scripts, bind the first bindable nodes, and let the sensors find their state."""
         self.registry.load(self.world.scene)
         self.stacks.bind_first(self.world.scene, viewpoint)
+        if self.options.camera != "world":
+            self.stacks.bind_wrapped(self.world.scene)
         for _ in range(1 + MOST_FOLLOW_UPS):
             self._begin_cascade()
             self.scripts.resume()

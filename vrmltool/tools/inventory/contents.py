@@ -1,7 +1,9 @@
 """What one file of a site names and uses, read from its text alone."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +27,10 @@ from vrmltool.runtime.scripting.programs import is_inline, is_java, language_of
 
 CAMERAS = {*types_with(Trait.VIEWPOINT), "PerspectiveCamera", "OrthographicCamera"}
 SURROUNDINGS = types_with(Trait.BINDABLE, Trait.LIGHT)
+# A file with none of these shows nothing.
+SIGHTS = types_with(Trait.SHAPE, Trait.INLINE)
+LOADS_URL = re.compile(r"\bloadURL\b")
+MAKES_NODES = re.compile(r"\bcreate(Vrml|X3D)From")
 
 
 class Reference(NamedTuple):
@@ -39,7 +45,7 @@ class Reference(NamedTuple):
 
 @dataclass
 class Contents:
-    """Plain data, which can come from a worker process. A script or a web page has only `references`."""
+    """Plain data, which can come from a worker process. A script or a web page has no `dialect`."""
 
     references: list[Reference]
     dialect: Dialect | None = None
@@ -50,6 +56,8 @@ class Contents:
     only_defines: bool = False  # Whether it has PROTOs, and no node that shows anything.
     has_viewpoint: bool = False
     is_avatar: bool = False  # Whether it is an instance of blaxxun's Avatar PROTO and no more.
+    may_show_shapes: bool = False  # Whether it has a Shape or an Inline, or a script that makes nodes.
+    calls_load_url: bool = False
     syntax_errors: int = 0
     has_illegal_names: bool = False  # Whether an upgrade has to rename a node or a PROTO.
 
@@ -66,6 +74,7 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
     protos = {item.name for item in items if isinstance(item, tree.Proto)}
     names = (item.name for item in items if isinstance(item, tree.Node | tree.Proto))
     roots = [item for item in document.items if isinstance(item, tree.Node) and item.type != "WorldInfo"]
+    programs = "\n".join(chain.from_iterable(_script_urls(items)))
     return Contents(
         references,
         dialect,
@@ -75,6 +84,8 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         only_defines=bool(protos) and not roots,
         has_viewpoint=not CAMERAS.isdisjoint(document.vocabulary),
         is_avatar=[root.type for root in roots if root.type not in SURROUNDINGS] == ["Avatar"],
+        may_show_shapes=not document.vocabulary.isdisjoint(SIGHTS) or bool(MAKES_NODES.search(programs)),
+        calls_load_url=bool(LOADS_URL.search(programs)),
         syntax_errors=syntax_errors,
         has_illegal_names=any(name and legal_name(name) != name for name in names),
     )
@@ -129,13 +140,16 @@ def _strings(node: tree.Node, name: str) -> list[str]:
     return strings
 
 
+def _script_urls(items: list[tree.Item]) -> list[list[str]]:
+    return [_strings(item, "url") for item in items if isinstance(item, tree.Node) and item.type == "Script"]
+
+
 def _languages(items: list[tree.Item]) -> set[str]:
     languages = set()
-    for item in items:
-        if isinstance(item, tree.Node) and item.type == "Script":
-            language = _language(_strings(item, "url"))
-            if language:
-                languages.add(language)
+    for urls in _script_urls(items):
+        language = _language(urls)
+        if language:
+            languages.add(language)
     return languages
 
 
@@ -157,7 +171,11 @@ def read_script(path: Path, options: ReadOptions) -> Contents:
     references = []
     for url in urls_in_script(Passage.whole(source.text)):
         references.append(Reference(url.text, None, source.line_number(url.span[0]), in_script=True))
-    return Contents(references)
+    return Contents(
+        references,
+        may_show_shapes=bool(MAKES_NODES.search(source.text)),
+        calls_load_url=bool(LOADS_URL.search(source.text)),
+    )
 
 
 def read_page(path: Path, options: ReadOptions) -> Contents:

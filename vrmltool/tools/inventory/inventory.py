@@ -84,6 +84,7 @@ class Inventory:
         self.worlds: dict[Path, Contents] = {}
         self.refused: dict[Path, Diagnostic] = {}  # Worlds that are not VRML, or are past a limit.
         self.links: dict[Path, list[ResolvedLink]] = {}  # The links of each world, script and page.
+        self._scripts: dict[Path, Contents] = {}
         self._users: set[tuple[Path, Path]] = set()  # Each library or script, with a world that uses it.
         if cache is None:
             cache = {}
@@ -126,6 +127,8 @@ class Inventory:
             return
         if kind is Kind.WORLD:
             self.worlds[path] = outcome.result
+        elif kind is Kind.SCRIPT:
+            self._scripts[path] = outcome.result
         self.links[path] = [self._follow(reference, path) for reference in outcome.result.references]
         if kind is not Kind.PAGE:
             yield from _worlds_and_scripts(self.links[path])
@@ -181,7 +184,7 @@ class Inventory:
             return Role.ENTRY
         if contents and contents.only_defines:
             return Role.LIBRARY
-        if Resource.PAGE in uses or not uses:
+        if Resource.PAGE in uses or not uses or path in self._redirected_to:
             return Role.ENTRY
         if Resource.PROTOTYPE in uses:
             return Role.LIBRARY
@@ -189,6 +192,37 @@ class Inventory:
         if Resource.WORLD not in uses and contents and contents.has_viewpoint:
             return Role.ENTRY
         return Role.INLINED
+
+    @cached_property
+    def redirects(self) -> dict[Path, list[Path]]:
+        """The worlds that show nothing and call `loadURL`, each with the worlds that it names."""
+        redirects = {}
+        for path, contents in self.worlds.items():
+            if contents.may_show_shapes or contents.only_defines:
+                continue
+            files, destinations = self._parts_and_named_worlds(path)
+            if any(file.calls_load_url for file in files) and not any(file.may_show_shapes for file in files):
+                redirects[path] = destinations
+        return redirects
+
+    def _parts_and_named_worlds(self, world: Path) -> tuple[list[Contents], list[Path]]:
+        """The contents of a world and of its libraries and scripts, and the other worlds that those name."""
+        walk = LinkWalk([world])
+        files = []
+        named = []
+        for path in walk:
+            files.append(self.worlds.get(path) or self._scripts[path])
+            for reference, _, file, _ in self.links[path]:
+                is_part = reference.resource in (Resource.PROTOTYPE, Resource.SCRIPT)
+                if file and is_part and (file in self.worlds or file in self._scripts):
+                    walk.add(file)
+                elif file in self.worlds and file != world:
+                    named.append(file)
+        return files, named
+
+    @cached_property
+    def _redirected_to(self) -> set[Path]:
+        return set().union(*self.redirects.values())
 
     @property
     def entries(self) -> list[Path]:

@@ -8,6 +8,7 @@ import { updateControls } from "./navigation/controls.js";
 import { pose, setPose } from "./navigation/pose.js";
 import { enterWorld, isInWorld, leaveWorld, start } from "./navigation/state.js";
 import { goHome, goToViewpoint } from "./navigation/viewpoints.js";
+import { bindWrapped } from "./navigation/wrapped.js";
 import { attachContact } from "./patches/contact.js";
 import { readScene, showScene, whenNextParsed } from "./patches/loading.js";
 import { drawAvatars } from "./room/avatars.js";
@@ -58,6 +59,7 @@ async function load({ start: newStart, viewpoint, shared, ...manifest }) {
 
   // 4. Show the world, and place the visitor in it.
   await showScene(scene);
+  await bindWrapped();
   enterWorld();
   if (start.background?.length) showDefaultBackground(start.background);
   if (start.framed) goHome();

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from vrmltool.language.scene import Node, Prototype, Scene
-from vrmltool.language.scene.graph import below
 from vrmltool.language.scene.node import new_node, reachable
 from vrmltool.language.schema import VRML97, FieldSpec, Trait, types_with
 from vrmltool.model.snapshot import BoundNodes
 from vrmltool.model.snapshot.environment import Navigation, navigation_of
+from vrmltool.model.snapshot.wrappers import outside_inlines, wrapped_bindables
 from vrmltool.runtime.simulation.events.router import Delivery, Router
 from vrmltool.runtime.simulation.timing.clock import Clock
 
@@ -82,12 +82,16 @@ class BindingStacks:
         candidates = [node for node in scene.nodes if node in new] if new else []
         if len(candidates) < len(new):
             tops = [node for node in scene.nodes if node in new or isinstance(node.kind, Prototype)]
-            candidates = [node for node in reachable(tops, _outside_inlines) if node in new]
+            candidates = [node for node in reachable(tops, outside_inlines) if node in new]
         self._bind_where_empty([viewpoint, *candidates] if viewpoint else candidates)
+
+    def bind_wrapped(self, scene: Scene) -> None:
+        """If the world only inlines the real one, bind that one's first nodes. Clause 4.6.10 would not."""
+        self._bind_where_empty([node for node, _ in wrapped_bindables(scene).values()])
 
     def bind_among(self, roots: Sequence[Node]) -> None:
         """Do as `bind_first` for the nodes of a world that replaces the old one."""
-        nodes = reachable(roots, _outside_inlines)
+        nodes = reachable(roots, outside_inlines)
         self._bind_where_empty([node for node in nodes if Trait.BINDABLE in node.kind.traits])
 
     def _bind_where_empty(self, candidates: list[Node]) -> None:
@@ -132,7 +136,3 @@ class BindingStacks:
         self._router.emit(node, "isBound", is_bound)
         if Trait.VIEWPOINT in node.kind.traits:
             self._router.emit(node, "bindTime", self._clock.timestamp)
-
-
-def _outside_inlines(node: Node) -> list[Node]:
-    return [] if Trait.INLINE in node.kind.traits else below(node)

@@ -2,7 +2,8 @@
 
 import { activeLayer, browser } from "../browser.js";
 import { post } from "../channel.js";
-import { chooseMode } from "./modes.js";
+import "../patches/viewers.js";
+import { chooseMode, fitToScale } from "./modes.js";
 import { isInWorld, start } from "./state.js";
 import { fitViewpoint, listedViewpoints } from "./viewpoints.js";
 
@@ -25,7 +26,10 @@ export function updateControls() {
   const viewpoint = activeLayer().getViewpoint();
   const navigation = activeLayer().getNavigationInfo();
   if (hasChanged("viewpoint", viewpoint)) fitViewpoint();
-  if (hasChanged("navigation", navigation)) chooseMode();
+  if (hasChanged("navigation", navigation)) {
+    fitToScale();
+    chooseMode();
+  }
 
   const listed = listedViewpoints();
   const list = listed.map(({ name, label }) => ({ name, label }));

@@ -2,9 +2,8 @@
 
 import { activeLayer, browser } from "../browser.js";
 import { castRay } from "../rays.js";
-import { Vector3 } from "../x3d.js";
 import { pose } from "./pose.js";
-import { hasGravity, isInWorld } from "./state.js";
+import { hasGravity, isInWorld, start } from "./state.js";
 import { FARTHEST } from "./viewpoints.js";
 
 const GRAVITY = 9.80665;
@@ -13,8 +12,9 @@ let lastTested = ""; // The ray is cast again only when the position or the sett
 
 export function hasGroundBelow() {
   const { position } = pose();
-  const toWorld = activeLayer().getViewpoint().getModelMatrix();
-  const down = toWorld.multDirMatrix(new Vector3(0, -FARTHEST, 0));
+  const viewpoint = activeLayer().getViewpoint();
+  const localDown = viewpoint.getUpVector().copy().multiply(-FARTHEST);
+  const down = viewpoint.getModelMatrix().multDirMatrix(localDown);
   return Boolean(castRay(position, down.add(position), browser.currentScene.rootNodes));
 }
 
@@ -26,7 +26,7 @@ function hoverOverNothing() {
   if (situation === lastTested) return;
   lastTested = situation;
   const falls = hasGravity && hasGroundBelow();
-  browser.setBrowserOption("Gravity", falls ? GRAVITY : 0);
+  browser.setBrowserOption("Gravity", falls ? GRAVITY * (start.avatarScale ?? 1) : 0);
   if (!falls) activeLayer().speed = 0;
 }
 

@@ -27,10 +27,14 @@ const heldKeys = new Map();
 let lastStep = 0;
 
 function walk(viewpoint, ahead, left, seconds) {
-  const turn = new Rotation4(0, 1, 0, left * TURN_SPEED * seconds);
+  const up = viewpoint.getUpVector();
+  const turn = new Rotation4(up, left * TURN_SPEED * seconds);
   const orientation = viewpoint.getUserOrientation().copy().multRight(turn);
   const translation = orientation.multVecRot(new Vector3(0, 0, -1));
-  if (browser.getCurrentViewer() === "WALK") translation.set(translation.x, 0, translation.z).normalize();
+  if (browser.getCurrentViewer() === "WALK") {
+    const climb = up.copy().multiply(translation.dot(up));
+    translation.subtract(climb).normalize();
+  }
   const speed = activeLayer().getNavigationInfo()._speed.getValue();
   translation.multiply(ahead * seconds * WALK_SPEED * speed);
   viewpoint.setUserOrientation(orientation);
@@ -44,7 +48,7 @@ function examine(viewpoint, up, left, closer, seconds) {
   const orientation = viewpoint.getUserOrientation().copy();
   const right = orientation.multVecRot(new Vector3(1, 0, 0));
   const turn = new Rotation4(right, up * TURN_SPEED * seconds);
-  turn.multRight(new Rotation4(0, 1, 0, left * TURN_SPEED * seconds));
+  turn.multRight(new Rotation4(viewpoint.getUpVector(), left * TURN_SPEED * seconds));
   const offset = turn.multVecRot(viewpoint.getUserPosition().copy().subtract(centre));
   offset.multiply(Math.exp(-closer * seconds));
   viewpoint.setUserPosition(offset.add(centre));

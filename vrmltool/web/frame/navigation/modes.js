@@ -5,7 +5,18 @@ import { onMessage } from "../channel.js";
 import { X3D } from "../x3d.js";
 import { hasGroundBelow } from "./gravity.js";
 import { chosenMode, isInWorld, setChosenMode, start } from "./state.js";
-import { extent } from "./viewpoints.js";
+
+const USUAL_AVATAR = [0.25, 1.6, 0.75];
+
+/** A NavigationInfo that has the standard's speed and size, which are in metres, gets those of the world's scale. */
+export function fitToScale() {
+  const navigation = activeLayer().getNavigationInfo();
+  const sizes = [...navigation._avatarSize].slice(0, USUAL_AVATAR.length);
+  const hasUsualSize = sizes.every((size, index) => Math.abs(size - USUAL_AVATAR[index]) < 1e-3);
+  if (!hasUsualSize || navigation._speed.getValue() !== 1) return;
+  if (start.speed) navigation._speed = start.speed;
+  if (start.avatarScale) navigation._avatarSize = USUAL_AVATAR.map((size) => size * start.avatarScale);
+}
 
 /** X_ITE examines where VRML97 walks. Walking is kept wherever there is something to walk on. */
 export function chooseMode() {
@@ -14,7 +25,6 @@ export function chooseMode() {
   if (hasDefaultType) {
     const canWalk = !start.framed && hasGroundBelow();
     navigation._type = new X3D.MFString(canWalk ? "WALK" : "EXAMINE", "ANY");
-    if (start.framed) navigation._speed = extent().size / 10;
   } else if (start.framed && !chosenMode) {
     navigation._viewer = "EXAMINE";
   }

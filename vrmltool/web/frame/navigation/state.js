@@ -13,7 +13,12 @@ export let chosenMode = null;
 
 /**
  * Where the visitor starts. A world is `framed` if its own start shows nothing, and the position is then ours.
+ *
+ * `up` is the world's vertical. It is in the world's coordinates if the user has stated it (`isUpStated`), and else in
+ * those of each Viewpoint. `speed` and `avatarScale` fit the defaults of NavigationInfo to a world that is not in metres.
+ * `wrapped` has the types of the nodes that are bound although they lie in Inlines, each with its depth in Inlines.
  * @type {Readonly<{framed?: boolean, box?: number[], position?: number[], orientation?: number[],
+ *   up?: number[], isUpStated?: boolean, speed?: number, avatarScale?: number, wrapped?: Record<string, number>,
  *   fieldOfView?: number[], background?: [number, number, number]}>}
  */
 export let start = {};

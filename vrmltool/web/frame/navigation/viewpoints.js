@@ -5,12 +5,16 @@ import { onMessage } from "../channel.js";
 import { Rotation4, Vector3 } from "../x3d.js";
 import { setPose } from "./pose.js";
 import { isInWorld, start } from "./state.js";
+import { firstBindable } from "./wrapped.js";
 
 export const FARTHEST = 1e5; // X_ITE draws no farther unless it is told to.
 const LANDSCAPE = 4 / 3; // A framed world was fitted to a picture of this shape.
+const USUAL_NEAR = 0.125; // X_ITE draws nothing nearer than half the avatar's radius.
+
+let framingScale = null; // The factor that the framing last gave to the bound Viewpoint's field of view.
 
 /** The middle and the diagonal of what is drawn at load. */
-export function extent() {
+function extent() {
   const box = start.box ?? [];
   const low = new Vector3(...box.slice(0, 3));
   const high = new Vector3(...box.slice(3));
@@ -30,6 +34,7 @@ export function fitViewpoint() {
   viewpoint.setCenterOfRotation(localCentre);
   if (start.framed) viewpoint._nearDistance = localSize / 200;
   else if (localSize < 100 * navigation.getNearValue()) viewpoint._nearDistance = localSize / 100;
+  else if (start.avatarScale > 1) viewpoint._nearDistance = USUAL_NEAR; // A larger avatar must not hide what is near.
   const wouldBeCutOff = reach > FARTHEST && !navigation.getFarValue();
   if (start.framed || wouldBeCutOff) viewpoint._farDistance = reach * 10;
 }
@@ -38,17 +43,30 @@ const allViewpoints = () => activeLayer().getViewpoints().get();
 const worldViewpoints = () => allViewpoints().filter((node) => node !== activeLayer().defaultViewpoint);
 const descriptionOf = (node) => node._description.getValue().trim();
 
+/** Widen the field of view as far as the stage is narrower than the picture that the world was framed for. */
+function fitFramingToStage() {
+  const viewpoint = activeLayer().getViewpoint();
+  const aspect = Math.min(Math.max(innerWidth / innerHeight || LANDSCAPE, 1), LANDSCAPE);
+  const fieldOfView = 2 * Math.atan((Math.tan(start.fieldOfView[0] / 2) * LANDSCAPE) / aspect);
+  viewpoint.setFieldOfViewScale(fieldOfView / viewpoint._fieldOfView.getValue());
+  framingScale = viewpoint.getFieldOfViewScale();
+}
+
+addEventListener("resize", () => {
+  // X_ITE resets the factor when the visitor goes to a Viewpoint.
+  const isFramed = isInWorld && start.framed && activeLayer().getViewpoint().getFieldOfViewScale() === framingScale;
+  if (isFramed) fitFramingToStage();
+});
+
 /** Go to where the world starts. */
 export function goHome() {
   const layer = activeLayer();
   if (start.framed) {
-    const aspect = Math.min(Math.max(innerWidth / innerHeight, 1), LANDSCAPE);
-    const widening = LANDSCAPE / aspect;
-    layer.getViewpoint()._fieldOfView = 2 * Math.atan(Math.tan(start.fieldOfView[0] / 2) * widening);
+    fitFramingToStage();
     setPose({ position: new Vector3(...start.position), orientation: new Rotation4(...start.orientation) });
     return;
   }
-  const first = worldViewpoints().find((node) => node.getScene() === browser.currentScene);
+  const first = firstBindable("Viewpoint");
   if (first) browser.bindViewpoint(layer, first);
   else layer.getViewpoint().resetUserOffsets();
 }
