@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import VRML1, write_world
-from tests.web.support import image, names_in, publish
+from tests.web.support import eventually, get, image, names_in, publish, running
 from vrmltool.common.diagnostics import CallError, Sink
 from vrmltool.common.part_options import PartOptions
 from vrmltool.files.options import ReadOptions
@@ -56,6 +56,7 @@ def drawn(path, **parts):
             " geometry Sphere { radius 777 } } Shape { appearance Appearance { material USE M } geometry Box { } }",
             "DEF M",
         ),
+        (f'DEF SECRET Inline {{ url "777.wrl" }} {BOX}', "Box"),
         (f"Switch {{ whichChoice 1 choice [ DEF SECRET {BALL} {BOX} ] }}", "Switch"),
         (f"PROTO P [ ] {{ {BALL} }} PROTO Q [ ] {{ P {{ }} }} DEF SECRET Q {{ }} {BOX}", "Box"),
         (
@@ -123,7 +124,7 @@ def test_a_part_that_cannot_be_taken_out_exactly_is_refused(text, cause):
 def test_a_second_run_withdraws_the_part_from_every_file_of_the_site():
     skin = 'Shape { appearance Appearance { texture ImageTexture { url "skin.png" } } geometry Sphere { radius 777 } }'
     world("lib.wrl", f"PROTO Inner [ ] {{ {BALL} }} PROTO Outer [ ] {{ {BOX} }}")
-    world("motor.wrl", skin)
+    world("motor.wrl", f"Background {{ }} {skin}")
     world("plain.wrl", BOX)
     world(
         "old.wrl",
@@ -148,3 +149,13 @@ def test_a_second_run_withdraws_the_part_from_every_file_of_the_site():
         assert "777" not in Path("site", name).read_text()
         assert "SECRET" not in Path("site", name).read_text()
     assert drawn(Path("site/a.wrl")) == drawn(Path("archive/a.wrl"), hide=("SECRET",))
+
+
+def test_the_live_view_serves_no_hidden_part_after_an_edit():
+    path = world("a.wrl", f"DEF SECRET {BALL} {BOX}").resolve()
+    with running("view", path, "--no-open", "--hide", "SECRET") as address:
+        assert b"777" not in get(address, "/a.wrl")[1]
+        assert get(address, "/vrmltool/originals/a.wrl")[0] == 404
+        text = f"Shape {{ geometry Cone {{ }} }} DEF SECRET {BALL}"
+        eventually(lambda: world("a.wrl", text) and b"Cone" in get(address, "/a.wrl")[1])
+        assert b"777" not in get(address, "/a.wrl")[1]

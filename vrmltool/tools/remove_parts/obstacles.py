@@ -10,7 +10,7 @@ from vrmltool.language.schema import Trait
 from vrmltool.model.loading import World
 from vrmltool.model.loading.url_targets import targets
 from vrmltool.tools.remove_parts.plan import refusal
-from vrmltool.tools.remove_parts.survey import Survey
+from vrmltool.tools.remove_parts.survey import Survey, carries_nodes
 
 MAKES_NODES = re.compile(r"createVrmlFrom|new\s+SFNode\s*\(\s*[^\s)]")
 
@@ -44,8 +44,7 @@ def _check_routes(survey: Survey) -> None:
             is_lost = source not in survey.staying and target in survey.staying
             if is_lost and Trait.POINTING_SENSOR not in source.kind.traits:
                 raise refusal(route.place, f"{quoted(source.name or '')} is hidden, and sends events to what stays")
-            carries_nodes = target.kind.fields[route.target_field].type.name in ("SFNode", "MFNode")
-            if carries_nodes and survey.is_left_out(target):
+            if carries_nodes(route) and survey.is_left_out(target):
                 raise refusal(route.place, f"this ROUTE sends nodes to {quoted(target.name or '')}, which is hidden")
 
 

@@ -41,8 +41,8 @@ class Plan:
         return written in self.used_before and written not in self.used_after
 
     def changed_files(self) -> set[Path]:
-        gone = (*(self.hiding - self.needed), *(self.used_before - self.used_after))
-        return {entry.file for entry in gone}
+        with_cuts = {slot.file for slot in self.hiding - self.needed}
+        return with_cuts | {written.file for written in self.used_before - self.used_after}
 
 
 def refusal(place: Place[Source], cause: str) -> CallError:

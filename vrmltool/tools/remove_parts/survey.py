@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vrmltool.common.source import Source
 from vrmltool.language.scene import Node, Prototype, Scene
-from vrmltool.language.scene.node import reachable
+from vrmltool.language.scene.node import Route, reachable
 from vrmltool.language.schema import Dialect, Trait
 from vrmltool.model.snapshot.selection import Selection
 from vrmltool.tools.remove_parts.plan import NO_FIELD, Plan, Slot, Written
@@ -41,8 +41,17 @@ class Survey:
         self._passed: set[tuple[Node, bool | None]] = set()
         self._in_hidden: set[Node] = set()
         self._in_shown: set[Node] = set()
-        # A group has to stay, though empty, if it sends events or a Script holds it.
-        self._watched = {route.source for scope in self.scopes for route in scope.routes}
+        # A group has to stay, though empty, if it sends events, gets nodes or is held by a Script.
+        self._watched: set[Node] = set()
+        for scope in self.scopes:
+            for route in scope.routes:
+                self._watched.add(route.source)
+                if carries_nodes(route) or Trait.BINDABLE in (route.target.standard or route.target).kind.traits:
+                    self._watched.add(route.target)
+        self._inlined: set[Node] = set()
+        for node in self.nodes:
+            if Trait.INLINE in node.kind.traits and node.inner:
+                self._inlined.update(node.inner.nodes)
         for node in self.nodes:
             if Trait.SCRIPT in node.kind.traits:
                 self._watched.update(node.held())
@@ -90,8 +99,15 @@ class Survey:
         traits = node.kind.traits
         if Trait.SHAPE in traits:
             return Holds.NEEDED if status else Holds.HIDDEN
+        if node in self._watched and Trait.POINTING_SENSOR not in traits:
+            return Holds.NEEDED
+        if Trait.GROUP in traits and not any(self._children(node)):
+            # An empty group counts as a Shape does, since it may be an Inline whose file is missing.
+            return Holds.NEEDED if status else Holds.HIDDEN
         if Trait.GROUP in traits or isinstance(node.kind, Prototype):
-            return Holds.NEEDED if node in self._watched else Holds.NOTHING
+            return Holds.NOTHING
+        if Trait.BINDABLE in traits and Trait.VIEWPOINT not in traits and node in self._inlined:
+            return Holds.NOTHING  # Only an event could bind it (4.6.10).
         # A pointing sensor can do nothing once the Shapes beside it are gone.
         is_idle = Trait.POINTING_SENSOR in traits or node.kind.name == "WorldInfo" or node.standard is None
         return Holds.NOTHING if is_idle else Holds.NEEDED
@@ -111,7 +127,7 @@ class Survey:
     def _drop_idle_interpolators(self) -> None:
         """An interpolator that moves only hidden nodes goes with them, since its keys may be their very points."""
         targets = defaultdict(list)
-        passing_on = set()
+        passing_on: set[Node] = set()
         for scope in self.scopes:
             passing_on.update(route.node for route in scope.interface_routes if route.outward)
             for route in scope.routes:
@@ -177,6 +193,10 @@ class Survey:
         for source, start in places:
             if file := self._file_of(source):
                 yield Written(file[0], start)
+
+
+def carries_nodes(route: Route) -> bool:
+    return route.target.kind.fields[route.target_field].type.name in ("SFNode", "MFNode")
 
 
 def _inside(node: Node) -> list[Node]:
