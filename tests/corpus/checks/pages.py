@@ -1,76 +1,107 @@
-"""The published page of each world with geometry gets ready in Chromium, shows it, and asks no other host."""
+"""The published page of each world shows what `render` shows, and its named nodes have the values that `trace` gives.
 
-import json
+Each entry world of a site, and each other world with geometry, is compared at two times, and then after a click on each
+of its first four sensors that can be reached. The findings stay in the report folder, under pages/, with sheets of the
+pairs that differ. `PAGES=differing` opens only the pages that differed when they were last checked, and `PAGES=new`
+only those that have not been checked. The target is then judged on all that is stored.
+
+    python -m tests.corpus ../shared --only pages --match lobby.wrl
+"""
+
 import os
-from urllib.parse import quote
+import time
+from collections import Counter
 
-import numpy as np
-from PIL import Image
 from playwright.sync_api import Error
 
-from tests.chromium import chromium, web_server
 from tests.corpus.check import SKIPPED, Check, Result
-from tests.corpus.sites import entry_worlds, site_of, sites_of
+from tests.corpus.pages.comparing import STEP, Finding, compare
+from tests.corpus.pages.hosting import Host, planned_site
+from tests.corpus.pages.records import Records
+from tests.corpus.sites import ENTRIES
 from tests.corpus.upgrading import lacking
-from tests.support import vrml
-from tests.web.support import Visit
+from tests.web.controlled import SIZE
+from vrmltool.common.diagnostics import CallError, Sink, WorldError
+from vrmltool.model.loading import load_world
+from vrmltool.runtime.scripting import simulate
+from vrmltool.runtime.simulation import RunOptions
 
-SIZE = (240, 180)
-LEAST_SHARE = 0.95
-SHOWN = "ready, with a picture"
-SHAPES_DRAWN = "const layer = browser.getActiveLayer(); layer.getNumOpaqueShapes() + layer.getNumTransparentShapes()"
+LEAST_SHARE = 0.97
+AGREES = Finding().outcome
+PARTS = "parts"  # This folder of the corpus is published as one site.
+FOR_OTHER_CHECKS = {"faults", "inventor", "meshes", "x3d"}
+FAULTS = {"asks another host", "no answer"}  # One page of these fails the run.
+
+host = Host(STEP)
 
 
-def published(folder, report):
-    return report.resolve() / "published" / folder.name
+def published_with(world, folder):
+    """The path that `publish` is given: the site that holds the world, or the world itself."""
+    for parent in world.parents:
+        if parent == folder / PARTS or (parent.parent / ENTRIES).exists():
+            return parent
+    return world
 
 
-def prepare(folder, report):
-    sites = sites_of(folder)
-    return all(vrml("publish", each, "-o", published(each, report), "-q").exit_code < 2 for each in sites)
+def is_wanted(stored_outcome):
+    wanted = {"": True, "new": stored_outcome is None, "differing": stored_outcome not in (None, AGREES)}
+    return wanted[os.environ.get("PAGES", "")]
 
 
 def run(world, folder, scratch, report):
-    if site := site_of(world, folder):
-        if world not in entry_worlds(folder):
-            return Result(SKIPPED)
-        top, name = published(site, report), world.relative_to(site).as_posix()
-    else:
-        measured = vrml("info", world, "--format", "json").stdout
-        if not measured or not json.loads(measured)["shapes"]:
-            return Result(SKIPPED)
-        top, name = scratch / "site", world.name
-        if (ran := vrml("publish", world, "-o", top, "--jobs", 1)).exit_code > 1:
-            return Result("not published", ran.stderr[-300:], failed=True)
-    with web_server(top) as server, chromium() as browser:
-        visit = Visit(browser, f"{server.url}/{quote(os.fsencode(name))}.html", SIZE)
-        outcome, detail = look_at(visit, report / "pages" / f"{world.relative_to(folder)}.png")
-        if visit.blocked:
-            return Result("asks another host", visit.blocked[0], failed=True)
-    return Result(outcome, detail, failed=bool(site) and outcome != SHOWN)
+    name = world.relative_to(folder).as_posix()
+    records = Records(report)
+    if name.split("/")[0] in FOR_OTHER_CHECKS or not is_wanted(records.outcome_of(name)):
+        return Result(SKIPPED)
+    started = time.monotonic()
+    finding = examine(world, published_with(world, folder))
+    if finding is None:
+        return Result(SKIPPED)
+    records.store(name, finding, time.monotonic() - started)
+    return Result(finding.outcome, finding.detail, failed=finding.outcome in FAULTS)
 
 
-def look_at(visit, file):
+def examine(world, source):
+    """None if the world has no page or nothing to show, or if `render` refuses it."""
     try:
-        if visit.state != "ready":
-            return "failed", visit.page.text_content("#reason")
-        for pause in (0, 1000, 3000):  # An animation or a Script may bring the shapes into view.
-            visit.page.wait_for_timeout(pause)
-            picture = visit.picture()
-            file.parent.mkdir(parents=True, exist_ok=True)
-            Image.fromarray(picture.astype(np.uint8)).save(file)
-            if visit.ask(SHAPES_DRAWN) and np.ptp(picture, axis=(0, 1)).max() > 8:
-                return SHOWN, ""
+        site = planned_site(source)
+        if world not in site.pages:
+            return None
+        loaded = load_world(world, Sink(), site.inventory.options)
+        with simulate(loaded, RunOptions(size=SIZE, step=STEP)) as simulation:
+            if source == world and not len(simulation.view().draws):
+                return None
+            return visit_page(site, world, simulation)
+    except (WorldError, CallError):
+        return None
+
+
+def visit_page(site, world, simulation):
+    try:
+        with host.visiting(site, world) as visit:
+            if visit.state != "ready":
+                return Finding("does not start", visit.page.text_content("#reason"))
+            finding = compare(simulation, visit)
+            return Finding("asks another host", visit.blocked[0]) if visit.blocked else finding
     except Error as error:
-        return "no answer", error.message.splitlines()[0]
-    return "empty", "the picture shows no shape"
+        return Finding("no answer", error.message.splitlines()[0])
 
 
 def conclude(results, report):
-    outcomes = [each.outcome for each in results.values() if each.outcome != SKIPPED]
-    if outcomes.count(SHOWN) < LEAST_SHARE * len(outcomes):
-        print(f"FAILED: only {outcomes.count(SHOWN)} of {len(outcomes)} pages show their world")
-        return False
+    host.close()
+    records = Records(report)
+    stored = records.all()
+    records.write_sheets([record for record in stored if record["outcome"] != AGREES])
+    if os.environ.get("PAGES"):
+        outcomes = Counter(record["outcome"] for record in stored)
+    else:
+        outcomes = Counter(result.outcome for result in results.values() if result.outcome != SKIPPED)
+    print(f"pages: {outcomes[AGREES]} of {outcomes.total()} agree; the sheets of the others are in {records.folder}")
+    return outcomes[AGREES] >= LEAST_SHARE * outcomes.total()
+
+
+def prepare(folder, report):
+    Records(report).folder.mkdir(exist_ok=True)
     return True
 
 
