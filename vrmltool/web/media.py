@@ -5,19 +5,21 @@ import re
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import ExifTags, Image
 
 from vrmltool.common.limits import Limits
-from vrmltool.model.snapshot.images import UnusableImage, open_image, pixels_of
+from vrmltool.model.snapshot.images import UnusableImage, decoding, open_image, pixels_of
 from vrmltool.model.snapshot.movies import VIDEO_FORMATS, ffmpeg_reading
 
 SECONDS_TO_CONVERT = 600
 LONGEST_PLAY = 3600  # seconds; a few bytes can claim to be a sound of any length
 SIGNATURE_BYTES = 512
+TURNED_ORIENTATIONS = range(2, 9)
 
 
 class Format(NamedTuple):
@@ -77,9 +79,18 @@ def format_of(path: Path) -> Format | None:
             if re.match(signature, start, re.DOTALL):
                 return kind
         with open_image(path) as image:
+            if image.format in ("JPEG", "MPO") and _is_turned(image):
+                return IMAGES[image.format]._replace(played_as=".png")
             return IMAGES.get(str(image.format))
     except (OSError, UnusableImage):
         return None
+
+
+def _is_turned(photo: Image.Image) -> bool:
+    """Whether a web browser would turn or mirror the photograph by its Exif tag. VRML's JPEG has no such tag."""
+    with suppress(UnusableImage), decoding():
+        return photo.getexif().get(ExifTags.Base.Orientation) in TURNED_ORIENTATIONS
+    return False
 
 
 def why_unplayable(kind: Format) -> str | None:

@@ -14,6 +14,7 @@ from vrmltool.model.snapshot.picking import pick
 from vrmltool.model.snapshot.wrappers import wrapped_bindables
 from vrmltool.runtime.simulation import Simulation
 from vrmltool.tools.render.plan.backdrop import plain_colour
+from vrmltool.web.looks import look_of_page
 
 NAVIGATION = VRML97["NavigationInfo"].defaults
 EYE_HEIGHT = float(NAVIGATION["avatarSize"][1])
@@ -53,6 +54,7 @@ def start_of(simulation: Simulation, view: View) -> dict[str, Any]:
     return {
         **start,
         **walking,
+        **look_of_page(view),
         "framed": camera.framed,
         "up": up.tolist(),
         "isUpStated": is_z_up,

@@ -5,12 +5,16 @@ import "./patches/components.js";
 import "./patches/urls.js";
 import "./patches/parser.js";
 import "./patches/textures.js";
+import "./patches/movies.js";
+import "./patches/lights.js";
+import "./patches/sky.js";
 import "./patches/protos.js";
 import "./patches/loops.js";
 
 export const browser = new X3D.X3DBrowser(document.getElementById("player"));
 browser.setBrowserOption("SplashScreen", false);
 browser.setBrowserOption("ContextMenu", false);
+browser.setBrowserOption("TextureQuality", "HIGH"); // Distant textures are filtered as `render` filters them.
 browser.setBrowserOption("Notifications", false);
 browser.setBrowserOption("ContentScale", Math.min(devicePixelRatio, 2));
 

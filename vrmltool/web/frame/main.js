@@ -4,6 +4,9 @@
 import "./noise.js"; // pages.py adds this file from our own script engine.
 import "./navigation/keyboard.js";
 import "./patches/links.js";
+import "./patches/lines.js";
+import "./patches/studio.js";
+import "./patches/fog.js";
 import "./room/room.js";
 import "./patches/contact.js";
 import "./navigation/gravity.js";

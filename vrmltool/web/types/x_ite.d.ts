@@ -4,6 +4,8 @@
 import Public = require("x_ite");
 
 type InternalName =
+  | "Appearance" | "DirectionalLight" | "Fog" | "ImageTexture" | "LineProperties" | "Material" | "ShaderRegistry" | "Shape"
+  | "X3DBackgroundNode" | "X3DLayerNode" | "X3DLightNode" | "X3DTexture2DNode"
   | "Anchor" | "Box3" | "ComposedShader" | "FileLoader" | "Inline" | "LOD" | "Matrix4" | "MovieTexture" | "PixelTexture"
   | "Rotation4" | "Script" | "Switch" | "TraverseType" | "Vector3" | "VRMLParser" | "X3DCast" | "X3DGroupingNode"
   | "X3DShapeNode" | "X3DSingleTextureNode";
@@ -16,12 +18,14 @@ interface BrowserInternals {
   bindViewpoint(layer: unknown, viewpoint: unknown): void;
   buttonPressEvent(x: number, y: number): void;
   buttonReleaseEvent(): void;
+  createHeadlight(): any;
   createVrmlFromString(text: string): any[];
   createX3DFromURL(url: Public.MFString): Promise<Public.X3DScene & { setLive(isLive: boolean): void }>;
   getActiveLayer(): any;
   getBaseURL(): string;
   getBrowserLoading(): boolean;
   getCurrentViewer(): string;
+  getPrivateScene(): unknown;
   getShiftKey(): boolean;
   getViewport(): ArrayLike<number>;
   motionNotifyEvent(x: number, y: number): void;

@@ -10,6 +10,7 @@ from vrmltool.common.diagnostics import Sink
 from vrmltool.common.diagnostics.catalogue.output import TOO_MANY_LIGHTS
 from vrmltool.common.maths import Floats, inverse, unit
 from vrmltool.model.snapshot import View
+from vrmltool.model.snapshot.environment import Fog
 from vrmltool.model.snapshot.lights import Light, LightKind, LightScope
 
 FEW_LIGHTS = 8  # shape.frag unrolls its loop for up to this many lights, each compiled for its own kind.
@@ -94,18 +95,27 @@ def _row(light: Light, to_eye: Floats) -> Floats:
     return row
 
 
+def _to_range(fog: Fog) -> Floats:
+    """Return the matrix from the world's coordinates to fractions of the visibility range."""
+    return inverse(fog.matrix)[:3, :3] / fog.visibility_range
+
+
+def hides_fog(view: View) -> bool:
+    """Whether the fog is left out, because an automatic camera stands so far back that it would see little else."""
+    camera = view.camera
+    if view.fog is None or camera.focus is None:
+        return False
+    return bool(np.linalg.norm(_to_range(view.fog) @ (camera.focus - camera.position)) > 0.5)
+
+
 def fog_block(view: View, to_eye: Floats) -> Floats | None:
     """Return the fog's part of the block `Scene` in scene.glsl, or None if no fog is drawn.
 
     The part has the matrix from the camera's coordinates to fractions of the visibility range, the colour and the type.
     """
-    fog, camera = view.fog, view.camera
-    if fog is None:
-        return None
-    to_fog = inverse(fog.matrix)[:3, :3] / fog.visibility_range
-    # An automatic camera may have to stand so far back that it would see little but fog, which is then left out.
-    if camera.focus is not None and np.linalg.norm(to_fog @ (camera.focus - camera.position)) > 0.5:
+    fog = view.fog
+    if fog is None or hides_fog(view):
         return None
     matrix = np.zeros((3, 4))
-    matrix[:, :3] = to_fog @ np.linalg.inv(to_eye[:3, :3])
+    matrix[:, :3] = _to_range(fog) @ np.linalg.inv(to_eye[:3, :3])
     return np.array((*matrix.ravel(), *fog.colour, 1, fog.is_exponential))

@@ -1,6 +1,7 @@
 """The studio look: three lights that move with the camera, and materials toned so that every shape can be read.
 
 The lights add up to less than 1 from every direction, so no colour is burnt out and none changes its hue.
+A page gets the same look from web/frame/patches/studio.js, which has to follow any change to `in_studio`.
 """
 
 from vrmltool.language.scene import new_node
@@ -18,6 +19,7 @@ BACK = (0.3, 0.5, -0.8), 0.25, 0.0
 
 DARKEST = 0.2  # A darker surface is lifted to this, or its faces could not be told apart.
 STRONGEST_HIGHLIGHT = 0.25
+BRIGHTEST_SUM = 1.05  # A colour and its highlight add up to no more than this.
 BROADEST_HIGHLIGHT = 0.2  # This is a shininess. Below it, a highlight washes out the whole surface.
 # A face or a line that is paler than this in every channel would be lost on the studio's background.
 PALEST_FACE, PALEST_LINE = 0.93, 0.5
@@ -48,7 +50,7 @@ def in_studio(look: Look, mesh: Mesh, view: View) -> Look:
         colour = tuple(channel + max(DARKEST - max(colour), 0) for channel in colour)
         colour = _scaled(colour, PALEST_FACE / max(min(colour), PALEST_FACE))
     # A highlight may use only the room that the colour leaves below white.
-    specular = _at_most(look.specular, min(STRONGEST_HIGHLIGHT, 1.05 - max(colour)))
+    specular = _at_most(look.specular, min(STRONGEST_HIGHLIGHT, BRIGHTEST_SUM - max(colour)))
     shininess = max(look.shininess, BROADEST_HIGHLIGHT)
     return look._replace(
         lit=True, colour=colour, emissive=BLACK, specular=specular, shininess=shininess, ambient_intensity=1.0

@@ -17,9 +17,10 @@ export let chosenMode = null;
  * `up` is the world's vertical. It is in the world's coordinates if the user has stated it (`isUpStated`), and else in
  * those of each Viewpoint. `speed` and `avatarScale` fit the defaults of NavigationInfo to a world that is not in metres.
  * `wrapped` has the types of the nodes that are bound although they lie in Inlines, each with its depth in Inlines.
+ * `studio` has the numbers of the studio look, if the world gets it, and `hidesFog` says that the fog is left out.
  * @type {Readonly<{framed?: boolean, box?: number[], position?: number[], orientation?: number[],
  *   up?: number[], isUpStated?: boolean, speed?: number, avatarScale?: number, wrapped?: Record<string, number>,
- *   fieldOfView?: number[], background?: [number, number, number]}>}
+ *   fieldOfView?: number[], background?: [number, number, number], studio?: any, hidesFog?: boolean}>}
  */
 export let start = {};
 

@@ -1,38 +1,113 @@
-// In VRML97 a colour texture takes the place of diffuseColor, and a texture's alpha that of transparency (table 4.6).
-// X3D multiplies them.
+// In VRML97 a colour texture takes the place of diffuseColor and of a Color node, and a texture's alpha takes that of
+// transparency (tables 4.5 and 4.6). X3D multiplies them. We give each loaded texture its `components`, which are
+// `hasColour` and `hasAlpha`.
 
+import { bytesAt, headerOf } from "../images/headers.js";
 import { X3D } from "../x3d.js";
 import { override } from "./override.js";
+import { changeInclude, uniformOf } from "./shaders.js";
 
-function hasColour(pixels) {
-  for (let at = 0; at < pixels.length; at += 4) {
-    if (pixels[at] !== pixels[at + 1] || pixels[at] !== pixels[at + 2]) return true;
+const OPAQUE_ALPHA = 0.998;
+let leastAlpha = 0; // Texels with less alpha are not drawn.
+
+override(X3D.ImageTexture.prototype, "setImage", async function (setImage) {
+  const [image] = this.image;
+  const url = image.src;
+  const header = headerOf(await bytesAt(url));
+  if (image.src !== url) return; // The world has changed the URL meanwhile.
+  this.components = header ?? { hasColour: true, hasAlpha: false };
+  setImage();
+  // Only its pixels tell whether a BMP, or an image in a format of today, uses alpha.
+  if (this.components && this.isTransparent()) this.components.hasAlpha = true;
+});
+
+override(X3D.PixelTexture.prototype, "set_image__", function (setImage) {
+  const count = this._image.comp;
+  this.components = { hasColour: count > 2, hasAlpha: count % 2 === 0 };
+  setImage();
+});
+
+override(X3D.X3DTexture2DNode.prototype, "clearTexture", function (clear) {
+  clear();
+  this.components = null;
+});
+
+/** Texels are stored multiplied by their alpha, so that the colour of a hole leaves no fringe around it. */
+function uploadPremultiplied(texture, upload) {
+  const gl = texture.getBrowser().getContext();
+  gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
+  gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
+  try {
+    upload();
+  } finally {
+    gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, false);
   }
-  return false;
 }
 
-// A browser does not tell how many components an image has, so its pixels decide. X_ITE has them at hand only here.
-override(X3D.X3DSingleTextureNode.prototype, "isImageTransparent", function (isTransparent, pixels) {
-  this.hasColour = hasColour(pixels);
-  return isTransparent(pixels);
+// The numbers in an image are used as they are, whatever gamma or colour profile it names.
+override(X3D.X3DTexture2DNode.prototype, "setTextureData", function (set, width, height, converts, ...rest) {
+  uploadPremultiplied(this, () => set(width, height, false, ...rest));
 });
 
-// A movie always counts as a colour texture.
-override(X3D.MovieTexture.prototype, "setMediaElement", function (set, media) {
-  this.hasColour = Boolean(media);
-  set(media);
+override(X3D.X3DTexture2DNode.prototype, "updateTextureData", function (update, data) {
+  uploadPremultiplied(this, () => update(data));
 });
 
-// A PixelTexture states its number of components.
-override(X3D.PixelTexture.prototype, "setTextureData", function (set, ...values) {
-  this.hasColour = this._image.comp > 2;
-  set(...values);
-});
+// X_ITE filters no small texture, and makes mipmaps only for an ImageTexture. Worlds use a few texels as a gradient.
+override(X3D.X3DBrowser.prototype, "getMinTextureSize", () => 0);
+override(X3D.X3DTexture2DNode.prototype, "canMipMaps", () => true);
 
-// X_ITE's shaders still multiply, so the material's part of the product is made neutral.
+// A Background is drawn with whatever these uniforms last held. Its colour is white, so `replacesColour` has no effect.
+changeInclude("Texture", (source) => `
+#define getTextureColor getX3DTextureColor
+${source}
+#undef getTextureColor
+#if defined(X3D_TEXTURE)
+uniform bool replacesColour;
+uniform float leastAlpha;
+vec4 getTextureColor(const in vec4 colour, const in vec4 specular) {
+#if defined(X3D_GEOMETRY_0D) || defined(X3D_GEOMETRY_1D)
+  return colour; // Points and lines are not textured (6.24, 6.36).
+#else
+  vec4 texel = getTexture(0, 0, 0);
+  if (texel.a < leastAlpha) discard;
+  texel.rgb /= max(texel.a, 1e-6);
+  return texel * vec4(replacesColour ? vec3(1) : colour.rgb, colour.a);
+#endif
+}
+#endif
+`);
+
+/** The components of the texture on a shape that is being drawn, if it has one. */
+export function componentsOf({ shapeNode, appearanceNode }) {
+  const hasFaces = shapeNode.getGeometry().geometryType >= 2;
+  return hasFaces ? appearanceNode.getTexture()?.components : null;
+}
+
 override(X3D.ComposedShader.prototype, "setUniforms", function (set, gl, context, ...rest) {
   set(gl, context, ...rest);
-  const texture = context.appearanceNode.getTexture();
-  if (texture?.hasColour) gl.uniform3f(this.x3d_DiffuseColor, 1, 1, 1);
-  if (texture?.isTransparent()) gl.uniform1f(this.x3d_Transparency, 0);
+  if (!context.appearanceNode.getTexture()) return;
+  const components = componentsOf(context);
+  gl.uniform1i(uniformOf(gl, this, "replacesColour"), components?.hasColour ? 1 : 0);
+  gl.uniform1f(uniformOf(gl, this, "leastAlpha"), leastAlpha);
+  if (components?.hasAlpha) gl.uniform1f(this.x3d_Transparency, 0);
+});
+
+// X_ITE only sorts whole transparent shapes, so the far side of a tree or a fence would cover the near side. The opaque
+// texels of such shapes are therefore drawn first, with their depth.
+function drawOpaqueTexels(gl, { transparentShapes, numTransparentShapes }) {
+  leastAlpha = OPAQUE_ALPHA;
+  gl.depthMask(true);
+  for (const { renderContext, shapeNode } of transparentShapes.slice(0, numTransparentShapes)) {
+    if (componentsOf(renderContext)?.hasAlpha) shapeNode.getGeometry().display(gl, renderContext);
+  }
+  gl.depthMask(false);
+  leastAlpha = 0;
+}
+
+override(X3D.Shape.prototype, "display", (display, gl, context) => {
+  const renderer = context.renderObject;
+  const isFirstTransparent = renderer.numTransparentShapes && renderer.transparentShapes[0].renderContext === context;
+  if (isFirstTransparent) drawOpaqueTexels(gl, renderer);
+  display(gl, context);
 });
