@@ -7,8 +7,9 @@ import pytest
 from PIL import ExifTags, Image, PngImagePlugin
 
 from tests.chromium import web_server
-from tests.support import vrml, write_world
-from tests.web.support import SIZE, Visit, eventually, publish
+from tests.support import write_world
+from tests.web.controlled import SIZE, ControlledVisit, rendered
+from tests.web.support import publish
 from vrmltool.web.media import format_of
 
 COLUMNS, ROWS = 8, 6  # The cells are one unit wide, and fill the picture.
@@ -105,6 +106,11 @@ CASES = {
     "GIF in its long second frame": (square(GREEN, movie("A.GIF", "loop TRUE")), (1, 1, 0)),
     "GIF at rest, backwards": (square(GREEN, movie("A.GIF", "speed -1")), (0, 1, 1)),
     "GIF with a hole": (square(GREEN, movie("hole.gif")), SKY),
+    "field that an EXTERNPROTO mistypes": ("Tile { }", (0.2, 0.4, 0.6)),
+    "spot light": (
+        "SpotLight { location .2 0 .2 radius .35 beamWidth 0 cutOffAngle 1.5707963 }" + square("diffuseColor .4 0 0"),
+        (0.4 + 0.4 * math.cos(math.pi / 4) / 2, 0, 0),
+    ),
     "line": (stroke(LINE), (1, 0.6, 0)),
     "point": (stroke("PointSet { coord Coordinate { point 0 0 0 } }"), (1, 0.6, 0)),
 }
@@ -136,6 +142,7 @@ def save_images(folder):
 def grid_world():
     field_of_view = 2 * math.atan(ROWS / 2 / DISTANCE)
     text = f"Viewpoint {{ position 0 0 {DISTANCE} fieldOfView {field_of_view} }} Background {{ skyColor 0 0 1 }}\n"
+    text += 'EXTERNPROTO Tile [ field SFVec2f colour ] "tile.wrl"\n'
     for index, (nodes, _) in enumerate(CASES.values()):
         row, column = divmod(index, COLUMNS)
         x, y = column - (COLUMNS - 1) / 2, (ROWS - 1) / 2 - row
@@ -173,6 +180,7 @@ PART_MATERIALS = (
 )
 WORLDS = {
     "grid.wrl": grid_world(),
+    "tile.wrl": f"PROTO Tile [ field SFColor colour .2 .4 .6 ] {{ {square('diffuseColor IS colour')} }}",
     "sky.wrl": """Viewpoint { fieldOfView 1.5707963 } Fog { color 0 1 0 visibilityRange 20 }
         Background { skyColor [ 1 0 0, 1 1 1, 0 0 0 ] skyAngle 1.5707963
             groundColor [ 0 0 0, 0 0 1 ] groundAngle 1.2 }"""
@@ -201,22 +209,14 @@ def site(archive, tmp_path_factory):
         yield server.url
 
 
-def rendered(world):
-    output = world.with_suffix(".rendered.png")
-    vrml("render", world, "-o", output, "--size", "{}x{}".format(*SIZE), "--time", 1)
-    return np.asarray(Image.open(output).convert("RGB"), int)
-
-
 def share_that_differs(page, reference):
     return (np.abs(page - reference).max(axis=2) > 6).mean()
 
 
 def test_each_case_of_the_lighting_model_has_its_colour(browser, archive, site):
-    assert wrong_cases(rendered(archive / "grid.wrl")) == {}
-    with Visit(browser, f"{site}/grid.wrl.html").ready() as visit:
-        eventually(lambda: not visit.ask("browser._loadCount.getValue()"))
-        visit.page.wait_for_timeout(200)
-        assert wrong_cases(visit.picture()) == {}
+    assert wrong_cases(rendered(archive / "grid.wrl", "--time", 0.2)) == {}
+    with ControlledVisit(browser, f"{site}/grid.wrl.html").ready() as visit:
+        assert wrong_cases(visit.advance(0.2).picture()) == {}
         assert visit.errors == []
 
 
@@ -227,17 +227,17 @@ def test_a_photograph_that_a_browser_would_turn_gets_a_copy(archive):
 
 @pytest.mark.thorough
 def test_the_sky_the_ground_and_the_fog_are_those_of_render(browser, archive, site):
-    with Visit(browser, f"{site}/sky.wrl.html").ready() as visit:
+    with ControlledVisit(browser, f"{site}/sky.wrl.html").ready() as visit:
         page = visit.picture()
     middle = SIZE[0] // 2
     assert np.allclose(page[0, middle], (255, 128, 128), atol=3)  # This is half way from the zenith to the horizon.
     assert np.allclose(page[-1, middle], (0, 0, 255 * math.pi / 4 / 1.2), atol=3)
     assert np.allclose(page[SIZE[1] // 2, middle], (128, 255, 128), atol=3)  # The square is half way into the fog.
-    assert share_that_differs(page, rendered(archive / "sky.wrl")) < 0.01
+    assert share_that_differs(page, rendered(archive / "sky.wrl")) < 0.02  # The edges are smoothed differently.
 
 
 @pytest.mark.thorough
 def test_a_part_has_the_studio_look(browser, archive, site):
-    with Visit(browser, f"{site}/part.wrl.html").ready() as visit:
+    with ControlledVisit(browser, f"{site}/part.wrl.html").ready() as visit:
         page = visit.picture()
     assert share_that_differs(page, rendered(archive / "part.wrl")) < 0.03

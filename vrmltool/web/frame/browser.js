@@ -9,6 +9,7 @@ import "./patches/movies.js";
 import "./patches/lights.js";
 import "./patches/sky.js";
 import "./patches/protos.js";
+import "./patches/externprotos.js";
 import "./patches/loops.js";
 
 export const browser = new X3D.X3DBrowser(document.getElementById("player"));

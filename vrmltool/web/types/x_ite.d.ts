@@ -5,7 +5,7 @@ import Public = require("x_ite");
 
 type InternalName =
   | "Appearance" | "DirectionalLight" | "Fog" | "ImageTexture" | "LineProperties" | "Material" | "ShaderRegistry" | "Shape"
-  | "X3DBackgroundNode" | "X3DLayerNode" | "X3DLightNode" | "X3DTexture2DNode"
+  | "X3DBackgroundNode" | "X3DLayerNode" | "X3DLightNode" | "X3DPrototypeInstance" | "X3DTexture2DNode"
   | "Anchor" | "Box3" | "ComposedShader" | "FileLoader" | "Inline" | "LOD" | "Matrix4" | "MovieTexture" | "PixelTexture"
   | "Rotation4" | "Script" | "Switch" | "TraverseType" | "Vector3" | "VRMLParser" | "X3DCast" | "X3DGroupingNode"
   | "X3DShapeNode" | "X3DSingleTextureNode";
