@@ -89,7 +89,7 @@ def test_no_file_gets_a_name_under_which_a_browser_would_run_it():
 
 
 def test_included_files_come_and_go_with_the_option():
-    world("a.wrl", 'Anchor { url "index.html" }')
+    world("a.wrl", 'Anchor { url "index.html" } Script { url "javascript: var a;" }')
     image("archive/labels/1.png")
     image("archive/old/labels/2.png")
     Path("archive/index.html").write_text("theirs")
@@ -97,7 +97,7 @@ def test_included_files_come_and_go_with_the_option():
     assert not Path("site/old").exists()
     assert Path("site", listed("a.wrl.html")["links"]["index.html"]).read_text() == "theirs"
     assert "a.wrl.html" in Path("site/index.html").read_text()
-    assert "labels/1.png" in listed("a.wrl.html")["files"]
+    assert "labels/1.png" in Path("site/vrmltool/files.json").read_text()
     assert "2 removed" in publish("archive", "site").stderr
     assert names_in(Path("site")) == {"index.html", "a.wrl", "a.wrl.html"}
     assert not Path("site/labels").exists()

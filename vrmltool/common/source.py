@@ -26,6 +26,7 @@ class Source:
     gzipped: bool = False
     damage: str | None = None  # what is wrong with the gzip stream
     lossless: bool = True  # False if bytes were lost or replaced on reading. Such a text is never written back.
+    bases: tuple["Source", ...] = ()  # For a text that a Script has made, the files that its URLs are tried from.
 
     def __repr__(self) -> str:
         return f"Source({self.name!r})"

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from vrmltool.common.diagnostics import CallError, printable
@@ -122,3 +123,13 @@ def relative_path(path: Path | str, start: Path | str = os.curdir) -> Path:
 def names_a_folder(text: str) -> bool:
     """Whether what the user wrote after -o is a folder: one that exists, or a name that ends in a separator."""
     return text.endswith(("/", os.sep)) or Path(text).is_dir()
+
+
+def file_states(paths: Iterable[Path]) -> list[object]:
+    """The size and the time of the last change of each file that exists."""
+    states: list[object] = []
+    for path in paths:
+        with suppress(OSError):
+            details = path.stat()
+            states.append((path, details.st_size, details.st_mtime_ns))
+    return states

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -159,7 +159,7 @@ class Resolver:
         url_map: Mapping[str, Path] | None = None,
         site: Path | None = None,
         only_visible: bool = False,
-        only_files: frozenset[Path] | None = None,
+        only_files: Container[Path] | None = None,
     ) -> None:
         self._only_files = only_files
         self._only_visible = only_visible
@@ -179,6 +179,11 @@ class Resolver:
     def found(self) -> list[Path]:
         """Every file that a URL has led to so far."""
         return [target.path for target in self._targets.values() if target.path]
+
+    @property
+    def followed(self) -> dict[tuple[str, Path | None], Target]:
+        """Where each URL has led so far, by the URL and its base."""
+        return dict(self._targets)
 
     def _follow(self, url: str, folder: Path) -> Target:
         # 1. Make a path of the URL, or refuse it if it names another host.

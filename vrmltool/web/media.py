@@ -13,9 +13,11 @@ from typing import NamedTuple
 from PIL import ExifTags, Image
 
 from vrmltool.common.limits import Limits
+from vrmltool.language.schema import Resource
 from vrmltool.model.snapshot.images import UnusableImage, decoding, open_image, pixels_of
 from vrmltool.model.snapshot.movies import VIDEO_FORMATS, ffmpeg_reading
 
+MEDIA = {Resource.IMAGE, Resource.MOVIE, Resource.SOUND}
 SECONDS_TO_CONVERT = 600
 LONGEST_PLAY = 3600  # seconds; a few bytes can claim to be a sound of any length
 SIGNATURE_BYTES = 512

@@ -22,6 +22,8 @@ INDEX = "index.html"
 OURS = "vrmltool"  # The folder of a site that holds all but the worlds, their files and their pages.
 ROOMS = f"{OURS}/rooms.json"
 ROOMS_VERSION = 1
+SITE_LIST = f"{OURS}/files.json"
+SITE_LIST_VERSION = 1
 BOOT = "boot.js"  # The frame's inline script, which loads its modules.
 
 
@@ -47,6 +49,7 @@ class WorldPage:
     start: str | None = None  # This file says where the visitor starts.
     still: str | None = None
     manifest: Manifest | None = None
+    needs_site_list: bool = False  # Whether a script, be it an avatar's, may ask for more than the manifest has.
     notes: list[str] = field(default_factory=list)  # Each is a sentence on something that will not work.
     missing: list[str] = field(default_factory=list)
     shared: list[str] = field(default_factory=list)  # Each is NAME.field, which the world may or may not have.
@@ -106,6 +109,11 @@ def rooms_file(pages: list[WorldPage], avatars: list[WorldPage]) -> bytes:
     return json.dumps({"version": ROOMS_VERSION, "rooms": rooms, "avatars": listed, "kinds": kinds}).encode()
 
 
+def site_list(manifest: Manifest) -> bytes:
+    """What any page may load or lead to, for the names that scripts put together."""
+    return json.dumps({"version": SITE_LIST_VERSION, **_loadable(manifest), "links": _links(manifest)}).encode()
+
+
 def _setup(page: WorldPage, manifest: Manifest) -> dict[str, Any]:
     """What the page's script needs in order to play its world."""
     return {
@@ -113,7 +121,8 @@ def _setup(page: WorldPage, manifest: Manifest) -> dict[str, Any]:
         "world": _as_unescaped(manifest.world),
         "root": _as_unescaped(manifest.root),
         **_loadable(manifest),
-        "links": {_as_unescaped(address): url_of(name) for address, name in manifest.links.items()},
+        "links": _links(manifest),
+        "siteList": SITE_LIST if page.needs_site_list else None,
         "start": url_of(page.start or ""),
         "programs": PROGRAMS,
     }
@@ -124,6 +133,10 @@ def _loadable(manifest: Manifest) -> dict[str, dict[str, str]]:
         "files": {_as_unescaped(address): url_of(name) for address, name in manifest.files.items()},
         "aliases": {_as_unescaped(alias): _as_unescaped(address) for alias, address in manifest.aliases.items()},
     }
+
+
+def _links(manifest: Manifest) -> dict[str, str]:
+    return {_as_unescaped(address): url_of(name) for address, name in manifest.links.items()}
 
 
 def url_of(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vrmltool.common.diagnostics import Sink, WorldError
@@ -18,6 +18,20 @@ from vrmltool.model.loading import load_world
 from vrmltool.model.loading.url_targets import targets
 from vrmltool.tools.inventory.inventory import ContentsCache, Inventory
 from vrmltool.web.hiding import hiding_of
+from vrmltool.web.requests import RunCache, requested_files
+
+
+@dataclass(frozen=True)
+class _Publishable:
+    """The real paths of the files that a script may cause to be published."""
+
+    folder: Path
+    taken: frozenset[Path]  # These go online anyway, and may lie outside the folder.
+    hidden: frozenset[Path]
+
+    def __contains__(self, path: object) -> bool:
+        is_inside = isinstance(path, Path) and path.is_relative_to(self.folder)
+        return path not in self.hidden and (is_inside or path in self.taken)
 
 
 class Selection:
@@ -39,25 +53,41 @@ class Selection:
         progress: Progress = no_progress,
         cache: ContentsCache | None = None,
         parts: PartOptions | None = None,
+        runs: RunCache | None = None,
     ) -> None:
         """No pattern matches a file in `output`, the site's own folder. Raises CallError if a folder has no world."""
         cache = {} if cache is None else cache
+        runs = {} if runs is None else runs
+
+        # 1. Read the worlds, without their hidden parts.
         self.inventory = self.full_inventory = Inventory(path, options, processes, progress, cache)
         self.parts = parts or PartOptions()
         self.hiding = hiding = hiding_of(path, options, self.full_inventory, self.parts, processes)
         if hiding.texts:
             options = replace(options, texts=hiding.texts)
-            cache = {}  # The caller's cache goes by the files on disk.
+            cache, runs = {}, {}  # The caller's caches go by the files on disk.
             self.inventory = Inventory(path, options, processes, progress, cache, hiding.files)
         self.included = {file for file in self._matching(include, output) if file.resolve() not in hiding.files}
-        self.withheld: list[Path] = []
         reached, passed_over = self._follow_links()
+
+        # 2. Add the files whose names the scripts put together.
+        taken = frozenset(file.resolve() for file in (*reached, *self.included))
+        publishable = _Publishable(self.inventory.folder, taken, hiding.files)
+        requested = requested_files(self.inventory, publishable, processes, progress, runs)
+        if requested:
+            self.inventory = Inventory(path, options, processes, progress, cache, hiding.files, requested)
+            if not hiding.texts:
+                self.full_inventory = self.inventory
+            reached, passed_over = self._follow_links()
+
+        # 3. Take away the links to what is withheld.
+        self.withheld: list[Path] = []
         if passed_over:
             self.withheld = sorted(passed_over)
             inside = filter(self.is_inside, self.inventory.uses)
             allowed = frozenset(file.resolve() for file in (*reached, *inside))
             options = replace(options, only_files=allowed)
-            self.inventory = Inventory(path, options, processes, progress, cache, hiding.files)
+            self.inventory = Inventory(path, options, processes, progress, cache, hiding.files, requested)
 
     def is_inside(self, file: Path) -> bool:
         """Whether the file's bytes lie in the folder, which those behind a symbolic link may not."""

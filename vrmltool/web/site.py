@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -25,8 +26,6 @@ from vrmltool.web.names import SiteNames
 from vrmltool.web.pages import INDEX, OURS, Manifest, WorldPage
 from vrmltool.web.player import player_files
 from vrmltool.web.selection import Selection
-
-MEDIA = {Resource.IMAGE, Resource.MOVIE, Resource.SOUND}
 
 
 class Site:
@@ -62,6 +61,7 @@ class Site:
         self._free_names = SiteNames(map(self._wanted_name, files))
         self._free_names.claim(INDEX)
         self._free_names.claim(pages.ROOMS)
+        self._free_names.claim(pages.SITE_LIST)
         for name, file in player_files(player).items():
             self._add_copy(self._free_names.claim(f"{OURS}/player/{name}"), file)
         for name, data in pages.static_files().items():
@@ -76,7 +76,11 @@ class Site:
 
         # 4. Plan the pages, with their previews.
         self.pages = {path: self._plan_page(path) for path in inventory.entries}
+        has_scripts = any("ECMAScript" in contents.languages for contents in inventory.worlds.values())
+        if has_scripts:
+            self._add_bytes(pages.SITE_LIST, pages.site_list(self._manifest_of_site()))
         for path, page in self.pages.items():
+            page.needs_site_list = has_scripts
             page.shared = list(dict.fromkeys([*share, *self._settings.of(path).share]))
             self._add_bytes(page.name, pages.world_page(page, live=live))
         avatars = []
@@ -145,7 +149,7 @@ class Site:
                 self._add_bytes(self.names[path], page)
             else:
                 self._add_copy(self.names[path], path)
-        elif not MEDIA.isdisjoint(inventory.uses[path]):
+        elif not media.MEDIA.isdisjoint(inventory.uses[path]):
             self._obstacles[path] = "it is no image, sound or movie that can be read"
 
     def _add_media(self, path: Path, media_format: media.Format) -> None:
@@ -186,10 +190,7 @@ class Site:
     def _add_preview(self, world: Path, page: WorldPage) -> None:
         """A still shows only what the page can load, or a script could put a private picture into it."""
         inventory = self.inventory
-        reached = inventory.reached_from([world])
-        has_scripts = any(inventory.worlds[path].languages for path in reached if path in inventory.worlds)
-        files = self._loadable_by(world) if has_scripts else self.files_of(world)
-        files = [path for path in files if path in self.names]
+        files = [path for path in self.files_of(world) if path in self.names]
 
         stem = f"{OURS}/previews/{page.name.removesuffix('.html')}"
         page.start = self._free_names.claim(f"{stem}.json")
@@ -270,14 +271,6 @@ class Site:
                 if link.base in reached:
                     yield path, link
 
-    def _loadable_by(self, world: Path) -> list[Path]:
-        """A script may put the name of an included file together while it runs, so every world may load those."""
-        return list(dict.fromkeys([*self.files_of(world), *self._reached_from_included]))
-
-    @cached_property
-    def _reached_from_included(self) -> list[Path]:
-        return list(self.inventory.reached_from(sorted(self.selection.included)))
-
     # Pages
 
     def _is_avatar(self, world: Path) -> bool:
@@ -303,21 +296,34 @@ class Site:
         return page
 
     def _manifest(self, world: Path) -> Manifest:
-        address_of = self.addresses.of
-        included = self.selection.included
-        files = {}
-        for path in self._loadable_by(world):
-            if path in self._played_names:
-                files[address_of(path)] = self._played_names[path]
-
-        destinations = {}
         linked = [link.file for _, link in self._links_of(world) if link.file]
-        for path in (world, *linked, *sorted(included)):
+        files = self._played_files(self.files_of(world))
+        destinations = self._destinations([world, *linked])
+        return Manifest(self.addresses.of(world), self.addresses.root, files, destinations, self._aliases(world))
+
+    def _manifest_of_site(self) -> Manifest:
+        """All that is published. It is written once, because a copy in each page would grow with the square."""
+        aliases = {}
+        for world in sorted(self.inventory.worlds):
+            if self.inventory.roles[world] is not Role.INLINED:
+                aliases.update(self._aliases(world))
+        files = self._played_files(sorted(self.names))
+        destinations = self._destinations(sorted({*self.names, *self._page_names}))
+        return Manifest("", self.addresses.root, files, destinations, aliases)
+
+    def _played_files(self, paths: Iterable[Path]) -> dict[str, str]:
+        """The name of what the player gets for each of the files that it can play, by the file's address."""
+        return {self.addresses.of(path): self._played_names[path] for path in paths if path in self._played_names}
+
+    def _destinations(self, paths: Iterable[Path]) -> dict[str, str]:
+        """The name of what a link opens for each of the files that a visitor can look at, by the file's address."""
+        destinations = {}
+        for path in paths:
             if path in self._page_names:
-                destinations[address_of(path)] = self._page_names[path]
-            elif path in included or (path in self.names and path not in self.inventory.links):
-                destinations[address_of(path)] = self.names[path]
-        return Manifest(address_of(world), self.addresses.root, files, destinations, self._aliases(world))
+                destinations[self.addresses.of(path)] = self._page_names[path]
+            elif path in self.selection.included or (path in self.names and path not in self.inventory.links):
+                destinations[self.addresses.of(path)] = self.names[path]
+        return destinations
 
     def _aliases(self, world: Path) -> dict[str, str]:
         """The other addresses at which the player looks for a file, each with the file's own.
@@ -327,13 +333,17 @@ class Site:
         """
         inventory = self.inventory
         reached = inventory.reached_from([world])
-        libraries = [path for path in reached if Resource.PROTOTYPE in inventory.uses.get(path, ())]
+        libraries = [path for path in reached if self._is_library(path)]
+        users = defaultdict(list)  # The worlds that use each script.
+        for path, link in self._links_of(world):
+            if link.reference.resource is Resource.SCRIPT:
+                users[link.file].append(path)
         aliases = {}
         for path, link in self._links_of(world):
             if link.file not in self.names:
                 continue
             address = self.addresses.of(link.file)
-            holders = [path] if link.reference.resource else [path, *libraries]
+            holders = [path] if link.reference.resource else [path, *users[path], *libraries]
             for holder in holders:
                 folder = posixpath.dirname(self.addresses.of(holder))
                 for way in self._spellings(link):
@@ -341,6 +351,11 @@ class Site:
                     if alias != address:
                         aliases[alias] = address
         return aliases
+
+    def _is_library(self, path: Path) -> bool:
+        """A library that only a Script's text names is known by its contents."""
+        is_named_as_one = Resource.PROTOTYPE in self.inventory.uses.get(path, ())
+        return is_named_as_one or self.inventory.roles.get(path) is Role.LIBRARY
 
     def _spellings(self, link: ResolvedLink) -> list[str]:
         """The relative URLs, without escapes, that the player may meet in the place of this link's."""

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import multiprocessing
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
@@ -17,6 +17,7 @@ from aiohttp import web
 
 from vrmltool.common.diagnostics import CallError, Diagnostic, Sink, WorldError
 from vrmltool.common.part_options import PartOptions
+from vrmltool.files.folders import file_states
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.parallel import start_worker
 from vrmltool.files.settings import SettingsFinder
@@ -24,6 +25,7 @@ from vrmltool.tools.inventory.inventory import ContentsCache
 from vrmltool.tools.lint.run import ValidateOptions, validate_paths
 from vrmltool.web.jobs import Content, Job
 from vrmltool.web.pages import OURS, url_of
+from vrmltool.web.requests import RunCache
 from vrmltool.web.selection import Selection
 from vrmltool.web.server import name_in, response
 from vrmltool.web.site import Site
@@ -47,6 +49,7 @@ class Viewing:
         self._player = player
         self._parts = parts
         self._contents: ContentsCache = {}
+        self._runs: RunCache = {}
         self._site = self._plan(None)
         self._trouble: str | None = None  # Why the last change could not be read at all.
         self._cached: dict[str, _CachedFile] = {}  # The files that have been asked for, by their names.
@@ -62,7 +65,9 @@ class Viewing:
         return application
 
     def _plan(self, processes: int | None) -> Site:
-        selection = Selection(self._path, self._options, processes=processes, cache=self._contents, parts=self._parts)
+        selection = Selection(
+            self._path, self._options, processes=processes, cache=self._contents, parts=self._parts, runs=self._runs
+        )
         return Site(selection, self._player, live=True)
 
     async def _in_worker(self, work: Callable[[], Result]) -> Result:
@@ -77,7 +82,7 @@ class Viewing:
         job = site.jobs.get(name)
         if job is None:
             raise web.HTTPNotFound
-        inputs = job.parameters, _states(job.sources)
+        inputs = job.parameters, file_states(job.sources)
         if name not in self._cached or self._cached[name].inputs != inputs:
             self._cached[name] = _CachedFile(inputs, await self._make(job, name))
         content = self._cached[name].content
@@ -184,7 +189,7 @@ class Viewing:
         files = site.files_of(world)
         inventory = site.inventory
         return {
-            "version": hashlib.sha256(repr(_states(files)).encode()).hexdigest(),
+            "version": hashlib.sha256(repr(file_states(files)).encode()).hexdigest(),
             "syntaxErrors": sum(inventory.worlds[file].syntax_errors for file in files if file in inventory.worlds),
             "unreadable": sum(file in inventory.refused for file in files),
             "playable": world in inventory.worlds,
@@ -196,16 +201,6 @@ def _world_of(site: Site, page_url: str) -> Path | None:
         if url_of(page.name) == page_url:
             return world
     return None
-
-
-def _states(paths: Iterable[Path]) -> list[object]:
-    """The size and the time of the last change of each file that exists."""
-    states: list[object] = []
-    for path in paths:
-        with suppress(OSError):
-            details = path.stat()
-            states.append((path, details.st_size, details.st_mtime_ns))
-    return states
 
 
 def _diagnostics(site: Site, world: Path) -> list[dict[str, Any]]:

@@ -222,3 +222,22 @@ def test_a_renamed_texture_may_use_contacts_events(tmp_path):
     texture = "Shape { appearance Appearance { texture DEF T ImageTextureLOD { } } }"
     both = Both(tmp_path, f"{texture} DEF L PointLight {{ on FALSE }} ROUTE T.isLoaded TO L.on")
     assert both.value("L.on") is True
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DEF K KeySensor { } DEF S Switch { } ROUTE K.actionKeyPress TO S.whichChoice",
+        f"EXTERNPROTO KeySensor [ eventOut SFInt32 keyPress ] {URN % 'KeySensor'} "
+        "DEF K KeySensor { } DEF S Switch { } ROUTE K.keyPress TO S.whichChoice",
+    ],
+)
+def test_a_key_sensor_keeps_its_routes_and_sends_nothing_offline(tmp_path, text):
+    world = write_world(tmp_path / "keys.wrl", text)
+    traced = vrml("trace", world)
+    assert (traced.exit_code, traced.stderr) == (0, "")
+    assert "whichChoice" not in traced.stdout
+    upgraded = vrml("upgrade", world, "-o", "-")
+    assert upgraded.exit_code == 0
+    assert "\nROUTE K." in upgraded.stdout
+    assert "works only in `vrml view`" in upgraded.stderr

@@ -31,7 +31,16 @@ def follow(resolver: Resolver, url: str, base: Source) -> Target:
     """Where a URL leads from the file `base`."""
     if parts := DataUrl.split(url, base):
         return DataTarget(url, UrlStatus.FOUND, fragment=parts[1], data=parts[0])
+    if base.bases:
+        return follow_from_any(resolver, url, base.bases)
     return resolver.resolve(url, base.path)
+
+
+def follow_from_any(resolver: Resolver, url: str, bases: Sequence[Source]) -> Target:
+    """Where a URL leads from the first of the `bases` from which it finds a file, or else from the very first."""
+    tried = [follow(resolver, url, base) for base in bases]
+    found = [candidate for candidate in tried if candidate.status is UrlStatus.FOUND]
+    return found[0] if found else tried[0]
 
 
 def targets(resolver: Resolver, node: Node, field: str = "url") -> list[Target]:
@@ -50,9 +59,24 @@ def target(resolver: Resolver, node: Node, field: str, url: str) -> Target:
     bases = [node.place(field).file, node.file]
     if node.notes and node.notes.host:
         bases.insert(0, node.notes.host)
-    tried = [follow(resolver, url, base) for base in bases]
-    found = [candidate for candidate in tried if candidate.status is UrlStatus.FOUND]
-    return found[0] if found else tried[0]
+    return follow_from_any(resolver, url, bases)
+
+
+def bases_of_script(script: Node, code_file: Source | None) -> tuple[Source, ...]:
+    """The files from which the URLs that a Script gives to the Browser are tried, in order.
+
+    4.5.3 names the file that has the code. Browsers also took that of the Script node, or of its PROTO's instance.
+    """
+    written_in = script.place("url").file
+    bases = [code_file] if code_file else []
+    bases += written_in.bases or [written_in]
+    if script.notes and script.notes.host:
+        bases += script.notes.host.bases or [script.notes.host]
+    # Scripts can make Scripts without end, and the list must not grow with them.
+    by_path: dict[Path | None, Source] = {}
+    for base in bases:
+        by_path.setdefault(base.path, base)
+    return tuple(by_path.values())
 
 
 def failure(tried: Sequence[Target]) -> tuple[Target, str]:

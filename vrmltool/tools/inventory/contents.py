@@ -27,6 +27,8 @@ from vrmltool.runtime.scripting.programs import is_inline, is_java, language_of
 
 CAMERAS = {*types_with(Trait.VIEWPOINT), "PerspectiveCamera", "OrthographicCamera"}
 SURROUNDINGS = types_with(Trait.BINDABLE, Trait.LIGHT)
+# A script cannot hand a URL to the Browser or to a node unless one of its world's files has one of these.
+WAYS_TO_PASS_A_URL = ("createVrmlFrom", "MFString", ".url", "set_url", "Url")
 # A file with none of these shows nothing.
 SIGHTS = types_with(Trait.SHAPE, Trait.INLINE)
 LOADS_URL = re.compile(r"\bloadURL\b")
@@ -60,6 +62,7 @@ class Contents:
     calls_load_url: bool = False
     syntax_errors: int = 0
     has_illegal_names: bool = False  # Whether an upgrade has to rename a node or a PROTO.
+    may_make_urls: bool = False  # Whether it has the means to load a file whose name a script puts together.
 
 
 def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
@@ -88,7 +91,12 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         calls_load_url=bool(LOADS_URL.search(programs)),
         syntax_errors=syntax_errors,
         has_illegal_names=any(name and legal_name(name) != name for name in names),
+        may_make_urls=_may_make_urls(document.source.text),
     )
+
+
+def _may_make_urls(text: str) -> bool:
+    return any(word in text for word in WAYS_TO_PASS_A_URL)
 
 
 def _references(document: tree.Document) -> list[Reference]:
@@ -175,6 +183,7 @@ def read_script(path: Path, options: ReadOptions) -> Contents:
         references,
         may_show_shapes=bool(MAKES_NODES.search(source.text)),
         calls_load_url=bool(LOADS_URL.search(source.text)),
+        may_make_urls=_may_make_urls(source.text),
     )
 
 

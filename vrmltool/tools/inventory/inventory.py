@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property, partial
@@ -67,8 +67,12 @@ class Inventory:
         progress: Progress = no_progress,
         cache: ContentsCache | None = None,
         left_out: frozenset[Path] = frozenset(),
+        requested: Mapping[Path, Sequence[Target]] | None = None,
     ) -> None:
-        """The files whose real paths are `left_out` count as missing. Raises CallError if the folder has no world."""
+        """The files whose real paths are `left_out` count as missing. Raises CallError if the folder has no world.
+
+        `requested` has the files that each world has asked for in a run. They count as named by its scripts.
+        """
         self.is_folder = path.is_dir()
         self._folder_as_typed = path if self.is_folder else path.parent
         self.folder = self._folder_as_typed.resolve()
@@ -78,6 +82,7 @@ class Inventory:
         self.named = [self.folder / world.relative_to(self._folder_as_typed) for world in find_worlds([path])]
         self.files = files_under(self.folder) if self.is_folder else []
         self._left_out = left_out
+        self._requested = requested or {}
         if left_out:
             self.named = [world for world in self.named if world.resolve() not in left_out]
             self.files = [file for file in self.files if file.resolve() not in left_out]
@@ -130,6 +135,8 @@ class Inventory:
         elif kind is Kind.SCRIPT:
             self._scripts[path] = outcome.result
         self.links[path] = [self._follow(reference, path) for reference in outcome.result.references]
+        for target in self._requested.get(path, ()):
+            self.links[path].append(self._link(Reference(target.url, None, in_script=True), target, path))
         if kind is not Kind.PAGE:
             yield from _worlds_and_scripts(self.links[path])
 
@@ -146,7 +153,9 @@ class Inventory:
                     yield from _worlds_and_scripts(found)
 
     def _follow(self, reference: Reference, base: Path) -> ResolvedLink:
-        target = self.resolver.resolve(reference.url, base)
+        return self._link(reference, self.resolver.resolve(reference.url, base), base)
+
+    def _link(self, reference: Reference, target: Target, base: Path) -> ResolvedLink:
         file = in_real_folder(target.path) if target.path else None
         if file and self._left_out and file.resolve() in self._left_out:
             file = None
@@ -237,6 +246,14 @@ class Inventory:
                 if file and is_read:
                     walk.add(file)
         return dict.fromkeys(walk.reached)
+
+    def may_compose_names(self, world: Path) -> bool:
+        """Whether the world has a Script, and the means to load a file whose name that puts together."""
+        parts = []
+        for path in self.reached_from([world]):
+            if contents := self.worlds.get(path) or self._scripts.get(path):
+                parts.append(contents)
+        return any(part.languages for part in parts) and any(part.may_make_urls for part in parts)
 
     def missing_in(self, path: Path) -> list[Missing]:
         """The URLs of a world that lead to no file, except where another URL in the same list does."""

@@ -11,6 +11,10 @@ let aliases = new Map();
 let files = new Map();
 let links = new Map();
 let avatars = new Map();
+// The same for the whole site, in which a name that a script has put together is found.
+let siteAliases = new Map();
+let siteFiles = new Map();
+let siteLinks = new Map();
 
 /** Sites were made where the letter case of a name did not matter, and their scripts rely on that. */
 function withAnyCase(entries) {
@@ -26,6 +30,9 @@ export function useManifest(manifest) {
   aliases = withAnyCase(Object.entries(manifest.aliases));
   files = withAnyCase(asEntries(manifest.files));
   links = withAnyCase(asEntries(manifest.links));
+  siteAliases = withAnyCase(Object.entries(manifest.site.aliases));
+  siteFiles = withAnyCase(asEntries(manifest.site.files));
+  siteLinks = withAnyCase(asEntries(manifest.site.links));
 }
 
 /** @param {string[]} addresses */
@@ -43,23 +50,24 @@ onMessage("allow", (avatar) => {
  * The address on a list that an absolute URL leads to, if any.
  * @param {string | URL} url
  * @param {Map<string, string>} list
+ * @param {Map<string, string>} otherSpellings
  */
-function addressOf(url, list) {
+function addressOf(url, list, otherSpellings) {
   const { origin, pathname } = new URL(url);
   if (origin !== SITE) return undefined;
   const path = unescape(pathname).replace(/\/+/g, "/");
   for (const written of [path.slice(1), root + path]) {
     for (const spelling of [written, written.toLowerCase()]) {
-      const address = list.get(spelling) ?? list.get(aliases.get(spelling));
+      const address = list.get(spelling) ?? list.get(otherSpellings.get(spelling));
       if (address) return address;
     }
   }
   return undefined;
 }
 
-export const fileAddress = (url) => addressOf(url, files);
-export const linkAddress = (url) => addressOf(url, links);
-export const avatarAddress = (url) => addressOf(url, avatars);
+export const fileAddress = (url) => addressOf(url, files, aliases) ?? addressOf(url, siteFiles, siteAliases);
+export const linkAddress = (url) => addressOf(url, links, aliases) ?? addressOf(url, siteLinks, siteAliases);
+export const avatarAddress = (url) => addressOf(url, avatars, aliases);
 
 /** @param {string} address */
 export const urlOf = (address) => `${SITE}/${escape(address)}`;

@@ -39,6 +39,8 @@ export async function localUrl(url) {
   return blobUrl ?? MISSING;
 }
 
+export const isAnyFileOnItsWay = () => openRequests.size > 0;
+
 export function forgetFiles() {
   for (const pending of blobUrls.values()) pending.then((url) => URL.revokeObjectURL(url));
   blobUrls.clear();

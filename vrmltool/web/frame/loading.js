@@ -54,10 +54,9 @@ async function load({ start: newStart, viewpoint, shared, ...manifest }) {
     finishRoom = attachRoom(parsed, sharing);
   });
   const scene = await readScene(urlOf(manifest.world));
-  scene.setLive(false); // The world's time starts when it is shown.
   finishRoom();
 
-  // 4. Show the world, and place the visitor in it.
+  // 4. Show the world, which starts its time, and place the visitor in it.
   await showScene(scene);
   await bindWrapped();
   enterWorld();

@@ -40,7 +40,7 @@ function openPage(page, fragment, aside) {
 }
 
 export function followLink(player, setup, { address, fragment, aside, url }) {
-  const page = new Map(Object.entries(setup.links)).get(address);
+  const page = new Map(Object.entries({ ...setup.site.links, ...setup.links })).get(address);
   const boundedUrl = text(url, 2000);
   const outside = URL.canParse(boundedUrl) ? new URL(boundedUrl) : null;
   if (address === setup.world) {

@@ -20,6 +20,10 @@ async function fetchBlobOrNull(name) {
   }
 }
 
+function withoutNames({ aliases, files, links }) {
+  return { aliases, files: Object.keys(files), links: Object.keys(links) };
+}
+
 /** Dispatches each message of the frame as an event of its type, and "failed" if the frame ends. */
 export class Player extends EventTarget {
   #frame = /** @type {HTMLIFrameElement} */ (byId("frame").content.firstElementChild.cloneNode());
@@ -62,11 +66,12 @@ export class Player extends EventTarget {
   }
 
   /** Load a world, or the next version of it. The frame learns the addresses on the list, and no name of the site. */
-  load({ world, root, aliases, files, links }, values) {
-    this.#files = new Map(Object.entries(files));
+  load({ world, root, aliases, files, links, site }, values) {
+    const own = { aliases, files, links };
+    this.#files = new Map(Object.entries({ ...site.files, ...files }));
     this.#blobs.clear();
     this.#filesDone = 0;
-    this.send("load", { world, root, aliases, files: Object.keys(files), links: Object.keys(links), ...values });
+    this.send("load", { world, root, ...withoutNames(own), site: withoutNames(site), ...values });
   }
 
   allow({ files, aliases }) {

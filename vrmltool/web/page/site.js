@@ -1,12 +1,12 @@
 // Where the site is, and how its files and its server are reached.
 
+import { download } from "./downloads.js";
+
 export const SITE = new URL("../", import.meta.url);
 
 /** @param {string} name */
-export async function fetchFile(name) {
-  const response = await fetch(new URL(name, SITE));
-  if (!response.ok) throw new Error(`The site has no file ${name} (status ${response.status}).`);
-  return response;
+export function fetchFile(name) {
+  return download(new URL(name, SITE), name);
 }
 
 /**

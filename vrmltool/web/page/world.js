@@ -26,6 +26,14 @@ async function fetchStart() {
   }
 }
 
+/** Add the list of all that the site has, which a script may ask for by a name that it puts together. */
+async function addSiteList() {
+  setup.site = { files: {}, links: {}, aliases: {} };
+  if (!setup.siteList) return;
+  const response = await fetchFile(setup.siteList);
+  setup.site = await response.json();
+}
+
 async function play() {
   player = new Player();
   player.on("failed", ({ why }) => setState("failed", text(why, 1000)));
@@ -40,7 +48,12 @@ async function play() {
   player.on("ready", () => setState("ready"));
   try {
     if (location.protocol === "file:") throw new Error("These pages need a web server, such as `vrml serve`.");
-    const [start, room] = await Promise.all([fetchStart(), prepareRoom(player, setup), player.start(setup.programs)]);
+    const [start, room] = await Promise.all([
+      fetchStart(),
+      prepareRoom(player, setup),
+      addSiteList(),
+      player.start(setup.programs),
+    ]);
     if (start.refused) throw new Error(start.refused);
     const ready = new Promise((resolve) => player.on("ready", resolve));
     player.load(setup, { start, viewpoint: viewpointIn(), shared: room.shared });
@@ -61,6 +74,7 @@ async function reload() {
     location.reload();
     return;
   }
+  await addSiteList();
   player.load(setup, {});
   document.title = page.title;
   document.querySelector("h1").textContent = page.title;

@@ -196,6 +196,8 @@ class _Translator:
             self._standard(node, names, None)
         elif extension in RENAMED:
             self._rename(node, RENAMED[extension], names)
+        elif extension == "KeySensor":
+            self._key_sensor(node, external, names)
         elif library.is_defined(extension):
             self._instantiate(node, extension, external, names)
         elif external or any(item.name == "children" for item in _fields_of(node)):
@@ -206,6 +208,13 @@ class _Translator:
             is_shown = not extension.startswith("Metadata")
             self.sink.report(EXTENSION_NODE, self.document.source.place(node.type_start), message, lost=is_shown)
             self._instantiate(node, None, None, names)
+
+    def _key_sensor(self, node: tree.Node, external: tree.ExternProto | None, names: ScopeNames) -> None:
+        is_contacts = external is not None and _sends_key_numbers(external)
+        self._instantiate(node, "ContactKeySensor" if is_contacts else "KeySensor", external, names)
+        is_for_other_browsers = self._to_file and not self._files.options.self_contained
+        if is_for_other_browsers:
+            self.approximate(node, "VRML97 has no keyboard, so this KeySensor works only in `vrml view` and `publish`")
 
     def _standard(self, node: tree.Node, names: ScopeNames, holder: str | None) -> None:
         """Translate a standard node that has X3D's spellings or Contact's additions."""
@@ -432,6 +441,11 @@ class _Translator:
             kind = VRML97[node.type]
             return bool(kind.event_out(word) if sending else kind.event_in(word))
         return node not in self._instances or library.declaration_of(self._instances[node], word) is not None
+
+
+def _sends_key_numbers(key_sensor: tree.ExternProto) -> bool:
+    declared = tree.declarations(key_sensor.interface.items)
+    return any(name in declared and declared[name].type == "SFInt32" for name in ("keyPress", "keyRelease"))
 
 
 def _fields_of(node: tree.Node) -> list[tree.Field]:

@@ -13,6 +13,8 @@ from vrmltool.language.scene import Node, Prototype, Route, Scene
 from vrmltool.language.scene.node import new_node
 from vrmltool.language.schema import FieldSpec, Trait
 from vrmltool.language.schema.fields import MFNode
+from vrmltool.language.syntax.script_schemes import INLINE_SCHEME
+from vrmltool.model.loading.url_targets import bases_of_script, follow_from_any
 from vrmltool.model.loading.url_targets import target as url_target
 from vrmltool.runtime.simulation.events.wiring import latest
 from vrmltool.runtime.simulation.scripts.browser_node import BROWSER, BrowserNode
@@ -38,7 +40,8 @@ class Browser:
         self._browser_node = browser_node
         self._emit = emit
         # The same text again gives the same source, so that its faults count once.
-        self._source = lru_cache(lambda file, text: Source(f"{file.name} (createVrmlFromString)", text, file.path))
+        self._source = lru_cache(_source_of_string)
+        self._code_file = lru_cache(lambda path: Source(str(path), path=path))
 
     @property
     def timestamp(self) -> float:
@@ -116,7 +119,7 @@ class Browser:
     def create_from_string(self, script: Node, text: str) -> list[Node]:
         """Parse VRML text and return its root nodes. Faults go to the sink. Raises WorldError past a limit."""
         where = script.place("url")
-        scene = self.world.loader.fragment(self._source(where.file, text), where)
+        scene = self.world.loader.fragment(self._source(where.file, text, self._bases(script)), where)
         self.adopt(scene)
         return list(scene.roots)
 
@@ -126,11 +129,21 @@ class Browser:
         if spec is None or spec.type is not MFNode:
             raise ValueError(f"{quoted(target.kind.name)} has no MFNode eventIn {quoted(event_in)}")
         loader = self.world.loader
-        tried = [url_target(self.world.files.resolver, script, "url", url) for url in urls if url.strip()]
+        bases = self._bases(script)
+        tried = [follow_from_any(self.world.files.resolver, url, bases) for url in urls if url.strip()]
         if loaded := loader.load_linked(tried, script, script.place("url")):
             scene = loader.own_copy(loaded, script)  # The loader shares the scenes of static files.
             self.adopt(scene)
             self.post(target, event_in, list(scene.roots))
+
+    def _bases(self, script: Node) -> tuple[Source, ...]:
+        """The files that the Script's URLs are relative to. Its code is at the first of its own URLs that works."""
+        for url in script["url"]:
+            if INLINE_SCHEME.match(url):
+                break
+            if path := url_target(self.world.files.resolver, script, "url", url).path:
+                return bases_of_script(script, self._code_file(path))
+        return bases_of_script(script, None)
 
     def replace_world(self, script: Node, nodes: Sequence[Node]) -> None:
         """Replace the world's root nodes when the cascade ends."""
@@ -161,6 +174,10 @@ class Browser:
     def print(self, script: Node, text: str) -> None:
         """Show the text in a trace."""
         self._state.reporter.report(script, "print", text)
+
+
+def _source_of_string(file: Source, text: str, bases: tuple[Source, ...]) -> Source:
+    return Source(f"{file.name} (createVrmlFromString)", text, file.path, bases=bases)
 
 
 def event_in(node: Node, name: str) -> FieldSpec:

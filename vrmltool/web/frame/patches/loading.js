@@ -3,6 +3,7 @@
 import { browser } from "../browser.js";
 import { X3D } from "../x3d.js";
 import { override } from "./override.js";
+import "./waiting.js";
 
 let onParsed = null;
 let onShown = null;
@@ -29,6 +30,17 @@ export function whenNextParsed(listener) {
   onParsed = listener;
 }
 
+/** A scene with its files, whose Scripts and timers have not started. `createX3DFromURL` would start them. */
+function loadScene(url) {
+  return new Promise((resolve, reject) => {
+    const loader = new X3D.FileLoader(browser.getWorld());
+    loader.createX3DFromURL(new X3D.MFString(url), null, (scene) => {
+      if (scene) resolve(scene);
+      else reject(new Error("It could not be loaded."));
+    });
+  });
+}
+
 /** X_ITE says why a file failed only on the console, so the console is watched while the file is read. */
 export async function readScene(url) {
   const logError = console.error;
@@ -38,7 +50,7 @@ export async function readScene(url) {
     logError(...values);
   };
   try {
-    return await browser.createX3DFromURL(new X3D.MFString(url));
+    return await loadScene(url);
   } catch (error) {
     const lines = (lastLogged ?? error.message).split("\n");
     const reason = lines.findLast((line) => /\w/.test(line));
