@@ -22,6 +22,7 @@ MOST_VIEWPOINTS = 20  # Only so many are asked for the world's vertical and its 
 MOST_TILT = math.sin(math.radians(20))  # A camera that is rolled or pitched by less than this counts as level.
 LOWEST_EYE, HIGHEST_EYE = 0.3, 8.0  # An eye that stands between these heights may be in metres.
 SMALLEST_WORLD, LARGEST_WORLD = 5.0, 2000.0  # So may a world whose diagonal is between these.
+TINY_WORLD = 0.5  # The standard's avatar is as wide as this.
 USUAL_WORLD = 30.0  # A model that is plainly not in metres is walked as if it were this many metres across.
 NARROWEST_PLACE = 4  # A place to walk in is at least this many times as wide as the eye is high.
 SECONDS_TO_CROSS = 100  # Where only its size tells a world's scale, the speed lets the visitor cross it in this time.
@@ -124,14 +125,16 @@ def _walking(simulation: Simulation, view: View, viewpoints: Sequence[Node], up:
         if height <= 2 * min(heights) and NARROWEST_PLACE * height <= diagonal:
             return {"avatarScale": height / EYE_HEIGHT, "speed": height / EYE_HEIGHT}
 
-    # 3. Without such an eye, the size of the world can tell only a speed.
-    if LARGEST_WORLD < diagonal < math.inf or 0 < diagonal < SMALLEST_WORLD / 10:
+    # 3. Without such an eye, only the world's size is left. A large one may be a landscape in metres.
+    if diagonal < TINY_WORLD:
+        return _walking_in_model(diagonal)
+    if LARGEST_WORLD < diagonal < math.inf:
         return {"speed": diagonal / SECONDS_TO_CROSS}
     return {}
 
 
 def _walking_in_model(diagonal: float) -> dict[str, float]:
-    """A framed model is seen from far outside, so the visitor has a long way to go at any scale."""
+    """A model is seen from far outside, so the visitor has a long way to go at any scale."""
     if not 0 < diagonal < math.inf:
         return {}
     speed = diagonal / 10
