@@ -151,3 +151,17 @@ def test_a_framed_model_fits_any_stage_and_stays_upright_when_dragged(browser, t
         visit.page.mouse.move(200, 300, steps=4)
         eventually(lambda: camera_axes(visit)[0][0] < math.cos(0.5))
         assert np.allclose(camera_axes(visit)[1], (0, 0, 1), atol=0.01)
+
+
+@pytest.mark.thorough
+def test_the_sky_follows_a_stated_vertical_and_a_hidden_node_holds_no_wrapper_up(browser, tmp_path):
+    (tmp_path / "vrml.toml").write_text('up = "z"\n')
+    sky = "Background { skyColor [ 0 0 1, 0 0 1, 1 0 0, 1 0 0 ] skyAngle [ 1.5 1.6 3.14 ] }"
+    viewpoint = f"Viewpoint {{ position 20 0 0 {FROM_X_WITH_Z_UP} }} DEF Leaning Viewpoint {{ orientation 0 0 1 0.2 }}"
+    write_world(tmp_path / "real.wrl", f"{sky} {viewpoint} Switch {{ choice Fog {{ }} }} {BOX}")
+    publish(write_world(tmp_path / "a.wrl", 'Inline { url "real.wrl" }'), tmp_path / "site")
+    with web_server(tmp_path / "site") as server, Visit(browser, f"{server.url}/a.wrl.html").ready() as visit:
+        corners = visit.picture()[[0, 0, -1, -1], [0, -1, 0, -1]]
+        assert corners.tolist() == [[0, 0, 255]] * 2 + [[255, 0, 0]] * 2
+        visit.page.evaluate("location.hash = 'Leaning'")
+        eventually(lambda: np.allclose(camera_axes(visit)[0], (math.cos(0.2), math.sin(0.2), 0), atol=1e-3))

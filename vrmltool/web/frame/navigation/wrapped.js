@@ -3,7 +3,8 @@
 import { activeLayer, browser } from "../browser.js";
 import { start } from "./state.js";
 
-const LONGEST_WAIT_MILLISECONDS = 20000;
+const MILLISECONDS_BETWEEN_LOOKS = 500;
+const MOST_LOOKS = 40;
 
 const LISTS = {
   Viewpoint: (layer) => [layer.getViewpoints(), layer.getViewpoint()],
@@ -47,15 +48,23 @@ function bindThoseThatArrived() {
   if (!waiting.size) onAllBound();
 }
 
-/** Resolves when the nodes are bound, or after a while. A node that comes later still is bound then. */
+/**
+ * Resolves when the nodes are bound, or after a while. A node that comes later still is bound then. X_ITE never lists
+ * one that a Switch hides, so the wait also ends when nothing is loading.
+ */
 export async function bindWrapped() {
   waiting.clear();
   for (const type of Object.keys(start.wrapped ?? {})) waiting.add(type);
   if (!waiting.size) return;
-  await new Promise((resolve) => {
-    onAllBound = () => resolve(null);
-    setTimeout(onAllBound, LONGEST_WAIT_MILLISECONDS);
-  });
+  for (let look = 0; look < MOST_LOOKS && waiting.size; look += 1) {
+    await new Promise((resolve) => {
+      onAllBound = () => resolve(null);
+      setTimeout(onAllBound, MILLISECONDS_BETWEEN_LOOKS);
+    });
+    const isLoading = browser._loadCount.getValue() > 0;
+    await browser.nextFrame();
+    if (!isLoading) break;
+  }
   await browser.nextFrame();
 }
 

@@ -13,9 +13,10 @@ override(X3D.Viewpoint.prototype, "getUpVector", function () {
   return verticalOf(this);
 });
 
-// The examiner would level each Viewpoint as it is bound. It still has to stop the motion of the one before.
-override(X3D.ExamineViewer.prototype, "set_activeViewpoint__", function () {
-  this.disconnect();
+// The examiner levels each Viewpoint as it is bound, by turning it through no angle. Only a real turn may level it.
+override(X3D.ExamineViewer.prototype, "getOrientationOffset", (turnedOffset, roll, rotation, offset) => {
+  const isNoTurn = roll === Rotation4.IDENTITY && rotation === Rotation4.IDENTITY;
+  return isNoTurn ? offset.copy() : turnedOffset(roll, rotation, offset);
 });
 
 // With `up = "z"` the zenith goes to Z as in `render`, unless the author has turned the Background.
