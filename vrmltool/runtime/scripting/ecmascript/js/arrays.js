@@ -78,7 +78,14 @@ const INDEXING = {
     indexOf(key) < 0 ? undefined : Object.getOwnPropertyDescriptor(list.$parts, key),
 };
 
-// Returns the numbers of some tuples as base64. Writing them as decimals takes longer than most scripts' own work.
+// Writing numbers as decimals takes longer than most scripts' own work, so a buffer of them travels as a string.
+// That is its base64, unless the host has a quicker way, as the frame of a web page has.
+const packing = global.packing ?? {
+  pack: (buffer) => new Uint8Array(buffer).toBase64(),
+  unpack: (text) => Array.from(new Float64Array(Uint8Array.fromBase64(text).buffer)),
+};
+delete global.packing;
+
 function packed(tuples, size) {
   const length = tuples.length;
   const numbers = new Float64Array(length * size);
@@ -89,11 +96,11 @@ function packed(tuples, size) {
     if (size > 2) numbers[at++] = parts[2];
     if (size > 3) numbers[at++] = parts[3];
   }
-  return new Uint8Array(numbers.buffer).toBase64();
+  return packing.pack(numbers.buffer);
 }
 
 function unpacked(json) {
-  return typeof json == "string" ? Array.from(new Float64Array(Uint8Array.fromBase64(json).buffer)) : json;
+  return typeof json == "string" ? packing.unpack(json) : json;
 }
 
 function elementsOf(value) {

@@ -1,4 +1,4 @@
-// Contact's additions to Math. The frame of a web page runs this file too, so it needs no other.
+// Contact's additions to Math.
 
 // Contact's description says no more of these two than that they give a Gaussian number from -1 to 1, and solid noise.
 Math.randomGaussian = function randomGaussian() {

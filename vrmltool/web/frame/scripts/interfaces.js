@@ -1,0 +1,39 @@
+// The fields and events that a Script finds on a node. They are VRML97's, although X_ITE's nodes have X3D's.
+
+import { X3D } from "../x3d.js";
+import { CONTACT_TYPES, STANDARD_TYPES } from "./bindings.js";
+
+const { initializeOnly, inputOnly, inputOutput, outputOnly } = X3D.X3DConstants;
+const ACCESS = { [initializeOnly]: "field", [inputOnly]: "eventIn", [outputOnly]: "eventOut", [inputOutput]: "exposedField" };
+
+/** The names of the types that Contact added, by the nodes that stand for them. */
+export const contactTypes = new WeakMap();
+
+export const typeOf = (node) => contactTypes.get(node) ?? node.getTypeName();
+export const isInstance = (node) => node instanceof X3D.X3DPrototypeInstance;
+
+/** A field of X_ITE as [name, access, type]. */
+export const described = (field) => [field.getName(), ACCESS[field.getAccessType()], field.getTypeName()];
+
+function declared(node, name) {
+  const isNamed = (spec) => spec[0] === name;
+  if (contactTypes.has(node)) return CONTACT_TYPES[contactTypes.get(node)].find(isNamed);
+  const field = node.getField(name, false);
+  if (!field) return undefined;
+  const standard = isInstance(node) ? undefined : STANDARD_TYPES[node.getTypeName()];
+  if (standard && !node.getUserDefinedFields().has(name)) return standard.find(isNamed);
+  return field.getName() === name ? described(field) : undefined;
+}
+
+/** The field that a word names as an event going "in" or "out", or as a "plain" field to assign, or null. */
+export function findField(node, word, side) {
+  const spec = declared(node, word);
+  if (side === "plain") {
+    const isStandard = !contactTypes.has(node) && !isInstance(node) && typeOf(node) !== "Script";
+    return isStandard && spec?.[1] === "field" && !spec[2].endsWith("Node") ? spec : null;
+  }
+  const fits = side === "in" ? ["eventIn", "exposedField"] : ["eventOut", "exposedField", "field"];
+  if (fits.includes(spec?.[1])) return spec;
+  const bare = declared(node, word.replace(side === "in" ? /^set_/ : /_changed$/, ""));
+  return fits.includes(bare?.[1]) && bare[1] !== "field" ? bare : null;
+}

@@ -1,0 +1,232 @@
+// Decides when each Script is started, called and shut down (4.10.3, 4.12), as simulation/scripts/manager.py does.
+
+import { browser } from "../browser.js";
+import { isInWorld } from "../navigation/state.js";
+import { LIMITS } from "./bindings.js";
+import { BrowserNode } from "./browser_node.js";
+import { Codec } from "./codec.js";
+import { Engine, reportError } from "./engine.js";
+import { eventWith, forgetWaiting, inTurn, leadsTo, postWaiting } from "./events.js";
+import { findProgram, repaired } from "./programs.js";
+import { startQuickJS } from "./quickjs.js";
+
+const MOST_WAITING = 1000; // A Script that has not started keeps this many events.
+const MOST_CALLS = 20_000; // Only Scripts that call or make each other without end get this far in one cascade.
+const NODES_BETWEEN_SWEEPS = 5000;
+
+/** The Scripts of one world. */
+class ScriptManager {
+  codec = new Codec();
+  /** @type {import("./quickjs.js").QuickJS} */
+  quickjs;
+  /** @type {Promise<void> | undefined} This settles once QuickJS has started. A world with no Script never starts it. */
+  ready;
+  started = 0;
+  overruns = 0;
+  #startTime;
+  /** @type {BrowserNode} */
+  #browserNode;
+  #engines = new Map();
+  #starting = new Map(); // New Scripts, each with its program once that is found, and its waiting events.
+  #stopping = [];
+  #called = new Set(); // The Scripts that were called since their last eventsProcessed.
+  #sentAtStart = new Set(); // The Scripts whose initialize has sent events in this cascade.
+  #sent = new Map(); // The eventOuts that have sent in this cascade, each with its value and its round.
+  #afterCascade = [];
+  #nextCascade = [];
+  #checkedPrograms = new Map(); // Every instance of a PROTO has the same program.
+  #sending = null; // The field whose event, being the Script's own, is not for the Script.
+  #round = 0;
+  #calls = 0;
+  #events = 0;
+  #sweepAt = NODES_BETWEEN_SWEEPS;
+
+  get browserNode() {
+    this.#browserNode ??= new BrowserNode(this.#startTime);
+    return this.#browserNode;
+  }
+
+  add(node) {
+    const start = { program: null, events: [] };
+    this.#starting.set(node, start);
+    findProgram(node, [...node._url], (program) => {
+      start.program = program;
+      this.ready ??= this.#startQuickJS(node);
+      browser.addBrowserEvent();
+    });
+  }
+
+  async #startQuickJS(node) {
+    browser.addLoadingObject(this);
+    try {
+      this.quickjs = await startQuickJS();
+    } catch (error) {
+      reportError(node, `no Script can run, as WebAssembly did not start: ${error.message}`, { stopped: true });
+    }
+    browser.removeLoadingObject(this);
+    browser.addBrowserEvent();
+  }
+
+  has(node) {
+    return this.#starting.has(node) || this.#engines.has(node);
+  }
+
+  remove(node) {
+    this.#starting.delete(node);
+    if (this.#engines.has(node)) this.#stopping.push(this.#engines.get(node));
+    this.#engines.delete(node);
+  }
+
+  receive(node, field) {
+    if (field === this.#sending) return;
+    const start = this.#starting.get(node);
+    if (!start) this.#dispatch(node, field);
+    else if (start.events.length < MOST_WAITING) start.events.push([field, field.copy()]);
+  }
+
+  #dispatch(node, field, value = field) {
+    const engine = this.#engines.get(node);
+    if (!engine) return;
+    if (this.#sentAtStart.has(node)) {
+      // A reply must be later than the events of initialize (4.12.3).
+      const kept = value.copy();
+      this.#inNextCascade(() => this.#dispatch(node, field, kept));
+    } else if (this.#mayCall(engine)) {
+      this.#called.add(engine);
+      engine.call(field.getName(), "receive", field.getName(), field.getTypeName(), this.codec.encode(value));
+    }
+  }
+
+  #mayCall(engine) {
+    this.#calls += 1;
+    if (this.#calls <= MOST_CALLS) return true;
+    engine.stop("its events do not come to an end");
+    this.#calls = MOST_CALLS / 2; // The other Scripts of this cascade still get their events.
+    return false;
+  }
+
+  /**
+   * An eventOut sends once in a cascade, with the last value that it has when its turn comes (4.10.4).
+   * A value from a later round of eventsProcessed follows in the next cascade, unless it is in a loop.
+   */
+  emit(node, field, value) {
+    field.set(value);
+    this.#events += 1;
+    const earlier = this.#sent.get(field);
+    if (earlier) {
+      earlier.value = value;
+      if (earlier.round === this.#round || earlier.isDeferred || leadsTo(field, node)) return;
+      earlier.isDeferred = true;
+      this.#inNextCascade(() => this.emit(node, field, earlier.value));
+      return;
+    }
+    const sent = { value, round: this.#round, isDeferred: false };
+    this.#sent.set(field, sent);
+    inTurn(() => {
+      this.#sending = field;
+      field.processEvent(eventWith(sent.value));
+      this.#sending = null;
+    });
+  }
+
+  noteDirectEvent(node, name) {
+    this.#events += 1;
+    this.#browserNode?.noteDirectEvent(node, name);
+  }
+
+  afterCascade(act) {
+    this.#afterCascade.push(act);
+  }
+
+  #inNextCascade(act) {
+    this.#nextCascade.push(act);
+    browser.addBrowserEvent();
+  }
+
+  sense() {
+    if (isInWorld) this.#browserNode?.sense();
+  }
+
+  /** Run one cascade. `drain` delivers the events that are queued. */
+  cascade(drain) {
+    for (const act of this.#nextCascade.splice(0)) act();
+    postWaiting();
+    do {
+      drain();
+    } while (this.#finishRound());
+    this.#sent.clear();
+    this.#sentAtStart.clear();
+    this.#calls = 0;
+    if (this.codec.size > this.#sweepAt) this.#sweep();
+  }
+
+  /** Make the calls that follow the delivery of events. Returns whether there were any. */
+  #finishRound() {
+    const starting = this.#readyToStart();
+    if (!(starting.length || this.#stopping.length || this.#called.size || this.#afterCascade.length)) return false;
+    this.#round += 1;
+    for (const engine of this.#stopping.splice(0)) engine.shutdown();
+    const called = [...this.#called];
+    this.#called.clear();
+    for (const engine of called) {
+      if (engine.wantsEventsProcessed && this.#mayCall(engine)) engine.call("eventsProcessed", "call", "eventsProcessed");
+    }
+    for (const [node, start] of starting) this.#initialize(node, start);
+    for (const act of this.#afterCascade.splice(0)) act();
+    return true;
+  }
+
+  /** A Script starts once its scene is shown, when X_ITE has bound the nodes that the Script may ask for. */
+  #readyToStart() {
+    if (!this.#starting.size || !this.quickjs || !isInWorld) return [];
+    return [...this.#starting].filter(([node, { program }]) => program && node.getLive().getValue());
+  }
+
+  #initialize(node, { program, events }) {
+    this.#starting.delete(node);
+    this.#startTime ??= browser.getCurrentTime();
+    const { text, error } = this.#checked(program.text);
+    if (error) {
+      reportError(node, error, { stopped: true });
+      return;
+    }
+    const engine = new Engine(node, { ...program, text }, this);
+    this.#engines.set(node, engine);
+    const eventsBefore = this.#events;
+    if (this.#mayCall(engine)) engine.initialize();
+    if (this.#events > eventsBefore) this.#sentAtStart.add(node);
+    for (const [field, value] of events) this.#dispatch(node, field, value);
+  }
+
+  #checked(written) {
+    if (!this.#checkedPrograms.has(written)) {
+      const error = this.quickjs.syntaxError(written);
+      const text = error ? repaired(written) : written;
+      this.#checkedPrograms.set(written, { text, error: error && this.quickjs.syntaxError(text) && error });
+    }
+    return this.#checkedPrograms.get(written);
+  }
+
+  /** Let go of the nodes that no Script refers to any more. */
+  #sweep() {
+    const request = (...message) => this.quickjs.request(0, message, LIMITS.milliseconds, () => ["no Script runs", null]);
+    const ours = [...this.#engines.keys(), this.#browserNode?.node].map((node) => this.codec.number(node));
+    try {
+      request("forget", 0, this.codec.keepOnly([...ours, ...request("held", 0)]));
+    } catch {
+      this.overruns = LIMITS.mostOverruns; // A script has broken the bindings.
+    }
+    this.#sweepAt = 2 * this.codec.size + NODES_BETWEEN_SWEEPS;
+  }
+}
+
+export let scripts = new ScriptManager();
+
+/** End the Scripts of the world that is shown, before another is read. */
+export function resetScripts() {
+  scripts = new ScriptManager();
+  forgetWaiting();
+}
+
+browser.scriptMilliseconds = 0; // The time that all calls of Scripts have taken, which the benchmark reads.
+browser._sensorEvents.addFieldCallback("scripts", () => scripts.sense());
