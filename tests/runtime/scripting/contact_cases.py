@@ -1,7 +1,7 @@
-"""Cases for blaxxun Contact's additions to ECMAScript, as data that any player of ours can be tested with.
+"""Cases for Scripts and blaxxun Contact's additions to them, as data that any player of ours can be tested with.
 
 `CASES` maps a name to the text of a world and the lines that it prints in its first half second, with no input, in a
-picture of 400 by 300. The lines follow from Contact's release notes or from arithmetic, and depend on no engine and no
+picture of 400 by 300. The lines follow from the standard, Contact's release notes or arithmetic, and depend on no
 clock. Each `print` has one string, and numbers are rounded by the script.
 """
 
@@ -350,5 +350,68 @@ CASES = {
             interface="field SFNode style USE Style",
         ),
         ["3"],
+    ),
+    "values keep their form in a field and on a route": (
+        world(
+            """spots[0].y = 1; sent = spots; picture.image = new SFImage(1, 1, 3, new MFInt32(255));
+            print(tenths[0] + ' ' + words[1] + ' ' + turn.angle);""",
+            "print(points.point.length + ' ' + points.point[0] + ' ' + picture.image.array[0]);",
+            scene="""Shape { geometry PointSet { coord DEF Points Coordinate { } }
+              appearance Appearance { texture DEF Picture PixelTexture { } } }""",
+            interface="""field MFVec3f spots []  eventOut MFVec3f sent  field SFNode points USE Points
+              field SFNode picture USE Picture  field MFFloat tenths 0.1  field MFString words [ "a" "b" ]
+              field SFRotation turn 0 1 0 4""",
+        )
+        + "ROUTE S.sent TO Points.point",
+        ["0.1 b 4", "1 0 1 0 255"],
+    ),
+    "a loop is broken, and eventsProcessed follows the events": (
+        world(
+            "out = 1;",
+            interface="eventOut SFInt32 out  eventIn SFInt32 back  field SFInt32 got 0",
+            functions="""function back(n) { print('back ' + n); got++; out = n + 1; }
+              function eventsProcessed() { if (got) print('processed ' + got); got = 0; }""",
+        )
+        + "ROUTE S.out TO S.back",
+        ["back 1", "processed 1"],
+    ),
+    "each event that is sent straight to a node arrives": (
+        world(
+            """holder.addChildren = Browser.createVrmlFromString('Group { }');
+            holder.addChildren = Browser.createVrmlFromString('Transform { }');""",
+            "print(holder.children[0].getType() + ' ' + holder.children[1].getType());",
+            scene="DEF Holder Group { }",
+            interface="field SFNode holder USE Holder",
+        ),
+        ["Group Transform"],
+    ),
+    "a route that initialize adds takes its events, until it is deleted": (
+        world(
+            "print('' + lamp.intensity); Browser.deleteRoute(Browser.getScript(), 'level', lamp, 'intensity');",
+            "level = 0.75;",
+            "print('' + lamp.intensity);",
+            scene="DEF Lamp PointLight { }",
+            interface="field SFNode lamp USE Lamp  eventOut SFFloat level",
+            functions="""function initialize() {
+              Browser.addRoute(Browser.getScript(), 'level', lamp, 'intensity'); level = 0.5; }""",
+        ),
+        ["0.5", "0.5"],
+    ),
+    "a Script in a PROTO that a script makes is started": (
+        world(
+            "holder.children = Browser.createVrmlFromString('Echo { word 7 }');",
+            scene="""DEF Holder Group { }  PROTO Echo [ field SFInt32 word 0 ] {
+              Script { field SFInt32 word IS word  url "javascript: function initialize() { print('' + word); }" } }""",
+            interface="field SFNode holder USE Holder",
+        ),
+        ["7"],
+    ),
+    "a recursion without end is an exception": (
+        world("try { down(); } catch (error) { print('caught'); }", functions="function down() { down(); }"),
+        ["caught"],
+    ),
+    "a script has nothing of a web page": (
+        world("print([typeof document, typeof fetch, typeof location, typeof packing].join(' '));"),
+        ["undefined undefined undefined undefined"],
     ),
 }

@@ -8,3 +8,6 @@ for (const program of setup.programs) evaluateGlobally(program);
 
 export const X3D = window.X3D;
 export const { Matrix4, Rotation4, Vector3 } = X3D;
+
+/** The name of the browser's method that runs a cascade. */
+export const PROCESS_EVENTS = Symbol.for("X_ITE.X3DRoutingContext.processEvents");

@@ -5,11 +5,8 @@ import { fileAddress } from "../addresses.js";
 import { browser } from "../browser.js";
 import { collides } from "../navigation/state.js";
 import { scripts } from "../scripts/manager.js";
-import { X3D } from "../x3d.js";
+import { PROCESS_EVENTS, X3D } from "../x3d.js";
 import { override } from "./override.js";
-
-/** The name of the browser's method that runs a cascade. */
-export const PROCESS_EVENTS = Symbol.for("X_ITE.X3DRoutingContext.processEvents");
 
 const { initializeOnly, inputOutput } = X3D.X3DConstants;
 

@@ -2,7 +2,7 @@
 
 import { browser } from "../browser.js";
 import { post } from "../channel.js";
-import { PROCESS_EVENTS } from "../patches/loops.js";
+import { PROCESS_EVENTS } from "../x3d.js";
 
 /** The message whose cascade is running, or null. */
 export let cause = null;
