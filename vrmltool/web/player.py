@@ -58,7 +58,9 @@ QUICKJS = Package(
     "package",
     QUICKJS_CODE,
 )
-OTHER_WAY = f"or install the npm packages {X_ITE.spec} and {QUICKJS.spec} elsewhere, and give --player node_modules/x_ite"
+OTHER_WAY = (
+    f"or install the npm packages {X_ITE.spec} and {QUICKJS.spec} elsewhere, and give --player node_modules/x_ite"
+)
 
 
 def find_player(own_copy: Path | None, say: Callable[[str], None] = lambda _: None) -> Path:

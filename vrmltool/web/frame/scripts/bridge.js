@@ -98,14 +98,15 @@ export class Bridge {
   }
 
   serve_add_route(...ends) {
-    this.#changeRoute(ends, true);
+    this.#changeRoute(true, ends);
   }
 
   serve_delete_route(...ends) {
-    this.#changeRoute(ends, false);
+    this.#changeRoute(false, ends);
   }
 
-  #changeRoute([sourceNumber, eventOut, targetNumber, eventIn], isAdding) {
+  #changeRoute(isAdding, ends) {
+    const [sourceNumber, eventOut, targetNumber, eventIn] = ends;
     const source = this.#codec.node(sourceNumber);
     const target = this.#codec.node(targetNumber);
     const sent = findField(source, String(eventOut), "out");
@@ -202,6 +203,7 @@ export class Bridge {
     const top = within === null ? root() : this.#codec.node(within);
     const isWholeWorld = top === root();
     const roots = isWholeWorld ? browser.currentScene.rootNodes : [handleOf(top)];
+    /** @type {Record<string, any> | null} */
     const hit = castRay(new Vector3(...start), new Vector3(...end), roots);
     if (!hit) return null;
     const path = [...hit.path.map((handle) => handle.getValue()), hit.geometry];

@@ -2,6 +2,7 @@
 
 import { worldAddress } from "../addresses.js";
 import { activeLayer, browser } from "../browser.js";
+import { namedNode } from "../fields.js";
 import { pose, setPose } from "../navigation/pose.js";
 import { collides, hasGravity, setChosenMode, setCollision, setGravity } from "../navigation/state.js";
 import { myAvatarUrl, myName, sendGesture, setMyAvatar, setMyName } from "../room/my_avatar.js";
@@ -49,7 +50,7 @@ const GETTERS = {
   viewpoints: () => nodesOfType("Viewpoint", browser.currentScene.rootNodes),
   myAvatarName: () => myName,
   myAvatarURL: () => myAvatarUrl,
-  sharedZone: () => browser.currentScene.namedNodes.get("SharedZone")?.getValue() ?? null,
+  sharedZone: () => namedNode(browser.currentScene, "SharedZone")?.getValue() ?? null,
   gravity: () => hasGravity,
   collisionDetection: () => collides,
   soundEnabled: () => !browser.getBrowserOption("Mute"),

@@ -21,10 +21,7 @@ function lineIn(trace) {
   return null;
 }
 
-/**
- * Tell the page of a Script's error. The `line` is counted within the program.
- * @param {{handler?: string, line?: number | null, stopped?: boolean}} details
- */
+/** Tell the page of a Script's error. The `line` is counted within the program. */
 export function reportError(node, message, { handler = "", line = null, stopped = false } = {}) {
   const url = node.getExecutionContext().getBaseURL();
   const file = (URL.canParse(url) && fileAddress(url)) || "";
@@ -77,7 +74,7 @@ export class Engine {
     try {
       const message = [command, browser.getCurrentTime(), ...values];
       const [, changes, printed, error] = world.quickjs.request(this.#number, message, milliseconds, this.#answer);
-      for (const text of printed) browser.println(String(text));
+      for (const text of printed) console.log(String(text));
       for (const [number, name, encoded] of changes) this.#apply(number, name, encoded);
       if (error) this.report(String(error[0]), { handler, line: lineIn(String(error[1])) });
     } catch (error) {
