@@ -21,7 +21,8 @@ Maker { file "lib/part.wrl" }
 """
 MAKER = """PROTO Maker [ field SFString file "" ] { DEF Holder Group { }
   Script { field SFString file IS file  field SFNode holder USE Holder  directOutput TRUE
-    url "javascript: function initialize() { Browser.createVrmlFromURL(new MFString(file), holder, 'children'); }" } }"""
+    url "javascript: function initialize() {
+      Browser.createVrmlFromURL(new MFString(file), holder, 'children'); }" } }"""
 # The page's player dispatches each message of the frame as an event.
 LISTEN = """async () => {
   const { Player } = await import("./vrmltool/player.js");
