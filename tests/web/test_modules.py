@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from vrmltool.web.pages import frame_modules
-from vrmltool.web.player import PACKAGE, PROGRAMS, find_player
+from vrmltool.web.player import PACKAGE, X_ITE_PROGRAMS, find_player
 
 # Change this only after comparing each file of vrmltool/web/frame/patches with the source of the new version.
 PATCHES_CHECKED_AGAINST = "x_ite@15.0.1"
@@ -20,7 +20,7 @@ def test_the_player_is_the_version_that_the_patches_and_the_types_were_checked_a
 
 
 def test_the_player_has_each_method_that_is_overridden_by_name():
-    player = "".join((find_player(None) / name).read_text(encoding="utf-8") for name in PROGRAMS)
+    player = "".join((find_player(None) / name).read_text(encoding="utf-8") for name in X_ITE_PROGRAMS)
     ours = "".join(frame_modules().values())
     methods = re.findall(r'override\((?:X3D\.[\w.]+|browser), "(\w+)"', ours)
     assert methods

@@ -16,6 +16,7 @@ import jinja2
 
 from vrmltool.runtime.room import EVENT_KINDS
 from vrmltool.tools.inventory.contents import Contents
+from vrmltool.web import bindings
 from vrmltool.web.player import PROGRAMS
 
 INDEX = "index.html"
@@ -74,8 +75,7 @@ def frame_modules() -> dict[str, str]:
     """The source of every module of the frame, by its path. The page hands these over, as the frame can fetch none."""
     modules = dict(_scripts_under(files(__package__) / "frame"))
     del modules[BOOT]
-    noise = files("vrmltool.runtime.scripting.ecmascript") / "js" / "noise.js"
-    modules["noise.js"] = noise.read_text(encoding="utf-8")
+    modules[bindings.MODULE] = bindings.bindings_module()
     return modules
 
 

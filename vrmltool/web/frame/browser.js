@@ -10,7 +10,6 @@ import "./patches/lights.js";
 import "./patches/sky.js";
 import "./patches/protos.js";
 import "./patches/externprotos.js";
-import "./patches/loops.js";
 
 export const browser = new X3D.X3DBrowser(document.getElementById("player"));
 browser.setBrowserOption("SplashScreen", false);

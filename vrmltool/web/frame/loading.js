@@ -9,12 +9,12 @@ import { pose, setPose } from "./navigation/pose.js";
 import { enterWorld, isInWorld, leaveWorld, start } from "./navigation/state.js";
 import { goHome, goToViewpoint } from "./navigation/viewpoints.js";
 import { bindWrapped } from "./navigation/wrapped.js";
-import { attachContact } from "./patches/contact.js";
 import { readScene, showScene, whenNextParsed } from "./patches/loading.js";
 import { drawAvatars } from "./room/avatars.js";
 import { sendPose } from "./room/moves.js";
 import { myName, setMyName } from "./room/my_avatar.js";
 import { attachRoom } from "./room/room.js";
+import { resetScripts, scripts } from "./scripts/manager.js";
 import { X3D } from "./x3d.js";
 
 let sharing; // The fields, kinds of event and avatars of the room, which a next version keeps.
@@ -34,6 +34,7 @@ async function load({ start: newStart, viewpoint, shared, ...manifest }) {
   const keptPose = keepsPlace ? pose() : null;
   const keptViewpoint = keepsPlace ? activeLayer().getViewpoint().getName() : "";
   leaveWorld(newStart ?? start);
+  resetScripts();
 
   // 2. Take the new lists, and forget the old files.
   useManifest(manifest);
@@ -46,15 +47,13 @@ async function load({ start: newStart, viewpoint, shared, ...manifest }) {
 
   // 3. Read the world, and connect it before it sends its first events.
   /** @type {() => void} */
-  let finishContact;
-  /** @type {() => void} */
   let finishRoom;
   whenNextParsed((parsed) => {
-    finishContact = attachContact(parsed);
     finishRoom = attachRoom(parsed, sharing);
   });
   const scene = await readScene(urlOf(manifest.world));
   finishRoom();
+  await scripts.ready;
 
   // 4. Show the world, which starts its time, and place the visitor in it.
   await showScene(scene);
@@ -64,7 +63,6 @@ async function load({ start: newStart, viewpoint, shared, ...manifest }) {
   if (start.framed) goHome();
   const viewpointName = keptViewpoint || viewpoint;
   if (viewpointName) goToViewpoint({ name: viewpointName, jump: true });
-  finishContact();
   drawAvatars();
   await browser.nextFrame();
   if (keptPose) setPose(keptPose);

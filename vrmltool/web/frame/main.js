@@ -1,13 +1,12 @@
 // The frame's subjects. Each module registers for the messages of the page and the events of X_ITE that concern it.
 // X_ITE calls its listeners in the order in which they were added, so keys act before gravity does.
 
-import "./noise.js"; // pages.py adds this file from our own script engine.
 import "./navigation/keyboard.js";
 import "./patches/links.js";
 import "./patches/lines.js";
 import "./patches/studio.js";
 import "./patches/fog.js";
 import "./room/room.js";
-import "./patches/contact.js";
+import "./patches/scripts.js";
 import "./navigation/gravity.js";
 import "./loading.js";

@@ -4,6 +4,8 @@
 import Public = require("x_ite");
 
 type InternalName =
+  | "Components" | "Events" | "SFNodeCache" | "Vector2" | "X3DBaseNode" | "X3DChildNode" | "X3DNode" | "X3DPrototypeInstance"
+  | "FieldDefinitionArray" | "Layer" | "X3DFieldDefinition"
   | "Appearance" | "DirectionalLight" | "Fog" | "ImageTexture" | "LineProperties" | "Material" | "ShaderRegistry" | "Shape"
   | "X3DBackgroundNode" | "X3DLayerNode" | "X3DLightNode" | "X3DPrototypeInstance" | "X3DTexture2DNode"
   | "Anchor" | "Box3" | "ComposedShader" | "FileLoader" | "Inline" | "LOD" | "Matrix4" | "MovieTexture" | "PixelTexture"
@@ -14,6 +16,11 @@ interface BrowserInternals {
   _prepareEvents: Public.X3DField;
   _sensorEvents: Public.X3DField;
   addBrowserEvent(): void;
+  addLoadingObject(loader: object): void;
+  addTaintedField(field: { processEvent(): void }): void;
+  removeLoadingObject(loader: object): void;
+  getCurrentTime(): number;
+  scriptMilliseconds: number;
   advanceOnlyTime(): void;
   bindViewpoint(layer: unknown, viewpoint: unknown): void;
   buttonPressEvent(x: number, y: number): void;
@@ -40,6 +47,7 @@ type Internals = Record<InternalName, any> & {
 
 declare global {
   interface Window {
+    QuickJSRaw(options: object): Promise<any>;
     X3D: Omit<typeof Public, keyof Internals> & Internals;
   }
 }
