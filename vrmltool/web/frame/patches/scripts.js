@@ -26,6 +26,11 @@ class Script extends X3D.X3DChildNode {
     return false;
   }
 
+  /** X_ITE's loader asks this of each node that loads a file. */
+  getCache() {
+    return true;
+  }
+
   initialize() {
     super.initialize();
     for (const field of this.getUserDefinedFields()) {
