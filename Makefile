@@ -7,7 +7,7 @@ VRML := $(BIN)/vrml
 ENVIRONMENT := .venv/.installed
 ESLINT := node_modules/.bin/eslint
 
-.PHONY: demo test corpus fuzz bench wheel lowest desktops pictures generated lock opengl peers
+.PHONY: demo test browsers corpus fuzz bench wheel lowest desktops pictures generated lock opengl peers
 
 demo: $(ENVIRONMENT) opengl
 	@command -v npm >/dev/null || scripts/system-packages npm
@@ -35,6 +35,14 @@ test: $(ENVIRONMENT) $(ESLINT) opengl
 	node_modules/.bin/tsc
 	scripts/lint-java
 	$(BIN)/pytest -q -n auto
+
+# The slow tests in Chromium, and the main tests of pages in Firefox and WebKit. This needs Debian.
+browsers: $(ENVIRONMENT) opengl
+	@scripts/system-packages chromium firefox-esr webkit2gtk-driver xvfb xauth ffmpeg
+	$(BIN)/pip install -q -c requirements.lock -e '.[browsers]'
+	@command -v npm >/dev/null || scripts/system-packages npm
+	$(BIN)/python -c 'from vrmltool.web.player import find_player; find_player(None, print)'
+	xvfb-run -a $(BIN)/pytest -q -m thorough $(ARGS)
 
 # QUICK=1 leaves out the checks that need other programs or much time.
 corpus: $(ENVIRONMENT) opengl $(if $(QUICK),,peers build/gltf)

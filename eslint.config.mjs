@@ -30,7 +30,7 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["tests/web/*.js"],
+    files: ["tests/web/*.js", "tests/benchmarks/*.js"],
     languageOptions: { globals: globals.browser, sourceType: "script" },
   },
   {
