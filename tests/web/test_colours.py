@@ -183,7 +183,7 @@ WORLDS = {
     "tile.wrl": f"PROTO Tile [ field SFColor colour .2 .4 .6 ] {{ {square('diffuseColor IS colour')} }}",
     "sky.wrl": """Viewpoint { fieldOfView 1.5707963 } Fog { color 0 1 0 visibilityRange 20 }
         Background { skyColor [ 1 0 0, 1 1 1, 0 0 0 ] skyAngle 1.5707963
-            groundColor [ 0 0 0, 0 0 1 ] groundAngle 1.2 }"""
+            groundColor [ 0 0 0, 0 0 1 ] groundAngle 1.2 leftUrl "L.png" rightUrl "hole.gif" }"""
     + square(),
     "part.wrl": cube(-1.2, "NULL")
     + "".join(
@@ -226,13 +226,15 @@ def test_a_photograph_that_a_browser_would_turn_gets_a_copy(archive):
 
 
 @pytest.mark.thorough
-def test_the_sky_the_ground_and_the_fog_are_those_of_render(browser, archive, site):
+def test_the_sky_the_ground_the_panorama_and_the_fog_are_those_of_render(browser, archive, site):
     with ControlledVisit(browser, f"{site}/sky.wrl.html").ready() as visit:
         page = visit.picture()
     middle = SIZE[0] // 2
     assert np.allclose(page[0, middle], (255, 128, 128), atol=3)  # This is half way from the zenith to the horizon.
     assert np.allclose(page[-1, middle], (0, 0, 255 * math.pi / 4 / 1.2), atol=3)
     assert np.allclose(page[SIZE[1] // 2, middle], (128, 255, 128), atol=3)  # The square is half way into the fog.
+    assert np.allclose(page[SIZE[1] // 2, 0], np.multiply(GREY, 255), atol=3)  # The fog does not reach the panorama.
+    assert np.allclose(page[SIZE[1] // 2, -1], (255, 255, 255), atol=3)  # The sky shows through the hole.
     assert share_that_differs(page, rendered(archive / "sky.wrl")) < 0.02  # The edges are smoothed differently.
 
 
