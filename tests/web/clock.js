@@ -7,6 +7,7 @@ function controlTheClock(epoch) {
 
   // X_ITE makes no frame unless time has passed, and a timestamp near 1e9 can just tell this much apart.
   const MOMENT = 0.002;
+  const LONG_WAIT = 5000;
   const real = { Date, setTimeout: setTimeout.bind(window), clearTimeout: clearTimeout.bind(window) };
   const start = epoch * 1000;
   const frameRequests = new Map();
@@ -40,7 +41,14 @@ function controlTheClock(epoch) {
   function addTimer(callback, delay, period) {
     lastId += 1;
     timers.set(lastId, { callback, due: now + delay, period });
+    if (isLoading && !period && delay >= LONG_WAIT) real.setTimeout(endWaitInLoading, Math.min(delay, 2 ** 30), lastId);
     return lastId;
+  }
+
+  /** The player's limits on waiting for a file have to run out, although the world's time stands still. */
+  function endWaitInLoading(id) {
+    const timer = timers.get(id);
+    if (isLoading && timers.delete(id)) timer.callback();
   }
 
   // A timeout of no length only yields to other work, as X_ITE's reader of GIF files does.
