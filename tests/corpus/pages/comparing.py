@@ -55,7 +55,7 @@ def compare(simulation, visit):
         remarks = wrong[:3] if alike else [str(alike), *wrong[:2]]
         finding.detail = f"{occasion}: {'; '.join(remarks)}"
         if _is_only_a_fall(simulation, visit, finding.pictures[0]):
-            finding.outcome = "falls under gravity"
+            finding.outcome = "values differ after a fall" if wrong else "falls under gravity"
         elif _draws_random_numbers(simulation):
             finding.outcome += ", with random numbers"
         break

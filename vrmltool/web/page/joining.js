@@ -67,6 +67,7 @@ export async function prepareRoom(player, setup) {
     kinds: Object.keys(site.kinds),
     avatars: Object.keys(site.avatars),
     name: known?.name,
+    isServed: Boolean(site.served),
   };
   return { shared, join };
 }

@@ -3,6 +3,7 @@
 
 import { onMessage } from "../channel.js";
 import { fieldOf, namedNode } from "../fields.js";
+import { startWorldTime } from "../patches/timers.js";
 import { updateAvatars } from "./avatars.js";
 import { cascade } from "./messages.js";
 import { myName, setMyName } from "./my_avatar.js";
@@ -19,7 +20,7 @@ const visitorNames = new Map();
 const persistentEvents = new Map();
 
 /** Connect a world that has been parsed. Call the result once its Inlines and EXTERNPROTOs have been loaded too. */
-export function attachRoom(scene, { fields, kinds }) {
+export function attachRoom(scene, { fields, kinds, isServed }) {
   const zoneNode = namedNode(scene, "SharedZone");
   zone = zoneNode ? new Zone(zoneNode, kinds, persistentEvents) : null;
   zone?.sendEvent("myAvatarName", myName);
@@ -37,7 +38,10 @@ export function attachRoom(scene, { fields, kinds }) {
   }
 
   connect();
-  return connect;
+  return () => {
+    connect();
+    startWorldTime(isServed);
+  };
 }
 
 /** What a message of each type does in the world. Each runs as one cascade. */
