@@ -16,6 +16,7 @@ from typing import NamedTuple
 import platformdirs
 
 from vrmltool.common.diagnostics import SetupError, printable
+from vrmltool.model.geometry.text import fonts
 
 PACKAGE = "x_ite@15.0.1"
 SHA512 = "GZpiUoiFMnHg8y5E96k5Y7p7tGG1AzgqfVVI9eV4f1Zdl2Z7GiuZH6lt0Zqspd4l2R960HfqH+xxgv5hMPfXcg=="
@@ -23,14 +24,8 @@ CORE = "x_ite.min.js"
 # The core, and the component that a VRML97 world needs, in the order in which they are run.
 X_ITE_PROGRAMS = (CORE, "assets/components/TextComponent.min.js")
 # All that a site carries of X_ITE, relative to the package's dist folder.
-NEEDED = (
-    *X_ITE_PROGRAMS,
-    "LICENSE.md",
-    "assets/fonts/Droid/*",
-    "assets/fonts/Ubuntu/*",
-    "assets/lib/mikktspace_bg.wasm",
-    "assets/lib/woff2_decoder.js",
-)
+NEEDED = (*X_ITE_PROGRAMS, "LICENSE.md")
+FONTS = "assets/fonts/text"  # A site has the fonts of `render` here, in place of X_ITE's.
 QUICKJS_NAME = "@jitl/quickjs-ng-wasmfile-release-sync"
 QUICKJS_PROGRAM = "assets/lib/quickjs.js"
 QUICKJS_CODE = "dist/emscripten-module.wasm"
@@ -79,6 +74,11 @@ def player_files(player: Path) -> dict[str, Path]:
     quickjs = _find_quickjs(player, lambda _: None)
     for name, source in QUICKJS_FILES.items():
         found[name] = quickjs / source
+    for family in fonts.FILES:
+        for style in fonts.STYLES:
+            found[f"{FONTS}/{family}-{style}.ttf"] = fonts.font_file(family, style)
+    for licence in fonts.licence_files():
+        found[f"{FONTS}/{licence.name}.txt"] = licence
     return found
 
 

@@ -42,6 +42,7 @@ def test_twelve_faces_differ():
 def test_the_first_known_family_is_taken():
     assert text('"a"', 'family ["Nonesuch" "SANS" "SERIF"]').area == text('"a"', 'family "SANS"').area
     assert text('"a"', 'family "Nonesuch"').area == text('"a"').area
+    assert text('"a"', 'family "Courier New"').area == text('"a"', 'family "TYPEWRITER"').area
 
 
 def test_greek_cyrillic_and_cjk_have_glyphs_of_their_own():

@@ -8,6 +8,8 @@ import "./patches/textures.js";
 import "./patches/movies.js";
 import "./patches/lights.js";
 import "./patches/sky.js";
+import "./patches/faces.js";
+import "./patches/text.js";
 import "./patches/protos.js";
 import "./patches/externprotos.js";
 

@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 import { fetchFile } from "./site.js";
 
-const PLAYER_ASSET = /^assets\/(fonts\/[\w-]+|lib)\/[\w-]+\.(woff2|wasm|js)$/;
+const PLAYER_ASSET = /^assets\/(fonts\/text|lib)\/[\w-]+\.(ttf|wasm)$/;
 const SECONDS_WITHOUT_ANSWER = 45;
 
 async function fetchOurText(name) {

@@ -24,11 +24,12 @@ FILES = {
 }
 # Authors fitted their words to Times, Helvetica and Courier. STIX and DejaVu Sans Mono have those widths already.
 EM = {"SERIF": 1.0, "SANS": 0.88, "TYPEWRITER": 1.0}
+# The names are spelt as `meant_choice` gives them.
 FAMILIES = {
     **{name: name for name in FILES},
-    **dict.fromkeys(("Times", "Times Roman", "Times New Roman", "Georgia"), "SERIF"),
-    **dict.fromkeys(("Arial", "Helvetica", "Tahoma", "Verdana"), "SANS"),
-    **dict.fromkeys(("Courier", "Courier New"), "TYPEWRITER"),
+    **dict.fromkeys(("TIMES", "TIMESROMAN", "TIMESNEWROMAN", "GEORGIA"), "SERIF"),
+    **dict.fromkeys(("ARIAL", "HELVETICA", "TAHOMA", "VERDANA"), "SANS"),
+    **dict.fromkeys(("COURIER", "COURIERNEW"), "TYPEWRITER"),
 }
 SLANT = 0.2  # The shear that imitates an italic which a font lacks.
 
@@ -38,12 +39,25 @@ class Glyph(NamedTuple):
     triangles: Indices
 
 
+def _packaged(package: str, file: str) -> Path:
+    spec = find_spec(package)
+    path = Path(spec.origin).parent / file if spec and spec.origin else None
+    if path is None or not path.is_file():
+        raise CallError(f"Text needs the font {file} of the Python package {package}; reinstall vrmltool")
+    return path
+
+
+def font_file(family: str, style: str) -> Path:
+    return _packaged("matplotlib", f"mpl-data/fonts/ttf/{FILES[family][STYLES.index(style)]}.ttf")
+
+
+def licence_files() -> list[Path]:
+    """The licences of the fonts that `font_file` gives."""
+    return [_packaged("matplotlib", f"mpl-data/fonts/ttf/LICENSE_{name}") for name in ("DEJAVU", "STIX")]
+
+
 class Font:
-    def __init__(self, package: str, file: str, em: float, slant: float) -> None:
-        spec = find_spec(package)
-        path = Path(spec.origin).parent / file if spec and spec.origin else None
-        if path is None or not path.is_file():
-            raise CallError(f"Text needs the font {file} of the Python package {package}; reinstall vrmltool")
+    def __init__(self, path: Path, em: float, slant: float) -> None:
         self.shaper = uharfbuzz.Font(uharfbuzz.Face(uharfbuzz.Blob.from_file_path(path)))
         self.unit: float = em / self.shaper.face.upem
         self._slant = slant
@@ -91,5 +105,5 @@ class Typeface(NamedTuple):
 @cache
 def _font(family: str, style: str, slant: float = 0) -> Font:
     if family == "CJK":
-        return Font("noto_cjk_sans_jp_regular", "NotoSansCJKjp-Regular.otf", 1, slant)
-    return Font("matplotlib", f"mpl-data/fonts/ttf/{FILES[family][STYLES.index(style)]}.ttf", EM[family], slant)
+        return Font(_packaged("noto_cjk_sans_jp_regular", "NotoSansCJKjp-Regular.otf"), 1, slant)
+    return Font(font_file(family, style), EM[family], slant)

@@ -1,0 +1,35 @@
+"""A page builds the shapes that `render` builds, where X_ITE alone would not."""
+
+import numpy as np
+
+from tests.chromium import web_server
+from tests.web.controlled import ControlledVisit, rendered
+from tests.web.support import publish
+
+ARROWHEAD = "coord Coordinate { point [ -2 -2 0, 3 0 0, -2 2 0, 2 0 0 ] } coordIndex [ 0 1 2 3 ]"
+GEOMETRIES = [
+    f"IndexedFaceSet {{ {ARROWHEAD} }}",
+    "Extrusion { solid FALSE spine [ 0 0 0, 0 0 0.1 ] crossSection [ -2 -2, 3 0, -2 2, 2 0, -2 -2 ] }",
+    'Text { string [ "Mum", "is in" ] fontStyle FontStyle { size 2 justify [ "MIDDLE" "MIDDLE" ] } }',
+    'Text { string "Hub" length 4 fontStyle FontStyle { size 3 family "Arial" style "bold" justify [ "END" "END" ] } }',
+    'Text { string "Wide" maxExtent 4 fontStyle FontStyle { size 3 family "TYPEWRITER" leftToRight FALSE } }',
+    'Text { string [ "AB", "C" ] fontStyle FontStyle { size 2 horizontal FALSE justify [ "MIDDLE" "END" ] } }',
+]
+WORLD = f"""#VRML V2.0 utf8
+Viewpoint {{ }} NavigationInfo {{ type "EXAMINE" }}
+DEF Shown Switch {{ whichChoice 0 choice [ {" ".join(f"Shape {{ geometry {node} }}" for node in GEOMETRIES)} ] }}
+"""
+
+
+def test_concave_faces_and_text_cover_the_same_pixels(browser, tmp_path):
+    world = tmp_path / "worlds" / "shapes.wrl"
+    world.parent.mkdir()
+    world.write_text(WORLD)
+    publish(world, tmp_path / "site")
+    with web_server(tmp_path / "site") as server, ControlledVisit(browser, f"{server.url}/shapes.wrl.html") as visit:
+        visit.ready()
+        for index, geometry in enumerate(GEOMETRIES):
+            visit.ask(f"node('Shown').whichChoice = {index}")
+            on_page = visit.advance(index + 1).picture()[..., 0] > 100
+            offline = rendered(world, "--camera", "world", "--send", f"Shown.whichChoice={index}@0")[..., 0] > 100
+            assert np.sum(on_page & offline) > 0.85 * np.sum(on_page | offline) > 100, geometry
