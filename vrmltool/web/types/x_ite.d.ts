@@ -4,6 +4,7 @@
 import Public = require("x_ite");
 
 type InternalName =
+  | "Background" | "ExamineViewer" | "Viewpoint"
   | "Components" | "Events" | "SFNodeCache" | "Vector2" | "X3DBaseNode" | "X3DChildNode" | "X3DNode" | "X3DPrototypeInstance"
   | "FieldDefinitionArray" | "Layer" | "X3DFieldDefinition"
   | "Appearance" | "DirectionalLight" | "Fog" | "ImageTexture" | "LineProperties" | "Material" | "ShaderRegistry" | "Shape"
@@ -15,6 +16,7 @@ type InternalName =
   | "X3DShapeNode" | "X3DSingleTextureNode";
 
 interface BrowserInternals {
+  _loadCount: { getValue(): number };
   _prepareEvents: Public.X3DField;
   _sensorEvents: Public.X3DField;
   addBrowserEvent(): void;
@@ -30,6 +32,7 @@ interface BrowserInternals {
   createHeadlight(): any;
   createVrmlFromString(text: string): any[];
   createX3DFromURL(url: Public.MFString): Promise<Public.X3DScene & { setLive(isLive: boolean): void }>;
+  finishedEvents(): Public.X3DField;
   getActiveLayer(): any;
   getBaseURL(): string;
   getBrowserLoading(): boolean;
