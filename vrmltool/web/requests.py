@@ -50,7 +50,7 @@ def requested_files(
 
     # 1. Run the worlds that have changed.
     outdated = []
-    for path in map(inventory.shown, worlds):
+    for path in worlds:
         if path not in cache or not _is_current(cache[path], path, options):
             outdated.append(path)
     for path, outcome in run_each(partial(_run, options), outdated, processes, progress, "Running scripts"):
@@ -60,7 +60,7 @@ def requested_files(
     requested: dict[Path, list[Target]] = {}
     for world in worlds:
         named = _files_named_by(inventory, world)
-        for target in cache[inventory.shown(world)].followed.values():
+        for target in cache[world].followed.values():
             if target.path and in_real_folder(target.path) not in named:
                 requested.setdefault(world, []).append(target)
     return requested

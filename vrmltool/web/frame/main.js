@@ -2,6 +2,7 @@
 // X_ITE calls its listeners in the order in which they were added, so keys act before gravity does.
 
 import "./navigation/keyboard.js";
+import "./patches/key_sensors.js";
 import "./patches/links.js";
 import "./patches/lines.js";
 import "./patches/studio.js";

@@ -2,7 +2,6 @@
 
 import { activeLayer, browser } from "../browser.js";
 import { onMessage } from "../channel.js";
-import "../patches/key_sensors.js";
 import { Rotation4, Vector3 } from "../x3d.js";
 import { isInWorld } from "./state.js";
 

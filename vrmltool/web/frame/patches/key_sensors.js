@@ -1,7 +1,7 @@
 // X_ITE gets a KeySensor as a PROTO of ours, which does nothing (language/dialects/extensions/library.wrl).
 // This module finds the instances, and sends their eventOuts as X3D's clause 21.4.1 says.
 
-import { X3D } from "../x3d.js";
+import { PROCESS_EVENTS, X3D } from "../x3d.js";
 import { override } from "./override.js";
 
 const MARK = "vrmltool_KeySensor";
@@ -30,7 +30,7 @@ function characterOf(key) {
 }
 
 function sendKey(sensor, { key, keyCode }, isDown) {
-  const fields = sensor.getUserDefinedFields();
+  const fields = sensor.getPredefinedFields();
   const send = (name, value) => fields.get(name)?.setValue(value);
   const phase = isDown ? "Press" : "Release";
   const character = characterOf(key);
@@ -60,7 +60,7 @@ function sendToAll(event, isDown) {
     } else if (sensor.getLive().getValue() && sensor.getField("enabled").getValue()) {
       sendKey(sensor, event, isDown);
       // An eventOut holds one value in a cascade, and several keys can come between two frames.
-      sensor.getBrowser()[Symbol.for("X_ITE.X3DRoutingContext.processEvents")]();
+      sensor.getBrowser()[PROCESS_EVENTS]();
     }
   }
 }

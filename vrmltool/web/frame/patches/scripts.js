@@ -7,6 +7,7 @@ import { collides } from "../navigation/state.js";
 import { scripts } from "../scripts/manager.js";
 import { PROCESS_EVENTS, X3D } from "../x3d.js";
 import { override } from "./override.js";
+import { isLibrary } from "./waiting.js";
 
 const { initializeOnly, inputOutput } = X3D.X3DConstants;
 
@@ -33,6 +34,7 @@ class Script extends X3D.X3DChildNode {
 
   initialize() {
     super.initialize();
+    if (isLibrary(this.getExecutionContext())) return; // Only the PROTOs of such a file are used (4.9.3).
     for (const field of this.getUserDefinedFields()) {
       if (field.isInput()) field.addInterest("receive", this, field);
     }

@@ -109,10 +109,16 @@ override(browser, "removeLoadingObject", (remove, object) => {
   removeLoadingNode(object);
 });
 
+// X_ITE returns the scene at once, and parses into it later.
+override(X3D.FileLoader.prototype, "createX3DFromString", function (create, ...values) {
+  const scene = create(...values);
+  if (scene && this.node instanceof X3D.X3DExternProtoDeclaration) libraries.add(scene);
+  return scene;
+});
+
 // A library is handed over as soon as it has been parsed. Two that use each other would wait for each other.
 override(X3D.FileLoader.prototype, "setScene", async function (_, scene, resolve, reject) {
-  if (this.node instanceof X3D.X3DExternProtoDeclaration) libraries.add(scene);
-  else await waitForFiles(scene);
+  if (!isLibrary(scene)) await waitForFiles(scene);
   try {
     scene.cache = this.cacheScene;
     this.resolve?.(scene);
@@ -140,13 +146,9 @@ override(X3D.X3DPrototypeInstance.prototype, "realize", function (realize) {
   realize();
 });
 
-// X_ITE stops at a malformed URL of a texture, and then neither tries the next nor gives up.
-for (const { prototype } of [X3D.ImageTexture, X3D.MovieTexture]) {
-  override(prototype, "loadNext", function (loadNext) {
-    try {
-      loadNext();
-    } catch {
-      this.loadNext();
-    }
-  });
-}
+// X_ITE stops at a malformed URL of an image, and then neither tries the next nor gives up.
+override(X3D.ImageTexture.prototype, "loadNext", function (loadNext) {
+  const base = this.getExecutionContext().getBaseURL();
+  while (this.urlStack.length && !URL.canParse(this.urlStack[0], base)) this.urlStack.shift();
+  loadNext();
+});
