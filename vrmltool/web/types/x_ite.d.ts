@@ -40,6 +40,7 @@ interface BrowserInternals {
   getPrivateScene(): unknown;
   getShiftKey(): boolean;
   getViewport(): ArrayLike<number>;
+  getWorld(): unknown;
   motionNotifyEvent(x: number, y: number): void;
   nextFrame(): Promise<void>;
   set_world__(): void;
