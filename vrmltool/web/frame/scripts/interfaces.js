@@ -35,5 +35,8 @@ export function findField(node, word, side) {
   const fits = side === "in" ? ["eventIn", "exposedField"] : ["eventOut", "exposedField", "field"];
   if (fits.includes(spec?.[1])) return spec;
   const bare = declared(node, word.replace(side === "in" ? /^set_/ : /_changed$/, ""));
-  return fits.includes(bare?.[1]) && bare[1] !== "field" ? bare : null;
+  if (fits.includes(bare?.[1]) && bare[1] !== "field") return bare;
+  // The set_ or _changed of a plain event may be left out too (4.10.2).
+  const full = declared(node, side === "in" ? `set_${word}` : `${word}_changed`);
+  return full?.[1] === fits[0] ? full : null;
 }
