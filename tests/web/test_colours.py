@@ -52,6 +52,8 @@ def stroke(geometry):
 
 
 LINE = "IndexedLineSet { coord Coordinate { point [ -.4 0 0, .4 0 0 ] } coordIndex [ 0 1 ] }"
+FILLS_FACES = """Script { directOutput TRUE field SFNode faces USE Faces
+    url "javascript: function initialize() { faces.coordIndex = new MFInt32(0, 1, 2, 3); }" }"""
 # The near, red square comes first, and the far, green one is in the same shape.
 TWO_LAYERS = f"""Shape {{ appearance Appearance {{ texture {pixels("4 1 4 0xFF0000FF 0x00FF00FF 0 0")} }}
     geometry IndexedFaceSet {{ coordIndex [ 0 1 2 -1 3 4 5 ] texCoordIndex [ 0 0 0 -1 1 1 1 ]
@@ -110,6 +112,10 @@ CASES = {
     "spot light": (
         "SpotLight { location .2 0 .2 radius .35 beamWidth 0 cutOffAngle 1.5707963 }" + square("diffuseColor .4 0 0"),
         (0.4 + 0.4 * math.cos(math.pi / 4) / 2, 0, 0),
+    ),
+    "faces that a Script makes": (
+        square(GREEN).replace("IndexedFaceSet", "DEF Faces IndexedFaceSet").replace("0 1 2 3", "") + FILLS_FACES,
+        (0, 0.6, 0),
     ),
     "line": (stroke(LINE), (1, 0.6, 0)),
     "point": (stroke("PointSet { coord Coordinate { point 0 0 0 } }"), (1, 0.6, 0)),
@@ -215,7 +221,7 @@ def share_that_differs(page, reference):
 
 def test_each_case_of_the_lighting_model_has_its_colour(browser, archive, site):
     assert wrong_cases(rendered(archive / "grid.wrl", "--time", 0.2)) == {}
-    with ControlledVisit(browser, f"{site}/grid.wrl.html").ready() as visit:
+    with ControlledVisit(browser, f"{site}/grid.wrl.html", step=0.2).ready() as visit:
         assert wrong_cases(visit.advance(0.2).picture()) == {}
         assert visit.errors == []
 
