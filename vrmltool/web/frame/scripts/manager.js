@@ -37,7 +37,7 @@ class ScriptManager {
   #checkedPrograms = new Map(); // Every instance of a PROTO has the same program.
   #sending = null; // The field whose event, being the Script's own, is not for the Script.
   #round = 0;
-  #calls = 0;
+  #calls = new Map(); // The number of each Script's calls in this cascade.
   #events = 0;
   #sweepAt = NODES_BETWEEN_SWEEPS;
 
@@ -97,12 +97,12 @@ class ScriptManager {
     }
   }
 
-  #mayCall(engine) {
-    this.#calls += 1;
-    if (this.#calls <= MOST_CALLS) return true;
-    engine.stop("its events do not come to an end");
-    this.#calls = MOST_CALLS / 2; // The other Scripts of this cascade still get their events.
-    return false;
+  /** Count a call. The starts of all Scripts count together, because a Script that makes Scripts is called only once. */
+  #mayCall(engine, countedAs = engine) {
+    const calls = (this.#calls.get(countedAs) ?? 0) + 1;
+    this.#calls.set(countedAs, calls);
+    if (calls > MOST_CALLS) engine.stop("its events do not come to an end");
+    return calls <= MOST_CALLS;
   }
 
   /**
@@ -156,7 +156,7 @@ class ScriptManager {
     } while (this.#finishRound());
     this.#sent.clear();
     this.#sentAtStart.clear();
-    this.#calls = 0;
+    this.#calls.clear();
     if (this.codec.size > this.#sweepAt) this.#sweep();
   }
 
@@ -193,7 +193,7 @@ class ScriptManager {
     const engine = new Engine(node, { ...program, text }, this);
     this.#engines.set(node, engine);
     const eventsBefore = this.#events;
-    if (this.#mayCall(engine)) engine.initialize();
+    if (this.#mayCall(engine, this)) engine.initialize();
     if (this.#events > eventsBefore) this.#sentAtStart.add(node);
     for (const [field, value] of events) this.#dispatch(node, field, value);
   }
