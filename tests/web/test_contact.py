@@ -1,4 +1,4 @@
-"""Contact's additions in X_ITE, by the cases that our own engine passes."""
+"""Scripts on a page, by the cases that they pass offline."""
 
 import pytest
 
@@ -19,6 +19,7 @@ LOAD = """async name => {
     document.getElementById("cover").remove();
   }
   const ended = new Promise(resolve => { player.on("ready", () => resolve()); player.on("failed", resolve); });
+  setup.site = { aliases: {}, files: {}, links: {} };
   player.load(setup, { start, shared: { fields: [], kinds: [], avatars: [] } });
   return ended;
 }"""
