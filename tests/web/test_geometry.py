@@ -10,26 +10,38 @@ ARROWHEAD = "coord Coordinate { point [ -2 -2 0, 3 0 0, -2 2 0, 2 0 0 ] } coordI
 GEOMETRIES = [
     f"IndexedFaceSet {{ {ARROWHEAD} }}",
     "Extrusion { solid FALSE spine [ 0 0 0, 0 0 0.1 ] crossSection [ -2 -2, 3 0, -2 2, 2 0, -2 -2 ] }",
+    "Extrusion { spine [ -3 -2 0, 3 -2 0, -2 0 0, -2 3 0 ] scale 0.7 0.7 solid FALSE }",
+    "Extrusion { spine [ 0 0 0, 1 1 0.000001, 2 2 0, 3 3 0.000001 ] scale 1 0.1 }",
+    "Extrusion { spine [ -2 0 0, 0 2 1, 3 0 0, 0 -1 0, -2 0 0 ] scale 0.6 0.3 solid FALSE }",
     'Text { string [ "Mum", "is in" ] fontStyle FontStyle { size 2 justify [ "MIDDLE" "MIDDLE" ] } }',
     'Text { string "Hub" length 4 fontStyle FontStyle { size 3 family "Arial" style "bold" justify [ "END" "END" ] } }',
     'Text { string "Wide" maxExtent 4 fontStyle FontStyle { size 3 family "TYPEWRITER" leftToRight FALSE } }',
     'Text { string [ "AB", "C" ] fontStyle FontStyle { size 2 horizontal FALSE justify [ "MIDDLE" "END" ] } }',
 ]
+# The left half of this texture is white. By length, the cross-section's first side takes all of that half and more.
+HALF_WHITE = "appearance Appearance { texture PixelTexture { image 8 1 1 255 255 255 255 0 0 0 0 repeatS FALSE } }"
+SHEET = "Extrusion { spine [ 0 -2 0, 0 2 0 ] crossSection [ -3 0, 2 0, 2.5 0, 3 0 ] solid FALSE }"
+SHAPES = [
+    *(f"Shape {{ geometry {node} }}" for node in GEOMETRIES),
+    f"Shape {{ {HALF_WHITE} geometry {SHEET} }}",
+    "LOD { level [ Shape { geometry Sphere { } } Shape { geometry Cone { } } ] }",
+    "LOD { level [ Group { } Shape { geometry Sphere { } } Shape { geometry Cone { } } ] }",
+]
 WORLD = f"""#VRML V2.0 utf8
 Viewpoint {{ }} NavigationInfo {{ type "EXAMINE" }}
-DEF Shown Switch {{ whichChoice 0 choice [ {" ".join(f"Shape {{ geometry {node} }}" for node in GEOMETRIES)} ] }}
+DEF Shown Switch {{ whichChoice 0 choice [ {" ".join(SHAPES)} ] }}
 """
 
 
-def test_concave_faces_and_text_cover_the_same_pixels(browser, tmp_path):
+def test_faces_extrusions_text_and_levels_cover_the_same_pixels(browser, tmp_path):
     world = tmp_path / "worlds" / "shapes.wrl"
     world.parent.mkdir()
     world.write_text(WORLD)
     publish(world, tmp_path / "site")
     with web_server(tmp_path / "site") as server, ControlledVisit(browser, f"{server.url}/shapes.wrl.html") as visit:
         visit.ready()
-        for index, geometry in enumerate(GEOMETRIES):
+        for index, shape in enumerate(SHAPES):
             visit.ask(f"node('Shown').whichChoice = {index}")
             on_page = visit.advance(index + 1).picture()[..., 0] > 100
             offline = rendered(world, "--camera", "world", "--send", f"Shown.whichChoice={index}@0")[..., 0] > 100
-            assert np.sum(on_page & offline) > 0.85 * np.sum(on_page | offline) > 100, geometry
+            assert np.sum(on_page & offline) > 0.85 * np.sum(on_page | offline) > 100, shape

@@ -9,6 +9,8 @@ import "./patches/movies.js";
 import "./patches/lights.js";
 import "./patches/sky.js";
 import "./patches/faces.js";
+import "./patches/extrusions.js";
+import "./patches/levels.js";
 import "./patches/text.js";
 import "./patches/protos.js";
 import "./patches/externprotos.js";

@@ -33,11 +33,5 @@ override(X3D.IndexedFaceSet.prototype, "triangulatePolygon", function (fillOutli
   if (this.claimsConvex && !triangles.length) X3D.Triangle3.triangulateConvexPolygon(corners, triangles);
 });
 
-// The same goes for the caps of an Extrusion.
-override(X3D.Extrusion.prototype, "build", function (build) {
-  this._convex.set(false);
-  build();
-});
-
 // X_ITE works out tangents whenever a shape is built or changes. Only a normal map needs them, and VRML97 has none.
 override(X3D.X3DGeometryNode.prototype, "generateTangents", () => {});
