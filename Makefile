@@ -112,6 +112,7 @@ opengl:
 
 peers:
 	@scripts/system-packages assimp-utils view3dscene python3-pivy xvfb xauth time chromium npm
+	-@scripts/system-packages chromium-headless-shell  # It opens pages sooner, where the system has it.
 
 build/gltf:
 	@command -v npm >/dev/null || scripts/system-packages npm

@@ -32,7 +32,7 @@ def run(world, folder, scratch, report):
     if not (site := entry_worlds(folder).get(world)):
         return Result(SKIPPED)
     top, complaints = report.resolve() / "sites", []
-    with web_server(top) as server, chromium() as browser:
+    with web_server(top) as server, chromium(shell=True) as browser:
         page = browser.new_page()
         only_loopback(page)
         page.on("console", lambda message: complaints.append(message.text) if "Parser error" in message.text else None)
