@@ -8,19 +8,9 @@ import { override } from "./override.js";
 
 const COUNT_OF_FILES = /^Loading (\d+ files?|done)$/;
 
-function asList(value) {
-  if (typeof value === "string") return [value];
-  return value ?? [];
-}
-
 // X_ITE would load an Anchor's world into this frame, but each world has a page of its own.
 override(X3D.Anchor.prototype, "requestImmediateLoad", async function () {
   followLink(this._url, this._parameter, this.getExecutionContext().getBaseURL());
-});
-
-// A Script's loadURL leads where an Anchor would.
-override(X3D.X3DBrowser.prototype, "loadURL", function (_, urls, parameters) {
-  followLink(asList(urls), asList(parameters), this.currentScene.getBaseURL());
 });
 
 // The page shows what the pointer is over, and what a Script has to say. It counts the files itself.
