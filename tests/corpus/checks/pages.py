@@ -62,7 +62,7 @@ def run(world, folder, scratch, report):
 
 
 def examine(world, source):
-    """None if the world has no page or nothing to show, or if `render` refuses it."""
+    """None if the world has no page or nothing to show, or if `render` refuses to load it."""
     try:
         site = planned_site(source)
         if world not in site.pages:
@@ -83,6 +83,8 @@ def visit_page(site, world, simulation):
                 return Finding("does not start", visit.page.text_content("#reason"))
             finding = compare(simulation, visit)
             return Finding("asks another host", visit.blocked[0]) if visit.blocked else finding
+    except (WorldError, CallError) as error:
+        return Finding("stops offline", str(error)[:200])
     except Error as error:
         return Finding("no answer", error.message.splitlines()[0])
 

@@ -10,7 +10,7 @@ import os
 import signal
 import threading
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -29,10 +29,16 @@ SECONDS_FOR_A_PAGE = 240  # The machine may be busy. Only a page that hangs take
 PAGES_FOR_A_BROWSER = 100  # A tab does not give back all the memory of its pages.
 
 
-@lru_cache(maxsize=2)
 def planned_site(path):
     """What `vrml publish PATH` would write."""
+    return _plan_once(path) if path.is_dir() else _plan(path)
+
+
+def _plan(path):
     return Site(Selection(path, ReadOptions(), processes=1), find_player(None))
+
+
+_plan_once = cache(_plan)
 
 
 def _content(site, name):
