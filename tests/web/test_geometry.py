@@ -21,7 +21,18 @@ GEOMETRIES = [
 # The left half of this texture is white. By length, the cross-section's first side takes all of that half and more.
 HALF_WHITE = "appearance Appearance { texture PixelTexture { image 8 1 1 255 255 255 255 0 0 0 0 repeatS FALSE } }"
 SHEET = "Extrusion { spine [ 0 -2 0, 0 2 0 ] crossSection [ -3 0, 2 0, 2.5 0, 3 0 ] solid FALSE }"
+LIT = "appearance Appearance { material Material { } }"
+SQUARE = "coord Coordinate { point [ -3 -3 0, 3 -3 0, 3 3 0, -3 3 0 ] } coordIndex [ 0 1 2 -1 0 2 3 ]"
+FAULTY_LISTS = [
+    "color Color { } normal Normal { }",
+    "normal Normal { vector [ 0 0 0, 0 0 1, 0 0 0, 0 0 0 ] }",
+    "normal Normal { vector [ 1 0 0 ] }",
+    "color Color { color [ 0 0 0, 1 1 1 ] }",
+    "color Color { color [ 0 0 0, 1 1 1 ] } colorIndex [ 1 ]",
+]
 SHAPES = [
+    *(f"Shape {{ {LIT} geometry IndexedFaceSet {{ {SQUARE} {fields} }} }}" for fields in FAULTY_LISTS),
+    f"Transform {{ scale 2 2 0 children Shape {{ {LIT} geometry Box {{ }} }} }}",
     *(f"Shape {{ geometry {node} }}" for node in GEOMETRIES),
     f"Shape {{ {HALF_WHITE} geometry {SHEET} }}",
     "LOD { level [ Shape { geometry Sphere { } } Shape { geometry Cone { } } ] }",
@@ -33,7 +44,7 @@ DEF Shown Switch {{ whichChoice 0 choice [ {" ".join(SHAPES)} ] }}
 """
 
 
-def test_faces_extrusions_text_and_levels_cover_the_same_pixels(browser, tmp_path):
+def test_the_shapes_cover_the_same_pixels(browser, tmp_path):
     world = tmp_path / "worlds" / "shapes.wrl"
     world.parent.mkdir()
     world.write_text(WORLD)

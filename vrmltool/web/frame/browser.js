@@ -9,6 +9,8 @@ import "./patches/movies.js";
 import "./patches/lights.js";
 import "./patches/sky.js";
 import "./patches/faces.js";
+import "./patches/bindings.js";
+import "./patches/flattening.js";
 import "./patches/extrusions.js";
 import "./patches/levels.js";
 import "./patches/text.js";

@@ -10,7 +10,7 @@ type InternalName =
   | "Appearance" | "DirectionalLight" | "Fog" | "ImageTexture" | "LineProperties" | "Material" | "ShaderRegistry" | "Shape"
   | "X3DBackgroundNode" | "X3DLayerNode" | "X3DLightNode" | "X3DPrototypeInstance" | "X3DTexture2DNode"
   | "Extrusion" | "FontStyle" | "IndexedFaceSet" | "PolygonText" | "TimeSensor" | "Triangle3" | "X3DGeometryNode"
-  | "X3DSensorNode"
+  | "Color" | "Normal" | "TextureCoordinate" | "Transform" | "X3DSensorNode"
   | "Anchor" | "Box3" | "ComposedShader" | "FileLoader" | "Inline" | "LOD" | "Matrix4" | "MovieTexture" | "PixelTexture"
   | "Rotation4" | "Script" | "Switch" | "TraverseType" | "Vector3" | "VRMLParser" | "X3DCast" | "X3DGroupingNode"
   | "X3DShapeNode" | "X3DSingleTextureNode";
