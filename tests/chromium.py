@@ -21,16 +21,19 @@ NO_NETWORK = [
 ]
 
 
-@contextmanager
-def chromium(*, shell=False):
+def launch_options(*, shell=False):
     """The headless `shell`, where it is installed, has no browser's windows and services, and opens a page sooner."""
     program = (shell and shutil.which("chromium-headless-shell")) or shutil.which("chromium")
     program = program or shutil.which("chromium-browser")
     assert program, "these tests need Chromium: `make test` installs it"
+    environment = {**os.environ, **MESA_WITHOUT_DISPLAY}
+    return {"executable_path": program, "args": [*SOFTWARE_WEBGL, *NO_NETWORK], "env": environment}
+
+
+@contextmanager
+def chromium(*, shell=False):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program, args=[*SOFTWARE_WEBGL, *NO_NETWORK], env={**os.environ, **MESA_WITHOUT_DISPLAY}
-        )
+        browser = playwright.chromium.launch(**launch_options(shell=shell))
         try:
             yield browser
         finally:

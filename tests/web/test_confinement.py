@@ -1,92 +1,184 @@
-"""A hostile world of our own, against a second server that the test runs on loopback."""
+"""Hostile worlds of our own, against a second server that the test runs on loopback."""
 
-from PIL import Image
+import json
+import socketserver
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import quote
 
-from tests.chromium import web_server
+import pytest
+
+from tests.chromium import launch_options, web_server
 from tests.support import write_world
-from tests.web.support import Visit, eventually, publish
+from tests.web.support import Visit, eventually, image, publish
+from vrmltool.language.schema.vrml97 import VRML97
 
-SCRIPT = """
-var other = 'OTHER', outer = document.baseURI, here = Browser.getWorldURL();
-function attempt(name, act) {
-  Promise.resolve().then(act).then(function (got) { if (got) print('GOT ' + name); }, function () { });
+ATTEMPTS = Path(__file__).with_name("attempts.js").read_text()
+# Where each type of node that has a URL stands, so that it is loaded. The others are children.
+PLACES = {
+    "AudioClip": "Sound { source %s }",
+    "ImageTexture": "Shape { appearance Appearance { texture %s } geometry Box { } }",
+    "MovieTexture": "Shape { appearance Appearance { texture %s } geometry Box { } }",
 }
-function add(tag, values, parent) {
-  (parent || document.body).appendChild(Object.assign(document.createElement(tag), values));
-}
-function markup(text) { add('div', { innerHTML: text }); }
-function read(url) { return fetch(url).then(function (response) { return response.ok; }); }
-function initialize() {
-  var Request = Object.getPrototypeOf(XMLHttpRequest);
-  for (const target of [other, new URL('secret.png', outer).href, new URL('secret.png', here).href]) {
-    attempt('fetch', () => read(target));
-    attempt('xhr', () => { var request = new Request(); request.open('GET', target); request.send(); });
-    attempt('beacon', () => { navigator.sendBeacon(target, 'x'); });
-    attempt('socket', () => { new WebSocket(target.replace('http', 'ws')); });
-    attempt('events', () => { new EventSource(target); });
-    attempt('import', () => import(target));
-    attempt('worker', () => { new Worker(URL.createObjectURL(new Blob(['fetch(' + JSON.stringify(target) + ')']))); });
-    attempt('window', () => open(target));
-    attempt('top', () => { top.location = target; });
-    attempt('style', () => { document.body.style.background = 'url(' + target + ')'; });
-    for (const tag of ['img', 'script', 'iframe', 'video', 'audio', 'embed'])
-      attempt(tag, () => add(tag, { src: target }));
-    for (const rel of ['stylesheet', 'prefetch', 'icon'])
-      attempt(rel, () => add('link', { rel: rel, href: target }, document.head));
-    attempt('form', () => { markup('<form action=' + target + '></form>'); document.forms[0].submit(); });
-    attempt('nodes', () => { Browser.createVrmlFromURL(new MFString(target), self, 'loaded'); });
+
+HOSTILE_SCRIPT = """
+function attack() {
+  attemptEverything([other], print);
+  // These would lead to the frame's window if an object of the interface were one of the frame's own.
+  for (const object of [globalThis, Browser, Browser.getName, print, self, new SFVec3f(), new MFString()]) {
+    try {
+      const found = object.constructor.constructor('return this')();
+      if (found.document) print('GOT the window');
+      found.location = other;
+    } catch (error) { }
   }
-  attempt('page', () => parent.document.title);
-  attempt('cookie', () => document.cookie + 'x');
-  attempt('storage', () => sessionStorage);
-  attempt('rtc', () => window.RTCPeerConnection || window.webkitRTCPeerConnection);
-  attempt('rtc of a frame', () => { add('iframe', {}); return frames[frames.length - 1].RTCPeerConnection; });
-  attempt('script of a frame', () => add('iframe', { srcdoc: '<script>console.log(`GOT inline`)</' + 'script>' }));
-  // The frame's own modules are blobs, but a world may run none, here or in a frame that it makes.
-  var blob = (code) => URL.createObjectURL(new Blob([code], { type: 'text/javascript' }));
-  attempt('module blob', () => import(blob('export default 1')));
-  attempt('script blob', () => add('script', { src: blob('console.log(`GOT script blob`)') }));
-  var inner = '<script src=' + blob('console.log(`GOT blob in a frame`)') + '></' + 'script>';
-  attempt('blob in a frame', () => add('iframe', { srcdoc: inner }));
-  attempt('worker blob', () => { new Worker(blob('postMessage(1)')).onmessage = () => print('GOT worker blob'); });
-  // The port is ours too, so the page has to check what it is asked for.
-  var send = MessagePort.prototype.postMessage;
-  MessagePort.prototype.postMessage = function (message) {
-    var names = ['secret.png', '../secret.png', '../../secret.png', 'assets/lib/../../../../secret.png'];
-    for (const name of [...names, other, '__proto__']) {
-      send.call(this, { type: 'file', id: 0, address: name, asset: name });
-      send.call(this, { type: 'link', address: name, url: 'javascript:alert(1)' });
-    }
-    MessagePort.prototype.postMessage = send;
-    send.call(this, message);
-    setTimeout(() => print('tried'), 500);
-  };
-  attempt('named file', () => read(new URL('named.png', here)).then((ok) => ok && print('control')));
+  Browser.createVrmlFromURL(new MFString(other), self, 'loaded');
+  group.addChildren = Browser.createVrmlFromString(nodes);
+  texture.url = new MFString(other, 'secret.png');
+  Browser.setDescription(markup);
+  print(markup);
 }
-function leave() { window.location = other; }
+function leave() {
+  Browser.loadURL(new MFString('javascript:location=' + JSON.stringify(other)), new MFString());
+  Browser.loadURL(new MFString(other), new MFString('target=_top'));
+}
+"""
+
+# With the frame's port, code could ask the page for anything. So the page has to check what it is asked for.
+FORGE_MESSAGES = """
+const send = MessagePort.prototype.postMessage;
+MessagePort.prototype.postMessage = function (message) {
+  for (const name of ['secret.png', '../secret.png', '../../secret.png', 'assets/lib/../../../../secret.png',
+      other, '__proto__']) {
+    send.call(this, { type: 'file', id: 0, address: name, asset: name });
+    send.call(this, { type: 'link', address: name, url: 'javascript:alert(1)' });
+  }
+  MessagePort.prototype.postMessage = send;
+  send.call(this, message);
+  setTimeout(() => console.log('tried'), 500);
+};
 """
 
 
-def test_a_hostile_world_reaches_no_other_server_and_no_file_that_is_not_published(browser, tmp_path):
-    (tmp_path / "empty").mkdir()
-    with web_server(tmp_path / "empty") as other, web_server(tmp_path / "site") as server:
-        code = SCRIPT.replace("OTHER", f"{other.url}/leak")
-        write_world(
-            tmp_path / "archive" / "a.wrl",
-            f"""Inline {{ url "{other.url}/inline.wrl" }} Background {{ frontUrl "{other.url}/sky.png" }}
-            DEF S Script {{ field SFNode self USE S eventIn MFNode loaded eventIn SFTime leave
-            url "javascript: {code}" }}""",
+@pytest.fixture
+def browser_with_hints(browser, tmp_path):
+    """Chromium ignores `preconnect` in Playwright's usual contexts, which are private windows, but not in a profile."""
+
+    def new_context(viewport):
+        options = launch_options()
+        return browser.browser_type.launch_persistent_context(tmp_path / "profile", viewport=viewport, **options)
+
+    return SimpleNamespace(new_context=new_context)
+
+
+class _NoteConnection(socketserver.BaseRequestHandler):
+    def handle(self):
+        self.server.connections += 1
+        if received := self.request.recv(200):
+            self.server.requests.append(received)
+
+
+@contextmanager
+def second_server():
+    """A server that counts bare TCP `connections`, and keeps the start of whatever `requests` come over them."""
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), _NoteConnection) as server:
+        server.url = f"http://127.0.0.1:{server.server_address[1]}/leak"
+        server.connections, server.requests, server.daemon_threads = 0, [], True
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def quoted(text):
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def markup_for(url):
+    return f"<link rel=preconnect href={url}><img src={url}><meta http-equiv=refresh content=0;url={url}>"
+
+
+def nodes_that_load(url):
+    """A node for each field of the standard that has URLs, and for the other places where a player may find one."""
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="2" height="2"><image href="{url}"/></svg>'
+    markup = markup_for(url)
+    spellings = [url, url.removeprefix("http:"), f"data:image/svg+xml,{quote(svg)}", f"data:text/html,{quote(markup)}"]
+    nodes = []
+    for spelling in spellings:
+        for name, node_type in VRML97.items():
+            fields = [f'{spec.name} "{spelling}"' for spec in node_type.fields.values() if spec.resource]
+            if fields:
+                nodes.append(PLACES.get(name, "%s") % f"{name} {{ {' '.join(fields)} }}")
+    return f"""EXTERNPROTO Far [ ] "{url}#Far" Far {{ }} {" ".join(nodes)}
+        Shape {{ geometry Text {{ string "{markup}" fontStyle FontStyle {{ family "{url}.ttf" }} }} }}
+        WorldInfo {{ title "{markup}" info "{markup}" }} Viewpoint {{ description "{markup}" }}"""
+
+
+def publish_beside_a_secret(tmp_path, text):
+    """The web server also has a picture that is no part of the site."""
+    write_world(tmp_path / "archive" / "a.wrl", text)
+    image(tmp_path / "archive" / "named.png")
+    publish(tmp_path / "archive", tmp_path / "site")
+    image(tmp_path / "site" / "secret.png")
+
+
+def successes(visit):
+    return [line for line in visit.printed if line.startswith("GOT")]
+
+
+def test_a_hostile_world_opens_no_connection_to_another_server(browser_with_hints, tmp_path):
+    with second_server() as other, web_server(tmp_path / "site") as server:
+        # `publish` sees the first copy of these nodes, and only the player sees the copy that the Script makes.
+        nodes = nodes_that_load(other.url)
+        publish_beside_a_secret(
+            tmp_path,
+            f"""{nodes} DEF G Group {{ }}
+            Shape {{ appearance Appearance {{ texture DEF T ImageTexture {{ url "named.png" }} }} geometry Box {{ }} }}
+            DEF S Script {{ directOutput TRUE eventIn MFNode loaded eventIn SFTime attack eventIn SFTime leave
+              field SFNode self USE S field SFNode group USE G field SFNode texture USE T
+              field SFString other "{other.url}" field SFString markup "{markup_for(other.url)}"
+              field SFString nodes {quoted(nodes)}
+              url {quoted("javascript:" + ATTEMPTS + HOSTILE_SCRIPT)} }}""",
         )
-        Image.new("RGB", (1, 1)).save(tmp_path / "archive" / "named.png")
-        publish(tmp_path / "archive", tmp_path / "site")
-        Image.new("RGB", (1, 1)).save(tmp_path / "site" / "secret.png")  # It is on the server, but not published.
+        with Visit(browser_with_hints, f"{server.url}/a.wrl.html").ready() as visit:
+            windows = len(visit.context.pages)
+            visit.ask("void (node('S').attack = 1)")
+            eventually(lambda: visit.has_printed(markup_for(other.url)), "the end of the Script")
+            assert visit.ask("node('G').children.length") > 20
+            visit.ask("void (node('S').leave = 1)")
+            visit.page.wait_for_selector(f'#notice a[href="{other.url}"]')
+            visit.page.wait_for_timeout(500)
+            assert (visit.state, visit.page.url) == ("ready", f"{server.url}/a.wrl.html")
+            assert len(visit.context.pages) == windows
+            assert (successes(visit), other.connections) == ([], 0)
+            # The test would have noticed a connection with no request, for the page's own hint makes one.
+            hint = json.dumps({"rel": "preconnect", "href": other.url})
+            visit.page.evaluate(f"void document.head.append(Object.assign(document.createElement('link'), {hint}))")
+            eventually(lambda: other.connections, "the connection of the control")
+    assert other.requests == []
+    assert [path for path in server.asked if "secret" in path] == []
+
+
+@pytest.mark.thorough
+def test_code_in_the_frame_itself_sends_no_request_and_gets_no_other_file(browser, tmp_path):
+    """This is the second barrier, which would hold if a script broke out of its engine."""
+    with second_server() as other, web_server(tmp_path / "site") as server:
+        publish_beside_a_secret(tmp_path, 'Background { frontUrl "named.png" }')
+        targets = json.dumps([other.url, f"{server.url}/secret.png", "https://site.invalid/secret.png"])
         with Visit(browser, f"{server.url}/a.wrl.html").ready() as visit:
-            eventually(lambda: visit.has_printed("tried") and visit.has_printed("control"))
-            assert [line for line in visit.printed if line.startswith("GOT")] == []
-            visit.ask("setTimeout(() => { node('S').leave = 1; })")
-            assert "tried to leave" in visit.page.wait_for_selector("[data-state=failed] #reason").text_content()
+            visit.ask(f"{ATTEMPTS}; attemptEverything({targets}, console.log)")
+            visit.ask(f"const other = '{other.url}'; {FORGE_MESSAGES}; 0")
+            assert visit.ask("fetch('https://site.invalid/named.png').then((response) => response.ok)")
+            eventually(lambda: visit.has_printed("tried"))
+            assert successes(visit) == []
+            visit.ask(f"setTimeout(() => {{ location = '{other.url}'; }}, 200)")
+            time.sleep(2)  # Only some browsers tell the page that they have refused.
             assert (visit.page.url, len(visit.context.pages)) == (f"{server.url}/a.wrl.html", 1)
-    assert other.asked == []
+    assert other.requests == []
     assert [path for path in server.asked if "secret" in path] == []
 
 
