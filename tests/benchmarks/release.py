@@ -21,11 +21,11 @@ STILL_SHAPES = 2000
 MOST_GROWTH = 2  # Ten times the shapes may make a step this much slower, which is the noise of so short a time.
 
 
-def check_out(folder):
-    """Return the command for a Python that imports the release, or None if git does not have that commit."""
-    checkout = folder / f"release-{RELEASE}"
+def check_out(folder, commit=RELEASE):
+    """Return the command for a Python that imports a release, or None if git does not have that commit."""
+    checkout = folder / f"release-{commit}"
     if not checkout.exists():
-        archive = subprocess.run(["git", "-C", REPOSITORY, "archive", RELEASE, "vrmltool"], capture_output=True)
+        archive = subprocess.run(["git", "-C", REPOSITORY, "archive", commit, "vrmltool"], capture_output=True)
         if archive.returncode:
             return None
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
