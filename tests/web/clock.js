@@ -68,7 +68,7 @@ function controlTheClock(epoch) {
 
   function runLoadingFrame() {
     hasFramePlanned = false;
-    if (isLoading) runFrame(false);
+    if (isLoading) runFrame();
   }
 
   /** Run a function while the methods, each given as [owner, name], do nothing. */
@@ -90,8 +90,11 @@ function controlTheClock(epoch) {
     Object.defineProperty(browser, "getBrowserOption", { value });
   }
 
-  /** Drawing is most of what a frame costs. A frame that is not drawn still sends all its events. */
-  function runFrame(isDrawn) {
+  /**
+   * Drawing is most of what a frame costs, and a frame that is not drawn still sends its events. Running timers send
+   * theirs only at a tick, so that a Script that counts them does not also count the frames in which files load.
+   */
+  function runFrame({ isDrawn = false, isTick = false } = {}) {
     const browser = player();
     if (!browser || !frameRequests.size) return;
     liftFrameRateLimit(browser);
@@ -100,7 +103,9 @@ function controlTheClock(epoch) {
     now += MOMENT;
     const drawing = [[window.X3D.X3DLayerNode.prototype, "drawShapes"]];
     for (const buffer of browser.getFramebuffers()) drawing.push([buffer, "clear"], [buffer, "blit"]);
-    without(isDrawn ? [] : drawing, () => callbacks.forEach((callback) => callback(performance.now())));
+    const leftOut = isDrawn ? [] : drawing;
+    if (!isTick) leftOut.push([browser.timeEvents(), "processInterests"]);
+    without(leftOut, () => callbacks.forEach((callback) => callback(performance.now())));
     picture = isDrawn ? readCanvas(browser.getContext()) : null;
   }
 
@@ -132,7 +137,7 @@ function controlTheClock(epoch) {
     while (player().getLoadingObjects().size > 0 && patience > 0) {
       await pause(30);
       patience -= 30;
-      runFrame(false);
+      runFrame();
     }
   }
 
@@ -147,7 +152,8 @@ function controlTheClock(epoch) {
         const tick = Math.min(start + (ticksDone + 1) * step * 1000, goal);
         runTimersUntil(tick);
         now = Math.max(now, tick - MOMENT);
-        runFrame(tick > goal - 0.5);
+        if (player().timeEvents().getInterests().size) player().addBrowserEvent();
+        runFrame({ isDrawn: tick > goal - 0.5, isTick: true });
         await waitForFiles();
       }
     },
@@ -156,7 +162,7 @@ function controlTheClock(epoch) {
     picture() {
       if (!picture) {
         player().addBrowserEvent();
-        runFrame(true);
+        runFrame({ isDrawn: true });
       }
       return { ...picture, pixels: picture.pixels.toBase64() };
     },

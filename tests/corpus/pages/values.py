@@ -42,8 +42,8 @@ def _is_compared(node, spec):
         return False
     if spec.access is Access.EXPOSED or spec.type.name == "SFBool":
         return True
-    # The numbers that sensors and interpolators send are compared where they arrive.
-    return node.kind.name == "Script" or node.standard is not node
+    # The numbers that sensors, interpolators and PROTOs send are compared where they arrive.
+    return node.kind.name == "Script"
 
 
 def compared_fields(scene):
