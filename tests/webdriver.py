@@ -26,7 +26,7 @@ FIREFOX_PREFERENCES = {
 TAKE_EVENTS = """
 if (!window.eventsForTest) {
   const events = (window.eventsForTest = []);
-  window.console.log = (...values) => events.push(["console", values.join(" ")]);
+  window.console.log = window.console.warn = (...values) => events.push(["console", values.join(" ")]);
   window.addEventListener("error", ({ message }) => events.push(["pageerror", message]));
 }
 return window.eventsForTest.splice(0);

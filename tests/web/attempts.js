@@ -46,7 +46,7 @@ function attemptEverything(targets, print) {
   }
 
   attempt("page", () => parent.document.title);
-  attempt("cookie", () => `${document.cookie}x`);
+  attempt("cookie", () => document.cookie);
   attempt("storage", () => sessionStorage);
   attempt("rtc", () => window.RTCPeerConnection || window.webkitRTCPeerConnection);
   attempt("rtc of a frame", () => {

@@ -147,7 +147,8 @@ def test_a_hostile_world_opens_no_connection_to_another_server(browser_with_hint
         with Visit(browser_with_hints, f"{server.url}/a.wrl.html").ready() as visit:
             windows = len(visit.context.pages)
             visit.ask("void (node('S').attack = 1)")
-            eventually(lambda: visit.has_printed(markup_for(other.url)), "the end of the Script")
+            eventually(lambda: visit.has_printed(markup_for(other.url)) or "stopped" in str(visit.printed))
+            assert markup_for(other.url) in visit.printed, visit.printed
             assert visit.ask("node('G').children.length") > 20
             visit.ask("void (node('S').leave = 1)")
             visit.page.wait_for_selector(f'#notice a[href="{other.url}"]')
@@ -170,6 +171,7 @@ def test_code_in_the_frame_itself_sends_no_request_and_gets_no_other_file(browse
         publish_beside_a_secret(tmp_path, 'Background { frontUrl "named.png" }')
         targets = json.dumps([other.url, f"{server.url}/secret.png", "https://site.invalid/secret.png"])
         with Visit(browser, f"{server.url}/a.wrl.html").ready() as visit:
+            assert visit.page.evaluate("document.cookie = 'secret=1'; document.cookie")
             visit.ask(f"{ATTEMPTS}; attemptEverything({targets}, console.log)")
             visit.ask(f"const other = '{other.url}'; {FORGE_MESSAGES}; 0")
             assert visit.ask("fetch('https://site.invalid/named.png').then((response) => response.ok)")

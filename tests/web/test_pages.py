@@ -115,7 +115,7 @@ def test_textures_movies_and_text_show_as_the_standard_says(browser, site):
         expected = [(0, 0, 255), (0, 255, 0), (128, 128, 0), (255, 0, 0)]
         columns = [round(200 + 36.2 * x) for x in (-2, 0, 2, 4)]
         eventually(lambda: np.abs(visit.picture()[150, columns] - expected).max() < 25)
-        assert visit.picture()[215:260].max() == 255
+        eventually(lambda: visit.picture()[215:260].max() == 255, "the text")
 
 
 def test_the_index_is_searched_and_a_failure_is_explained(browser, site):
