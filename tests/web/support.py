@@ -159,8 +159,11 @@ class Visit:
         shot = self.page.screenshot(clip=self.stage, style=".world > :not(main) { visibility: hidden !important }")
         return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB"), int)
 
-    def click(self, x=SIZE[0] / 2, y=SIZE[1] / 2):
-        """Click a point of the stage."""
-        y += self.stage["y"]
+    def click(self, x=None, y=None):
+        """Click a point of the stage, by default its middle. The stage shrinks when a room's chat appears."""
+        stage = self.stage
+        if x is None:
+            x, y = stage["width"] / 2, stage["height"] / 2
+        y += stage["y"]
         self.page.mouse.move(x, y)
         self.page.mouse.click(x, y)

@@ -52,6 +52,11 @@ def differ(first, second):
     return (np.abs(first - second).max(axis=2) > 30).mean()
 
 
+def middle_colour(visit):
+    picture = visit.picture()
+    return tuple(picture[picture.shape[0] // 2, picture.shape[1] // 2])
+
+
 def test_visitors_see_each_other_chat_and_share_the_light(browser, address):
     page = f"{address}meeting.wrl.html"
     with ExitStack() as visits:
@@ -95,10 +100,10 @@ def test_shared_fields_and_a_chosen_avatar_outlast_the_server(browser, site):
         with running("serve", site, "--port", port):
             ann = visits.enter_context(Visit(browser, f"{page}?name=ann&avatar=robot.wrl#Near")).ready()
             ben = visits.enter_context(Visit(browser, f"{page}?name=ben")).ready()
-            eventually(lambda: tuple(ben.picture()[150, 200]) == (0, 255, 0), "the robot")
+            eventually(lambda: middle_colour(ben) == (0, 255, 0), "the robot")
             ben.click()  # The click goes through the robot.
             eventually(lambda: ann.ask("node('S').count") == 1)
-            eventually(lambda: tuple(ben.picture()[150, 200]) == (0, 0, 255), "the gesture")
+            eventually(lambda: middle_colour(ben) == (0, 0, 255), "the gesture")
             ann.ask("node('A').scale = new X3D.SFVec3f(2, 2, 2)")
             eventually(lambda: ben.ask("node('B').scale.x") == 2)
         ben.page.wait_for_selector("#connection:not(:empty)")
