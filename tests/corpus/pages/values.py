@@ -38,6 +38,8 @@ READ_ON_PAGE = """([fields, mostItems]) => {
 def _is_compared(node, spec):
     if node.kind.name in NOT_COMPARED or not spec.sends or spec.resource or spec.type.name == "SFImage":
         return False
+    if spec.range and spec.holds_value and not np.all(spec.range.holds(np.asarray(node[spec.name]))):
+        return False  # The upgrade has brought the value into its range.
     if spec.name == "isOver":  # The page tests this again after a click, when the shape may have moved away.
         return False
     if spec.access is Access.EXPOSED or spec.type.name == "SFBool":
