@@ -27,6 +27,15 @@ def ground(width):
     return f"Transform {{ translation 0 -1 0 children Shape {{ geometry Box {{ size {width} 2 {width} }} }} }}"
 
 
+def posts(*heights):
+    """They stand on the ground, in a row."""
+    text = ""
+    for number, height in enumerate(heights):
+        box = f"Shape {{ geometry Box {{ size 10 {height} 10 }} }}"
+        text += f"Transform {{ translation {50 + 20 * number} {height / 2} -100 children {box} }}"
+    return text
+
+
 def start_for(folder, text):
     with simulate(load_world(write_world(folder / "a.wrl", text), Sink(), ReadOptions()), RunOptions()) as simulation:
         return start_of(simulation, simulation.view())
@@ -59,8 +68,16 @@ def test_the_viewpoints_tell_which_way_is_up(tmp_path, nodes, up):
     ],
 )
 def test_the_avatar_is_scaled_only_where_the_world_is_plainly_not_in_metres(tmp_path, nodes, scale):
-    start = start_for(tmp_path, nodes + ground(1300))
+    start = start_for(tmp_path, nodes + ground(1300) + posts(80, 30, 30))
     assert start.get("avatarScale") == start.get("speed") == pytest.approx(scale)
+
+
+@pytest.mark.parametrize("houses", [(), (10, 12, 20), (10, 12, 20, 90), (*[40] * 12, 90)])
+def test_a_level_view_from_above_a_town_makes_no_giant(tmp_path, houses):
+    dome = "Shape { geometry Sphere { radius 1000 } }"
+    start = start_for(tmp_path, "Viewpoint { position 0 64 600 }" + ground(1300) + dome + posts(*houses))
+    assert not start["framed"]
+    assert "avatarScale" not in start
 
 
 @pytest.mark.parametrize(
@@ -113,7 +130,8 @@ def hold(visit, key, until):
 
 def test_a_wrapped_yard_in_inches_with_z_up_is_walked_upright(browser, tmp_path):
     floor = "Transform { translation 0 0 -1 children Shape { geometry Box { size 1500 1500 2 } } }"
-    yard = f"Background {{ skyColor 0 0 1 }} Viewpoint {{ position 600 0 60 {FROM_X_WITH_Z_UP} }} {floor}"
+    door = "Transform { translation 0 0 40 children Shape { geometry Box { size 2 36 80 } } }"
+    yard = f"Background {{ skyColor 0 0 1 }} Viewpoint {{ position 600 0 60 {FROM_X_WITH_Z_UP} }} {floor} {door}"
     write_world(tmp_path / "yard.wrl", yard)
     publish(write_world(tmp_path / "a.wrl", 'Inline { url "yard.wrl" }'), tmp_path / "site")
     with web_server(tmp_path / "site") as server, Visit(browser, f"{server.url}/a.wrl.html").ready() as visit:

@@ -25,6 +25,9 @@ SMALLEST_WORLD, LARGEST_WORLD = 5.0, 2000.0  # So may a world whose diagonal is 
 TINY_WORLD = 0.5  # The standard's avatar is as wide as this.
 USUAL_WORLD = 30.0  # A model that is plainly not in metres is walked as if it were this many metres across.
 NARROWEST_PLACE = 4  # A place to walk in is at least this many times as wide as the eye is high.
+# These heights are fractions of the eye's. A shape that rises less than a step is a part of the ground.
+STEP_HEIGHT, TABLE_HEIGHT = 0.01, 0.4
+LEAST_TALL_SHARE = 0.1  # Among a person's surroundings, at least this share of the shapes is taller than the person.
 SECONDS_TO_CROSS = 100  # Where only its size tells a world's scale, the speed lets the visitor cross it in this time.
 
 
@@ -114,7 +117,8 @@ def _walking(simulation: Simulation, view: View, viewpoints: Sequence[Node], up:
             continue
         if LOWEST_EYE <= height <= HIGHEST_EYE:
             return {}
-        if abs(camera.matrix[:3, 2] @ world_up) < MOST_TILT:  # A view from the air looks down.
+        is_level = abs(camera.matrix[:3, 2] @ world_up) < MOST_TILT
+        if is_level and (height < LOWEST_EYE or _stands_among_shapes(camera, world_up, height, view)):
             level_heights.append(height)
 
     # 2. Take the first Viewpoint that is not far above the lowest as a person's eye. In a world of a usual size, a very
@@ -131,6 +135,22 @@ def _walking(simulation: Simulation, view: View, viewpoints: Sequence[Node], up:
     if LARGEST_WORLD < diagonal < math.inf:
         return {"speed": diagonal / SECONDS_TO_CROSS}
     return {}
+
+
+def _stands_among_shapes(camera: Camera, up: Floats, height: float, view: View) -> bool:
+    """Whether the shapes are as tall beside this eye as they are beside a person. A view from the air is above them."""
+    # A shape whose box holds the eye may be a range of hills or a dome of sky, which tell nothing of the scale.
+    low, high = view.draws.spans(np.eye(3))
+    holds_eye = ((low < camera.position) & (camera.position < high)).all(axis=1)
+    up = unit(up)
+    tops = view.draws.spans(up[None])[1][~holds_eye, 0]
+    eye = height * camera.scale
+    ground = camera.position @ up - eye
+    heights = (tops - ground) / eye
+    heights = heights[heights > STEP_HEIGHT]
+    if not len(heights):
+        return False
+    return bool(np.mean(heights >= TABLE_HEIGHT) > 0.5 and np.mean(heights >= 1) >= LEAST_TALL_SHARE)
 
 
 def _walking_in_model(diagonal: float) -> dict[str, float]:
