@@ -99,3 +99,19 @@ def test_a_view_runs_a_world_again_only_when_something_that_it_looked_for_has_ch
     assert (len(select().worlds), len(select().worlds), len(runs)) == (1, 1, 1)
     write_world(Path("archive/ball.wrl"), "")
     assert (len(select().worlds), len(runs)) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("url", "is_run"),
+    [
+        ("javascript: function initialize() { words = new MFString('a' + 'b'); }", False),
+        ("javascript: function initialize() { Browser.loadURL(new MFString('a' + 'b'), new MFString()); }", False),
+        ("javascript: function initialize() { part = new SFNode('Inline { ' + rest); }", True),
+        ("javascript: function initialize() { Browser.addRoute(self, 'names', picture, 'url'); }", True),
+        ("createVrmlFromURL.class", False),
+    ],
+)
+def test_a_world_is_run_only_if_a_page_could_ask_for_a_file(url, is_run):
+    runs = {}
+    Selection(write_world(Path("a.wrl"), f'Script {{ url "{url}" }}'), ReadOptions(), processes=1, runs=runs)
+    assert bool(runs) == is_run

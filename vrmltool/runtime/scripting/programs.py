@@ -20,6 +20,7 @@ from vrmltool.model.loading.data_urls import DataUrl
 MEDIA_TYPE = re.compile(rf"(?:text|application)/(?:x-)?{OUR_LANGUAGES}|text/plain|")
 JAVA_SUFFIX = re.compile(r"\.(?:class|java)\s*$", re.IGNORECASE)
 LANGUAGE_SCHEME = re.compile(r"\s*(?!https?:|ftp:|file:|data:)([A-Za-z][\w+.-]+):", re.IGNORECASE)
+MAKES_NODES = re.compile(r"createVrmlFrom|new\s+SFNode\s*\(\s*[^\s)]")  # Code that has this may add to the world.
 # These match two characters in a VRML string, or in a file, that become one in the program.
 PAIR_IN_STRING = re.compile(r'\\["\\]|\r\n')
 PAIR_IN_FILE = re.compile(r"\r\n")

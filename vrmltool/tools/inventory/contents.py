@@ -23,16 +23,24 @@ from vrmltool.language.schema import Dialect, Resource, Trait, types_with
 from vrmltool.language.schema.extensions import EXTENSION_NODES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.reading import read_document
-from vrmltool.runtime.scripting.programs import is_inline, is_java, language_of
+from vrmltool.runtime.scripting.programs import MAKES_NODES, is_inline, is_java, language_of
 
 CAMERAS = {*types_with(Trait.VIEWPOINT), "PerspectiveCamera", "OrthographicCamera"}
 SURROUNDINGS = types_with(Trait.BINDABLE, Trait.LIGHT)
 # A script cannot hand a URL to the Browser or to a node unless one of its world's files has one of these.
-WAYS_TO_PASS_A_URL = ("createVrmlFrom", "MFString", ".url", "set_url", "Url")
+PASSES_A_URL = re.compile(
+    rf"""
+    {MAKES_NODES.pattern}
+    | \.\s*url\b | set_url | Url\b  # A ROUTE or a statement names the field, which may be a Background's.
+    | ['"]url\\?['"]                # A script names it in a string, as for addRoute.
+    | \burl\s+IS\b                  # A PROTO gives it another name.
+    | \bwith\s*\(                   # A script needs no dot before it.
+    """,
+    re.VERBOSE,
+)
 # A file with none of these shows nothing.
 SIGHTS = types_with(Trait.SHAPE, Trait.INLINE)
 LOADS_URL = re.compile(r"\bloadURL\b")
-MAKES_NODES = re.compile(r"\bcreate(Vrml|X3D)From")
 
 
 class Reference(NamedTuple):
@@ -91,12 +99,8 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         calls_load_url=bool(LOADS_URL.search(programs)),
         syntax_errors=syntax_errors,
         has_illegal_names=any(name and legal_name(name) != name for name in names),
-        may_make_urls=_may_make_urls(document.source.text),
+        may_make_urls=bool(PASSES_A_URL.search(document.source.text)),
     )
-
-
-def _may_make_urls(text: str) -> bool:
-    return any(word in text for word in WAYS_TO_PASS_A_URL)
 
 
 def _references(document: tree.Document) -> list[Reference]:
@@ -183,7 +187,7 @@ def read_script(path: Path, options: ReadOptions) -> Contents:
         references,
         may_show_shapes=bool(MAKES_NODES.search(source.text)),
         calls_load_url=bool(LOADS_URL.search(source.text)),
-        may_make_urls=_may_make_urls(source.text),
+        may_make_urls=bool(PASSES_A_URL.search(source.text)),
     )
 
 

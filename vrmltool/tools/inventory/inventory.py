@@ -248,12 +248,13 @@ class Inventory:
         return dict.fromkeys(walk.reached)
 
     def may_compose_names(self, world: Path) -> bool:
-        """Whether the world has a Script, and the means to load a file whose name that puts together."""
+        """Whether the world has ECMAScript, and the means to load a file whose name that puts together."""
         parts = []
         for path in self.reached_from([world]):
             if contents := self.worlds.get(path) or self._scripts.get(path):
                 parts.append(contents)
-        return any(part.languages for part in parts) and any(part.may_make_urls for part in parts)
+        has_script = any("ECMAScript" in part.languages for part in parts)
+        return has_script and any(part.may_make_urls for part in parts)
 
     def missing_in(self, path: Path) -> list[Missing]:
         """The URLs of a world that lead to no file, except where another URL in the same list does."""

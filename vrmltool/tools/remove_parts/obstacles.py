@@ -1,6 +1,5 @@
 """The cases in which no text shows exactly what `render` shows while it holds nothing of the hidden parts."""
 
-import re
 from collections import defaultdict
 
 from vrmltool.common.diagnostics import quoted
@@ -9,10 +8,9 @@ from vrmltool.language.scene import Node
 from vrmltool.language.schema import Trait
 from vrmltool.model.loading import World
 from vrmltool.model.loading.url_targets import targets
+from vrmltool.runtime.scripting.programs import MAKES_NODES
 from vrmltool.tools.remove_parts.plan import refusal
 from vrmltool.tools.remove_parts.survey import Survey, carries_nodes
-
-MAKES_NODES = re.compile(r"createVrmlFrom|new\s+SFNode\s*\(\s*[^\s)]")
 
 
 def check_obstacles(world: World, survey: Survey) -> None:
