@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from tests.support import VRML1, write_world
 from tests.web.support import eventually, get, image, names_in, publish, running
@@ -13,6 +14,7 @@ from vrmltool.model.loading import load_world
 from vrmltool.runtime.scripting import simulate
 from vrmltool.runtime.simulation import RunOptions
 from vrmltool.tools.remove_parts import without_parts
+from vrmltool.web.selection import Selection
 
 BALL = "Shape { geometry Sphere { radius 777 } }"
 BOX = "Shape { geometry Box { } }"
@@ -149,6 +151,32 @@ def test_a_second_run_withdraws_the_part_from_every_file_of_the_site():
         assert "777" not in Path("site", name).read_text()
         assert "SECRET" not in Path("site", name).read_text()
     assert drawn(Path("site/a.wrl")) == drawn(Path("archive/a.wrl"), hide=("SECRET",))
+
+
+def inlining(expression):
+    """A world whose Script gives an Inline its URL."""
+    code = f"function initialize() {{ inline.url = new MFString({expression}); }}"
+    script = f'Script {{ field SFNode inline USE I directOutput TRUE url "javascript: {code}" }}'
+    return f"Viewpoint {{ position 0 0 4 }} DEF SECRET {BALL} DEF I Inline {{ }} {script}"
+
+
+def test_neither_an_avatars_original_nor_a_still_shows_what_stays_behind():
+    world("avatar.wrl", f"PROTO Avatar [ ] {{ Group {{ children DEF SECRET {BALL} }} }} Avatar {{ }}")
+    path = world("a.wrl", inlining("'../private.wrl'") + ' Inline { url "avatar.wrl" }')
+    write_world(Path("private.wrl"), "Shape { geometry Sphere { } }")
+    publish(path, "site", "--hide", "SECRET")
+    assert not [path for path in Path("site").rglob("*.wrl") if "777" in path.read_text()]
+    with Image.open("site/vrmltool/previews/a.wrl.jpg") as still:
+        darkest, brightest = still.convert("L").getextrema()
+    assert brightest - darkest < 10
+
+
+@pytest.mark.parametrize(("expression", "include"), [("'b.' + 'wrl'", ()), ("", ("*.wrl",))])
+def test_a_world_that_was_not_searched_for_the_part_is_not_published(expression, include):
+    world("b.wrl", f"DEF SECRET {BALL}")
+    path = world("a.wrl", inlining(expression))
+    with pytest.raises(CallError, match=r"b\.wrl may have hidden parts"):
+        Selection(path, ReadOptions(), include, processes=1, parts=PartOptions(hide=("SECRET",)))
 
 
 def test_the_live_view_serves_no_hidden_part_after_an_edit():

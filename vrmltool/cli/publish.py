@@ -112,8 +112,8 @@ def _say_what_was_taken(site: "Site") -> None:
 
 def _say_what_is_hidden(site: "Site") -> None:
     hiding = site.selection.hiding
-    if hiding.entries:
-        worlds = plural(len(hiding.entries), "world is", "worlds are")
+    if entries := hiding.worlds.intersection(site.pages):
+        worlds = plural(len(entries), "world is", "worlds are")
         say(f"{worlds} published without the hidden parts, and so without the original.")
     if hiding.files:
         say(f"{plural(len(hiding.files), 'file stays', 'files stay')} behind, which only hidden parts name.")

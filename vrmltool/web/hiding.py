@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from vrmltool.common.diagnostics import CallError, printable
 from vrmltool.common.part_options import PartOptions
 from vrmltool.files.options import ReadOptions
 from vrmltool.language.links.walking import LinkWalk
@@ -14,7 +15,7 @@ from vrmltool.tools.inventory.inventory import Inventory
 class Hiding:
     texts: dict[Path, str] = field(default_factory=dict)  # The worlds that lose parts, by their real paths.
     files: frozenset[Path] = frozenset()  # The real paths of the files that only hidden parts name.
-    entries: frozenset[Path] = frozenset()  # The entry worlds that lose parts, in any of their files.
+    worlds: frozenset[Path] = frozenset()  # The worlds that lose parts, in any of their files.
 
 
 def hiding_of(path: Path, options: ReadOptions, whole: Inventory, parts: PartOptions, processes: int | None) -> Hiding:
@@ -34,10 +35,21 @@ def hiding_of(path: Path, options: ReadOptions, whole: Inventory, parts: PartOpt
     files = frozenset(file.resolve() for file in unlinked - still_linked)
 
     changed = []
-    for world in entries:
+    for world in whole.worlds:
         if any(file.resolve() in texts for file in whole.reached_from([world])):
             changed.append(world)
     return Hiding(texts, files, frozenset(changed))
+
+
+def check_all_searched(worlds: Iterable[Path], whole: Inventory) -> None:
+    """Raises CallError if one of the worlds to be published was not there when the hidden parts were looked for."""
+    for world in sorted(worlds):
+        if world not in whole.worlds:
+            raise CallError(
+                f"{printable(str(whole.shown(world)))} may have hidden parts, which cannot be taken out of a world"
+                " that cannot be read, or that only --include or a running Script adds;"
+                " publish its folder, or leave it out"
+            )
 
 
 def _linked_from(worlds: Iterable[Path], inventory: Inventory) -> set[Path]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from vrmltool.common.diagnostics import Sink, WorldError
 from vrmltool.common.part_options import PartOptions
 from vrmltool.common.progress import Progress, no_progress
-from vrmltool.files.folders import files_under
+from vrmltool.files.folders import files_under, is_world_name
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.patterns import WILDCARDS, matches_path
 from vrmltool.language.links.pages import PAGE_SUFFIXES
@@ -17,7 +17,7 @@ from vrmltool.language.schema import Resource
 from vrmltool.model.loading import load_world
 from vrmltool.model.loading.url_targets import targets
 from vrmltool.tools.inventory.inventory import ContentsCache, Inventory
-from vrmltool.web.hiding import hiding_of
+from vrmltool.web.hiding import check_all_searched, hiding_of
 from vrmltool.web.requests import RunCache, requested_files
 
 
@@ -88,6 +88,10 @@ class Selection:
             allowed = frozenset(file.resolve() for file in (*reached, *inside))
             options = replace(options, only_files=allowed)
             self.inventory = Inventory(path, options, processes, progress, cache, hiding.files, requested)
+
+        if hiding.texts:
+            included_worlds = [file for file in self.included if is_world_name(file.name)]
+            check_all_searched([*self.inventory.worlds, *included_worlds], self.full_inventory)
 
     def is_inside(self, file: Path) -> bool:
         """Whether the file's bytes lie in the folder, which those behind a symbolic link may not."""

@@ -198,8 +198,10 @@ class Site:
         is_avatar = self._is_avatar(world)
         # The still is `render`'s picture, so it is drawn from the whole worlds, which have the names of the parts.
         parts = replace(self.selection.parts, must_match=False)
-        if world in self.selection.hiding.entries:
-            files = list(dict.fromkeys([*files, *self.selection.full_inventory.reached_from([world])]))
+        if world in self.selection.hiding.worlds:
+            whole = self.selection.full_inventory.reached_from([world])
+            allowed = [path for path in whole if path not in self.selection.withheld]
+            files = list(dict.fromkeys([*files, *allowed]))
         options = self._confined_to(files)
         preview = partial(jobs.preview, inventory.shown(world), options, is_avatar=is_avatar, parts=parts)
         parameters = [
@@ -286,7 +288,7 @@ class Site:
         if world in inventory.refused:
             page.refusal = inventory.refused[world].message
             return page
-        if world not in self.selection.hiding.entries:
+        if world not in self.selection.hiding.worlds:
             page.original = self._free_names.claim(f"{OURS}/originals/{self.names[world]}")
             self._add_copy(page.original, world)
         self._add_preview(world, page)
