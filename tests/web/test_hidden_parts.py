@@ -153,6 +153,13 @@ def test_a_second_run_withdraws_the_part_from_every_file_of_the_site():
     assert drawn(Path("site/a.wrl")) == drawn(Path("archive/a.wrl"), hide=("SECRET",))
 
 
+def test_the_example_in_a_library_loses_its_hidden_parts_and_keeps_the_rest():
+    library = world("lib.wrl", f"PROTO P [ ] {{ {BOX} }} DEF SECRET Group {{ children [ P {{ }} {BALL} ] }} Fog {{ }}")
+    path = world("a.wrl", f'EXTERNPROTO P [ ] "lib.wrl#P" P {{ }} DEF SECRET {BALL}')
+    texts = without_parts([path], ReadOptions(), PartOptions(hide=("SECRET",)), [path, library])
+    assert " ".join(texts[library.resolve()].split()).endswith(f"PROTO P [ ] {{ {BOX} }} Fog {{ }}")
+
+
 def inlining(expression):
     """A world whose Script gives an Inline its URL."""
     code = f"function initialize() {{ inline.url = new MFString({expression}); }}"

@@ -13,6 +13,7 @@ from vrmltool.common.part_options import PartOptions
 from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
+from vrmltool.language.scene import Prototype
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax.reading import dialect_of, read_document
 from vrmltool.model.loading import World, load_world
@@ -54,6 +55,7 @@ class _Removal:
         self._parts = replace(parts, must_match=False)
         self._plan = Plan()
         self._loaded: set[Path] = set()
+        self._libraries: set[Path] = set()  # The loaded files that define PROTOs.
         # Each step goes through all the worlds, but only one of them is in memory at a time.
         self._surveyed = lru_cache(maxsize=1)(self._survey)
 
@@ -65,6 +67,10 @@ class _Removal:
             if path.resolve() not in self._loaded:
                 runs.append((path, replace(self._parts, only=())))
                 self._surveyed(*runs[-1])
+        surveyed = {path.resolve() for path, _ in runs}
+        for path in others:
+            if self._parts.hide and path.resolve() in self._libraries - surveyed:
+                self._hide_in_examples(path)
 
         # 2. Find what is left without the places that nobody needs.
         hiding = []
@@ -101,7 +107,15 @@ class _Removal:
             if pattern not in found:
                 raise first_error
 
-    def _survey(self, path: Path, parts: PartOptions) -> tuple[World, Survey]:
+    def _hide_in_examples(self, library: Path) -> None:
+        """No world loads the nodes that follow a library's PROTOs. They lose their hidden parts, and hold none back."""
+        own = Plan()
+        _, survey = self._survey(library, replace(self._parts, only=()), own)
+        survey.mark_uses()
+        self._plan.hiding |= own.hiding - own.needed
+        self._plan.used_before |= own.used_before - own.used_after
+
+    def _survey(self, path: Path, parts: PartOptions, plan: Plan | None = None) -> tuple[World, Survey]:
         world = load_world(path, Sink(), self._options)
         files: dict[Source, tuple[Path, Dialect] | None] = {}
 
@@ -110,10 +124,13 @@ class _Removal:
                 files[source] = self._file_of(source)
             return files[source]
 
-        survey = Survey(world.scene, selection_of(parts, world.scene, Names(world.scene)), self._plan, file_of)
+        survey = Survey(world.scene, selection_of(parts, world.scene, Names(world.scene)), plan or self._plan, file_of)
         survey.mark_slots()
         for node in survey.nodes:
             file_of(node.file)
+            definition = node.kind.definition if isinstance(node.kind, Prototype) else None
+            if definition and (file := file_of(definition.file)):
+                self._libraries.add(file[0])
         return world, survey
 
     def _file_of(self, source: Source) -> tuple[Path, Dialect] | None:
