@@ -18,6 +18,17 @@ DEF Faulty Script { eventIn SFTime go  url "javascript: function go() {
   null.x; }" }
 DEF Sound Script { eventIn SFTime go  url [ "Missing.class" "missing.js" "sound.js" ] }
 Maker { file "lib/part.wrl" }
+DEF Curious Script { eventIn SFTime go  eventIn MFNode loaded  field SFNode group Group { }  directOutput TRUE
+  url "javascript: function go() {
+    group.$found['out visible'] = { name: 'visible', access: 'exposedField', type: 'SFBool' };
+    try { print('visible is ' + group.visible); } catch (error) { print(error.message); }
+    var x3d = '#X3D V4.0 utf8\\\\nPROFILE Full StaticGroup { } Group { }';
+    Browser.createVrmlFromURL(new MFString('data:,' + escape(x3d)), Browser.getScript(), 'loaded'); }
+  function loaded(nodes) { print('loaded ' + nodes[0].getType() + ' of ' + nodes.length); }" }
+DEF Breeder Script { eventIn SFTime go  url "javascript: function go() {
+  var text = 'PROTO P0 [ ] { Group { } }';
+  for (var i = 0; i < 40; i++) text += ' PROTO P' + (i + 1) + ' [ ] { P' + i + ' { } P' + i + ' { } }';
+  Browser.createVrmlFromString(text + ' P40 { }'); }" }
 """
 MAKER = """PROTO Maker [ field SFString file "" ] { DEF Holder Group { }
   Script { field SFString file IS file  field SFNode holder USE Holder  directOutput TRUE
@@ -62,6 +73,12 @@ def test_a_url_is_also_tried_from_the_file_of_the_instance(visit):
     eventually(lambda: visit.has_printed("part"))
 
 
+def test_a_script_reaches_no_field_or_node_of_x3d(visit):
+    visit.ask("node('Curious').go = 1")
+    eventually(lambda: visit.has_printed("loaded Group of 1"))
+    assert visit.has_printed("'Group' has no field 'visible'")
+
+
 def test_a_script_that_goes_past_a_limit_is_stopped_alone_and_each_error_is_posted(visit):
     visit.page.evaluate(LISTEN)
     visit.ask("for (const name of ['Greedy', 'Endless', 'Faulty', 'Sound']) node(name).go = 1")
@@ -74,3 +91,9 @@ def test_a_script_that_goes_past_a_limit_is_stopped_alone_and_each_error_is_post
     assert "ran for more than" in endless["message"]
     assert (faulty["file"], faulty["handler"], faulty["line"], faulty["stopped"]) == ("a.wrl", "go", 2, False)
     assert visit.state == "ready"
+
+
+def test_text_with_billions_of_nodes_is_given_up(visit):
+    visit.ask("node('Breeder').go = 1")
+    why = "createVrmlFromString: its nodes take too long to make"
+    eventually(lambda: visit.has_printed(f"Script Breeder in a.wrl, program, line ?: {why}"))

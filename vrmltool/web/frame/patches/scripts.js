@@ -88,6 +88,11 @@ override(X3D.X3DBrowser.prototype, PROCESS_EVENTS, (drain) => {
   }
 });
 
+// A few nested PROTOs can make billions of nodes in one request of a Script, which QuickJS cannot interrupt.
+override(X3D.X3DPrototypeInstance.prototype, "realize", (realize) => {
+  if (!scripts.quickjs?.isOutOfTime) realize();
+});
+
 // X_ITE has no switch for collision detection, which Contact's Browser has.
 override(X3D.Layer.prototype, "constrainTranslation", (constrain, way, ...rest) => (collides ? constrain(way, ...rest) : way));
 

@@ -1,11 +1,10 @@
-// How X_ITE finds the file or the script that a URL names.
+// How X_ITE finds the file that a URL names.
 
 import { fileAddress, urlOf } from "../addresses.js";
 import { X3D } from "../x3d.js";
 import { override } from "./override.js";
 
 const SCRIPT_OR_EMPTY = /^\s*(\w+script:|$)/i;
-const SCRIPT_SCHEME = /^\s*(java|vrml|ecma)script\s*:/i;
 
 /** Whether a node lies in the file at an address, or in a file that this file inlines. */
 function liesWithin(node, address) {
@@ -25,7 +24,7 @@ override(X3D.FileLoader.prototype, "loadDocumentAsync", async function (load, ur
   const namesFile = !SCRIPT_OR_EMPTY.test(url) && URL.canParse(url, base);
   const absolute = namesFile ? new URL(url, base) : null;
   const address = absolute && fileAddress(absolute);
-  if (!address) return load(url.replace(SCRIPT_SCHEME, "javascript:"));
+  if (!address) return load(url);
   // X_ITE would go on loading such a file for ever.
   if (this.node instanceof X3D.Inline && liesWithin(this.node, address)) throw new Error("The file inlines itself.");
   return load(urlOf(address) + absolute.hash);

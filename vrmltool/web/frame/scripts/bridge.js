@@ -7,8 +7,9 @@ import { castRay } from "../rays.js";
 import { Vector3, X3D } from "../x3d.js";
 import { BINDABLE, nodesOfType } from "./browser_node.js";
 import { post } from "./events.js";
-import { contactTypes, findField, typeOf } from "./interfaces.js";
+import { checkDeclared, contactTypes, findField, typeOf } from "./interfaces.js";
 
+const MOST_LOADS = 5000; // The Scripts of a world may be waiting for this many files at one time.
 const NO_HIT_INFO = { hitTexCoord: [0, 0], hitInfo: [] };
 
 const handleOf = (node) => X3D.SFNodeCache.get(node);
@@ -50,6 +51,7 @@ export class Bridge {
 
   serve_read(number, name) {
     const node = this.#codec.node(number);
+    checkDeclared(node, name);
     const type = contactTypes.get(node);
     if (type === "RayHitInfo") return node.read(name);
     return this.#codec.encode(type === "Browser" ? this.#world.browserNode.read(name) : node.getField(name));
@@ -76,7 +78,10 @@ export class Bridge {
     const node = this.#node;
     const asCaller = { getScriptNode: { value: () => node }, currentScene: { value: node.getExecutionContext() } };
     try {
-      return this.#codec.encode(Object.create(browser, asCaller).createVrmlFromString(String(text)));
+      // X_ITE asks its browser object which Script is calling, so it gets one that names this Script.
+      const roots = Object.create(browser, asCaller).createVrmlFromString(String(text));
+      if (this.#world.quickjs.isOutOfTime) throw new Error("its nodes take too long to make");
+      return this.#codec.encode(roots);
     } catch (error) {
       this.#script.report(`createVrmlFromString: ${error.message}`);
       return [];
@@ -87,9 +92,14 @@ export class Bridge {
     const target = this.#codec.node(number);
     const spec = findField(target, String(word), "in");
     if (spec?.[2] !== "MFNode") throw new Error(`'${typeOf(target)}' has no MFNode eventIn '${word}'`);
+    const { loaders } = this.#world;
+    if (loaders.size >= MOST_LOADS) throw new Error(`${MOST_LOADS} files are already on their way`);
+    const candidates = urls.map(String);
     const loader = new X3D.FileLoader(this.#node);
+    loaders.add(loader);
     browser.addLoadingObject(loader);
-    loader.createX3DFromURL(urls.map(String), null, (scene) => {
+    loader.createX3DFromURL(candidates, null, (scene) => {
+      loaders.delete(loader);
       browser.removeLoadingObject(loader);
       if (!scene) return;
       scene.setLive(true);

@@ -25,6 +25,12 @@ function listOfNumbers(field) {
 
 const isFinite32 = (number) => typeof number === "number" && Math.abs(number) <= LARGEST_FLOAT;
 
+/** Any other object could claim a `length` that takes all the frame's memory. */
+function asList(encoded) {
+  if (!Array.isArray(encoded)) throw new TypeError("a list is needed");
+  return encoded;
+}
+
 /** Converts values, and numbers the nodes that a world's Scripts have seen. */
 export class Codec {
   #issued = 0;
@@ -93,7 +99,7 @@ export class Codec {
       case "MFString":
         return encoded.map(String);
       case "MFInt32":
-        return Int32Array.from(encoded);
+        return Int32Array.from(asList(encoded));
       case "SFImage":
         return imageOf(encoded);
       case "SFTime":
@@ -105,7 +111,9 @@ export class Codec {
       if (encoded.length !== size || !encoded.every(isFinite32)) throw new BadValue("is not finite");
       return new X3D[type](...encoded).getValue();
     }
-    const numbers = typeof encoded === "string" ? packed[Number(encoded)] : Float64Array.from(encoded);
+    const numbers = typeof encoded === "string" ? packed[Number(encoded)] : Float64Array.from(asList(encoded));
+    // X_ITE would throw only when it delivers the event, in the middle of its cascade.
+    if (size && numbers.length % size) throw new TypeError("the last tuple is not whole");
     for (let at = 0; at < numbers.length; at++) {
       if (!isFinite32(numbers[at])) numbers[at] = 0;
     }

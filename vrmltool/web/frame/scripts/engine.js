@@ -7,7 +7,7 @@ import { FIRST_LINE, LIMITS } from "./bindings.js";
 import { Bridge } from "./bridge.js";
 import { BadValue } from "./codec.js";
 import { post } from "./events.js";
-import { described } from "./interfaces.js";
+import { checkDeclared, described } from "./interfaces.js";
 import { Overrun } from "./quickjs.js";
 
 const NO_SCRIPT = -1; // Calling this number takes the global object from the Script that had it.
@@ -109,6 +109,7 @@ export class Engine {
   #apply(number, name, encoded) {
     const world = this.#world;
     const node = number === null ? this.node : world.codec.node(number);
+    checkDeclared(node, name);
     const field = node.getField(name);
     const isEvent = number === null ? field.isOutput() : field.isInput();
     let value;

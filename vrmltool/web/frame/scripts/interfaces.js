@@ -25,6 +25,11 @@ function declared(node, name) {
   return field.getName() === name ? described(field) : undefined;
 }
 
+/** A script can tamper with the names that its side writes, and must not reach X3D's fields that way. */
+export function checkDeclared(node, name) {
+  if (!declared(node, name)) throw new Error(`'${typeOf(node)}' has no field '${name}'`);
+}
+
 /** The field that a word names as an event going "in" or "out", or as a "plain" field to assign, or null. */
 export function findField(node, word, side) {
   const spec = declared(node, word);

@@ -12,6 +12,7 @@ import { startQuickJS } from "./quickjs.js";
 
 const MOST_WAITING = 1000; // A Script that has not started keeps this many events.
 const MOST_CALLS = 20_000; // Only Scripts that call or make each other without end get this far in one cascade.
+const MOST_MILLISECONDS = 10 * LIMITS.milliseconds; // All the calls of one cascade may take this long together.
 const NODES_BETWEEN_SWEEPS = 5000;
 
 /** The Scripts of one world. */
@@ -21,6 +22,7 @@ class ScriptManager {
   quickjs;
   /** @type {Promise<void> | undefined} This settles once QuickJS has started. A world with no Script never starts it. */
   ready;
+  loaders = new Set(); // The loaders of createVrmlFromURL that have not finished.
   started = 0;
   overruns = 0;
   #startTime;
@@ -38,6 +40,7 @@ class ScriptManager {
   #sending = null; // The field whose event, being the Script's own, is not for the Script.
   #round = 0;
   #calls = new Map(); // The number of each Script's calls in this cascade.
+  #millisecondsBefore = 0; // The time that Scripts had taken when this cascade began.
   #events = 0;
   #sweepAt = NODES_BETWEEN_SWEEPS;
 
@@ -101,8 +104,10 @@ class ScriptManager {
   #mayCall(engine, countedAs = engine) {
     const calls = (this.#calls.get(countedAs) ?? 0) + 1;
     this.#calls.set(countedAs, calls);
-    if (calls > MOST_CALLS) engine.stop("its events do not come to an end");
-    return calls <= MOST_CALLS;
+    const milliseconds = browser.scriptMilliseconds - this.#millisecondsBefore;
+    const isEndless = calls > MOST_CALLS || milliseconds > MOST_MILLISECONDS;
+    if (isEndless) engine.stop("its events do not come to an end");
+    return !isEndless;
   }
 
   /**
@@ -149,6 +154,7 @@ class ScriptManager {
 
   /** Run one cascade. `drain` delivers the events that are queued. */
   cascade(drain) {
+    this.#millisecondsBefore = browser.scriptMilliseconds;
     for (const act of this.#nextCascade.splice(0)) act();
     postWaiting();
     do {
@@ -226,7 +232,8 @@ export let scripts = new ScriptManager();
 export function resetScripts() {
   scripts = new ScriptManager();
   forgetWaiting();
+  browser.setBrowserOption("Mute", false); // A Script may have turned the sound off.
 }
 
-browser.scriptMilliseconds = 0; // The time that all calls of Scripts have taken, which the benchmark reads.
+browser.scriptMilliseconds = 0; // The time that all calls of Scripts have taken. The benchmark reads it too.
 browser._sensorEvents.addFieldCallback("scripts", () => scripts.sense());

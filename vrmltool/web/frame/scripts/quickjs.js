@@ -13,7 +13,7 @@ const COMPILE_ONLY = 1 << 5;
 const [ASK, PACK, UNPACK] = [1, 2, 3];
 const START = `(function (host, pack, unpack) {
   const { parse } = JSON;
-  const collect = () => {};
+  const collect = () => {}; // This build has no call to collect garbage, so only reference counts free a node's object.
   globalThis.packing = { pack, unpack: (name) => parse(unpack(name)) };
   return ${PRELUDE};
 })`;
@@ -34,7 +34,10 @@ export async function startQuickJS() {
   compiled ??= compile();
   const maximum = Math.ceil((FIRST_BYTES + LIMITS.bytes) / PAGE_BYTES);
   const wasmMemory = new WebAssembly.Memory({ initial: FIRST_BYTES / PAGE_BYTES, maximum });
-  const module = await compiled;
+  const module = await compiled.catch((error) => {
+    compiled = undefined; // The next world tries again.
+    throw error;
+  });
   const library = await new Promise((resolve, reject) => {
     const instantiateWasm = (imports, done) => WebAssembly.instantiate(module, imports).then(done, reject);
     window.QuickJSRaw({ wasmMemory, instantiateWasm }).then(resolve, reject);
@@ -50,6 +53,7 @@ export class QuickJS {
   #entry;
   #reserve;
   #argumentList;
+  #packedBytes = 0;
   #deadline = Infinity;
   /** @type {(question: any[]) => unknown} */
   #answer;
@@ -59,7 +63,7 @@ export class QuickJS {
     this.#c = c;
     c.callbacks = {
       callFunction: (_, context, receiver, count, values, which) => this.#serve(which, count, values),
-      shouldInterrupt: () => Number(performance.now() > this.#deadline),
+      shouldInterrupt: () => Number(this.isOutOfTime),
       freeHostRef() {},
     };
     const runtime = c._QTS_NewRuntime();
@@ -69,6 +73,11 @@ export class QuickJS {
     this.#argumentList = c._malloc(3 * 4);
     const newFunction = (which) => this.#withText("host", (name) => c._QTS_NewFunction(this.#context, name, 1, 0, which));
     this.#entry = this.#call(this.#evaluate(START, 0), [ASK, PACK, UNPACK].map(newFunction));
+  }
+
+  /** Whether a call is running that has used up its time. */
+  get isOutOfTime() {
+    return performance.now() > this.#deadline;
   }
 
   /** The syntax error in a program, or null. None of the program is run. */
@@ -88,6 +97,7 @@ export class QuickJS {
   request(number, message, milliseconds, answer) {
     const c = this.#c;
     this.packed.length = 0;
+    this.#packedBytes = 0;
     this.#answer = answer;
     this.#deadline = performance.now() + milliseconds;
     try {
@@ -100,7 +110,7 @@ export class QuickJS {
     } catch (error) {
       c._free(this.#reserve);
       this.#reserve = 0;
-      if (performance.now() > this.#deadline) throw new Overrun(`it ran for more than ${milliseconds} ms`);
+      if (this.isOutOfTime) throw new Overrun(`it ran for more than ${milliseconds} ms`);
       const isOutOfMemory = /^null$|^$|out of memory/.test(error.message);
       throw new Overrun(isOutOfMemory ? "it used too much memory" : error.message);
     } finally {
@@ -118,8 +128,8 @@ export class QuickJS {
       const text = this.#textOf(value);
       if (which === UNPACK) return this.#newString(JSON.stringify(Array.from(this.packed[Number(text)])));
       // QuickJS looks at the time only after many steps, and each of those may be a slow request.
-      const isLate = performance.now() > this.#deadline;
-      return this.#newString(JSON.stringify(isLate ? ["out of time", null] : this.#answer(JSON.parse(text))));
+      const reply = this.isOutOfTime ? ["out of time", null] : this.#answer(JSON.parse(text));
+      return this.#newString(JSON.stringify(reply));
     } catch {
       return 0;
     }
@@ -129,6 +139,9 @@ export class QuickJS {
     const c = this.#c;
     const length = c._QTS_GetArrayBufferLength(this.#context, buffer);
     if (!length) return new Float64Array();
+    // The copies lie in the frame's memory, which the limit on QuickJS's does not cover.
+    this.#packedBytes += length;
+    if (this.#packedBytes > LIMITS.bytes) throw new Error("out of memory");
     const start = c._QTS_GetArrayBuffer(this.#context, buffer);
     if (!start) throw new Error("out of memory");
     const numbers = new Float64Array(c.HEAPU8.buffer.slice(start, start + length));
