@@ -113,6 +113,14 @@ def test_glass_within_glass():
     assert_colour(draw(case + wall(glowing("0 1 0", 0.5), half=1, z=1))[32, 32], (0.5, 0.25, 0))
 
 
+def test_a_film_covers_the_whole_of_a_transparent_plate_that_is_seen_at_a_slant():
+    plate = f"Shape {{ appearance Appearance {{ {glowing('1 0 0', 0.5)} }} geometry Box {{ size 8 8 0.4 }} }}"
+    film = wall(glowing("0 1 0", 0.2), half=4, z=0.21)
+    picture = draw(f"Transform {{ rotation 0 1 0 0.7 children [ {plate} {film} ] }}")
+    for column in (20, 40):
+        assert_colour(picture[32, column], (0.1, 0.8, 0))
+
+
 def test_crossed_cut_outs_hide_each_other_only_where_they_are_opaque():
     def leaf(angle, colour):
         shape = wall(f"texture PixelTexture {{ image 1 4 4 {f'0x{colour}FF ' * 2} 0 0 repeatT FALSE }}", half=3)

@@ -9,6 +9,7 @@ from vrmltool.model.geometry import Mesh
 from vrmltool.tools.render.plan.states import DrawStates
 
 MOST_SORTED_TRIANGLES = 8_000_000  # Past this many in one picture, whole shapes are sorted but not their triangles.
+PLATE = 8  # A plate is at least this many times as wide as it is thick.
 
 
 class Phase(IntEnum):
@@ -66,7 +67,7 @@ class Order:
         linear = to_eye[:, :3, :3]
         centres = linear @ mesh.box.mean(axis=0) + to_eye[:, :3, 3]
         depths = -centres[:, 2]
-        thickness = (np.linalg.norm(linear, axis=1) * (mesh.box[1] - mesh.box[0])).min(axis=1) / 2
+        thickness = _thickness_in_depth(linear * (mesh.box[1] - mesh.box[0])) / 2
         count = mesh.triangle_count
         if self._needs_no_sorting(mesh) or self._sorted + count * len(draws) > MOST_SORTED_TRIANGLES:
             return [np.stack((depths - thickness, draws, np.full(len(draws), -1), self._sizes[draws]))]
@@ -85,3 +86,14 @@ class Order:
     def _needs_no_sorting(mesh: Mesh) -> bool:
         """Whether no visible face can cover another, as with lines, a flat mesh or a round primitive."""
         return not mesh.triangle_count or mesh.with_segments is not None or bool((mesh.box[0] == mesh.box[1]).any())
+
+
+def _thickness_in_depth(edges: Floats) -> Floats:
+    """Return the thickness of boxes whose edges, in the camera's coordinates, are the columns of these matrices.
+
+    A plate that is seen at a slant counts as thinner, so that a film on it, such as a solder mask, stays outside it.
+    """
+    lengths = np.linalg.norm(edges, axis=1)
+    thinnest, middle, _ = np.sort(lengths, axis=1).T
+    along_view = np.abs(edges[np.arange(len(edges)), 2, lengths.argmin(axis=1)])
+    return np.where(PLATE * thinnest <= middle, along_view, thinnest)
