@@ -8,6 +8,7 @@ import pytest
 
 from tests.chromium import web_server
 from tests.support import write_world
+from tests.web.controlled import ControlledVisit
 from tests.web.support import Visit, eventually, publish
 from vrmltool.common.diagnostics import Sink
 from vrmltool.files.options import ReadOptions
@@ -143,6 +144,18 @@ def test_a_wrapped_yard_in_inches_with_z_up_is_walked_upright(browser, tmp_path)
         assert visit.position[2] == pytest.approx(60, abs=1)
         assert np.allclose(camera_axes(visit)[1], (0, 0, 1), atol=0.01)
         assert visit.errors == []
+
+
+def test_a_walker_falls_only_after_a_step(browser, tmp_path):
+    above = 'NavigationInfo { type "WALK" } DEF Above Viewpoint { position 0 5 9 description "Above" }'
+    publish(write_world(tmp_path / "a.wrl", above + ground(100)), tmp_path / "site")
+    with web_server(tmp_path / "site") as server, ControlledVisit(browser, f"{server.url}/a.wrl.html") as visit:
+        assert visit.ready().advance(2).position[1] == pytest.approx(5)
+        visit.page.focus("iframe")
+        visit.page.keyboard.press("ArrowUp", delay=50)
+        assert visit.advance(4).position[1] == pytest.approx(1.6, abs=0.05)
+        visit.page.keyboard.press("Home")
+        assert visit.advance(8).position[1] == pytest.approx(5)
 
 
 @pytest.mark.thorough

@@ -1,6 +1,7 @@
 // In X_ITE a visitor who has nothing below falls for ever. The browsers of the time let them hover.
 
 import { activeLayer, browser } from "../browser.js";
+import "../patches/falling.js";
 import { castRay } from "../rays.js";
 import { pose } from "./pose.js";
 import { hasGravity, isInWorld, start } from "./state.js";

@@ -5,6 +5,9 @@ export let isInWorld = false;
 export let hasGravity = true;
 export let collides = true;
 
+/** Whether the visitor has taken a step since the world opened, or since they last chose a viewpoint. */
+export let hasWalked = false;
+
 /**
  * The way of moving that the visitor has chosen, which outranks the world's.
  * @type {string | null}
@@ -28,6 +31,7 @@ export function leaveWorld(nextStart) {
   isInWorld = false;
   hasGravity = true;
   collides = true;
+  hasWalked = false;
   start = nextStart;
 }
 
@@ -37,6 +41,11 @@ export function enterWorld() {
 
 export function setGravity(isOn) {
   hasGravity = Boolean(isOn);
+}
+
+/** @param {boolean} isSo */
+export function setWalked(isSo) {
+  hasWalked = isSo;
 }
 
 export function setCollision(isOn) {
