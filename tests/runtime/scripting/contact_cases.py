@@ -406,6 +406,21 @@ CASES = {
         ),
         ["7"],
     ),
+    "a list in a Script's field is up to date for whoever reads it in the same cascade": (
+        world(
+            "store.put = 3;",
+            scene="""DEF Store Script {
+              field MFFloat list [ 0 0 ]  eventIn SFFloat put  eventIn SFFloat again
+              eventOut SFFloat first  eventOut SFFloat second
+              url "javascript: function put(value) { list[0] = value; first = value + 1; }
+                function again(value) { print('' + Browser.getScript().list[0]); list[1] = second = value; }" }
+            DEF Reader Script { field SFNode store USE Store  eventIn SFFloat look
+              url "javascript: function look() { print(store.list[0] + ' ' + store.list[1]); }" }
+            ROUTE Store.first TO Store.again  ROUTE Store.second TO Reader.look""",
+            interface="field SFNode store USE Store",
+        ),
+        ["3", "3 4"],
+    ),
     "a recursion without end is an exception": (
         world("try { down(); } catch (error) { print('caught'); }", functions="function down() { down(); }"),
         ["caught"],

@@ -30,6 +30,12 @@ export function reportError(node, message, { handler = "", line = null, stopped 
   console.warn(`Script ${node.getName()} in ${file}, ${handler || "program"}, line ${line ?? "?"}: ${text}`);
 }
 
+/**
+ * A list that sends no events need not be copied out after each event, of which an avatar's Script gets dozens in a
+ * frame. It is brought up to date before anything else can read it.
+ */
+const isPrivateList = ([, access, type]) => access === "field" && type.startsWith("MF") && type !== "MFNode";
+
 /** The running program of one Script node. */
 export class Engine {
   #world;
@@ -37,6 +43,7 @@ export class Engine {
   #program;
   #answer;
   #isStopped = false;
+  #holdsBack = false;
   #reported = new Set();
 
   constructor(node, program, world) {
@@ -55,7 +62,9 @@ export class Engine {
     const { text, isVrmlScript } = this.#program;
     const held = [...this.node.getUserDefinedFields()].filter((field) => described(field)[1] !== "eventIn");
     const fields = held.map((field) => [...described(field), codec.encode(field)]);
-    this.call("", "load", { text, isVrmlScript, firstLine: FIRST_LINE, fields, node: codec.number(this.node) });
+    const heldBack = fields.filter(isPrivateList).map(([name]) => name);
+    this.#holdsBack = heldBack.length > 0;
+    this.call("", "load", { text, isVrmlScript, firstLine: FIRST_LINE, fields, heldBack, node: codec.number(this.node) });
     if (text.includes("initialize")) this.call("initialize", "call", "initialize");
   }
 
@@ -68,9 +77,11 @@ export class Engine {
   /** Carry out a command that runs the function `handler`. Every call of a Script passes through here. */
   call(handler, command, ...values) {
     const world = this.#world;
+    if (world.holdingBack !== this) world.releaseHeldFields();
     if (this.#isStopped || world.overruns >= LIMITS.mostOverruns) return;
     const milliseconds = LIMITS.milliseconds * (world.overruns ? LIMITS.shareAfterOverrun : 1);
     const started = performance.now();
+    world.holdingBack = this.#holdsBack && command === "receive" ? this : null;
     try {
       const message = [command, browser.getCurrentTime(), ...values];
       const [, changes, printed, error] = world.quickjs.request(this.#number, message, milliseconds, this.#answer);
@@ -87,6 +98,7 @@ export class Engine {
   stop(why) {
     if (this.#isStopped) return;
     this.#isStopped = true;
+    this.#world.releaseHeldFields();
     this.#world.overruns += 1;
     reportError(this.node, `the Script is stopped: ${why}`, { stopped: true });
     try {

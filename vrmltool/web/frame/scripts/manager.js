@@ -25,6 +25,8 @@ class ScriptManager {
   loaders = new Set(); // The loaders of createVrmlFromURL that have not finished.
   started = 0;
   overruns = 0;
+  /** @type {Engine | null} The Script whose lists may be newer in QuickJS than in its node. */
+  holdingBack = null;
   #startTime;
   /** @type {BrowserNode} */
   #browserNode;
@@ -139,6 +141,11 @@ class ScriptManager {
     this.#browserNode?.noteDirectEvent(node, name);
   }
 
+  releaseHeldFields() {
+    this.holdingBack?.call("", "release");
+    this.holdingBack = null;
+  }
+
   afterCascade(act) {
     this.#afterCascade.push(act);
   }
@@ -160,6 +167,7 @@ class ScriptManager {
     do {
       drain();
     } while (this.#finishRound());
+    this.releaseHeldFields();
     this.#sent.clear();
     this.#sentAtStart.clear();
     this.#calls.clear();

@@ -65,9 +65,10 @@ const INDEXING = {
   set(list, key, value) {
     const present = list.$parts[key];
     // In a field or an eventOut a tuple is copied into the element, which references go on seeing (C.6.2).
-    if (present?.$isTuple && list.$owner) {
+    const owner = list.$owner;
+    if (owner && present?.$isTuple) {
       present.$parts = value?.$type === present.$type ? value.$parts : list.$single.convert(value).$parts;
-      list.$owner.$changed();
+      if (!owner.isChanged) owner.$changed();
     } else if (indexOf(key) < 0) list[key] = value;
     else list.$put(indexOf(key), list.$single.convert(value));
     return true;

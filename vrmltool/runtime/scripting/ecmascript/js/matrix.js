@@ -2,8 +2,8 @@
 //
 // `$entries` holds its 16 numbers row by row, as do the plain arrays in this file.
 
-/* global Vec3f, abs, cross, defineClass, defineProperty, dot, partsOf, quaternion, rotationOf, turned, unit,
-   withParts, wrongType, xyz, xyzAngle */
+/* global Vec3f, abs, cross, defineClass, defineProperty, dot, partsOf, quaternion, rotationOf, unit,
+   wrongType, xyz, xyzAngle */
 
 const FOUR = [0, 1, 2, 3];
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
@@ -19,7 +19,24 @@ function matrixOf(entries = IDENTITY.slice()) {
   return { __proto__: Matrix, $entries: entries };
 }
 
+const isAffine = (m) => m[3] === 0 && m[7] === 0 && m[11] === 0 && m[15] === 1;
+
+// This is `product` for the usual matrices, whose last column is 0 0 0 1. Worlds call it for each joint of each frame.
+function affineProduct(a, b) {
+  const a0 = a[0], a1 = a[1], a2 = a[2], b0 = b[0], b1 = b[1], b2 = b[2];
+  const a4 = a[4], a5 = a[5], a6 = a[6], b4 = b[4], b5 = b[5], b6 = b[6];
+  const a8 = a[8], a9 = a[9], a10 = a[10], b8 = b[8], b9 = b[9], b10 = b[10];
+  const x = a[12], y = a[13], z = a[14];
+  return [
+    a0 * b0 + a1 * b4 + a2 * b8, a0 * b1 + a1 * b5 + a2 * b9, a0 * b2 + a1 * b6 + a2 * b10, 0,
+    a4 * b0 + a5 * b4 + a6 * b8, a4 * b1 + a5 * b5 + a6 * b9, a4 * b2 + a5 * b6 + a6 * b10, 0,
+    a8 * b0 + a9 * b4 + a10 * b8, a8 * b1 + a9 * b5 + a10 * b9, a8 * b2 + a9 * b6 + a10 * b10, 0,
+    x * b0 + y * b4 + z * b8 + b[12], x * b1 + y * b5 + z * b9 + b[13], x * b2 + y * b6 + z * b10 + b[14], 1,
+  ];
+}
+
 function product(a, b) {
+  if (isAffine(a) && isAffine(b)) return affineProduct(a, b);
   const entries = [];
   for (let row = 0; row < 16; row += 4) {
     const x = a[row], y = a[row + 1], z = a[row + 2], w = a[row + 3];
@@ -35,16 +52,22 @@ function product(a, b) {
 
 // Adds a translation to the entries of an affine matrix, and returns them.
 function shift(entries, offset) {
-  for (let column = 0; column < 3; column++) entries[12 + column] += offset[column];
+  entries[12] += offset[0];
+  entries[13] += offset[1];
+  entries[14] += offset[2];
   return entries;
 }
 
-const AXES = [[1, 0, 0], [0, 1, 0], [0, 0, 1]];
-
+// Each row is a coordinate axis after the rotation.
 function turning(rotation) {
   const q = quaternion(rotation);
-  const x = turned(AXES[0], q), y = turned(AXES[1], q), z = turned(AXES[2], q);
-  return [x[0], x[1], x[2], 0, y[0], y[1], y[2], 0, z[0], z[1], z[2], 0, 0, 0, 0, 1];
+  const x = q[0], y = q[1], z = q[2], w = q[3];
+  return [
+    1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y), 0,
+    2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x), 0,
+    2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y), 0,
+    0, 0, 0, 1,
+  ];
 }
 
 // Returns the entries for the part of a Transform that comes before its rotation (6.52).
@@ -54,17 +77,6 @@ function scaling(scale, scaleOrientation, center) {
   const toCenter = shift(IDENTITY.slice(), center.map((part) => -part));
   const stretch = tabulate((row, column) => (row == column ? factors[row] : 0));
   return [toCenter, transposed(orientation), stretch, orientation].reduce(product);
-}
-
-function applied(m, vector) {
-  const parts = vector?.$type === "SFVec3f" ? vector.$parts : xyz(vector);
-  const x = parts[0], y = parts[1], z = parts[2];
-  const w = x * m[3] + y * m[7] + z * m[11] + m[15] || 1;
-  return withParts(Vec3f, [
-    (x * m[0] + y * m[4] + z * m[8] + m[12]) / w,
-    (x * m[1] + y * m[5] + z * m[9] + m[13]) / w,
-    (x * m[2] + y * m[6] + z * m[10] + m[14]) / w,
-  ]);
 }
 
 // Inverts by Gauss-Jordan elimination. A singular matrix gives the identity.
@@ -170,10 +182,22 @@ Object.assign(Matrix, {
     return matrixOf(product(this.$entries, entriesOf(matrix)));
   },
   multVecMatrix(vector) {
-    return applied(this.$entries, vector);
+    const m = this.$entries;
+    const parts = vector?.$type === "SFVec3f" ? vector.$parts : xyz(vector);
+    const x = parts[0], y = parts[1], z = parts[2];
+    const applied = [
+      x * m[0] + y * m[4] + z * m[8] + m[12],
+      x * m[1] + y * m[5] + z * m[9] + m[13],
+      x * m[2] + y * m[6] + z * m[10] + m[14],
+    ];
+    if (m[3] || m[7] || m[11] || m[15] !== 1) {
+      const w = x * m[3] + y * m[7] + z * m[11] + m[15] || 1;
+      for (let at = 0; at < 3; at++) applied[at] /= w;
+    }
+    return { __proto__: Vec3f, $parts: applied };
   },
   multMatrixVec(vector) {
-    return applied(transposed(this.$entries), vector);
+    return matrixOf(transposed(this.$entries)).multVecMatrix(vector);
   },
   toString() {
     return this.$entries.join(" ");

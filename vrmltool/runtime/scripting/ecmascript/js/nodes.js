@@ -14,6 +14,7 @@ function ask(...question) {
 }
 
 const changedSlots = [];
+const heldSlots = []; // The changed fields that the host does not need after each event. See `load` in script.js.
 const readSlots = new Set();
 
 // A field or an eventOut of this Script, if `node` is null, or else a field or an event of another node.
@@ -24,6 +25,7 @@ class Slot {
     this.type = TYPES[type];
     this.value = undefined;
     this.isChanged = false;
+    this.isHeldBack = false;
     this.written = undefined; // The JSON of a value that was assigned whole, and that has not been read since.
   }
 
@@ -36,7 +38,7 @@ class Slot {
   $changed() {
     if (this.isChanged) return;
     this.isChanged = true;
-    changedSlots.push(this);
+    (this.isHeldBack ? heldSlots : changedSlots).push(this);
   }
 
   assign(source) {
@@ -113,6 +115,8 @@ const NODE_ACCESS = {
     if (typeof word != "string" || word[0] == "$" || word in Object.prototype) return node[word];
     const field = node.$id === null ? null : findField(node, word, "out");
     if (!field) return node[word];
+    const own = node.$id === current.node && current.slots.get(field.name);
+    if (own?.isHeldBack && own.isChanged) return own.type.convert(own.value); // The host's copy is out of date.
     const slot = slotFor(node.$id, field);
     if (slot.value === undefined) slot.hold(slot.type.read(slot.written ?? ask("read", node.$id, field.name)));
     if (field.name == "children" && childEvents.has(node.$id)) showChildEvents(node.$id, slot);

@@ -5,7 +5,7 @@
 // whatever that Script has put on the global object moves into its scope before another's turn.
 
 /* global NODES_BETWEEN_PRUNINGS, Slot, TYPES, UNASSIGNED, changedSlots, create, current:writable, defineProperty,
-   forgetReads, isForContact, max, nodesUntilPruning:writable, now:writable, parse, printed:writable,
+   forgetReads, heldSlots, isForContact, max, nodesUntilPruning:writable, now:writable, parse, printed:writable,
    setPrototypeOf, stringify */
 
 const evaluate = eval;
@@ -51,7 +51,9 @@ function expose(slot) {
 }
 
 const COMMANDS = {
-  load({ node, fields, firstLine, text, isVrmlScript }) {
+  // The changes to the fields named in `heldBack` are returned by the next command other than `receive`. A host that
+  // names any must send such a command, for which `release` will do, before it calls another Script.
+  load({ node, fields, firstLine, text, isVrmlScript, heldBack = [] }) {
     isVrmlScript ||= isForContact(text);
     Object.assign(current, { node, isVrmlScript });
     if (isVrmlScript) {
@@ -61,6 +63,7 @@ const COMMANDS = {
     for (const [name, , type, value] of fields) {
       const slot = new Slot(null, name, type);
       slot.hold(slot.type.read(value));
+      slot.isHeldBack = heldBack.includes(name);
       current.slots.set(name, slot);
       expose(slot);
     }
@@ -96,6 +99,8 @@ const COMMANDS = {
   assign(...fields) {
     for (const [name, type, json] of fields) current.slots.get(name).hold(TYPES[type].read(json));
   },
+
+  release() {},
 
   drop() {
     moveGlobals({});
@@ -178,6 +183,7 @@ return (number, request) => {
   if (nodesUntilPruning < 0) pruneNodes();
   switchTo(number);
   const errors = command == "receiveAll" ? receiveAll(args) : [attempt(command, timestamp, args)];
+  if (command != "receive") changedSlots.push(...heldSlots.splice(0));
   const outcome = ["done", changedSlots.map((slot) => slot.takeChange()), printed, ...errors];
   changedSlots.length = 0;
   forgetReads();

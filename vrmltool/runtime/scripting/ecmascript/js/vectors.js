@@ -150,9 +150,24 @@ function unit(parts) {
 
 defineVector("SFVec2f", ["x", "y"], [0, 0]);
 const Vec3f = defineVector("SFVec3f", ["x", "y", "z"], [0, 0, 0]);
-Vec3f.cross = function (vector) {
-  return withParts(Vec3f, cross(this.$parts, xyz(vector)));
-};
+Object.assign(Vec3f, {
+  cross(vector) {
+    return withParts(Vec3f, cross(this.$parts, xyz(vector)));
+  },
+  // These three replace the general methods, as they are the busiest.
+  add(vector) {
+    const a = this.$parts, b = xyz(vector);
+    return withParts(Vec3f, [a[0] + b[0], a[1] + b[1], a[2] + b[2]]);
+  },
+  subtract(vector) {
+    const a = this.$parts, b = xyz(vector);
+    return withParts(Vec3f, [a[0] - b[0], a[1] - b[1], a[2] - b[2]]);
+  },
+  multiply(factor) {
+    const a = this.$parts;
+    return withParts(Vec3f, [a[0] * factor, a[1] * factor, a[2] * factor]);
+  },
+});
 
 Object.assign(defineTuple("SFColor", ["r", "g", "b"], [0, 0, 0], [0, 0, 0]), {
   // The annex gives the hue no unit. Up to 1 it is a fraction of the circle, as in Inventor; above, degrees.
