@@ -323,6 +323,20 @@ CASES = {
         ),
         ["true true 0.76"],
     ),
+    "a PROTO's Script hears the eventIns that follow a USE of itself": (
+        world(
+            "ear.hear = 7;",
+            scene="""PROTO Ear [ eventIn SFInt32 hear ] {
+              DEF Me Script {
+                field SFNode self USE Me  eventIn SFInt32 hear IS hear
+                url "javascript: function hear(number) { print('heard ' + number); }"
+              }
+            }
+            DEF Ear Ear { }""",
+            interface="field SFNode ear USE Ear",
+        ),
+        ["heard 7"],
+    ),
     "children that were just added can be read": (
         world(
             """holder.addChildren = Browser.createVrmlFromString('Sound { intensity 0.5 }');

@@ -35,12 +35,20 @@ class Script extends X3D.X3DChildNode {
   initialize() {
     super.initialize();
     if (isLibrary(this.getExecutionContext())) return; // Only the PROTOs of such a file are used (4.9.3).
-    for (const field of this.getUserDefinedFields()) {
-      if (field.isInput()) field.addInterest("receive", this, field);
-    }
+    for (const field of this.getUserDefinedFields()) this.#listenTo(field);
     this._url.addInterest("restart", this);
     this.getLive().addInterest("followScene", this);
     this.#scripts.add(this);
+  }
+
+  /** In a copy of a PROTO, X_ITE sets a Script up as soon as a field USEs it, before it has added the later fields. */
+  addUserDefinedField(accessType, name, field) {
+    super.addUserDefinedField(accessType, name, field);
+    if (this.isInitialized()) this.#listenTo(field);
+  }
+
+  #listenTo(field) {
+    if (field.isInput()) field.addInterest("receive", this, field);
   }
 
   receive(field) {
