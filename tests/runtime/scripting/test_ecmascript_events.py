@@ -182,3 +182,12 @@ def test_a_list_that_is_given_to_a_node_is_copied_and_can_be_read_back():
     assert ran.printed == ["1 2 3"]
     assert ran["C.point"].tolist() == [[1, 2, 3], [4, 0.1, 6]]
     assert ran["S.own"].tolist() == [[9, 2, 3], [9, 2, 3]]
+
+
+def test_a_scripts_dice_do_not_depend_on_which_other_scripts_start_first():
+    code = "function initialize() { print(Math.random()); }"
+    first, other = script(code, "field SFInt32 a 0", "A"), script(code, "field SFInt32 b 0", "B")
+    twin = script(code, "field SFInt32 a 0", "C")
+    printed = run(first + other + twin).printed
+    assert len(set(printed)) == 3
+    assert run(other + first).printed == [printed[1], printed[0]]

@@ -15,6 +15,7 @@ const { getOwnPropertyDescriptors } = Object;
 const builtIns = {};
 let vrmlScriptBuiltIns = null;
 const scripts = new Map();
+const scriptsWithFields = new Map(); // How many Scripts have been loaded with each list of names.
 
 function moveGlobals(scope) {
   for (const name of ownKeys(global)) {
@@ -34,11 +35,24 @@ function switchTo(number) {
       slots: new Map(),
       shadowed: new Map(), // The functions that have the name of one of the Script's fields.
       nodes: new Map(),
-      seed: number * 0x10001,
+      seed: 0,
     });
   }
   current = scripts.get(number);
   setPrototypeOf(global, current.scope);
+}
+
+/**
+ * The seed of Math.random comes from the names of the Script's fields, and from how many such Scripts came before it.
+ * A page starts Scripts in another order than a trace does, and has to draw the same numbers.
+ */
+function seedFor(fields) {
+  const names = fields.map(([name]) => name).sort().join();
+  const count = (scriptsWithFields.get(names) ?? 0) + 1;
+  scriptsWithFields.set(names, count);
+  let hash = 0;
+  for (const character of names) hash = Math.imul(hash ^ character.codePointAt(0), 0x01000193);
+  return hash + count * 0x10001;
 }
 
 function expose(slot) {
@@ -55,7 +69,7 @@ const COMMANDS = {
   // names any must send such a command, for which `release` will do, before it calls another Script.
   load({ node, fields, firstLine, text, isVrmlScript, heldBack = [] }) {
     isVrmlScript ||= isForContact(text);
-    Object.assign(current, { node, isVrmlScript });
+    Object.assign(current, { node, isVrmlScript, seed: seedFor(fields) });
     if (isVrmlScript) {
       vrmlScriptBuiltIns ??= create(UNASSIGNED, getOwnPropertyDescriptors(builtIns));
       setPrototypeOf(current.scope, vrmlScriptBuiltIns);
