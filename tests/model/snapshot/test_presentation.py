@@ -144,3 +144,8 @@ def test_a_viewer_inside_a_room_stays_when_a_part_of_it_is_hidden():
     walls = box("9 .1 9") + box("9 3 .1", "0 1.5 -4")
     room = f"Viewpoint {{ position 0 1 0 }} {walls} DEF Roof {box('9 .1 9', '0 3 0')}"
     assert not camera_of(room, parts=PartOptions(hide=("Roof",))).framed
+
+
+@pytest.mark.parametrize(("name", "is_framed"), [("Avatar", True), ("Statue", False)])
+def test_an_avatar_is_framed_even_if_the_default_view_shows_it(name, is_framed):
+    assert view_of(f"PROTO {name} [ ] {{ {box('3 3 3')} }} {name} {{ }}").camera.framed == is_framed

@@ -169,6 +169,8 @@ class Presenter:
         request = self._request
         if request.look.ortho or request.parts.is_z_up or self._studio is Studio.FULL:
             return False
+        if any(root.kind.name == "Avatar" for root in self._scene.roots):
+            return False  # blaxxun's avatars were made to be seen in other worlds, and never from the default view.
         draws = self._draws_for(camera)
         draws = self._subject if draws is self._draws_for(None) else without_strays(draws)
         if not draws:
