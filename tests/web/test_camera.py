@@ -159,6 +159,20 @@ def test_a_walker_falls_only_after_a_step(browser, tmp_path):
 
 
 @pytest.mark.thorough
+def test_sensors_do_not_see_the_framing_camera_until_the_visitor_moves(browser, tmp_path):
+    sensors = "DEF Wide ProximitySensor { size 900 900 900 } DEF Near ProximitySensor { center 0 0 10 size 1 1 1 }"
+    publish(write_world(tmp_path / "a.wrl", sensors + "Shape { geometry Sphere { radius 50 } }"), tmp_path / "site")
+    with web_server(tmp_path / "site") as server, ControlledVisit(browser, f"{server.url}/a.wrl.html") as visit:
+        assert visit.ready().advance(1).position[2] > 50
+        assert visit.ask("[...node('Wide').position_changed]") == pytest.approx([0, 0, 10])
+        assert visit.ask("node('Near').isActive")
+        visit.page.focus("iframe")
+        visit.page.keyboard.press("ArrowLeft", delay=50)
+        assert visit.advance(2).ask("[...node('Wide').position_changed]") == pytest.approx(visit.position, abs=1e-3)
+        assert not visit.ask("node('Near').isActive")
+
+
+@pytest.mark.thorough
 def test_a_framed_model_fits_any_stage_and_stays_upright_when_dragged(browser, tmp_path):
     (tmp_path / "vrml.toml").write_text('up = "z"\n')
     publish(write_world(tmp_path / "a.wrl", "Shape { geometry Box { size 9 1 2 } }"), tmp_path / "site")
