@@ -86,7 +86,9 @@ def visit_page(site, world, simulation):
     except (WorldError, CallError) as error:
         return Finding("stops offline", str(error)[:200])
     except Error as error:
-        return Finding("no answer", error.message.splitlines()[0])
+        reason = error.message.splitlines()[0]
+        # A Script's loadURL leads to another page, while a trace stays in its world.
+        return Finding("leaves for another page" if "because of a navigation" in reason else "no answer", reason)
 
 
 def conclude(results, report):
