@@ -337,6 +337,19 @@ CASES = {
         ),
         ["heard 7"],
     ),
+    "a Viewpoint after the first node of a PROTO can be bound": (
+        world(
+            "lift.enter = true;",
+            "print('bound ' + lift.inside);",
+            scene=STILL
+            + """ PROTO Lift [ eventIn SFBool enter  eventOut SFBool inside ] {
+              Group { }  Viewpoint { set_bind IS enter  isBound IS inside }
+            }
+            DEF Lift Lift { }""",
+            interface="field SFNode lift USE Lift",
+        ),
+        ["bound true"],
+    ),
     "children that were just added can be read": (
         world(
             """holder.addChildren = Browser.createVrmlFromString('Sound { intensity 0.5 }');
