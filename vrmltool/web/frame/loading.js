@@ -35,6 +35,7 @@ async function load({ start: newStart, viewpoint, shared, ...manifest }) {
   const keptViewpoint = keepsPlace ? activeLayer().getViewpoint().getName() : "";
   leaveWorld(newStart ?? start);
   resetScripts();
+  post("loading");
 
   // 2. Take the new lists, and forget the old files.
   useManifest(manifest);

@@ -2,6 +2,7 @@
 
 import { showDescription, showModes, showProgress, showViewpoints } from "./controls.js";
 import { byId, showPanel, text } from "./dom.js";
+import { collectFaults } from "./faults.js";
 import { prepareRoom } from "./joining.js";
 import { followLink, goToViewpoint, viewpointIn } from "./links.js";
 import { Player } from "./player.js";
@@ -36,6 +37,7 @@ async function addSiteList() {
 
 async function play() {
   player = new Player();
+  collectFaults(player);
   player.on("failed", ({ why }) => setState("failed", text(why, 1000)));
   player.on("stopped", () => {
     player = null;
