@@ -30,11 +30,13 @@ FAULTY_LISTS = [
     "color Color { color [ 0 0 0, 1 1 1 ] }",
     "color Color { color [ 0 0 0, 1 1 1 ] } colorIndex [ 1 ]",
 ]
+BLACK_WALL = "Shape { appearance Appearance { material Material { diffuseColor 0 0 0 } } geometry Box { size 7 7 1 } }"
 SHAPES = [
     *(f"Shape {{ {LIT} geometry IndexedFaceSet {{ {SQUARE} {fields} }} }}" for fields in FAULTY_LISTS),
     f"Transform {{ scale 2 2 0 children Shape {{ {LIT} geometry Box {{ }} }} }}",
     *(f"Shape {{ geometry {node} }}" for node in GEOMETRIES),
     f"Shape {{ {HALF_WHITE} geometry {SHEET} }}",
+    f"Group {{ children [ Shape {{ geometry Box {{ size 2 2 1 }} }} {BLACK_WALL} ] }}",
     "LOD { level [ Shape { geometry Sphere { } } Shape { geometry Cone { } } ] }",
     "LOD { level [ Group { } Shape { geometry Sphere { } } Shape { geometry Cone { } } ] }",
 ]
