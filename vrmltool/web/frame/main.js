@@ -7,6 +7,7 @@ import "./patches/links.js";
 import "./patches/lines.js";
 import "./patches/studio.js";
 import "./patches/fog.js";
+import "./patches/drags.js";
 import "./patches/coplanar.js";
 import "./patches/bindables.js";
 import "./patches/proximity.js";

@@ -13,7 +13,7 @@ type InternalName =
   | "Color" | "Normal" | "TextureCoordinate" | "Transform" | "X3DSensorNode"
   | "Anchor" | "Box3" | "ComposedShader" | "FileLoader" | "Inline" | "LOD" | "Matrix4" | "MovieTexture" | "PixelTexture"
   | "Rotation4" | "Script" | "Switch" | "TraverseType" | "Vector3" | "VRMLParser" | "X3DCast" | "X3DGroupingNode"
-  | "BindableList" | "ProximitySensor" | "X3DBindableNode"
+  | "BindableList" | "CylinderSensor" | "PlaneSensor" | "ProximitySensor" | "SphereSensor" | "X3DBindableNode"
   | "X3DShapeNode" | "X3DSingleTextureNode";
 
 interface BrowserInternals {
