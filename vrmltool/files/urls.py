@@ -185,6 +185,11 @@ class Resolver:
         """Where each URL has led so far, by the URL and its base."""
         return dict(self._targets)
 
+    @property
+    def searched_folders(self) -> list[Path]:
+        """Every folder in which a name has been sought that it lacks, so that a new entry may change a result."""
+        return list(self._listings)
+
     def _follow(self, url: str, folder: Path) -> Target:
         # 1. Make a path of the URL, or refuse it if it names another host.
         address, _, fragment = url.strip().partition("#")

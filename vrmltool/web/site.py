@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -35,7 +35,16 @@ class Site:
     file may be private, or run on the site's origin as an HTML page would, so it stays behind.
     """
 
-    def __init__(self, selection: Selection, player: Path, share: Sequence[str] = (), *, live: bool = False) -> None:
+    def __init__(
+        self,
+        selection: Selection,
+        player: Path,
+        share: Sequence[str] = (),
+        *,
+        live: bool = False,
+        kept_pages: Container[str] = (),
+    ) -> None:
+        """A world whose page is named in `kept_pages` gets that page even if it is no entry, but gets no tile."""
         self.selection = selection
         self.inventory = inventory = selection.inventory
         self.jobs: dict[str, Job] = {}  # The job that makes each file of the site, by the file's name.
@@ -67,6 +76,9 @@ class Site:
         for name, data in pages.static_files().items():
             self._add_bytes(self._free_names.claim(f"{OURS}/{name}"), data)
         self._page_names = {path: self._claim_page_name(path) for path in inventory.entries}
+        for path in inventory.roles:
+            if path not in self._page_names and f"{self._wanted_name(path)}.html" in kept_pages:
+                self._page_names[path] = self._claim_page_name(path)
 
         # 3. Name the other files. The upgrades come afterwards, as they depend on which files the site has.
         for path in files:
@@ -75,7 +87,7 @@ class Site:
             self._add_upgrade(path)
 
         # 4. Plan the pages, with their previews.
-        self.pages = {path: self._plan_page(path) for path in inventory.entries}
+        self.pages = {path: self._plan_page(path) for path in self._page_names}
         has_scripts = any("ECMAScript" in contents.languages for contents in inventory.worlds.values())
         if has_scripts:
             self._add_bytes(pages.SITE_LIST, pages.site_list(self._manifest_of_site()))
@@ -88,7 +100,7 @@ class Site:
             avatars.append(self.pages.get(path) or self._plan_page(path))
         self._add_bytes(pages.ROOMS, pages.rooms_file(list(self.pages.values()), avatars))
         # A world that only redirects keeps its page, for the links that lead to it, but has nothing to show on a tile.
-        tiles = [page for path, page in self.pages.items() if path not in inventory.redirects]
+        tiles = [self.pages[path] for path in inventory.entries if path not in inventory.redirects]
         self._add_bytes(INDEX, pages.index_page(inventory.folder.name, tiles or list(self.pages.values())))
 
     @property

@@ -5,13 +5,12 @@ import { openSocket, SITE } from "./site.js";
 
 const SECONDS_BETWEEN_TRIES = 2;
 
-function diagnosticItem({ severity, code, message, hint, place, source, span }) {
+function diagnosticItem({ severity, code, message, hint, place, source }) {
   const label = element("strong", { className: severity }, code ? `${severity}[${code}]` : severity);
   const item = element("li", {}, element("code", {}, place ?? ""), element("p", {}, label, ` ${message}`));
   if (source) {
-    const [start, end] = span;
-    const marked = element("mark", {}, source.slice(start, end));
-    item.append(element("pre", {}, source.slice(0, start), marked, source.slice(end)));
+    const [before, marked, after] = source;
+    item.append(element("pre", {}, before, element("mark", {}, marked), after));
   }
   if (hint) item.append(element("p", { className: "small" }, hint));
   return item;
@@ -50,7 +49,7 @@ export function watch(reload) {
     shown ??= status;
     // An old world may always have had syntax errors. A save is broken if it adds some.
     const addsFaults = status.syntaxErrors > shown.syntaxErrors || status.unreadable > shown.unreadable;
-    if (shown.playable && addsFaults) {
+    if (document.body.dataset.state !== "failed" && addsFaults) {
       showStale("The last save is broken, so the scene is still the one from before it.");
       return;
     }

@@ -1,0 +1,153 @@
+"""What `vrml view` tells its pages while files are saved, replaced and deleted, and what the pages then show."""
+
+import json
+import os
+import re
+import shutil
+from contextlib import asynccontextmanager
+from functools import wraps
+
+import pytest
+from aiohttp.test_utils import TestClient, TestServer
+
+from tests.support import write_world
+from tests.web.support import in_a_thread
+from vrmltool.files.options import ReadOptions
+from vrmltool.web.player import find_player
+from vrmltool.web.viewing import Viewing
+
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+
+
+def box(colour=RED, size=2):
+    emissive = " ".join(str(part // 255) for part in colour)
+    material = f"Material {{ emissiveColor {emissive} diffuseColor 0 0 0 }}"
+    return f"Shape {{ appearance Appearance {{ material {material} }} geometry Box {{ size {size} {size} {size} }} }}"
+
+
+def setup_in(html):
+    return json.loads(re.search(r'id="setup">(.*?)</script>', html)[1])
+
+
+def in_a_loop(test):
+    @wraps(test)
+    def run(**fixtures):
+        in_a_thread(test(**fixtures))
+
+    return run
+
+
+class OpenPage:
+    """A page's connection to a server that runs in this process."""
+
+    def __init__(self, client, name, connection):
+        self.client, self.name, self.connection = client, name, connection
+
+    async def next(self, key):
+        """The value in the next message that has this key."""
+        while key not in (message := await self.connection.receive_json()):
+            pass
+        return message[key]
+
+    async def text(self, name=None):
+        return await (await self.client.get(f"/{name or self.name}")).text()
+
+    async def until_played(self, file, words):
+        """Wait for a version in which the player gets a file with these words."""
+        while True:
+            await self.next("version")
+            name = setup_in(await self.text())["files"].get(file)
+            if name and words in await self.text(name):
+                return
+
+
+@asynccontextmanager
+async def opened(path, name):
+    viewing = Viewing(path, ReadOptions(), find_player(None, print))
+    async with TestClient(TestServer(viewing.application())) as client:
+        page = OpenPage(client, name, await client.ws_connect("/vrmltool/live", params={"page": name}))
+        await page.next("version")
+        yield page
+
+
+@pytest.mark.parametrize("named", ["a.wrl", "."])
+@in_a_loop
+async def test_saves_count_in_a_folder_that_is_new_or_replaced(tmp_path, named):
+    write_world(tmp_path / "a.wrl", 'Inline { url "parts/small/b.wrl" }')
+    parts = tmp_path / "parts"
+    async with opened(tmp_path / named, "a.wrl.html") as page:
+
+        async def save(title):
+            write_world(parts / "small" / "b.wrl", f'WorldInfo {{ title "{title}" }}')
+            await page.until_played("parts/small/b.wrl", title)
+
+        await save("created")
+        await save("saved1")
+
+        # The new file has the size and the time of the old one, as after unpacking an archive.
+        new = write_world(tmp_path / "new" / "small" / "b.wrl", 'WorldInfo { title "copied" }')
+        old = (parts / "small" / "b.wrl").stat()
+        os.utime(new, ns=(old.st_atime_ns, old.st_mtime_ns))
+        parts.rename(tmp_path / "old")
+        (tmp_path / "new").rename(parts)
+        await page.until_played("parts/small/b.wrl", "copied")
+        await save("saved2")
+
+        shutil.rmtree(parts)
+        await page.next("version")
+        await save("rebuilt")
+        await save("saved3")
+
+
+@pytest.mark.parametrize(("named", "has_other"), [("site/a.wrl", False), ("site", False), ("site", True)])
+@in_a_loop
+async def test_a_deleted_world_is_named_and_comes_back(tmp_path, named, has_other):
+    world = write_world(tmp_path / "site" / "a.wrl", box())
+    if has_other:
+        write_world(tmp_path / "site" / "other.wrl", box())
+    async with opened(tmp_path / named, "a.wrl.html") as page:
+        if has_other:
+            world.unlink()
+        else:
+            shutil.rmtree(world.parent)
+        assert "has been deleted or moved" in await page.next("trouble")
+        assert "data-live" in await page.text()  # A reload gets a page that waits.
+        write_world(world, 'WorldInfo { title "back" }')
+        await page.until_played("a.wrl", "back")
+
+
+@in_a_loop
+async def test_an_open_page_outlasts_being_inlined_and_the_gallery_follows(tmp_path):
+    write_world(tmp_path / "a.wrl", box())
+    async with opened(tmp_path, "a.wrl.html") as page:
+        connection = await page.client.ws_connect("/vrmltool/live", params={"page": ""})
+        gallery = OpenPage(page.client, "index.html", connection)
+        await gallery.next("version")
+        write_world(tmp_path / "hall.wrl", 'Inline { url "a.wrl" }')
+        await gallery.next("version")
+        assert "hall.wrl.html" in await gallery.text()
+        assert "a.wrl.html" not in await gallery.text()
+        write_world(tmp_path / "a.wrl", 'WorldInfo { title "inlined" }')
+        await page.until_played("a.wrl", "inlined")
+
+
+@in_a_loop
+async def test_a_warning_goes_when_the_target_of_a_link_appears(tmp_path):
+    world = write_world(tmp_path / "a.wrl", f'Anchor {{ url "notes/b.txt" children {box()} }}')
+    async with opened(world, "a.wrl.html") as page:
+        [warning] = await page.next("diagnostics")
+        assert "notes/b.txt" in warning["message"]
+        (tmp_path / "notes").mkdir()
+        (tmp_path / "notes" / "b.txt").write_text("")
+        while await page.next("diagnostics"):
+            pass
+
+
+@in_a_loop
+async def test_a_long_line_is_cut_around_the_marked_word(tmp_path):
+    padding = 'WorldInfo { title "😀" } ' * 30
+    world = write_world(tmp_path / "a.wrl", f"{padding} Transform {{ translatoin 1 2 3 }} {padding}")
+    async with opened(world, "a.wrl.html") as page:
+        before, marked, after = (await page.next("diagnostics"))[0]["source"]
+    assert (before[0], marked, after[-1]) == ("…", "translatoin", "…")
+    assert len(before + after) < 100
