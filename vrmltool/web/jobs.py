@@ -23,6 +23,7 @@ from vrmltool.language.syntax.ecmascript import INLINE_SCHEME
 from vrmltool.language.syntax.printing.printer import format_document
 from vrmltool.model.loading import load_world
 from vrmltool.model.snapshot import View
+from vrmltool.model.snapshot.looks import Colour
 from vrmltool.runtime.scripting import simulate
 from vrmltool.runtime.simulation import RunOptions
 from vrmltool.tools.render.pictures import Renderer
@@ -31,6 +32,7 @@ from vrmltool.web import media
 from vrmltool.web.start import start_of
 
 STILL_SIZE = (640, 480)
+AVATAR_BACKGROUND = (0.95, 0.95, 0.95, 1.0)  # Most avatars are dark, and would be lost on black.
 
 # The bytes of a file, or the file to copy. None if it could not be made.
 Content: TypeAlias = bytes | Path | None
@@ -122,15 +124,15 @@ def preview(
             view = simulation.view()
             start = start_of(simulation, view)
             if with_still:
-                still = _still(view, options)
+                still = _still(view, options, AVATAR_BACKGROUND if is_avatar else None)
     except WorldError as error:
         start = {"refused": error.diagnostic.message}
     return json.dumps(start).encode(), still
 
 
-def _still(view: View, options: ReadOptions) -> bytes | None:
+def _still(view: View, options: ReadOptions, background: Colour | None) -> bytes | None:
     try:
-        picture = Renderer(Sink(), options.limits).draw(view)
+        picture = Renderer(Sink(), options.limits).draw(view, background)
     except SetupError:
         return None
     data = io.BytesIO()

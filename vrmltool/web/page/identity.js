@@ -2,61 +2,69 @@
 
 import { byId, element } from "./dom.js";
 import { SITE } from "./site.js";
+import { recall, remember } from "./storage.js";
 
 /** @typedef {{name: string, avatar: string}} Identity */
 
-const STORAGE_KEY = `vrmltool ${SITE}`;
+const PLAIN_FIGURE = { title: "Plain figure", still: "vrmltool/figure.svg" };
 
-/** @returns {Identity | null} */
-export function storedIdentity() {
-  try {
-    return JSON.parse(sessionStorage.getItem(STORAGE_KEY));
-  } catch {
-    return null; // The visitor has turned storage off.
-  }
-}
+/** @type {Identity} */
+export const ANONYMOUS = { name: "visitor", avatar: "" };
 
 /** @param {Identity} identity */
 export function storeIdentity(identity) {
-  try {
-    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(identity));
-  } catch {
-    // The visitor has turned storage off, and will be asked again.
-  }
-}
-
-/** The identity that the page's URL states, or else the stored one. */
-export function knownIdentity() {
-  const query = new URLSearchParams(location.search);
-  if (!query.get("name")) return storedIdentity();
-  return { name: query.get("name"), avatar: query.get("avatar") ?? "" };
+  remember("identity", identity);
 }
 
 /**
+ * The identity that the page's URL states, or else the stored one.
+ * @returns {Identity | null}
+ */
+export function knownIdentity() {
+  const query = new URLSearchParams(location.search);
+  if (!query.get("name")) return recall("identity");
+  return { name: query.get("name"), avatar: query.get("avatar") ?? "" };
+}
+
+function choice(address, { title, still }, checked) {
+  const picture = element("img", { src: new URL(still, SITE).href, alt: "", loading: "lazy" });
+  // A site that was published without OpenGL has no stills.
+  picture.addEventListener("error", () => (picture.src = new URL("vrmltool/icon.svg", SITE).href), { once: true });
+  const input = element("input", { type: "radio", name: "avatar", value: address, checked });
+  return element("label", { title }, input, picture, element("span", {}, title));
+}
+
+function showChoices(avatars, current) {
+  const chosen = Object.hasOwn(avatars, current) ? current : "";
+  const entries = [["", PLAIN_FIGURE], ...Object.entries(avatars)];
+  const choices = entries.map(([address, avatar]) => choice(address, avatar, address === chosen));
+  byId("avatars").replaceChildren(...choices);
+}
+
+/**
+ * The result is null if the visitor has closed the dialog by Escape or by its Cancel button.
  * @param {Record<string, {title: string, still: string}>} avatars
- * @param {Identity | null} [previous]
- * @returns {Promise<Identity>}
+ * @param {Identity} [previous]
+ * @returns {Promise<Identity | null>}
  */
 export async function askIdentity(avatars, previous) {
-  function choice(address, title, picture) {
-    const checked = address === (previous?.avatar ?? "");
-    return element(
-      "label",
-      {},
-      element("input", { type: "radio", name: "avatar", value: address, checked }),
-      element("img", { src: new URL(picture, SITE).href, alt: "", loading: "lazy" }),
-      element("span", {}, title),
-    );
-  }
-
-  const choices = Object.entries(avatars).map(([address, { title, still }]) => choice(address, title, still));
-  byId("avatars").replaceChildren(choice("", "Plain figure", "vrmltool/figure.svg"), ...choices);
+  // 1. Fill in the dialog, which serves both for joining and for changing.
   const dialog = byId("join");
   const form = dialog.querySelector("form");
   const nickname = /** @type {HTMLInputElement} */ (form.elements.namedItem("nickname"));
   nickname.value = previous?.name ?? "";
+  showChoices(avatars, previous?.avatar ?? "");
+  byId("join-title").textContent = previous ? "Change your name or avatar" : "Join the others";
+  byId("join-accept").textContent = previous ? "Change" : "Enter";
+  byId("join-cancel").hidden = !previous;
+  byId("join-cancel").onclick = () => dialog.close();
+
+  // 2. Wait for the answer. Only the button that submits the form leaves a value.
+  dialog.returnValue = "";
   dialog.showModal();
+  nickname.select();
+  dialog.querySelector(":checked").parentElement.scrollIntoView({ block: "nearest" });
   await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-  const avatar = new FormData(form).get("avatar") ?? "";
-  return { name: nickname.value.trim() || "visitor", avatar: String(avatar) };
+  if (!dialog.returnValue) return null;
+  return { name: nickname.value.trim() || ANONYMOUS.name, avatar: String(new FormData(form).get("avatar")) };
 }

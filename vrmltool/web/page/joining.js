@@ -1,7 +1,8 @@
 // Connects the room to the world and to the page's chat, and joins it.
 
+import { Avatars } from "./avatars.js";
 import { byId } from "./dom.js";
-import { askIdentity, knownIdentity, storedIdentity, storeIdentity } from "./identity.js";
+import { ANONYMOUS, askIdentity, knownIdentity, storeIdentity } from "./identity.js";
 import { isMuted, showMessage } from "./people.js";
 import { Room } from "./room.js";
 import { fetchFile } from "./site.js";
@@ -12,10 +13,26 @@ function showConnection(status) {
   byId("connection").textContent = status;
 }
 
-async function changeIdentity(avatars) {
-  storeIdentity(await askIdentity(avatars, storedIdentity()));
+async function fetchRules() {
+  const response = await fetchFile("vrmltool/rooms.json");
+  return response.json();
+}
+
+/** A step that fails is reported on the console, so that the steps and the messages after it still count. */
+function isolated(step) {
+  try {
+    step();
+  } catch (error) {
+    reportError(error);
+  }
+}
+
+/** The page is loaded again, because a world's Scripts read the visitor's name when they start. */
+function changeIdentity(identity) {
+  storeIdentity(identity);
   const url = new URL(location.href);
   url.searchParams.delete("name");
+  url.searchParams.delete("avatar");
   history.replaceState(null, "", url);
   location.reload();
 }
@@ -25,16 +42,21 @@ async function changeIdentity(avatars) {
  * @param {import("./player.js").Player} player
  */
 export async function prepareRoom(player, setup) {
-  const response = await fetchFile("vrmltool/rooms.json");
-  const site = await response.json();
+  const site = await fetchRules();
   const rules = { ...site, page: setup.page, fields: site.rooms[setup.page] ?? [] };
+  const avatars = new Avatars(player, rules, fetchRules);
+  let identity = knownIdentity();
+
+  function provideAvatars(message) {
+    for (const { avatar } of [message, ...(message.present ?? [])]) {
+      if (avatar) avatars.provide(avatar);
+    }
+  }
 
   function receive(message) {
     if (isMuted(message)) return;
-    showMessage(message);
-    for (const { avatar } of [message, ...(message.present ?? [])]) {
-      if (avatar) player.allow(site.avatars[avatar]);
-    }
+    isolated(() => showMessage(message));
+    isolated(() => provideAvatars(message));
     player.send("room", { message });
   }
 
@@ -45,28 +67,32 @@ export async function prepareRoom(player, setup) {
     room.send({ type: "say", text: byId("words").value });
     byId("words").value = "";
   });
-  byId("change").addEventListener("click", () => changeIdentity(site.avatars));
-
-  const known = knownIdentity();
+  byId("change").addEventListener("click", async () => {
+    const wanted = await askIdentity(await avatars.readAgain(), identity);
+    const isChanged = wanted && (wanted.name !== identity.name || wanted.avatar !== identity.avatar);
+    if (isChanged) changeIdentity(wanted);
+    else player.focus();
+  });
 
   async function join() {
     if (!site.served) {
       room.join("visitor", "");
       return;
     }
-    const { name, avatar } = known ?? (await askIdentity(site.avatars));
-    storeIdentity({ name, avatar });
+    const isAsked = !identity;
+    identity ??= (await askIdentity(rules.avatars)) ?? ANONYMOUS;
+    storeIdentity(identity);
     byId("talk").hidden = false;
     byId("people-button").hidden = false;
-    room.join(name.slice(0, LONGEST_NAME), Object.hasOwn(site.avatars, avatar) ? avatar : "");
-    if (!known) player.focus();
+    room.join(identity.name.slice(0, LONGEST_NAME), avatars.has(identity.avatar) ? identity.avatar : "");
+    if (isAsked) player.focus();
   }
 
   const shared = {
     fields: rules.fields,
     kinds: Object.keys(site.kinds),
     avatars: Object.keys(site.avatars),
-    name: known?.name,
+    name: identity?.name,
     isServed: Boolean(site.served),
   };
   return { shared, join };

@@ -1,11 +1,12 @@
 // Who is in the room, and the chat.
 
 import { byId, element } from "./dom.js";
+import { isPersonMuted, setMuted } from "./mutes.js";
 
 const MOST_LINES = 200;
 
-const namesByNumber = new Map();
-const mutedNames = new Set(); // A name, unlike a number, outlasts a dropped connection.
+/** @type {Map<number, import("./mutes.js").Person>} */
+const peopleByNumber = new Map();
 let myNumber;
 
 function addLine(className, ...parts) {
@@ -16,52 +17,66 @@ function addLine(className, ...parts) {
   if (isAtEnd) log.scrollTop = log.scrollHeight;
 }
 
-function muteButton(name) {
-  const button = element("button", { ariaLabel: `Mute ${name}`, ariaPressed: String(mutedNames.has(name)) }, "Mute");
+function muteButton(person) {
+  const button = element("button", { ariaLabel: `Mute ${person.name}` }, "Mute");
+  button.ariaPressed = String(isPersonMuted(person));
   button.addEventListener("click", () => {
-    if (mutedNames.has(name)) mutedNames.delete(name);
-    else mutedNames.add(name);
-    button.ariaPressed = String(mutedNames.has(name));
+    setMuted(person, !isPersonMuted(person));
+    button.ariaPressed = String(isPersonMuted(person));
   });
   return button;
 }
 
 function listVisitors() {
-  const items = [...namesByNumber].map(([number, name]) => {
-    const beside = number === myNumber ? element("span", { className: "small" }, "you") : muteButton(name);
-    return element("li", {}, element("bdi", {}, name), beside);
+  const items = [...peopleByNumber].map(([number, person]) => {
+    const beside = number === myNumber ? element("span", { className: "small" }, "you") : muteButton(person);
+    return element("li", {}, element("bdi", {}, person.name), beside);
   });
   byId("people").querySelector("ul").replaceChildren(...items);
-  byId("people-button").textContent = `${namesByNumber.size} here`;
+  byId("people-button").textContent = `${peopleByNumber.size} here`;
 }
 
-function announce(visitor, name, news) {
-  if (visitor !== myNumber && !mutedNames.has(name)) addLine("small", element("bdi", {}, name), news);
+function addPerson({ visitor, name, token }) {
+  const person = { name, token };
+  peopleByNumber.set(visitor, person);
+  if (visitor !== myNumber && isPersonMuted(person)) setMuted(person, true);
+}
+
+/** A visitor cannot mute themselves, not even by taking the name of one whom they have muted. */
+function isVisitorMuted(visitor) {
+  const person = peopleByNumber.get(visitor);
+  return Boolean(person) && visitor !== myNumber && isPersonMuted(person);
+}
+
+function announce(visitor, news) {
+  const person = peopleByNumber.get(visitor);
+  if (!person || visitor === myNumber || isVisitorMuted(visitor)) return;
+  addLine("small", element("bdi", {}, person.name), news);
 }
 
 /** Whether a message is a line of a muted visitor, which neither the page nor the world is to show. */
 export function isMuted({ type, visitor }) {
-  return type === "say" && mutedNames.has(namesByNumber.get(visitor));
+  return type === "say" && isVisitorMuted(visitor);
 }
 
 export function showMessage(message) {
   const { type, visitor } = message;
-  const name = namesByNumber.get(visitor);
   if (type === "say") {
+    const name = peopleByNumber.get(visitor)?.name;
     addLine("", element("bdi", { className: "name" }, name), " ", element("bdi", {}, message.text));
   } else if (type === "welcome" || type === "alone") {
     myNumber = visitor;
-    namesByNumber.clear();
-    for (const other of message.present ?? []) namesByNumber.set(other.visitor, other.name);
-    if (myNumber) namesByNumber.set(myNumber, message.name);
+    peopleByNumber.clear();
+    for (const other of message.present ?? []) addPerson(other);
+    if (myNumber) addPerson(message);
     listVisitors();
   } else if (type === "join") {
-    namesByNumber.set(visitor, message.name);
-    announce(visitor, message.name, " has come.");
+    addPerson(message);
+    announce(visitor, " has come.");
     listVisitors();
   } else if (type === "leave") {
-    namesByNumber.delete(visitor);
-    announce(visitor, message.name ?? name, " has left.");
+    announce(visitor, " has left.");
+    peopleByNumber.delete(visitor);
     listVisitors();
   }
 }

@@ -74,6 +74,22 @@ export class Player extends EventTarget {
     this.send("load", { world, root, ...withoutNames(own), site: withoutNames(site), ...values });
   }
 
+  /**
+   * Download files before the frame asks for them. The result has the addresses of those that failed, which are
+   * forgotten, so that they can be tried again.
+   * @param {Record<string, string>} files
+   */
+  async preload(files) {
+    const failed = [];
+    const downloads = Object.entries(files).map(async ([address, name]) => {
+      const blob = (await this.#blobs.get(name)) ?? (await fetchBlobOrNull(name));
+      if (blob) this.#blobs.set(name, Promise.resolve(blob));
+      else failed.push(address);
+    });
+    await Promise.all(downloads);
+    return failed;
+  }
+
   allow({ files, aliases }) {
     for (const [address, name] of Object.entries(files)) this.#files.set(address, name);
     this.send("allow", { files: Object.keys(files), aliases });

@@ -60,8 +60,9 @@ async function play() {
     const ready = new Promise((resolve) => player.on("ready", resolve));
     player.load(setup, { start, viewpoint: viewpointIn(), shared: room.shared });
     await ready;
-    if (document.activeElement === document.body) player.focus();
     await room.join();
+    // The frame takes the keyboard some time after it is told to, and would take it from a prompt that opened meanwhile.
+    if (document.activeElement === document.body) player?.focus();
   } catch (error) {
     player?.stop(error.message);
   }

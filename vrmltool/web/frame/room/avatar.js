@@ -1,13 +1,16 @@
 // One other visitor's avatar: the plain figure or the avatar's own file, with a name above it.
+// It moves in metres and with +Y up, inside a Transform that fits those to the world.
 
 import { urlOf } from "../addresses.js";
 import { browser } from "../browser.js";
 import { setup } from "../channel.js";
 import { fieldOf } from "../fields.js";
-import { Vector3, X3D } from "../x3d.js";
+import { X3D } from "../x3d.js";
+import { toUpright, upright } from "./upright.js";
 import { sendEvent } from "./values.js";
 
 const SAME_PLACE = 0.6;
+const TOP_OF_FIGURE = 0.13;
 const LABEL_ABOVE = 0.2;
 const LETTER_WIDTH = 0.1;
 const GOLDEN_RATIO = 0.618; // Its multiples spread the hues of similar names far apart.
@@ -41,11 +44,14 @@ export class Avatar {
   #shown;
   #target;
 
-  constructor({ name, avatar, position, heading }) {
+  constructor({ name, position, heading }) {
     const [figure] = browser.createVrmlFromString(setup.figure);
     this.#figureScene = figure.getValue().getExecutionContext();
     this.#bodyTransform = this.#figureScene.createNode("Transform");
-    this.group = this.#figureScene.createNode("Group");
+    const { rotation, metre } = upright();
+    this.group = this.#figureScene.createNode("Transform");
+    this.group.rotation = new X3D.SFRotation(rotation.x, rotation.y, rotation.z, rotation.angle);
+    this.group.scale = new X3D.SFVec3f(metre, metre, metre);
     this.group.children = [figure, this.#bodyTransform];
     this.#name = name;
     const colour = colourOf(name);
@@ -54,7 +60,6 @@ export class Avatar {
     this.#part("Name").string = [name];
     this.#part("Plate").scale = new X3D.SFVec3f(LETTER_WIDTH * ([...name].length + 1.5), 1, 1);
     this.moveTo({ position, heading });
-    this.loadBody(avatar);
   }
 
   /** Show the file at an address. If there is none, or it cannot be read, show the plain figure. */
@@ -73,8 +78,9 @@ export class Avatar {
     this.#bodyTransform.translation = new X3D.SFVec3f();
     this.#bodyTransform.rotation = new X3D.SFRotation();
     this.#part("Figure").whichChoice = body ? -1 : 0;
+    const top = body ? topOf(body) : TOP_OF_FIGURE;
+    this.#part("Label").translation = new X3D.SFVec3f(0, top + LABEL_ABOVE, 0);
     if (!body) return;
-    this.#part("Label").translation = new X3D.SFVec3f(0, topOf(body) + LABEL_ABOVE, 0);
     this.sendEvent("isPilot", true);
     this.sendEvent("nickname", this.#name);
     this.#place();
@@ -85,7 +91,7 @@ export class Avatar {
   }
 
   moveTo({ position, heading }) {
-    this.#target = { position: new Vector3(...position), heading };
+    this.#target = { position: toUpright(position), heading };
     if (!this.#shown || this.#shown.position.distance(this.#target.position) > LONGEST_STEP) {
       this.#shown = { position: this.#target.position.copy(), heading };
       this.#place();
@@ -107,7 +113,7 @@ export class Avatar {
   }
 
   isSeenFrom(position) {
-    return this.#shown.position.distance(position) >= SAME_PLACE;
+    return this.#shown.position.distance(toUpright(position)) >= SAME_PLACE;
   }
 
   remove() {

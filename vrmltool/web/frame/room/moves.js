@@ -2,8 +2,8 @@
 
 import { pose } from "../navigation/pose.js";
 import { isInWorld } from "../navigation/state.js";
-import { Vector3 } from "../x3d.js";
 import { send } from "./messages.js";
+import { headingOf } from "./upright.js";
 import { sameJson } from "./values.js";
 
 const MILLISECONDS_BETWEEN_MOVES = 100;
@@ -15,8 +15,7 @@ const rounded = (number) => Math.round(number * 1000) / 1000;
 export function sendPose() {
   if (!isInWorld) return;
   const { position, orientation } = pose();
-  const right = orientation.multVecRot(new Vector3(1, 0, 0));
-  const heading = Math.atan2(-right.z, right.x);
+  const heading = headingOf(orientation);
   const move = { type: "move", position: [...position].map(rounded), heading: rounded(heading) };
   if (sameJson(move, lastMove)) return;
   lastMove = move;

@@ -4,6 +4,7 @@
 import { onMessage } from "../channel.js";
 import { fieldOf, namedNode } from "../fields.js";
 import { startWorldTime } from "../patches/timers.js";
+import { standApart } from "./arrival.js";
 import { updateAvatars } from "./avatars.js";
 import { cascade } from "./messages.js";
 import { myName, setMyName } from "./my_avatar.js";
@@ -88,13 +89,21 @@ function removeAllVisitors() {
 }
 
 function receiveWelcome(welcome) {
+  const isNewcomer = myNumber === 0;
   removeAllVisitors();
   myNumber = welcome.visitor;
   setClock(welcome.time);
   setMyName(welcome.name);
   for (const [name, field] of sharedFields) field.unconfirmed = welcome.unconfirmed.includes(name) ? 1 : 0;
   zone?.sendEvent("myAvatarName", welcome.name);
-  for (const message of [...welcome.present, ...welcome.kept]) receive(message);
+  for (const message of [...welcome.present, ...welcome.kept]) {
+    try {
+      receive(message);
+    } catch (error) {
+      reportError(error); // The messages that follow still count.
+    }
+  }
+  if (isNewcomer && welcome.present.length) standApart(welcome.present);
 }
 
 onMessage("room", ({ message }) => {

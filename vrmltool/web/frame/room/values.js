@@ -33,7 +33,7 @@ export function assign(field, value) {
 
   function fits(item) {
     if (typeof example !== "object") return typeof item === typeof example;
-    return item?.length === [...example].length && item.every(Number.isFinite);
+    return Array.isArray(item) && item.length === [...example].length && item.every(Number.isFinite);
   }
 
   if (field instanceof X3D.X3DArrayField) {

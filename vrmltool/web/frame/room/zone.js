@@ -6,6 +6,7 @@ import { fieldOf } from "../fields.js";
 import { X3D } from "../x3d.js";
 import { cascade, cause, send } from "./messages.js";
 import { sendGesture, setMyAvatar } from "./my_avatar.js";
+import { upright } from "./upright.js";
 import { assign, sameJson, sendEvent, toJson } from "./values.js";
 
 const nameOf = (sharedEvent) => fieldOf(sharedEvent, "name", "SFString")?.valueOf();
@@ -76,7 +77,8 @@ export class Zone {
     const other = this.#others.get(visitor);
     if (!other) return;
     other.position = new X3D.SFVec3f(x, y, z);
-    other.rotation = new X3D.SFRotation(0, 1, 0, heading);
+    const { up } = upright();
+    other.rotation = new X3D.SFRotation(up.x, up.y, up.z, heading);
   }
 
   removeVisitor(visitor) {
