@@ -3,10 +3,11 @@
 import json
 from importlib.metadata import version
 
+from vrmltool.common.budget import Budget, Quantity
 from vrmltool.common.limits import Limits
 from vrmltool.language.schema import VRML97, NodeType
 from vrmltool.runtime.scripting.ecmascript.engine import first_line, prelude
-from vrmltool.runtime.scripting.remote import MOST_OVERRUNS, SHARE_AFTER_OVERRUN
+from vrmltool.runtime.scripting.remote import MOST_OVERRUNS, SHARE_AFTER_OVERRUN, SHARE_FOR_EACH_TICK
 from vrmltool.runtime.simulation.scripts.browser_node import BROWSER
 from vrmltool.runtime.simulation.scripts.scene_queries import RAY_HIT_INFO, SCENE
 
@@ -21,6 +22,8 @@ def bindings_module() -> str:
         "VERSION": version("vrmltool"),
         "LIMITS": {
             "milliseconds": limits.script_milliseconds,
+            "millisecondsPerFrame": limits.script_milliseconds * SHARE_FOR_EACH_TICK,
+            "millisecondsBehind": Budget(limits).allowed(Quantity.SCRIPT_TIME),
             "bytes": limits.script_bytes,
             "mostOverruns": MOST_OVERRUNS,
             "shareAfterOverrun": SHARE_AFTER_OVERRUN,

@@ -16,6 +16,7 @@ import "./patches/levels.js";
 import "./patches/text.js";
 import "./patches/protos.js";
 import "./patches/externprotos.js";
+import "./patches/failures.js";
 
 export const browser = new X3D.X3DBrowser(document.getElementById("player"));
 browser.setBrowserOption("SplashScreen", false);

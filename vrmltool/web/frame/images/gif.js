@@ -46,6 +46,7 @@ export function* gifFrames(bytes) {
       hasTransparentColour: Boolean(control[3] & 1),
       disposal: (control[3] >> 2) & 7,
       seconds: numberAt(control, 4) / 100,
+      isCutOff: at - 1 > bytes.length, // A frame that lacks only the byte that ends its blocks is whole.
     };
     control = NO_CONTROL;
   }

@@ -1,6 +1,7 @@
 // X_ITE tells a movie's format by a suffix in lower case, and refuses a still image. It also gives every frame of a GIF
 // the same time, and no transparency.
 
+import { reportIfCutOff } from "../failures.js";
 import { bytesAt, headerOf } from "../images/headers.js";
 import { movieOf } from "../images/movies.js";
 import { X3D } from "../x3d.js";
@@ -84,6 +85,7 @@ override(X3D.MovieTexture.prototype, "loadNext", async function (loadNext) {
   try {
     if (movie) {
       showMovie(this, movie);
+      reportIfCutOff(url, bytes, header);
     } else {
       this.components = header ?? VIDEO;
       loadNext();

@@ -2,6 +2,7 @@
 // transparency (tables 4.5 and 4.6). X3D multiplies them. We give each loaded texture its `components`, which are
 // `hasColour` and `hasAlpha`.
 
+import { reportIfCutOff } from "../failures.js";
 import { bytesAt, headerOf } from "../images/headers.js";
 import { X3D } from "../x3d.js";
 import { override } from "./override.js";
@@ -13,8 +14,10 @@ let leastAlpha = 0; // Texels with less alpha are not drawn.
 override(X3D.ImageTexture.prototype, "setImage", async function (setImage) {
   const [image] = this.image;
   const url = image.src;
-  const header = headerOf(await bytesAt(url));
+  const bytes = await bytesAt(url);
+  const header = headerOf(bytes);
   if (image.src !== url) return; // The world has changed the URL meanwhile.
+  reportIfCutOff(this.URL, bytes, header);
   this.components = header ?? { hasColour: true, hasAlpha: false };
   setImage();
   // Only its pixels tell whether a BMP, or an image in a format of today, uses alpha.

@@ -2,6 +2,7 @@
 // for those of an EXTERNPROTO's instances, which it counts as the library's.
 
 import { browser } from "../browser.js";
+import { reportFailure } from "../failures.js";
 import { isAnyFileOnItsWay } from "../files.js";
 import { X3D } from "../x3d.js";
 import { override } from "./override.js";
@@ -65,7 +66,13 @@ function giveUpDecoding() {
     return;
   }
   for (const node of loadingNodes.keys()) {
-    if (!(node instanceof X3D.Inline)) removeLoadingNode(node);
+    if (node instanceof X3D.Inline) continue;
+    const isMedium = node instanceof X3D.X3DNode && node._url;
+    if (isMedium && waitingScenes.size) {
+      const why = `this browser had not decoded it after ${SECONDS_TO_DECODE} seconds`;
+      reportFailure(node._url, node.getExecutionContext().getBaseURL(), why);
+    }
+    removeLoadingNode(node);
   }
 }
 

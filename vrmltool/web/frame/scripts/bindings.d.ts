@@ -8,7 +8,14 @@ export const PRELUDE: string;
 /** The line at which a Script's text starts in a stack trace. */
 export const FIRST_LINE: number;
 export const VERSION: string;
-export const LIMITS: { milliseconds: number; bytes: number; mostOverruns: number; shareAfterOverrun: number };
+export const LIMITS: {
+  milliseconds: number;
+  millisecondsPerFrame: number;
+  millisecondsBehind: number;
+  bytes: number;
+  mostOverruns: number;
+  shareAfterOverrun: number;
+};
 export const STANDARD_TYPES: Record<string, Interface>;
 export const CONTACT_TYPES: Record<string, Interface>;
 export const BROWSER_DEFAULTS: Record<string, boolean | string>;

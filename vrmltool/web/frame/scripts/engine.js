@@ -13,6 +13,7 @@ import { Overrun } from "./quickjs.js";
 const NO_SCRIPT = -1; // Calling this number takes the global object from the Script that had it.
 const LONGEST_MESSAGE = 300;
 const MOST_REPORTS = 20; // This many different errors are reported for one Script.
+export const BROKEN_BINDINGS = "a Script has broken the objects that all of them use";
 
 function lineIn(trace) {
   for (const [, line] of trace.matchAll(/<input>:(\d+)/g)) {
@@ -28,6 +29,13 @@ export function reportError(node, message, { handler = "", line = null, stopped 
   const text = message.slice(0, LONGEST_MESSAGE);
   postMessage("script-error", { script: node.getName(), file, handler, line, message: text, stopped });
   console.warn(`Script ${node.getName()} in ${file}, ${handler || "program"}, line ${line ?? "?"}: ${text}`);
+}
+
+/** Tell the page why no Script of the world runs any more. */
+export function reportAllStopped(why) {
+  const message = `${why}, so no more are run`;
+  postMessage("script-error", { script: "", file: "", handler: "", line: null, message, stopped: true });
+  console.warn(message);
 }
 
 /**
@@ -78,7 +86,7 @@ export class Engine {
   call(handler, command, ...values) {
     const world = this.#world;
     if (world.holdingBack !== this) world.releaseHeldFields();
-    if (this.#isStopped || world.overruns >= LIMITS.mostOverruns) return;
+    if (this.#isStopped || world.isStopped) return;
     const milliseconds = LIMITS.milliseconds * (world.overruns ? LIMITS.shareAfterOverrun : 1);
     const started = performance.now();
     world.holdingBack = this.#holdsBack && command === "receive" ? this : null;
@@ -91,22 +99,25 @@ export class Engine {
     } catch (error) {
       this.stop(error instanceof Overrun ? error.message : "it has broken the objects through which it sends events");
     }
-    browser.scriptMilliseconds += performance.now() - started;
+    const spent = performance.now() - started;
+    browser.scriptMilliseconds += spent;
+    if (!this.#isStopped) world.backlog.add(this, spent);
   }
 
   /** Stop this Script alone, and free what it holds. */
   stop(why) {
+    this.#world.backlog.forget(this);
     if (this.#isStopped) return;
     this.#isStopped = true;
     this.#world.releaseHeldFields();
-    this.#world.overruns += 1;
     reportError(this.node, `the Script is stopped: ${why}`, { stopped: true });
+    this.#world.countOverrun();
     try {
       for (const number of [this.#number, NO_SCRIPT]) {
         this.#world.quickjs.request(number, ["drop", 0], LIMITS.milliseconds, this.#answer);
       }
     } catch {
-      this.#world.overruns = LIMITS.mostOverruns; // The bindings no longer work, so no Script can run.
+      this.#world.stopAll(BROKEN_BINDINGS);
     }
   }
 

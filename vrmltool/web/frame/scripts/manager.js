@@ -2,10 +2,11 @@
 
 import { browser } from "../browser.js";
 import { isInWorld } from "../navigation/state.js";
+import { Backlog } from "./backlog.js";
 import { LIMITS } from "./bindings.js";
 import { BrowserNode } from "./browser_node.js";
 import { Codec } from "./codec.js";
-import { Engine, reportError } from "./engine.js";
+import { BROKEN_BINDINGS, Engine, reportAllStopped, reportError } from "./engine.js";
 import { eventWith, forgetWaiting, inTurn, leadsTo, postWaiting } from "./events.js";
 import { findProgram, repaired } from "./programs.js";
 import { startQuickJS } from "./quickjs.js";
@@ -25,6 +26,8 @@ class ScriptManager {
   loaders = new Set(); // The loaders of createVrmlFromURL that have not finished.
   started = 0;
   overruns = 0;
+  isStopped = false; // Whether no Script is run any more.
+  backlog = new Backlog();
   /** @type {Engine | null} The Script whose lists may be newer in QuickJS than in its node. */
   holdingBack = null;
   #startTime;
@@ -155,7 +158,20 @@ class ScriptManager {
     browser.addBrowserEvent();
   }
 
+  countOverrun() {
+    this.overruns += 1;
+    if (this.overruns >= LIMITS.mostOverruns) this.stopAll(`${this.overruns} Scripts of this world had to be stopped`);
+  }
+
+  stopAll(why) {
+    if (!this.isStopped) reportAllStopped(why);
+    this.isStopped = true;
+  }
+
+  /** This is called once in each frame. */
   sense() {
+    const slowest = this.backlog.endFrame();
+    slowest?.stop(`the Scripts are ${LIMITS.millisecondsBehind / 1000} seconds behind the clock, and it took the most time`);
     if (isInWorld) this.#browserNode?.sense();
   }
 
@@ -228,7 +244,7 @@ class ScriptManager {
     try {
       request("forget", 0, this.codec.keepOnly([...ours, ...request("held", 0)]));
     } catch {
-      this.overruns = LIMITS.mostOverruns; // A script has broken the bindings.
+      this.stopAll(BROKEN_BINDINGS);
     }
     this.#sweepAt = 2 * this.codec.size + NODES_BETWEEN_SWEEPS;
   }

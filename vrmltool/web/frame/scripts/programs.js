@@ -1,5 +1,6 @@
 // Finding the program at a Script's url.
 
+import { reportFailure } from "../failures.js";
 import { X3D } from "../x3d.js";
 
 const SCHEME = /^\s*(java|vrml|ecma)script\s*:/i;
@@ -15,7 +16,11 @@ function programOf(written, url = "") {
 /** Call a function with the first usable program of a Script, if it has one. An inline program comes at once. */
 export function findProgram(node, urls, use) {
   const [url, ...others] = urls;
-  if (url === undefined) return;
+  if (url === undefined) {
+    const files = [...node._url].filter((tried) => !NOT_ECMASCRIPT.test(tried));
+    reportFailure(files, node.getExecutionContext().getBaseURL(), "its program cannot be read");
+    return;
+  }
   if (SCHEME.test(url)) {
     use(programOf(url));
   } else if (NOT_ECMASCRIPT.test(url)) {
