@@ -29,6 +29,7 @@ from vrmltool.runtime.simulation import RunOptions
 from vrmltool.tools.render.pictures import Renderer
 from vrmltool.tools.upgrade.text import upgraded_tree
 from vrmltool.web import media
+from vrmltool.web.losses import losses_comment
 from vrmltool.web.start import start_of
 
 STILL_SIZE = (640, 480)
@@ -73,7 +74,8 @@ def upgraded_world(
         follow_into_files(document, resolver_for(source.path, options), new_names)
         if outside_urls:
             _point_at_addresses(document, options, outside_urls)
-        text = format_document(document, options.limits).encode(errors="replace")
+        upgrade = format_document(document, options.limits)
+    text = (upgrade + losses_comment(path, sink.diagnostics)).encode(errors="replace")
     return (packed(text) if source.gzipped else text,)
 
 
@@ -106,7 +108,8 @@ def converted(path: Path, suffix: str, options: ReadOptions, sink: Sink) -> tupl
         return (media.converted(path, suffix, options.limits),)
     except media.NotConverted as error:
         sink.report(UNUSABLE_FILE, Source(str(path)).place(), f"the file {error}", lost=True)
-        return (None,)
+        # The page gets the reason in the place of the file.
+        return (losses_comment(path, sink.diagnostics, has_lines=False).encode(),)
 
 
 def preview(

@@ -11,15 +11,6 @@ async function fetchOurText(name) {
   return response.text();
 }
 
-async function fetchBlobOrNull(name) {
-  try {
-    const response = await fetchFile(name);
-    return await response.blob();
-  } catch {
-    return null;
-  }
-}
-
 function withoutNames({ aliases, files, links }) {
   return { aliases, files: Object.keys(files), links: Object.keys(links) };
 }
@@ -123,15 +114,22 @@ export class Player extends EventTarget {
     const isAsset = typeof asset === "string" && PLAYER_ASSET.test(asset);
     const name = isAsset ? `vrmltool/player/${asset}` : this.#files.get(address);
     if (name && !this.#blobs.has(name)) {
-      this.#blobs.set(name, this.#download(name));
+      this.#blobs.set(name, this.#download(name, isAsset ? asset : address));
       this.#reportProgress();
     }
     const blob = await this.#blobs.get(name);
     this.send("file", { id, blob });
   }
 
-  async #download(name) {
-    const blob = await fetchBlobOrNull(name);
+  /** Resolves to the file's blob, or to null. `file` is what the visitor is told of a failure. */
+  async #download(name, file) {
+    let blob = null;
+    try {
+      const response = await fetchFile(name);
+      blob = await response.blob();
+    } catch (error) {
+      this.#dispatch("file-error", { file, message: `it did not arrive. ${error.message}` });
+    }
     this.#filesDone += 1;
     this.#reportProgress();
     return blob;
