@@ -8,7 +8,7 @@ from functools import cache
 
 from tests.fuzz.mutations import MARKS, NUMBERS, TOKEN
 from tests.support import load
-from vrmltool.runtime.room import LARGEST_VALUE, Refused, Room
+from vrmltool.runtime.room import LARGEST_VALUE, Refused, Room, encoded
 from vrmltool.runtime.simulation import RunOptions, Simulation
 from vrmltool.web.rooms import parsed
 
@@ -89,7 +89,8 @@ def exercise(text):
     with Simulation(_world().copy(), RunOptions(share=FIELDS, camera="world")) as other:
         for message in sent:
             assert message["visitor"] == welcome["visitor"]
-            assert len(json.dumps(message, allow_nan=False)) < LARGEST_VALUE + 1_000
+            json.dumps(message, allow_nan=False)
+            assert len(encoded(message)) < LARGEST_VALUE + 1_000
             other.expect_message(0, message)
         other.advance(0)
 

@@ -63,7 +63,7 @@ def test_a_full_room_refuses_a_visitor_until_one_has_left():
     assert full.join(PLACE)[0]["visitor"] not in numbers
 
 
-@pytest.mark.parametrize(("value", "most"), [("", room.MOST_KEPT), ("x" * 4_998, room.MOST_KEPT_CHARACTERS // 5_000)])
+@pytest.mark.parametrize(("value", "most"), [("", room.MOST_KEPT), ("x" * 4_998, room.MOST_KEPT_BYTES // 5_000)])
 def test_what_is_kept_for_latecomers_is_bounded(value, most):
     busy = Room({"A.on"}, ())
     number = busy.join(PLACE)[0]["visitor"]

@@ -1,7 +1,5 @@
 """`vrml serve`, in a process of its own: with browsers, and with clients that misbehave."""
 
-import asyncio
-import json
 import shutil
 import socket
 from contextlib import ExitStack
@@ -12,7 +10,8 @@ import pytest
 
 from tests.chromium import web_server
 from tests.support import SAMPLES, vrml, write_world
-from tests.web.support import JOIN, Visit, eventually, get, in_a_thread, publish, running
+from tests.web.rooms.clients import heard, with_clients
+from tests.web.support import Visit, eventually, get, publish, running
 
 AVATAR = """PROTO Avatar [ eventIn SFVec3f set_position exposedField SFRotation rotation 0 1 0 0
     exposedField SFTime gesture2 0 ] {
@@ -123,28 +122,6 @@ def test_on_a_plain_server_the_switch_works_for_one(browser, site):
         assert not visit.page.is_visible("#talk")
 
 
-def with_clients(address, scenario):
-    async def run():
-        async with aiohttp.ClientSession() as session:
-
-            async def join(page="plain.wrl.html", headers=None, **values):
-                client = await session.ws_connect(f"{address}vrmltool/room?page={page}", headers=headers)
-                await client.send_json(JOIN | values)
-                return client
-
-            await scenario(join)
-
-    in_a_thread(run())
-
-
-async def heard(client, kind):
-    """The next message of a kind. Other messages are passed over."""
-    async for frame in client:
-        if found := [message for message in json.loads(frame.data) if message["type"] == kind]:
-            return found[0]
-    return None
-
-
 def test_nobody_can_speak_as_another_or_into_another_room(address):
     async def scenario(join):
         ann, elsewhere = await join(), await join("meeting.wrl.html")
@@ -159,62 +136,6 @@ def test_nobody_can_speak_as_another_or_into_another_room(address):
             await join(headers={"Origin": "http://other.example"})
         with pytest.raises(aiohttp.WSServerHandshakeError, match="404"):
             await join("nowhere.wrl.html")
-
-    with_clients(address, scenario)
-
-
-def test_a_client_that_breaks_the_rules_is_dropped_and_the_rest_go_on(address):
-    event = {"type": "event", "name": "a", "kind": "string", "value": "x"}
-    offences = [
-        ["[" * 20_000],
-        ["x" * 40_000],
-        [json.dumps(event | {"value": 1})],
-        [json.dumps({"type": "field", "name": "Secret.on", "value": True})],
-        [json.dumps({"type": "avatar", "avatar": "http://other.example/a.wrl"})],
-        ['{"type": "move", "position": [NaN, 0, 0], "heading": 0}'],
-        [json.dumps({"type": "say", "text": "x"})] * 100,
-        [json.dumps(event)] * 5_000,
-    ]
-
-    async def scenario(join):
-        ann = await join()
-        await heard(ann, "welcome")
-        for offence in offences:
-            offender = await join(name="x")
-            number = (await heard(offender, "welcome"))["visitor"]
-            try:
-                for text in offence:
-                    await offender.send_str(text)
-            except ConnectionError:
-                pass
-            assert (await heard(ann, "leave"))["visitor"] == number
-        await ann.send_json({"type": "gesture", "value": 1})
-        assert await heard(ann, "gesture")
-
-    with_clients(address, scenario)
-
-
-def test_a_client_that_does_not_read_is_dropped(address):
-    async def scenario(join):
-        ann, deaf = await join(), await join(name="deaf")
-        number = (await heard(deaf, "welcome"))["visitor"]
-
-        async def talk():
-            """Each of these visitors keeps within its own limits."""
-            while True:
-                talker = await join(name="talker")
-                for _ in range(50):
-                    await talker.send_json({"type": "event", "name": "a", "kind": "string", "value": "x" * 7_900})
-                await talker.send_json({"type": "gesture", "value": 1})
-                await heard(talker, "gesture")
-                await talker.close()
-
-        talking = asyncio.create_task(talk())
-        async for frame in ann:
-            if {"type": "leave", "visitor": number} in json.loads(frame.data):
-                break
-        assert not ann.closed
-        talking.cancel()
 
     with_clients(address, scenario)
 

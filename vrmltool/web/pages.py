@@ -18,11 +18,12 @@ from vrmltool.runtime.room import EVENT_KINDS
 from vrmltool.tools.inventory.contents import Contents
 from vrmltool.web import bindings
 from vrmltool.web.player import PROGRAMS
+from vrmltool.web.room_limits import PAGE_LIMITS
 
 INDEX = "index.html"
 OURS = "vrmltool"  # The folder of a site that holds all but the worlds, their files and their pages.
 ROOMS = f"{OURS}/rooms.json"
-ROOMS_VERSION = 1
+ROOMS_VERSION = 2
 SITE_LIST = f"{OURS}/files.json"
 SITE_LIST_VERSION = 1
 BOOT = "boot.js"  # The frame's inline script, which loads its modules.
@@ -106,7 +107,8 @@ def rooms_file(pages: list[WorldPage], avatars: list[WorldPage]) -> bytes:
             listed[_as_unescaped(avatar.manifest.world)] = entry
     kinds = {kind: str(getattr(form, "__name__", form)) for kind, form in EVENT_KINDS.items()}
     rooms = {url_of(page.name): page.shared for page in pages if page.manifest}
-    return json.dumps({"version": ROOMS_VERSION, "rooms": rooms, "avatars": listed, "kinds": kinds}).encode()
+    rules = {"version": ROOMS_VERSION, "rooms": rooms, "avatars": listed, "kinds": kinds, "limits": PAGE_LIMITS}
+    return json.dumps(rules).encode()
 
 
 def site_list(manifest: Manifest) -> bytes:

@@ -15,6 +15,7 @@ from aiohttp.typedefs import Handler, Middleware
 
 from vrmltool.common.diagnostics import CallError
 from vrmltool.files.folders import is_world_name
+from vrmltool.web.connections import listen, note_request
 from vrmltool.web.pages import INDEX
 
 # Python's own table is used, because some Windows machines call JavaScript plain text.
@@ -31,21 +32,25 @@ def run_server(application: web.Application, host: str, port: int, started: Call
 
     async def serve() -> None:
         application.middlewares.append(_guard(only_loopback=_is_loopback(host)))
-        runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.2)
+        application.middlewares.append(note_request)
+        runner = web.AppRunner(application, shutdown_timeout=0.2)
         await runner.setup()
+        listener = None
         try:
             try:
-                await web.TCPSite(runner, host, port).start()
+                listener = await listen(runner, host, port)
             except OSError as error:
                 if error.errno == errno.EADDRINUSE:
                     raise CallError(f"port {port} is in use; choose another with --port, or 0 for any") from None
                 why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
                 raise CallError(f"cannot listen on {host}, port {port}: {why}") from None
             host_in_url = f"[{host}]" if ":" in host else host
-            chosen_port = runner.addresses[0][1]
+            chosen_port = listener.sockets[0].getsockname()[1]
             started(f"http://{host_in_url}:{chosen_port}/")
             await asyncio.Event().wait()
         finally:
+            if listener:
+                listener.close()
             await runner.cleanup()
 
     asyncio.run(serve())
@@ -77,6 +82,14 @@ def _guard(*, only_loopback: bool) -> Middleware:
         return await handler(request)
 
     return guard
+
+
+def client_address(request: web.Request) -> str:
+    """Where a request comes from. A proxy on this machine adds that to the end of X-Forwarded-For."""
+    peer = request.remote or ""
+    if not _is_loopback(peer):
+        return peer
+    return request.headers.get("X-Forwarded-For", peer).rpartition(",")[2].strip()
 
 
 def name_in(request: web.Request) -> str:

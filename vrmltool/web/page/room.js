@@ -1,42 +1,38 @@
 // The visitor's end of a room. Under `vrml serve` it is a WebSocket; anywhere else the visitor is alone in it.
 
+import { isKept, KeptValues, keyOf } from "./kept_values.js";
+import { randomToken, resumeVisit } from "./last_visit.js";
 import { checked, sizeOf } from "./messages.js";
-import { openSocket } from "./site.js";
+import { RoomSocket } from "./room_socket.js";
 
-const VERSION = 1;
-// These rates stay within the limits of web/rooms.py, so that no world can get its visitor thrown out.
-const MILLISECONDS_BETWEEN_FLUSHES = 50;
-const MESSAGES_AT_A_TIME = 4;
-const CHARACTERS_AT_A_TIME = 2000;
-const MILLISECONDS_BETWEEN_LINES = 600;
+const VERSION = 2;
+const SECONDS_BETWEEN_FLUSHES = 0.05;
+const SHARE_OF_LIMITS = 0.8; // The page sends this much of what it may, so that its messages never pile up on the way.
 const LONGEST_QUEUE = 1000;
-const LONGEST_PAUSE = 10000; // This is in milliseconds, between attempts to connect.
-const POLICY_VIOLATION = 1008;
 const ONLY_VISITOR = 1; // A visitor who has no server gets this number.
 
-/** Whether the room keeps a message for those who come later. */
-function isKept(message) {
-  return message.type === "field" || (message.type === "event" && message.name.startsWith("P_"));
-}
-
-const keyOf = (message) => JSON.stringify([message.type, message.name, message.kind]);
-
+/**
+ * Besides the room's messages, the listener gets "alone" when the connection drops, "superseded" for a field that will
+ * not come back, and "unsent" with the `lines` of chat that have not arrived yet.
+ */
 export class Room {
   #rules;
   #onMessage;
   #onStatus;
-  #joinMessage = null;
+  #visit = resumeVisit();
+  #avatar = "";
   /** @type {object} */
   #pose = { position: [0, 0, 0], heading: 0 };
-  /** @type {WebSocket | null} */
+  /** @type {RoomSocket | null} */
   #socket = null;
+  #number = 0; // This is the visitor's number in the room, or the last that they had.
   #isWelcome = false;
   #queue = new Map();
   #lastQueueKey = 0;
-  #charactersAllowed = 0;
-  #timeOfLastLine = 0;
-  #pause = 0;
-  #kept = new Map(); // A server that has been restarted gets these values back.
+  #bytesAllowed = 0;
+  #timeOfLastLine = -Infinity;
+  #unsentLines = [];
+  #kept;
 
   /**
    * @param {any} rules
@@ -47,19 +43,24 @@ export class Room {
     this.#rules = rules;
     this.#onMessage = onMessage;
     this.#onStatus = onStatus;
+    this.#kept = new KeptValues(rules.limits.mostKept + rules.fields.length);
   }
 
   join(name, avatar) {
-    const key = crypto.getRandomValues(new Uint32Array(4)).join();
-    this.#joinMessage = { type: "join", version: VERSION, name, avatar, key };
+    this.#avatar = avatar;
+    const { page } = this.#rules;
+    const isReload = page === this.#visit.page && name === this.#visit.wantedName;
+    if (!isReload) Object.assign(this.#visit, { page, wantedName: name, givenName: name });
     if (this.#rules.served) {
-      this.#connect();
-      // A page that is left may stay in the browser's memory, but its visitor has gone.
-      addEventListener("pagehide", () => this.#socket.close());
+      this.#socket = new RoomSocket(this.#rules, {
+        onOpen: () => this.#sendJoin(),
+        onMessage: (message) => this.#receive(message),
+        onLost: (status) => this.#lose(status),
+      });
     } else {
       this.#receive({ type: "welcome", visitor: ONLY_VISITOR, name, present: [], kept: [], time: Date.now() / 1000 });
     }
-    setInterval(() => this.#flush(), MILLISECONDS_BETWEEN_FLUSHES);
+    setInterval(() => this.#flush(), SECONDS_BETWEEN_FLUSHES * 1000);
   }
 
   send(unchecked) {
@@ -70,102 +71,122 @@ export class Room {
     }
     // The next connection starts from the latest pose and avatar.
     if (message.type === "move") this.#pose = message;
-    if (message.type === "avatar" && this.#joinMessage) this.#joinMessage.avatar = message.avatar;
+    if (message.type === "avatar") this.#avatar = message.avatar;
 
     const isAlone = !this.#rules.served;
     if (isAlone && message.type === "move") return;
-    if (isAlone && this.#isWelcome) this.#transmit(message);
-    else this.#enqueue(message);
+    if (isAlone && this.#isWelcome) {
+      this.#onMessage({ ...message, visitor: ONLY_VISITOR });
+      return;
+    }
+    const hasSpace = this.#queue.size < LONGEST_QUEUE || this.#queue.has(keyOf(message)) || message.type === "field";
+    if (!hasSpace) return;
+    if (isKept(message)) this.#kept.noteOwnChange(message);
+    if (message.type === "say") {
+      message.line = randomToken();
+      this.#setUnsentLines([...this.#unsentLines, message]);
+    }
+    this.#enqueue(message);
   }
 
+  /** Of a state that changes faster than it can be sent, only the latest is worth sending. */
   #enqueue(message) {
-    // Of a state that changes faster than it can be sent, only the latest is worth sending.
     const isState = isKept(message) || message.type === "move";
     this.#lastQueueKey += 1;
     const key = isState ? keyOf(message) : this.#lastQueueKey;
-    const replacesOne = this.#queue.delete(key);
-    if (replacesOne && message.type === "field") this.#onMessage({ type: "superseded", name: message.name });
-    if (this.#queue.size < LONGEST_QUEUE || message.type === "field") this.#queue.set(key, message);
+    const replaced = this.#queue.get(key);
+    this.#queue.delete(key);
+    this.#queue.set(key, message);
+    if (!replaced || replaced.stamp) return;
+    this.#kept.settleOwnChange(replaced);
+    if (replaced.type === "field") this.#onMessage({ type: "superseded", name: replaced.name });
   }
 
   #flush() {
-    this.#charactersAllowed = Math.min(this.#charactersAllowed + CHARACTERS_AT_A_TIME, CHARACTERS_AT_A_TIME);
+    const { bytesPerSecond, messagesPerSecond, linesPerSecond } = this.#rules.limits;
+    const bytesAtATime = bytesPerSecond * SHARE_OF_LIMITS * SECONDS_BETWEEN_FLUSHES;
+    this.#bytesAllowed = Math.min(this.#bytesAllowed + bytesAtATime, bytesAtATime);
     if (!this.#isWelcome) return;
-    let sent = 0;
+    let messagesAllowed = Math.round(messagesPerSecond * SHARE_OF_LIMITS * SECONDS_BETWEEN_FLUSHES);
+    const now = performance.now() / 1000;
     for (const [key, message] of this.#queue) {
-      if (this.#charactersAllowed <= 0 || sent === MESSAGES_AT_A_TIME) break;
+      if (this.#bytesAllowed <= 0 || messagesAllowed <= 0) break;
       if (message.type === "say" || message.type === "avatar") {
-        if (performance.now() - this.#timeOfLastLine < MILLISECONDS_BETWEEN_LINES) continue;
-        this.#timeOfLastLine = performance.now();
+        if (now - this.#timeOfLastLine < 1 / (linesPerSecond * SHARE_OF_LIMITS)) continue;
+        this.#timeOfLastLine = now;
       }
       this.#queue.delete(key);
-      this.#charactersAllowed -= sizeOf(message);
-      sent += 1;
-      this.#transmit(message);
+      this.#bytesAllowed -= sizeOf(message);
+      messagesAllowed -= 1;
+      if (this.#socket) this.#socket.send(message);
+      else this.#receive({ ...message, visitor: ONLY_VISITOR });
     }
   }
 
-  #transmit(message) {
-    if (this.#rules.served) this.#socket.send(JSON.stringify(message));
-    else this.#onMessage({ ...message, visitor: ONLY_VISITOR });
+  /** The visitor asks for the name that they last had, so that two who wanted the same name do not swap. */
+  #sendJoin() {
+    const { key, givenName } = this.#visit;
+    this.#socket.send({ ...this.#pose, type: "join", version: VERSION, name: givenName, avatar: this.#avatar, key });
   }
 
-  #connect() {
-    const socket = openSocket("room", this.#rules.page);
-    socket.onopen = () => socket.send(JSON.stringify({ ...this.#pose, ...this.#joinMessage }));
-    socket.onmessage = ({ data }) => {
-      for (const message of JSON.parse(data)) this.#receive(message);
-    };
-    socket.onclose = (event) => this.#reconnectLater(event);
-    this.#socket = socket;
-  }
-
-  #reconnectLater({ code, reason }) {
+  #lose(status) {
     this.#isWelcome = false;
     this.#onMessage({ type: "alone" });
-    if (code === POLICY_VIOLATION) {
-      this.#onStatus(`The room says: ${reason}. Trying again…`);
-      this.#pause = LONGEST_PAUSE;
-    } else {
-      this.#onStatus("The connection is lost. Trying again…");
-      this.#pause = Math.min(2 * this.#pause + 250, LONGEST_PAUSE);
-    }
-    setTimeout(() => this.#connect(), this.#pause * (0.5 + Math.random()));
+    this.#onStatus(status);
   }
 
   #receive(message) {
-    if (message.type === "welcome") this.#welcome(message);
-    else if (isKept(message)) this.#keep(message);
+    const isOwn = message.visitor === this.#number;
+    if (message.type === "welcome") {
+      this.#welcome(message);
+      return;
+    }
+    if (message.type === "superseded") this.#kept.settleOwnChange({ type: "field", name: message.name });
+    if (message.type === "ignored" || (message.type === "say" && isOwn)) {
+      this.#setUnsentLines(this.#unsentLines.filter(({ line }) => line !== message.line));
+    }
+    if (isKept(message)) {
+      if (isOwn) this.#kept.settleOwnChange(message);
+      if (!this.#kept.receive(message)) return;
+    }
     this.#onMessage(message);
   }
 
-  #keep(message) {
-    this.#kept.delete(keyOf(message));
-    if (this.#kept.size < LONGEST_QUEUE) this.#kept.set(keyOf(message), message);
-  }
-
-  #isKnownEvent(message) {
-    const known = this.#kept.get(keyOf(message));
-    return message.type === "event" && JSON.stringify(message.value) === JSON.stringify(known?.value);
-  }
-
   #welcome(welcome) {
+    const isFirst = this.#number === 0;
+    this.#number = welcome.visitor;
+    this.#visit.givenName = welcome.name;
     this.#isWelcome = true;
-    this.#pause = 0;
     this.#onStatus("");
+    if (isFirst) {
+      for (const message of welcome.kept) this.#kept.receive(message);
+      const queuedFields = [...this.#queue.values()].filter(({ type }) => type === "field");
+      this.#onMessage({ ...welcome, unconfirmed: queuedFields.map(({ name }) => name) });
+    } else {
+      this.#catchUp(welcome);
+    }
+  }
 
-    // 1. Send again the values that the server has lost.
-    const offered = new Set(welcome.kept.map(keyOf));
-    for (const [key, message] of this.#kept) {
-      if (!offered.has(key) && !this.#queue.has(key)) this.send(message);
+  /** Make up for what was lost with the last connection, in both directions. */
+  #catchUp(welcome) {
+    // 1. Take the values and the lines out of the queue. Steps 2 and 3 put back those that the room lacks.
+    for (const [key, message] of this.#queue) {
+      if (isKept(message) || message.type === "say") this.#queue.delete(key);
     }
 
-    // 2. Leave out the events that this visitor had before the connection dropped, so that none happens twice.
-    welcome.kept = welcome.kept.filter((message) => !this.#isKnownEvent(message));
-    for (const message of welcome.kept) this.#keep(message);
+    // 2. Give the world and the room the values that are newer than theirs.
+    const { forWorld, forRoom } = this.#kept.rejoin(welcome);
+    for (const message of forRoom) this.#enqueue(message);
+    this.#onMessage({ ...welcome, kept: forWorld, unconfirmed: [] });
 
-    // 3. Tell the world which of its fields have a value on the way.
-    const queuedFields = [...this.#queue.values()].filter(({ type }) => type === "field");
-    welcome.unconfirmed = queuedFields.map(({ name }) => name);
+    // 3. Show the lines that the room has passed on meanwhile, and say the others again.
+    const arrivedCount = this.#unsentLines.findIndex(({ line }) => line === welcome.lastLine) + 1;
+    for (const message of this.#unsentLines.slice(0, arrivedCount)) this.#receive({ ...message, visitor: this.#number });
+    for (const message of this.#unsentLines) this.#enqueue(message);
+  }
+
+  #setUnsentLines(messages) {
+    this.#unsentLines = messages;
+    this.#onMessage({ type: "unsent", lines: messages.map(({ text }) => text) });
   }
 }
