@@ -4,7 +4,7 @@
 import Public = require("x_ite");
 
 type InternalName =
-  | "Background" | "ExamineViewer" | "Viewpoint"
+  | "Background" | "ExamineViewer" | "NavigationInfo" | "Sound" | "Viewpoint"
   | "Components" | "Events" | "SFNodeCache" | "Vector2" | "X3DBaseNode" | "X3DChildNode" | "X3DNode" | "X3DPrototypeInstance"
   | "FieldDefinitionArray" | "Layer" | "X3DFieldDefinition"
   | "Appearance" | "DirectionalLight" | "Fog" | "ImageTexture" | "LineProperties" | "Material" | "ShaderRegistry" | "Shape"
@@ -35,17 +35,20 @@ interface BrowserInternals {
   createX3DFromURL(url: Public.MFString): Promise<Public.X3DScene & { setLive(isLive: boolean): void }>;
   finishedEvents(): Public.X3DField;
   getActiveLayer(): any;
+  getAudioContext(): AudioContext;
   getBaseURL(): string;
   getBrowserLoading(): boolean;
   getCurrentViewer(): string;
   getPrivateScene(): unknown;
   getShiftKey(): boolean;
+  getViewer(): { disconnect?(): void };
   getViewport(): ArrayLike<number>;
   getWorld(): unknown;
   motionNotifyEvent(x: number, y: number): void;
   nextFrame(): Promise<void>;
   set_world__(): void;
   setBaseURL(url: string): void;
+  startAudioElements(): void;
 }
 
 type Internals = Record<InternalName, any> & {

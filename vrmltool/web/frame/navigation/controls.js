@@ -1,9 +1,13 @@
-// Keeps the page's lists of viewpoints and modes up to date, and adapts each node that becomes bound.
+// Keeps the page's controls up to date, and adapts each node that becomes bound.
 
 import { activeLayer, browser } from "../browser.js";
 import { post } from "../channel.js";
+import "../patches/navigation_types.js";
+import { hasThingsToClick } from "../patches/pointing.js";
 import "../patches/viewers.js";
+import { soundState } from "../sound.js";
 import { chooseMode, fitToScale } from "./modes.js";
+import { hasBoundView, hasFramedView } from "./place.js";
 import { isInWorld, start } from "./state.js";
 import { fitViewpoint, listedViewpoints } from "./viewpoints.js";
 
@@ -21,6 +25,17 @@ function postIfChanged(type, values) {
   if (hasChanged(type, JSON.stringify(values))) post(type, values);
 }
 
+/** The page's list, the index of the bound Viewpoint in it, and whether the visitor still has that view. */
+function viewpointChoices() {
+  const listed = listedViewpoints();
+  const list = listed.map(({ name, label }) => ({ name, label }));
+  const bound = listed.findIndex(({ node }) => node === activeLayer().getViewpoint());
+  if (!start.framed) return { list, bound, isThere: hasBoundView() };
+  list.unshift({ name: "", label: "Overview" });
+  if (hasFramedView()) return { list, bound: 0, isThere: true };
+  return { list, bound: bound + 1, isThere: bound >= 0 && hasBoundView() };
+}
+
 export function updateControls() {
   if (!isInWorld) return;
   const viewpoint = activeLayer().getViewpoint();
@@ -31,15 +46,10 @@ export function updateControls() {
     chooseMode();
   }
 
-  const listed = listedViewpoints();
-  const list = listed.map(({ name, label }) => ({ name, label }));
-  let bound = listed.findIndex(({ node }) => node === viewpoint);
-  if (start.framed) {
-    list.unshift({ name: "", label: "Overview" });
-    bound += 1;
-  }
-  postIfChanged("viewpoints", { list, bound });
-  postIfChanged("modes", { mode: browser.getCurrentViewer(), allowed: [...navigation._availableViewers] });
+  postIfChanged("viewpoints", viewpointChoices());
+  const allowed = [...navigation._availableViewers];
+  postIfChanged("modes", { mode: browser.getCurrentViewer(), allowed, canClick: hasThingsToClick() });
+  postIfChanged("sound", soundState());
 }
 
 setInterval(updateControls, MILLISECONDS_BETWEEN_UPDATES);

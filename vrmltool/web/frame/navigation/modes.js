@@ -5,6 +5,7 @@ import { onMessage } from "../channel.js";
 import { X3D } from "../x3d.js";
 import { hasGroundBelow } from "./gravity.js";
 import { chosenMode, isInWorld, setChosenMode, start } from "./state.js";
+import { modesOf } from "./types.js";
 
 const USUAL_AVATAR = [0.25, 1.6, 0.75];
 
@@ -22,9 +23,11 @@ export function fitToScale() {
 export function chooseMode() {
   const navigation = activeLayer().getNavigationInfo();
   const hasDefaultType = navigation._type.getModificationTime() < 0;
+  const bestMode = () => (!start.framed && hasGroundBelow() ? "WALK" : "EXAMINE");
   if (hasDefaultType) {
-    const canWalk = !start.framed && hasGroundBelow();
-    navigation._type = new X3D.MFString(canWalk ? "WALK" : "EXAMINE", "ANY");
+    navigation._type = new X3D.MFString(bestMode(), "ANY");
+  } else if (!modesOf(navigation._type).first) {
+    navigation._viewer = bestMode();
   } else if (start.framed && !chosenMode) {
     navigation._viewer = "EXAMINE";
   }

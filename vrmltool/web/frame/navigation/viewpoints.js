@@ -1,10 +1,10 @@
 // Listing the viewpoints, going to one, and fitting the bound one to the size of the world.
 
 import { activeLayer, browser } from "../browser.js";
-import { onMessage } from "../channel.js";
+import { onMessage, post } from "../channel.js";
 import { Rotation4, Vector3 } from "../x3d.js";
 import { setPose } from "./pose.js";
-import { isInWorld, start } from "./state.js";
+import { isInWorld, setWalked, start } from "./state.js";
 import { firstBindable } from "./wrapped.js";
 
 export const FARTHEST = 1e5; // X_ITE draws no farther unless it is told to.
@@ -58,17 +58,38 @@ addEventListener("resize", () => {
   if (isFramed) fitFramingToStage();
 });
 
+/** Undo all that the visitor has done since the Viewpoint was bound, and stop a model that they have set spinning. */
+function returnToBound() {
+  const viewpoint = activeLayer().getViewpoint();
+  browser.getViewer().disconnect?.();
+  setWalked(false);
+  viewpoint.transitionStop();
+  viewpoint.resetUserOffsets();
+}
+
+/** To bind a Viewpoint whose `jump` is FALSE leaves the visitor where they are (6.53), but they have asked to go there. */
+async function travelTo(node) {
+  browser.bindViewpoint(activeLayer(), node);
+  if (node._jump.getValue()) return;
+  await browser.nextFrame();
+  if (node === activeLayer().getViewpoint()) returnToBound();
+}
+
 /** Go to where the world starts. */
 export function goHome() {
-  const layer = activeLayer();
+  const first = firstBindable("Viewpoint");
+  if (first && !start.framed) {
+    travelTo(first);
+    return;
+  }
+  returnToBound();
   if (start.framed) {
     fitFramingToStage();
     setPose({ position: new Vector3(...start.position), orientation: new Rotation4(...start.orientation) });
-    return;
+  } else {
+    const standard = activeLayer().defaultViewpoint;
+    setPose({ position: standard.getPosition(), orientation: standard.getOrientation() });
   }
-  const first = firstBindable("Viewpoint");
-  if (first) browser.bindViewpoint(layer, first);
-  else layer.getViewpoint().resetUserOffsets();
 }
 
 /** The viewpoints that have a description (6.53), or else those that have a name. */
@@ -101,11 +122,11 @@ export function goToViewpoint({ name, jump }) {
     goHome();
     return;
   }
-  const isWanted = (entry) => entry.name === name || entry.label === name;
+  const isWanted = (entry, index) => [entry.name, entry.label, String(index + 1)].includes(name);
   const node = namedViewpoint(name) ?? listedViewpoints().find(isWanted)?.node;
-  if (!node) return;
-  if (jump) node._set_bind = true;
-  else browser.bindViewpoint(activeLayer(), node);
+  if (!node) post("unknownViewpoint", { name });
+  else if (jump) node._set_bind = true;
+  else travelTo(node);
 }
 
 onMessage("viewpoint", goToViewpoint);

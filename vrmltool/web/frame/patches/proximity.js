@@ -2,17 +2,9 @@
 // finds the viewer at the bound Viewpoint for as long as the visitor has not moved away from the framed view.
 
 import { activeLayer } from "../browser.js";
-import { isInWorld, start } from "../navigation/state.js";
-import { Vector3, X3D } from "../x3d.js";
+import { isAtFraming } from "../navigation/place.js";
+import { X3D } from "../x3d.js";
 import { override } from "./override.js";
-
-const ROUNDING = 1e-5;
-
-function isAtFraming() {
-  if (!isInWorld || !start.framed) return false;
-  const framing = new Vector3(...start.position);
-  return activeLayer().getViewpoint().getCameraSpaceMatrix().origin.distance(framing) <= ROUNDING * framing.norm();
-}
 
 /** The matrix that leads from the viewer to the world, if the viewer is where the Viewpoint puts them. */
 function matrixAtViewpoint() {
