@@ -1,6 +1,7 @@
 """Publishing small sites, and visiting them in Chromium."""
 
 import asyncio
+import gzip
 import http.client
 import io
 import json
@@ -18,6 +19,7 @@ from PIL import Image
 
 from tests.chromium import only_loopback
 from tests.support import vrml
+from vrmltool.web.stamps import without_stamp
 
 JOIN = {"type": "join", "version": 1, "name": "ann", "position": [0, 0, 0], "heading": 0}
 SIZE = (400, 300)
@@ -39,8 +41,36 @@ def image(path, form="PNG", colour="red"):
     Image.new("RGB", (2, 2), colour).save(path, form)
 
 
+def setup_in(html):
+    return json.loads(re.search(r'id="setup">(.*?)</script>', html)[1])
+
+
 def listed(page):
-    return json.loads(re.search(r'id="setup">(.*?)</script>', Path("site", page).read_text())[1])
+    return setup_in(Path("site", page).read_text())
+
+
+def unpacked(path):
+    data = path.read_bytes()
+    return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+
+
+def _plain_name(path):
+    return without_stamp(path.name).removesuffix(".gz")
+
+
+def stored_names(folder="files", site="site"):
+    """The names in one of our folders, without their stamps and without `.gz`."""
+    return {_plain_name(path) for path in Path(site, "vrmltool", folder).glob("*")}
+
+
+def stored(name, folder="files", site="site"):
+    """The one file for which `stored_names` gives this name."""
+    [path] = [path for path in Path(site, "vrmltool", folder).glob("*") if _plain_name(path) == name]
+    return path
+
+
+def stored_text(name):
+    return unpacked(stored(name)).decode()
 
 
 def names_in(site):
@@ -69,6 +99,14 @@ def get(address, path, **headers):
     connection.request("GET", path, headers=headers)
     with connection.getresponse() as response:
         return response.status, response.read()
+
+
+def get_played(address, page, file):
+    """What a server has for a file that a page lists."""
+    setup = setup_in(get(address, f"/{page}")[1].decode())
+    status, data = get(address, f"/{setup['files'][file]}")
+    assert status == 200
+    return data
 
 
 def in_a_thread(coroutine):

@@ -9,13 +9,13 @@ from tests.web.support import Visit, eventually, publish
 
 # Starting the player takes seconds, so one page is made to load each case in turn, as it does under `vrml view`.
 LOAD = """async name => {
-  const { Player } = await import("./vrmltool/player.js");
+  const { Player } = await import(new URL("player.js", document.querySelector("script[type=module]").src));
   const page = new DOMParser().parseFromString(await (await fetch(name + ".html")).text(), "text/html");
   const setup = JSON.parse(page.getElementById("setup").textContent);
   const start = await (await fetch(setup.start)).json();
   if (!window.player) {
     window.player = new Player();
-    await player.start(setup.programs);
+    await player.start(setup.player);
     document.getElementById("cover").remove();
   }
   const ended = new Promise(resolve => { player.on("ready", () => resolve()); player.on("failed", resolve); });

@@ -6,7 +6,19 @@ import pytest
 from PIL import Image
 
 from tests.support import VRML1, write_world
-from tests.web.support import eventually, get, image, names_in, publish, running
+from tests.web.support import (
+    eventually,
+    get,
+    get_played,
+    image,
+    names_in,
+    publish,
+    running,
+    stored,
+    stored_names,
+    stored_text,
+    unpacked,
+)
 from vrmltool.common.diagnostics import CallError, Sink
 from vrmltool.common.part_options import PartOptions
 from vrmltool.files.options import ReadOptions
@@ -141,16 +153,19 @@ def test_a_second_run_withdraws_the_part_from_every_file_of_the_site():
     image("archive/skin.png")
     image("archive/old.png")
     publish("archive", "site")
-    assert {"motor.wrl", "skin.png", "old.png"} < names_in(Path("site"))
+    assert {"motor.wrl", "skin.png", "old.png"} < stored_names()
 
     publish("archive", "site", "--hide", "SECRET", "--include", "*.png")
     worlds = {"a.wrl", "lib.wrl", "old.wrl", "plain.wrl"}
-    assert names_in(Path("site")) == {"index.html", "a.wrl.html", "plain.wrl.html", *worlds}
-    assert [path.name for path in Path("site/vrmltool/originals").iterdir()] == ["plain.wrl"]
+    assert names_in(Path("site")) == {"index.html", "a.wrl.html", "plain.wrl.html"}
+    assert stored_names() == worlds
+    assert stored_names("originals") == {"plain.wrl"}
     for name in worlds:
-        assert "777" not in Path("site", name).read_text()
-        assert "SECRET" not in Path("site", name).read_text()
-    assert drawn(Path("site/a.wrl")) == drawn(Path("archive/a.wrl"), hide=("SECRET",))
+        assert "777" not in stored_text(name)
+        assert "SECRET" not in stored_text(name)
+    for name in worlds:
+        write_world(Path("unpacked", name), stored_text(name))
+    assert drawn(Path("unpacked/a.wrl")) == drawn(Path("archive/a.wrl"), hide=("SECRET",))
 
 
 def test_the_example_in_a_library_loses_its_hidden_parts_and_keeps_the_rest():
@@ -172,8 +187,8 @@ def test_neither_an_avatars_original_nor_a_still_shows_what_stays_behind():
     path = world("a.wrl", inlining("'../private.wrl'") + ' Inline { url "avatar.wrl" }')
     write_world(Path("private.wrl"), "Shape { geometry Sphere { } }")
     publish(path, "site", "--hide", "SECRET")
-    assert not [path for path in Path("site").rglob("*.wrl") if "777" in path.read_text()]
-    with Image.open("site/vrmltool/previews/a.wrl.jpg") as still:
+    assert not [path for path in Path("site").rglob("*.wrl*") if b"radius 777" in unpacked(path)]
+    with Image.open(stored("a.jpg", "previews")) as still:
         darkest, brightest = still.convert("L").getextrema()
     assert brightest - darkest < 10
 
@@ -189,8 +204,8 @@ def test_a_world_that_was_not_searched_for_the_part_is_not_published(expression,
 def test_the_live_view_serves_no_hidden_part_after_an_edit():
     path = world("a.wrl", f"DEF SECRET {BALL} {BOX}").resolve()
     with running("view", path, "--no-open", "--hide", "SECRET") as address:
-        assert b"777" not in get(address, "/a.wrl")[1]
-        assert get(address, "/vrmltool/originals/a.wrl")[0] == 404
+        assert b"777" not in get_played(address, "a.wrl.html", "a.wrl")
+        assert b"originals" not in get(address, "/a.wrl.html")[1]
         text = f"Shape {{ geometry Cone {{ }} }} DEF SECRET {BALL}"
-        eventually(lambda: world("a.wrl", text) and b"Cone" in get(address, "/a.wrl")[1])
-        assert b"777" not in get(address, "/a.wrl")[1]
+        eventually(lambda: world("a.wrl", text) and b"Cone" in get_played(address, "a.wrl.html", "a.wrl"))
+        assert b"777" not in get_played(address, "a.wrl.html", "a.wrl")

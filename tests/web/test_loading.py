@@ -63,7 +63,7 @@ class HeldVisit(Visit):
     def _prepare(self):
         super()._prepare()
         self.held = []
-        self.context.route("**/slow.png", lambda route: self.held.append(route))
+        self.context.route("**/slow.*.png", lambda route: self.held.append(route))
 
     def wait_until_held(self):
         eventually(lambda: self.page.wait_for_timeout(1) or self.held, "the request")
@@ -91,7 +91,7 @@ def test_a_world_starts_whole_and_hears_keys(browser, site):
         assert visit.printed.count("ball") == 2
         assert visit.printed.count("Spin.isActive true") == 1
         assert "the library itself" not in visit.printed
-        assert "/red.png" in site.asked
+        assert any("/red." in path for path in site.asked)
         eventually(lambda: visit.position[2] == pytest.approx(4), "the Inline's viewpoint")
 
         for key in ("Shift+F2", "z", "x"):

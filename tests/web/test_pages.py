@@ -129,7 +129,7 @@ def test_the_index_is_searched_and_a_failure_is_explained(browser, site):
         page.click("li:visible a")
         page.wait_for_url("**/lost.wrl.html")
         assert (visit.state, "VRML" in page.text_content("#reason")) == ("failed", True)
-        visit.context.route("**/door.wrl", lambda route: route.fulfill(status=404))
+        visit.context.route("**/door.*.wrl.gz", lambda route: route.fulfill(status=404))
         page.goto(f"{site}/door.wrl.html")
         assert (visit.state, page.is_visible("#still"), page.is_visible("#reason")) == ("failed", True, True)
 

@@ -1,12 +1,27 @@
 """Nothing goes online but what the worlds' URL fields, the folder and `--include` allow."""
 
+import gzip
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from tests.support import write_world
-from tests.web.support import get, image, listed, names_in, publish, running, textured
+from tests.web.support import (
+    get,
+    get_played,
+    image,
+    listed,
+    names_in,
+    publish,
+    running,
+    setup_in,
+    stored,
+    stored_text,
+    textured,
+    unpacked,
+)
+from vrmltool.web.stamps import without_stamp
 
 SCREEN = "Shape { geometry Box { } appearance Appearance { texture DEF T ImageTexture { } } }\n"
 
@@ -26,13 +41,13 @@ def script(code):
 
 
 def pictures():
-    return sorted(path.name for path in Path("site").rglob("*.png"))
+    return sorted({without_stamp(path.name) for path in Path("site").rglob("*.png")})
 
 
 def everything():
     """The names and the bytes of all the site's files, hidden ones too."""
-    files = (path for path in Path("site").rglob("*") if path.is_file() and "player" not in path.parts)
-    return b"\n".join(bytes(path) + path.read_bytes() for path in files)
+    files = (path for path in Path("site").rglob("*") if path.is_file() and "player." not in str(path))
+    return b"\n".join(bytes(path) + unpacked(path) for path in files)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +105,7 @@ def test_a_url_field_behind_an_externproto_is_no_script():
 
 def test_a_still_shows_only_what_the_site_has():
     def is_red():
-        with Image.open("site/vrmltool/previews/w.wrl.jpg") as still:
+        with Image.open(stored("w.jpg", "previews")) as still:
             red, green, _ = still.getpixel((320, 240))
         return red > green + 100
 
@@ -123,7 +138,7 @@ def test_no_local_folder_is_named_in_the_site():
     site = everything()
     for private in (b"HomeOfAnn", b"MirrorCopy", b"Shelf", b"ClientAcme", b"JobSeven", Path.cwd().name.encode()):
         assert private not in site
-    text, setup = Path("site/w.wrl").read_text(), listed("w.wrl.html")
+    text, setup = stored_text("w.wrl"), listed("w.wrl.html")
     assert setup["world"] == "_/w.wrl"
     assert '"../hosts/old.test/vr/art/wall.png"' in text
     assert Path("site", setup["files"]["hosts/old.test/vr/art/wall.png"]).is_file()
@@ -137,7 +152,7 @@ def test_a_site_beside_its_world_is_not_included_in_itself():
     world("public/w.wrl", "")
     for _ in range(2):
         publish("public/w.wrl", "public/site", "--include", "*.html")
-    assert names_in(Path("public/site")) == {"index.html", "w.wrl", "w.wrl.html"}
+    assert names_in(Path("public/site")) == {"index.html", "w.wrl.html"}
 
 
 def test_view_keeps_back_what_publish_does():
@@ -145,6 +160,8 @@ def test_view_keeps_back_what_publish_does():
     image("common/wall.png")
     world("public/w.wrl", script("var source = '../private/scan.png';") + textured("../common/wall.png"))
     with running("view", "public/w.wrl", "--no-open") as address:
-        assert get(address, "/vrmltool/outside/common/wall.png")[0] == 200
-        assert get(address, "/vrmltool/outside/private/scan.png")[0] == 404
-        assert b"scan.png" not in get(address, "/w.wrl.html")[1]
+        assert get_played(address, "w.wrl.html", "common/wall.png") == Path("common/wall.png").read_bytes()
+        page = get(address, "/w.wrl.html")[1]
+        site_list = gzip.decompress(get(address, "/" + setup_in(page.decode())["siteList"])[1])
+        assert b"wall." in site_list
+        assert b"scan." not in page + site_list

@@ -13,7 +13,8 @@ import pytest
 from PIL import Image
 
 from tests.support import VRML1, vrml, write_world
-from tests.web.support import image, listed, names_in, publish, textured
+from tests.web.support import image, listed, names_in, publish, stored, stored_names, stored_text, textured, unpacked
+from vrmltool.web.stamps import without_stamp
 
 
 @pytest.fixture(autouse=True)
@@ -44,12 +45,13 @@ def test_a_site_has_the_worlds_and_what_they_name_and_nothing_else():
     for name in ("about.html", "logic.js", "other.js", "notes.txt", "key.pem"):
         Path("archive", name).write_text("// PRIVATE" if name != "logic.js" else "")
     said = publish("archive", "site").stderr
-    assert names_in(Path("site")) == {"index.html", "a.wrl", "a.wrl.html", "b.wrl", "art/wall.png", "logic.js"}
+    assert names_in(Path("site")) == {"index.html", "a.wrl.html"}
+    assert stored_names() == {"a.wrl", "b.wrl", "wall.png", "logic.js"}
     assert "5 files stay behind" in said
-    assert not any(b"PRIVATE" in path.read_bytes() for path in times())
-    assert Path("site/a.wrl").read_text().startswith("#VRML V2.0 utf8")
-    assert '"art/wall.png"' in Path("site/a.wrl").read_text()
-    assert Path("site/vrmltool/originals/a.wrl").read_bytes() == Path("archive/a.wrl").read_bytes()
+    assert not any(b"// PRIVATE" in unpacked(path) for path in times())
+    assert stored_text("a.wrl").startswith("#VRML V2.0 utf8")
+    assert '"art/wall.png"' in stored_text("a.wrl")
+    assert stored("a.wrl", "originals").read_bytes() == Path("archive/a.wrl").read_bytes()
 
 
 def test_a_folder_gives_away_nothing_outside_it_or_hidden():
@@ -62,7 +64,7 @@ def test_a_folder_gives_away_nothing_outside_it_or_hidden():
     publish("archive", "site")
     assert not list(Path("site").rglob("*.png"))
     publish("archive", "site", "--root", "private")
-    assert listed("a.wrl.html")["files"]["private/photo.png"] == "vrmltool/outside/private/photo.png"
+    assert Path("site", listed("a.wrl.html")["files"]["private/photo.png"]) == stored("photo.png")
 
 
 def test_one_world_takes_along_what_it_leads_to():
@@ -71,7 +73,7 @@ def test_one_world_takes_along_what_it_leads_to():
     world("other.wrl", "")
     image("common/wall.png")
     publish("archive/a.wrl", "site")
-    assert names_in(Path("site")) == {"index.html", "a.wrl", "a.wrl.html", "next/b.wrl", "next/b.wrl.html"}
+    assert names_in(Path("site")) == {"index.html", "a.wrl.html", "next/b.wrl.html"}
     assert Path("site", listed("a.wrl.html")["files"]["common/wall.png"]).is_file()
 
 
@@ -80,12 +82,9 @@ def test_no_file_gets_a_name_under_which_a_browser_would_run_it():
     world("part.svg", "")
     world("a.wrl", textured("picture.html") + 'Inline { url "part.svg" }')
     publish("archive", "site")
-    assert listed("a.wrl.html")["files"] == {
-        "a.wrl": "a.wrl",
-        "picture.html": "picture_html.gif",
-        "part.svg": "part_svg.wrl",
-    }
-    assert names_in(Path("site")) == {"index.html", "a.wrl", "a.wrl.html", "picture_html.gif", "part_svg.wrl"}
+    assert listed("a.wrl.html")["files"].keys() == {"a.wrl", "picture.html", "part.svg"}
+    assert stored_names() == {"a.wrl", "picture.gif", "part.wrl"}
+    assert names_in(Path("site")) == {"index.html", "a.wrl.html"}
 
 
 def test_included_files_come_and_go_with_the_option():
@@ -97,9 +96,11 @@ def test_included_files_come_and_go_with_the_option():
     assert not Path("site/old").exists()
     assert Path("site", listed("a.wrl.html")["links"]["index.html"]).read_text() == "theirs"
     assert "a.wrl.html" in Path("site/index.html").read_text()
-    assert "labels/1.png" in Path("site/vrmltool/files.json").read_text()
-    assert "2 removed" in publish("archive", "site").stderr
-    assert names_in(Path("site")) == {"index.html", "a.wrl", "a.wrl.html"}
+    assert b"labels/1.png" in unpacked(Path("site", listed("a.wrl.html")["siteList"]))
+    assert Path("site/labels/1.png").is_file()
+    assert "removed" in publish("archive", "site").stderr
+    assert stored_names() == {"a.wrl"}
+    assert names_in(Path("site")) == {"index.html", "a.wrl.html"}
     assert not Path("site/labels").exists()
 
 
@@ -176,8 +177,8 @@ def test_a_second_run_makes_only_what_has_changed():
     image("archive/wall.png", colour="blue")
     Path("site/b.wrl.html").unlink()
     publish("archive", "site")
-    changed = {path.as_posix() for path, time in times().items() if time != before[path]}
-    assert changed == {"site/wall.png", "site/vrmltool/previews/a.wrl.jpg", "site/b.wrl.html"}
+    changed = {without_stamp(path.name) for path, time in times().items() if time != before.get(path)}
+    assert changed == {"wall.png", "a.jpg", "a.json", "a.wrl.html", "b.wrl.html", "index.html"}
 
 
 def test_someone_elses_file_is_neither_replaced_nor_removed():
@@ -188,18 +189,18 @@ def test_someone_elses_file_is_neither_replaced_nor_removed():
     Path("site/b.wrl.html").write_text("mine too")
     Path("archive/b.wrl").unlink()
     ran = vrml("publish", "archive", "-o", "site")
-    assert (ran.exit_code, Path("site/index.html").read_text(), Path("site/b.wrl").exists()) == (2, "mine", True)
+    assert (ran.exit_code, Path("site/index.html").read_text(), "b.wrl" in stored_names()) == (2, "mine", True)
     publish("archive", "site", "--force")
-    assert names_in(Path("site")) == {"index.html", "a.wrl", "a.wrl.html", "b.wrl.html"}
+    assert names_in(Path("site")) == {"index.html", "a.wrl.html", "b.wrl.html"}
 
 
 def test_a_record_cannot_have_a_file_outside_the_site_removed():
     world("a.wrl", "")
     publish("archive", "site")
     record = json.loads(Path("site/.vrmltool-record.json").read_text())
-    Path("copy.wrl").write_bytes(Path("site/a.wrl").read_bytes())
+    Path("copy.wrl").write_bytes(Path("site/a.wrl.html").read_bytes())
     for name in ("../copy.wrl", str(Path("copy.wrl").resolve())):
-        record["sha256"][name], record["made_from"][name] = record["sha256"]["a.wrl"], ""
+        record["sha256"][name], record["made_from"][name] = record["sha256"]["a.wrl.html"], ""
     Path("site/.vrmltool-record.json").write_text(json.dumps(record))
     publish("archive", "site")
     assert Path("copy.wrl").exists()
@@ -215,7 +216,7 @@ def test_a_site_is_not_written_over_or_into_its_folder(output):
 def test_a_gzipped_world_with_a_latin_1_name_is_published():
     Path("archive/caf\udce9.WRZ").write_bytes(gzip.compress(b"#VRML V1.0 ascii\r\nCube { }"))
     publish("archive", "site")
-    assert gzip.decompress(Path("site/caf\udce9.WRZ").read_bytes()).startswith(b"#VRML V2.0")
+    assert stored_text("caf.wrl").startswith("#VRML V2.0")
     assert 'href="caf%E9.WRZ.html"' in Path("site/index.html").read_text()
 
 

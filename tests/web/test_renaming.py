@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import write_world
-from tests.web.support import publish
+from tests.web.support import publish, stored_text
 
 VIEWS = "Viewpoint {} DEF 2nd Viewpoint {} PROTO 3d.Thing [] { Group {} }"
 
@@ -21,15 +21,16 @@ def test_worlds_scripts_and_included_pages_follow_on_every_run():
     Path("in/go.js").write_text("function go() { load('b.wrl#2nd') }")
     Path("in/about.html").write_text("<A HREF=b.wrl#2nd>")
     publish("in", "site", "--include", "about.html")
-    assert '"b.wrl#_3d_Thing"' in Path("site/a.wrl").read_text()
-    assert Path("site/go.js").read_text() == "function go() { load('b.wrl#_2nd') }"
+    assert '"b.wrl#_3d_Thing"' in stored_text("a.wrl")
+    assert stored_text("go.js") == "function go() { load('b.wrl#_2nd') }"
     assert Path("site/about.html").read_text() == "<A HREF=b.wrl#_2nd>"
 
     # The first choices of new names are now taken, though only b.wrl has changed.
     write_world(Path("in/b.wrl"), VIEWS + " DEF _2nd Group {} PROTO _3d_Thing [] { Group {} }")
     publish("in", "site", "--include", "about.html")
-    assert '"b.wrl#_3d_Thing_2"' in Path("site/a.wrl").read_text()
-    assert all("#_2nd_2" in Path("site", name).read_text() for name in ("go.js", "about.html"))
+    assert '"b.wrl#_3d_Thing_2"' in stored_text("a.wrl")
+    assert "#_2nd_2" in stored_text("go.js")
+    assert "#_2nd_2" in Path("site/about.html").read_text()
 
 
 def test_the_summary_says_what_cannot_follow_and_what_was_passed_over():

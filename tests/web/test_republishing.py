@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from tests.support import vrml, write_world
-from tests.web.support import image, names_in, publish, textured
+from tests.web.support import image, names_in, publish, stored, stored_text, textured
 from vrmltool.files.record import JOURNAL_NAME, RECORD_NAME
-from vrmltool.web import jobs, publishing, software
+from vrmltool.web import jobs, software
 from vrmltool.web.player import CORE
 
 TOWER = "Shape { geometry Box { size 1 2 6 } appearance Appearance { texture ImageTexture { url %s } } }\n"
@@ -102,10 +102,10 @@ def test_after_any_edits_the_site_is_as_if_published_afresh(seed):
 def test_a_still_follows_the_settings():
     world("a.wrl", TOWER % "[ ]")
     run()
-    before = Path("site/vrmltool/previews/a.wrl.jpg").read_bytes()
+    before = stored("a.jpg", "previews").read_bytes()
     Path("archive/vrml.toml").write_text('up = "z"')
     assert_as_afresh()
-    assert Path("site/vrmltool/previews/a.wrl.jpg").read_bytes() != before
+    assert stored("a.jpg", "previews").read_bytes() != before
 
 
 def test_a_file_and_a_folder_can_take_each_others_place():
@@ -119,16 +119,16 @@ def test_an_upgrade_is_made_again_when_our_code_changes(monkeypatch):
     world("a.wrl", "")
     Path("package").mkdir()
     monkeypatch.setattr(software, "PACKAGE_FOLDER", Path("package"))
-    monkeypatch.setattr(publishing, "software_digest", software.software_digest.__wrapped__)
+    monkeypatch.setattr("vrmltool.web.site.software_digest", software.software_digest.__wrapped__)
     Path("package/upgrade.py").write_text("faulty")
     with monkeypatch.context() as faulty:
         faulty.setattr(jobs, "format_document", lambda *_: "faulty")
         run()
     run()
-    assert Path("site/a.wrl").read_text() == "faulty"
+    assert stored_text("a.wrl") == "faulty"
     Path("package/upgrade.py").write_text("mended")
     run()
-    assert Path("site/a.wrl").read_text().startswith("#VRML V2.0")
+    assert stored_text("a.wrl").startswith("#VRML V2.0")
 
 
 def test_a_run_that_is_killed_at_any_step_leaves_nothing_online_for_good(monkeypatch):
@@ -154,7 +154,7 @@ def test_a_run_that_is_killed_at_any_step_leaves_nothing_online_for_good(monkeyp
         for method in ("replace", "unlink", "rmdir"):
             watched.setattr(Path, method, copying_the_site(getattr(Path, method)))
         run()
-    assert any(Path(moment, "new/secret.png").exists() and Path(moment, JOURNAL_NAME).exists() for moment in moments)
+    assert any(any(Path(moment).rglob("secret.*")) and Path(moment, JOURNAL_NAME).exists() for moment in moments)
 
     world("kept.wrl", "# The picture is withdrawn.")
     run("fresh")
@@ -190,11 +190,12 @@ def test_a_file_of_the_site_that_a_world_names_is_never_removed(options):
     world("a.wrl", textured("wall.png"))
     run()
     Path("archive/wall.png").unlink()
-    world("a.wrl", textured("../site/wall.png"))
-    assert "would go online with it:\n  wall.png\n" in run("site", *options).stderr
+    published = stored("wall.png")
+    world("a.wrl", textured(f"../{published.as_posix()}"))
+    assert f"would go online with it:\n  vrmltool/files/{published.name}\n" in run("site", *options).stderr
     world("a.wrl", "")
     run("site", *options)
-    assert Path("site/wall.png").is_file()
+    assert published.is_file()
 
 
 def test_files_that_are_not_ours_are_named_and_not_said_to_stay_behind():

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from tests.support import write_world
-from tests.web.support import image, listed, names_in, publish
+from tests.web.support import image, listed, publish, stored, stored_names, unpacked
 from tests.web.test_republishing import contents
 from vrmltool.files.options import ReadOptions
 from vrmltool.web import jobs, requests
@@ -42,7 +42,7 @@ def stage(part, picture="none"):
 
 
 def strongest_colour_of_still(site="site"):
-    with Image.open(Path(site, "vrmltool/previews/stage.wrl.jpg")) as still:
+    with Image.open(stored("stage.jpg", "previews", site)) as still:
         middle = still.getpixel((32, 24))
     return max(middle) > 200 and "RGB"[middle.index(max(middle))]
 
@@ -56,7 +56,7 @@ def test_what_a_run_asks_for_is_published_and_drawn(source):
         write_world(Path("archive/parts/ball.wrl"), BALL % colour)
         publish(source, "site", "--player", "player")
         assert strongest_colour_of_still() == strongest
-    assert names_in(Path("site")) == {"index.html", "stage.wrl", "stage.wrl.html", "parts/ball.wrl", "art/1.png"}
+    assert stored_names() == {"stage.wrl", "ball.wrl", "1.png"}
     assert listed("stage.wrl.html")["files"].keys() == {"stage.wrl", "parts/ball.wrl", "art/1.png"}
 
     Path("archive/art/1.png").unlink()
@@ -73,7 +73,7 @@ def test_a_run_takes_nothing_that_is_outside_the_folder_or_hidden(folder):
         image(f"{real}/scan.png")
     Path("archive/link").symlink_to("../private")
     publish("archive/stage.wrl", "site", "--player", "player")
-    assert not [path for path in Path("site").rglob("*") if path.stem in ("ball", "scan")]
+    assert not [path for path in Path("site").rglob("*") if path.name.startswith(("ball.", "scan."))]
     assert not strongest_colour_of_still()
 
 
@@ -84,7 +84,7 @@ def test_the_sites_list_is_in_no_page():
     publish("archive", "site", "--player", "player", "--include", "labels/")
     page = listed("stage.wrl.html")
     assert page["files"].keys() == page["links"].keys() == {"stage.wrl"}
-    whole = json.loads(Path("site", page["siteList"]).read_text())
+    whole = json.loads(unpacked(Path("site", page["siteList"])))
     assert whole["files"].keys() == {"stage.wrl", "other.wrl", "labels/1.png"}
     assert whole["links"]["other.wrl"] == "other.wrl.html"
 

@@ -36,7 +36,7 @@ MAKER = """PROTO Maker [ field SFString file "" ] { DEF Holder Group { }
       Browser.createVrmlFromURL(new MFString(file), holder, 'children'); }" } }"""
 # The page's player dispatches each message of the frame as an event.
 LISTEN = """async () => {
-  const { Player } = await import("./vrmltool/player.js");
+  const { Player } = await import(new URL("player.js", document.querySelector("script[type=module]").src));
   window.scriptErrors = [];
   Player.prototype.dispatchEvent = function (event) {
     if (event.type === "script-error") scriptErrors.push(event.detail);

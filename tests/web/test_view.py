@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from tests.support import write_world
-from tests.web.support import Visit, eventually, get, running
+from tests.web.support import Visit, eventually, get, get_played, running, setup_in
 
 WORLD = 'Viewpoint { } NavigationInfo { type "FLY" } Inline { url "parts/box.wrl" }'
 BOX = "Shape { appearance Appearance { material Material { emissiveColor %s diffuseColor 0 0 0 } } geometry Box { } }"
@@ -53,15 +53,16 @@ def test_only_the_site_is_served_and_only_to_this_machine(tmp_path):
     with running("view", tmp_path, "--no-open") as address:
         assert address.startswith("http://127.0.0.1:")
         assert b"a.wrl.html" in get(address, "/")[1]
-        assert get(address, "/a.wrl")[1].startswith(b"#VRML V2.0")
-        assert get(address, "/a_tif.png")[1].startswith(b"\x89PNG")
-        assert get(address, "/vrmltool/previews/a.wrl.jpg")[1].startswith(b"\xff\xd8")
+        assert get_played(address, "a.wrl.html", "a.wrl").startswith(b"#VRML V2.0")
+        assert get_played(address, "a.wrl.html", "a.tif").startswith(b"\x89PNG")
+        start = setup_in(get(address, "/a.wrl.html")[1].decode())["start"]
+        assert get(address, f"/{start.replace('.json', '.jpg')}")[1].startswith(b"\xff\xd8")
         for path in ("/notes.txt", "/page.html", "/b.png", "/.env", "/vrmltool/../notes.txt", f"/{tmp_path}/notes.txt"):
             assert get(address, path)[0] == 404
-        assert get(address, "/a.wrl", Host="rebound.example")[0] == 403
-        assert get(address, "/a.wrl", Origin="http://other.example")[0] == 403
+        assert get(address, "/a.wrl.html", Host="rebound.example")[0] == 403
+        assert get(address, "/a.wrl.html", Origin="http://other.example")[0] == 403
         assert get(address, "/vrmltool/live", Origin="null")[0] == 403
-        assert get(address, "/a.wrl", Host=f"localhost:{urlsplit(address).port}")[0] == 200
+        assert get(address, "/a.wrl.html", Host=f"localhost:{urlsplit(address).port}")[0] == 200
         eventually(lambda: write_world(tmp_path / "new" / "c.wrl", "") and b"new/c.wrl.html" in get(address, "/")[1])
 
 

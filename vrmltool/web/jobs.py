@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
@@ -57,13 +58,25 @@ def unchanged(content: bytes | Path, _sink: Sink) -> tuple[Content]:
     return (content,)
 
 
+def compressed(make: Callable[[Sink], tuple[bytes]], sink: Sink) -> tuple[bytes]:
+    [data] = make(sink)
+    return (packed(data),)
+
+
+def compressed_player_file(file: Path, _sink: Sink) -> tuple[bytes]:
+    return (_packed_once(file.read_bytes()),)
+
+
+_packed_once = cache(packed)  # Every site has the same player, and one process may make many sites.
+
+
 def upgraded_world(
     path: Path,
     options: ReadOptions,
     outside_urls: Mapping[Path, str],
     new_names: Mapping[Path, Mapping[str, str]],
     sink: Sink,
-) -> tuple[Content]:
+) -> tuple[bytes]:
     """The world as VRML97. `outside_urls` has the URL by which the player finds each file outside the folder.
 
     `new_names` has the names that change in the worlds to which it links.
@@ -76,7 +89,7 @@ def upgraded_world(
             _point_at_addresses(document, options, outside_urls)
         upgrade = format_document(document, options.limits)
     text = (upgrade + losses_comment(path, sink.diagnostics)).encode(errors="replace")
-    return (packed(text) if source.gzipped else text,)
+    return (text,)
 
 
 def _point_at_addresses(document: tree.Document, options: ReadOptions, urls: Mapping[Path, str]) -> None:
@@ -92,7 +105,7 @@ def _point_at_addresses(document: tree.Document, options: ReadOptions, urls: Map
     write_back(links)
 
 
-def script(path: Path, options: ReadOptions, relinked: str | None, _sink: Sink) -> tuple[Content]:
+def script(path: Path, options: ReadOptions, relinked: str | None, _sink: Sink) -> tuple[bytes]:
     """The program in UTF-8, without the `javascript:` that some files start with.
 
     `relinked` takes the place of the file's text, if links in that had to change.

@@ -22,13 +22,14 @@ class SiteNames:
         """The name itself if it is free, or else one that is made from it."""
         name = self._in_known_folders(name)
         if not self._is_free(name):
-            return self.claim_with_suffix(name, posixpath.splitext(name)[1])
+            return self._claim_another(name)
         self._files.add(_folded(name))
         return name
 
-    def claim_with_suffix(self, name: str, suffix: str) -> str:
-        """A free name that is made from another and ends in `suffix`, as `wall_rgb.png` is made from `wall.rgb`."""
-        folder, file = posixpath.split(self._in_known_folders(name))
+    def _claim_another(self, name: str) -> str:
+        """A free name that is made from one that is taken, as `wall_png.png` is made from `wall.png`."""
+        folder, file = posixpath.split(name)
+        suffix = posixpath.splitext(file)[1]
         stem = posixpath.join(folder, file.replace(".", "_"))
         while not self._is_free(stem + suffix) or _folded(stem + suffix) in self._wanted:
             stem += "_"

@@ -14,19 +14,22 @@ from urllib.parse import quote
 
 import jinja2
 
+from vrmltool.files.writing import packed
 from vrmltool.runtime.room import EVENT_KINDS
 from vrmltool.tools.inventory.contents import Contents
 from vrmltool.web import bindings
 from vrmltool.web.player import PROGRAMS
 from vrmltool.web.room_limits import PAGE_LIMITS
+from vrmltool.web.stamps import stamp_of
 
 INDEX = "index.html"
-OURS = "vrmltool"  # The folder of a site that holds all but the worlds, their files and their pages.
+OURS = "vrmltool"  # The folder of a site that holds all but the pages and the included files.
 ROOMS = f"{OURS}/rooms.json"
 ROOMS_VERSION = 2
-SITE_LIST = f"{OURS}/files.json"
+NO_JEKYLL = ".nojekyll"  # Without this file, GitHub Pages drops the pages whose names or folders start with `_`.
 SITE_LIST_VERSION = 1
 BOOT = "boot.js"  # The frame's inline script, which loads its modules.
+ARRIVAL = "arrival.js"  # The inline script of our pages, which runs even where their modules cannot be loaded.
 
 
 class Manifest(NamedTuple):
@@ -41,7 +44,7 @@ class Manifest(NamedTuple):
 
 @dataclass
 class WorldPage:
-    """What the page of one world shows. `original`, `start` and `still` are names in the site."""
+    """What the page of one world shows. `original`, `start`, `still` and `site_list` are names in the site."""
 
     name: str
     file: str  # The world's file as the visitor is told of it.
@@ -51,7 +54,7 @@ class WorldPage:
     start: str | None = None  # This file says where the visitor starts.
     still: str | None = None
     manifest: Manifest | None = None
-    needs_site_list: bool = False  # Whether a script, be it an avatar's, may ask for more than the manifest has.
+    site_list: str | None = None  # A script, be it an avatar's, may ask for more than the manifest has.
     notes: list[str] = field(default_factory=list)  # Each is a sentence on something that will not work.
     missing: list[str] = field(default_factory=list)
     shared: list[str] = field(default_factory=list)  # Each is NAME.field, which the world may or may not have.
@@ -64,11 +67,29 @@ class WorldPage:
 
 
 def static_files() -> dict[str, bytes]:
-    """The files that every site has in its folder `OURS`, by their names there."""
-    found = {file.name: file.read_bytes() for file in (files(__package__) / "page").iterdir()}
+    """The files that every site has, by their names."""
+    found = {f"{code_folder()}/{name}": data for name, data in _code().items()}
+    for file in (files(__package__) / "page").iterdir():
+        if file.name.endswith(".svg"):
+            found[f"{OURS}/{file.name}"] = file.read_bytes()
+    return found
+
+
+@cache
+def code_folder() -> str:
+    """The name of the folder with the pages' code. It has one stamp for all, as the modules import each other."""
+    return f"{OURS}/code.{stamp_of(sorted(_code().items()))}"
+
+
+@cache
+def _code() -> dict[str, bytes]:
+    found = {}
+    for file in (files(__package__) / "page").iterdir():
+        if file.name != ARRIVAL and not file.name.endswith(".svg"):
+            found[file.name] = file.read_bytes()
     for name in ("figure.wrl", "other.wrl"):
-        found[name] = (files("vrmltool.runtime.simulation.sharing") / name).read_bytes()
-    found["frame.json"] = json.dumps(frame_modules()).encode()
+        found[f"{name}.gz"] = packed((files("vrmltool.runtime.simulation.sharing") / name).read_bytes())
+    found["frame.json.gz"] = packed(json.dumps(frame_modules()).encode())
     return found
 
 
@@ -86,16 +107,14 @@ def index_page(name: str, pages: list[WorldPage]) -> bytes:
     return _render("index.html", name=name, pages=pages, top="")
 
 
-def world_page(page: WorldPage, *, live: bool) -> bytes:
-    """With `live`, the page asks its server for diagnostics and changes."""
+def world_page(page: WorldPage, player: str, *, live: bool) -> bytes:
+    """`player` names the player's folder. With `live`, the page asks its server for diagnostics and changes."""
     top = "../" * page.name.count("/")
     boot = (files(__package__) / "frame" / BOOT).read_text(encoding="utf-8")
-    # The content security policy allows the frame's one inline script by its hash.
-    boot_hash = base64.b64encode(hashlib.sha256(boot.encode()).digest()).decode()
-    digest = f"'sha256-{boot_hash}'"
-    setup = _setup(page, page.manifest) if page.manifest else None
+    digest = _policy_source(boot)
+    setup = _setup(page, page.manifest, player) if page.manifest else None
     frame = _render("frame.html", boot=boot, digest=digest).decode()
-    return _render("world.html", page=page, top=top, setup=setup, frame=frame, digest=digest, live=live)
+    return _render("world.html", page=page, top=top, setup=setup, frame=frame, digest=digest, player=player, live=live)
 
 
 def rooms_file(pages: list[WorldPage], avatars: list[WorldPage]) -> bytes:
@@ -116,7 +135,7 @@ def site_list(manifest: Manifest) -> bytes:
     return json.dumps({"version": SITE_LIST_VERSION, **_loadable(manifest), "links": _links(manifest)}).encode()
 
 
-def _setup(page: WorldPage, manifest: Manifest) -> dict[str, Any]:
+def _setup(page: WorldPage, manifest: Manifest, player: str) -> dict[str, Any]:
     """What the page's script needs in order to play its world."""
     return {
         "page": url_of(page.name),
@@ -124,9 +143,9 @@ def _setup(page: WorldPage, manifest: Manifest) -> dict[str, Any]:
         "root": _as_unescaped(manifest.root),
         **_loadable(manifest),
         "links": _links(manifest),
-        "siteList": SITE_LIST if page.needs_site_list else None,
+        "siteList": page.site_list,
         "start": url_of(page.start or ""),
-        "programs": PROGRAMS,
+        "player": {"folder": player, "programs": PROGRAMS},
     }
 
 
@@ -158,8 +177,14 @@ def _scripts_under(folder: Traversable, prefix: str = "") -> Iterator[tuple[str,
             yield prefix + entry.name, entry.read_text(encoding="utf-8")
 
 
+def _policy_source(script: str) -> str:
+    """What allows one inline script in a content security policy."""
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return f"'sha256-{script_hash}'"
+
+
 def _render(template: str, **values: Any) -> bytes:
-    return _templates().get_template(template).render(ours=OURS, **values).encode(errors="replace")
+    return _templates().get_template(template).render(**values).encode(errors="replace")
 
 
 @cache
@@ -167,4 +192,6 @@ def _templates() -> jinja2.Environment:
     loader = jinja2.PackageLoader(__package__)
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.filters["url"] = url_of
+    arrival = (files(__package__) / "page" / ARRIVAL).read_text(encoding="utf-8")
+    templates.globals.update(ours=OURS, code=code_folder(), arrival=arrival, arrival_digest=_policy_source(arrival))
     return templates

@@ -7,7 +7,7 @@ import re
 import shutil
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from vrmltool.common.diagnostics import CallError, Sink, WorldError, quoted
@@ -16,7 +16,7 @@ from vrmltool.files.batch import Outcome, run_each
 from vrmltool.files.outputs import Output, Writer, identity
 from vrmltool.files.planning import OutputPlan, check_output_folder
 from vrmltool.files.reading import read_input
-from vrmltool.files.record import PART_OF, RECORD_NAME, ChecksumRecord, checksum
+from vrmltool.files.record import PART_OF, RECORD_NAME, ChecksumRecord
 from vrmltool.files.urls import Resolver
 from vrmltool.files.writing import is_scratch_name, reporting_write_errors, scratch_folder
 from vrmltool.model.loading import load_world
@@ -25,8 +25,9 @@ from vrmltool.runtime.simulation.sharing.fields import shareable
 from vrmltool.tools.inventory.inventory import Inventory
 from vrmltool.tools.render.opengl import context
 from vrmltool.web.jobs import Content, Job
+from vrmltool.web.pages import NO_JEKYLL
 from vrmltool.web.site import Site
-from vrmltool.web.software import software_digest
+from vrmltool.web.stamps import without_stamp
 
 # For each file that a job could make: where its new content waits, or None if the site has that content already.
 Staged = dict[str, Path | None]
@@ -68,8 +69,7 @@ class Publication:
         self._site = site
         self._folder = folder
         self._record = ChecksumRecord(folder, force=force)
-        self._checksum = cache(checksum)
-        self._digests = {job: self._digest(job) for job in dict.fromkeys(site.jobs.values())}
+        self._digests = {job: site.digest_of(job) for job in self._jobs_to_run()}
         self._outdated = [job for job in self._digests if not self._is_current(job)]
         self._stale = [name for name in self._record.names if self._was_published(name) and name not in site.jobs]
         self._check_for_conflicts(force)
@@ -83,16 +83,22 @@ class Publication:
         """Yield the outcome of each job as it is done. If the run is killed at any point, the next recovers."""
         if context.is_started():
             processes = 1  # An OpenGL context does not survive a fork.
+        planned = set(map(without_stamp, self._site.jobs))
+        superseded = {name for name in self._stale if without_stamp(name) in planned}
         try:
             # What is withdrawn goes first, so that it is gone even if the run fails.
             self._remove_scratch_files()
             for name in self._stale:
-                self._remove(name)
+                if name not in superseded:
+                    self._remove(name)
             with scratch_folder(self._folder) as staging:
                 work = partial(_stage, self._folder, staging)
                 for job, outcome in run_each(work, self._outdated, processes, progress, "Publishing"):
                     self._move_into_place(job, outcome)
                     yield outcome
+            # The old version of a file goes last, so that the old pages work until the new ones have replaced them.
+            for name in superseded:
+                self._remove(name)
         finally:
             self._record.save()
 
@@ -109,9 +115,11 @@ class Publication:
 
     # What has to be made
 
-    def _digest(self, job: Job) -> str:
-        inputs = [software_digest(), job.parameters, *map(self._checksum, job.sources)]
-        return hashlib.sha256(repr(inputs).encode()).hexdigest()
+    def _jobs_to_run(self) -> list[Job]:
+        jobs = dict(self._site.jobs)
+        if (self._folder / NO_JEKYLL).exists() and not self._record.is_removable(NO_JEKYLL):
+            del jobs[NO_JEKYLL]  # The user's own file does the same, whatever it holds.
+        return list(dict.fromkeys(jobs.values()))
 
     def _is_current(self, job: Job) -> bool:
         for name in job.names:

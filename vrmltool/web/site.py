@@ -5,15 +5,17 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from urllib.parse import unquote
 
 from vrmltool.common.diagnostics import Sink
 from vrmltool.files.folders import is_world_name, relative_path
 from vrmltool.files.options import ReadOptions
+from vrmltool.files.record import checksum
 from vrmltool.files.settings import SettingsFinder
 from vrmltool.files.urls import is_relative, url_of
+from vrmltool.files.writing import packed
 from vrmltool.language.dialects.extensions.translation import is_supplied
 from vrmltool.language.links.scripts import SCRIPT_SUFFIXES
 from vrmltool.language.schema import Resource
@@ -26,13 +28,21 @@ from vrmltool.web.names import SiteNames
 from vrmltool.web.pages import INDEX, OURS, Manifest, WorldPage
 from vrmltool.web.player import player_files
 from vrmltool.web.selection import Selection
+from vrmltool.web.software import software_digest
+from vrmltool.web.stamps import stamp_of, stamped_name
+
+COMPRESSED = ".gz"  # page/downloads.js unpacks a file whose name ends in this.
+LOADED_SUFFIXES = (".js", ".wasm", ".ttf")  # The player's other files are licences, which a visitor reads.
 
 
 class Site:
-    """The plan of a site. Planning reads only the starts of media files, and makes nothing until a job is run.
+    """The plan of a site. Planning makes nothing until a job is run.
 
     A site has the worlds, the images, sounds, movies and scripts that they name, and the included files. Any other
     file may be private, or run on the site's origin as an HTML page would, so it stays behind.
+
+    The pages and the included files keep their places. What a page loads lies in the folder `OURS` under a stamped
+    name. The names of a `live` site stay as they are when a file is saved, since its server lets no cache keep one.
     """
 
     def __init__(
@@ -53,6 +63,8 @@ class Site:
         self._played_names: dict[Path, str] = {}  # The name of the form that the player gets, which may be converted.
         self._obstacles: dict[Path, str] = {}  # Why a file that a world names will not play.
         self._settings = SettingsFinder()
+        self._is_live = live
+        self._checksum = cache(checksum)
 
         # 1. Find the files, and give each an address. A file that a world needs has the first choice of a name.
         reached = inventory.reached_from(inventory.worlds)
@@ -70,11 +82,10 @@ class Site:
         self._free_names = SiteNames(map(self._wanted_name, files))
         self._free_names.claim(INDEX)
         self._free_names.claim(pages.ROOMS)
-        self._free_names.claim(pages.SITE_LIST)
-        for name, file in player_files(player).items():
-            self._add_copy(self._free_names.claim(f"{OURS}/player/{name}"), file)
+        self._add_bytes(self._free_names.claim(pages.NO_JEKYLL), b"")
+        self._player_folder = self._add_player(player)
         for name, data in pages.static_files().items():
-            self._add_bytes(self._free_names.claim(f"{OURS}/{name}"), data)
+            self._add_bytes(self._free_names.claim(name), data)
         self._page_names = {path: self._claim_page_name(path) for path in inventory.entries}
         for path in inventory.roles:
             if path not in self._page_names and f"{self._wanted_name(path)}.html" in kept_pages:
@@ -82,19 +93,19 @@ class Site:
 
         # 3. Name the other files. The upgrades come afterwards, as they depend on which files the site has.
         for path in files:
-            self._add_file(path)
+            if path not in inventory.worlds:
+                self._add_file(path)
         for path in inventory.worlds:
             self._add_upgrade(path)
 
         # 4. Plan the pages, with their previews.
         self.pages = {path: self._plan_page(path) for path in self._page_names}
         has_scripts = any("ECMAScript" in contents.languages for contents in inventory.worlds.values())
-        if has_scripts:
-            self._add_bytes(pages.SITE_LIST, pages.site_list(self._manifest_of_site()))
+        site_list = self._add_site_list() if has_scripts else None
         for path, page in self.pages.items():
-            page.needs_site_list = has_scripts
+            page.site_list = site_list
             page.shared = list(dict.fromkeys([*share, *self._settings.of(path).share]))
-            self._add_bytes(page.name, pages.world_page(page, live=live))
+            self._add_bytes(page.name, pages.world_page(page, self._player_folder, live=live))
         avatars = []
         for path in filter(self._is_avatar, sorted(inventory.worlds)):
             avatars.append(self.pages.get(path) or self._plan_page(path))
@@ -117,6 +128,14 @@ class Site:
         loaded = [link.file for _, link in self._links_of(world) if link.reference.resource is not Resource.PAGE]
         return list(dict.fromkeys([world, *(file for file in loaded if file)]))
 
+    def digest_of(self, job: Job) -> str:
+        """A digest of all that the job's files are made from."""
+        return self._digest(job.parameters, job.sources)
+
+    def _digest(self, parameters: str, sources: Iterable[Path]) -> str:
+        inputs = [software_digest(), parameters, *map(self._checksum, sources)]
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()
+
     # Names
 
     def _wanted_name(self, path: Path) -> str:
@@ -133,26 +152,38 @@ class Site:
             self.renamed.append(path)
         return name
 
-    def _claim_name_ending(self, path: Path, suffix: str) -> str:
-        return self._free_names.claim_with_suffix(self._wanted_name(path), suffix)
+    def _stamped_name(self, folder: str, path: Path, suffix: str, version: Callable[[], str]) -> str:
+        """A name in one of our folders. `version` gives a digest of the content, which a live site does not need."""
+        route = self.addresses.route(path)
+        stamp = stamp_of(route) if self._is_live else stamp_of(route, version())
+        return f"{OURS}/{folder}/{stamped_name(route, stamp, suffix)}"
 
     def _claim_page_name(self, world: Path) -> str:
         return self._free_names.claim(f"{self._wanted_name(world)}.html")
 
     # Files
 
+    def _add_player(self, player: Path) -> str:
+        """Add the player, in one folder for all the worlds, and return that folder's name."""
+        files = player_files(player)
+        checksums = {} if self._is_live else {name: self._checksum(file) for name, file in files.items()}
+        folder = f"{OURS}/player.{stamp_of(checksums)}"
+        for name, file in files.items():
+            if name.endswith(LOADED_SUFFIXES):
+                self._add_job([f"{folder}/{name}{COMPRESSED}"], partial(jobs.compressed_player_file, file), [file])
+            else:
+                self._add_copy(f"{folder}/{name}", file)
+        return folder
+
+    def _keeps_its_place(self, path: Path) -> bool:
+        """A host that drops `.html` would answer with a world that lay beside its page, so no world stays there."""
+        return path in self.selection.included and path not in self.inventory.worlds
+
     def _add_file(self, path: Path) -> None:
-        """Publish the file if it is of a kind that a site has."""
-        inventory = self.inventory
-        is_included = path in self.selection.included
-        if path in inventory.worlds:
-            name = self._claim_own_name(path) if is_world_name(path.name) else self._claim_name_ending(path, ".wrl")
-            self.names[path] = self._played_names[path] = name
-        elif path.suffix.lower() in SCRIPT_SUFFIXES and (path in self._scripts or is_included):
-            self.names[path] = self._played_names[path] = self._claim_own_name(path)
-            relinked = self.renaming.text_of(path)
-            script = partial(jobs.script, inventory.shown(path), inventory.options, relinked)
-            self._add_job([self.names[path]], script, [path], relinked)
+        """Publish a file that is no world, if it is of a kind that a site has."""
+        is_included = self._keeps_its_place(path)
+        if path.suffix.lower() in SCRIPT_SUFFIXES and (path in self._scripts or is_included):
+            self._add_script(path)
         elif media_format := media.format_of(path):
             self._add_media(path, media_format)
         elif is_included:
@@ -161,25 +192,39 @@ class Site:
                 self._add_bytes(self.names[path], page)
             else:
                 self._add_copy(self.names[path], path)
-        elif not media.MEDIA.isdisjoint(inventory.uses[path]):
+        elif not media.MEDIA.isdisjoint(self.inventory.uses[path]):
             self._obstacles[path] = "it is no image, sound or movie that can be read"
 
-    def _add_media(self, path: Path, media_format: media.Format) -> None:
-        # Under another suffix, such as .html, a browser might run the file.
-        if path.suffix.lower() in media.MEDIA_SUFFIXES or path in self.selection.included:
+    def _add_script(self, path: Path) -> None:
+        relinked = self.renaming.text_of(path)
+        script = partial(jobs.script, self.inventory.shown(path), self.inventory.options, relinked)
+        self.names[path] = self._played_names[path] = self._add_text(path, ".js", script, relinked)
+        if self._keeps_its_place(path):
             self.names[path] = self._claim_own_name(path)
-        else:
-            self.names[path] = self._claim_name_ending(path, media_format.suffixes[0])
-        self._add_copy(self.names[path], path)
+            self._add_job([self.names[path]], script, [path], relinked)
 
+    def _add_media(self, path: Path, media_format: media.Format) -> None:
+        # 1. Add the form that the player gets, if it can play the file.
         if obstacle := media.why_unplayable(media_format):
             self._obstacles[path] = obstacle
         elif suffix := media_format.played_as:
-            self._played_names[path] = self._claim_name_ending(path, suffix)
             convert = partial(jobs.converted, self.inventory.shown(path), suffix, self.inventory.options)
-            self._add_job([self._played_names[path]], convert, [path])
+            [self._played_names[path]] = self._add_stamped_job("converted", path, [suffix], convert, [path])
         else:
-            self._played_names[path] = self.names[path]
+            self._played_names[path] = self._add_media_copy(path, media_format)
+
+        # 2. Add the form that a link opens, which may be the same file.
+        if self._keeps_its_place(path):
+            self.names[path] = self._claim_own_name(path)
+            self._add_copy(self.names[path], path)
+        else:
+            self.names[path] = self._add_media_copy(path, media_format)
+
+    def _add_media_copy(self, path: Path, media_format: media.Format) -> str:
+        suffix = path.suffix.lower()
+        if suffix not in media.MEDIA_SUFFIXES:  # Under another suffix, such as .html, a browser might run the file.
+            suffix = media_format.suffixes[0]
+        return self._add_stamped_copy("files", path, suffix)
 
     def _add_upgrade(self, world: Path) -> None:
         inventory = self.inventory
@@ -187,7 +232,7 @@ class Site:
         outside_urls = {}
         for link in self._found_links(world):
             file = link.file
-            if file and link.base == world and (file in self.names or file in inventory.refused):
+            if file and link.base == world and self._is_world_or_published(file):
                 linked.append(file)
                 if not (file.is_relative_to(inventory.folder) and world.is_relative_to(inventory.folder)):
                     outside_urls[file.resolve()] = url_of(Path(self.addresses.url_between(world, file)))
@@ -197,16 +242,16 @@ class Site:
         parameters: list[object] = [self._link_targets([world]), *new_names.values()]
         if text := inventory.options.texts.get(world.resolve()):
             parameters.append(hashlib.sha256(text.encode(errors="replace")).hexdigest())
-        self._add_job([self.names[world]], upgrade, [world], parameters)
+        self.names[world] = self._played_names[world] = self._add_text(world, ".wrl", upgrade, parameters)
+
+    def _is_world_or_published(self, path: Path) -> bool:
+        return path in self.names or path in self.inventory.worlds or path in self.inventory.refused
 
     def _add_preview(self, world: Path, page: WorldPage) -> None:
         """A still shows only what the page can load, or a script could put a private picture into it."""
         inventory = self.inventory
         files = [path for path in self.files_of(world) if path in self.names]
 
-        stem = f"{OURS}/previews/{page.name.removesuffix('.html')}"
-        page.start = self._free_names.claim(f"{stem}.json")
-        page.still = self._free_names.claim(f"{stem}.jpg")
         is_avatar = self._is_avatar(world)
         # The still is `render`'s picture, so it is drawn from the whole worlds, which have the names of the parts.
         parts = replace(self.selection.parts, must_match=False)
@@ -222,7 +267,7 @@ class Site:
             [inventory.relative(path) for path in files],
             self._link_targets(files),
         ]
-        self._add_job([page.start, page.still], preview, files, parameters)
+        page.start, page.still = self._add_stamped_job("previews", world, [".json", ".jpg"], preview, files, parameters)
 
     def _confined_to(self, files: Iterable[Path], reduced: Path | None = None) -> ReadOptions:
         """Of all the worlds, only `reduced` is read without its hidden parts."""
@@ -237,7 +282,7 @@ class Site:
         found: list[object] = []
         for path in files:
             for link in self._found_links(path):
-                if link.file and link.target.path and (link.file in self.names or link.file in self.inventory.refused):
+                if link.file and link.target.path and self._is_world_or_published(link.file):
                     way = self.addresses.url_between(link.base, link.file)
                     found.append((link.reference.url, way, self.inventory.relative(link.target.path)))
         return found
@@ -249,9 +294,43 @@ class Site:
         sources: Iterable[Path],
         parameters: object = None,
     ) -> None:
-        job = Job(tuple(names), make, tuple(sources), repr((self._read_options, parameters)))
+        job = Job(tuple(names), make, tuple(sources), self._with_read_options(parameters))
         for name in names:
             self.jobs[name] = job
+
+    def _add_stamped_job(
+        self,
+        folder: str,
+        path: Path,
+        suffixes: Sequence[str],
+        make: Callable[[Sink], tuple[Content, ...]],
+        sources: Sequence[Path],
+        parameters: object = None,
+    ) -> list[str]:
+        """Add a job whose files are named after `path`, and return their names.
+
+        A page has to name a file before that is made, so the stamp is a digest of what the file is made from.
+        """
+        version = partial(self._digest, self._with_read_options(parameters), sources)
+        names = [self._stamped_name(folder, path, suffix, version) for suffix in suffixes]
+        self._add_job(names, make, sources, parameters)
+        return names
+
+    def _add_text(self, path: Path, suffix: str, make: Callable[[Sink], tuple[bytes]], parameters: object) -> str:
+        """Add what the player gets for a world or a script. Compressing it would only delay a live page."""
+        if not self._is_live:
+            suffix += COMPRESSED
+            make = partial(jobs.compressed, make)
+        [name] = self._add_stamped_job("files", path, [suffix], make, [path], parameters)
+        return name
+
+    def _add_stamped_copy(self, folder: str, path: Path, suffix: str) -> str:
+        name = self._stamped_name(folder, path, suffix, partial(self._checksum, path))
+        self._add_copy(name, path)
+        return name
+
+    def _with_read_options(self, parameters: object) -> str:
+        return repr((self._read_options, parameters))
 
     @cached_property
     def _read_options(self) -> object:
@@ -301,8 +380,8 @@ class Site:
             page.refusal = inventory.refused[world].message
             return page
         if world not in self.selection.hiding.worlds:
-            page.original = self._free_names.claim(f"{OURS}/originals/{self.names[world]}")
-            self._add_copy(page.original, world)
+            suffix = world.suffix.lower() if is_world_name(world.name) else ".wrl"
+            page.original = self._add_stamped_copy("originals", world, suffix)
         self._add_preview(world, page)
         page.manifest = self._manifest(world)
         page.notes = self._notes(world)
@@ -314,6 +393,13 @@ class Site:
         files = self._played_files(self.files_of(world))
         destinations = self._destinations([world, *linked])
         return Manifest(self.addresses.of(world), self.addresses.root, files, destinations, self._aliases(world))
+
+    def _add_site_list(self) -> str:
+        data = packed(pages.site_list(self._manifest_of_site()))
+        stamp = stamp_of() if self._is_live else stamp_of(data)
+        name = f"{OURS}/files.{stamp}.json{COMPRESSED}"
+        self._add_bytes(name, data)
+        return name
 
     def _manifest_of_site(self) -> Manifest:
         """All that is published. It is written once, because a copy in each page would grow with the square."""
@@ -335,7 +421,7 @@ class Site:
         for path in paths:
             if path in self._page_names:
                 destinations[self.addresses.of(path)] = self._page_names[path]
-            elif path in self.selection.included or (path in self.names and path not in self.inventory.links):
+            elif self._keeps_its_place(path) or (path in self.names and path not in self.inventory.links):
                 destinations[self.addresses.of(path)] = self.names[path]
         return destinations
 

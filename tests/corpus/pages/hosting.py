@@ -20,7 +20,7 @@ from tests.chromium import chromium
 from tests.web.controlled import ControlledVisit
 from vrmltool.common.diagnostics import Sink, WorldError
 from vrmltool.files.options import ReadOptions
-from vrmltool.web.pages import OURS, static_files, url_of
+from vrmltool.web.pages import OURS, url_of
 from vrmltool.web.player import find_player
 from vrmltool.web.selection import Selection
 from vrmltool.web.site import Site
@@ -56,11 +56,6 @@ def _content(site, name):
     return content.read_bytes() if isinstance(content, Path) else content
 
 
-@cache
-def _static_names():
-    return {f"{OURS}/{name}" for name in static_files()}
-
-
 class _SiteFiles(http.server.BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -72,9 +67,9 @@ class _SiteFiles(http.server.BaseHTTPRequestHandler):
         if content is None:
             self.send_error(404)
             return
-        is_in_every_site = name in _static_names() or name.startswith(f"{OURS}/player/")
+        is_in_every_site = name.startswith((f"{OURS}/code.", f"{OURS}/player."))
         self.send_response(200)
-        self.send_header("Content-Type", mimetypes.guess_type(name)[0] or "application/octet-stream")
+        self.send_header("Content-Type", mimetypes.types_map.get(Path(name).suffix) or "application/octet-stream")
         self.send_header("Content-Length", len(content))
         self.send_header("Cache-Control", "max-age=86400" if is_in_every_site else "no-store")
         self.end_headers()

@@ -32,18 +32,35 @@ async function readToEnd(stream) {
 }
 
 /**
- * A response whose whole body has arrived. `name` is for messages.
- * @param {URL} url
+ * A host may declare a .gz file's compression with Content-Encoding, and then the browser has unpacked it already.
+ * @param {Blob} blob
  * @param {string} name
  */
-export async function download(url, name) {
+async function unpacked(blob, name) {
+  const [first, second] = new Uint8Array(await blob.slice(0, 2).arrayBuffer());
+  if (first !== 0x1f || second !== 0x8b) return new Blob([blob]); // The host's type is that of the archive.
+  try {
+    return new Blob(await readToEnd(blob.stream().pipeThrough(new DecompressionStream("gzip"))));
+  } catch {
+    throw new Error(`The site's file ${name} is damaged or cut off.`);
+  }
+}
+
+/**
+ * A response whose whole body has arrived, and is unpacked if the URL ends in .gz. `name` is for messages.
+ * @param {URL} url
+ * @param {string} name
+ * @param {RequestCache} [cache]
+ */
+export async function download(url, name, cache = "default") {
   const controller = new AbortController();
   const watch = watchForStall(controller, name);
   try {
-    const response = await fetch(url, { signal: controller.signal });
+    const response = await fetch(url, { signal: controller.signal, cache });
     if (!response.ok) throw new Error(`The site has no file ${name} (status ${response.status}).`);
     const chunks = response.body ? await readToEnd(response.body) : [];
-    return new Response(new Blob(chunks, { type: response.headers.get("Content-Type") ?? "" }));
+    const blob = new Blob(chunks, { type: response.headers.get("Content-Type") ?? "" });
+    return new Response(url.pathname.endsWith(".gz") ? await unpacked(blob, name) : blob);
   } catch (error) {
     throw controller.signal.reason ?? error;
   } finally {

@@ -1,13 +1,14 @@
 // The page's side of the sandboxed frame. The world's scripts can forge any message from it, so none is trusted.
 
 import { byId } from "./dom.js";
-import { fetchFile } from "./site.js";
+import { fetchCode, fetchFile } from "./site.js";
 
 const PLAYER_ASSET = /^assets\/(fonts\/text|lib)\/[\w-]+\.(ttf|wasm)$/;
 const SECONDS_WITHOUT_ANSWER = 45;
 
-async function fetchOurText(name) {
-  const response = await fetchFile(`vrmltool/${name}`);
+/** @param {Promise<Response>} download */
+async function textOf(download) {
+  const response = await download;
   return response.text();
 }
 
@@ -20,19 +21,21 @@ export class Player extends EventTarget {
   #frame = /** @type {HTMLIFrameElement} */ (byId("frame").content.firstElementChild.cloneNode());
   /** @type {MessagePort} */
   #port;
+  #folder = ""; // The site has the player's own files here.
   #files = new Map();
   #blobs = new Map(); // A world may ask for a file again and again, but the site is asked once.
   #filesDone = 0;
   #unansweredPings = 0;
   #watchdog;
 
-  /** @param {string[]} programs */
-  async start(programs) {
+  /** @param {{folder: string, programs: string[]}} player */
+  async start({ folder, programs }) {
+    this.#folder = folder;
     const loaded = new Promise((resolve) => this.#frame.addEventListener("load", resolve, { once: true }));
     byId("stage").prepend(this.#frame);
-    const programNames = programs.map((name) => `player/${name}`);
-    const names = ["frame.json", "figure.wrl", "other.wrl", ...programNames];
-    const [modules, figure, other, ...sources] = await Promise.all(names.map(fetchOurText));
+    const ours = ["frame.json.gz", "figure.wrl.gz", "other.wrl.gz"].map(fetchCode);
+    const theirs = programs.map((name) => fetchFile(`${folder}/${name}.gz`));
+    const [modules, figure, other, ...sources] = await Promise.all([...ours, ...theirs].map(textOf));
     await loaded;
     this.#frame.addEventListener("load", () => this.stop("A script of the world tried to leave the page."));
     const { port1, port2 } = new MessageChannel();
@@ -112,7 +115,7 @@ export class Player extends EventTarget {
 
   async #sendFile({ id, address, asset }) {
     const isAsset = typeof asset === "string" && PLAYER_ASSET.test(asset);
-    const name = isAsset ? `vrmltool/player/${asset}` : this.#files.get(address);
+    const name = isAsset ? `${this.#folder}/${asset}.gz` : this.#files.get(address);
     if (name && !this.#blobs.has(name)) {
       this.#blobs.set(name, this.#download(name, isAsset ? asset : address));
       this.#reportProgress();

@@ -49,12 +49,11 @@ async function play() {
   player.on("progress", showProgress);
   player.on("ready", () => setState("ready"));
   try {
-    if (location.protocol === "file:") throw new Error("These pages need a web server, such as `vrml serve`.");
     const [start, room] = await Promise.all([
       fetchStart(),
       prepareRoom(player, setup),
       addSiteList(),
-      player.start(setup.programs),
+      player.start(setup.player),
     ]);
     if (start.refused) throw new Error(start.refused);
     const ready = new Promise((resolve) => player.on("ready", resolve));
@@ -126,7 +125,7 @@ connectList(byId("viewpoints"), (name) => goToViewpoint(player, name));
 addEventListener("hashchange", () => player?.send("viewpoint", { name: viewpointIn() }));
 removeStillIfBroken();
 
-if (setup) play();
+if (setup && location.protocol !== "file:") play(); // arrival.js says what a page on disk needs.
 if ("live" in document.body.dataset) {
   const { watch } = await import("./live.js");
   watch(reload);
