@@ -1,35 +1,11 @@
 // The links of a world: to one of its viewpoints, to another page of the site, or out of the site.
 
-import { byId, text } from "./dom.js";
+import { text } from "./dom.js";
+import { notify } from "./notice.js";
 import { SITE } from "./site.js";
+import { goToViewpoint, isVisitorsDoing, viewpointIn } from "./viewpoints.js";
 
 const OUTSIDE_PROTOCOL = /^(https?|ftp|mailto):$/;
-
-const isVisitorsDoing = () => navigator.userActivation?.isActive !== false;
-
-/** The name of the viewpoint in a URL's fragment. */
-export function viewpointIn(fragment = location.hash) {
-  try {
-    return decodeURIComponent(fragment.slice(1));
-  } catch {
-    return fragment.slice(1);
-  }
-}
-
-/** Only what the visitor does adds to the history, so that a script cannot bury the Back button. */
-export function goToViewpoint(player, name) {
-  if (name !== viewpointIn() && isVisitorsDoing()) location.hash = encodeURIComponent(name);
-  else player.send("viewpoint", { name });
-}
-
-function notify(message, url = "") {
-  const notice = byId("notice");
-  notice.querySelector("p").textContent = message;
-  const link = notice.querySelector("a");
-  link.hidden = !url;
-  link.href = url;
-  notice.hidden = false;
-}
 
 function openPage(page, fragment, aside) {
   const target = new URL(page, SITE);

@@ -1,12 +1,16 @@
 // A world's page: it starts the player, and connects the controls to it.
 
-import { showDescription, showModes, showProgress, showViewpoints } from "./controls.js";
+import { showModes, showProgress } from "./controls.js";
 import { byId, showPanel, text } from "./dom.js";
 import { collectFaults } from "./faults.js";
+import { showDescription } from "./hint.js";
 import { prepareRoom } from "./joining.js";
-import { followLink, goToViewpoint, viewpointIn } from "./links.js";
+import { followLink } from "./links.js";
+import { closeNotice } from "./notice.js";
 import { Player } from "./player.js";
 import { fetchFile } from "./site.js";
+import { connectSound } from "./sound.js";
+import { goByKey, goToViewpoint, showUnknownViewpoint, showViewpoints, START, viewpointIn } from "./viewpoints.js";
 
 let setup = JSON.parse(byId("setup").textContent);
 /** @type {Player | null} */
@@ -44,6 +48,8 @@ async function play() {
   });
   player.on("link", (link) => followLink(player, setup, link));
   player.on("viewpoints", showViewpoints);
+  player.on("unknownViewpoint", showUnknownViewpoint);
+  player.on("key", ({ key }) => (key === "Escape" ? closeAll() : goByKey(player, key)));
   player.on("modes", showModes);
   player.on("describe", showDescription);
   player.on("progress", showProgress);
@@ -57,6 +63,7 @@ async function play() {
     ]);
     if (start.refused) throw new Error(start.refused);
     const ready = new Promise((resolve) => player.on("ready", resolve));
+    connectSound(player);
     player.load(setup, { start, viewpoint: viewpointIn(), shared: room.shared });
     await ready;
     await room.join();
@@ -83,18 +90,43 @@ async function reload() {
   byId("about").replaceChildren(...page.getElementById("about").childNodes);
 }
 
+/** Close the notice and the panels. If one of them had the keyboard, the world gets it. */
+function closeAll() {
+  const hadKeyboard = document.activeElement.closest("#notice, .panel");
+  closeNotice();
+  showPanel(null, true); // This opens none, and so closes all.
+  if (hadKeyboard) player?.focus();
+}
+
 function connectPanels() {
   for (const button of document.querySelectorAll("button[aria-controls]")) {
     const id = button.getAttribute("aria-controls");
     button.addEventListener("click", () => showPanel(id, byId(id).hidden));
   }
-  addEventListener("keydown", ({ key }) => {
-    if (key === "Escape") showPanel(null, true); // This opens none, and so closes all.
+  byId("notice").querySelector("button").addEventListener("click", () => {
+    closeNotice();
+    player?.focus();
   });
-  const notice = byId("notice");
-  notice.querySelector("button").addEventListener("click", () => {
-    notice.hidden = true;
+}
+
+/** These keys also work while the page has the keyboard, unless a list, a field or a panel needs them. */
+function connectKeys() {
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape") closeAll();
+    const isFree = document.activeElement.matches("body, .bar button") && !document.querySelector(".panel:not([hidden])");
+    const isPlain = !(event.repeat || event.ctrlKey || event.altKey || event.metaKey);
+    if (isFree && isPlain) goByKey(player, event.key);
   });
+}
+
+function connectButtons() {
+  byId("start").addEventListener("click", () => goToViewpoint(player, START));
+  for (const id of ["start", "sound"]) {
+    // After a click with the mouse, the arrow keys should move the visitor. A key's click has no count.
+    byId(id).addEventListener("click", ({ detail: count }) => {
+      if (count) player?.focus();
+    });
+  }
 }
 
 /** After a choice with the mouse, the arrow keys should move the visitor. A keyboard user stays in the list. */
@@ -120,9 +152,14 @@ function removeStillIfBroken() {
 }
 
 connectPanels();
+connectKeys();
+connectButtons();
 connectList(byId("modes"), (mode) => player?.send("mode", { mode }));
 connectList(byId("viewpoints"), (name) => goToViewpoint(player, name));
-addEventListener("hashchange", () => player?.send("viewpoint", { name: viewpointIn() }));
+addEventListener("hashchange", () => {
+  closeNotice();
+  goToViewpoint(player, viewpointIn());
+});
 removeStillIfBroken();
 
 if (setup && location.protocol !== "file:") play(); // arrival.js says what a page on disk needs.

@@ -1,7 +1,8 @@
-// Moving and clicking by keyboard. X_ITE has keys only for the viewpoints.
+// Moving and clicking by keyboard. The page takes the keys that concern its address and its notices.
 
 import { activeLayer, browser } from "../browser.js";
-import { onMessage } from "../channel.js";
+import { onMessage, post } from "../channel.js";
+import { hasThingsToClick } from "../patches/pointing.js";
 import { Rotation4, Vector3 } from "../x3d.js";
 import { isInWorld } from "./state.js";
 
@@ -9,6 +10,10 @@ const TURN_SPEED = 1.2; // This is in radians a second.
 const WALK_SPEED = 2.5; // This multiplies the speed of the NavigationInfo, which is an average.
 const SHIFT_FACTOR = 2.5;
 const LONGEST_STEP_SECONDS = 0.25;
+const SHORTEST_PRESS_SECONDS = 0.06; // After a slow frame, a key's press and release arrive together.
+const STEEPEST_LOOK = (85 * Math.PI) / 180;
+const SECONDS_OF_SIGHT = 3;
+const KEYS_OF_PAGE = ["PageUp", "PageDown", "Home", "End", "Escape"];
 const KEYS = new Map([
   ["ArrowUp", { ahead: 1 }],
   ["KeyW", { ahead: 1 }],
@@ -18,13 +23,28 @@ const KEYS = new Map([
   ["KeyA", { left: 1 }],
   ["ArrowRight", { left: -1 }],
   ["KeyD", { left: -1 }],
+  ["KeyR", { up: 1 }],
+  ["KeyF", { up: -1 }],
   ["+", { closer: 1 }],
   ["=", { closer: 1 }],
   ["-", { closer: -1 }],
 ]);
 
-const heldKeys = new Map();
+const heldKeys = new Map(); // Each key has its motion, and the seconds for which that has been carried out.
 let lastStep = 0;
+let sightTimer;
+
+/** Look up or down, but never over the top, where the world would be upside down. */
+function tilt(viewpoint, angle) {
+  const orientation = viewpoint.getUserOrientation().copy();
+  const direction = orientation.multVecRot(new Vector3(0, 0, -1));
+  const pitch = Math.PI / 2 - Math.acos(Math.min(Math.max(direction.dot(viewpoint.getUpVector()), -1), 1));
+  const mostUp = Math.max(STEEPEST_LOOK - pitch, 0);
+  const mostDown = Math.max(STEEPEST_LOOK + pitch, 0);
+  const right = orientation.multVecRot(new Vector3(1, 0, 0));
+  const turn = new Rotation4(right, Math.min(Math.max(angle, -mostDown), mostUp));
+  viewpoint.setUserOrientation(orientation.multRight(turn));
+}
 
 function walk(viewpoint, ahead, left, seconds) {
   const up = viewpoint.getUpVector();
@@ -55,39 +75,61 @@ function examine(viewpoint, up, left, closer, seconds) {
   viewpoint.setUserOrientation(orientation.multRight(turn));
 }
 
-function heldMotion() {
-  const sum = { ahead: 0, left: 0, closer: 0 };
-  for (const { ahead = 0, left = 0, closer = 0 } of heldKeys.values()) {
-    sum.ahead += ahead;
-    sum.left += left;
-    sum.closer += closer;
-  }
-  return sum;
-}
-
-/** Move by the time that the keys have been held since the last step, so that a tap counts at any frame rate. */
-function step() {
-  const now = performance.now();
-  let seconds = Math.min((now - lastStep) / 1000, LONGEST_STEP_SECONDS);
-  if (browser.getShiftKey()) seconds *= SHIFT_FACTOR;
-  lastStep = now;
-  if (!heldKeys.size || !isInWorld) return;
-  const { ahead, left, closer } = heldMotion();
+function move({ ahead = 0, left = 0, up = 0, closer = 0 }, heldSeconds) {
+  const mode = browser.getCurrentViewer();
+  if (!isInWorld || mode === "NONE") return;
+  const seconds = browser.getShiftKey() ? heldSeconds * SHIFT_FACTOR : heldSeconds;
   const viewpoint = activeLayer().getViewpoint();
   viewpoint.transitionStop();
-  const mode = browser.getCurrentViewer();
-  if (mode === "EXAMINE") examine(viewpoint, ahead, left, closer, seconds);
-  else if (mode !== "NONE") walk(viewpoint, ahead + closer, left, seconds);
+  if (mode === "EXAMINE") examine(viewpoint, ahead + up, left, closer, seconds);
+  else if (up) tilt(viewpoint, up * TURN_SPEED * seconds);
+  else walk(viewpoint, ahead + closer, left, seconds);
   browser.addBrowserEvent();
+}
+
+/** Move by the time that the keys have been held since the last step, so that the speed is the same at any frame rate. */
+function step() {
+  const now = performance.now();
+  const seconds = Math.min((now - lastStep) / 1000, LONGEST_STEP_SECONDS);
+  lastStep = now;
+  for (const held of heldKeys.values()) {
+    move(held.motion, seconds);
+    held.seconds += seconds;
+  }
+}
+
+function release(code) {
+  step();
+  const held = heldKeys.get(code);
+  heldKeys.delete(code);
+  if (held?.seconds < SHORTEST_PRESS_SECONDS) move(held.motion, SHORTEST_PRESS_SECONDS - held.seconds);
 }
 
 function clickMiddle() {
   const viewport = browser.getViewport();
-  const x = viewport[2] / 2;
-  const y = viewport[3] / 2;
-  browser.motionNotifyEvent(x, y);
-  browser.buttonPressEvent(x, y);
+  browser.buttonPressEvent(viewport[2] / 2, viewport[3] / 2);
   browser.buttonReleaseEvent();
+}
+
+function hideSight() {
+  document.body.className = "";
+}
+
+/** A dot marks what Enter would click. It goes soon after the last key, so that it does not stay over the world. */
+function showSight() {
+  if (!hasThingsToClick()) return;
+  document.body.className = "keyboard";
+  clearTimeout(sightTimer);
+  sightTimer = setTimeout(hideSight, SECONDS_OF_SIGHT * 1000);
+}
+
+/** X_ITE must not get these keys, since it would change the viewpoint by a list of its own. */
+function passToPage(event) {
+  if (!KEYS_OF_PAGE.includes(event.key)) return;
+  event.stopPropagation();
+  if (event.ctrlKey || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  if (!event.repeat) post("key", { key: event.key });
 }
 
 function takeFocus() {
@@ -98,24 +140,22 @@ function takeFocus() {
 browser._sensorEvents.addFieldCallback("keyboard", step);
 onMessage("focus", takeFocus);
 
+addEventListener("keydown", passToPage, { capture: true });
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.altKey || event.metaKey) return;
   const motion = KEYS.get(event.code) ?? KEYS.get(event.key);
   if (!motion && event.key !== "Enter") return;
   event.preventDefault();
-  document.body.className = "keyboard";
+  showSight();
   if (event.repeat) return;
   step();
-  if (motion) heldKeys.set(event.code, motion);
+  if (motion) heldKeys.set(event.code, { motion, seconds: 0 });
   else clickMiddle();
   browser.addBrowserEvent();
 });
-addEventListener("keyup", ({ code }) => {
-  step();
-  heldKeys.delete(code);
-});
+addEventListener("keyup", ({ code }) => release(code));
 addEventListener("blur", () => heldKeys.clear());
 addEventListener("pointerdown", () => {
-  document.body.className = "";
+  hideSight();
   takeFocus();
 });
