@@ -4,6 +4,7 @@ import { byId, element } from "./dom.js";
 import { isPersonMuted, setMuted } from "./mutes.js";
 
 const MOST_LINES = 200;
+const MOST_UNSENT_LINES = 20;
 
 /** @type {Map<number, import("./mutes.js").Person>} */
 const peopleByNumber = new Map();
@@ -12,9 +13,23 @@ let myNumber;
 function addLine(className, ...parts) {
   const log = byId("log");
   const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 20;
-  log.append(element("p", { className }, ...parts));
+  // The lines that have not been sent stay last.
+  const nextLine = className === "unsent" ? null : log.querySelector(".unsent");
+  log.insertBefore(element("p", { className }, ...parts), nextLine);
   if (log.children.length > MOST_LINES) log.firstChild.remove();
   if (isAtEnd) log.scrollTop = log.scrollHeight;
+}
+
+/** @param {string[]} lines This visitor's lines that the room has not sent back yet. */
+function showUnsent(lines) {
+  for (const line of byId("log").querySelectorAll(".unsent")) line.remove();
+  for (const line of lines.slice(-MOST_UNSENT_LINES)) {
+    addLine("unsent", element("bdi", {}, line), " ", element("i", { className: "small" }, "(not sent yet)"));
+  }
+}
+
+function showTakenName({ taken, name }) {
+  addLine("small", "The name ", element("bdi", {}, taken), " is taken, so you are ", element("bdi", {}, name), ".");
 }
 
 function muteButton(person) {
@@ -64,11 +79,14 @@ export function showMessage(message) {
   if (type === "say") {
     const name = peopleByNumber.get(visitor)?.name;
     addLine("", element("bdi", { className: "name" }, name), " ", element("bdi", {}, message.text));
+  } else if (type === "unsent") {
+    showUnsent(message.lines);
   } else if (type === "welcome" || type === "alone") {
     myNumber = visitor;
     peopleByNumber.clear();
     for (const other of message.present ?? []) addPerson(other);
     if (myNumber) addPerson(message);
+    if (message.taken) showTakenName(message);
     listVisitors();
   } else if (type === "join") {
     addPerson(message);
