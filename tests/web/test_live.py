@@ -1,17 +1,17 @@
 """What `vrml view` tells its pages while files are saved, replaced and deleted, and what the pages then show."""
 
-import json
 import os
-import re
 import shutil
+import socket
 from contextlib import asynccontextmanager
 from functools import wraps
 
+import numpy as np
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
 from tests.support import write_world
-from tests.web.support import in_a_thread
+from tests.web.support import Visit, eventually, in_a_thread, running, setup_in
 from vrmltool.files.options import ReadOptions
 from vrmltool.web.player import find_player
 from vrmltool.web.viewing import Viewing
@@ -23,10 +23,6 @@ def box(colour=RED, size=2):
     emissive = " ".join(str(part // 255) for part in colour)
     material = f"Material {{ emissiveColor {emissive} diffuseColor 0 0 0 }}"
     return f"Shape {{ appearance Appearance {{ material {material} }} geometry Box {{ size {size} {size} {size} }} }}"
-
-
-def setup_in(html):
-    return json.loads(re.search(r'id="setup">(.*?)</script>', html)[1])
 
 
 def in_a_loop(test):
@@ -151,3 +147,113 @@ async def test_a_long_line_is_cut_around_the_marked_word(tmp_path):
         before, marked, after = (await page.next("diagnostics"))[0]["source"]
     assert (before[0], marked, after[-1]) == ("…", "translatoin", "…")
     assert len(before + after) < 100
+
+
+def colour_of(visit):
+    return tuple(visit.picture()[150, 200])
+
+
+def save(visit, path, text):
+    """Save a file, and wait until the frame of its version has taken the place of the last."""
+    last = visit.page.frames[1]
+    write_world(path, text)
+    eventually(lambda: visit.page.wait_for_timeout(1) or last.is_detached())
+    visit.ready()
+
+
+def field_of_view(visit):
+    return visit.ask("browser.getActiveLayer().getViewpoint().getUserFieldOfView()")
+
+
+def move(visit, key="ArrowUp"):
+    before = visit.position
+    visit.page.keyboard.down(key)
+    eventually(lambda: np.linalg.norm(visit.position - before) > 0.02 * np.linalg.norm(before))
+    visit.page.keyboard.up(key)
+    visit.ask("browser.nextFrame().then(() => browser.nextFrame()).then(() => 0)")
+    return visit.position
+
+
+@pytest.mark.thorough
+def test_the_next_good_save_shows_whatever_the_last_one_broke(browser, tmp_path):
+    world = write_world(tmp_path / "a.wrl", box(RED))
+    with running("view", world, "--no-open") as address, Visit(browser, address).ready() as visit:
+        write_world(world, f"DEF Loop Group {{ children [ {box(GREEN)} USE Loop ] }}")
+        visit.page.wait_for_selector("#faults-button.error")
+        visit.page.wait_for_timeout(3000)
+        write_world(world, box(BLUE))
+        eventually(lambda: colour_of(visit) == BLUE)
+
+        visit.page.wait_for_timeout(1000)
+        visit.ask("setTimeout(() => { for (;;); }, 100); 0")
+        write_world(world, box(GREEN))
+        eventually(lambda: colour_of(visit) == GREEN)
+
+        thrower = 'DEF Lift Script { url "javascript: function initialize() { nowhere(); }" }'
+        save(visit, world, box(RED) + thrower)
+        panel = visit.page.wait_for_selector("#faults li:has-text('Script Lift')", state="attached").text_content()
+        assert "nowhere" in panel
+        save(visit, world, box(BLUE))
+        eventually(lambda: visit.page.text_content("#faults-button") == "No faults")
+
+
+@pytest.mark.thorough
+def test_the_camera_suits_each_version(browser, tmp_path):
+    world = write_world(tmp_path / "a.wrl", box(RED, 200))
+    with running("view", world, "--no-open") as address, Visit(browser, address).ready() as visit:
+        # A part keeps its look at any scale, and its camera while the scale stays.
+        place = move(visit, "ArrowLeft")
+        save(visit, world, box(GREEN, 220))
+        assert np.allclose(visit.position, place, rtol=1e-3)
+        save(visit, world, f"Transform {{ translation 5 0 0 children {box(BLUE, 0.22)} }}")
+        assert colour_of(visit) == BLUE
+        assert np.allclose(visit.position, place / 1000 + [5, 0, 0], atol=1e-3)
+        pivot = visit.ask("[...browser.getActiveLayer().getViewpoint().getUserCenterOfRotation()]")
+        assert np.allclose(pivot, [5, 0, 0], atol=1e-3)
+
+        def with_viewpoints(z):
+            second = f'Viewpoint {{ description "Tele" position 0 0 {z} fieldOfView 0.3 }}'
+            return f'NavigationInfo {{ type "FLY" }} Viewpoint {{ description "Wide" }} {second} {box()}'
+
+        # A Viewpoint without a name stays bound, and takes the visitor along until they move.
+        save(visit, world, with_viewpoints(20))
+        visit.page.select_option("#viewpoints", label="Tele")
+        eventually(lambda: np.allclose(visit.position, [0, 0, 20]))
+        save(visit, world, with_viewpoints(30))
+        assert np.allclose(visit.position, [0, 0, 30])
+        assert field_of_view(visit) == pytest.approx(0.3)
+        visit.click(5, 5)
+        place = move(visit)
+        save(visit, world, with_viewpoints(40))
+        assert np.allclose(visit.position, place, atol=1e-3)
+        assert field_of_view(visit) == pytest.approx(0.3)
+        visit.page.select_option("#viewpoints", label="Tele")
+        eventually(lambda: np.allclose(visit.position, [0, 0, 40]))
+
+
+@pytest.mark.thorough
+def test_pages_follow_the_folder_and_say_when_the_server_stops(browser, tmp_path):
+    world = write_world(tmp_path / "a.wrl", box(RED))
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        command = ["view", tmp_path, "--no-open", "--port", free.getsockname()[1]]
+    with Visit(browser, "about:blank") as visit:
+        page = visit.page
+        with running(*command) as address:
+            visit.open(address)
+            write_world(tmp_path / "b.wrl", box(GREEN))
+            page.wait_for_selector("li:has-text('b.wrl')")
+            world.unlink()
+            page.wait_for_selector("li:has-text('a.wrl')", state="detached")
+            assert page.text_content("#count") == "1 world"
+
+            visit.open(f"{address}a.wrl.html")
+            assert "a.wrl has been deleted" in page.text_content("#reason")
+            write_world(world, box(BLUE))
+            page.wait_for_selector("body[data-state=ready]", state="attached")
+            assert colour_of(visit) == BLUE
+        page.wait_for_selector("#faults-button:has-text('Not live')")
+        assert "has stopped" in page.inner_text("#stale")
+        write_world(world, box(GREEN))
+        with running(*command):
+            eventually(lambda: colour_of(visit) == GREEN)
+            page.wait_for_selector("#faults-button:has-text('No faults')")

@@ -101,10 +101,10 @@ def frame_modules() -> dict[str, str]:
     return modules
 
 
-def index_page(name: str, pages: list[WorldPage]) -> bytes:
+def index_page(name: str, pages: list[WorldPage], *, live: bool) -> bytes:
     """Places to visit come first. A world with no Viewpoint is more often an object or an avatar."""
     pages = sorted(pages, key=lambda page: not (page.contents and page.contents.has_viewpoint))
-    return _render("index.html", name=name, pages=pages, top="")
+    return _render("index.html", name=name, pages=pages, top="", live=live)
 
 
 def world_page(page: WorldPage, player: str, *, live: bool) -> bytes:

@@ -83,7 +83,7 @@ class Site:
         self._free_names.claim(INDEX)
         self._free_names.claim(pages.ROOMS)
         self._add_bytes(self._free_names.claim(pages.NO_JEKYLL), b"")
-        self._player_folder = self._add_player(player)
+        self.player_folder = self._add_player(player)
         for name, data in pages.static_files().items():
             self._add_bytes(self._free_names.claim(name), data)
         self._page_names = {path: self._claim_page_name(path) for path in inventory.entries}
@@ -105,14 +105,14 @@ class Site:
         for path, page in self.pages.items():
             page.site_list = site_list
             page.shared = list(dict.fromkeys([*share, *self._settings.of(path).share]))
-            self._add_bytes(page.name, pages.world_page(page, self._player_folder, live=live))
+            self._add_bytes(page.name, pages.world_page(page, self.player_folder, live=live))
         avatars = []
         for path in filter(self._is_avatar, sorted(inventory.worlds)):
             avatars.append(self.pages.get(path) or self._plan_page(path))
         self._add_bytes(pages.ROOMS, pages.rooms_file(list(self.pages.values()), avatars))
         # A world that only redirects keeps its page, for the links that lead to it, but has nothing to show on a tile.
         tiles = [self.pages[path] for path in inventory.entries if path not in inventory.redirects]
-        self._add_bytes(INDEX, pages.index_page(inventory.folder.name, tiles or list(self.pages.values())))
+        self._add_bytes(INDEX, pages.index_page(inventory.folder.name, tiles or list(self.pages.values()), live=live))
 
     @property
     def left_behind(self) -> list[Path]:

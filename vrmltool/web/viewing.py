@@ -68,7 +68,7 @@ class Viewing:
             raise web.HTTPFound(request.rel_url.with_path(f"/{page}", encoded=True).with_query(request.query))
         job = site.jobs.get(name)
         if job is None:
-            return _not_found(name)
+            return _not_found(site, name)
         inputs = job.parameters, [state_of(source) for source in job.sources]
         if name not in self._cached or self._cached[name].inputs != inputs:
             self._cached[name] = _CachedFile(inputs, await self._make(job, name))
@@ -185,11 +185,12 @@ def _is_world_page(name: str) -> bool:
     return name.endswith(".html") and is_world_name(name.removesuffix(".html"))
 
 
-def _not_found(name: str) -> web.StreamResponse:
+def _not_found(site: Site, name: str) -> web.StreamResponse:
     """The address of a world that is not there gets a page that waits for it."""
     if not _is_world_page(name):
         raise web.HTTPNotFound
     file = name.removesuffix(".html")
-    answer = response(name, world_page(WorldPage(name, file, None, refusal=gone(file)), live=True))
+    page = WorldPage(name, file, None, refusal=gone(file))
+    answer = response(name, world_page(page, site.player_folder, live=True))
     answer.set_status(web.HTTPNotFound.status_code)
     return answer

@@ -40,8 +40,3 @@ export async function localUrl(url) {
 }
 
 export const isAnyFileOnItsWay = () => openRequests.size > 0;
-
-export function forgetFiles() {
-  for (const pending of blobUrls.values()) pending.then((url) => URL.revokeObjectURL(url));
-  blobUrls.clear();
-}

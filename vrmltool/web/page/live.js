@@ -1,77 +1,67 @@
-// Under `vrml view`: the diagnostics of the world, and its new version whenever a file is saved.
+// Under `vrml view`: a world's page shows each version that is saved.
 
-import { byId, element, showPanel } from "./dom.js";
-import { openSocket, SITE } from "./site.js";
+import { byId } from "./dom.js";
+import { showDiagnostics, showStale } from "./live_panel.js";
+import { closePlayers, closePlayersIfStuck, isAnyShown, nextPlayer, place } from "./live_players.js";
+import { fetchPage, listen, SERVER_STOPPED } from "./live_socket.js";
 
-const SECONDS_BETWEEN_TRIES = 2;
+function showTexts(page) {
+  document.title = page.title;
+  document.querySelector("h1").textContent = page.title;
+  for (const id of ["about", "about-button"]) byId(id).replaceChildren(...page.getElementById(id).childNodes);
+}
 
-function diagnosticItem({ severity, code, message, hint, place, source }) {
-  const label = element("strong", { className: severity }, code ? `${severity}[${code}]` : severity);
-  const item = element("li", {}, element("code", {}, place ?? ""), element("p", {}, label, ` ${message}`));
-  if (source) {
-    const [before, marked, after] = source;
-    item.append(element("pre", {}, before, element("mark", {}, marked), after));
+/**
+ * The first version is also played on the server's word, so that no save can come between the page and its socket.
+ * @param {(player: import("./player.js").Player, setup: any, live: object) => unknown} play
+ * @param {(state: string, why?: string) => void} setState
+ */
+export function watch(play, setState) {
+  let current = null; // The status of the version that the page shows or loads.
+
+  async function show(status) {
+    current = status;
+    const [page] = await Promise.all([fetchPage(), closePlayersIfStuck()]);
+    if (status !== current) return;
+    if (!page) {
+      current = null;
+      return;
+    }
+    showTexts(page);
+    const setup = JSON.parse(page.getElementById("setup").textContent);
+    if (!setup) {
+      closePlayers();
+      setState("failed", page.getElementById("reason").textContent);
+      return;
+    }
+    if (!isAnyShown()) setState("loading");
+    play(nextPlayer(setup.player), setup, { place });
   }
-  if (hint) item.append(element("p", { className: "small" }, hint));
-  return item;
-}
-
-function showDiagnostics(diagnostics) {
-  const list = byId("faults").querySelector("ol");
-  const button = byId("faults-button");
-  if (!diagnostics.length) {
-    list.replaceChildren(element("li", {}, "No faults."));
-    button.className = "";
-    button.textContent = "No faults";
-    return;
-  }
-  list.replaceChildren(...diagnostics.map(diagnosticItem));
-  const worst = diagnostics[0].severity; // The errors come first.
-  const count = diagnostics.filter(({ severity }) => severity === worst).length;
-  button.className = worst;
-  button.textContent = count === 1 ? `1 ${worst}` : `${count} ${worst}s`;
-}
-
-/** Say why the scene is not that of the last save, or with "" that it is. The panel opens or closes on a change. */
-function showStale(why) {
-  const notice = byId("stale");
-  const wasStale = !notice.hidden;
-  const isStale = Boolean(why);
-  if (isStale !== wasStale) showPanel("faults", isStale);
-  notice.textContent = why;
-  notice.hidden = !isStale;
-}
-
-export function watch(reload) {
-  let shown; // This is the status of the version that the page shows.
 
   function receiveVersion(status) {
-    shown ??= status;
     // An old world may always have had syntax errors. A save is broken if it adds some.
-    const addsFaults = status.syntaxErrors > shown.syntaxErrors || status.unreadable > shown.unreadable;
-    if (document.body.dataset.state !== "failed" && addsFaults) {
+    const addsFaults = status.syntaxErrors > current?.syntaxErrors || status.unreadable > current?.unreadable;
+    if (isAnyShown() && addsFaults) {
       showStale("The last save is broken, so the scene is still the one from before it.");
       return;
     }
     showStale("");
-    if (status.version !== shown.version) {
-      shown = status;
-      reload();
-    }
+    if (status.version !== current?.version) show(status);
   }
 
-  function receive({ data }) {
-    const status = JSON.parse(data);
-    if (status.diagnostics) showDiagnostics(status.diagnostics);
-    else if (status.trouble) showStale(status.trouble);
-    else receiveVersion(status);
+  function receiveTrouble(why, label) {
+    showDiagnostics(null);
+    showStale(why, label);
+    if (isAnyShown()) return;
+    closePlayers();
+    current = null;
+    setState("failed", why);
   }
 
-  function connect() {
-    const socket = openSocket("live", location.pathname.slice(SITE.pathname.length));
-    socket.addEventListener("message", receive);
-    socket.addEventListener("close", () => setTimeout(connect, SECONDS_BETWEEN_TRIES * 1000));
-  }
-
-  connect();
+  listen((message) => {
+    if (message.diagnostics) showDiagnostics(message.diagnostics);
+    else if (message.isStopped) receiveTrouble(SERVER_STOPPED, "Not live");
+    else if (message.trouble) receiveTrouble(message.trouble, "Cannot read");
+    else receiveVersion(message);
+  });
 }

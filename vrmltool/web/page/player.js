@@ -12,6 +12,15 @@ async function textOf(download) {
   return response.text();
 }
 
+async function fetchBlobOrNull(name) {
+  try {
+    const response = await fetchFile(name);
+    return await response.blob();
+  } catch {
+    return null;
+  }
+}
+
 function withoutNames({ aliases, files, links }) {
   return { aliases, files: Object.keys(files), links: Object.keys(links) };
 }
@@ -25,11 +34,24 @@ export class Player extends EventTarget {
   #files = new Map();
   #blobs = new Map(); // A world may ask for a file again and again, but the site is asked once.
   #filesDone = 0;
+  #listening = new AbortController();
+  /** @type {Promise<void> | undefined} */
+  #started;
+  #isClosed = false;
+  #onPong = () => {};
   #unansweredPings = 0;
   #watchdog;
 
-  /** @param {{folder: string, programs: string[]}} player */
-  async start({ folder, programs }) {
+  /**
+   * A player that has been started ahead of its world is not started again.
+   * @param {{folder: string, programs: string[]}} player
+   */
+  start(player) {
+    this.#started ??= this.#start(player);
+    return this.#started;
+  }
+
+  async #start({ folder, programs }) {
     this.#folder = folder;
     const loaded = new Promise((resolve) => this.#frame.addEventListener("load", resolve, { once: true }));
     byId("stage").prepend(this.#frame);
@@ -37,6 +59,7 @@ export class Player extends EventTarget {
     const theirs = programs.map((name) => fetchFile(`${folder}/${name}.gz`));
     const [modules, figure, other, ...sources] = await Promise.all([...ours, ...theirs].map(textOf));
     await loaded;
+    if (this.#isClosed) return;
     this.#frame.addEventListener("load", () => this.stop("A script of the world tried to leave the page."));
     const { port1, port2 } = new MessageChannel();
     this.#port = port1;
@@ -51,7 +74,13 @@ export class Player extends EventTarget {
    * @param {(message: any) => unknown} listener
    */
   on(type, listener) {
-    this.addEventListener(type, (/** @type {CustomEvent} */ event) => listener(event.detail));
+    const { signal } = this.#listening;
+    this.addEventListener(type, (/** @type {CustomEvent} */ event) => listener(event.detail), { signal });
+  }
+
+  removeListeners() {
+    this.#listening.abort();
+    this.#listening = new AbortController();
   }
 
   /** @param {string} type */
@@ -59,12 +88,10 @@ export class Player extends EventTarget {
     this.#port?.postMessage({ type, ...values });
   }
 
-  /** Load a world, or the next version of it. The frame learns the addresses on the list, and no name of the site. */
+  /** Load the frame's one world. The frame learns the addresses on the list, and no name of the site. */
   load({ world, root, aliases, files, links, site }, values) {
     const own = { aliases, files, links };
     this.#files = new Map(Object.entries({ ...site.files, ...files }));
-    this.#blobs.clear();
-    this.#filesDone = 0;
     this.send("load", { world, root, ...withoutNames(own), site: withoutNames(site), ...values });
   }
 
@@ -94,13 +121,35 @@ export class Player extends EventTarget {
     this.send("focus");
   }
 
-  /** @param {string} why */
-  stop(why) {
+  /** An inert frame takes neither the pointer nor the keyboard. */
+  setInert(isInert) {
+    this.#frame.inert = isInert;
+  }
+
+  /** @returns {Promise<boolean>} */
+  answersWithin(seconds) {
+    return new Promise((resolve) => {
+      this.#onPong = () => resolve(true);
+      setTimeout(() => resolve(false), seconds * 1000);
+      this.send("ping");
+    });
+  }
+
+  /** End the frame without a word to the listeners. */
+  close() {
+    this.#isClosed = true;
+    this.removeListeners();
     clearInterval(this.#watchdog);
     this.#port?.close();
     this.#frame.remove();
+    this.#blobs.clear();
+  }
+
+  /** @param {string} why */
+  stop(why) {
     this.#dispatch("failed", { why });
     this.#dispatch("stopped", {});
+    this.close();
   }
 
   #dispatch(type, detail) {
@@ -108,7 +157,7 @@ export class Player extends EventTarget {
   }
 
   #receive(message) {
-    if (message.type === "pong") this.#unansweredPings = 0;
+    if (message.type === "pong") this.#receivePong();
     else if (message.type === "file") this.#sendFile(message);
     else if (typeof message.type === "string") this.#dispatch(message.type, message);
   }
@@ -140,6 +189,11 @@ export class Player extends EventTarget {
 
   #reportProgress() {
     this.#dispatch("progress", { done: this.#filesDone, total: this.#blobs.size });
+  }
+
+  #receivePong() {
+    this.#unansweredPings = 0;
+    this.#onPong();
   }
 
   #ping() {

@@ -8,6 +8,8 @@ const LABELS = { on: "Mute", muted: "Unmute", waiting: "Play sound" };
 
 let isMuted = wasMuted();
 let isWaiting = false;
+/** @type {import("./player.js").Player | undefined} */
+let connected;
 
 function wasMuted() {
   try {
@@ -39,24 +41,29 @@ function showState() {
   updateHint({ soundWaits: state === "waiting" });
 }
 
+function tellFrame() {
+  connected?.send("sound", { isMuted });
+}
+
 /**
  * Call this before the world loads, so that a muted visitor hears none of it.
  * @param {import("./player.js").Player} player
  */
 export function connectSound(player) {
-  const tellFrame = () => player.send("sound", { isMuted });
+  connected = player;
   tellFrame();
   player.on("sound", (sound) => {
     byId("sound").hidden = !sound.hasSound;
     isWaiting = Boolean(sound.isWaiting);
     showState();
   });
-  byId("sound").addEventListener("click", () => {
-    isMuted = currentState() === "on";
-    rememberMuted();
-    showState();
-  });
-  // Any click or key lets the frame start a sound that waits. That includes the click on the button.
-  addEventListener("click", tellFrame);
-  addEventListener("keyup", tellFrame);
 }
+
+byId("sound").addEventListener("click", () => {
+  isMuted = currentState() === "on";
+  rememberMuted();
+  showState();
+});
+// Any click or key lets the frame start a sound that waits. That includes the click on the button.
+addEventListener("click", tellFrame);
+addEventListener("keyup", tellFrame);

@@ -12,7 +12,6 @@ import { fetchFile } from "./site.js";
 import { connectSound } from "./sound.js";
 import { goByKey, goToViewpoint, showUnknownViewpoint, showViewpoints, START, viewpointIn } from "./viewpoints.js";
 
-let setup = JSON.parse(byId("setup").textContent);
 /** @type {Player | null} */
 let player = null;
 
@@ -22,7 +21,7 @@ function setState(state, why = "") {
 }
 
 /** Where the visitor starts. Without that file, the world starts at its own viewpoint. */
-async function fetchStart() {
+async function fetchStart(setup) {
   try {
     const response = await fetchFile(setup.start);
     return await response.json();
@@ -32,15 +31,16 @@ async function fetchStart() {
 }
 
 /** Add the list of all that the site has, which a script may ask for by a name that it puts together. */
-async function addSiteList() {
+async function addSiteList(setup) {
   setup.site = { files: {}, links: {}, aliases: {} };
   if (!setup.siteList) return;
   const response = await fetchFile(setup.siteList);
   setup.site = await response.json();
 }
 
-async function play() {
-  player = new Player();
+/** Make this the player that the controls steer, and show what it reports. */
+function connect(newPlayer, setup) {
+  player = newPlayer;
   collectFaults(player);
   player.on("failed", ({ why }) => setState("failed", text(why, 1000)));
   player.on("stopped", () => {
@@ -54,40 +54,34 @@ async function play() {
   player.on("describe", showDescription);
   player.on("progress", showProgress);
   player.on("ready", () => setState("ready"));
+}
+
+/**
+ * Under `vrml view`, `live` has the place at which the visitor was in the last version.
+ * @param {Player} newPlayer
+ * @param {{place: object | null}} [live]
+ */
+async function play(newPlayer, setup, live) {
+  connect(newPlayer, setup);
   try {
     const [start, room] = await Promise.all([
-      fetchStart(),
+      fetchStart(setup),
       prepareRoom(player, setup),
-      addSiteList(),
+      addSiteList(setup),
       player.start(setup.player),
     ]);
+    if (newPlayer !== player) return; // A later save has overtaken this one.
     if (start.refused) throw new Error(start.refused);
     const ready = new Promise((resolve) => player.on("ready", resolve));
     connectSound(player);
-    player.load(setup, { start, viewpoint: viewpointIn(), shared: room.shared });
+    player.load(setup, { start, viewpoint: viewpointIn(), shared: room.shared, live });
     await ready;
     await room.join();
     // The frame takes the keyboard some time after it is told to, and would take it from a prompt that opened meanwhile.
     if (document.activeElement === document.body) player?.focus();
   } catch (error) {
-    player?.stop(error.message);
+    newPlayer.stop(error.message);
   }
-}
-
-/** Show the version of the world that the server has now, and keep the camera. */
-async function reload() {
-  const response = await fetch(location.pathname);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  setup = JSON.parse(page.getElementById("setup").textContent);
-  if (!player || document.body.dataset.state !== "ready") {
-    location.reload();
-    return;
-  }
-  await addSiteList();
-  player.load(setup, {});
-  document.title = page.title;
-  document.querySelector("h1").textContent = page.title;
-  byId("about").replaceChildren(...page.getElementById("about").childNodes);
 }
 
 /** Close the notice and the panels. If one of them had the keyboard, the world gets it. */
@@ -162,8 +156,11 @@ addEventListener("hashchange", () => {
 });
 removeStillIfBroken();
 
-if (setup && location.protocol !== "file:") play(); // arrival.js says what a page on disk needs.
 if ("live" in document.body.dataset) {
   const { watch } = await import("./live.js");
-  watch(reload);
+  watch(play, setState);
+} else if (location.protocol !== "file:") {
+  // arrival.js says what a page on disk needs.
+  const setup = JSON.parse(byId("setup").textContent);
+  if (setup) play(new Player(), setup);
 }

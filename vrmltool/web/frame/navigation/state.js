@@ -27,12 +27,8 @@ export let chosenMode = null;
  */
 export let start = {};
 
-export function leaveWorld(nextStart) {
-  isInWorld = false;
-  hasGravity = true;
-  collides = true;
-  hasWalked = false;
-  start = nextStart;
+export function setStart(worldStart) {
+  start = worldStart;
 }
 
 export function enterWorld() {

@@ -37,10 +37,6 @@ export function postWaiting() {
   for (const [node, field, value] of events) post(node, field, value);
 }
 
-export function forgetWaiting() {
-  waiting = [];
-}
-
 /** Whether routes could bring an event to a node, if each node on the way passed it on by all its eventOuts. */
 export function leadsTo(start, goal) {
   const fields = new Set([start]);

@@ -7,7 +7,7 @@ import { LIMITS } from "./bindings.js";
 import { BrowserNode } from "./browser_node.js";
 import { Codec } from "./codec.js";
 import { BROKEN_BINDINGS, Engine, reportAllStopped, reportError } from "./engine.js";
-import { eventWith, forgetWaiting, inTurn, leadsTo, postWaiting } from "./events.js";
+import { eventWith, inTurn, leadsTo, postWaiting } from "./events.js";
 import { findProgram, repaired } from "./programs.js";
 import { startQuickJS } from "./quickjs.js";
 
@@ -250,14 +250,7 @@ class ScriptManager {
   }
 }
 
-export let scripts = new ScriptManager();
-
-/** End the Scripts of the world that is shown, before another is read. */
-export function resetScripts() {
-  scripts = new ScriptManager();
-  forgetWaiting();
-  browser.setBrowserOption("Mute", false); // A Script may have turned the sound off.
-}
+export const scripts = new ScriptManager();
 
 browser.scriptMilliseconds = 0; // The time that all calls of Scripts have taken. The benchmark reads it too.
 browser._sensorEvents.addFieldCallback("scripts", () => scripts.sense());
