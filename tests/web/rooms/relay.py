@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 class _Direction:
     is_to_server: bool
     writer: asyncio.StreamWriter
+    is_websocket: bool = False
     is_silent: bool = False
 
 
@@ -20,15 +21,16 @@ class Relay:
     def __init__(self, server):
         self.server = server
         self.delay = 0
-        self._is_cut = False
+        self._is_refusing = False
         self._directions = set()
         self._loop = asyncio.new_event_loop()
-        self._listener = self._loop.run_until_complete(asyncio.start_server(self._accept, "127.0.0.1", 0))
-        self.address = f"http://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}/"
-        self._thread = threading.Thread(target=self._loop.run_forever)
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
     def __enter__(self):
         self._thread.start()
+        starting = asyncio.start_server(self._accept, "127.0.0.1", 0)
+        self._listener = asyncio.run_coroutine_threadsafe(starting, self._loop).result()
+        self.address = f"http://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}/"
         return self
 
     def __exit__(self, *_):
@@ -38,29 +40,34 @@ class Relay:
         self._thread.join()
         self._loop.close()
 
+    def refuse(self):
+        """Refuse new connections until `mend` is called."""
+        self._is_refusing = True
+
     def cut(self):
-        """End every connection, and refuse new ones until `mend` is called."""
-        self._is_cut = True
+        self.refuse()
         for direction in list(self._directions):
             self._loop.call_soon_threadsafe(direction.writer.transport.abort)
 
     def mend(self):
-        self._is_cut = False
+        self._is_refusing = False
 
     def silence(self, *, only_from_server=False):
-        """The connections that are open pass nothing on from now, not even their end. New ones work."""
+        """The WebSockets that are open pass nothing on from now, not even their end. New ones work."""
         for direction in list(self._directions):
-            direction.is_silent = not (only_from_server and direction.is_to_server)
+            if direction.is_websocket and not (only_from_server and direction.is_to_server):
+                direction.is_silent = True
 
     async def _stop(self):
         self._listener.close()
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
-        if tasks:
-            await asyncio.wait(tasks)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _accept(self, from_client, to_client):
         try:
-            if self._is_cut:
+            if self._is_refusing:
                 raise ConnectionRefusedError
             from_server, to_server = await asyncio.open_connection("127.0.0.1", urlsplit(self.server).port)
         except OSError:
@@ -68,14 +75,17 @@ class Relay:
             return
         upward, downward = _Direction(True, to_server), _Direction(False, to_client)
         self._directions |= {upward, downward}
-        await asyncio.gather(self._pass_on(from_client, upward), self._pass_on(from_server, downward))
+        with suppress(asyncio.CancelledError):
+            await asyncio.gather(self._pass_on(from_client, upward), self._pass_on(from_server, downward))
         self._directions -= {upward, downward}
         to_server.close()
         to_client.close()
 
     async def _pass_on(self, reader, direction):
         with suppress(ConnectionError):
-            while not self._is_cut and (data := await reader.read(65_536)):
+            while data := await reader.read(65_536):
+                if b"sec-websocket-" in data[:2_000].lower():
+                    direction.is_websocket = True
                 await asyncio.sleep(self.delay)
                 if not direction.is_silent:
                     direction.writer.write(data)
