@@ -6,6 +6,7 @@ import { collectFaults } from "./faults.js";
 import { showDescription } from "./hint.js";
 import { prepareRoom } from "./joining.js";
 import { followLink } from "./links.js";
+import "./notes.js";
 import { closeNotice } from "./notice.js";
 import { Player } from "./player.js";
 import { fetchFile } from "./site.js";
