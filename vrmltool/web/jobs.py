@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
+from PIL import Image, ImageChops, ImageOps
+
 from vrmltool.common.diagnostics import SetupError, Sink, WorldError
 from vrmltool.common.diagnostics.catalogue.reading import UNUSABLE_FILE
 from vrmltool.common.limits import deep_recursion
@@ -24,7 +26,6 @@ from vrmltool.language.syntax.ecmascript import INLINE_SCHEME
 from vrmltool.language.syntax.printing.printer import format_document
 from vrmltool.model.loading import load_world
 from vrmltool.model.snapshot import View
-from vrmltool.model.snapshot.looks import Colour
 from vrmltool.runtime.scripting import simulate
 from vrmltool.runtime.simulation import RunOptions
 from vrmltool.tools.render.pictures import Renderer
@@ -140,17 +141,28 @@ def preview(
             view = simulation.view()
             start = start_of(simulation, view)
             if with_still:
-                still = _still(view, options, AVATAR_BACKGROUND if is_avatar else None)
+                still = _still(view, options, is_avatar=is_avatar)
     except WorldError as error:
         start = {"refused": error.diagnostic.message}
     return json.dumps(start).encode(), still
 
 
-def _still(view: View, options: ReadOptions, background: Colour | None) -> bytes | None:
+def _still(view: View, options: ReadOptions, *, is_avatar: bool) -> bytes | None:
     try:
-        picture = Renderer(Sink(), options.limits).draw(view, background)
+        picture = Renderer(Sink(), options.limits).draw(view, AVATAR_BACKGROUND if is_avatar else None)
     except SetupError:
         return None
+    if is_avatar:
+        picture = _cropped_to_figure(picture)
     data = io.BytesIO()
     picture.save(data, "JPEG", quality=85)
     return data.getvalue()
+
+
+def _cropped_to_figure(picture: Image.Image) -> Image.Image:
+    """The camera is fitted to an avatar's box, which leaves a slim figure too small to choose by."""
+    background = picture.getpixel((0, 0))
+    box = ImageChops.difference(picture, Image.new(picture.mode, picture.size, background)).getbbox()
+    figure = picture.crop(box)
+    with_margin = ImageOps.expand(figure, figure.height // 16, background)
+    return ImageOps.pad(with_margin, STILL_SIZE, color=background)

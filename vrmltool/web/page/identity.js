@@ -6,6 +6,7 @@ import { recall, remember } from "./storage.js";
 
 /** @typedef {{name: string, avatar: string}} Identity */
 
+const FILE_ENDING = /\.(wrl|wrz|vrml)(\.gz)?$/i; // An avatar with no title goes by the name of its file.
 const PLAIN_FIGURE = { title: "Plain figure", still: "vrmltool/figure.svg" };
 
 /** @type {Identity} */
@@ -31,7 +32,7 @@ function choice(address, { title, still }, checked) {
   // A site that was published without OpenGL has no stills.
   picture.addEventListener("error", () => (picture.src = new URL("vrmltool/icon.svg", SITE).href), { once: true });
   const input = element("input", { type: "radio", name: "avatar", value: address, checked });
-  return element("label", { title }, input, picture, element("span", {}, title));
+  return element("label", { title }, input, picture, element("span", {}, title.replace(FILE_ENDING, "")));
 }
 
 function showChoices(avatars, current) {
