@@ -84,6 +84,16 @@ def test_what_a_page_loads_has_names_that_every_host_serves():
     assert Path("site/.nojekyll").is_file()
 
 
+def test_each_file_that_a_page_or_its_style_sheet_names_is_there():
+    world("wing/a.wrl", "")
+    publish("archive", "site")
+    for file in (*Path("site").rglob("*.html"), *Path("site").rglob("*.css")):
+        pattern = r"url\(([\w.]+)\)" if file.suffix == ".css" else r' (?:href|src)="([^"]+)"'
+        urls = re.findall(pattern, file.read_text())
+        assert urls
+        assert [url for url in urls if not (file.parent / url).is_file()] == []
+
+
 def test_the_users_own_nojekyll_is_left_alone():
     world("a.wrl", "")
     Path("site").mkdir()

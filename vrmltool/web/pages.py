@@ -68,11 +68,7 @@ class WorldPage:
 
 def static_files() -> dict[str, bytes]:
     """The files that every site has, by their names."""
-    found = {f"{code_folder()}/{name}": data for name, data in _code().items()}
-    for file in (files(__package__) / "page").iterdir():
-        if file.name.endswith(".svg"):
-            found[f"{OURS}/{file.name}"] = file.read_bytes()
-    return found
+    return {f"{code_folder()}/{name}": data for name, data in _code().items()}
 
 
 @cache
@@ -85,7 +81,7 @@ def code_folder() -> str:
 def _code() -> dict[str, bytes]:
     found = {}
     for file in (files(__package__) / "page").iterdir():
-        if file.name != ARRIVAL and not file.name.endswith(".svg"):
+        if file.name != ARRIVAL:
             found[file.name] = file.read_bytes()
     for name in ("figure.wrl", "other.wrl"):
         found[f"{name}.gz"] = packed((files("vrmltool.runtime.simulation.sharing") / name).read_bytes())
@@ -193,5 +189,5 @@ def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.filters["url"] = url_of
     arrival = (files(__package__) / "page" / ARRIVAL).read_text(encoding="utf-8")
-    templates.globals.update(ours=OURS, code=code_folder(), arrival=arrival, arrival_digest=_policy_source(arrival))
+    templates.globals.update(code=code_folder(), arrival=arrival, arrival_digest=_policy_source(arrival))
     return templates

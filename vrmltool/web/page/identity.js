@@ -7,7 +7,7 @@ import { recall, remember } from "./storage.js";
 /** @typedef {{name: string, avatar: string}} Identity */
 
 const FILE_ENDING = /\.(wrl|wrz|vrml)(\.gz)?$/i; // An avatar with no title goes by the name of its file.
-const PLAIN_FIGURE = { title: "Plain figure", still: "vrmltool/figure.svg" };
+const PLAIN_FIGURE = { title: "Plain figure", still: new URL("figure.svg", import.meta.url).href };
 
 /** @type {Identity} */
 export const ANONYMOUS = { name: "visitor", avatar: "" };
@@ -30,7 +30,7 @@ export function knownIdentity() {
 function choice(address, { title, still }, checked) {
   const picture = element("img", { src: new URL(still, SITE).href, alt: "", loading: "lazy" });
   // A site that was published without OpenGL has no stills.
-  picture.addEventListener("error", () => (picture.src = new URL("vrmltool/icon.svg", SITE).href), { once: true });
+  picture.addEventListener("error", () => (picture.src = new URL("icon.svg", import.meta.url).href), { once: true });
   const input = element("input", { type: "radio", name: "avatar", value: address, checked });
   return element("label", { title }, input, picture, element("span", {}, title.replace(FILE_ENDING, "")));
 }
