@@ -3,6 +3,8 @@
 import math
 import wave
 from contextlib import closing
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -108,23 +110,16 @@ def test_viewpoints_keys_and_notices(browser, site):
         assert visit.errors == []
 
 
-class PhoneVisit(Visit):
-    def __init__(self, browser, url):
-        class Phone:
-            def new_context(self, **options):
-                return browser.new_context(**options, has_touch=True, is_mobile=True)
-
-        super().__init__(Phone(), url, (390, 300))
-
-
 TAP = """const canvas = document.querySelector("canvas");
     const finger = new Touch({ identifier: 1, target: canvas, pageX: innerWidth / 2, pageY: innerHeight / 2 });
     canvas.dispatchEvent(new TouchEvent("touchstart", { bubbles: true, touches: [finger] }));
     canvas.dispatchEvent(new TouchEvent("touchend", { bubbles: true, changedTouches: [finger] }));"""
 
 
+@pytest.mark.thorough
 def test_a_phone_has_its_own_help_and_loses_no_tap(browser, site):
-    with PhoneVisit(browser, f"{site}/yard.wrl.html").ready() as visit:
+    phone = SimpleNamespace(new_context=partial(browser.new_context, has_touch=True, is_mobile=True))
+    with Visit(phone, f"{site}/yard.wrl.html", (390, 300)).ready() as visit:
         page = visit.page
         for count in (1, 2):
             visit.ask(TAP)  # No frame can come between these two events.
