@@ -180,7 +180,7 @@ def test_the_next_good_save_shows_whatever_the_last_one_broke(browser, tmp_path)
     with running("view", world, "--no-open") as address, Visit(browser, address).ready() as visit:
         write_world(world, f"DEF Loop Group {{ children [ {box(GREEN)} USE Loop ] }}")
         visit.page.wait_for_selector("#faults-button.error")
-        visit.page.wait_for_timeout(3000)
+        visit.page.wait_for_selector("#reason:has-text('contain themselves')", timeout=40_000)
         write_world(world, box(BLUE))
         eventually(lambda: colour_of(visit) == BLUE)
 

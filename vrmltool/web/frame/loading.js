@@ -16,6 +16,8 @@ import { attachRoom } from "./room/room.js";
 import { scripts } from "./scripts/manager.js";
 import { X3D } from "./x3d.js";
 
+let isReady = false;
+
 /** A part gets the light background that its pictures have. */
 function showDefaultBackground([red, green, blue]) {
   const background = activeLayer().defaultBackground;
@@ -58,8 +60,15 @@ async function load({ start: worldStart, viewpoint, shared, live, ...manifest })
   updateControls();
   await browser.nextFrame();
   sendPose();
+  isReady = true;
   post("ready");
   if (live) reportPlace();
 }
+
+// A node that contains itself overflows the stack in X_ITE's frame loop, outside any call of ours, and the loop ends.
+addEventListener("error", ({ message }) => {
+  const isOverflow = /call stack size|too much recursion/i.test(message);
+  if (isOverflow && !isReady) post("failed", { why: "Its nodes contain themselves, or are nested too deeply." });
+});
 
 onMessage("load", (message) => load(message).catch((error) => post("failed", { why: error.message })));
