@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from PIL import Image, ImageChops, ImageOps
 
@@ -161,7 +161,7 @@ def _still(view: View, options: ReadOptions, *, is_avatar: bool) -> bytes | None
 
 def _cropped_to_figure(picture: Image.Image) -> Image.Image:
     """The camera is fitted to an avatar's box, which leaves a slim figure too small to choose by."""
-    background = picture.getpixel((0, 0))
+    background = cast(tuple[int, ...], picture.getpixel((0, 0)))
     box = ImageChops.difference(picture, Image.new(picture.mode, picture.size, background)).getbbox()
     figure = picture.crop(box)
     with_margin = ImageOps.expand(figure, figure.height // 16, background)
