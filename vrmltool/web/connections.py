@@ -48,7 +48,7 @@ class Connection(web.RequestHandler):
 
     def __init__(self, server: web.Server, others: _OpenConnections) -> None:
         loop = asyncio.get_running_loop()
-        super().__init__(server, loop=loop, access_log=None, keepalive_timeout=SECONDS_BETWEEN_REQUESTS)
+        super().__init__(server, loop=loop, keepalive_timeout=SECONDS_BETWEEN_REQUESTS)
         self.on_lost: Callable[[], object] | None = None
         self._others = others
         self._first_request_timer = loop.call_later(SECONDS_TO_FIRST_REQUEST, self.end)
