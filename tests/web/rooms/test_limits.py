@@ -6,16 +6,16 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
+import aiohttp
 import pytest
 from aiohttp import web
 
 from tests.web.rooms.clients import clients_of, heard, with_clients
 from tests.web.support import get, in_a_thread, running
-from vrmltool.web import room_limits
-from vrmltool.web.connections import listen
+from vrmltool.web import connections, room_limits, rooms
 from vrmltool.web.serving import serving
 
 KINDS = '{"bool": "bool", "int32": "int", "string": "str", "float": "0", "time": "0", "vec3f": "3"}'
@@ -36,6 +36,21 @@ def site(tmp_path):
 def address(site):
     with running("serve", site, "--port", 0) as address:
         yield address
+
+
+@asynccontextmanager
+async def served_in_process(site):
+    """Yields the port of a server whose limits a test can change."""
+    application = serving(site)
+    application.middlewares.append(connections.note_request)
+    runner = web.AppRunner(application, shutdown_timeout=0.1)
+    await runner.setup()
+    listener = await connections.listen(runner, "127.0.0.1", 0)
+    try:
+        yield listener.sockets[0].getsockname()[1]
+    finally:
+        listener.close()
+        await runner.cleanup()
 
 
 async def heard_until(client, kind):
@@ -176,10 +191,7 @@ def test_a_client_that_does_not_read_is_dropped(site, monkeypatch):
     monkeypatch.setattr(room_limits, "ROOM_BYTES", room_limits.Rate(1e9, 1e9))
 
     async def run():
-        runner = web.AppRunner(serving(site), shutdown_timeout=0.1)
-        await runner.setup()
-        listener = await listen(runner, "127.0.0.1", 0)
-        async with clients_of(f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}/") as join:
+        async with served_in_process(site) as port, clients_of(f"http://127.0.0.1:{port}/") as join:
             ann, deaf = await join(), await join(name="deaf")
             farewell = {"type": "leave", "visitor": (await heard(deaf, "welcome"))["visitor"]}
             messages = []
@@ -190,7 +202,25 @@ def test_a_client_that_does_not_read_is_dropped(site, monkeypatch):
                 await talker.send_json({"type": "gesture", "value": 1})
                 messages, _ = await asyncio.gather(heard_until(ann, "gesture"), heard(talker, "gesture"))
                 await talker.close()
-        listener.close()
-        await runner.cleanup()
+
+    in_a_thread(run())
+
+
+def test_silence_ends_a_connection_but_not_a_visit(site, monkeypatch):
+    monkeypatch.setattr(connections, "SECONDS_TO_FIRST_REQUEST", 0.5)
+    monkeypatch.setattr(rooms, "SECONDS_TO_JOIN", 0.5)
+
+    async def run():
+        async with served_in_process(site) as port, clients_of(f"http://127.0.0.1:{port}/") as join:
+            ann = await join(version=2)
+            reader, writer = await asyncio.open_connection("127.0.0.1", port)
+            writer.write(b"GET / HT")
+            async with aiohttp.ClientSession() as session:
+                unjoined = await session.ws_connect(f"http://127.0.0.1:{port}/vrmltool/room?page=plain.wrl.html")
+                assert await heard(unjoined, "welcome") is None
+            assert await reader.read() == b""
+            writer.close()
+            await ann.send_json({"type": "ping"})
+            assert await heard(ann, "pong")
 
     in_a_thread(run())

@@ -214,11 +214,13 @@ STEPS = st.one_of(
     st.just(("restart",)),
 )
 STALE_PAGE_RETURNS_FIRST = [("cut", 0), ("set", 1, field), ("set", 1, event), ("tick", 4), ("restart",)]
+ALL_RETURN_AT_ONCE = [("drop", 2), ("set", 1, field), ("tick", 4), ("restart",), ("mend", 0), ("mend", 1), ("mend", 2)]
 
 
 @settings(max_examples=100, **SEEDED)
 @given(st.lists(STEPS, min_size=4, max_size=20), st.permutations(range(3)), st.booleans())
 @example([("set", 0, field), ("set", 0, event), ("tick", 4), *STALE_PAGE_RETURNS_FIRST], [0, 2, 1], True)
+@example([("set", 0, field), ("tick", 4), *ALL_RETURN_AT_ONCE], [0, 1, 2], True)
 def test_all_pages_end_with_the_same_values_through_restarts_and_dropped_connections(node, steps, order, are_apart):
     """Where the changes lie further apart than a message takes, the last one wins. Each page keeps its name."""
     network = Network(node)
@@ -240,3 +242,14 @@ def test_all_pages_end_with_the_same_values_through_restarts_and_dropped_connect
     if are_apart:
         assert in_room == last_values
     assert [state["name"] for state in states] == ["Ben", "Ben 2", "Ben 3"]
+
+
+def test_a_page_holds_its_changes_back_while_the_room_is_behind(node):
+    network = Network(node)
+    sent = []
+    for value in range(40):
+        node("act", 0, field(value))
+        sent += map(json.loads, node("tick", 50)[0])
+    assert [message["value"] for message in sent] == list(range(10))
+    node("deliver", 0, json.dumps([sent[0] | {"visitor": network.numbers[0], "stamp": 1}]))
+    assert [json.loads(text) for text in node("tick", 50)[0]] == [field(39)]

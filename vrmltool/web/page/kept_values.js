@@ -28,6 +28,11 @@ export class KeptValues {
     this.#ownChanges.set(key, { message, unconfirmed, madeAt: Date.now() });
   }
 
+  /** How many of this visitor's changes of a message's value have not come back yet. */
+  countUnconfirmed(message) {
+    return this.#ownChanges.get(keyOf(message))?.unconfirmed ?? 0;
+  }
+
   /** One of this visitor's changes has come back, or never will. */
   settleOwnChange(message) {
     const change = this.#ownChanges.get(keyOf(message));

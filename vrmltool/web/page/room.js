@@ -9,6 +9,7 @@ const VERSION = 2;
 const SECONDS_BETWEEN_FLUSHES = 0.05;
 const SHARE_OF_LIMITS = 0.8; // The page sends this much of what it may, so that its messages never pile up on the way.
 const LONGEST_QUEUE = 1000;
+const MOST_UNCONFIRMED = 10; // A busy room gets fewer changes of a value, so that they do not come ever later.
 const ONLY_VISITOR = 1; // A visitor who has no server gets this number.
 
 /**
@@ -111,6 +112,7 @@ export class Room {
     const now = performance.now() / 1000;
     for (const [key, message] of this.#queue) {
       if (this.#bytesAllowed <= 0 || messagesAllowed <= 0) break;
+      if (this.#kept.countUnconfirmed(message) > MOST_UNCONFIRMED) continue;
       if (message.type === "say" || message.type === "avatar") {
         if (now - this.#timeOfLastLine < 1 / (linesPerSecond * SHARE_OF_LIMITS)) continue;
         this.#timeOfLastLine = now;
