@@ -8,7 +8,7 @@ from functools import cache
 
 from tests.fuzz.mutations import MARKS, NUMBERS, TOKEN
 from tests.support import load
-from vrmltool.runtime.room import LARGEST_VALUE, Refused, Room, encoded
+from vrmltool.runtime.room import LARGEST_VALUE, NOBODY, Refused, Room, encoded
 from vrmltool.runtime.simulation import RunOptions, Simulation
 from vrmltool.web.rooms import parsed
 
@@ -20,10 +20,12 @@ PROTO Words [ exposedField MFString info [ ] exposedField MFNode events [ ] expo
 DEF SharedZone Words { events Event { } } DEF W Words { } DEF T Transform { } DEF S Switch { }
 Shape { geometry PointSet { coord DEF C Coordinate { } } }"""
 JOIN = {"type": "join", "name": "ann", "avatar": "a.wrl", "position": [1, 2, 3], "heading": 0.5}
+NOW = 1_700_000_000_000_000
 MESSAGES = [
     JOIN | {"type": "move"},
     {"type": "say", "text": "hello"},
     {"type": "gesture", "value": 2},
+    {"type": "field", "name": "S.whichChoice", "value": 0, "stamp": NOW},
     {"type": "avatar", "avatar": "a.wrl"},
     *(
         {"type": "event", "name": "P_a", "kind": kind, "value": value}
@@ -85,10 +87,11 @@ def exercise(text):
     sent = [announcement]
     for line in rest:
         with suppress(Refused):
-            sent.append(room.receive(welcome["visitor"], parsed(line)))
+            sent.append(room.pass_on(welcome["visitor"], room.checked(parsed(line)), NOW))
     with Simulation(_world().copy(), RunOptions(share=FIELDS, camera="world")) as other:
         for message in sent:
-            assert message["visitor"] == welcome["visitor"]
+            assert message["visitor"] in (welcome["visitor"], NOBODY)
+            assert message.get("stamp", 0) < 2**53, "JavaScript would round this stamp"
             json.dumps(message, allow_nan=False)
             assert len(encoded(message)) < LARGEST_VALUE + 1_000
             other.expect_message(0, message)

@@ -72,3 +72,17 @@ def test_what_is_kept_for_latecomers_is_bounded(value, most):
         assert busy.receive(number, event) == event | {"visitor": number}
     busy.receive(number, {"type": "field", "name": "A.on", "value": True})
     assert [message["name"] for message in busy.join(PLACE)[0]["kept"]] == [*(f"P_{n}" for n in range(most)), "A.on"]
+
+
+def test_no_claimed_stamp_keeps_a_later_value_from_outlasting_a_restart():
+    now = 1_700_000_000_000_000
+    change = {"type": "field", "name": "A.on", "value": True}
+    before, after = Room({"A.on"}, ()), Room({"A.on"}, ())
+    for stamp in (now + room.MOST_STAMP_AHEAD + 1, 2**52 - 1, 2**70):
+        with pytest.raises(Refused):
+            before.pass_on(1, before.checked(change | {"stamp": stamp}), now)
+    before.pass_on(1, before.checked(change | {"stamp": now + room.MOST_STAMP_AHEAD}), now)
+
+    later = before.pass_on(2, before.checked(change | {"value": False}), now + 1)
+    after.pass_on(1, after.checked(later), now + 2)
+    assert [message["value"] for message in after.join(PLACE)[0]["kept"]] == [False]

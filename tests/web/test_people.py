@@ -22,6 +22,10 @@ Transform { translation 0 2 -15 children Shape { geometry Box { size 40 4 1 } } 
 Z_UP = """NavigationInfo { type "WALK" } Viewpoint { position 0 0 1.6 orientation 1 0 0 1.5708 }
 Transform { translation 0 0 -0.5 children Shape { geometry Box { size 40 40 1 } } }
 Transform { translation 0 15 2 children Shape { geometry Box { size 40 1 4 } } }"""
+ZONE = """PROTO Event [ exposedField SFString name "" exposedField SFInt32 int32FromServer 0 ] { Group { } }
+PROTO Zone [ exposedField MFNode events [ ] ] { Group { } }
+DEF SharedZone Zone { events DEF Done Event { name "done" } }
+DEF Kept Event { name "P_999" } DEF Surplus Event { name "P_1000" }"""
 START = [0, 1.6, 0]
 AHEAD = [0, 1.6, -3]
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
@@ -259,3 +263,21 @@ def test_visitors_stand_upright_in_a_world_with_z_up(browser, address):
             # A heading of 0 looks along +Y here, and turns about +Z.
             eventually(lambda: [move for move in others.heard("ben", "move") if move["position"][1] > 1])
             assert others.heard("ben", "move")[-1]["heading"] == pytest.approx(math.atan2(x, -y), abs=0.01)
+
+
+@pytest.mark.thorough
+def test_a_world_keeps_no_more_events_than_the_room(browser, top, address):
+    write_world(top / "worlds" / "zone.wrl", ZONE)
+    publish_again(top)
+    with others_at(browser, address) as others, Visit(browser, f"{address}zone.wrl.html?name=ann") as ann:
+        wait_until_joined(ann, "ann")
+        others.join("ben", "zone")
+        for name in [*(f"P_{number}" for number in range(1_001)), "done"]:
+            others.send("ben", type="event", name=name, kind="int32", value=7)
+        eventually(lambda: ann.ask("node('Done').int32FromServer") == 7)
+
+        # SharedEvents that are added later get the kept values, in the order in which they are listed.
+        ann.ask("void (node('SharedZone').events = new X3D.MFNode(node('Surplus'), node('Kept')))")
+        eventually(lambda: ann.ask("node('Kept').int32FromServer") == 7)
+        assert ann.ask("node('Surplus').int32FromServer") == 0
+        assert ann.errors == []

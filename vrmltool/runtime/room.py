@@ -27,7 +27,8 @@ MOST_KEPT = 1_000  # The number of shared events that are kept for latecomers.
 MOST_KEPT_BYTES = 250_000
 MOST_GESTURES = 100
 LARGEST_NUMBER = 1e30
-LARGEST_STAMP = 2**52  # JavaScript can count on from here without rounding.
+# A value that is given back may be this many microseconds ahead of the room's clock, which may have been set back.
+MOST_STAMP_AHEAD = 3_600_000_000
 KEPT_PREFIX = "P_"
 NOBODY = 0  # The sender of a value that a visitor has given back to the room.
 # These are Unicode's categories of controls, formats, surrogates and private characters. Unassigned characters are not
@@ -117,7 +118,7 @@ class Room:
         raise Refused("the message is not one that a room knows")
 
     def pass_on(self, visitor: int, checked: Message, now: int | None = None) -> Message:
-        """The message for everyone. Raises Refused for a value that is given back, if the room has a newer one.
+        """The message for everyone. Raises Refused for a value that is given back with a stamp too old or too new.
 
         Where there is a clock, `now` is in microseconds, and each value that is kept gets a stamp from it.
         """
@@ -142,7 +143,7 @@ class Room:
             raise Refused("that is not shared in this room")
         if "stamp" in request and _key_for_keeping(message):
             stamp = request["stamp"]
-            if type(stamp) is not int or not 0 < stamp < LARGEST_STAMP:
+            if type(stamp) is not int or stamp <= 0:
                 raise Refused("a stamp is a time in microseconds")
             message["stamp"] = stamp
         return message
@@ -153,6 +154,9 @@ class Room:
         if "stamp" in message:
             if message["stamp"] <= last_stamp:
                 raise Refused("the room has a newer value")
+            # Later stamps count on from this one, so one from the far future would spoil their order for good.
+            if now is None or message["stamp"] > now + MOST_STAMP_AHEAD:
+                raise Refused("the stamp lies in the future")
             message["visitor"] = NOBODY
         elif now is not None:
             message["stamp"] = max(now, last_stamp + 1)

@@ -45,6 +45,7 @@ Math.random = () => 0.5;
 const folder = pathToFileURL(`${process.argv[2]}/`);
 const { Room } = await import(new URL("room.js", folder));
 const { checked } = await import(new URL("messages.js", folder));
+const mutes = await import(new URL("mutes.js", folder));
 
 /** A visitor, whose world holds values by the rule of frame/room/shared_field.js. */
 class Page {
@@ -87,6 +88,14 @@ function onPage(index) {
 
 const COMMANDS = {
   check: (messages, rules) => messages.map((message) => checked(message, rules)),
+  /** Mute a person. The answer says of each who comes afterwards whether they are muted. */
+  mute(person, arrivals) {
+    mutes.setMuted(person, true);
+    return arrivals.map((arrival) => {
+      mutes.followName(arrival);
+      return mutes.isPersonMuted(arrival);
+    });
+  },
   start(rules, names, clockErrors) {
     now = 0;
     timers = [];
@@ -96,6 +105,7 @@ const COMMANDS = {
   open: (index) => onPage(index).socket.onopen(),
   deliver: (index, data) => onPage(index).socket.onmessage?.({ data }),
   cut: (index) => onPage(index).socket.onclose?.({ code: 1006, reason: "" }),
+  setClockError: (index, clockError) => (onPage(index).clockError = clockError),
   states: () => pages.map(({ values, name }) => ({ values, name })),
   /** Let time pass. The answer has what each page has sent, or null if it has no socket. */
   tick(milliseconds) {

@@ -187,28 +187,32 @@ def test_silent_connections_make_way_and_leave_no_traceback(site):
 
 
 def test_a_client_that_does_not_read_is_dropped(site, monkeypatch):
-    """The room's own rate would make this take a minute."""
+    """The room's own rate would make this take a minute, and by then a missed ping would have dropped the client."""
+    monkeypatch.setattr(rooms, "SECONDS_BETWEEN_PINGS", 3_600)
     monkeypatch.setattr(room_limits, "ROOM_BYTES", room_limits.Rate(1e9, 1e9))
 
     async def run():
         async with served_in_process(site) as port, clients_of(f"http://127.0.0.1:{port}/") as join:
             ann, deaf = await join(), await join(name="deaf")
             farewell = {"type": "leave", "visitor": (await heard(deaf, "welcome"))["visitor"]}
-            messages = []
-            while farewell not in messages:
+            for _ in range(100):  # These are 40 MB, far more than the backlog and the system's buffers hold.
                 talker = await join(name="talker")
                 for _ in range(50):
                     await talker.send_json({"type": "event", "name": "a", "kind": "string", "value": "x" * 7_900})
                 await talker.send_json({"type": "gesture", "value": 1})
                 messages, _ = await asyncio.gather(heard_until(ann, "gesture"), heard(talker, "gesture"))
                 await talker.close()
+                if farewell in messages:
+                    break
+            assert farewell in messages
 
     in_a_thread(run())
 
 
 def test_silence_ends_a_connection_but_not_a_visit(site, monkeypatch):
-    monkeypatch.setattr(connections, "SECONDS_TO_FIRST_REQUEST", 0.5)
-    monkeypatch.setattr(rooms, "SECONDS_TO_JOIN", 0.5)
+    """Ann has to join within these times, so they leave room for a busy machine."""
+    monkeypatch.setattr(connections, "SECONDS_TO_FIRST_REQUEST", 2)
+    monkeypatch.setattr(rooms, "SECONDS_TO_JOIN", 2)
 
     async def run():
         async with served_in_process(site) as port, clients_of(f"http://127.0.0.1:{port}/") as join:

@@ -253,3 +253,17 @@ def test_a_page_holds_its_changes_back_while_the_room_is_behind(node):
     assert [message["value"] for message in sent] == list(range(10))
     node("deliver", 0, json.dumps([sent[0] | {"visitor": network.numbers[0], "stamp": 1}]))
     assert [json.loads(text) for text in node("tick", 50)[0]] == [field(39)]
+
+
+def test_a_change_made_while_cut_off_arrives_though_the_clock_is_set_back(node):
+    network = Network(node)
+    network.cut(0)
+    node("act", 0, field(1))
+    node("setClockError", 0, -86_400_000)
+    assert [state["values"] for state in network.settle([0])] == [{"A.x": 1}] * 3
+
+
+def test_a_namesake_does_not_take_over_a_mute(node):
+    ben, namesake = {"name": "visitor", "token": "1"}, {"name": "visitor", "token": "2"}
+    arrivals = [namesake, namesake | {"name": "cy"}, ben | {"name": "ben"}, namesake, {"name": "ben", "token": "3"}]
+    assert node("mute", ben, arrivals) == [True, False, True, False, True]

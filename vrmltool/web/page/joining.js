@@ -93,6 +93,7 @@ export async function prepareRoom(player, setup) {
     kinds: Object.keys(site.kinds),
     avatars: Object.keys(site.avatars),
     name: identity?.name,
+    mostKept: site.limits.mostKept,
     isServed: Boolean(site.served),
   };
   return { shared, join };

@@ -60,7 +60,7 @@ export class KeptValues {
 
     // 1. Stamp the changes that may not have arrived. A world has its own fields at once, and its events from the room.
     for (const [key, { message, madeAt }] of this.#ownChanges) {
-      const secondsAgo = (Date.now() - madeAt) / 1000;
+      const secondsAgo = Math.max(Date.now() - madeAt, 0) / 1000; // The clock may have been set back.
       const lastStamp = this.#values.get(key)?.stamp ?? 0;
       const stamp = Math.max(Math.round((time - secondsAgo) * 1e6), lastStamp + 1);
       this.#store({ ...message, stamp, visitor: NOBODY });

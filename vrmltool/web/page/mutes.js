@@ -14,16 +14,24 @@ addEventListener("pageshow", () => {
   muted = recall("mutes") ?? muted;
 });
 
-function isSame(first, second) {
-  const hasSameToken = Boolean(first.token) && first.token === second.token;
-  return hasSameToken || first.name === second.name;
-}
+const hasSameToken = (first, second) => Boolean(first.token) && first.token === second.token;
+const isSame = (first, second) => hasSameToken(first, second) || first.name === second.name;
 
 /** @param {Person} person */
 export const isPersonMuted = (person) => muted.some((other) => isSame(other, person));
 
 /**
- * Muting a person again notes their present name, and frees their former name for others.
+ * Note the present name of a person who is muted, which frees their former name. A mere namesake changes nothing.
+ * @param {Person} person
+ */
+export function followName(person) {
+  const mute = muted.find((other) => hasSameToken(other, person));
+  if (!mute) return;
+  mute.name = person.name;
+  remember("mutes", muted);
+}
+
+/**
  * @param {Person} person
  * @param {boolean} isMuted
  */

@@ -1,7 +1,7 @@
 // Who is in the room, and the chat.
 
 import { byId, element } from "./dom.js";
-import { isPersonMuted, setMuted } from "./mutes.js";
+import { followName, isPersonMuted, setMuted } from "./mutes.js";
 
 const MOST_LINES = 200;
 const MOST_UNSENT_LINES = 20;
@@ -54,7 +54,7 @@ function listVisitors() {
 function addPerson({ visitor, name, token }) {
   const person = { name, token };
   peopleByNumber.set(visitor, person);
-  if (visitor !== myNumber && isPersonMuted(person)) setMuted(person, true);
+  followName(person);
 }
 
 /** A visitor cannot mute themselves, not even by taking the name of one whom they have muted. */

@@ -19,9 +19,11 @@ let zone = null;
 const sharedFields = new Map();
 const visitorNames = new Map();
 const persistentEvents = new Map();
+let mostPersistentEvents = 0;
 
 /** Connect a world that has been parsed. Call the result once its Inlines and EXTERNPROTOs have been loaded too. */
-export function attachRoom(scene, { fields, kinds, isServed }) {
+export function attachRoom(scene, { fields, kinds, mostKept, isServed }) {
+  mostPersistentEvents = mostKept;
   const zoneNode = namedNode(scene, "SharedZone");
   zone = zoneNode ? new Zone(zoneNode, kinds, persistentEvents) : null;
   zone?.sendEvent("myAvatarName", myName);
@@ -51,8 +53,7 @@ const EFFECTS = {
     sharedFields.get(message.name)?.receive(message, isOwn);
   },
   superseded({ name }) {
-    const field = sharedFields.get(name);
-    if (field) field.unconfirmed -= 1;
+    sharedFields.get(name)?.settleOwnChange();
   },
   event(message) {
     zone?.deliver(message);
@@ -72,12 +73,18 @@ const EFFECTS = {
   },
 };
 
+/** Another visitor can make up any number of names, so the frame keeps no more of them than the room does. */
+function keepEvent(message) {
+  const key = `${message.kind} ${message.name}`;
+  if (persistentEvents.has(key) || persistentEvents.size < mostPersistentEvents) persistentEvents.set(key, message);
+}
+
 function receive(message) {
   const { type, visitor, name } = message;
   const isOwn = visitor === myNumber;
   if (type === "join") visitorNames.set(visitor, name);
   if (!isOwn) updateAvatars(message);
-  if (type === "event" && name.startsWith("P_")) persistentEvents.set(`${message.kind} ${name}`, message);
+  if (type === "event" && name.startsWith("P_")) keepEvent(message);
   const effect = EFFECTS[type];
   if (type === "move") zone?.moveVisitor(message);
   else if (effect) cascade(message, () => effect(message, isOwn));

@@ -16,8 +16,13 @@ export class SharedField {
     field.addFieldCallback(this, () => this.#sendChange());
   }
 
+  /** One of this visitor's values has come back, or never will. It may be from before a welcome reset the count. */
+  settleOwnChange() {
+    this.unconfirmed = Math.max(this.unconfirmed - 1, 0);
+  }
+
   receive({ value }, isOwn) {
-    if (isOwn) this.unconfirmed = Math.max(this.unconfirmed - 1, 0);
+    if (isOwn) this.settleOwnChange();
     const isEventOut = !this.#field.isInitializable();
     if (isEventOut) {
       if (!isOwn) assign(this.#field, value);
