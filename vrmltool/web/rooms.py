@@ -4,19 +4,20 @@ import asyncio
 import hashlib
 import json
 import time
-from collections import deque
-from collections.abc import Container, Mapping
+from collections import Counter, deque
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
-from vrmltool.runtime.room import VERSIONS, Message, Refused, Room, encoded
+from vrmltool.runtime.room import MOST_VISITORS, VERSIONS, Message, Refused, Room, encoded
 from vrmltool.web import room_limits as limits
 from vrmltool.web.connections import connection_of
 from vrmltool.web.room_limits import Allowance
 from vrmltool.web.server import client_address
 
 MOST_VISITORS_IN_ALL = 1_000
+SAFE_VISITORS_OF_ADDRESS = 100  # An address keeps this many places, however full the room or the server is.
 MOST_EMPTY_ROOMS = 100  # Empty rooms keep their shared values for whoever comes next.
 MOST_LAST_LINES = 1_000  # A room remembers the last line of this many visitors.
 LONGEST_ID = 64  # In characters, for a visitor's key and a line's id.
@@ -107,8 +108,11 @@ class _LiveRoom:
     def drop_client_with(self, key: str | None) -> None:
         for number, client in list(self.clients.items()):
             if key and client.key == key:
-                self.leave(number)
-                client.drop()
+                self.drop(number)
+
+    def drop(self, number: int) -> None:
+        self.clients[number].drop()
+        self.leave(number)
 
     def join(self, client: _Client, request: Message) -> int:
         """Raises Refused."""
@@ -203,6 +207,20 @@ def _tell_of_refusal(client: _Client, request: Message) -> None:
         client.tell({"type": "ignored", "line": line})
 
 
+def _make_way(rooms: Iterable[_LiveRoom], newcomer: _Client) -> None:
+    """Drop one visitor of an address that has far more than the newcomer's, so that it cannot keep all others out."""
+    counts: Counter[str] = Counter()
+    last_places: dict[str, tuple[_LiveRoom, int]] = {}
+    for live in rooms:
+        for number, client in live.clients.items():
+            counts[client.address] += 1
+            last_places[client.address] = live, number
+    [(address, count)] = counts.most_common(1)
+    if counts[newcomer.address] < SAFE_VISITORS_OF_ADDRESS < count:
+        live, number = last_places[address]
+        live.drop(number)
+
+
 class Rooms:
     """The rooms of a site, which exist only in memory."""
 
@@ -275,11 +293,18 @@ class Rooms:
             raise Refused("the first message has to be a join of a version that this server knows")
         client.key = _short_text(request.get("key"))
         live.drop_client_with(client.key)
-        if sum(len(room.clients) for room in self._rooms.values()) >= MOST_VISITORS_IN_ALL:
+        if len(live.clients) >= MOST_VISITORS:
+            _make_way([live], client)
+        elif self._is_full():
+            _make_way(self._rooms.values(), client)
+        if self._is_full():
             raise Refused("the server is full")
         number = live.join(client, request)
         client.connection.protect()
         return number
+
+    def _is_full(self) -> bool:
+        return sum(len(live.clients) for live in self._rooms.values()) >= MOST_VISITORS_IN_ALL
 
     def _enter(self, page: str) -> _LiveRoom:
         live = self._rooms.pop(page, None) or _LiveRoom(Room(self._fields.get(page, ()), self._avatars))

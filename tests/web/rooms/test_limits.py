@@ -228,3 +228,25 @@ def test_silence_ends_a_connection_but_not_a_visit(site, monkeypatch):
             assert await heard(ann, "pong")
 
     in_a_thread(run())
+
+
+@pytest.mark.parametrize("full", ["room", "server"])
+def test_an_address_that_has_taken_every_place_makes_way_down_to_its_share(site, monkeypatch, full):
+    monkeypatch.setattr(rooms, "SAFE_VISITORS_OF_ADDRESS", 3)
+    if full == "room":
+        monkeypatch.setattr(rooms, "MOST_VISITORS", 5)
+        monkeypatch.setattr("vrmltool.runtime.room.MOST_VISITORS", 5)
+    else:
+        monkeypatch.setattr(rooms, "MOST_VISITORS_IN_ALL", 5)
+
+    async def run():
+        async with served_in_process(site) as port, clients_of(f"http://127.0.0.1:{port}/") as join:
+            clients = []
+            welcomes = []
+            for host in (1, 1, 1, 1, 1, 1, 2, 3, 4):
+                clients.append(await join(headers={"X-Forwarded-For": f"192.0.2.{host}"}))
+                welcomes.append(await heard(clients[-1], "welcome"))
+            assert [welcome is not None for welcome in welcomes] == [True] * 5 + [False, True, True, False]
+            assert [other["visitor"] for other in welcomes[7]["present"]] == [1, 2, 3, 6]
+
+    in_a_thread(run())
