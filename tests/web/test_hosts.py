@@ -14,7 +14,7 @@ import pytest
 from tests.support import write_world
 from tests.web.support import Visit, eventually, get, image, listed, names_in, publish, running, stored, textured
 from vrmltool.files.record import RECORD_NAME
-from vrmltool.web import jobs, publishing
+from vrmltool.web import jobs, media, publishing
 from vrmltool.web.stamps import without_stamp
 
 
@@ -135,6 +135,7 @@ class _AwkwardFiles(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.asked.append(self.path)
+        self.path = self.path.partition("?")[0]
         shorter = self.path.removesuffix(".html").removesuffix("/index")
         candidates = [Path(self.path[1:]), Path(f"{self.path[1:]}.html"), Path(self.path[1:], "index.html")]
         file = next(filter(Path.is_file, candidates), None)
@@ -193,6 +194,23 @@ def test_a_reload_shows_the_new_world_and_finds_the_player_in_the_cache(browser)
         visit.page.goto(Path("site/a.wrl.html").resolve().as_uri())
         assert visit.state == "failed"
         assert "needs a web server" in visit.page.inner_text("#failure")
+
+
+@pytest.mark.thorough
+def test_a_failed_conversion_does_not_outlast_a_later_success(browser, monkeypatch):
+    def fail(*_):
+        raise media.NotConverted("met a full disk")
+
+    write_edition("old", "red")
+    with monkeypatch.context() as patch:
+        patch.setattr(media, "converted", fail)
+        publish("archive", "site")
+    with awkward_host() as host, CachingVisit(browser, f"{host.url}/site/a.wrl") as visit:
+        visit.page.wait_for_selector("#notes li:has-text('full disk')", state="attached")
+        publish("archive", "site")
+        visit.page.reload()
+        visit.ready()
+        assert visit.page.locator("#notes li").all_text_contents() == []
 
 
 @pytest.mark.thorough

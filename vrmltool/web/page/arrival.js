@@ -22,7 +22,7 @@ async function reloadIfOutdated() {
 
 /** A host that drops `.html` may turn site/index.html into site, from where no relative URL leads into the site. */
 function enterFolder() {
-  const isInFolder = /\/(index(\.html)?)?$/.test(location.pathname);
+  const isInFolder = /(\/|\/index|\.html?)$/.test(location.pathname); // The user may have renamed the gallery.
   if (!isInFolder) location.replace(`${location.origin}${location.pathname}/${location.search}`);
 }
 
