@@ -96,4 +96,5 @@ def _thickness_in_depth(edges: Floats) -> Floats:
     lengths = np.linalg.norm(edges, axis=1)
     thinnest, middle, _ = np.sort(lengths, axis=1).T
     along_view = np.abs(edges[np.arange(len(edges)), 2, lengths.argmin(axis=1)])
-    return np.where(PLATE * thinnest <= middle, along_view, thinnest)
+    thickness: Floats = np.where(PLATE * thinnest <= middle, along_view, thinnest)
+    return thickness
