@@ -104,6 +104,19 @@ def test_included_files_come_and_go_with_the_option():
     assert not Path("site/labels").exists()
 
 
+def test_an_included_page_finds_the_worlds_and_their_images():
+    world("my hall/a.wrl", textured("wall.png", "floor.png", "odd.svg"))
+    for name in ("wall.png", "floor.png", "odd.svg", "private.png"):
+        image(f"archive/my hall/{name}")
+    images = "".join(f'<IMG SRC="../my%20hall/{name}">' for name in ("wall.png", "odd.svg", "private.png"))
+    rest = b"\r\nCaf\xe9 a.wrl <A HREF=#top>" + images.encode()
+    Path("archive/docs").mkdir()
+    Path("archive/docs/about.html").write_bytes(b"<A HREF='../my hall/a.wrl#Door'>" + rest)
+    publish("archive", "site", "--include", "*.html")
+    assert Path("site/docs/about.html").read_bytes() == b"<A HREF='../my%20hall/a.wrl.html#Door'>" + rest
+    assert names_in(Path("site")) == {"index.html", "docs/about.html", "my hall/a.wrl.html", "my hall/wall.png"}
+
+
 def test_an_included_file_with_the_name_of_a_page_is_kept_under_another():
     world("Room.wrl", 'Anchor { url "Room.wrl.html" }')
     Path("archive/Room.wrl.html").write_text("theirs")

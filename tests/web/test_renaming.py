@@ -23,7 +23,7 @@ def test_worlds_scripts_and_included_pages_follow_on_every_run():
     publish("in", "site", "--include", "about.html")
     assert '"b.wrl#_3d_Thing"' in stored_text("a.wrl")
     assert stored_text("go.js") == "function go() { load('b.wrl#_2nd') }"
-    assert Path("site/about.html").read_text() == "<A HREF=b.wrl#_2nd>"
+    assert Path("site/about.html").read_text() == "<A HREF=b.wrl.html#_2nd>"
 
     # The first choices of new names are now taken, though only b.wrl has changed.
     write_world(Path("in/b.wrl"), VIEWS + " DEF _2nd Group {} PROTO _3d_Thing [] { Group {} }")

@@ -23,6 +23,7 @@ from vrmltool.tools.inventory.inventory import ResolvedLink, Role
 from vrmltool.tools.inventory.renaming import Renaming
 from vrmltool.web import jobs, media, pages
 from vrmltool.web.addresses import Addresses, joined
+from vrmltool.web.included_pages import IncludedPage, read_page
 from vrmltool.web.jobs import Content, Job
 from vrmltool.web.names import SiteNames
 from vrmltool.web.pages import INDEX, OURS, Manifest, WorldPage
@@ -77,6 +78,12 @@ class Site:
         self._scripts = {path for path in reached if path in inventory.links and path not in inventory.worlds}
         self.addresses = Addresses(inventory, links, {*files, *inventory.refused})
         self.renaming = Renaming(inventory, {*inventory.worlds, *self._scripts, *selection.included})
+        self._included_pages: dict[Path, IncludedPage] = {}
+        self._named_by_pages: set[Path] = set()  # The real paths of the files that the included pages link to.
+        for path in sorted(selection.included):
+            if included_page := read_page(path, inventory, self.renaming):
+                self._included_pages[path] = included_page
+                self._named_by_pages.update(file for _, file in included_page.links)
 
         # 2. Name our own files and the pages, before any other file can take those names.
         self._free_names = SiteNames(map(self._wanted_name, files))
@@ -187,13 +194,22 @@ class Site:
         elif media_format := media.format_of(path):
             self._add_media(path, media_format)
         elif is_included:
-            self.names[path] = self._claim_own_name(path)
-            if page := self.renaming.bytes_of(path):
-                self._add_bytes(self.names[path], page)
-            else:
-                self._add_copy(self.names[path], path)
+            self._add_included(path)
         elif not media.MEDIA.isdisjoint(self.inventory.uses[path]):
             self._obstacles[path] = "it is no image, sound or movie that can be read"
+
+    def _add_included(self, path: Path) -> None:
+        self.names[path] = name = self._claim_own_name(path)
+        page = self._included_pages.get(path)
+        relinked = page.relinked(name, self._page_names_by_real_path) if page else self.renaming.bytes_of(path)
+        if relinked:
+            self._add_bytes(name, relinked)
+        else:
+            self._add_copy(name, path)
+
+    @cached_property
+    def _page_names_by_real_path(self) -> dict[Path, str]:
+        return {world.resolve(): name for world, name in self._page_names.items()}
 
     def _add_script(self, path: Path) -> None:
         relinked = self.renaming.text_of(path)
@@ -213,8 +229,9 @@ class Site:
         else:
             self._played_names[path] = self._add_media_copy(path, media_format)
 
-        # 2. Add the form that a link opens, which may be the same file.
-        if self._keeps_its_place(path):
+        # 2. Add the form that a link opens, which may be the same file. An included page looks for it in its place.
+        is_needed_in_place = path.resolve() in self._named_by_pages and path.suffix.lower() in media.MEDIA_SUFFIXES
+        if self._keeps_its_place(path) or is_needed_in_place:
             self.names[path] = self._claim_own_name(path)
             self._add_copy(self.names[path], path)
         else:
