@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -32,11 +33,21 @@ def each_in_parallel(
     batch = max(1, min(LARGEST_BATCH, len(jobs) // (processes * BATCHES_PER_PROCESS)))
     pool = ProcessPoolExecutor(processes, initializer=start_worker)
     try:
-        yield from pool.map(work, jobs, chunksize=batch)
+        # `pool.map` cancels its futures from this thread when a signal unwinds it. That races with the pool's own
+        # thread, which then prints a traceback under Python 3.11. `shutdown` leaves the cancelling to that thread.
+        futures = deque(
+            pool.submit(_do_batch, work, jobs[start : start + batch]) for start in range(0, len(jobs), batch)
+        )
+        while futures:
+            yield from futures.popleft().result()
     except BrokenProcessPool:
         raise CallError("a worker process died, perhaps for lack of memory; try --jobs 1") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _do_batch(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    return [work(job) for job in jobs]
 
 
 def stop_workers() -> None:
