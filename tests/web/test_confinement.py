@@ -184,16 +184,16 @@ def test_code_in_the_frame_itself_sends_no_request_and_gets_no_other_file(browse
     assert [path for path in server.asked if "secret" in path] == []
 
 
-def test_a_script_that_does_not_end_is_stopped(browser, tmp_path):
-    script = 'DEF S Script { eventIn SFTime go url "javascript: function go() { for (;;); }" }'
-    publish(write_world(tmp_path / "a.wrl", script), tmp_path / "site")
+def test_a_frame_that_is_blocked_is_stopped(browser, tmp_path):
+    """The loop stands for a built-in function that QuickJS cannot interrupt. A Script's own loop is stopped alone."""
+    publish(write_world(tmp_path / "a.wrl", "Shape { geometry Box { } }"), tmp_path / "site")
     with web_server(tmp_path / "site") as server, Visit(browser, f"{server.url}/index.html") as visit:
         # The test takes the place of the page's timer of one second, so that it need not wait.
         visit.page.add_init_script(
             "if (window === top) setInterval = (work, ms) => { if (ms === 1000) second = work; }"
         )
         visit.page.goto(f"{server.url}/a.wrl.html")
-        visit.ready().ask("setTimeout(() => { node('S').go = 1; })")
+        visit.ready().ask("setTimeout(() => { for (;;); })")
         eventually(
             lambda: (
                 visit.page.evaluate("for (let n = 0; n < 10; n++) second(); document.body.dataset.state") == "failed"

@@ -1,4 +1,4 @@
-// The page's side of the sandboxed frame. The world's scripts can forge any message from it, so none is trusted.
+// The page's side of the sandboxed frame. The frame reads untrusted worlds, so none of its messages is trusted.
 
 import { byId } from "./dom.js";
 import { fetchCode, fetchFile } from "./site.js";
