@@ -188,9 +188,10 @@ def test_a_frame_that_is_blocked_is_stopped(browser, tmp_path):
     """The loop stands for a built-in function that QuickJS cannot interrupt. A Script's own loop is stopped alone."""
     publish(write_world(tmp_path / "a.wrl", "Shape { geometry Box { } }"), tmp_path / "site")
     with web_server(tmp_path / "site") as server, Visit(browser, f"{server.url}/index.html") as visit:
-        # The test takes the place of the page's timer of one second, so that it need not wait.
+        # The test takes the place of the page's timers of one second, so that it need not wait.
         visit.page.add_init_script(
-            "if (window === top) setInterval = (work, ms) => { if (ms === 1000) second = work; }"
+            "if (window === top) { const timers = []; window.second = () => timers.forEach((work) => work());"
+            "setInterval = (work, ms) => { if (ms === 1000) timers.push(work); } }"
         )
         visit.page.goto(f"{server.url}/a.wrl.html")
         visit.ready().ask("setTimeout(() => { for (;;); })")
