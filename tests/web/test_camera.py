@@ -146,6 +146,17 @@ def test_a_wrapped_yard_in_inches_with_z_up_is_walked_upright(browser, tmp_path)
         assert visit.errors == []
 
 
+@pytest.mark.thorough
+def test_a_page_opens_at_a_viewpoint_whose_jump_is_false(browser, tmp_path):
+    views = "Viewpoint { position 1 2 30 jump FALSE } DEF Near Viewpoint { position 0 1 5 jump FALSE }"
+    write_world(tmp_path / "real.wrl", f'NavigationInfo {{ type "FLY" }} {views} {BOX}')
+    publish(write_world(tmp_path / "a.wrl", 'Inline { url "real.wrl" }'), tmp_path / "site")
+    with web_server(tmp_path / "site") as server:
+        for fragment, position in (("", (1, 2, 30)), ("#Near", (0, 1, 5))):
+            with ControlledVisit(browser, f"{server.url}/a.wrl.html{fragment}") as visit:
+                assert visit.ready().advance(0.2).position == pytest.approx(position, abs=0.01)
+
+
 def test_a_walker_falls_only_after_a_step(browser, tmp_path):
     above = 'NavigationInfo { type "WALK" } DEF Above Viewpoint { position 0 5 9 description "Above" }'
     publish(write_world(tmp_path / "a.wrl", above + ground(100)), tmp_path / "site")

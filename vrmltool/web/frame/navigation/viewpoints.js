@@ -68,11 +68,26 @@ function returnToBound() {
 }
 
 /** To bind a Viewpoint whose `jump` is FALSE leaves the visitor where they are (6.53), but they have asked to go there. */
-async function travelTo(node) {
-  browser.bindViewpoint(activeLayer(), node);
+async function arriveAt(node) {
   if (node._jump.getValue()) return;
   await browser.nextFrame();
   if (node === activeLayer().getViewpoint()) returnToBound();
+}
+
+function travelTo(node) {
+  browser.bindViewpoint(activeLayer(), node);
+  arriveAt(node);
+}
+
+function jumpTo(node) {
+  node._set_bind = true;
+  arriveAt(node);
+}
+
+/** The Viewpoint of a wrapped world is bound after the load, but has to act as one that was bound from the start. */
+export async function arriveInWrappedWorld() {
+  const first = start.wrapped?.Viewpoint && firstBindable("Viewpoint");
+  if (first) await arriveAt(first);
 }
 
 /** Go to where the world starts. */
@@ -125,7 +140,7 @@ export function goToViewpoint({ name, jump }) {
   const isWanted = (entry, index) => [entry.name, entry.label, String(index + 1)].includes(name);
   const node = namedViewpoint(name) ?? listedViewpoints().find(isWanted)?.node;
   if (!node) post("unknownViewpoint", { name });
-  else if (jump) node._set_bind = true;
+  else if (jump) jumpTo(node);
   else travelTo(node);
 }
 
