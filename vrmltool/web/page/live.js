@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 import { showDiagnostics, showStale } from "./live_panel.js";
-import { closePlayers, closePlayersIfStuck, isAnyShown, nextPlayer, place } from "./live_players.js";
+import { closePlayers, closePlayersIfBlocked, closePlayersIfStuck, isAnyShown, nextPlayer, place } from "./live_players.js";
 import { fetchPage, listen, SERVER_STOPPED } from "./live_socket.js";
 
 function showTexts(page) {
@@ -35,7 +35,10 @@ export function watch(play, setState) {
       return;
     }
     if (!isAnyShown()) setState("loading");
-    play(nextPlayer(setup.player), setup, { place });
+    const player = nextPlayer(setup.player);
+    play(player, setup, { place });
+    const wasBlocked = await closePlayersIfBlocked(player);
+    if (wasBlocked && status === current) show(status);
   }
 
   function receiveVersion(status) {

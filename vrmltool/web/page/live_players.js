@@ -4,6 +4,8 @@
 import { Player } from "./player.js";
 
 const SECONDS_TO_ANSWER = 2;
+const SECONDS_TO_ANSWER_WHILE_LOADING = 10; // A large world that loads also blocks the process for a while.
+const MILLISECONDS_BETWEEN_PINGS = 250;
 
 /** @type {Player | null} */
 let shown = null;
@@ -29,6 +31,22 @@ export async function closePlayersIfStuck() {
   const asked = shown;
   const isStuck = asked && !(await asked.answersWithin(SECONDS_TO_ANSWER));
   if (isStuck && asked === shown) closePlayers();
+}
+
+/**
+ * The shown world may begin to hang after its last answer, and `player` would then never be ready.
+ * Resolves to whether that happened. All the players are then closed, so the version has to be played again.
+ */
+export async function closePlayersIfBlocked(player) {
+  while (shown && player === loading) {
+    const hasAnswered = await shown.answersWithin(SECONDS_TO_ANSWER_WHILE_LOADING);
+    if (!hasAnswered && player === loading) {
+      closePlayers();
+      return true;
+    }
+    await new Promise((resolve) => setTimeout(resolve, MILLISECONDS_BETWEEN_PINGS));
+  }
+  return false;
 }
 
 function bringForward(player, playerFiles) {
