@@ -13,6 +13,7 @@ from aiohttp.test_utils import TestClient, TestServer
 from tests.support import write_world
 from tests.web.support import Visit, eventually, in_a_thread, running, setup_in
 from vrmltool.files.options import ReadOptions
+from vrmltool.web.live import planning
 from vrmltool.web.player import find_player
 from vrmltool.web.viewing import Viewing
 
@@ -147,6 +148,21 @@ async def test_a_long_line_is_cut_around_the_marked_word(tmp_path):
         before, marked, after = (await page.next("diagnostics"))[0]["source"]
     assert (before[0], marked, after[-1]) == ("…", "translatoin", "…")
     assert len(before + after) < 100
+
+
+@in_a_loop
+async def test_an_unexpected_failure_is_reported_and_the_next_save_counts(tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise KeyError("lost")
+
+    world = write_world(tmp_path / "a.wrl", box(RED))
+    async with opened(world, "a.wrl.html") as page:
+        with monkeypatch.context() as patch:
+            patch.setattr(planning, "Selection", fail)
+            write_world(world, box(BLUE, size=10))
+            assert "KeyError: 'lost'" in await page.next("trouble")
+        write_world(world, 'WorldInfo { title "mended" }')
+        await page.until_played("a.wrl", "mended")
 
 
 def colour_of(visit):

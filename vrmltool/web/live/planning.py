@@ -51,12 +51,12 @@ class Planner:
     def plan_again(self) -> None:
         try:
             self.site = self._plan(1)
-        except (CallError, WorldError, OSError) as error:
+            self._watcher.watch(self._inputs())
+        except Exception as error:  # Even a fault of our own must not end the watching, since a save may avoid it.
             self.trouble = self._described(error)
             self._watcher.add(self._folder_entries())
         else:
             self.trouble = None
-            self._watcher.watch(self._inputs())
 
     def _plan(self, processes: int | None) -> Site:
         selection = Selection(
@@ -71,7 +71,9 @@ class Planner:
             return "The folder has no world any more."
         if isinstance(error, OSError) and error.filename:
             return f"{Path(error.filename).name} cannot be read: {error.strerror}."
-        return str(error)
+        if isinstance(error, CallError | WorldError | OSError):
+            return str(error)
+        return f"vrmltool itself failed on this save ({type(error).__name__}: {error}). The next save is tried again."
 
     def _inputs(self) -> Iterator[Path]:
         """Each file that the plan has read or linked to, and each folder in which a new file would change the plan."""
