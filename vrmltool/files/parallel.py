@@ -30,14 +30,13 @@ def each_in_parallel(
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    batch = max(1, min(LARGEST_BATCH, len(jobs) // (processes * BATCHES_PER_PROCESS)))
+    size = max(1, min(LARGEST_BATCH, len(jobs) // (processes * BATCHES_PER_PROCESS)))
+    batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
     pool = ProcessPoolExecutor(processes, initializer=start_worker)
     try:
         # `pool.map` cancels its futures from this thread when a signal unwinds it. That races with the pool's own
         # thread, which then prints a traceback under Python 3.11. `shutdown` leaves the cancelling to that thread.
-        futures = deque(
-            pool.submit(_do_batch, work, jobs[start : start + batch]) for start in range(0, len(jobs), batch)
-        )
+        futures = deque(pool.submit(_do_batch, work, batch) for batch in batches)
         while futures:
             yield from futures.popleft().result()
     except BrokenProcessPool:

@@ -22,8 +22,10 @@ def node_names(scene: Scene) -> dict[Node, str]:
         owners |= owners_of_names(scope.nodes, scene.document.source, first=False)
     names = {node: name for name, node in {xml_name(name): node for name, node in owners.items()}.items()}
     taken = _TakenNames(names.values())
-    for node in (node for scope in scopes for node in scope.nodes if node.name and node not in names):
-        names[node] = taken.add_numbered(xml_name(node.name or ""))
+    for scope in scopes:
+        for node in scope.nodes:
+            if node.name and node not in names:
+                names[node] = taken.add_numbered(xml_name(node.name))
     return names
 
 

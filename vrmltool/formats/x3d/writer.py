@@ -252,9 +252,8 @@ class _Writer:
                 self._entry(item, [], None)
             elif statements.get(item.name) is not item:
                 is_connection = isinstance(item.value, tree.Is) and node.kind.has_member(item.name)
-                self._write_comments(
-                    self._comments.of_attribute(item) if is_connection else self._comments.left_out(item)
-                )
+                comments = self._comments.of_attribute(item) if is_connection else self._comments.left_out(item)
+                self._write_comments(comments)
         return statements
 
     def _field(self, tag: str, node: Node, spec: FieldSpec, statement: Statement | None) -> None:

@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 import { ANONYMOUS, askIdentity, knownIdentity, storeIdentity } from "./identity.js";
 import { isMuted, showMessage } from "./people.js";
 import { Room } from "./room.js";
-import { fetchFile } from "./site.js";
+import { fetchFile, ROOMS } from "./site.js";
 
 const LONGEST_NAME = 100;
 
@@ -14,7 +14,7 @@ function showConnection(status) {
 }
 
 async function fetchRules() {
-  const response = await fetchFile("vrmltool/rooms.json");
+  const response = await fetchFile(ROOMS);
   return response.json();
 }
 

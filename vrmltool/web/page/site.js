@@ -4,7 +4,7 @@ import { download } from "./downloads.js";
 
 export const SITE = new URL("../../", import.meta.url);
 // This is the one file that a page loads under a name with no stamp, because `vrml serve` answers for it.
-const ROOMS = "vrmltool/rooms.json";
+export const ROOMS = "vrmltool/rooms.json";
 const CONVERTED = "vrmltool/converted/";
 const FAILED_CONVERSION = "\n# vrmltool losses "; // web/losses.py writes this.
 

@@ -5,18 +5,11 @@ import { post } from "../channel.js";
 import { Rotation4, Vector3 } from "../x3d.js";
 import { pose, setPose } from "./pose.js";
 import { chosenMode, hasWalked, setChosenMode, setWalked, start } from "./state.js";
+import { allViewpoints, extentOf, worldViewpoints } from "./viewpoints.js";
 
 const MOST_GROWTH = 2; // A model that grows or shrinks by more than this factor would leave the picture.
 
-const allViewpoints = () => activeLayer().getViewpoints().get();
 const labelOf = (node) => JSON.stringify([node.getName(), node._description.getValue()]);
-
-/** The middle and the diagonal of a start's box. */
-function extentOf(box = []) {
-  const low = new Vector3(...box.slice(0, 3));
-  const high = new Vector3(...box.slice(3));
-  return { centre: low.copy().lerp(high, 0.5), size: low.distance(high) };
-}
 
 function currentPlace() {
   const viewpoint = activeLayer().getViewpoint();
@@ -41,7 +34,7 @@ function currentPlace() {
 }
 
 function viewpointsLabelled(label) {
-  return allViewpoints().filter((node) => node !== activeLayer().defaultViewpoint && labelOf(node) === label);
+  return worldViewpoints().filter((node) => labelOf(node) === label);
 }
 
 /** Report the place now, and after each frame that changes it. */

@@ -13,9 +13,8 @@ const USUAL_NEAR = 0.125; // X_ITE draws nothing nearer than half the avatar's r
 
 let framingScale = null; // The factor that the framing last gave to the bound Viewpoint's field of view.
 
-/** The middle and the diagonal of what is drawn at load. */
-function extent() {
-  const box = start.box ?? [];
+/** The middle and the diagonal of a box, such as that of what is drawn at load. */
+export function extentOf(box = []) {
   const low = new Vector3(...box.slice(0, 3));
   const high = new Vector3(...box.slice(3));
   return { centre: low.copy().lerp(high, 0.5), size: low.distance(high) };
@@ -23,7 +22,7 @@ function extent() {
 
 /** VRML97 has no centre to turn about and no limit to the size of a world, but X_ITE has both. */
 export function fitViewpoint() {
-  const { centre, size } = extent();
+  const { centre, size } = extentOf(start.box);
   if (!size) return;
   const viewpoint = activeLayer().getViewpoint();
   const navigation = activeLayer().getNavigationInfo();
@@ -39,8 +38,8 @@ export function fitViewpoint() {
   if (start.framed || wouldBeCutOff) viewpoint._farDistance = reach * 10;
 }
 
-const allViewpoints = () => activeLayer().getViewpoints().get();
-const worldViewpoints = () => allViewpoints().filter((node) => node !== activeLayer().defaultViewpoint);
+export const allViewpoints = () => activeLayer().getViewpoints().get();
+export const worldViewpoints = () => allViewpoints().filter((node) => node !== activeLayer().defaultViewpoint);
 const descriptionOf = (node) => node._description.getValue().trim();
 
 /** Widen the field of view as far as the stage is narrower than the picture that the world was framed for. */
