@@ -1,0 +1,87 @@
+"""The names under which wget saves URLs, in a mirror that has a folder for each host.
+
+wget's manual describes them under `--restrict-file-names`, `--default-page` and `--adjust-extension`.
+"""
+
+import re
+from pathlib import PurePosixPath
+from typing import NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21}
+DEFAULT_PAGE = "index.html"  # The answer for a folder is saved under this name.
+ADDED_SUFFIXES = (".html", ".css")  # `wget -E` adds one to the name of a page or a style sheet that lacks it.
+HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*")
+
+
+class Naming(NamedTuple):
+    """How wget spells a URL on one kind of system."""
+
+    before_port: str
+    before_query: str
+    forbidden: re.Pattern[str]  # The characters that are written as %XX in a name.
+
+    def escaped(self, text: str) -> str:
+        """A part of a URL as a name. Its own escapes are decoded first."""
+        name = unquote(text, errors="surrogateescape")
+        if name in (".", ".."):
+            return name.replace(".", "%2E")
+        return self.forbidden.sub(lambda found: quote(found[0], safe=""), name)
+
+
+UNIX = Naming(":", "?", re.compile(r"[/\x00-\x1f\x7f]"))
+WINDOWS = Naming("+", "@", re.compile(r'[/\\|:?"*<>\x00-\x1f\x7f]'))
+NAMINGS = (UNIX, WINDOWS)
+
+
+class WebUrl(NamedTuple):
+    """A URL that wget can fetch, without its scheme, which leaves no trace in a mirror."""
+
+    host: str  # In lower case.
+    port: int | None  # None stands for the scheme's own.
+    path_and_query: str  # It starts with a slash.
+
+    @classmethod
+    def of(cls, url: str) -> "WebUrl | None":
+        """None unless the URL names a host, with a scheme of `DEFAULT_PORTS` or with only two slashes before it."""
+        address, mark, query = url.strip().partition("#")[0].partition("?")
+        try:
+            parts = urlsplit(address.replace("\\", "/"), scheme="http")
+            port = parts.port
+        except ValueError:
+            return None
+        host = (parts.hostname or "").removesuffix(".")
+        if parts.scheme not in DEFAULT_PORTS or not HOST.fullmatch(host):
+            return None
+        return cls(host, None if port == DEFAULT_PORTS[parts.scheme] else port, (parts.path or "/") + mark + query)
+
+    def folder_name(self, naming: Naming) -> str:
+        return self.host if self.port is None else f"{self.host}{naming.before_port}{self.port}"
+
+
+def path_in_mirror(url: str) -> PurePosixPath | None:
+    """Where a mirror keeps the answer to a URL, or None if it is no `WebUrl`. The path never leaves the mirror.
+
+    The names are those of wget on Windows, because other systems can hold them too.
+    """
+    web_url = WebUrl.of(url)
+    if web_url is None:
+        return None
+    return PurePosixPath(web_url.folder_name(WINDOWS), saved_path(web_url.path_and_query, WINDOWS))
+
+
+def saved_path(path_and_query: str, naming: Naming) -> str:
+    """The path below a host's folder. As in any URL, `..` at the top stays there."""
+    path, mark, query = path_and_query.partition("?")
+    segments = path.split("/")
+    names: list[str] = []
+    for segment in segments:
+        if segment == "..":
+            del names[-1:]
+        elif segment not in ("", "."):
+            names.append(naming.escaped(segment))
+    if segments[-1] in ("", ".", ".."):
+        names.append(DEFAULT_PAGE)
+    if mark:
+        names[-1] += naming.before_query + naming.escaped(query)
+    return "/".join(names)
