@@ -119,7 +119,7 @@ def test_an_upgrade_is_made_again_when_our_code_changes(monkeypatch):
     world("a.wrl", "")
     Path("package").mkdir()
     monkeypatch.setattr(software, "PACKAGE_FOLDER", Path("package"))
-    monkeypatch.setattr("vrmltool.web.site.software_digest", software.software_digest.__wrapped__)
+    monkeypatch.setattr("vrmltool.web.site.job_list.software_digest", software.software_digest.__wrapped__)
     Path("package/upgrade.py").write_text("faulty")
     with monkeypatch.context() as faulty:
         faulty.setattr(jobs, "format_document", lambda *_: "faulty")

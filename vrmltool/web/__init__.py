@@ -1,6 +1,6 @@
 """Worlds in a web browser.
 
-`selection.py` decides which files go online, and `site.py` plans the site: each file that it has, and the job that
+`selection.py` decides which files go online, and `site/` plans the site: each file that it has, and the job that
 makes it. `publishing.py` writes the plan to a folder, and `viewing.py` serves it while the worlds are edited, so the
 two cannot differ. Three words stand for where a file is:
 

@@ -1,0 +1,42 @@
+"""What the page of a world says will not work, and which of its files are missing."""
+
+from pathlib import Path
+
+from vrmltool.language.dialects.extensions.translation import is_supplied
+from vrmltool.language.schema import Resource
+from vrmltool.tools.inventory.inventory import Inventory
+from vrmltool.web.site.files import SiteFiles
+from vrmltool.web.site.links import found_links
+
+
+def notes_on(files: SiteFiles, world: Path) -> list[str]:
+    """What will not work in the browser, as sentences."""
+    inventory = files.inventory
+    worlds = [path for path in inventory.reached_from([world]) if path in inventory.worlds]
+    languages: set[str] = set()
+    for path in worlds:
+        languages |= inventory.worlds[path].languages
+    notes = [f"Its Scripts in {language} do not run." for language in sorted(languages - {"ECMAScript"})]
+    for path in worlds:
+        links = found_links(inventory, path)
+        lists_that_play = {link.reference.choice for link in links if link.file in files.played_names}
+        for link in links:
+            is_needed = link.reference.choice not in lists_that_play and link.reference.resource != Resource.PAGE
+            if not is_needed or link.file is None:
+                continue
+            if link.file in files.obstacles:
+                notes.append(f"{link.file.name} is left out: {files.obstacles[link.file]}.")
+            elif link.file in inventory.refused:
+                notes.append(f"{link.file.name} is left out: {inventory.refused[link.file].message}.")
+    return list(dict.fromkeys(notes))
+
+
+def missing_urls(inventory: Inventory, world: Path) -> list[str]:
+    """The URLs that the world needs and that lead to no file."""
+    urls = []
+    for path in inventory.reached_from([world]):
+        for missing in inventory.missing_in(path):
+            is_built_in = missing.resource is Resource.PROTOTYPE and is_supplied(missing.url)
+            if not is_built_in and missing.resource is not Resource.PAGE:
+                urls.append(missing.url)
+    return list(dict.fromkeys(urls))
