@@ -8,12 +8,13 @@ spend. Whether a code exists is checked by `validate`, which has the catalogue.
 # ruff: noqa: RUF009 - `key` returns a dataclass field.
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from vrmltool.common.diagnostics import CallError, Severity, did_you_mean, quoted
+from vrmltool.common.diagnostics import CallError, Severity, did_you_mean, printable, quoted
 from vrmltool.common.part_options import AXES, Axis, PartOptions, millimetres
 from vrmltool.files.patterns import matches_path
 
@@ -39,6 +40,26 @@ def strings(value: object) -> tuple[str, ...]:
     if not (isinstance(value, list) and all(isinstance(entry, str) for entry in value)):
         raise ValueError("a list of strings")
     return tuple(value)
+
+
+def words(value: object) -> str:
+    if not (isinstance(value, str) and value.strip()):
+        raise ValueError("a string that is not empty")
+    return value.strip()
+
+
+def positive_number(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= sys.float_info.max:
+        raise ValueError("a number above 0")
+    return float(value)
+
+
+def name_or_number(value: object) -> str | int:
+    is_number = isinstance(value, int) and not isinstance(value, bool) and value >= 1
+    is_name = isinstance(value, str) and bool(value.strip())
+    if not (is_number or is_name):
+        raise ValueError("a name, a description, or a number from 1")
+    return cast(str | int, value)
 
 
 def one_of(choices: Iterable[str]) -> Reader:
@@ -81,6 +102,41 @@ def split_codes(entries: Iterable[str]) -> frozenset[str]:
 
 
 @dataclass(frozen=True)
+class WorldSettings:
+    """How a site shows a world: one table `[worlds."PATTERN"]`. A key that is None has not been set."""
+
+    title: str | None = key(words)
+    description: str | None = key(words)
+    viewpoint: str | int | None = key(name_or_number)  # As `--viewpoint` takes it.
+    speed: float | None = key(positive_number)  # It takes the place of NavigationInfo's.
+    publish: bool | None = key(boolean)
+
+    def overridden_by(self, later: "WorldSettings") -> "WorldSettings":
+        return replace(self, **{name: value for name, value in vars(later).items() if value is not None})
+
+
+def world_tables(value: object) -> tuple[tuple[str, WorldSettings], ...]:
+    if not (isinstance(value, dict) and all(isinstance(table, dict) for table in value.values())):
+        raise ValueError('one table for each pattern, such as [worlds."house.wrl"]')
+    readers = _readers_of(WorldSettings)
+    tables = []
+    for pattern, table in value.items():
+        for name, entry in table.items():
+            if isinstance(entry, dict):  # TOML reads [worlds.house.wrl] as a table within a table.
+                raise CallError(f"a pattern with a dot needs quotes, as in {world_heading(f'{pattern}.{name}')}")
+        try:
+            values = {name: _read_value(name, entry, readers) for name, entry in table.items()}
+        except CallError as error:
+            raise CallError(f"{world_heading(pattern)}: {error}") from None
+        tables.append((pattern, WorldSettings(**values)))
+    return tuple(tables)
+
+
+def world_heading(pattern: str) -> str:
+    return f'[worlds."{printable(pattern)}"]'
+
+
+@dataclass(frozen=True)
 class Settings:
     """A key that has its default has not been set. Patterns are relative to the folder of `file`."""
 
@@ -95,6 +151,8 @@ class Settings:
     unit: float | None = key(millimetres)
     up: Axis | None = key(one_of(AXES))
     share: tuple[str, ...] = key(strings, ())  # Each is NAME.field, and holds for the worlds that have it.
+    title: str | None = key(words)  # of the site
+    worlds: tuple[tuple[str, WorldSettings], ...] = key(world_tables, ())  # by pattern
 
     file: Path | None = None  # where they were read
 
@@ -135,9 +193,11 @@ class Settings:
         return path.is_relative_to(folder) and matches_path(pattern, path.relative_to(folder))
 
 
-READERS: dict[str, Reader] = {
-    setting.name.replace("_", "-"): setting.metadata["read"] for setting in fields(Settings) if setting.metadata
-}
+def _readers_of(table: type[Settings | WorldSettings]) -> dict[str, Reader]:
+    return {setting.name.replace("_", "-"): setting.metadata["read"] for setting in fields(table) if setting.metadata}
+
+
+READERS = _readers_of(Settings)
 
 
 class SettingsFinder:
@@ -194,14 +254,18 @@ def read_settings(file: Path) -> Settings | None:
         raise CallError(f"{file}: {error}") from None
 
 
-def _read(name: str, value: object, file: Path) -> Any:
-    if name not in READERS:
-        hint = did_you_mean(name, READERS) or f"the settings are {', '.join(READERS)}"
+def _read_value(name: str, value: object, readers: dict[str, Reader]) -> Any:
+    if name not in readers:
+        hint = did_you_mean(name, readers) or f"the settings are {', '.join(readers)}"
         raise CallError(f"there is no setting {quoted(name)}; {hint}")
     try:
-        result = READERS[name](value)
+        return readers[name](value)
     except ValueError as error:
         raise CallError(f"{name} has to be {error}") from None
+
+
+def _read(name: str, value: object, file: Path) -> Any:
+    result = _read_value(name, value, READERS)
     if isinstance(result, Path):
         result = file.parent / result
         if not Path(os.path.realpath(result)).is_relative_to(os.path.realpath(file.parent)):

@@ -31,8 +31,11 @@ LEAST_TALL_SHARE = 0.1  # Among a person's surroundings, at least this share of 
 SECONDS_TO_CROSS = 100  # Where only its size tells a world's scale, the speed lets the visitor cross it in this time.
 
 
-def start_of(simulation: Simulation, view: View) -> dict[str, Any]:
-    """Return the contents of a page's start file. frame/navigation/state.js says what each value means."""
+def start_of(simulation: Simulation, view: View, speed: float | None = None) -> dict[str, Any]:
+    """Return the contents of a page's start file. frame/navigation/state.js says what each value means.
+
+    `speed` is the one that the settings give the world.
+    """
     camera = view.camera
     box = view.draws.bounds
     start = {
@@ -55,15 +58,25 @@ def start_of(simulation: Simulation, view: View) -> dict[str, Any]:
         seems_z_up = not camera.framed and _suggest_z_up(viewpoints, bound.navigation)
         up = Z if is_z_up or seems_z_up else Y
         walking = _walking(simulation, view, viewpoints, up) if _leaves_walking_open(bound.navigation) else {}
+    stated: dict[str, Any] = {"statedSpeed": speed} if speed else {}
+    if simulation.options.viewpoint is not None and bound.viewpoint:
+        stated["viewpoint"] = _identity_of(bound.viewpoint)
     return {
         **start,
         **walking,
+        **stated,
         **look_of_page(view),
         "framed": camera.framed,
         "up": up.tolist(),
         "isUpStated": is_z_up,
         "wrapped": {kind: depth for kind, (_, depth) in wrapped.items()},
     }
+
+
+def _identity_of(viewpoint: Node) -> dict[str, Any]:
+    """What the player knows a Viewpoint by. Its number would not do, as the player lists them as their files arrive."""
+    pose = np.nan_to_num([*viewpoint["position"], *compose(rotation=viewpoint["orientation"])[:3, 2]])
+    return {"name": viewpoint.name or "", "description": viewpoint["description"], "pose": pose.tolist()}
 
 
 def _axes_of(viewpoint: Node) -> Floats:

@@ -6,7 +6,7 @@ import { onMessage, post } from "./channel.js";
 import { updateControls } from "./navigation/controls.js";
 import { reportPlace, returnToPlace } from "./navigation/kept_place.js";
 import { enterWorld, setStart, start } from "./navigation/state.js";
-import { arriveInWrappedWorld, goHome, goToViewpoint } from "./navigation/viewpoints.js";
+import { arriveAtStart, goHome, goToViewpoint } from "./navigation/viewpoints.js";
 import { bindWrapped } from "./navigation/wrapped.js";
 import { readScene, showScene, whenNextParsed } from "./patches/loading.js";
 import { drawAvatars } from "./room/avatars.js";
@@ -48,7 +48,7 @@ async function load({ start: worldStart, viewpoint, shared, live, ...manifest })
   // 3. Show the world, which starts its time, and place the visitor in it.
   await showScene(scene);
   await bindWrapped();
-  await arriveInWrappedWorld();
+  await arriveAtStart();
   enterWorld();
   if (start.background?.length) showDefaultBackground(start.background);
   if (start.framed) goHome();

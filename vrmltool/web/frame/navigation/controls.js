@@ -6,7 +6,7 @@ import "../patches/navigation_types.js";
 import { hasThingsToClick } from "../patches/pointing.js";
 import "../patches/viewers.js";
 import { soundState } from "../sound.js";
-import { chooseMode, fitToScale } from "./modes.js";
+import { chooseMode, fitToScale, useStatedSpeed } from "./modes.js";
 import { hasBoundView, hasFramedView } from "./place.js";
 import { isInWorld, start } from "./state.js";
 import { fitViewpoint, listedViewpoints } from "./viewpoints.js";
@@ -43,6 +43,7 @@ export function updateControls() {
   if (hasChanged("viewpoint", viewpoint)) fitViewpoint();
   if (hasChanged("navigation", navigation)) {
     fitToScale();
+    useStatedSpeed();
     chooseMode();
   }
 

@@ -19,6 +19,11 @@ export function fitToScale() {
   if (start.avatarScale) navigation._avatarSize = USUAL_AVATAR.map((size) => size * start.avatarScale);
 }
 
+/** The speed that the settings give the world outranks that of every NavigationInfo. */
+export function useStatedSpeed() {
+  if (start.statedSpeed) activeLayer().getNavigationInfo()._speed = start.statedSpeed;
+}
+
 /** X_ITE examines where VRML97 walks. Walking is kept wherever there is something to walk on. */
 export function chooseMode() {
   const navigation = activeLayer().getNavigationInfo();

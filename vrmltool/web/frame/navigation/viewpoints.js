@@ -83,15 +83,33 @@ function jumpTo(node) {
   arriveAt(node);
 }
 
-/** The Viewpoint of a wrapped world is bound after the load, but has to act as one that was bound from the start. */
-export async function arriveInWrappedWorld() {
-  const first = start.wrapped?.Viewpoint && firstBindable("Viewpoint");
+/** The Viewpoint that the settings start the world at. Its name may be used twice, or be changed by the upgrade. */
+function statedViewpoint() {
+  if (!start.viewpoint) return undefined;
+  const { name, description, pose } = start.viewpoint;
+  const likeness = (node) => {
+    const back = node._orientation.getValue().multVecRot(new Vector3(0, 0, 1));
+    const numbers = [...node._position.getValue(), ...back];
+    const hasPose = numbers.every((number, index) => Math.abs(number - pose[index]) <= 1e-3 * (1 + Math.abs(number)));
+    return Number(node.getName() === name) + Number(descriptionOf(node) === description.trim()) + Number(hasPose);
+  };
+  return worldViewpoints().toSorted((one, other) => likeness(other) - likeness(one))[0];
+}
+
+/** A stated Viewpoint, or that of a wrapped world, is bound after the load, but acts as one bound from the start. */
+export async function arriveAtStart() {
+  const stated = statedViewpoint();
+  if (stated) {
+    stated._set_bind = true;
+    await browser.nextFrame();
+  }
+  const first = stated ?? (start.wrapped?.Viewpoint && firstBindable("Viewpoint"));
   if (first) await arriveAt(first);
 }
 
 /** Go to where the world starts. */
 export function goHome() {
-  const first = firstBindable("Viewpoint");
+  const first = statedViewpoint() ?? firstBindable("Viewpoint");
   if (first && !start.framed) {
     travelTo(first);
     return;
