@@ -49,7 +49,7 @@ def test_only_the_pages_keep_their_names_when_their_content_changes():
     publish("archive", "site")
     after = contents()
     changed = {name for name in before.keys() & after.keys() if before[name] != after[name]}
-    assert changed == {"index.html", "a.wrl.html", RECORD_NAME}
+    assert changed == {"index.html", "vrmltool/index.html", "a.wrl.html", RECORD_NAME}
     renamed = {Path(without_stamp(name)).name for name in before.keys() - after.keys()}
     assert renamed >= {"part.wrl.gz", "say.js.gz", "wall.png", "floor.png", "a.jpg", "files.json.gz"}
     assert not [name for name in before.keys() - after.keys() if "/player." in name or "/code." in name]

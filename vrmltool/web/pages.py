@@ -24,6 +24,7 @@ from vrmltool.web.stamps import stamp_of
 
 INDEX = "index.html"
 OURS = "vrmltool"  # The folder of a site that holds all but the pages and the included files.
+GALLERY = f"{OURS}/{INDEX}"  # It is also `INDEX`, unless the site has a front page of its own.
 ROOMS = f"{OURS}/rooms.json"
 ROOMS_VERSION = 2
 NO_JEKYLL = ".nojekyll"  # Without this file, GitHub Pages drops the pages whose names or folders start with `_`.
@@ -97,15 +98,20 @@ def frame_modules() -> dict[str, str]:
     return modules
 
 
-def index_page(name: str, pages: list[WorldPage], *, live: bool) -> bytes:
+def way_to_top(name: str) -> str:
+    """What a page of this name has to put before another name, to make a URL of it."""
+    return "../" * name.count("/")
+
+
+def index_page(name: str, pages: list[WorldPage], *, top: str, live: bool) -> bytes:
     """Places to visit come first. A world with no Viewpoint is more often an object or an avatar."""
     pages = sorted(pages, key=lambda page: not (page.contents and page.contents.has_viewpoint))
-    return _render("index.html", name=name, pages=pages, top="", live=live)
+    return _render("index.html", name=name, pages=pages, top=top, live=live)
 
 
 def world_page(page: WorldPage, player: str, *, live: bool) -> bytes:
     """`player` names the player's folder. With `live`, the page asks its server for diagnostics and changes."""
-    top = "../" * page.name.count("/")
+    top = way_to_top(page.name)
     boot = (files(__package__) / "frame" / BOOT).read_text(encoding="utf-8")
     digest = _policy_source(boot)
     setup = _setup(page, page.manifest, player) if page.manifest else None
@@ -189,5 +195,7 @@ def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.filters["url"] = url_of
     arrival = (files(__package__) / "page" / ARRIVAL).read_text(encoding="utf-8")
-    templates.globals.update(code=code_folder(), arrival=arrival, arrival_digest=_policy_source(arrival))
+    templates.globals.update(
+        code=code_folder(), gallery=GALLERY, arrival=arrival, arrival_digest=_policy_source(arrival)
+    )
     return templates

@@ -23,7 +23,7 @@ from vrmltool.web.jobs import Content, Job
 from vrmltool.web.live import reports
 from vrmltool.web.live.planning import Planner, gone
 from vrmltool.web.live.watching import state_of
-from vrmltool.web.pages import INDEX, OURS, WorldPage, url_of, world_page
+from vrmltool.web.pages import GALLERY, INDEX, OURS, WorldPage, url_of, world_page
 from vrmltool.web.server import name_in, response
 from vrmltool.web.site import Site
 
@@ -169,7 +169,7 @@ class Viewing:
             return {"trouble": self._planner.trouble}
         if world:
             return reports.world_status(site, world)
-        if name == INDEX:
+        if name in (GALLERY, INDEX):
             return reports.gallery_status(site, name)
         return {"trouble": gone(name.removesuffix(".html"))}
 

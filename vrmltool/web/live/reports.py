@@ -10,7 +10,7 @@ from vrmltool.common.diagnostics import CallError, Diagnostic
 from vrmltool.files.settings import SettingsFinder
 from vrmltool.tools.lint.run import ValidateOptions, validate_paths
 from vrmltool.web.live.watching import state_of
-from vrmltool.web.pages import url_of
+from vrmltool.web.pages import url_of, way_to_top
 from vrmltool.web.site import Site
 
 MOST_DIAGNOSTICS = 500
@@ -24,7 +24,7 @@ def gallery_status(site: Site, name: str) -> dict[str, Any]:
     for page in site.pages.values():
         if page.still:
             job = site.jobs[page.still]
-            stills[url_of(page.still)] = _version([job.parameters], job.sources)
+            stills[way_to_top(name) + url_of(page.still)] = _version([job.parameters], job.sources)
     return {"version": _version([site.jobs[name].parameters], []), "stills": stills}
 
 

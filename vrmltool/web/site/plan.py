@@ -12,7 +12,7 @@ from vrmltool.tools.inventory.inventory import Role
 from vrmltool.web import jobs, pages
 from vrmltool.web.addresses import Addresses
 from vrmltool.web.jobs import Job
-from vrmltool.web.pages import INDEX, OURS, WorldPage
+from vrmltool.web.pages import GALLERY, INDEX, OURS, WorldPage
 from vrmltool.web.player import player_files
 from vrmltool.web.selection import Selection
 from vrmltool.web.site.files import SiteFiles
@@ -71,6 +71,7 @@ class Site:
 
         # 2. Name our own files and the pages, before any other file can take those names.
         naming.claim(INDEX)
+        naming.claim(GALLERY)
         naming.claim(pages.ROOMS)
         self._jobs.add_bytes(naming.claim(pages.NO_JEKYLL), b"")
         self.player_folder = self._add_player(player)
@@ -103,9 +104,10 @@ class Site:
         self._jobs.add_bytes(pages.ROOMS, pages.rooms_file(list(self.pages.values()), avatars))
         # A world that only redirects keeps its page, for the links that lead to it, but has nothing to show on a tile.
         tiles = [self.pages[path] for path in inventory.entries if path not in inventory.redirects]
-        self._jobs.add_bytes(
-            INDEX, pages.index_page(inventory.folder.name, tiles or list(self.pages.values()), live=live)
-        )
+        tiles = tiles or list(self.pages.values())
+        for name in (GALLERY, INDEX):
+            gallery = pages.index_page(inventory.folder.name, tiles, top=pages.way_to_top(name), live=live)
+            self._jobs.add_bytes(name, gallery)
 
     @property
     def left_behind(self) -> list[Path]:
