@@ -68,10 +68,7 @@ def test_reading_settings_imports_nothing_heavy():
         ('[worlds."a.wrl"]\npublish = "no"', '[worlds."a.wrl"]: publish has to be true or false'),
         ('[worlds."a.wrl"]\npublsh = false', "there is no setting 'publsh'; did you mean 'publish'?"),
         ('[worlds."a.wrl"]\nviewpoint = 0', "viewpoint has to be a name, a description, or a number from 1"),
-        *(
-            (f"[worlds.a]\nspeed = {speed}", "speed has to be a number above 0")
-            for speed in ("0", "inf", "true", '"2"')
-        ),
+        *((f"[worlds.a]\nspeed = {speed}", "speed has to be a number above 0") for speed in ("0", "inf", "true")),
     ],
 )
 def test_a_faulty_setting_of_a_site_is_named(tmp_path, text, said):

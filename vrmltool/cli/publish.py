@@ -61,6 +61,7 @@ def command(
     from vrmltool.web.publishing import Publication, check_shared
     from vrmltool.web.selection import Selection
     from vrmltool.web.site import Site
+    from vrmltool.web.site_settings import check_viewpoints
 
     if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
         raise click.UsageError("the site has to lie outside the folder, or the next run would publish it again")
@@ -68,6 +69,7 @@ def command(
     player = find_player(player, say)
     selection = Selection(path, reading, include, output, jobs, with_progress, parts=parts)
     check_shared(selection.inventory, share)
+    check_viewpoints(selection.inventory, selection.settings)
     site = Site(selection, player, share)
     publication = Publication(site, output, force=force)
     console.show(site.inventory.refused.values())
@@ -80,6 +82,7 @@ def command(
     say_passed_over([path], site.inventory.roles)
     _say_what_was_taken(site)
     _say_what_is_hidden(site)
+    _say_what_is_left_out(site)
     _say_what_stays_behind(site, set(other_files))
     _say_what_else_is_online(site, other_files, output)
     counts = {"written": publication.written, "unchanged": publication.unchanged, "removed": publication.removed}
@@ -117,6 +120,14 @@ def _say_what_is_hidden(site: "Site") -> None:
         say(f"{worlds} published without the hidden parts, and so without the original.")
     if hiding.files:
         say(f"{plural(len(hiding.files), 'file stays', 'files stay')} behind, which only hidden parts name.")
+
+
+def _say_what_is_left_out(site: "Site") -> None:
+    left_out = site.selection.left_out
+    if left_out.worlds:
+        parts = left_out.parts.difference(path.resolve() for path in site.names)
+        with_parts = f", and {plural(len(parts), 'file')} that nothing else needs" if parts else ""
+        say(f"The settings leave out {plural(len(left_out.worlds), 'world')}{with_parts}.")
 
 
 def _say_what_stays_behind(site: "Site", online_anyway: set[str]) -> None:

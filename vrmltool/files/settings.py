@@ -163,11 +163,11 @@ class Settings:
         return severity is Severity.ERROR or bool(self.strict)
 
     def excludes(self, path: Path) -> bool:
-        return any(self._matches(pattern, path) for pattern in self.exclude)
+        return any(self.matches(pattern, path) for pattern in self.exclude)
 
     def for_world(self, world: Path) -> "Settings":
         """These settings, with the codes that are ignored for this path added to `ignore`."""
-        more = [codes for pattern, codes in self.per_file_ignores if self._matches(pattern, world)]
+        more = [codes for pattern, codes in self.per_file_ignores if self.matches(pattern, world)]
         return replace(self, ignore=self.ignore.union(*more)) if more else self
 
     def completing(self, parts: PartOptions) -> PartOptions:
@@ -184,7 +184,7 @@ class Settings:
         overrides["ignore"] = (self.ignore - call.select) | call.ignore
         return replace(self, **overrides)
 
-    def _matches(self, pattern: str, path: Path) -> bool:
+    def matches(self, pattern: str, path: Path) -> bool:
         """Whether the path lies below the settings file's folder, and the pattern matches it from there."""
         if self.file is None:
             return False

@@ -18,7 +18,14 @@ class Hiding:
     worlds: frozenset[Path] = frozenset()  # The worlds that lose parts, in any of their files.
 
 
-def hiding_of(path: Path, options: ReadOptions, whole: Inventory, parts: PartOptions, processes: int | None) -> Hiding:
+def hiding_of(
+    path: Path,
+    options: ReadOptions,
+    whole: Inventory,
+    parts: PartOptions,
+    processes: int | None,
+    left_out: frozenset[Path],
+) -> Hiding:
     """`whole` is the inventory of `path` with every part in it. Raises CallError if a part cannot be taken out."""
     if not (parts.only or parts.hide):
         return Hiding()
@@ -29,7 +36,7 @@ def hiding_of(path: Path, options: ReadOptions, whole: Inventory, parts: PartOpt
     texts = without_parts([whole.shown(world) for world in entries], whole.options, parts, others)
 
     # A file that has lost its last link must not come back as an entry world of the folder.
-    reduced = Inventory(path, replace(options, texts=texts), processes)
+    reduced = Inventory(path, replace(options, texts=texts), processes, left_out=left_out)
     unlinked = _linked_from(whole.entries, whole) - _linked_from(whole.entries, reduced)
     still_linked = _linked_from(set(whole.worlds) - unlinked, reduced)
     files = frozenset(file.resolve() for file in unlinked - still_linked)

@@ -10,13 +10,14 @@ from typing import TypeAlias, cast
 
 from PIL import Image, ImageChops, ImageOps
 
-from vrmltool.common.diagnostics import SetupError, Sink, WorldError
+from vrmltool.common.diagnostics import CallError, SetupError, Sink, WorldError
 from vrmltool.common.diagnostics.catalogue.reading import UNUSABLE_FILE
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.part_options import PartOptions
 from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
+from vrmltool.files.settings import WorldSettings
 from vrmltool.files.urls import resolver_for
 from vrmltool.files.writing import packed
 from vrmltool.language.links.finding import links_of, write_back
@@ -127,23 +128,38 @@ def converted(path: Path, suffix: str, options: ReadOptions, sink: Sink) -> tupl
 
 
 def preview(
-    path: Path, options: ReadOptions, _sink: Sink, *, is_avatar: bool, parts: PartOptions, with_still: bool = True
+    path: Path,
+    options: ReadOptions,
+    _sink: Sink,
+    *,
+    is_avatar: bool,
+    parts: PartOptions,
+    settings: WorldSettings,
+    with_still: bool = True,
 ) -> tuple[Content, Content]:
     """Where the visitor starts, as JSON, and a picture of what is seen from there. Without OpenGL there is no picture.
 
     A world that is past a limit would bring the browser down too, so the JSON then says why it is refused.
     """
-    run = RunOptions(size=STILL_SIZE, camera="fit" if is_avatar else "auto", parts=parts)
+    is_fitted = is_avatar and settings.viewpoint is None
+    run = RunOptions(size=STILL_SIZE, camera="fit" if is_fitted else "auto", parts=parts, viewpoint=settings.viewpoint)
     still = None
     try:
         # The world's faults have been reported by its upgrade.
         with simulate(load_world(path, Sink(), options), run) as simulation:
+            if settings.viewpoint is not None:
+                # A Script may have bound another Viewpoint as it started.
+                simulation.send(simulation.find_viewpoint(settings.viewpoint), "set_bind", True)
             view = simulation.view()
-            start = start_of(simulation, view)
+            start = start_of(simulation, view, settings.speed)
             if with_still:
                 still = _still(view, options, is_avatar=is_avatar)
     except WorldError as error:
         start = {"refused": error.diagnostic.message}
+    except CallError as error:
+        if settings.viewpoint is None or isinstance(error, SetupError):
+            raise
+        start = {"refused": f"It cannot start where the settings say: {error}"}  # `publish` has stopped before this.
     return json.dumps(start).encode(), still
 
 

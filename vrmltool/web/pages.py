@@ -59,12 +59,12 @@ class WorldPage:
     notes: list[str] = field(default_factory=list)  # Each is a sentence on something that will not work.
     missing: list[str] = field(default_factory=list)
     shared: list[str] = field(default_factory=list)  # Each is NAME.field, which the world may or may not have.
+    left_out: list[str] = field(default_factory=list)  # Its URLs that lead to worlds which the settings leave out.
+    title: str = ""
+    description: str = ""
 
-    @property
-    def title(self) -> str:
-        if self.contents and self.contents.title:
-            return self.contents.title
-        return self.file.rpartition("/")[2]
+    def __post_init__(self) -> None:
+        self.title = self.title or self.file.rpartition("/")[2]
 
 
 def static_files() -> dict[str, bytes]:
@@ -145,6 +145,7 @@ def _setup(page: WorldPage, manifest: Manifest, player: str) -> dict[str, Any]:
         "root": _as_unescaped(manifest.root),
         **_loadable(manifest),
         "links": _links(manifest),
+        "leftOut": page.left_out,
         "siteList": page.site_list,
         "start": url_of(page.start or ""),
         "player": {"folder": player, "programs": PROGRAMS},

@@ -18,7 +18,9 @@ from vrmltool.model.loading import load_world
 from vrmltool.model.loading.url_targets import targets
 from vrmltool.tools.inventory.inventory import ContentsCache, Inventory
 from vrmltool.web.hiding import check_all_searched, hiding_of
+from vrmltool.web.leaving_out import left_out_of
 from vrmltool.web.requests import RunCache, requested_files
+from vrmltool.web.site_settings import SiteSettings
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Selection:
     pattern of `include` matches it. Any other is `withheld`, and `inventory` has no link that leads to it.
 
     `inventory` reads the worlds without the parts that `parts` hides, and `full_inventory` reads them as they are.
+    Neither has the worlds that the settings leave out.
     """
 
     def __init__(
@@ -59,23 +62,29 @@ class Selection:
         cache = {} if cache is None else cache
         runs = {} if runs is None else runs
 
-        # 1. Read the worlds, without their hidden parts.
+        # 1. Read the worlds, without those that are left out, and without their hidden parts.
         self.inventory = self.full_inventory = Inventory(path, options, processes, progress, cache)
+        self.settings = SiteSettings(self.inventory)
+        self.left_out = left_out = left_out_of(self.inventory, self.settings)
+        if left_out.files:
+            self.inventory = self.full_inventory = Inventory(path, options, processes, progress, cache, left_out.files)
         self.parts = parts or PartOptions()
-        self.hiding = hiding = hiding_of(path, options, self.full_inventory, self.parts, processes)
+        self.hiding = hiding = hiding_of(path, options, self.full_inventory, self.parts, processes, left_out.files)
+        absent = hiding.files | left_out.files
         if hiding.texts:
             options = replace(options, texts=hiding.texts)
             cache, runs = {}, {}  # The caller's caches go by the files on disk.
-            self.inventory = Inventory(path, options, processes, progress, cache, hiding.files)
-        self.included = {file for file in self._matching(include, output) if file.resolve() not in hiding.files}
+            self.inventory = Inventory(path, options, processes, progress, cache, absent)
+        not_included = absent | left_out.parts
+        self.included = {file for file in self._matching(include, output) if file.resolve() not in not_included}
         reached, passed_over = self._follow_links()
 
         # 2. Add the files whose names the scripts put together.
         taken = frozenset(file.resolve() for file in (*reached, *self.included))
-        publishable = _Publishable(self.inventory.folder, taken, hiding.files)
+        publishable = _Publishable(self.inventory.folder, taken, absent)
         requested = requested_files(self.inventory, publishable, processes, progress, runs)
         if requested:
-            self.inventory = Inventory(path, options, processes, progress, cache, hiding.files, requested)
+            self.inventory = Inventory(path, options, processes, progress, cache, absent, requested)
             if not hiding.texts:
                 self.full_inventory = self.inventory
             reached, passed_over = self._follow_links()
@@ -85,9 +94,9 @@ class Selection:
         if passed_over:
             self.withheld = sorted(passed_over)
             inside = filter(self.is_inside, self.inventory.uses)
-            allowed = frozenset(file.resolve() for file in (*reached, *inside))
+            allowed = frozenset(file.resolve() for file in (*reached, *inside, *left_out.files))
             options = replace(options, only_files=allowed)
-            self.inventory = Inventory(path, options, processes, progress, cache, hiding.files, requested)
+            self.inventory = Inventory(path, options, processes, progress, cache, absent, requested)
 
         if hiding.texts:
             included_worlds = [file for file in self.included if is_world_name(file.name)]

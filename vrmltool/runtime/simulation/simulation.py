@@ -71,7 +71,7 @@ class Simulation:
             self.presence = Presence(runtime, partial(self.room.send, self), settings.share)
             self.room.add(self, options.visitor, is_expected=self.presence.has_use)
             with np.errstate(all="ignore"):
-                runtime.load(None if options.viewpoint is None else self._viewpoint(options.viewpoint))
+                runtime.load(None if options.viewpoint is None else self.find_viewpoint(options.viewpoint))
             self._collector = GarbageCollector(runtime)
             for entry in options.own_inputs:
                 # A Script may yet make the node that an input names.
@@ -271,7 +271,7 @@ class Simulation:
                 heapq.heappush(queue, (later, order, playback))
         self._collector.collect_if_needed()
 
-    def _viewpoint(self, wanted: str | int) -> Node:
+    def find_viewpoint(self, wanted: str | int) -> Node:
         """Find a Viewpoint by its name, its description or its number. Raises CallError."""
         viewpoints = self.viewpoints()
         if isinstance(wanted, int) and 1 <= wanted <= len(viewpoints):

@@ -15,6 +15,12 @@ function openPage(page, fragment, aside) {
   else location.assign(target);
 }
 
+/** The player may spell a URL otherwise than the world's text does. */
+function isLeftOut(url, setup) {
+  const plain = (spelling) => unescape(spelling).trim().split("#")[0].replaceAll("\\", "/").toLowerCase();
+  return setup.leftOut.some((known) => plain(known) === plain(url));
+}
+
 export function followLink(player, setup, { address, fragment, aside, url }) {
   const page = new Map(Object.entries({ ...setup.site.links, ...setup.links })).get(address);
   const boundedUrl = text(url, 2000);
@@ -23,6 +29,8 @@ export function followLink(player, setup, { address, fragment, aside, url }) {
     goToViewpoint(player, viewpointIn(text(fragment)));
   } else if (page) {
     openPage(page, text(fragment), aside);
+  } else if (isLeftOut(boundedUrl, setup)) {
+    notify(`This link leads to a world that has been left out of this site:\n${text(url)}`);
   } else if (outside && OUTSIDE_PROTOCOL.test(outside.protocol)) {
     const place = outside.host ? `leads to another site, ${outside.host}, which may be gone` : "is a mail address";
     notify(`This link ${place}:\n${text(outside.href, 300)}`, outside.href);

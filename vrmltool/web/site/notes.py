@@ -4,7 +4,7 @@ from pathlib import Path
 
 from vrmltool.language.dialects.extensions.translation import is_supplied
 from vrmltool.language.schema import Resource
-from vrmltool.tools.inventory.inventory import Inventory
+from vrmltool.web.selection import Selection
 from vrmltool.web.site.files import SiteFiles
 from vrmltool.web.site.links import found_links
 
@@ -28,15 +28,30 @@ def notes_on(files: SiteFiles, world: Path) -> list[str]:
                 notes.append(f"{link.file.name} is left out: {files.obstacles[link.file]}.")
             elif link.file in inventory.refused:
                 notes.append(f"{link.file.name} is left out: {inventory.refused[link.file].message}.")
+        for link in inventory.links[path]:
+            is_loaded = link.reference.resource is not Resource.PAGE and link.reference.choice not in lists_that_play
+            if is_loaded and link.reference.resource and files.selection.left_out.is_target_of(link):
+                notes.append(f"{link.reference.url.strip()} has been left out of this site.")
     return list(dict.fromkeys(notes))
 
 
-def missing_urls(inventory: Inventory, world: Path) -> list[str]:
+def left_out_urls(selection: Selection, world: Path) -> list[str]:
+    """The URLs by which the world loads, or leads to, a world that the settings leave out."""
+    urls = []
+    for path in selection.inventory.reached_from([world]):
+        links = selection.inventory.links.get(path, ())
+        urls += [link.reference.url for link in links if selection.left_out.is_target_of(link)]
+    return list(dict.fromkeys(urls))
+
+
+def missing_urls(selection: Selection, world: Path) -> list[str]:
     """The URLs that the world needs and that lead to no file."""
+    inventory = selection.inventory
+    left_out = left_out_urls(selection, world)
     urls = []
     for path in inventory.reached_from([world]):
         for missing in inventory.missing_in(path):
             is_built_in = missing.resource is Resource.PROTOTYPE and is_supplied(missing.url)
-            if not is_built_in and missing.resource is not Resource.PAGE:
+            if not is_built_in and missing.resource is not Resource.PAGE and missing.url not in left_out:
                 urls.append(missing.url)
     return list(dict.fromkeys(urls))

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from vrmltool.files.folders import is_world_name
-from vrmltool.files.settings import SettingsFinder
+from vrmltool.files.settings import SettingsFinder, WorldSettings
 from vrmltool.files.writing import packed
 from vrmltool.tools.inventory.inventory import Role
 from vrmltool.web import jobs, pages
@@ -20,7 +20,8 @@ from vrmltool.web.site.job_list import COMPRESSED, JobList
 from vrmltool.web.site.links import files_of, found_links
 from vrmltool.web.site.manifests import Manifests
 from vrmltool.web.site.naming import Naming
-from vrmltool.web.site.notes import missing_urls, notes_on
+from vrmltool.web.site.notes import left_out_urls, missing_urls, notes_on
+from vrmltool.web.site.titles import title_of
 from vrmltool.web.stamps import stamp_of
 
 LOADED_SUFFIXES = (".js", ".wasm", ".ttf")  # The player's other files are licences, which a visitor reads.
@@ -106,7 +107,7 @@ class Site:
         tiles = [self.pages[path] for path in inventory.entries if path not in inventory.redirects]
         tiles = tiles or list(self.pages.values())
         for name in (GALLERY, INDEX):
-            gallery = pages.index_page(inventory.folder.name, tiles, top=pages.way_to_top(name), live=live)
+            gallery = pages.index_page(selection.settings.title, tiles, top=pages.way_to_top(name), live=live)
             self._jobs.add_bytes(name, gallery)
 
     @property
@@ -155,6 +156,8 @@ class Site:
         inventory = self.inventory
         name = self._naming.page_names.get(world) or self._naming.wanted_page_name(world)
         page = WorldPage(name, self.addresses.route(world), inventory.worlds.get(world))
+        page.title = title_of(world, self.selection)
+        page.description = self.selection.settings.of(world).description or ""
         if world in inventory.refused:
             page.refusal = inventory.refused[world].message
             return page
@@ -164,7 +167,8 @@ class Site:
         self._add_preview(world, page)
         page.manifest = self._manifests.of_world(world)
         page.notes = notes_on(self._files, world)
-        page.missing = missing_urls(inventory, world)
+        page.missing = missing_urls(self.selection, world)
+        page.left_out = left_out_urls(self.selection, world)
         return page
 
     def _add_preview(self, world: Path, page: WorldPage) -> None:
@@ -180,8 +184,12 @@ class Site:
             allowed = [path for path in whole if path not in self.selection.withheld]
             files = list(dict.fromkeys([*files, *allowed]))
         options = self._files.confined_to(files)
-        preview = partial(jobs.preview, inventory.shown(world), options, is_avatar=is_avatar, parts=parts)
+        stated = self.selection.settings.of(world)
+        start = WorldSettings(viewpoint=stated.viewpoint, speed=stated.speed)  # A new title needs no new picture.
+        shown = inventory.shown(world)
+        preview = partial(jobs.preview, shown, options, is_avatar=is_avatar, parts=parts, settings=start)
         parameters = [
+            start,
             is_avatar,
             self._settings.of(inventory.shown(world)).completing(parts),
             [inventory.relative(path) for path in files],
