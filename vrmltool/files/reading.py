@@ -78,7 +78,7 @@ def read_stream(
         data, source.damage = unpack(data, source, budget)
     budget.spend(Quantity.TEXT, len(data), source.place(), owner=source)
 
-    source.encoding = codecs.lookup(encoding or _guess_encoding(data)).name.removesuffix("-sig")
+    source.encoding = codecs.lookup(encoding or guess_encoding(data)).name.removesuffix("-sig")
     if source.encoding == "utf-16":  # The byte order is kept, so that the same bytes can be written back.
         source.encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
     text = data.decode(source.encoding, errors="replace")
@@ -121,7 +121,7 @@ def unpack(data: bytes, source: Source, budget: Budget) -> tuple[bytes, str | No
     return unpacked.getvalue(), damage
 
 
-def _guess_encoding(data: bytes) -> str:
+def guess_encoding(data: bytes) -> str:
     if data.isascii():
         return "utf-8"
     import chardet  # This takes a tenth of a second, which a file in ASCII is spared.
