@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-import unicodedata
 from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,8 +11,10 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from vrmltool.common.diagnostics import quoted
-from vrmltool.common.source import LEGACY_ENCODINGS
+from vrmltool.files.authors_paths import endings_of, is_server_path
 from vrmltool.files.folders import STDIN, is_visible_in
+from vrmltool.files.listings import Listings, folded, spellings_of
+from vrmltool.files.mirrors import WebUrl, host_folders_above, saved_names
 from vrmltool.files.options import ReadOptions
 
 SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:")
@@ -21,6 +22,7 @@ DATA_SCHEME = "data:"  # Such a URL holds its file (RFC 2397).
 FILE_SCHEME = re.compile(r"file:(//localhost(?=/)|//(?=/))?", re.IGNORECASE)
 # Two slashes start a host's name. Windows takes either kind, and connects to the host as soon as the path is looked at.
 NETWORK_PATH = re.compile(r"[/\\]{2}")
+ESCAPED_SLASH = re.compile(r"(?:file:)?[/\\]*%(?:2f|5c)", re.IGNORECASE)  # No author's tool starts a path so.
 DRIVE = re.compile(r"/*[A-Za-z][:|]/")
 NEEDS_ESCAPING = re.compile(r"[%#?:\\\x00-\x1f\udc80-\udcff]")  # The last range is bytes that are not UTF-8.
 LONGEST_PATH = 4096  # This is PATH_MAX on Linux. Resolving a longer path takes quadratic time and finds nothing.
@@ -53,18 +55,20 @@ class Target:
     wrong_case: bool = False  # The file was found only by ignoring letter case.
     absolute: bool = False  # The URL names a drive or starts at /, so it breaks when the world moves.
     wrong_encoding: bool = False  # The file's name matches only in another encoding or Unicode normal form.
+    saved_name: bool = False  # The file has the name that wget gives the URL, as `a/index.html` is that of `a/`.
+    by_ending: bool = False  # The URL is a path on the author's machine, of which only the end leads to this file.
 
     @property
     def proper_url(self) -> str | None:
         """The URL with forward slashes and each name as the file system has it, or None if that would not be enough."""
-        if self.path is None or self.absolute:
+        if self.path is None or self.absolute or self.saved_name:
             return None
         address, mark, fragment = self.url.partition("#")
         names = address.replace("\\", "/").split("/")
         for position, actual in zip(range(len(names) - 1, -1, -1), reversed(self.path.parts), strict=False):
             if _unescaped(names[position]) == actual:
                 continue
-            if _spellings(actual).isdisjoint(map(_folded, (names[position], _unescaped(names[position])))):
+            if spellings_of(actual).isdisjoint(map(folded, (names[position], _unescaped(names[position])))):
                 return "/".join(names) + mark + fragment if {*names[: position + 1]} <= {".", ".."} else None
             names[position] = url_of(Path(actual))
         return "/".join(names) + mark + fragment
@@ -101,20 +105,11 @@ def _unescaped(address: str) -> str:
     return unquote(address, errors="surrogateescape")
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _spellings(name: str) -> set[str]:
-    """The ways in which a world may write a file's name, case-folded. A name not in UTF-8 has one per old encoding."""
-    found = {name}
-    try:
-        name.encode()
-    except UnicodeError:
-        for encoding in LEGACY_ENCODINGS:
-            with suppress(UnicodeError):
-                found.add(os.fsencode(name).decode(encoding))
-    return set(map(_folded, found))
+def _below_top(address: str) -> str:
+    """An address that starts with a slash, as a relative one. As in any URL, `..` at the top stays there."""
+    path, mark, query = address.partition("?")
+    last_slash = "/" if path.endswith("/") else ""
+    return f".{posixpath.normpath(path).rstrip('/')}{last_slash}{mark}{query}"
 
 
 def resolver_for(world: Path | None, options: ReadOptions, *more_roots: Path) -> "Resolver":
@@ -149,7 +144,8 @@ def holds_home(folder: Path) -> bool:
 class Resolver:
     """Follows URLs to files under the roots. A world reaches the file system in no other way.
 
-    A URL that starts with `/`, and is not the path of a file under the roots, is looked for from the folder `site`.
+    A URL with a host is looked for in a mirror. One that starts with `/`, and is not the path of a file under the
+    roots, is looked for from its mirror's host and from the folder `site`. Last, an absolute path's endings are tried.
     With `only_visible`, a hidden file counts as lying outside. So does one whose real path is not among `only_files`.
     """
 
@@ -167,12 +163,13 @@ class Resolver:
         self._url_map = sorted((url_map or {}).items(), key=lambda item: -len(item[0]))
         self._roots = [root.resolve() for root in (*roots, *(folder for _, folder in self._url_map))]
         self._targets: dict[tuple[str, Path | None], Target] = {}
-        self._listings: dict[Path, tuple[set[str], dict[str, str]]] = {}
+        self._listings = Listings(self.may_read)
+        self._host_folders: dict[tuple[WebUrl, Path], list[Path]] = {}
 
     def resolve(self, url: str, base: Path | None) -> Target:
         """Follow `url` as written in the file `base`; None stands for a file in the current folder."""
         if (url, base) not in self._targets:
-            self._targets[url, base] = self._follow(url, base.absolute().parent if base else Path.cwd())
+            self._targets[url, base] = self._follow(url, base.absolute() if base else None)
         return self._targets[url, base]
 
     @property
@@ -188,18 +185,26 @@ class Resolver:
     @property
     def searched_folders(self) -> list[Path]:
         """Every folder in which a name has been sought that it lacks, so that a new entry may change a result."""
-        return list(self._listings)
+        return self._listings.folders
 
-    def _follow(self, url: str, folder: Path) -> Target:
-        # 1. Make a path of the URL, or refuse it if it names another host.
+    def _follow(self, url: str, base: Path | None) -> Target:
         address, _, fragment = url.strip().partition("#")
-        for prefix, mirror in self._url_map:
-            if address.startswith(prefix):
-                folder, address = mirror.absolute(), address.removeprefix(prefix).lstrip("/")
-                break
-        if scheme := FILE_SCHEME.match(address):
-            address = address[scheme.end() :]
-        address = address.replace("\\", "/")
+        folder = base.parent if base else Path.cwd()
+        mapped = next(((prefix, copy) for prefix, copy in self._url_map if address.startswith(prefix)), None)
+        if mapped:
+            prefix, copy = mapped
+            target = self._as_written(address.removeprefix(prefix).lstrip("/"), copy.absolute())
+        else:
+            target = self._as_written(address, folder)
+            is_disguised = target.status is UrlStatus.REMOTE and ESCAPED_SLASH.match(address)
+            if not target.path and not is_disguised:
+                target = self._in_mirror(address, folder) or self._by_ending(address, folder, base) or target
+        return replace(target, url=url, fragment=fragment if target.path else "")
+
+    def _as_written(self, url: str, folder: Path) -> Target:
+        # 1. Make a path of the URL, or refuse it if it names another host.
+        scheme = FILE_SCHEME.match(url)
+        address = url[scheme.end() if scheme else 0 :].replace("\\", "/")
         if DRIVE.match(address):
             if os.name != "nt":
                 return Target(url, UrlStatus.MISSING, absolute=True)
@@ -207,36 +212,93 @@ class Resolver:
         if SCHEME.match(address) or NETWORK_PATH.match(_unescaped(address)):
             return Target(url, UrlStatus.REMOTE)
 
-        # 2. Look for the file, first with the escapes decoded and the query dropped, and then as it is written.
-        absolute = address.startswith("/") or Path(address).is_absolute()  # Windows wants a drive for the second.
-        status = UrlStatus.MISSING
-        for spelling in dict.fromkeys((_unescaped(address.partition("?")[0]), address)):
-            normal = os.path.normpath(os.path.join(folder, spelling))  # noqa: PTH118
-            if not spelling or len(normal) > LONGEST_PATH:
-                continue
-            written = Path(normal)
-            try:
-                status, path = self._reach(written, folder)
-            except (OSError, ValueError, RuntimeError):  # The name is too long, has a NUL, or is a loop of links.
-                continue
-            if path:
-                recoded = str(path).casefold() != str(written).casefold()
-                return Target(url, status, path, fragment, path != written and not recoded, absolute, recoded)
-            if status is not UrlStatus.MISSING:
-                break
+        # 2. Look for the file.
+        hosts = host_folders_above(folder)
+        target = self._from_folder(address, folder, in_mirror=any(map(self.may_read, hosts)))
+        if not (address.startswith("/") or Path(address).is_absolute()):  # Windows wants a drive for the second.
+            return target
 
-        # 3. Try a path that starts with a slash from the root of the site.
-        if absolute and self._site and not scheme:
-            from_site = self._follow(f".{posixpath.normpath(address)}#{fragment}", self._site)
-            if from_site.path:
-                return replace(from_site, url=url, absolute=True)
-        return Target(url, status, absolute=absolute)
+        # 3. Try a path that starts with a slash from the root of its host, and from that of the site.
+        if not target.path and not scheme:
+            for top in filter(None, (*hosts, self._site)):
+                from_top = self._from_folder(_below_top(address), top, in_mirror=top in hosts)
+                if from_top.path:
+                    return replace(from_top, absolute=True)
+        return replace(target, absolute=True)
+
+    def _in_mirror(self, address: str, folder: Path) -> Target | None:
+        web_url = None if address.startswith("\\") else WebUrl.of(address)
+        if web_url is None:
+            return None
+        for host in self._folders_of(web_url._replace(path_and_query="/"), folder):
+            target = self._from_folder(_below_top(web_url.path_and_query), host, in_mirror=True)
+            if target.path:
+                return target
+        return None
+
+    def _folders_of(self, host: WebUrl, folder: Path) -> list[Path]:
+        """The folders that are named as the host, and that are `folder` or a parent of it or lie directly in one."""
+        if (host, folder) not in self._host_folders:
+            nearest_first = (folder, *folder.parents)
+            readable = list(filter(self.may_read, nearest_first))
+            found = []
+            for name in host.folder_names():
+                found += [above for above in nearest_first if above.name.lower() == name]
+                for above in readable:
+                    with suppress(OSError, RuntimeError):  # The name is too long, or is a loop of links.
+                        beside = self._listings.as_on_disk(above / name, above)
+                        if self.may_read(beside) and beside.is_dir():
+                            found.append(beside)
+            self._host_folders[host, folder] = list(dict.fromkeys(found))
+        return self._host_folders[host, folder]
+
+    def _by_ending(self, address: str, folder: Path, base: Path | None) -> Target | None:
+        for spelling in dict.fromkeys((_unescaped(address.partition("?")[0]), address)):
+            for ending in endings_of(spelling):
+                target = self._at(ending, folder)
+                # A link to another part of a site may well end in the name of the file that has it.
+                if target.path and not (target.path == base and is_server_path(address)):
+                    return replace(target, absolute=True, by_ending=True)
+        return None
+
+    def _from_folder(self, address: str, folder: Path, *, in_mirror: bool) -> Target:
+        """Look for the file with the escapes decoded and the query dropped, as it is written, and by wget's names."""
+        path, mark, _ = address.partition("?")
+        if not path:
+            return Target(address, UrlStatus.MISSING)
+        plain = _unescaped(path)
+        saved = saved_names(address, in_mirror=in_mirror)
+        # Each query has its own answer, so a file that is named after the query comes first.
+        names = [*saved, plain, address] if mark else [plain, address, *saved]
+        statuses = {}
+        for name in dict.fromkeys(names):
+            target = self._at(name, folder)
+            if target.path:
+                return replace(target, saved_name=name != plain and name in saved)
+            statuses[name] = target.status
+        is_missing = statuses[plain] is UrlStatus.MISSING
+        return Target(address, statuses[address if is_missing else plain])
+
+    def _at(self, name: str, folder: Path) -> Target:
+        """What is at a path, which has no escapes."""
+        normal = os.path.normpath(os.path.join(folder, name))  # noqa: PTH118
+        if len(normal) > LONGEST_PATH or NETWORK_PATH.match(name):
+            return Target(name, UrlStatus.MISSING)
+        written = Path(normal)
+        try:
+            status, path = self._reach(written, folder)
+        except (OSError, ValueError, RuntimeError):  # The name is too long, has a NUL, or is a loop of links.
+            return Target(name, UrlStatus.MISSING)
+        if not path:
+            return Target(name, status)
+        recoded = str(path).casefold() != str(written).casefold()
+        return Target(name, status, path, wrong_case=path != written and not recoded, wrong_encoding=recoded)
 
     def _reach(self, path: Path, start: Path) -> tuple[UrlStatus, Path | None]:
         # The answer for a path outside must not tell whether it exists.
         if not self.may_read(path):
             return UrlStatus.OUTSIDE, None
-        actual = self._as_on_disk(path, start)
+        actual = self._listings.as_on_disk(path, start)
         if actual != path and not self.may_read(actual):
             return UrlStatus.OUTSIDE, None
         if actual.is_file():
@@ -250,26 +312,3 @@ class Resolver:
         return any(
             is_visible_in(root, real) if self._only_visible else real.is_relative_to(root) for root in self._roots
         )
-
-    def _as_on_disk(self, path: Path, start: Path) -> Path:
-        """The path, with each name below `start` spelt as its folder lists it."""
-        reached = next(filter(path.is_relative_to, (start, *start.parents)), Path(path.anchor))
-        for part in path.relative_to(reached).parts:
-            # Where the file system ignores case, any spelling exists. The name with its case swapped reveals that.
-            if not (reached / part).exists() or (reached / part.swapcase()).exists():
-                if reached.is_dir() and self.may_read(reached):
-                    part = self._listed_name(reached, part)
-                elif not (reached / part).exists():
-                    return path
-            reached /= part
-        return reached
-
-    def _listed_name(self, folder: Path, name: str) -> str:
-        if folder not in self._listings:
-            names = sorted(entry.name for entry in folder.iterdir())
-            by_spelling = {}
-            for listed in names:
-                by_spelling.update(dict.fromkeys(_spellings(listed), listed))
-            self._listings[folder] = set(names), by_spelling
-        exact, by_spelling = self._listings[folder]
-        return name if name in exact else by_spelling.get(_folded(name), name)

@@ -11,7 +11,8 @@ from vrmltool.common.diagnostics import Sink, quoted
 from vrmltool.common.diagnostics.catalogue.upgrading import URL_NOT_MOVED
 from vrmltool.common.source import Source
 from vrmltool.files.folders import relative_path
-from vrmltool.files.urls import Resolver, is_relative, url_of
+from vrmltool.files.mirrors import DEFAULT_PAGE
+from vrmltool.files.urls import Resolver, Target, is_relative, url_of
 from vrmltool.language.links.finding import Link, links_of, write_back
 from vrmltool.language.syntax import tree
 
@@ -57,10 +58,22 @@ def make_portable(document: tree.Document, resolver: Resolver) -> None:
     links = links_of(document)
     for link in links:
         target = resolver.resolve(link.url, link.file.path)
-        is_misspelt = target.wrong_case or target.wrong_encoding or "\\" in link.url
-        if target.path and (is_misspelt or not is_relative(link.url)):
+        is_misspelt = target.wrong_case or target.wrong_encoding or target.saved_name or "\\" in link.url
+        if target.path and (is_misspelt or not is_relative(link.url)) and not _may_be_a_part(link, target):
             point_at(link, target.path, link.file.path)
     write_back(links)
+
+
+def _may_be_a_part(link: Link, target: Target) -> bool:
+    """Whether a script may join the string to others, as it would "http://a.org/", "show.cgi?id=" or "/b.wrl"."""
+    if link.resource or target.path is None:
+        return False
+    address = link.url.strip().partition("#")[0]
+    if target.by_ending:
+        return target.path.as_posix().casefold().endswith(address.casefold())
+    if target.saved_name:
+        return target.path.name == DEFAULT_PAGE or address.endswith(("?", "=", "&"))
+    return "?" in address and not is_relative(address)
 
 
 def point_at(link: Link, file: Path, base: Path | None) -> None:

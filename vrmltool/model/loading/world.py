@@ -10,9 +10,11 @@ from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.world_files import Files
 from vrmltool.language.dialects.extensions.translation import translate_extensions
+from vrmltool.language.links.authors_paths import report_authors_paths
 from vrmltool.language.scene import Scene
 from vrmltool.language.scene.copying import copy_scene
 from vrmltool.language.schema import Dialect
+from vrmltool.language.syntax import tree
 from vrmltool.model.loading.documents import Documents
 from vrmltool.model.loading.loader import Loader
 
@@ -47,7 +49,12 @@ def load_world(file: Path | Source, sink: Sink, options: ReadOptions | None = No
     """Load a file, standard input (`-`) or a text. Raises WorldError if it is not VRML or is past a limit."""
     files = Files(file if isinstance(file, Path) else file.path, options)
     budget = Budget(files.options.limits)
-    documents = Documents(files, sink, lambda document: translate_extensions(document, sink, budget, files))
+
+    def prepare(document: tree.Document) -> None:
+        report_authors_paths(document, files.resolver, sink)
+        translate_extensions(document, sink, budget, files)
+
+    documents = Documents(files, sink, prepare)
     loader = Loader(documents, sink, budget)
     with deep_recursion(budget.limits):
         document = documents.parse(files.read_world(budget) if isinstance(file, Path) else file)

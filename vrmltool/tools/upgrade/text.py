@@ -12,6 +12,7 @@ from vrmltool.files.world_files import Files
 from vrmltool.language.dialects.draft import respell
 from vrmltool.language.dialects.extensions.translation import translate_extensions
 from vrmltool.language.dialects.vrml1.translator import translate
+from vrmltool.language.links.authors_paths import report_authors_paths
 from vrmltool.language.links.moving import make_portable
 from vrmltool.language.scene import Scene
 from vrmltool.language.scene.builder import build
@@ -50,6 +51,8 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
         document = parse_file(source, sink, limits)
         dialect = document.dialect
         respell(document, sink, quietly=True)
+        if source.path:
+            report_authors_paths(document, files.resolver, sink)
         translate_extensions(document, sink, budget, files, to_file=True)
         scene = build(document, sink, limits)
         line = HEADER_LINE.match(document.header.text)

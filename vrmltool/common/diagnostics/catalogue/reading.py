@@ -33,6 +33,15 @@ MISSING_FILE = Code(
     wrong='Shape { appearance Appearance { texture ImageTexture { url "absent.png" } } geometry Box { } }',
     right="Shape { appearance Appearance { texture PixelTexture { image 1 1 1 128 } } geometry Box { } }",
 )
+UNPORTABLE_URL = Code(
+    "unportable-url",
+    Severity.WARNING,
+    "A URL works only on the machine where it was written",
+    """It is an absolute path, which breaks when the world moves, or it has backslashes, which only Windows takes
+    for slashes, or the name of its file is not in UTF-8. Write it relative to the world, with `/` (4.5.3).
+    A path on the author's machine is followed by its longest ending that names a file below the world's folder.
+    That is a guess, so `--fix` leaves the path; `vrml upgrade` writes the guess into its copy.""",
+)
 UNUSABLE_FILE = Code(
     "unusable-file",
     Severity.WARNING,

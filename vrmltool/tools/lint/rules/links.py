@@ -8,11 +8,12 @@ from functools import cache
 from pathlib import Path
 
 from vrmltool.common.diagnostics import Code, Edit, Place, Severity, did_you_mean, quoted
-from vrmltool.common.diagnostics.catalogue.reading import MISSING_FILE, UNUSABLE_FILE
+from vrmltool.common.diagnostics.catalogue.reading import MISSING_FILE, UNPORTABLE_URL, UNUSABLE_FILE
 from vrmltool.common.diagnostics.catalogue.scene import RECURSION
 from vrmltool.common.source import Source
 from vrmltool.files.reading import count_unpacked
 from vrmltool.files.urls import Target, UrlStatus
+from vrmltool.language.links.authors_paths import what_was_taken
 from vrmltool.language.scene import Node
 from vrmltool.language.schema import VRML1, VRML97, Resource, Trait, types_with
 from vrmltool.language.syntax import tree
@@ -39,13 +40,6 @@ URL_CASE = Code(
     "A URL finds its file only if letter case is ignored",
     """`Brick.PNG` for `brick.png` works on Windows, and fails on Linux and on most web servers.
     vrmltool finds the file all the same.""",
-)
-UNPORTABLE_URL = Code(
-    "unportable-url",
-    Severity.WARNING,
-    "A URL works only on the machine where it was written",
-    """It is an absolute path, which breaks when the world moves, or it has backslashes, which only Windows takes
-    for slashes, or the name of its file is not in UTF-8. Write it relative to the world, with `/` (4.5.3).""",
 )
 UNKNOWN_VIEWPOINT = Code(
     "unknown-viewpoint",
@@ -163,7 +157,10 @@ def _check_spelling(survey: Survey, found: Target, place: Place[Source]) -> None
     is_string = place.file.text[place.start : place.start + 1] == '"'
     fix = [Edit(place.start, place.end, tree.String.of(proper).spelling)] if proper and is_string else []
     hint = proper and f"write {quoted(proper)}"
-    if found.wrong_case:
+    if found.by_ending:
+        message = what_was_taken(found, place.file.path)
+        survey.report(UNPORTABLE_URL, place, message, hint="if that is the right file, write it so")
+    elif found.wrong_case:
         survey.report(URL_CASE, place, f"{quoted(found.url)} is in the wrong letter case", hint=hint, fix=fix)
     elif found.wrong_encoding:
         message = f"{quoted(found.url)} finds its file only if the file's name is read in another encoding"
