@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from vrmltool.cli.archives import run_on_folders
 from vrmltool.cli.output import QUIET
 from vrmltool.common.limits import Limits
 from vrmltool.files.options import ReadOptions
@@ -99,7 +100,10 @@ def _limits(_context: click.Context, _option: click.Parameter, pairs: tuple[str,
 
 
 def read_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add --quiet, and --root, --url-map, --encoding and --limit, which the command gets as `reading: ReadOptions`."""
+    """Add --quiet, and --root, --url-map, --encoding and --limit, which the command gets as `reading: ReadOptions`.
+
+    Where the command takes a folder, it then takes an archive too, since unpacking one needs the limits.
+    """
 
     @click.option("--root", type=FOLDER, metavar="DIR", help="Also let the world read files under DIR.")
     @click.option("--url-map", multiple=True, callback=_url_map, metavar="PREFIX=DIR", help="Read such URLs from DIR.")
@@ -108,6 +112,7 @@ def read_options(command: Callable[..., None]) -> Callable[..., None]:
     @quiet_option
     @functools.wraps(command)
     def wrapper(root: Path | None, url_map: dict[str, Path], encoding: str | None, limit: Limits, **rest: Any) -> None:
-        command(reading=ReadOptions(root, url_map, encoding, limit), **rest)
+        reading = ReadOptions(root, url_map, encoding, limit)
+        run_on_folders(command, {**rest, "reading": reading}, limit)
 
     return wrapper

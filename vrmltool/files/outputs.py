@@ -1,6 +1,6 @@
 """The one rule for which files may be written. Every command and the API write through this module.
 
-1. A file that a world of the run reads is never replaced. Only `rewrite_input` changes one.
+1. A file that a world of the run reads is never replaced, nor is its archive. Only `rewrite_input` changes one.
 2. A file that the user named exactly is replaced.
 3. A file whose name we chose is replaced only if an earlier run wrote it and nobody has changed it since, or under
    `--force`. It is never written through a link.
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from vrmltool.common.diagnostics import CallError, printable, printable_lines
+from vrmltool.common.unpacked import open_archives
 from vrmltool.files.writing import is_stream, replacing, reporting_write_errors, rewrite
 
 MOST_CONFLICTS_LISTED = 10
@@ -100,6 +101,7 @@ class Writer:
     def _is_input(self, path: Path) -> bool:
         # The difference of two sets uses their stored hashes, which matters when each of many outputs asks.
         new = set(self._inputs()) - self._known_inputs
+        new.update(archive.file for archive in open_archives())
         self._known_inputs |= new
         self._identities.update(map(identity, new))
         return identity(path) in self._identities

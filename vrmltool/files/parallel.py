@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from vrmltool.common.diagnostics import CallError
+from vrmltool.common.unpacked import Unpacked, adopt_archives, open_archives
 from vrmltool.files.writing import abandon_writes
 
 Job = TypeVar("Job")
@@ -32,7 +33,7 @@ def each_in_parallel(
 
     size = max(1, min(LARGEST_BATCH, len(jobs) // (processes * BATCHES_PER_PROCESS)))
     batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
-    pool = ProcessPoolExecutor(processes, initializer=start_worker)
+    pool = ProcessPoolExecutor(processes, initializer=start_worker, initargs=(open_archives(),))
     try:
         # `pool.map` cancels its futures from this thread when a signal unwinds it. That races with the pool's own
         # thread, which then prints a traceback under Python 3.11. `shutdown` leaves the cancelling to that thread.
@@ -56,7 +57,8 @@ def stop_workers() -> None:
             worker.terminate()
 
 
-def start_worker() -> None:
+def start_worker(archives: Sequence[Unpacked] = ()) -> None:
+    adopt_archives(archives)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C, and then stops its workers.
     signal.signal(signal.SIGTERM, exit_at_once)
     threading.Thread(target=_stop_with_parent, daemon=True).start()

@@ -16,6 +16,7 @@ from typing import Any, cast
 
 from vrmltool.common.diagnostics import CallError, Severity, did_you_mean, printable, quoted
 from vrmltool.common.part_options import AXES, Axis, PartOptions, millimetres
+from vrmltool.common.unpacked import archive_of, known_path
 from vrmltool.files.patterns import matches_path
 
 FILE_NAMES = ("vrml.toml", "pyproject.toml")
@@ -185,12 +186,22 @@ class Settings:
         return replace(self, **overrides)
 
     def matches(self, pattern: str, path: Path) -> bool:
-        """Whether the path lies below the settings file's folder, and the pattern matches it from there."""
+        """Whether the path lies below the settings file's folder, and the pattern matches it from there.
+
+        The file of an archive is matched as `site.zip/a.wrl`, and also from the folder that the archive stands for.
+        """
         if self.file is None:
             return False
         path = _absolute(path)
-        folder = _absolute(self.file).parent
-        return path.is_relative_to(folder) and matches_path(pattern, path.relative_to(folder))
+        known = _absolute(known_path(path))
+        folder = _absolute(known_path(self.file)).parent
+        if not known.is_relative_to(folder):
+            return False
+        ways = [known.relative_to(folder)]
+        archive = archive_of(path)
+        if archive and not archive_of(self.file) and path.is_relative_to(archive.folder):
+            ways.append(path.relative_to(archive.folder))
+        return any(matches_path(pattern, way) for way in ways)
 
 
 def _readers_of(table: type[Settings | WorldSettings]) -> dict[str, Reader]:
@@ -218,12 +229,17 @@ class SettingsFinder:
 
     def _above(self, folder: Path) -> Settings | None:
         if folder not in self._nearest:
-            found = _settings_in(folder)
-            is_top = folder == folder.parent or os.path.exists(folder / ".git")  # noqa: PTH110 - never raises
-            if found is None and not is_top:
-                found = self._above(folder.parent)
-            self._nearest[folder] = found
+            self._nearest[folder] = self._search_from(folder)
         return self._nearest[folder]
+
+    def _search_from(self, folder: Path) -> Settings | None:
+        if archive := archive_of(folder):
+            # The user cannot edit a file in an archive, so one beside the archive comes first.
+            beside = _absolute(archive.file).parent
+            parent = beside if folder == archive.top else folder.parent
+            return _settings_in(beside) or _settings_in(folder) or self._above(parent)
+        is_top = folder == folder.parent or os.path.exists(folder / ".git")  # noqa: PTH110 - never raises
+        return _settings_in(folder) or (None if is_top else self._above(folder.parent))
 
 
 def _settings_in(folder: Path) -> Settings | None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from vrmltool.common.diagnostics import quoted
+from vrmltool.common.unpacked import archive_of, redirected
 from vrmltool.files.authors_paths import endings_of, is_server_path
 from vrmltool.files.folders import STDIN, is_visible_in
 from vrmltool.files.listings import Listings, folded, spellings_of
@@ -124,8 +125,10 @@ def default_root(world: Path | None) -> Path:
     """The folder under which a world may read by default.
 
     It is the git work tree, or else the current folder if that holds the world, or else the world's own folder. The
-    home folder, and any folder above it, counts only as the last of these.
+    home folder, and any folder above it, counts only as the last of these. A world of an archive stays in the archive.
     """
+    if world and (archive := archive_of(world)):
+        return archive.folder
     here = Path.cwd().resolve()
     folder = world.resolve().parent if world else here
     work_tree = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
@@ -274,7 +277,7 @@ class Resolver:
         for name in dict.fromkeys(names):
             target = self._at(name, folder)
             if target.path:
-                return replace(target, saved_name=name != plain and name in saved)
+                return replace(target, saved_name=target.saved_name or (name != plain and name in saved))
             statuses[name] = target.status
         is_missing = statuses[plain] is UrlStatus.MISSING
         return Target(address, statuses[address if is_missing else plain])
@@ -284,13 +287,15 @@ class Resolver:
         normal = os.path.normpath(os.path.join(folder, name))  # noqa: PTH118
         if len(normal) > LONGEST_PATH or NETWORK_PATH.match(name):
             return Target(name, UrlStatus.MISSING)
-        written = Path(normal)
+        written = redirected(Path(normal))
         try:
             status, path = self._reach(written, folder)
         except (OSError, ValueError, RuntimeError):  # The name is too long, has a NUL, or is a loop of links.
             return Target(name, UrlStatus.MISSING)
         if not path:
             return Target(name, status)
+        if written != Path(normal):
+            return Target(name, status, path, saved_name=True)
         recoded = str(path).casefold() != str(written).casefold()
         return Target(name, status, path, wrong_case=path != written and not recoded, wrong_encoding=recoded)
 

@@ -43,7 +43,7 @@ def abandon_writes() -> None:
 
 
 @contextmanager
-def _undoing(undo: Callable[[], None]) -> Iterator[None]:
+def undoing(undo: Callable[[], None]) -> Iterator[None]:
     """Call `undo` if the block fails or is abandoned."""
     _UNFINISHED.append(undo)
     try:
@@ -74,7 +74,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
     with reporting_write_errors(parent):
         folder.mkdir(parents=True)
     remove = partial(shutil.rmtree, folder, ignore_errors=True)
-    with _undoing(remove):
+    with undoing(remove):
         yield folder
         remove()
 
@@ -83,7 +83,7 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 def _scratch_beside(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(_scratch_name() + path.suffix)
-    with _undoing(partial(_remove_scratch, scratch)):
+    with undoing(partial(_remove_scratch, scratch)):
         yield scratch
         _remove_scratch(scratch)
 
@@ -115,7 +115,7 @@ def _writable(path: Path) -> Iterator[None]:
     mode = stat.S_IMODE(path.stat().st_mode)
     restore = partial(path.chmod, mode)
     path.chmod(mode | stat.S_IWUSR)
-    with _undoing(restore):
+    with undoing(restore):
         yield
         restore()
 
@@ -156,7 +156,7 @@ def rewrite(path: Path, data: bytes) -> None:
             return
         # A new file would split the hard links or change the owner, so the old one is overwritten.
         # Should the machine stop halfway, the scratch file still holds the whole text.
-        with _writable(target), _undoing(partial(_overwrite, target, target.read_bytes())):
+        with _writable(target), undoing(partial(_overwrite, target, target.read_bytes())):
             _overwrite(target, data)
 
 

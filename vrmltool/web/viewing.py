@@ -16,6 +16,7 @@ from aiohttp import web
 
 from vrmltool.common.diagnostics import CallError, Sink, WorldError
 from vrmltool.common.part_options import PartOptions
+from vrmltool.common.unpacked import open_archives
 from vrmltool.files.folders import is_world_name
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.parallel import start_worker
@@ -83,7 +84,8 @@ class Viewing:
         try:
             if any(page.still == name for page in pages):
                 if self._renderer is None:
-                    self._renderer = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), start_worker)
+                    spawn = multiprocessing.get_context("spawn")
+                    self._renderer = ProcessPoolExecutor(1, spawn, start_worker, (open_archives(),))
                 contents = await asyncio.wrap_future(self._renderer.submit(job.make, Sink()))
             else:
                 # The camera's start comes from the same job as the still, and must not wait for a picture.

@@ -4,12 +4,18 @@ import difflib
 import itertools
 from collections.abc import Iterable
 
+from vrmltool.common.unpacked import with_known_paths
+
 LONGEST_QUOTE = 80
 MOST_CANDIDATES = 300  # Fuzzy matching is slow, and a world may have 100,000 names.
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, so that a world's text cannot drive a terminal or start a line."""
+    """Spell out control characters, so that a world's text cannot drive a terminal or start a line.
+
+    A file that has been unpacked from an archive gets the name that the user knows it by.
+    """
+    text = with_known_paths(text)
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -8,7 +8,6 @@ It holds no lines and no messages, as both change when the fault does not. A sub
   version until their file is recorded again.
 """
 
-import os
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
@@ -17,6 +16,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vrmltool.common.diagnostics import CallError, Diagnostic, Fingerprint, printable
+from vrmltool.common.unpacked import known_path
+from vrmltool.files.archives import may_exist
 from vrmltool.files.folders import relative_path
 from vrmltool.tools.lint.findings import UNCHECKED
 from vrmltool.tools.lint.fingerprints import MOST_VALUES
@@ -141,7 +142,7 @@ class Baseline:
         """The entries of the files that no longer exist."""
         obsolete = []
         for name, entries in self._files.items():
-            if not os.path.isfile(self._folder / name):  # noqa: PTH113 - never raises
+            if not may_exist(self._folder / name):
                 obsolete += [Obsolete(name, code, subject) for code, subject in sorted(entries)]
         return obsolete
 
@@ -159,7 +160,9 @@ class Baseline:
             del self._files[name]
 
     def _name_of(self, file: Path) -> str:
-        return relative_path(file, self._folder).as_posix()
+        known = known_path(file)
+        real = file if known == file else known.resolve()
+        return relative_path(real, self._folder).as_posix()
 
 
 def _by_key(diagnostics: Iterable[Diagnostic]) -> dict[Key, list[Diagnostic]]:

@@ -6,9 +6,11 @@ from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
-from vrmltool.common.diagnostics import CallError, Change, Diagnostic, printable
+from vrmltool.common.diagnostics import CallError, Change, Diagnostic, Sink, WorldError, printable
 from vrmltool.common.progress import Progress, no_progress
 from vrmltool.common.source import Source
+from vrmltool.files.archives import as_folder
+from vrmltool.files.archives.naming import with_known_files
 from vrmltool.files.batch import run_each
 from vrmltool.files.folders import STDIN
 from vrmltool.files.outputs import Output, Writer
@@ -63,7 +65,7 @@ def validate(
     profile: str | None = None,
     reading: ReadOptions | None = None,
 ) -> list[Diagnostic]:
-    """The faults of a file, of a folder or of a `text`, and of the files that they inline.
+    """The faults of a file, of a folder, of an archive or of a `text`, and of the files that they inline.
 
     A text's URLs are relative to `path` if both are given, or else to the current folder.
     Ignore comments hold; no settings file is read. Raises CallError for an unknown code or profile.
@@ -73,12 +75,22 @@ def validate(
     settings = with_known_codes(Settings(select=split_codes(select), ignore=split_codes(ignore), profile=profile))
     run = Worklist(lambda _: settings)
     file = None if path is None else Path(path)
+    reading = reading or ReadOptions()
     if text is not None:
-        run.add_text(Source(str(file or "<text>"), text.removeprefix("\ufeff"), file), reading or ReadOptions())
-    elif file:
-        run.add_files([file], reading or ReadOptions())
-    else:
+        run.add_text(Source(str(file or "<text>"), text.removeprefix("\ufeff"), file), reading)
+        return _all_diagnostics(run)
+    if file is None:
         raise CallError("validate needs a path or a text")
+    of_archive = Sink()
+    try:
+        with as_folder(file, reading.limits, of_archive) as file_or_folder:
+            run.add_files([file_or_folder], reading)
+            return [*of_archive.diagnostics, *map(with_known_files, _all_diagnostics(run))]
+    except WorldError as error:
+        return [error.diagnostic]
+
+
+def _all_diagnostics(run: Worklist) -> list[Diagnostic]:
     _finish(run, ValidateOptions(processes=1))
     diagnostics = []
     for found in run.found().values():
@@ -123,6 +135,7 @@ def validate_paths(
         _write_baseline(new_baseline, run, validation)
     else:
         _judge(run, validation, baseline_at, options.quiet)
+    validation.diagnostics = list(map(with_known_files, validation.diagnostics))
     return validation
 
 

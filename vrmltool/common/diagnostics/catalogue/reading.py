@@ -13,8 +13,15 @@ UNREADABLE_FILE = Code(
     "unreadable-file",
     Severity.ERROR,
     "A file cannot be read, or only in part",
-    """The system refused the file, or its gzip stream is damaged or cut short.
+    """The system refused the file, or its gzip stream or its archive is damaged or cut short.
     What can be unpacked is still read.""",
+)
+ARCHIVE_ENTRY = Code(
+    "archive-entry",
+    Severity.WARNING,
+    "An entry of a zip file is not used",
+    """Of several entries with one name, the last is taken, because packers append what is newer.
+    A symbolic link is kept only if it leads to something in the archive.""",
 )
 ENCODING = Code(
     "encoding",

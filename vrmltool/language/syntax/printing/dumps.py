@@ -4,6 +4,7 @@ import json
 import sys
 
 from vrmltool.common.diagnostics import plural, printable
+from vrmltool.common.unpacked import with_known_paths
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.numbers import HEXADECIMAL, BadNumbers, NumberFormat, chunks, convert, spellings, words
 from vrmltool.language.syntax.printing.printer import DEEPEST_INDENT, STEP, atom, label
@@ -13,7 +14,7 @@ LONGEST_SHOWN = 60
 
 def outline(document: tree.Document) -> str:
     """A line for each node, statement and field, with long values summed up."""
-    lines = [f"{document.source.name} ({document.dialect.label})"]
+    lines = [f"{with_known_paths(document.source.name)} ({document.dialect.label})"]
     waiting = [(item, STEP) for item in reversed(document.items)]
     while waiting:
         item, indent = waiting.pop()
@@ -62,7 +63,12 @@ def as_json(document: tree.Document) -> str:
     """
     source = document.source
     comments = [{"line": source.line_number(comment.start), "text": comment.text} for comment in document.comments]
-    head = {"file": source.name, "version": document.dialect, "header": document.header.text, "comments": comments}
+    head = {
+        "file": with_known_paths(source.name),
+        "version": document.dialect,
+        "header": document.header.text,
+        "comments": comments,
+    }
     out = [json.dumps(head)[:-1], ', "items": [']
     waiting: list[tree.Item | str] = ["]}\n", *_separated(document.items)]
     while waiting:
