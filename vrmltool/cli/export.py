@@ -108,6 +108,7 @@ def command(
 
 
 def _export_into_folder(path: Path, output: Path, call: "FolderExport", jobs: int | None) -> None:
+    from vrmltool.language.links.linked_worlds import linked_worlds
     from vrmltool.tools.export.folders import export_into_folder
 
     console = Console()
@@ -119,7 +120,7 @@ def _export_into_folder(path: Path, output: Path, call: "FolderExport", jobs: in
 
     for line in export_into_folder(path, output, call, jobs, with_progress, report):
         click.echo(line, err=True)
-    say_passed_over([path])
+    say_passed_over([path], linked_worlds([path], call.reading))
     click.echo(f"{sum(done):,} of {plural(len(done), 'world')} exported", err=True)
     console.finish()
 

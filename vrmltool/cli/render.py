@@ -94,6 +94,7 @@ def command(
 
 
 def _render_folder(folder: Path, job: "Job", jobs: int | None) -> None:
+    from vrmltool.language.links.linked_worlds import linked_worlds
     from vrmltool.tools.render.folders import render_folder
 
     console = Console()
@@ -104,6 +105,6 @@ def _render_folder(folder: Path, job: "Job", jobs: int | None) -> None:
         drawn.append(not (outcome.refusal or outcome.failure))
 
     render_folder(folder, job, jobs, with_progress, report)
-    say_passed_over([folder])
+    say_passed_over([folder], linked_worlds([folder], job.reading))
     click.echo(f"drew {sum(drawn):,} of {plural(len(drawn), 'world')}", err=True)
     console.finish()

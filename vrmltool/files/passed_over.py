@@ -1,22 +1,18 @@
 """The files of a folder that may hold worlds, but that a folder run does not take for worlds."""
 
 import os
-import re
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from vrmltool.common.diagnostics import plural, printable
 from vrmltool.files.folders import is_world_name, leads_out, listed_under
-from vrmltool.files.reading import GZIP_MAGIC
+from vrmltool.files.headers import starts_like_a_world
 
 OTHER_ENCODINGS = (".x3d", ".x3dv", ".x3db", ".x3dz", ".x3dvz", ".x3d.gz", ".x3dv.gz", ".iv", ".iv.gz")
 ARCHIVES = (".zip", ".7z", ".rar", ".lzh", ".sit", ".warc", ".warc.gz")
 TAR_ARCHIVES = (".tar", ".tgz", ".tar.gz", ".tar.z", ".tar.bz2", ".tar.xz")
 # An editor or a packer adds one of these to a world's name, and may leave no header at the start of the file.
 ADDED_SUFFIXES = (".txt", ".rtf", ".doc", ".docx", ".z", ".bz2", ".xz")
-HEADER = re.compile(rb"\W*#\s*(?:VRML|X3D|Inventor) +(?:V\d|Draft)", re.IGNORECASE)
-START_SIZE = 1024  # This many bytes hold a header, also after gzip's own.
 MOST_NAMED = 20
 
 
@@ -57,14 +53,3 @@ def _may_hold_a_world(file: Path) -> bool:
     if file.suffix.lower() in ADDED_SUFFIXES and is_world_name(file.stem):
         return True
     return starts_like_a_world(file)
-
-
-def starts_like_a_world(file: Path) -> bool:
-    try:
-        with file.open("rb") as stream:
-            start = stream.read(START_SIZE)
-        if start.startswith(GZIP_MAGIC):
-            start = zlib.decompressobj(wbits=31).decompress(start, START_SIZE)
-    except (OSError, zlib.error):
-        return False
-    return bool(HEADER.match(start.replace(b"\0", b"")))  # UTF-16 has a zero byte beside each letter.

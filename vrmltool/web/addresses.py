@@ -45,6 +45,10 @@ class Addresses:
     def of(self, file: Path) -> str:
         return joined(self._start, self._routes[file])
 
+    def of_folder(self, folder: Path) -> str:
+        """The address of the folder that is published, or of one in it."""
+        return joined(self._start, self._inventory.relative(folder))
+
     def route(self, file: Path) -> str:
         return self._routes[file]
 

@@ -1,8 +1,15 @@
 """The names of a site's files, chosen so that no two collide on any file system."""
 
 import posixpath
+import re
 import unicodedata
 from collections.abc import Iterable
+
+from vrmltool.files.mirrors import WINDOWS
+
+# Apache runs a file that has one of these among its suffixes, even if it is not the last.
+PROGRAM_SUFFIX = re.compile(r"\.(?=(?:cgi|fcgi|pl|py|php\d?|phtml|shtml|aspx?|jsp|cfm|exe|dll)(?:\.|$))", re.IGNORECASE)
+UNSERVABLE = re.compile(r'[\\|:?"*<>#%\x00-\x1f]')  # Windows or some static hosts refuse a name with one of these.
 
 
 class SiteNames:
@@ -49,6 +56,13 @@ class SiteNames:
                 folder += "_"
             folder = self._folders.setdefault(_folded(folder), folder)
         return posixpath.join(folder, file)
+
+
+def servable(path: str) -> str:
+    """The path of a file that was the answer of a program, with a last name that a static host sends as it is."""
+    folder, name = posixpath.split(path)
+    name = UNSERVABLE.sub("_", name.replace("?", WINDOWS.before_query, 1))
+    return posixpath.join(folder, PROGRAM_SUFFIX.sub("_", name))
 
 
 def _folded(name: str) -> str:

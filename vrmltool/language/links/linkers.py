@@ -10,8 +10,8 @@ from vrmltool.common.diagnostics import Sink, WorldError
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.source import Source
 from vrmltool.files.folders import WORLD_SUFFIXES, is_world_name
+from vrmltool.files.headers import starts_like_a_world
 from vrmltool.files.options import ReadOptions
-from vrmltool.files.passed_over import starts_like_a_world
 from vrmltool.files.reading import read_input
 from vrmltool.files.urls import LONGEST_PATH
 from vrmltool.language.links.finding import links_and_programs_of, value_in

@@ -15,6 +15,7 @@ from vrmltool.files.planning import OutputPlan, check_output_folder
 from vrmltool.files.record import ChecksumRecord, checksum
 from vrmltool.files.writing import scratch_folder
 from vrmltool.language.links.inputs import files_read_by
+from vrmltool.language.links.linked_worlds import linked_worlds
 from vrmltool.model.loading import ReadOptions, load_world
 from vrmltool.model.loading.inputs import inputs_of
 from vrmltool.runtime.simulation import RunOptions
@@ -51,7 +52,7 @@ def export_into_folder(
     With `split`, it returns a line for each file of an earlier export that this one has removed or left.
     """
     check_output_folder(output)
-    worlds = find_worlds([path])
+    worlds = find_worlds([path, *linked_worlds([path], call.reading)])
     top = path if path.is_dir() else path.parent
     if path.is_dir():
         parts = replace(call.run.parts, must_match=False)

@@ -12,10 +12,12 @@ from typing import NamedTuple, TypeAlias
 from vrmltool.common.diagnostics import Diagnostic, Sink
 from vrmltool.common.progress import Progress, no_progress
 from vrmltool.files.batch import Outcome, run_each
-from vrmltool.files.folders import files_under, find_worlds, is_world_name, relative_path
+from vrmltool.files.folders import files_under, find_worlds, is_world_name, relative_path, worlds_under
+from vrmltool.files.headers import has_vrml_header
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.urls import Target, UrlStatus, default_root, resolver_for
 from vrmltool.language.links.following import in_real_folder
+from vrmltool.language.links.linked_worlds import linked_worlds
 from vrmltool.language.links.linkers import Kind
 from vrmltool.language.links.pages import PAGE_SUFFIXES
 from vrmltool.language.links.scripts import SCRIPT_SUFFIXES
@@ -79,7 +81,8 @@ class Inventory:
         top = self.folder if self.is_folder else default_root(path)
         self.options = replace(options, folder=top, self_contained=True)
         self.resolver = resolver_for(None, self.options)
-        self.named = [self.folder / world.relative_to(self._folder_as_typed) for world in find_worlds([path])]
+        worlds = worlds_under(path) or find_worlds([path, *linked_worlds([path], options)])
+        self.named = [self.folder / world.relative_to(self._folder_as_typed) for world in worlds]
         self.files = files_under(self.folder) if self.is_folder else []
         self._left_out = left_out
         self._requested = requested or {}
@@ -139,6 +142,10 @@ class Inventory:
             self.links[path].append(self._link(Reference(target.url, None, in_script=True), target, path))
         if kind is not Kind.PAGE:
             yield from _worlds_and_scripts(self.links[path])
+            return
+        for file in dict.fromkeys(link.file for link in self.links[path]):
+            if file and file.is_relative_to(self.folder) and has_vrml_header(file):
+                yield file, Kind.WORLD
 
     def _follow_from_users(self) -> Iterator[tuple[Path, Kind]]:
         """A URL in a PROTO library or a script may be relative to the world that uses it (4.5.3)."""
@@ -276,6 +283,8 @@ def _worlds_and_scripts(links: Iterable[ResolvedLink]) -> Iterator[tuple[Path, K
             yield file, Kind.WORLD
         elif file and reference.resource in (Resource.SCRIPT, None) and file.suffix.lower() in SCRIPT_SUFFIXES:
             yield file, Kind.SCRIPT
+        elif file and reference.resource in (Resource.PAGE, None) and has_vrml_header(file):
+            yield file, Kind.WORLD
 
 
 def _read(options: ReadOptions, job: tuple[Path, Kind], sink: Sink) -> Contents:

@@ -12,6 +12,7 @@ from vrmltool.common.source import Source
 from vrmltool.files.folders import STDIN, find_worlds
 from vrmltool.files.reading import read_input
 from vrmltool.files.settings import Settings
+from vrmltool.language.links.linked_worlds import linked_worlds
 from vrmltool.model.loading import ReadOptions
 from vrmltool.tools.lint.catalogue import with_known_codes
 from vrmltool.tools.lint.findings import UNCHECKED
@@ -39,7 +40,7 @@ class Worklist:
 
     def add_files(self, paths: Sequence[Path], reading: ReadOptions, fixing: Fixing | None = None) -> None:
         named_paths = set(paths)
-        for path in find_worlds(paths, distinct=bool(fixing)):
+        for path in find_worlds([*paths, *linked_worlds(paths, reading)], distinct=bool(fixing)):
             if path == STDIN:
                 self._add_stdin(reading)
             elif path in named_paths or not self._settings_of(path).excludes(path):

@@ -13,6 +13,7 @@ from vrmltool.files.folders import converted_names, find_worlds
 from vrmltool.files.planning import OutputPlan
 from vrmltool.files.settings import SettingsFinder
 from vrmltool.language.links.inputs import files_read_by
+from vrmltool.language.links.linked_worlds import linked_worlds
 from vrmltool.model.loading import load_world
 from vrmltool.tools.render.files.animations import FrameSequence
 from vrmltool.tools.render.files.destination import FORMATS, STDOUT, Destination
@@ -25,7 +26,7 @@ def render_folder(
     folder: Path, job: Job, processes: int | None, progress: Progress, report: Callable[[Outcome[Any]], None]
 ) -> None:
     """Write a tree of pictures like the tree of worlds, or contact sheets. `report` gets each outcome in order."""
-    worlds = find_worlds([folder])
+    worlds = find_worlds([folder, *linked_worlds([folder], job.reading)])
     job.reading = replace(job.reading, folder=folder)
     writer = job.writer(cache(lambda: files_read_by(worlds, job.reading)))
 

@@ -36,6 +36,7 @@ from vrmltool.files.writing import is_stream, packed, packed_for, reporting_writ
 from vrmltool.language.links.finding import Link, links_of, write_back
 from vrmltool.language.links.following import NewName, in_real_folder
 from vrmltool.language.links.inputs import files_read_by
+from vrmltool.language.links.linked_worlds import linked_worlds
 from vrmltool.language.links.linkers import kind_of
 from vrmltool.language.links.moving import leads_to_own_file, move_links, point_at, rebase, rename_fragment
 from vrmltool.language.links.walking import LinkWalk
@@ -157,7 +158,7 @@ class Archive:
             verdicts = each_in_parallel(partial(_is_vrml, options), self.worlds, processes)
             converted = [path for path, is_vrml in zip(self.worlds, verdicts, strict=True) if is_vrml]
             renamed = converted_names(converted, encoding.suffix, set(self._files).difference(converted))
-        self._folders = _Folders(folder, output, options, encoding, renamed)
+        self._folders = _Folders(folder, output, options, encoding, renamed, linked_worlds([folder], options))
         file_names = {in_real_folder(path): name for path, name in renamed.items()}
         resolver = Resolver([folder], site=folder)
         self._relinker = Relinker(self._files, self.worlds, resolver, options, file_names, encoding.spell_name)
@@ -188,7 +189,7 @@ class Archive:
         All other files are copied at the end.
         """
         to_copy = dict.fromkeys(self._files)
-        walk = LinkWalk(self.worlds)
+        walk = LinkWalk([*self.worlds, *self._folders.linked])
         work = partial(_upgrade, self._folders)
         try:
             # 1. Upgrade the worlds, and in later rounds the files that they inline.
@@ -254,6 +255,7 @@ class _Folders:
     options: ReadOptions
     encoding: Encoding
     renamed: Mapping[Path, str]  # The new name of each world, if the encoding has a suffix of its own.
+    linked: list[Path]  # The worlds with other names to which something links. They keep those names.
 
     def output(self, path: Path) -> Output:
         """The output for a file of the input folder. Raises CallError if it would lie in the input folder."""
@@ -324,7 +326,7 @@ def _relink(folders: _Folders, path: Path, links: list[Link], sink: Sink) -> lis
                 inlined.append(inside)
             if _climbs_out(link.url, path.relative_to(folders.old)):
                 point_at(link, inside, path)
-            is_converted = is_world_name(inside.name) or inside in inlined
+            is_converted = is_world_name(inside.name) or inside in inlined or inside in folders.linked
             if is_converted and target.fragment and _may_be_illegal(target.fragment):
                 rename_fragment(link, renamed_in(inside))
             if inside in folders.renamed:

@@ -3,6 +3,9 @@
 import { onMessage } from "./channel.js";
 
 export const SITE = "https://site.invalid";
+const OWN_HOST = "//"; // The alias of the folder of the world's own host, in a mirror.
+const DISK_SCHEME = /^(file|[a-z]):$/; // A drive's letter is read as a scheme.
+const DRIVE = /^[a-z][:|]\//i;
 
 export let worldAddress = "";
 let root = ""; // A URL that starts with a slash is looked for from this address.
@@ -46,6 +49,27 @@ onMessage("allow", (avatar) => {
   aliases = new Map([...withAnyCase(Object.entries(avatar.aliases)), ...aliases]);
 });
 
+/** The spellings of a URL, the likeliest first. vrmltool/web/site/aliases.py writes the same ones. */
+function spellingsOf({ origin, protocol, host, pathname, search }) {
+  const slashed = unescape(pathname).replace(/[\\/]+/g, "/");
+  const path = slashed.replace(/^\/|\/$/g, "");
+  const below = (folder) => (folder ? `${folder}/${path}` : path);
+  const paths = [];
+  if (origin === SITE) {
+    paths.push(path, below(aliases.get(OWN_HOST)), below(root));
+  } else if (host) {
+    const name = `//${host.replace(/^www\./, "")}`;
+    paths.push(`${name}/${path}`);
+    if (siteAliases.has(name)) paths.push(below(siteAliases.get(name)));
+  } else if (DISK_SCHEME.test(protocol)) {
+    paths.push(`///${path.replace(DRIVE, "")}`);
+  }
+  // A mirror has a file for each query, whose name has a ? or an @ before that.
+  const query = unescape(search.slice(1));
+  const withQuery = query ? paths.flatMap((start) => [`${start}?${query}`, `${start}@${query}`]) : [];
+  return [...withQuery, ...paths];
+}
+
 /**
  * The address on a list that an absolute URL leads to, if any.
  * @param {string | URL} url
@@ -53,10 +77,7 @@ onMessage("allow", (avatar) => {
  * @param {Map<string, string>} otherSpellings
  */
 function addressOf(url, list, otherSpellings) {
-  const { origin, pathname } = new URL(url);
-  if (origin !== SITE) return undefined;
-  const path = unescape(pathname).replace(/\/+/g, "/");
-  for (const written of [path.slice(1), root + path]) {
+  for (const written of spellingsOf(new URL(url))) {
     for (const spelling of [written, written.toLowerCase()]) {
       const address = list.get(spelling) ?? list.get(otherSpellings.get(spelling));
       if (address) return address;

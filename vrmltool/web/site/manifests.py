@@ -4,7 +4,6 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from urllib.parse import unquote
 
 from vrmltool.files.folders import relative_path
 from vrmltool.files.urls import is_relative
@@ -12,6 +11,7 @@ from vrmltool.language.schema import Resource
 from vrmltool.tools.inventory.inventory import ResolvedLink, Role
 from vrmltool.web.addresses import joined
 from vrmltool.web.pages import Manifest
+from vrmltool.web.site.aliases import alias_of, host_aliases, own_host_alias
 from vrmltool.web.site.files import SiteFiles
 from vrmltool.web.site.links import files_of, links_of
 
@@ -28,11 +28,12 @@ class Manifests:
         linked = [link.file for _, link in links_of(self._inventory, world) if link.file]
         files = self._played_files(files_of(self._inventory, world))
         destinations = self._destinations([world, *linked])
-        return Manifest(self._addresses.of(world), self._addresses.root, files, destinations, self._aliases(world))
+        aliases = self._aliases(world) | own_host_alias(world, self._inventory.folder, self._addresses)
+        return Manifest(self._addresses.of(world), self._addresses.root, files, destinations, aliases)
 
     def of_site(self) -> Manifest:
         """All that is published. It is written once, because a copy in each page would grow with the square."""
-        aliases = {}
+        aliases = host_aliases(self._files.names, self._inventory.folder, self._addresses)
         for world in sorted(self._inventory.worlds):
             if self._inventory.roles[world] is not Role.INLINED:
                 aliases.update(self._aliases(world))
@@ -79,9 +80,12 @@ class Manifests:
             holders = [path] if link.reference.resource else [path, *users[path], *libraries]
             for holder in holders:
                 folder = posixpath.dirname(self._addresses.of(holder))
-                for way in self._spellings(link):
-                    alias = joined(folder, way)
-                    if alias != address:
+                spellings: list[str | None] = [joined(folder, way) for way in self._spellings(link)]
+                # An upgrade has made the absolute URLs in a world's fields relative, and the old ones stay offline.
+                if is_relative(link.reference.url) or not link.reference.resource:
+                    spellings.append(alias_of(link, folder))
+                for alias in spellings:
+                    if alias and alias != address:
                         aliases[alias] = address
         return aliases
 
@@ -95,9 +99,6 @@ class Manifests:
         assert link.file
         assert link.target.path
         spellings = [self._addresses.url_between(link.base, link.file)]
-        written = link.reference.url.strip().split("#")[0].split("?")[0]
-        if is_relative(written):
-            spellings.append(unquote(written, errors="surrogateescape").replace("\\", "/"))
         if all(path.is_relative_to(self._inventory.folder) for path in (link.base, link.target.path)):
             spellings.append(relative_path(link.target.path, link.base.parent).as_posix())
         return spellings

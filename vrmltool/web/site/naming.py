@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from vrmltool.files.folders import is_world_name
 from vrmltool.tools.inventory.inventory import Inventory
 from vrmltool.web.addresses import Addresses, joined
-from vrmltool.web.names import SiteNames
+from vrmltool.web.names import SiteNames, servable
 from vrmltool.web.pages import OURS
 
 
@@ -37,7 +38,8 @@ class Naming:
         return name
 
     def wanted_page_name(self, world: Path) -> str:
-        return f"{self.wanted_name(world)}.html"
+        name = self.wanted_name(world)
+        return f"{name if is_world_name(name) else servable(name)}.html"
 
     def claim_page_name(self, world: Path) -> None:
         self.page_names[world] = self.claim(self.wanted_page_name(world))

@@ -1,0 +1,62 @@
+"""Mirrors, worlds with other names and authors' paths, through the commands."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support import vrml, write_world
+
+OLD_CONE = b"#VRML V1.0 ascii\nCone { height oops }\n"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("stored", [OLD_CONE, gzip.compress(OLD_CONE), b"\xef\xbb\xbf" + OLD_CONE])
+@pytest.mark.parametrize("linked_by", ["world", "page"])
+def test_a_linked_file_with_a_vrml_header_is_a_world(stored, linked_by):
+    url = "http://old.example/show.cgi?id=2"
+    write_world(Path("m/old.example/a.wrl"), f'Anchor {{ url "{url}" }}' if linked_by == "world" else "")
+    Path("m/old.example/a.html").write_text(f'<embed src="{url}">' if linked_by == "page" else "")
+    for name in ("show.cgi@id=2", "a.bak"):
+        Path("m/old.example", name).write_bytes(stored)
+
+    summary = json.loads(vrml("info", "m", "--format", "json").stdout)
+    assert [world["file"] for world in summary["worlds"]] == ["old.example/a.wrl", "old.example/show.cgi@id=2"]
+    assert summary["passed_over"] == ["old.example/a.bak"]
+    report = vrml("validate", "m").stdout
+    assert "show.cgi@id=2:2:" in report
+    assert "a.bak:" not in report
+    vrml("upgrade", "m", "-o", "new")
+    upgraded = Path("new/old.example/show.cgi@id=2").read_bytes()
+    assert (gzip.decompress(upgraded) if stored.startswith(b"\x1f") else upgraded).startswith(b"#VRML V2.0 utf8")
+    assert Path("new/old.example/a.bak").read_bytes() == stored
+
+
+def test_authors_paths_give_one_warning_and_only_an_upgrade_rewrites_them():
+    write_world(Path("parts/chip.wrl"), "Shape { geometry Box { } }")
+    board = write_world(Path("board.wrl"), 'Inline { url "C:/me/parts/chip.wrl" }\n' * 3)
+    text = board.read_text()
+
+    info = vrml("info", board, "--format", "json")
+    assert (info.exit_code, json.loads(info.stdout)["triangles"]) == (0, 3 * 12)
+    assert info.stderr.count("warning[unportable-url]") == 1
+    assert "unportable-url" in vrml("validate", "--fix", board).stdout
+    assert board.read_text() == text
+    upgrade = vrml("upgrade", board)
+    assert upgrade.stdout.count('"parts/chip.wrl"') == 3
+    assert upgrade.stderr.count("warning[unportable-url]") == 1
+
+
+def test_an_upgrade_keeps_the_strings_that_a_script_may_join():
+    for name in ("index.html", "w/b.png", "w/show.cgi"):
+        Path("old.example/w").mkdir(parents=True, exist_ok=True)
+        Path("old.example", name).touch()
+    strings = ['"http://old.example/"', '"/"', '"/b.png"', '"http://old.example/w/show.cgi?id="']
+    world = write_world(Path("old.example/w/a.wrl"), f"Script {{ field MFString parts [ {' '.join(strings)} ] }}")
+    upgraded = vrml("upgrade", world).stdout
+    assert [string for string in strings if string not in upgraded] == []
