@@ -200,7 +200,7 @@ class Resolver:
         else:
             target = self._as_written(address, folder)
             is_disguised = target.status is UrlStatus.REMOTE and ESCAPED_SLASH.match(address)
-            if not target.path and not is_disguised:
+            if not target.path and not is_disguised and len(address) <= LONGEST_PATH:
                 target = self._in_mirror(address, folder) or self._by_ending(address, folder, base) or target
         return replace(target, url=url, fragment=fragment if target.path else "")
 
