@@ -63,7 +63,7 @@ def titles():
 def test_a_title_comes_from_the_first_place_that_has_one():
     for name in ("set.wrl", "own/index.wrl"):
         world(name, 'WorldInfo { title "Own" }' + BOX)
-    for name in ("Harbour/INDEX.WRL", "index.wrl", "plain.wrl"):
+    for name in ("Harbour/INDEX.WRL", "index.wrl", "plain.wrl", "a/b/vrml/index.wrl", "a/c/vrml/index.wrl"):
         world(name)
     settings('title = "The site"\n[worlds."set.wrl"]\ntitle = "Set"')
     assert titles() == {
@@ -72,6 +72,8 @@ def test_a_title_comes_from_the_first_place_that_has_one():
         "Harbour/INDEX.WRL": "Harbour",
         "index.wrl": "The site",
         "plain.wrl": "plain.wrl",
+        "a/b/vrml/index.wrl": "b/vrml",
+        "a/c/vrml/index.wrl": "c/vrml",
     }
 
 

@@ -29,6 +29,12 @@ MOST_OTHER_FILES = 50
 @click.option(
     "--include", multiple=True, metavar="PATTERN", help="Also publish the files that match, such as '*.html'."
 )
+@click.option(
+    "--report",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write what each page lacks and was made from, as .html or .json, outside the site.",
+)
 @share_option
 @page_part_options
 @player_option
@@ -39,6 +45,7 @@ def command(
     path: Path,
     output: Path,
     include: tuple[str, ...],
+    report: Path | None,
     share: tuple[str, ...],
     parts: PartOptions,
     player: Path | None,
@@ -54,17 +61,20 @@ def command(
     \b
     Examples:
       vrml publish archive/ -o site/
+      vrml publish archive.warc.gz -o site/ --report report.html
       vrml publish museum.wrl -o site/ --include 'labels/*.gif'
       vrml publish board.wrl -o site/ --up z --hide 'U*'
     """
     from vrmltool.web.player import find_player
     from vrmltool.web.publishing import Publication, check_shared
+    from vrmltool.web.report import ReportFile
     from vrmltool.web.selection import Selection
     from vrmltool.web.site import Site
     from vrmltool.web.site_settings import check_viewpoints
 
     if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
         raise click.UsageError("the site has to lie outside the folder, or the next run would publish it again")
+    report_file = ReportFile(report, path, output, force=force) if report else None
     console = Console()
     player = find_player(player, say)
     selection = Selection(path, reading, include, output, jobs, with_progress, parts=parts)
@@ -72,10 +82,14 @@ def command(
     check_viewpoints(selection.inventory, selection.settings)
     site = Site(selection, player, share)
     publication = Publication(site, output, force=force)
+    if report_file:
+        report_file.check(publication)
     console.show(site.inventory.refused.values())
     console.show(site.renaming.faults.diagnostics)
     for outcome in publication.write(jobs, with_progress):
         console.report(outcome)
+    if report_file:
+        report_file.write(site, publication, jobs, with_progress)
 
     other_files = publication.other_files()
     _say_what_will_not_work(site, publication)
@@ -88,6 +102,8 @@ def command(
     counts = {"written": publication.written, "unchanged": publication.unchanged, "removed": publication.removed}
     files = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     say(f"{plural(len(site.pages), 'page')} in {output} (files: {files})")
+    if report:
+        say(f"The report is in {report}")
     console.finish()
 
 

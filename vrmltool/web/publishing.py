@@ -78,6 +78,7 @@ class Publication:
         self.removed = 0
         self.unchanged = len(site.jobs) - sum(len(job.names) for job in self._outdated)
         self.not_made: list[str] = []  # The files of the plan that could not be made.
+        self.outcomes: dict[Job, Outcome[Staged]] = {}  # Those of the jobs that have run.
 
     def write(self, processes: int | None, progress: Progress) -> Iterator[Outcome[Staged]]:
         """Yield the outcome of each job as it is done. If the run is killed at any point, the next recovers."""
@@ -95,6 +96,7 @@ class Publication:
                 work = partial(_stage, self._folder, staging)
                 for job, outcome in run_each(work, self._outdated, processes, progress, "Publishing"):
                     self._move_into_place(job, outcome)
+                    self.outcomes[job] = outcome
                     yield outcome
             # The old version of a file goes last, so that the old pages work until the new ones have replaced them.
             for name in superseded:
@@ -135,7 +137,7 @@ class Publication:
     # What must not be lost
 
     @cached_property
-    def _inputs(self) -> set[Path]:
+    def inputs(self) -> set[Path]:
         """The files that the site is made from, and all that a world names, even where it may not read them."""
         inventory = self._site.selection.full_inventory
         inputs = set(inventory.files)
@@ -150,13 +152,13 @@ class Publication:
 
     @cached_property
     def _input_identities(self) -> set[Hashable]:
-        return set(map(identity, self._inputs)) - {None}
+        return set(map(identity, self.inputs)) - {None}
 
     def _is_input(self, name: str) -> bool:
         return identity(self._folder / name) in self._input_identities
 
     def _check_for_conflicts(self, force: bool) -> None:
-        plan = OutputPlan(Writer(lambda: self._inputs, force=force, is_ours=self._record.is_ours))
+        plan = OutputPlan(Writer(lambda: self.inputs, force=force, is_ours=self._record.is_ours))
         for job in self._outdated:
             for name in job.names:
                 path = self._folder / name

@@ -1,5 +1,6 @@
 """The title of a world's page and of its tile."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from vrmltool.files.folders import stem_of
@@ -14,8 +15,22 @@ def title_of(world: Path, selection: Selection, page_title: str = "") -> str:
 
 
 def _from_path(world: Path, selection: Selection) -> str:
-    folder = selection.inventory.folder
+    top = selection.inventory.folder
     # No folder outside the published one may be named online.
-    if stem_of(world).casefold() != "index" or not world.is_relative_to(folder):
+    if stem_of(world).casefold() != "index" or not world.is_relative_to(top):
         return world.name
-    return selection.settings.title if world.parent == folder else world.parent.name
+    if world.parent == top:
+        return selection.settings.title
+
+    # Authors gave every project a folder such as `vrml`. A name that several share gets those above it, as needed.
+    parts = world.parent.relative_to(top).parts
+    others = [folder.parts for folder in _index_folders(selection) if folder != world.parent]
+    length = 1
+    while length < len(parts) and any(other[-length:] == parts[-length:] for other in others):
+        length += 1
+    return "/".join(parts[-length:])
+
+
+@lru_cache(maxsize=1)
+def _index_folders(selection: Selection) -> set[Path]:
+    return {world.parent for world in selection.inventory.entries if stem_of(world).casefold() == "index"}

@@ -1,0 +1,154 @@
+"""The rows of the worlds' pages."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from vrmltool.common.diagnostics.catalogue.upgrading import APPROXIMATED
+from vrmltool.files.batch import Outcome
+from vrmltool.files.urls import UrlStatus
+from vrmltool.language.schema import Resource
+from vrmltool.tools.inventory.inventory import ResolvedLink
+from vrmltool.web import media
+from vrmltool.web.jobs import Job
+from vrmltool.web.pages import OURS, WorldPage
+from vrmltool.web.report.origins import Origins
+from vrmltool.web.report.rows import Cause, DeadLink, Remark, Row
+from vrmltool.web.site import Site
+
+MISSING_BECAUSE = {
+    UrlStatus.REMOTE: "lies on another host",
+    UrlStatus.OUTSIDE: "lies outside the archive",
+}
+
+
+class FileRemarks:
+    """What each source file has lost, or has had approximated, on its way into the site."""
+
+    def __init__(self, site: Site, outcomes: Mapping[Job, Outcome[Any]], origins: Origins) -> None:
+        """`outcomes` has those of all the upgrades, and of each other job that loses something."""
+        self._missing: dict[str, list[Remark]] = defaultdict(list)
+        self._approximated: dict[str, list[Remark]] = defaultdict(list)
+        self._origins = origins
+        for name, job in site.jobs.items():
+            outcome = outcomes.get(job)
+            if outcome and job.sources and name == job.names[0]:
+                self._add_outcome(job.sources[0], outcome, has_lines=job.sources[0] in site.inventory.links)
+            has_failed = outcome is not None and (outcome.is_incomplete or outcome.failure)
+            if name.startswith(f"{OURS}/converted/") and not has_failed:
+                self._add_conversion(job.sources[0], name)
+        for diagnostic in site.renaming.faults.diagnostics:
+            remark = origins.remark(diagnostic)
+            self._missing[remark.file or ""].append(remark)
+
+    def add_to(self, row: Row, path: Path) -> None:
+        """Add the file to the row's sources, with its remarks."""
+        source = self._origins.source(path)
+        row.sources.append(source)
+        row.missing += self._missing[source.file]
+        row.approximated += self._approximated[source.file]
+
+    def _add_outcome(self, path: Path, outcome: Outcome[Any], *, has_lines: bool) -> None:
+        name = self._origins.name(path)
+        for diagnostic in outcome.diagnostics:
+            if diagnostic.lost or diagnostic == outcome.refusal:
+                self._missing[name].append(self._origins.remark(diagnostic, has_lines=has_lines))
+            elif diagnostic.code == APPROXIMATED.name:
+                self._approximated[name].append(self._origins.remark(diagnostic, has_lines=has_lines))
+        if outcome.failure:
+            self._missing[name].append(Remark(self._origins.without_folders(outcome.failure), name))
+
+    def _add_conversion(self, path: Path, converted_name: str) -> None:
+        name = self._origins.name(path)
+        original = media.format_of(path)
+        result = converted_name.rpartition(".")[2].upper()
+        message = f"converted from {original.name if original else 'its own format'} to {result}, for browsers"
+        self._approximated[name].append(Remark(message, name))
+
+
+class WorldRows:
+    def __init__(self, site: Site, folder: Path, remarks: FileRemarks, origins: Origins) -> None:
+        """`folder` is where the site has been written."""
+        self._site = site
+        self._inventory = site.inventory
+        self._folder = folder
+        self._remarks = remarks
+        self._origins = origins
+
+    def row_of(self, world: Path, page: WorldPage) -> Row:
+        row = Row(page.name, "world", page.title)
+        if refusal := page.refusal or self._refusal_at_start(page):
+            row.missing.append(Remark(f"The world cannot be shown: {self._origins.without_folders(refusal)}."))
+        if world in self._site.selection.hiding.worlds:
+            row.missing.append(Remark("Its hidden parts, and so its original, are not published."))
+        row.missing += [Remark(self._origins.without_folders(note)) for note in page.notes]
+        for path in self._site.files_of(world):
+            self._remarks.add_to(row, path)
+        for path in self._inventory.reached_from([world]):
+            row.missing += self._missing_files(path, page)
+            self._add_links(row, path, page)
+        row.drop_repeats()
+        return row
+
+    def _refusal_at_start(self, page: WorldPage) -> str | None:
+        """Only a run finds that a world is past a limit, and its start file keeps the finding."""
+        if not (page.start and (self._folder / page.start).is_file()):
+            return None
+        refusal: str | None = json.loads((self._folder / page.start).read_bytes()).get("refused")
+        return refusal
+
+    def _missing_files(self, path: Path, page: WorldPage) -> Iterator[Remark]:
+        name = self._origins.name(path)
+        unlisted = set(page.missing)
+        for missing in self._inventory.missing_in(path):
+            if missing.url in unlisted and missing.resource is not Resource.PAGE:
+                unlisted.remove(missing.url)
+                why = MISSING_BECAUSE.get(missing.status, "is not in the archive")
+                yield Remark(f"{missing.url.strip()} {why}", name, missing.line)
+
+    def _add_links(self, row: Row, path: Path, page: WorldPage) -> None:
+        """Add the links of a world or a script, of which a list is dead only if none of its URLs works."""
+        name = self._origins.name(path)
+        links = self._inventory.links.get(path, [])
+        working_lists = {link.reference.choice for link in links if self._opens(link, page)}
+        for link in links:
+            reference = link.reference
+            url = reference.url.strip()
+            if reference.resource is Resource.PAGE and reference.choice not in working_lists:
+                if cause := self._cause_of(link):
+                    row.dead_links.append(DeadLink(url, cause, name, reference.line))
+                else:
+                    row.outside_links.append(url)
+            elif reference.resource is None and self._needs_include(link):
+                row.dead_links.append(DeadLink(url, Cause.NEEDS_INCLUDE, name, reference.line))
+            elif reference.resource is None and self._site.selection.left_out.is_target_of(link):
+                row.dead_links.append(DeadLink(url, Cause.LEFT_OUT, name, reference.line))
+
+    def _opens(self, link: ResolvedLink, page: WorldPage) -> bool:
+        if link.reference.url.strip().startswith("#"):
+            return True
+        if not (link.file and page.manifest and (link.file in self._site.names or link.file in self._site.pages)):
+            return False
+        return self._site.addresses.of(link.file) in page.manifest.links
+
+    def _needs_include(self, link: ResolvedLink) -> bool:
+        """Whether a script's string names a file that has stayed behind."""
+        if link.file:
+            return link.file not in self._site.names and link.file not in self._inventory.refused
+        withheld = self._site.selection.withheld
+        if not withheld:
+            return False
+        target = self._site.selection.full_inventory.resolver.resolve(link.reference.url, link.base)
+        return target.path is not None and target.path.parent.resolve() / target.path.name in withheld
+
+    def _cause_of(self, link: ResolvedLink) -> Cause | None:
+        """Why an Anchor opens nothing in the site. None if it leads to another host."""
+        if self._site.selection.left_out.is_target_of(link):
+            return Cause.LEFT_OUT
+        if link.file:
+            return Cause.NEEDS_INCLUDE
+        if link.target.status is UrlStatus.REMOTE:
+            return None
+        return Cause.OUTSIDE if link.target.status is UrlStatus.OUTSIDE else Cause.MISSING
