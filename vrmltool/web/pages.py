@@ -15,6 +15,7 @@ from urllib.parse import quote
 import jinja2
 
 from vrmltool.files.writing import packed
+from vrmltool.language.links.script_urls import LinkPattern
 from vrmltool.runtime.room import EVENT_KINDS
 from vrmltool.tools.inventory.contents import Contents
 from vrmltool.web import bindings
@@ -60,6 +61,7 @@ class WorldPage:
     missing: list[str] = field(default_factory=list)
     shared: list[str] = field(default_factory=list)  # Each is NAME.field, which the world may or may not have.
     left_out: list[str] = field(default_factory=list)  # Its URLs that lead to worlds which the settings leave out.
+    script_links: list[LinkPattern] = field(default_factory=list)  # Its `javascript:` URLs that are only links.
     title: str = ""
     description: str = ""
 
@@ -146,10 +148,16 @@ def _setup(page: WorldPage, manifest: Manifest, player: str) -> dict[str, Any]:
         **_loadable(manifest),
         "links": _links(manifest),
         "leftOut": page.left_out,
+        "scriptLinks": [_script_link(pattern) for pattern in page.script_links],
         "siteList": page.site_list,
         "start": url_of(page.start or ""),
         "player": {"folder": player, "programs": PROGRAMS},
     }
+
+
+def _script_link(pattern: LinkPattern) -> dict[str, Any]:
+    link = pattern.link
+    return {"parts": pattern.parts, "url": link.url, "target": link.target, "wantsWindow": link.opens_window}
 
 
 def _loadable(manifest: Manifest) -> dict[str, dict[str, str]]:

@@ -67,6 +67,12 @@ def links_of(document: tree.Document) -> list[Link]:
 
 def links_and_programs_of(document: tree.Document) -> tuple[list[Link], list[tree.String]]:
     """The same as `links_of`, and the strings that are the programs of Scripts."""
+    links, programs = links_and_inline_urls_of(document)
+    return links, [program.string for program in programs if isinstance(program.string, tree.String)]
+
+
+def links_and_inline_urls_of(document: tree.Document) -> tuple[list[Link], list[Link]]:
+    """The same as `links_of`, and the URLs that hold a program, be they a Script's or an Anchor's."""
     finder = _Finder(document)
     finder.visit(document.items, document.source, {})
     return finder.links, finder.programs
@@ -102,7 +108,7 @@ def _safe_in_script(url: str) -> str:
 class _Finder:
     def __init__(self, document: tree.Document) -> None:
         self.links: list[Link] = []
-        self.programs: list[tree.String] = []
+        self.programs: list[Link] = []
         self._files = document.files
         self._types: dict[str, UrlFields | None] = {}  # An EXTERNPROTO has None, as its body is not known.
         for name, kind in document.dialect.node_types.items():
@@ -156,7 +162,7 @@ class _Finder:
             elif isinstance(entry, tree.String):
                 text = entry.value
                 if ANY_SCRIPT_SCHEME.match(text):
-                    self.programs.append(entry)
+                    self.programs.append(Link(text, resource, file, entry, value))
                     for url in urls_in_script(Passage.whole(text)):
                         self.links.append(Link(url.text, None, file, entry, value, url))
                 elif text.strip():

@@ -5,7 +5,7 @@ a frame. Such a program is read here as the link that it stands for. A program t
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from vrmltool.language.syntax.ecmascript import INLINE_SCHEME, Construct, ParsedProgram, parse_program
@@ -26,6 +26,7 @@ CONSTANTS = frozenset({"true", "false", "null", "undefined", "number", "string"}
 class ScriptLink:
     url: str  # As the program spells it. It is as untrusted as any other URL of the page or the world.
     target: str  # As in HTML: a frame's name, "_blank", "_parent" or "_top". It is empty for the program's own frame.
+    opens_window: bool = field(default=False, compare=False)  # Whether it is a call of `window.open`.
 
 
 def link_of_script(text: str, *, page_scripts: Sequence[str] = (), href: str | None = None) -> ScriptLink | None:
@@ -133,7 +134,7 @@ class _Reader:
                 self._follow(self._text(url), _target_of(window))
             case [*window, "open"], [url, *others] if "document" not in window:
                 name = self._text(others[0]) if others else ""
-                self._follow(self._text(url), name or "_blank")
+                self._follow(self._text(url), name or "_blank", opens_window=True)
                 if any(part.kind == "call_expression" for features in others for part in features.walk()):
                     raise _NotALinkError
             case [name], _:
@@ -151,7 +152,7 @@ class _Reader:
         reader.statements(_part(function, "body"))
         if reader.link is None:
             raise _NotALinkError
-        self._follow(reader.link.url, reader.link.target)
+        self._follow(reader.link.url, reader.link.target, opens_window=reader.link.opens_window)
 
     def _declaration_of(self, name: str) -> tuple[ParsedProgram, Construct]:
         """Find a function of the page. As in a browser, the last declaration counts."""
@@ -163,10 +164,10 @@ class _Reader:
                     return program, function
         raise _NotALinkError
 
-    def _follow(self, url: str, target: str) -> None:
+    def _follow(self, url: str, target: str, *, opens_window: bool = False) -> None:
         if self.link is not None:  # One link cannot change two frames.
             raise _NotALinkError
-        self.link = ScriptLink(url.strip(), target)
+        self.link = ScriptLink(url.strip(), target, opens_window)
 
     def _names(self, expression: Construct) -> list[str]:
         """Return the names in a path: `parent.frames['notes'].location` has parent, frames, notes and location."""

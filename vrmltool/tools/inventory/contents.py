@@ -14,14 +14,17 @@ from vrmltool.files.reading import read_input
 from vrmltool.files.urls import is_data_url
 from vrmltool.language.dialects.draft import respell
 from vrmltool.language.dialects.vrml1.info import TITLE_NAME
-from vrmltool.language.links.finding import links_of
+from vrmltool.language.links.finding import Link, links_and_inline_urls_of
 from vrmltool.language.links.pages import parts_of_page
 from vrmltool.language.links.passages import Passage
+from vrmltool.language.links.script_links import link_of_script
+from vrmltool.language.links.script_urls import ScriptUrl, script_url, script_urls_in
 from vrmltool.language.links.scripts import urls_in_script
 from vrmltool.language.scene.writer import legal_name
 from vrmltool.language.schema import Dialect, Resource, Trait, types_with
 from vrmltool.language.schema.extensions import EXTENSION_NODES
 from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.ecmascript import parse_program
 from vrmltool.language.syntax.reading import read_document
 from vrmltool.runtime.scripting.programs import MAKES_NODES, is_inline, is_java, language_of
 
@@ -71,6 +74,7 @@ class Contents:
     syntax_errors: int = 0
     has_illegal_names: bool = False  # Whether an upgrade has to rename a node or a PROTO.
     may_make_urls: bool = False  # Whether it has the means to load a file whose name a script puts together.
+    script_urls: list[ScriptUrl] = field(default_factory=list)  # The `javascript:` URLs that it may try to open.
 
 
 def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
@@ -80,7 +84,8 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         dialect = document.dialect
         syntax_errors = 0 if document.intact else len(sink.diagnostics)
         respell(document, Sink(), quietly=True)
-        references = _references(document)
+        links, inline_urls = links_and_inline_urls_of(document)
+        references = _references(links, inline_urls)
     items = list(_outline(document.items))
     protos = {item.name for item in items if isinstance(item, tree.Proto)}
     names = (item.name for item in items if isinstance(item, tree.Node | tree.Proto))
@@ -100,17 +105,40 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         syntax_errors=syntax_errors,
         has_illegal_names=any(name and legal_name(name) != name for name in names),
         may_make_urls=bool(PASSES_A_URL.search(document.source.text)),
+        script_urls=_urls_for_page(links, inline_urls),
     )
 
 
-def _references(document: tree.Document) -> list[Reference]:
-    """The world's URLs, except those that hold their files."""
+def _references(links: list[Link], inline_urls: list[Link]) -> list[Reference]:
+    """The world's URLs, except those that hold their files. An Anchor's program that is only a link counts as that."""
     references = []
-    for link in links_of(document):
-        if not is_data_url(link.url.lstrip()):
+    only_links = set()
+    for inline in inline_urls:
+        if inline.resource is Resource.PAGE and (opened := link_of_script(inline.url)):
+            only_links.add(inline.string)
+            line = inline.place.locate().line
+            references.append(Reference(opened.url, Resource.PAGE, line, inline.choices.start, in_script=True))
+    for link in links:
+        if link.string not in only_links and not is_data_url(link.url.lstrip()):
             line = link.place.locate().line
             references.append(Reference(link.url, link.resource, line, link.choices.start, bool(link.in_script)))
     return references
+
+
+def _urls_for_page(links: list[Link], inline_urls: list[Link]) -> list[ScriptUrl]:
+    """The `javascript:` URLs that were meant for the page around the world, but for those that have a substitute."""
+    lists_with_plain_url = {link.choices.start for link in links if not link.in_script}
+    urls = []
+    for inline in inline_urls:
+        # A field of unknown meaning may also hold the program of a Script, which is made of functions.
+        may_be_opened = inline.resource is None and "function_declaration" not in parse_program(inline.url).kinds
+        if inline.resource is Resource.PAGE or may_be_opened:
+            url = script_url(inline.url)
+            if url.pattern or inline.choices.start not in lists_with_plain_url:
+                urls.append(url)
+        else:
+            urls += script_urls_in(inline.url)
+    return urls
 
 
 def title_and_credits(document: tree.Document) -> tuple[str, list[str]]:
@@ -188,6 +216,7 @@ def read_script(path: Path, options: ReadOptions) -> Contents:
         may_show_shapes=bool(MAKES_NODES.search(source.text)),
         calls_load_url=bool(LOADS_URL.search(source.text)),
         may_make_urls=bool(PASSES_A_URL.search(source.text)),
+        script_urls=script_urls_in(source.text),
     )
 
 

@@ -13,6 +13,7 @@ import { drawAvatars } from "./room/avatars.js";
 import { sendPose } from "./room/moves.js";
 import { myName, setMyName } from "./room/my_avatar.js";
 import { attachRoom } from "./room/room.js";
+import { useScriptLinks } from "./script_links.js";
 import { scripts } from "./scripts/manager.js";
 import { X3D } from "./x3d.js";
 
@@ -25,12 +26,22 @@ function showDefaultBackground([red, green, blue]) {
   background.setHidden(false);
 }
 
+/** Until the visitor has clicked a world within a page, the wheel scrolls that page. */
+function leaveWheelToPage() {
+  const keepFromPlayer = (event) => {
+    if (!document.hasFocus()) event.stopPropagation();
+  };
+  addEventListener("wheel", keepFromPlayer, { capture: true });
+}
+
 /** Under `vrml view`, `live` has the place at which the visitor was in the last version, if there was one. */
-async function load({ start: worldStart, viewpoint, shared, live, ...manifest }) {
+async function load({ start: worldStart, viewpoint, shared, live, scriptLinks, isEmbedded, ...manifest }) {
   // 1. Take the start and the lists.
   post("loading");
   setStart(worldStart);
   useManifest(manifest);
+  useScriptLinks(scriptLinks);
+  if (isEmbedded) leaveWheelToPage();
   browser.setBaseURL(urlOf(manifest.world));
   setMyName(shared.name ?? myName);
   useAvatars(shared.avatars);

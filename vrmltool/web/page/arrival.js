@@ -36,6 +36,7 @@ function explainIfCodeFails() {
   module.addEventListener("error", () => fail("The page's code could not be loaded. Try reloading the page."));
 }
 
+document.body.classList.toggle("embedded", window !== top);
 if (document.body.classList.contains("index")) enterFolder();
 else if (document.body.dataset.state === "loading") explainIfCodeFails();
 if (location.protocol !== "file:") reloadIfOutdated();

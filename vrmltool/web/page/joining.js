@@ -6,6 +6,7 @@ import { ANONYMOUS, askIdentity, knownIdentity, storeIdentity } from "./identity
 import { isMuted, showMessage } from "./people.js";
 import { Room } from "./room.js";
 import { fetchFile, ROOMS } from "./site.js";
+import { isEmbedded } from "./windows.js";
 
 const LONGEST_NAME = 100;
 
@@ -39,11 +40,14 @@ function changeIdentity(identity) {
 
 /**
  * Call this before the world loads. The frame needs the result's `shared`, and its `join` is for when it is ready.
+ * Its `pages` are the names of all the pages that play a world.
  * @param {import("./player.js").Player} player
  */
 export async function prepareRoom(player, setup) {
   const site = await fetchRules();
-  const rules = { ...site, page: setup.page, fields: site.rooms[setup.page] ?? [] };
+  // A world within a page has no room for a chat, and must not ask for a name. Visitors meet on its full page.
+  const served = Boolean(site.served) && !isEmbedded;
+  const rules = { ...site, served, page: setup.page, fields: site.rooms[setup.page] ?? [] };
   const avatars = new Avatars(player, rules, fetchRules);
   let identity = knownIdentity();
 
@@ -75,7 +79,7 @@ export async function prepareRoom(player, setup) {
   });
 
   async function join() {
-    if (!site.served) {
+    if (!served) {
       room.join("visitor", "");
       return;
     }
@@ -94,7 +98,7 @@ export async function prepareRoom(player, setup) {
     avatars: Object.keys(site.avatars),
     name: identity?.name,
     mostKept: site.limits.mostKept,
-    isServed: Boolean(site.served),
+    isServed: served,
   };
-  return { shared, join };
+  return { shared, join, pages: new Set(Object.keys(site.rooms)) };
 }

@@ -89,10 +89,10 @@ export class Player extends EventTarget {
   }
 
   /** Load the frame's one world. The frame learns the addresses on the list, and no name of the site. */
-  load({ world, root, aliases, files, links, site }, values) {
+  load({ world, root, aliases, files, links, site, scriptLinks }, values) {
     const own = { aliases, files, links };
     this.#files = new Map(Object.entries({ ...site.files, ...files }));
-    this.send("load", { world, root, ...withoutNames(own), site: withoutNames(site), ...values });
+    this.send("load", { world, root, ...withoutNames(own), site: withoutNames(site), scriptLinks, ...values });
   }
 
   /**
@@ -117,7 +117,7 @@ export class Player extends EventTarget {
   }
 
   focus() {
-    this.#frame.focus();
+    this.#frame.focus({ preventScroll: true });
     this.send("focus");
   }
 

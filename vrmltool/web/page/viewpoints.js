@@ -2,6 +2,7 @@
 
 import { byId, element, text } from "./dom.js";
 import { closeNotice, notify } from "./notice.js";
+import { isEmbedded } from "./windows.js";
 
 const MOST_VIEWPOINTS = 1000;
 export const START = ""; // This name stands for the view with which the world opens.
@@ -40,7 +41,9 @@ export function goToViewpoint(player, name) {
   closeNotice();
   const address = new URL(location.href);
   address.hash = encodeURIComponent(name);
-  history.pushState(null, "", address);
+  // The history of a page with worlds in it is that page's own.
+  if (isEmbedded) history.replaceState(null, "", address);
+  else history.pushState(null, "", address);
 }
 
 /** Go to the viewpoint that Page Down, Page Up, Home or End stands for. Another key does nothing. */

@@ -2,6 +2,7 @@
 
 import { showModes, showProgress } from "./controls.js";
 import { byId, showPanel, text } from "./dom.js";
+import { whenWanted } from "./embedded.js";
 import { collectFaults } from "./faults.js";
 import { showDescription } from "./hint.js";
 import { prepareRoom } from "./joining.js";
@@ -12,6 +13,7 @@ import { Player } from "./player.js";
 import { fetchFile } from "./site.js";
 import { connectSound } from "./sound.js";
 import { goByKey, goToViewpoint, showUnknownViewpoint, showViewpoints, START, viewpointIn } from "./viewpoints.js";
+import { isEmbedded } from "./windows.js";
 
 /** @type {Player | null} */
 let player = null;
@@ -40,14 +42,13 @@ async function addSiteList(setup) {
 }
 
 /** Make this the player that the controls steer, and show what it reports. */
-function connect(newPlayer, setup) {
+function connect(newPlayer) {
   player = newPlayer;
   collectFaults(player);
   player.on("failed", ({ why }) => setState("failed", text(why, 1000)));
   player.on("stopped", () => {
     player = null;
   });
-  player.on("link", (link) => followLink(player, setup, link));
   player.on("viewpoints", showViewpoints);
   player.on("unknownViewpoint", showUnknownViewpoint);
   player.on("key", ({ key }) => (key === "Escape" ? closeAll() : goByKey(player, key)));
@@ -63,7 +64,7 @@ function connect(newPlayer, setup) {
  * @param {{place: object | null}} [live]
  */
 async function play(newPlayer, setup, live) {
-  connect(newPlayer, setup);
+  connect(newPlayer);
   try {
     const [start, room] = await Promise.all([
       fetchStart(setup),
@@ -74,12 +75,13 @@ async function play(newPlayer, setup, live) {
     if (newPlayer !== player) return; // A later save has overtaken this one.
     if (start.refused) throw new Error(start.refused);
     const ready = new Promise((resolve) => player.on("ready", resolve));
+    player.on("link", (link) => followLink(player, setup, room.pages, link));
     connectSound(player);
-    player.load(setup, { start, viewpoint: viewpointIn(), shared: room.shared, live });
+    player.load(setup, { start, viewpoint: viewpointIn(), shared: room.shared, live, isEmbedded });
     await ready;
     await room.join();
     // The frame takes the keyboard some time after it is told to, and would take it from a prompt that opened meanwhile.
-    if (document.activeElement === document.body) player?.focus();
+    if (!isEmbedded && document.activeElement === document.body) player?.focus();
   } catch (error) {
     newPlayer.stop(error.message);
   }
@@ -156,6 +158,7 @@ addEventListener("hashchange", () => {
   goToViewpoint(player, viewpointIn());
 });
 removeStillIfBroken();
+if (isEmbedded && document.body.dataset.state === "loading") await whenWanted();
 
 if ("live" in document.body.dataset) {
   const { watch } = await import("./live.js");

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from vrmltool.language.links.script_urls import ScriptUrl
 from vrmltool.language.links.scripts import SCRIPT_SUFFIXES
 from vrmltool.language.schema import Resource
 from vrmltool.tools.inventory.inventory import Inventory, ResolvedLink
@@ -28,3 +29,12 @@ def files_of(inventory: Inventory, world: Path) -> list[Path]:
     """The world's own file, and each that it may load."""
     loaded = [link.file for _, link in links_of(inventory, world) if link.reference.resource is not Resource.PAGE]
     return list(dict.fromkeys([world, *(file for file in loaded if file)]))
+
+
+def script_urls_of(inventory: Inventory, world: Path) -> list[ScriptUrl]:
+    """The `javascript:` URLs that the world may try to open while it plays."""
+    urls = []
+    for path in inventory.reached_from([world]):
+        if contents := inventory.worlds.get(path):
+            urls += contents.script_urls
+    return urls

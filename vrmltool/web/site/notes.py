@@ -6,7 +6,9 @@ from vrmltool.language.dialects.extensions.translation import is_supplied
 from vrmltool.language.schema import Resource
 from vrmltool.web.selection import Selection
 from vrmltool.web.site.files import SiteFiles
-from vrmltool.web.site.links import found_links
+from vrmltool.web.site.links import found_links, script_urls_of
+
+LONGEST_SCRIPT_URL = 200
 
 
 def notes_on(files: SiteFiles, world: Path) -> list[str]:
@@ -32,6 +34,9 @@ def notes_on(files: SiteFiles, world: Path) -> list[str]:
             is_loaded = link.reference.resource is not Resource.PAGE and link.reference.choice not in lists_that_play
             if is_loaded and link.reference.resource and files.selection.left_out.is_target_of(link):
                 notes.append(f"{link.reference.url.strip()} has been left out of this site.")
+    for url in script_urls_of(inventory, world):
+        if url.pattern is None:
+            notes.append(f"The link {' '.join(url.text[:LONGEST_SCRIPT_URL].split())} needed the old page's script.")
     return list(dict.fromkeys(notes))
 
 

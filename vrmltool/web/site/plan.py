@@ -17,7 +17,7 @@ from vrmltool.web.player import player_files
 from vrmltool.web.selection import Selection
 from vrmltool.web.site.files import SiteFiles
 from vrmltool.web.site.job_list import COMPRESSED, JobList
-from vrmltool.web.site.links import files_of, found_links
+from vrmltool.web.site.links import files_of, found_links, script_urls_of
 from vrmltool.web.site.manifests import Manifests
 from vrmltool.web.site.naming import Naming
 from vrmltool.web.site.notes import left_out_urls, missing_urls, notes_on
@@ -167,6 +167,8 @@ class Site:
         self._add_preview(world, page)
         page.manifest = self._manifests.of_world(world)
         page.notes = notes_on(self._files, world)
+        patterns = [url.pattern for url in script_urls_of(inventory, world) if url.pattern]
+        page.script_links = list(dict.fromkeys(patterns))
         page.missing = missing_urls(self.selection, world)
         page.left_out = left_out_urls(self.selection, world)
         return page

@@ -134,7 +134,7 @@ function passToPage(event) {
 
 function takeFocus() {
   const surface = /** @type {HTMLElement} */ (document.querySelector("[tabindex]"));
-  surface.focus();
+  surface.focus({ preventScroll: true });
 }
 
 browser._sensorEvents.addFieldCallback("keyboard", step);
@@ -143,6 +143,7 @@ onMessage("focus", takeFocus);
 addEventListener("keydown", passToPage, { capture: true });
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.altKey || event.metaKey) return;
+  if (event.key === " ") event.preventDefault(); // It would scroll the page around a game.
   const motion = KEYS.get(event.code) ?? KEYS.get(event.key);
   if (!motion && event.key !== "Enter") return;
   event.preventDefault();

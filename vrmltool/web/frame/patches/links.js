@@ -10,7 +10,7 @@ const COUNT_OF_FILES = /^Loading (\d+ files?|done)$/;
 
 // X_ITE would load an Anchor's world into this frame, but each world has a page of its own.
 override(X3D.Anchor.prototype, "requestImmediateLoad", async function () {
-  followLink(this._url, this._parameter, this.getExecutionContext().getBaseURL());
+  followLink(this._url, this._parameter, this.getExecutionContext().getBaseURL(), true);
 });
 
 // The page shows what the pointer is over, and what a Script has to say. It counts the files itself.
