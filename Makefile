@@ -23,6 +23,7 @@ demo: $(ENVIRONMENT) opengl
 test: $(ENVIRONMENT) $(ESLINT) opengl
 	@command -v javac >/dev/null || scripts/system-packages default-jdk-headless
 	@command -v ffmpeg >/dev/null || scripts/system-packages ffmpeg
+	@command -v fluidsynth >/dev/null || scripts/system-packages fluidsynth timgm6mb-soundfont
 	@command -v xvfb-run >/dev/null || scripts/system-packages xvfb xauth
 	@command -v glslangValidator >/dev/null || scripts/system-packages glslang-tools
 	@command -v chromium >/dev/null || scripts/system-packages chromium
@@ -38,7 +39,7 @@ test: $(ENVIRONMENT) $(ESLINT) opengl
 
 # The slow tests in Chromium, and the main tests of pages in Firefox and WebKit. This needs Debian.
 browsers: $(ENVIRONMENT) opengl
-	@scripts/system-packages chromium firefox-esr webkit2gtk-driver xvfb xauth ffmpeg
+	@scripts/system-packages chromium firefox-esr webkit2gtk-driver xvfb xauth ffmpeg fluidsynth timgm6mb-soundfont
 	$(BIN)/pip install -q -c requirements.lock -e '.[browsers]'
 	@command -v npm >/dev/null || scripts/system-packages npm
 	$(BIN)/python -c 'from vrmltool.web.player import find_player; find_player(None, print)'
@@ -111,7 +112,7 @@ opengl:
 	@scripts/system-packages libegl1 libgl1 libgl1-mesa-dri
 
 peers:
-	@scripts/system-packages assimp-utils view3dscene python3-pivy xvfb xauth time chromium npm
+	@scripts/system-packages assimp-utils view3dscene python3-pivy xvfb xauth time chromium npm ffmpeg fluidsynth timgm6mb-soundfont
 	-@scripts/system-packages chromium-headless-shell  # It opens pages sooner, where the system has it.
 
 build/gltf:

@@ -98,7 +98,7 @@ def wait_for_note(visit, pattern):
 
 def test_each_thing_that_is_missing_is_listed_once_with_its_cause(browser, server):
     expected = [
-        r"^tune.mid is left out: browsers do not play MIDI",
+        r"^tune.mid: the file is damaged MIDI|^tune.mid is left out: playing MIDI needs FluidSynth",
         r"outside the site: 1 gone.wrl$",
         r"^broken.wrl, line \d+: .*Teapot",
         r"^cut.wrl, line 3: ",

@@ -174,7 +174,7 @@ def test_what_will_not_work_is_in_the_summary_and_on_the_page(monkeypatch):
     world("a.wrl", sounds + 'Script { url "Door.class" }' + textured("gone.gif"))
     monkeypatch.setenv("PATH", "")
     said, page = publish("archive", "site").stderr, Path("site/a.wrl.html").read_text()
-    for phrase in ("Scripts in Java do not run", "browsers do not play MIDI", "converting AU needs ffmpeg"):
+    for phrase in ("Scripts in Java do not run", "playing MIDI needs FluidSynth", "converting AU needs ffmpeg"):
         assert phrase in said
         assert phrase in page
     assert "gone.gif" in page

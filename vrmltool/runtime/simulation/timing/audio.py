@@ -1,16 +1,14 @@
 """Reads how long an AudioClip's file plays."""
 
-import io
-
 from vrmltool.common.diagnostics import quoted
 from vrmltool.common.diagnostics.catalogue.reading import UNUSABLE_FILE
 from vrmltool.language.scene import Node
 from vrmltool.model.loading import World
 from vrmltool.model.loading.url_targets import File, file_of, report_missing, targets
+from vrmltool.model.sounds.formats import sound_format_of
+from vrmltool.model.sounds.lengths import length_of
 
 UNKNOWN = -1.0
-MIDI_MARK = b"MThd"
-LARGEST_MIDI = 500_000  # Each byte takes microseconds to read, and a symphony has fewer than this.
 
 
 class AudioDurations:
@@ -41,15 +39,10 @@ class AudioDurations:
 def _measure(sound: File) -> float:
     try:
         with sound.open("rb") as file:
-            is_midi = file.read(len(MIDI_MARK)) == MIDI_MARK
-            size = file.seek(0, io.SEEK_END)
+            sound_format = sound_format_of(file)
+            if not sound_format:
+                return UNKNOWN
             file.seek(0)
-            if is_midi:
-                from mido import MidiFile  # type: ignore[import-untyped]
-
-                return float(MidiFile(file=file, clip=True).length) if size <= LARGEST_MIDI else UNKNOWN
-            from tinytag import TinyTag
-
-            return TinyTag.get(file_obj=file, tags=False).duration or UNKNOWN
-    except Exception:  # On a damaged file these readers raise errors of many kinds.
+            return length_of(file.read(), sound_format) or UNKNOWN
+    except OSError:
         return UNKNOWN
