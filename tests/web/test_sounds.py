@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from tests.chromium import web_server
 from tests.model.sounds.samples import (
     PITCH,
     amiga_sample,
@@ -18,7 +19,7 @@ from tests.model.sounds.samples import (
     tracker_module,
 )
 from tests.support import write_world
-from tests.web.support import listed, publish
+from tests.web.support import Visit, eventually, listed, publish
 from vrmltool.common.limits import Limits
 from vrmltool.model.sounds.formats import sound_format_of
 from vrmltool.model.sounds.lengths import length_of
@@ -154,3 +155,48 @@ def test_midi_plays_once_the_synthesiser_is_installed(tmp_path, monkeypatch):
         assert "playing MIDI needs FluidSynth" in publish("archive", "site").stderr
     assert publish("archive", "site").exit_code == 0
     assert heard(Path("site", listed("a.wrl.html")["files"]["song.mid"]).read_bytes())[0] == 1
+
+
+def test_a_link_to_a_sound_opens_the_form_that_browsers_play(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("archive").mkdir()
+    write_world(Path("archive/a.wrl"), 'Anchor { url "bell.au" children Shape { geometry Box { } } }')
+    tone(Path("archive/bell.au"), "")
+    publish("archive", "site")
+    assert heard(Path("site", listed("a.wrl.html")["destinations"]["bell.au"]).read_bytes())[0] == 1
+
+
+# The peak of what leaves an AudioClip, and the strongest frequency in it.
+LISTEN = """
+  const context = browser.getAudioContext();
+  window.analyser ??= new AnalyserNode(context, { fftSize: 8192, smoothingTimeConstant: 0 });
+  node("Clip").getValue().getAudioSource().connect(window.analyser);
+  const samples = new Float32Array(8192), spectrum = new Float32Array(4096);
+  window.analyser.getFloatTimeDomainData(samples);
+  window.analyser.getFloatFrequencyData(spectrum);
+  [Math.max(...samples), (spectrum.indexOf(Math.max(...spectrum)) * context.sampleRate) / 8192]
+"""
+
+
+@pytest.mark.thorough
+@needs_synthesiser
+@pytest.mark.parametrize(("url", "seconds"), [("tone.mp2", 0.96), ("short.mid", 2), ("long.mid", 32)])
+def test_a_page_plays_the_sound_at_its_pitch_and_length(browser, tmp_path, url, seconds):
+    archive = tmp_path / "archive"
+    archive.mkdir()
+    if url.endswith(".mid"):
+        (archive / url).write_bytes(held_note(2 * seconds))
+    else:
+        tone(archive / url, "", 0.94, 48000)  # This fills 40 frames of 1152 samples.
+    clip = f'DEF Clip AudioClip {{ url "{url}" loop TRUE }}'
+    write_world(archive / "a.wrl", f"Shape {{ geometry Box {{ }} }} Sound {{ maxFront 99 maxBack 99 source {clip} }}")
+    publish(archive, tmp_path / "site")
+    with web_server(tmp_path / "site") as server, Visit(browser, f"{server.url}/a.wrl.html").ready() as visit:
+        visit.click()
+
+        def is_heard():
+            peak, pitch = visit.ask(LISTEN)
+            return peak > 0.05 and pitch == approx(PITCH, abs=8)
+
+        eventually(is_heard, "the tone")
+        assert visit.ask("node('Clip').getValue()._duration_changed.getValue()") == approx(seconds, abs=0.001)

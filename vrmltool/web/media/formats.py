@@ -29,6 +29,10 @@ class Format(NamedTuple):
     played_as: str = ""  # The suffix of a converted copy. It is empty if none is needed.
     demuxers: str = ""  # ffmpeg's names for the readers of a movie.
 
+    @property
+    def is_converted_sound(self) -> bool:
+        return self.played_as in (".wav", ".mp3")
+
 
 IMAGES = {
     "PNG": Format("PNG", (".png",)),

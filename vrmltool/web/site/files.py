@@ -93,6 +93,8 @@ class SiteFiles:
         if self.keeps_its_place(path) or is_needed_in_place:
             self.names[path] = self._naming.claim_own_name(path)
             self._jobs.add_copy(self.names[path], path)
+        elif media_format.is_converted_sound and path in self.played_names:
+            self.names[path] = self.played_names[path]
         else:
             self.names[path] = self._add_media_copy(path, media_format)
 
