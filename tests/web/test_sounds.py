@@ -163,7 +163,7 @@ def test_a_link_to_a_sound_opens_the_form_that_browsers_play(tmp_path, monkeypat
     write_world(Path("archive/a.wrl"), 'Anchor { url "bell.au" children Shape { geometry Box { } } }')
     tone(Path("archive/bell.au"), "")
     publish("archive", "site")
-    assert heard(Path("site", listed("a.wrl.html")["destinations"]["bell.au"]).read_bytes())[0] == 1
+    assert heard(Path("site", listed("a.wrl.html")["links"]["bell.au"]).read_bytes())[0] == 1
 
 
 # The peak of what leaves an AudioClip, and the strongest frequency in it.
