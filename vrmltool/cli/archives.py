@@ -1,16 +1,19 @@
 """A zip file or a WARC file in place of a folder, for every command that takes one."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
-from vrmltool.cli.output import Console
-from vrmltool.common.diagnostics import CallError, Sink
+from vrmltool.cli.output import Console, say_passed_over
+from vrmltool.common.diagnostics import CallError, Sink, WorldError
 from vrmltool.common.limits import Limits
+from vrmltool.common.unpacked import open_archives, with_known_paths
 from vrmltool.files.archives import as_folder, is_archive
+from vrmltool.files.archives.naming import with_known_files
+from vrmltool.files.folders import NoWorld
 
 
 def run_on_folders(command: Callable[..., None], arguments: dict[str, Any], limits: Limits) -> None:
@@ -31,8 +34,24 @@ def run_on_folders(command: Callable[..., None], arguments: dict[str, Any], limi
                 arguments[name] = unpacked(paths)
         console = Console()
         console.show(sink.diagnostics)
-        command(**arguments)
+        with _naming_errors():
+            command(**arguments)
         console.finish("not read from the archive")
+
+
+@contextmanager
+def _naming_errors() -> Iterator[None]:
+    """An error is shown after the archives are closed, so its files have to get their known names before that."""
+    try:
+        yield
+    except WorldError as error:
+        raise WorldError(with_known_files(error.diagnostic)) from None
+    except (CallError, OSError) as error:
+        if not open_archives() or isinstance(error, BrokenPipeError):
+            raise
+        if isinstance(error, NoWorld):
+            say_passed_over(error.folders)
+        raise CallError(with_known_paths(str(error))) from None
 
 
 def _names_that_take_folders() -> list[str]:

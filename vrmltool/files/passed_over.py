@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vrmltool.common.diagnostics import plural, printable
+from vrmltool.files import archives
 from vrmltool.files.folders import is_world_name, leads_out, listed_under
 from vrmltool.files.headers import starts_like_a_world
 
 OTHER_ENCODINGS = (".x3d", ".x3dv", ".x3db", ".x3dz", ".x3dvz", ".x3d.gz", ".x3dv.gz", ".iv", ".iv.gz")
-ARCHIVES = (".zip", ".7z", ".rar", ".lzh", ".sit", ".warc", ".warc.gz")
+ARCHIVES = (*archives.SUFFIXES, ".7z", ".rar", ".lzh", ".sit", ".wacz")
 TAR_ARCHIVES = (".tar", ".tgz", ".tar.gz", ".tar.z", ".tar.bz2", ".tar.xz")
 # An editor or a packer adds one of these to a world's name, and may leave no header at the start of the file.
 ADDED_SUFFIXES = (".txt", ".rtf", ".doc", ".docx", ".z", ".bz2", ".xz")
@@ -42,6 +43,8 @@ def passed_over_lines(files: list[Path]) -> list[str]:
     lines += [f"  {printable(str(file))}" for file in files[:MOST_NAMED]]
     if len(files) > MOST_NAMED:
         lines.append(f"  and {len(files) - MOST_NAMED:,} more; `vrml info FOLDER` lists them all")
+    if any(map(archives.is_archive, files)):
+        lines.append("  A zip file or a WARC file is read if it is named in place of the folder.")
     return lines
 
 

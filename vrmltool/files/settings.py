@@ -233,11 +233,9 @@ class SettingsFinder:
         return self._nearest[folder]
 
     def _search_from(self, folder: Path) -> Settings | None:
-        if archive := archive_of(folder):
-            # The user cannot edit a file in an archive, so one beside the archive comes first.
-            beside = _absolute(archive.file).parent
-            parent = beside if folder == archive.top else folder.parent
-            return _settings_in(beside) or _settings_in(folder) or self._above(parent)
+        if archive := archive_of(folder):  # The search goes on beside the archive, and not among temporary files.
+            parent = _absolute(archive.file).parent if folder == archive.top else folder.parent
+            return _settings_in(folder) or self._above(parent)
         is_top = folder == folder.parent or os.path.exists(folder / ".git")  # noqa: PTH110 - never raises
         return _settings_in(folder) or (None if is_top else self._above(folder.parent))
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vrmltool.common.diagnostics import CallError, Sink, WorldError, did_you_mean, printable
+from vrmltool.common.unpacked import archive_of
+from vrmltool.files.archives import is_archive
 from vrmltool.files.folders import worlds_under
 from vrmltool.files.settings import FILE_NAMES, Settings, SettingsFinder, WorldSettings, world_heading
 from vrmltool.model.loading import load_world
@@ -22,7 +24,8 @@ class SiteSettings:
         """Raises CallError if a settings file is faulty, or has a pattern that matches no world."""
         self._inventory = inventory
         self._finder = SettingsFinder()
-        self.title = self._in(inventory.folder).title or inventory.folder.name
+        titles = [settings.title for settings in self._from_inside_out(inventory.folder) if settings.title]
+        self.title = titles[-1] if titles else inventory.folder.name
         by_file = {}
         for folder in dict.fromkeys(world.parent for world in inventory.roles):
             by_file.update({settings.file: settings for settings in self._from_inside_out(folder)})
@@ -45,7 +48,10 @@ class SiteSettings:
     def _from_inside_out(self, folder: Path) -> list[Settings]:
         top = self._inventory.folder
         below_top = [above for above in (folder, *folder.parents) if top in above.parents]
-        return list({settings.file: settings for settings in map(self._in, [*below_top, top])}.values())
+        found = list(map(self._in, [*below_top, top]))
+        if archive := archive_of(top):  # The user cannot edit a file in an archive, and writes one beside it.
+            found.append(self._finder.of(archive.file))
+        return list({settings.file: settings for settings in found}.values())
 
     def _check_patterns(self, settings: Settings) -> None:
         """A mistyped pattern would publish the world that it was meant to leave out, so it stops the run."""
@@ -57,10 +63,14 @@ class SiteSettings:
         folder = settings.file.parent
         all_worlds = worlds_under(folder)
         for pattern in unused:
-            if not _matches_any(settings, pattern, all_worlds):
+            if not (_matches_any(settings, pattern, all_worlds) or self._is_for_another_archive(folder / pattern)):
                 hint = did_you_mean(pattern, (world.relative_to(folder).as_posix() for world in all_worlds))
                 hint = hint or "a pattern is relative to this file, and letter case counts"
                 raise CallError(f"{settings.file}: {world_heading(pattern)} matches no world; {hint}")
+
+    def _is_for_another_archive(self, pattern: Path) -> bool:
+        own = archive_of(self._inventory.folder)
+        return any(is_archive(above) and not (own and above.samefile(own.file)) for above in pattern.parents)
 
 
 def _matches_any(settings: Settings, pattern: str, worlds: Iterable[Path]) -> bool:

@@ -83,7 +83,7 @@ def read_answers(unpacking: Unpacking) -> list[Answer]:
             for record in records:
                 count += 1
                 unpacking.check_entries(count)
-                if record.length is None:
+                if not record.rec_headers.get_header("Content-Length", "").isdecimal():
                     raise ArchiveLoadFailed("the record has no length")
                 url = record.rec_headers.get_header("WARC-Target-URI", "")
                 if record.rec_type in ("response", "revisit") and record.length:

@@ -20,7 +20,7 @@ UNICODE_PATH_FIELD = 0x7075  # 4.6.9
 # zipfile also has bzip2 and LZMA, but unpacks a piece of those whole, so that no limit could stop it in time.
 METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # The format says CP437 (appendix D), but packers wrote whatever their system used.
-NAME_ENCODINGS = ("utf-8", "cp437", "cp866", "cp932", "gb18030")
+NAME_ENCODINGS = ("utf-8", "cp437", "cp932", "gb18030")
 ROOT = re.compile(r"^(?:[A-Za-z]:)?/+")
 MAC_FOLDER = "__MACOSX"
 LITTER = (".ds_store", "thumbs.db", "desktop.ini")
