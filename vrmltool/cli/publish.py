@@ -10,7 +10,7 @@ from vrmltool.cli.options import PATH_ON_DISK, force_option, jobs_option, player
 from vrmltool.cli.output import Console, say, say_passed_over, with_progress
 from vrmltool.cli.part_options import page_part_options
 from vrmltool.cli.run_options import share_option
-from vrmltool.common.diagnostics import plural
+from vrmltool.common.diagnostics import WorldError, plural
 from vrmltool.common.part_options import PartOptions
 from vrmltool.files.options import ReadOptions
 
@@ -78,6 +78,8 @@ def command(
     console = Console()
     player = find_player(player, say)
     selection = Selection(path, reading, include, output, jobs, with_progress, parts=parts)
+    if refusal := selection.inventory.refused.get(path.parent.resolve() / path.name):
+        raise WorldError(refusal)
     check_shared(selection.inventory, share)
     check_viewpoints(selection.inventory, selection.settings)
     site = Site(selection, player, share)
