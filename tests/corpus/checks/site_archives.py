@@ -1,10 +1,13 @@
 """A zip file and a WARC file of a site give the site that its folder gives: the same files, and the same pages."""
 
+from functools import cache
+
 from tests.archives import warc_of, zip_of
 from tests.corpus.check import SKIPPED, Check, Result
-from tests.corpus.sites import entry_worlds
+from tests.corpus.sites import ENTRIES
 from vrmltool.common.diagnostics import Sink
 from vrmltool.files.archives import as_folder
+from vrmltool.files.folders import worlds_under
 from vrmltool.files.options import ReadOptions
 from vrmltool.web.player import find_player
 from vrmltool.web.selection import Selection
@@ -26,11 +29,15 @@ def planned(path):
     return files, sink.diagnostics
 
 
+@cache
+def first_world(site):
+    return worlds_under(site)[0]
+
+
 def run(world, folder, scratch):
-    entries = entry_worlds(folder)
-    site = entries.get(world)
-    if site is None or world != min(entry for entry, root in entries.items() if root == site):
-        return Result(SKIPPED)  # A site is checked once, with its first entry world.
+    site = next((above for above in world.parents if (above.parent / ENTRIES).is_file()), None)
+    if site is None or world != first_world(site):
+        return Result(SKIPPED)  # A site is checked once, with its first world.
     expected, _ = planned(site)
     for archive in (zip_of(site, scratch / "site.zip"), warc_of(site, scratch / "site.warc.gz")):
         found, faults = planned(archive)

@@ -29,7 +29,8 @@ OTHER_FORMATS = {
     r"ply\s": "a PLY mesh",
     r"(\s*+#.*+)*+\s*+(mtllib|v\s+[-.0-9])": "a Wavefront OBJ mesh",
     r"version https://git-lfs": "a Git LFS pointer; run `git lfs pull` to get the file itself",
-    r"PK\x03\x04": "a zip archive, which is read only in place of a folder, and under a name that ends in .zip",
+    r"PK\x03\x04": "a zip archive, which stands for a folder if its name ends in .zip",
+    r"WARC/\d": "a WARC archive, which stands for a folder if its name ends in .warc or .warc.gz",
     r"(?s).*\x00": "binary data",
 }
 
