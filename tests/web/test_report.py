@@ -51,6 +51,7 @@ def faulty_archive():
     world("secret.wrl")
     Path("archive/vrml.toml").write_text('[worlds."secret.wrl"]\npublish = false')
     links = ("gone.wrl", "plan.pdf", "secret.wrl", "javascript:score(1)", "http://old.invalid/", "#Door", "fine.wrl")
+    links += ("javascript:window.open('note.htm')",)
     anchors = "".join(f'Anchor {{ url "{url}" }}\n' for url in links)
     rest = 'Inline { url "old.wrl" } Inline { url "cut.wrl" } Script { url "Door.class" }\n'
     world("hall.wrl", anchors + textured("wall.tif", "floor.gif") + rest + 'Anchor { url ["no.wrl" "fine.wrl"] }')
@@ -64,7 +65,7 @@ def test_a_row_says_what_its_page_lacks_and_why():
     assert not any(found["fine.wrl.html"][key] for key in ("missing", "approximated", "dead_links"))
 
     hall = found["hall.wrl.html"]
-    assert {"message": "floor.gif is not in the archive", "file": "hall.wrl", "line": 10} in hall["missing"]
+    assert {"message": "floor.gif leads to no file", "file": "hall.wrl", "line": 11} in hall["missing"]
     assert any(entry["file"] == "cut.wrl" and "Gadget" in entry["message"] for entry in hall["missing"])
     assert any("Java" in entry["message"] for entry in hall["missing"])
     approximated = {entry["file"]: entry for entry in hall["approximated"]}
@@ -74,6 +75,8 @@ def test_a_row_says_what_its_page_lacks_and_why():
         "gone.wrl": "missing",
         "plan.pdf": "needs-include",
         "secret.wrl": "left-out",
+        "javascript:score(1)": "needs-script",
+        "note.htm": "missing",
     }
     assert hall["outside_links"] == ["http://old.invalid/"]
     assert {source["file"]: source["sha256"] for source in hall["sources"]} == {
@@ -100,7 +103,8 @@ def test_a_world_that_cannot_be_shown_has_a_row():
     world("deep.wrl", BOX * 3)
     for _ in range(2):
         run("report.json", "--limit", "shapes=2")
-        for row in json.loads(Path("report.json").read_text())["pages"]:
+        deep, text = json.loads(Path("report.json").read_text())["pages"]
+        for row in (deep, text):
             assert row["missing"][0]["message"].startswith("The world cannot be shown")
             assert len(row["sources"]) == 1
 

@@ -29,7 +29,6 @@ class SiteSettings:
         by_file = {}
         for folder in dict.fromkeys(world.parent for world in inventory.roles):
             by_file.update({settings.file: settings for settings in self._from_inside_out(folder)})
-        self.files = [file for file in by_file if file]
         self.has_tables = any(settings.worlds for settings in by_file.values())
         for settings in by_file.values():
             self._check_patterns(settings)

@@ -17,6 +17,7 @@ from vrmltool.web.pages import OURS, WorldPage
 from vrmltool.web.report.origins import Origins
 from vrmltool.web.report.rows import Cause, DeadLink, Remark, Row
 from vrmltool.web.site import Site
+from vrmltool.web.site.notes import note_on_script_url
 
 MISSING_BECAUSE = {
     UrlStatus.REMOTE: "lies on another host",
@@ -83,7 +84,12 @@ class WorldRows:
             row.missing.append(Remark(f"The world cannot be shown: {self._origins.without_folders(refusal)}."))
         if world in self._site.selection.hiding.worlds:
             row.missing.append(Remark("Its hidden parts, and so its original, are not published."))
-        row.missing += [Remark(self._origins.without_folders(note)) for note in page.notes]
+        script_links = list(self._script_links(world))
+        row.dead_links += script_links
+        listed_as_links = {note_on_script_url(link.url) for link in script_links}
+        row.missing += [
+            Remark(self._origins.without_folders(note)) for note in page.notes if note not in listed_as_links
+        ]
         for path in self._site.files_of(world):
             self._remarks.add_to(row, path)
         for path in self._inventory.reached_from([world]):
@@ -99,13 +105,20 @@ class WorldRows:
         refusal: str | None = json.loads((self._folder / page.start).read_bytes()).get("refused")
         return refusal
 
+    def _script_links(self, world: Path) -> Iterator[DeadLink]:
+        for path in self._inventory.reached_from([world]):
+            contents = self._inventory.worlds.get(path)
+            for url in contents.script_urls if contents else ():
+                if url.pattern is None:
+                    yield DeadLink(url.text, Cause.NEEDS_SCRIPT, self._origins.name(path))
+
     def _missing_files(self, path: Path, page: WorldPage) -> Iterator[Remark]:
         name = self._origins.name(path)
         unlisted = set(page.missing)
         for missing in self._inventory.missing_in(path):
             if missing.url in unlisted and missing.resource is not Resource.PAGE:
                 unlisted.remove(missing.url)
-                why = MISSING_BECAUSE.get(missing.status, "is not in the archive")
+                why = MISSING_BECAUSE.get(missing.status, "leads to no file")
                 yield Remark(f"{missing.url.strip()} {why}", name, missing.line)
 
     def _add_links(self, row: Row, path: Path, page: WorldPage) -> None:

@@ -36,8 +36,12 @@ def notes_on(files: SiteFiles, world: Path) -> list[str]:
                 notes.append(f"{link.reference.url.strip()} has been left out of this site.")
     for url in script_urls_of(inventory, world):
         if url.pattern is None:
-            notes.append(f"The link {' '.join(url.text[:LONGEST_SCRIPT_URL].split())} needed the old page's script.")
+            notes.append(note_on_script_url(url.text))
     return list(dict.fromkeys(notes))
+
+
+def note_on_script_url(url: str) -> str:
+    return f"The link {' '.join(url[:LONGEST_SCRIPT_URL].split())} needed the old page's script."
 
 
 def left_out_urls(selection: Selection, world: Path) -> list[str]:
