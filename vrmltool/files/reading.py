@@ -121,13 +121,13 @@ def unpack(data: bytes, source: Source, budget: Budget) -> tuple[bytes, str | No
     return unpacked.getvalue(), damage
 
 
-def guess_encoding(data: bytes) -> str:
+def guess_encoding(data: bytes, candidates: tuple[str, ...] = AUTHORS_ENCODINGS) -> str:
     if data.isascii():
         return "utf-8"
     import chardet  # This takes a tenth of a second, which a file in ASCII is spared.
 
     evidence = b"\n".join(_with_context(data, line) for line in NON_ASCII_LINE.finditer(data))
-    guess = chardet.detect(evidence, include_encodings=AUTHORS_ENCODINGS, max_bytes=len(evidence) + 1)
+    guess = chardet.detect(evidence, include_encodings=candidates, max_bytes=len(evidence) + 1)
     return guess["encoding"] or "utf-8"
 
 

@@ -54,9 +54,9 @@ def player(destination: Destination, placing: dict[str, str], parameters: dict[s
         case Kind.IMAGE:
             return Element("img", attributes)
         case Kind.SOUND:
-            return Element("audio", attributes | _playback(parameters))
+            return Element("audio", attributes | playback(parameters))
         case Kind.MOVIE:
-            return Element("video", attributes | _playback(parameters))
+            return Element("video", attributes | playback(parameters))
     return None
 
 
@@ -71,15 +71,15 @@ def is_hidden(parameters: dict[str, str]) -> bool:
     return has_no_room or parameters.get("hidden", "false").lower() not in NO
 
 
-def _playback(parameters: dict[str, str]) -> dict[str, str]:
-    playback = {}
+def playback(parameters: dict[str, str]) -> dict[str, str]:
+    attributes = {}
     if not is_hidden(parameters):
-        playback["controls"] = ""
+        attributes["controls"] = ""
     if parameters.get("autostart", parameters.get("autoplay", "true")).lower() not in NO:
-        playback["autoplay"] = ""
+        attributes["autoplay"] = ""
     if parameters.get("loop", "false").lower() in ("", "true", "yes", "infinite", "-1"):
-        playback["loop"] = ""
-    return playback
+        attributes["loop"] = ""
+    return attributes
 
 
 def stand_in(url: str, destination: Destination | None) -> Element:

@@ -39,17 +39,22 @@ class Links:
         if link := link_of_script(program, page_scripts=self._page_scripts):
             return self.for_url(link.url, link.target or target)
         self.script_links.append(program)
-        return self._for_note(NEEDED_A_SCRIPT)
+        return self.for_note(NEEDED_A_SCRIPT)
+
+    def for_handler(self, onclick: str) -> dict[str, str] | None:
+        """The link that the handler of a picture or a cell stands for, if it stands for one."""
+        link = link_of_script(onclick, page_scripts=self._page_scripts) if onclick else None
+        return self.for_url(link.url, link.target or "_self") if link else None
 
     def for_url(self, url: str, target: str) -> dict[str, str]:
         if not url or url.startswith("#"):
             return _href_and_target(url, target)
         destination = self._urls.destination(url, Role.LINK)
         if destination is None:
-            return self._for_note(lacking(url))
+            return self.for_note(lacking(url))
         return for_destination(destination, target)
 
-    def _for_note(self, text: str) -> dict[str, str]:
+    def for_note(self, text: str) -> dict[str, str]:
         note_id = self._note_ids.setdefault(text, f"vrmltool-note-{len(self._note_ids) + 1}")
         return {"href": f"#{note_id}", "target": "_self", "title": text}
 

@@ -6,6 +6,7 @@ from vrmltool.web.own_pages.markup import text_of
 from vrmltool.web.own_pages.parsing import doctype_of, page_text, style_sheet_text, tree_of
 from vrmltool.web.own_pages.references import DestinationOf, Reference
 from vrmltool.web.own_pages.rewriting import PageRewriter
+from vrmltool.web.own_pages.sizes import MOST_PAGE_BYTES, MOST_STYLE_BYTES, check_bytes
 from vrmltool.web.own_pages.styles import rewritten_rules
 from vrmltool.web.own_pages.urls import Urls
 
@@ -35,7 +36,11 @@ class StyleSheet:
 
 
 def read_page(data: bytes) -> Page:
-    """The references are those that a rewriting asks about when none leads anywhere, so the two cannot differ."""
+    """The references are those that a rewriting asks about when none leads anywhere, so the two cannot differ.
+
+    Raises TooLarge.
+    """
+    check_bytes(data, MOST_PAGE_BYTES)
     text = page_text(data)
     tree = tree_of(text)
     references: list[Reference] = []
@@ -52,6 +57,8 @@ def read_page(data: bytes) -> Page:
 
 
 def read_style_sheet(data: bytes) -> StyleSheet:
+    """Raises TooLarge."""
+    check_bytes(data, MOST_STYLE_BYTES)
     text = style_sheet_text(data)
     references: list[Reference] = []
     rewritten_rules(text, Urls(references.append))

@@ -15,29 +15,37 @@ from vrmltool.web.own_pages.allowed import (
     POLICY,
     PREFORMATTED_ELEMENTS,
 )
+from vrmltool.web.own_pages.forms import Forms, is_only_a_link
 from vrmltool.web.own_pages.links import NOTE_STYLE, Links
 from vrmltool.web.own_pages.markup import Element
+from vrmltool.web.own_pages.parsing import attribute
 from vrmltool.web.own_pages.references import Destination, DestinationOf, Kind, Role
+from vrmltool.web.own_pages.sizes import MOST_STYLE_BYTES, check_bytes
 from vrmltool.web.own_pages.styles import rewritten_declarations, rewritten_rules
 from vrmltool.web.own_pages.urls import Urls, cleaned, last_name, names_no_file
 
 # The word `url` and the quotes are optional (HTML 4.2.5.3).
 REFRESH = re.compile(r"""\s*+([\d.]++)[\s;,]*+(?:url\s*+=\s*+)?["']?([^"']*)""", re.IGNORECASE)
-BUTTON_TYPES = ("button", "submit", "image")
+# A link can stand in these, and so take the place of their `onclick`.
+CLICKABLE_ELEMENTS = ("b", "div", "font", "li", "p", "span", "td", "th", "u")
 LOSSES = {"script": "scripts", "svg": "drawings in SVG", "x3d": "X3D that is written in the page"}
 KEPT_METAS = ("viewport", "description", "color-scheme")
 
 # A writer gives the element that takes an old one's place, and the element that gets the old one's content.
 Replacement = tuple[Element | None, Element | None]
 NOTHING: Replacement = (None, None)
+PARENT = Element("")  # This stands for the element that holds the old one.
+ONLY_CONTENT: Replacement = (None, PARENT)
 
 
 class PageRewriter:
     def __init__(self, tree: LexborHTMLParser, destination_of: DestinationOf) -> None:
         self._tree = tree
         base = tree.css_first("base[href]")
-        self._urls = Urls(destination_of, _attribute(base, "href") if base else "")
+        self._urls = Urls(destination_of, attribute(base, "href") if base else "")
         self.links = Links(self._urls, [script.text() for script in tree.css("script")])
+        self._forms = Forms(self.links)
+        self._for_the_body: list[Element] = []  # These replace elements of the head, where they cannot stand.
         self.left_out: list[str] = []
         self._writers: dict[str, Callable[[LexborNode], Replacement]] = {
             "a": self._anchor,
@@ -73,15 +81,18 @@ class PageRewriter:
             if node.is_text_node:
                 parent.children.append(node.text_content or "")
             elif node.is_element_node:
-                replacement, holder = self._writers.get(node.tag or "", _only_content)(node)
-                if replacement is not None and replacement.tag:
+                writer = self._writers.get(node.tag or "")
+                replacement, holder = writer(node) if writer else ONLY_CONTENT
+                if replacement is not None:
                     parent.children.append(replacement)
                 if holder is not None:
-                    holder = holder if holder.tag else parent
+                    holder = parent if holder is PARENT else holder
                     pending += [(child, holder) for child in _children_last_first(node)]
-        for part in root.children:
-            if isinstance(part, Element) and part.tag == "body":
-                part.children += self.links.notes()
+        body = next((part for part in root.children if isinstance(part, Element) and part.tag == "body"), None)
+        if body is not None:
+            body.children += [*self._for_the_body, *self.links.notes()]
+        elif self._for_the_body:
+            self.left_out.append("a frameset's background sound or refresh")
         return root
 
     def _attributes(self, node: LexborNode) -> dict[str, str]:
@@ -98,7 +109,14 @@ class PageRewriter:
         return attributes
 
     def _plain(self, node: LexborNode) -> Replacement:
-        return _with_content(Element(node.tag or "", self._attributes(node)))
+        element = Element(node.tag or "", self._attributes(node))
+        if node.tag in CLICKABLE_ELEMENTS and (link := self.links.for_handler(attribute(node, "onclick"))):
+            anchor = Element("a", link | {"style": "color:inherit;text-decoration:inherit"})
+            element.children.append(anchor)
+            return element, anchor
+        if node.tag == "select" and attribute(node, "onchange"):
+            element.attributes["title"] = "This menu needed the old page's script."
+        return _with_content(element)
 
     def _preformatted(self, node: LexborNode) -> Replacement:
         return _with_content(Element("pre", self._attributes(node)))
@@ -120,82 +138,83 @@ class PageRewriter:
         return _with_content(head)
 
     def _base(self, node: LexborNode) -> Replacement:
-        target = _attribute(node, "target")
+        target = attribute(node, "target")
         return (Element("base", {"target": target}), None) if target else NOTHING
 
     def _meta(self, node: LexborNode) -> Replacement:
-        name = _attribute(node, "name").lower()
-        content = _attribute(node, "content")
+        name = attribute(node, "name").lower()
+        content = attribute(node, "content")
         if name in KEPT_METAS:
             return Element("meta", {"name": name, "content": content}), None
         refresh = REFRESH.match(content)
-        if _attribute(node, "http-equiv").lower() != "refresh" or not refresh:
+        if attribute(node, "http-equiv").lower() != "refresh" or not refresh:
             return NOTHING
         seconds, url = refresh.groups()
         destination = self._urls.destination(url, Role.LINK)
         if destination is None:
             return NOTHING
         if destination.kind is Kind.OTHER_HOST:
-            return embeds.stand_in(url, destination), None  # The visitor decides whether to go there.
+            self._for_the_body.append(Element("p", {}, ["This page led on to ", embeds.stand_in(url, destination)]))
+            return NOTHING
         return Element("meta", {"http-equiv": "refresh", "content": f"{seconds}; url={destination.url}"}), None
 
     def _link(self, node: LexborNode) -> Replacement:
-        relations = _attribute(node, "rel").lower().split()
+        relations = attribute(node, "rel").lower().split()
         if "stylesheet" in relations and "alternate" not in relations:
             relation, role = "stylesheet", Role.STYLE_SHEET
         elif "icon" in relations:
             relation, role = "icon", Role.IMAGE
         else:
             return NOTHING
-        url = self._urls.to_load(_attribute(node, "href"), role)
+        url = self._urls.to_load(attribute(node, "href"), role)
         if url is None:
             return NOTHING
         return Element("link", {"rel": relation, "href": url, **_only(node, "media")}), None
 
     def _style(self, node: LexborNode) -> Replacement:
+        check_bytes(node.text().encode(), MOST_STYLE_BYTES)
         rules = rewritten_rules(node.text(), self._urls)
         return Element("style", _only(node, "media", "type"), [rules]), None
 
     def _anchor(self, node: LexborNode) -> Replacement:
         attributes = self._attributes(node)
-        onclick = _attribute(node, "onclick")
+        onclick = attribute(node, "onclick")
         if "href" in node.attributes or onclick:
-            attributes |= self.links.for_anchor(_attribute(node, "href"), _attribute(node, "target"), onclick)
+            attributes |= self.links.for_anchor(attribute(node, "href"), attribute(node, "target"), onclick)
         return _with_content(Element(node.tag or "", attributes))
 
     def _image(self, node: LexborNode) -> Replacement:
         attributes = self._attributes(node)
-        if url := self._urls.to_load(_attribute(node, "src"), Role.IMAGE):
+        if url := self._urls.to_load(attribute(node, "src"), Role.IMAGE):
             attributes["src"] = url
         else:
-            attributes.setdefault("alt", last_name(_attribute(node, "src")))
-        _, mark, map_name = _attribute(node, "usemap").partition("#")
+            attributes.setdefault("alt", last_name(attribute(node, "src")))
+        _, mark, map_name = attribute(node, "usemap").partition("#")
         if mark:
             attributes["usemap"] = mark + map_name
-        return Element("img", attributes), None
+        return _within_link(self.links.for_handler(attribute(node, "onclick")), Element("img", attributes)), None
 
     def _form(self, node: LexborNode) -> Replacement:
-        """Outside a dialog, a form with this method is sent nowhere (HTML 4.10.21.3)."""
-        if _attribute(node, "action"):
+        if not is_only_a_link(node):
             self.left_out.append("forms")
-        return _with_content(Element("form", self._attributes(node) | {"method": "dialog"}))
+        return _with_content(self._forms.form(node, self._attributes(node)))
 
     def _control(self, node: LexborNode) -> Replacement:
-        control = Element(node.tag or "", self._attributes(node))
-        kind = _attribute(node, "type").lower()
-        if kind == "hidden":
+        control_type = attribute(node, "type").lower()
+        if control_type == "hidden":
             return NOTHING
-        if kind == "image" and (url := self._urls.to_load(_attribute(node, "src"), Role.IMAGE)):
-            control.attributes["src"] = url
-        onclick = _attribute(node, "onclick")
-        if not onclick or (node.tag == "input" and kind not in BUTTON_TYPES):
-            return control, control
-        control.attributes["type"] = "image" if kind == "image" else "button"
-        return Element("a", self.links.for_program(onclick, "_self"), [control]), control
+        control = Element(node.tag or "", self._attributes(node))
+        link = self._forms.link_of_button(node)
+        if control_type == "image" and (url := self._urls.to_load(attribute(node, "src"), Role.IMAGE)):
+            control = Element("img", control.attributes | {"src": url})
+        elif link:  # A button that submits would keep the click from the link.
+            control.attributes["type"] = "button"
+            control.attributes.setdefault("value", attribute(node, "alt") or "Submit")
+        return _within_link(link, control), control
 
     def _frame(self, node: LexborNode) -> Replacement:
         frame = Element(node.tag or "", self._attributes(node))
-        url = cleaned(_attribute(node, "src"))
+        url = cleaned(attribute(node, "src"))
         if not url or names_no_file(url):
             return frame, None
         destination = self._urls.destination(url, Role.FRAME)
@@ -220,36 +239,33 @@ class PageRewriter:
                 return player, None
             unplayable = unplayable or destination
         if _has_fallback(node) or not urls:
-            return _only_content(node)
+            return ONLY_CONTENT
         if embeds.is_hidden(parameters):
             return NOTHING
         return embeds.stand_in(urls[0], unplayable), None
 
     def _applet(self, node: LexborNode) -> Replacement:
-        self.left_out.append(f"the applet {last_name(_attribute(node, 'code'))}")
+        self.left_out.append(f"the applet {last_name(attribute(node, 'code'))}")
         if _has_fallback(node):
-            return _only_content(node)
+            return ONLY_CONTENT
         return Element("span", {}, ["The old page had a Java applet here."]), None
 
     def _background_sound(self, node: LexborNode) -> Replacement:
-        url = self._urls.to_load(_attribute(node, "src"), Role.SOUND)
-        if url is None:
-            return NOTHING
-        return embeds.player(Destination(Kind.SOUND, url), {}, {"hidden": "true", **_only(node, "loop")}), None
+        url = self._urls.to_load(attribute(node, "src"), Role.SOUND)
+        if url is not None:
+            playback = embeds.playback({"hidden": "true", **_only(node, "loop")})
+            self._for_the_body.append(Element("audio", {"src": url, **playback}))
+        return NOTHING
 
     def _audio_or_video(self, node: LexborNode) -> Replacement:
         role = Role.SOUND if node.tag == "audio" else Role.MOVIE
         player = Element(node.tag or "", self._attributes(node) | _only(node, "controls", "autoplay", "muted"))
-        if poster := self._urls.to_load(_attribute(node, "poster"), Role.IMAGE):
+        if poster := self._urls.to_load(attribute(node, "poster"), Role.IMAGE):
             player.attributes["poster"] = poster
         for source in (node, *(child for child in node.iter() if child.tag == "source")):
-            if url := self._urls.to_load(_attribute(source, "src"), role):
+            if url := self._urls.to_load(attribute(source, "src"), role):
                 player.children.append(Element("source", {"src": url}))
         return player, None
-
-
-def _attribute(node: LexborNode, name: str) -> str:
-    return node.attributes.get(name) or ""
 
 
 def _only(node: LexborNode, *names: str) -> dict[str, str]:
@@ -264,8 +280,8 @@ def _with_content(element: Element) -> Replacement:
     return element, element
 
 
-def _only_content(_node: LexborNode) -> Replacement:
-    return None, Element("")
+def _within_link(link: dict[str, str] | None, element: Element) -> Element:
+    return Element("a", link, [element]) if link else element
 
 
 def _has_fallback(node: LexborNode) -> bool:

@@ -117,12 +117,18 @@ def _values(tokens: Sequence[Node], urls: Urls, depth: int, *, strings_are_urls:
             plain.append(token)
             continue
         written.append(tinycss2.serialize(plain))
-        # A comment may have stood between a name and this token, which must not become one function.
-        if plain and plain[-1].type not in ("whitespace", "literal") and token.type != "[] block":
+        if plain and _could_merge(plain[-1], token):
             written.append(" ")
         written.append(_bracketed(token, urls, depth) if url is None else _image(url, urls))
         plain = []
     return "".join(written) + tinycss2.serialize(plain)
+
+
+def _could_merge(before: Node, token: Node) -> bool:
+    """Whether two tokens that only a comment parted would become one, as `url` and `(` do, or `-` and a name."""
+    if token.type in ("[] block", "{} block") or before.type == "whitespace":
+        return False
+    return before.type != "literal" or before.value in ("-", "@", "#")
 
 
 def _bracketed(token: Node, urls: Urls, depth: int) -> str:

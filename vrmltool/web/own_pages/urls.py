@@ -67,6 +67,7 @@ def _with_base(base: str, url: str) -> str:
     if not is_relative(base):
         with suppress(ValueError):  # A host's name can be malformed.
             return urljoin(base, url)
+        return url
     # urljoin would drop each leading `..` of a relative base.
     folder, slash, _ = re.split("[?#]", base)[0].rpartition("/")
     return folder + slash + url if is_relative(url) else url

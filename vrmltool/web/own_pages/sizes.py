@@ -1,0 +1,40 @@
+"""How large an old page or style sheet may be. docs/limits.md states these bounds."""
+
+import re
+from collections import Counter
+
+MOST_PAGE_BYTES = 20_000_000
+MOST_STYLE_BYTES = 2_000_000
+MOST_TAGS = 100_000
+MOST_REOPENED = 5_000_000
+START_TAG = re.compile(r"<[A-Za-z]")
+# The parser opens each of these again in every later paragraph, until it is closed (HTML 13.2.4.3).
+FORMATTING_TAG = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b[^<>]*+", re.IGNORECASE)
+
+
+class TooLarge(Exception):
+    """The message finishes the sentence "The file ..."."""
+
+
+def check_bytes(data: bytes, most: int) -> None:
+    if len(data) > most:
+        raise TooLarge(f"has more than {most:,} bytes")
+
+
+def check_tags(text: str) -> None:
+    """This counts before the page is parsed, since the tree can grow with the square of the text."""
+    tags = len(START_TAG.findall(text))
+    if tags > MOST_TAGS:
+        raise TooLarge(f"has more than {MOST_TAGS:,} tags")
+    opened: Counter[str] = Counter()
+    unclosed = most_unclosed = 0
+    for tag in FORMATTING_TAG.finditer(text):
+        if tag[1]:
+            unclosed = max(0, unclosed - 1)
+        else:
+            opened[tag[0]] += 1
+            unclosed += 1
+            most_unclosed = max(most_unclosed, unclosed)
+    different = sum(min(count, 3) for count in opened.values())  # The parser remembers three tags that are alike.
+    if min(most_unclosed, different) * tags > MOST_REOPENED:
+        raise TooLarge("leaves too many tags such as FONT open")
