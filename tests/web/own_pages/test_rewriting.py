@@ -4,9 +4,9 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from tests.web.own_pages.support import destination_of, hostile_pages, rewritten
+from vrmltool.common.diagnostics import WorldError
 from vrmltool.web.own_pages.pages import read_page, read_style_sheet
 from vrmltool.web.own_pages.references import Destination, Kind, Role
-from vrmltool.web.own_pages.sizes import TooLarge
 
 
 def found(page, selector):
@@ -53,9 +53,9 @@ def test_base_applies(base, url, expected):
         ("", "café “£5”", "cp1252"),
         ("", "café", "utf-8"),
         ("", "café", "utf-16"),
-        ("", "私の家へようこそ", "cp932"),
-        ("", "私の家へようこそ", "euc-jp"),
-        ("", "私の家へようこそ", "iso-2022-jp"),
+        ("", "私の家へようこそ。ゆっくり見ていってください", "cp932"),
+        ("", "私の家へようこそ。ゆっくり見ていってください", "euc-jp"),
+        ("", "私の家へようこそ。ゆっくり見ていってください", "iso-2022-jp"),
         ("", "Добро пожаловать", "cp1251"),
         ("<meta charset=x-sjis>", "家①", "cp932"),
         ("<meta charset=iso-8859-1>", "“quoted”", "cp1252"),
@@ -202,5 +202,5 @@ def test_deep_nesting_needs_no_recursion():
     ids=["tags", "reopened"],
 )
 def test_a_page_whose_tree_would_be_huge_is_refused(markup):
-    with pytest.raises(TooLarge):
+    with pytest.raises(WorldError, match="tags"):
         read_page(markup.encode())

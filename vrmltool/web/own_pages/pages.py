@@ -38,7 +38,7 @@ class StyleSheet:
 def read_page(data: bytes) -> Page:
     """The references are those that a rewriting asks about when none leads anywhere, so the two cannot differ.
 
-    Raises TooLarge.
+    Raises WorldError if it is too large.
     """
     check_bytes(data, MOST_PAGE_BYTES)
     text = page_text(data)
@@ -57,7 +57,7 @@ def read_page(data: bytes) -> Page:
 
 
 def read_style_sheet(data: bytes) -> StyleSheet:
-    """Raises TooLarge."""
+    """Raises WorldError if it is too large."""
     check_bytes(data, MOST_STYLE_BYTES)
     text = style_sheet_text(data)
     references: list[Reference] = []

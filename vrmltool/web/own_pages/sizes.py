@@ -3,6 +3,10 @@
 import re
 from collections import Counter
 
+from vrmltool.common.diagnostics import WorldError
+from vrmltool.common.diagnostics.catalogue.reading import LIMIT
+from vrmltool.common.source import Source
+
 MOST_PAGE_BYTES = 20_000_000
 MOST_STYLE_BYTES = 2_000_000
 MOST_TAGS = 100_000
@@ -12,20 +16,21 @@ START_TAG = re.compile(r"<[A-Za-z]")
 FORMATTING_TAG = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b[^<>]*+", re.IGNORECASE)
 
 
-class TooLarge(Exception):
-    """The message finishes the sentence "The file ..."."""
+def _refusal(cause: str) -> WorldError:
+    """Only the bytes are known here, so the caller has to name the file."""
+    return WorldError.at(LIMIT, Source("").place(), f"the page or style sheet {cause}")
 
 
 def check_bytes(data: bytes, most: int) -> None:
     if len(data) > most:
-        raise TooLarge(f"has more than {most:,} bytes")
+        raise _refusal(f"has more than {most:,} bytes")
 
 
 def check_tags(text: str) -> None:
     """This counts before the page is parsed, since the tree can grow with the square of the text."""
     tags = len(START_TAG.findall(text))
     if tags > MOST_TAGS:
-        raise TooLarge(f"has more than {MOST_TAGS:,} tags")
+        raise _refusal(f"has more than {MOST_TAGS:,} tags")
     opened: Counter[str] = Counter()
     unclosed = most_unclosed = 0
     for tag in FORMATTING_TAG.finditer(text):
@@ -37,4 +42,4 @@ def check_tags(text: str) -> None:
             most_unclosed = max(most_unclosed, unclosed)
     different = sum(min(count, 3) for count in opened.values())  # The parser remembers three tags that are alike.
     if min(most_unclosed, different) * tags > MOST_REOPENED:
-        raise TooLarge("leaves too many tags such as FONT open")
+        raise _refusal("leaves too many tags such as FONT open")

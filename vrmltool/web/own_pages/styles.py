@@ -18,7 +18,7 @@ IMAGE_FUNCTIONS = {"image-set", "-webkit-image-set", "image"}
 # The first ran a script in Internet Explorer. The second takes a URL from anywhere.
 REFUSED_FUNCTIONS = {"expression", "src"}
 REFUSED_PROPERTIES = {"behavior", "-ms-behavior", "-moz-binding"}
-BRACKETS = {"() block": "()", "[] block": "[]", "{} block": "{}"}
+BRACKETS = {"() block": ("(", ")"), "[] block": ("[", "]"), "{} block": ("{", "}")}
 START_OF_A_TAG = re.compile(r"<(?=[A-Za-z/!?])")
 
 
@@ -121,7 +121,8 @@ def _values(tokens: Sequence[Node], urls: Urls, depth: int, *, strings_are_urls:
             written.append(" ")
         written.append(_bracketed(token, urls, depth) if url is None else _image(url, urls))
         plain = []
-    return "".join(written) + tinycss2.serialize(plain)
+    written.append(tinycss2.serialize(plain))
+    return "".join(written)
 
 
 def _could_merge(before: Node, token: Node) -> bool:
