@@ -37,6 +37,15 @@ def test_a_linked_file_with_a_vrml_header_is_a_world(stored, linked_by):
     assert Path("new/old.example/a.bak").read_bytes() == stored
 
 
+def test_a_folder_may_have_only_worlds_with_other_names():
+    write_world(Path("m/show.cgi"), "Shape { geometry Box { } }")
+    Path("m/index.html").write_text('<embed src="show.cgi">')
+    for command in (["info"], ["validate"], ["upgrade", "-o", "new"], ["export", "-o", "meshes/", "--format", "stl"]):
+        ran = vrml(*command, "m")
+        assert (ran.exit_code, "passed over" in ran.stdout + ran.stderr) == (0, False)
+    assert Path("meshes/show.stl").is_file()
+
+
 def test_authors_paths_give_one_warning_and_only_an_upgrade_rewrites_them():
     write_world(Path("parts/chip.wrl"), "Shape { geometry Box { } }")
     board = write_world(Path("board.wrl"), 'Inline { url "C:/me/parts/chip.wrl" }\n' * 3)

@@ -204,12 +204,13 @@ def test_a_world_under_another_suffix_counts_as_one():
     assert convert("fix")[0] == 1 and "DEF 2nd" in Path("in/b.wrl").read_text()
 
 
-def test_a_link_into_a_world_that_is_only_copied_stays():
+def test_a_link_into_a_world_with_another_name_follows_it():
     write_world(Path("in/old.txt"), VIEWS)
     write_world(Path("in/a.wrl"), 'Anchor { url "old.txt#2nd" }')
     write("a.html", '<a href="old.txt#2nd">')
     assert convert("upgrade")[0] == 0
-    assert all("old.txt#2nd" in Path("out", name).read_text() for name in ("a.wrl", "a.html"))
+    assert "DEF _2nd" in Path("out/old.txt").read_text()
+    assert all("old.txt#_2nd" in Path("out", name).read_text() for name in ("a.wrl", "a.html"))
 
 
 def test_an_x3d_file_of_the_folder_follows_too():

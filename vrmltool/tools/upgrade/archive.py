@@ -152,13 +152,15 @@ class Archive:
         self.folder = folder
         self._files = files_under(folder)
         self._record = ChecksumRecord(output, force=force)
-        self.worlds = [path for path in self._files if is_world_name(path.name)]
+        named = [path for path in self._files if is_world_name(path.name)]
+        linked = linked_worlds([folder], options)
+        self.worlds = [*named, *linked]
         renamed: dict[Path, str] = {}
         if encoding.suffix:
-            verdicts = each_in_parallel(partial(_is_vrml, options), self.worlds, processes)
-            converted = [path for path, is_vrml in zip(self.worlds, verdicts, strict=True) if is_vrml]
+            verdicts = each_in_parallel(partial(_is_vrml, options), named, processes)
+            converted = [path for path, is_vrml in zip(named, verdicts, strict=True) if is_vrml]
             renamed = converted_names(converted, encoding.suffix, set(self._files).difference(converted))
-        self._folders = _Folders(folder, output, options, encoding, renamed, linked_worlds([folder], options))
+        self._folders = _Folders(folder, output, options, encoding, renamed, linked)
         file_names = {in_real_folder(path): name for path, name in renamed.items()}
         resolver = Resolver([folder], site=folder)
         self._relinker = Relinker(self._files, self.worlds, resolver, options, file_names, encoding.spell_name)
@@ -189,7 +191,7 @@ class Archive:
         All other files are copied at the end.
         """
         to_copy = dict.fromkeys(self._files)
-        walk = LinkWalk([*self.worlds, *self._folders.linked])
+        walk = LinkWalk(self.worlds)
         work = partial(_upgrade, self._folders)
         try:
             # 1. Upgrade the worlds, and in later rounds the files that they inline.
