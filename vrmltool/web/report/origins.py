@@ -19,7 +19,7 @@ class Origins:
         inventory = site.inventory
         options = inventory.options
         typed = inventory.shown(inventory.folder)
-        spellings = set()
+        spellings: set[str] = set()
         for folder in filter(None, (typed, options.root, options.folder, *options.url_map.values())):
             spellings.update(map(str, (folder, folder.absolute(), folder.resolve())))
         # A quoted name is a world's own text, and stays as it is unless it is a whole path.
