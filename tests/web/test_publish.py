@@ -38,11 +38,11 @@ def test_a_site_has_the_worlds_and_what_they_name_and_nothing_else():
     )
     world(
         "b.wrl",
-        'Anchor { url "about.html" } Script { url "logic.js" } Inline { url "notes.txt" }' + textured("key.pem"),
+        'Anchor { url "about.pdf" } Script { url "logic.js" } Inline { url "notes.txt" }' + textured("key.pem"),
     )
     image("archive/art/wall.png")
     image("archive/holiday.png")
-    for name in ("about.html", "logic.js", "other.js", "notes.txt", "key.pem"):
+    for name in ("about.pdf", "logic.js", "other.js", "notes.txt", "key.pem"):
         Path("archive", name).write_text("// PRIVATE" if name != "logic.js" else "")
     said = publish("archive", "site").stderr
     assert names_in(Path("site")) == {"index.html", "a.wrl.html"}
@@ -88,13 +88,13 @@ def test_no_file_gets_a_name_under_which_a_browser_would_run_it():
 
 
 def test_included_files_come_and_go_with_the_option():
-    world("a.wrl", 'Anchor { url "index.html" } Script { url "javascript: var a;" }')
+    world("a.wrl", 'Script { url "javascript: var a;" }')
     image("archive/labels/1.png")
     image("archive/old/labels/2.png")
     Path("archive/index.html").write_text("theirs")
     publish("archive", "site", "--include", "*.HTML", "--include", "labels/")
     assert not Path("site/old").exists()
-    assert Path("site", listed("a.wrl.html")["links"]["index.html"]).read_text() == "theirs"
+    assert Path("site/index_html.html").read_text() == "theirs"
     assert "a.wrl.html" in Path("site/index.html").read_text()
     assert b"labels/1.png" in unpacked(Path("site", listed("a.wrl.html")["siteList"]))
     assert Path("site/labels/1.png").is_file()

@@ -26,9 +26,7 @@ MOST_OTHER_FILES = 50
 @click.command("publish", short_help="Write a static web site in which the worlds can be visited.")
 @click.argument("path", type=PATH_ON_DISK)
 @click.option("--output", "-o", type=click.Path(path_type=Path), metavar="SITE", required=True, help="A folder.")
-@click.option(
-    "--include", multiple=True, metavar="PATTERN", help="Also publish the files that match, such as '*.html'."
-)
+@click.option("--include", multiple=True, metavar="PATTERN", help="Also publish the files that match, such as '*.pdf'.")
 @click.option(
     "--report",
     type=click.Path(path_type=Path),
@@ -55,8 +53,9 @@ def command(
 ) -> None:
     """Write a site for any web server, with an index and a page for each entry world.
 
-    It has the worlds, upgraded, and the images, sounds, movies and scripts that they name. Other
-    files stay behind. A second run makes only what has changed.
+    It has the worlds, upgraded, and the images, sounds, movies and scripts that they name. It also
+    has the HTML pages around them, without their scripts. Other files stay behind. A second run
+    makes only what has changed.
 
     \b
     Examples:
@@ -101,9 +100,10 @@ def command(
     _say_what_is_left_out(site)
     _say_what_stays_behind(site, set(other_files))
     _say_what_else_is_online(site, other_files, output)
+    _say_own_pages(site)
     counts = {"written": publication.written, "unchanged": publication.unchanged, "removed": publication.removed}
     files = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    say(f"{plural(len(site.pages), 'page')} in {output} (files: {files})")
+    say(f"{plural(len(site.pages) + len(site.own_pages), 'page')} in {output} (files: {files})")
     if report:
         say(f"The report is in {report}")
     console.finish()
@@ -119,6 +119,23 @@ def _say_what_will_not_work(site: "Site", publication: "Publication") -> None:
         say(f"{plural(len(incomplete), 'world names', 'worlds name')} files that are missing; each page lists its own.")
     if any(page.still in publication.not_made for page in pages):
         say("Some worlds have no still picture; `vrml render` of one of them says why.")
+
+
+def _say_own_pages(site: "Site") -> None:
+    from vrmltool.web.page_selection.links import Cause
+    from vrmltool.web.pages import GALLERY
+
+    if count := len(site.own_pages):
+        verb = "is published, without its" if count == 1 else "are published, without their"
+        say(f"{count:,} of the folder's own pages {verb} scripts.")
+    needed: set[Path] = set()
+    for page in site.own_pages.values():
+        needed.update(link.file for link in page.dead_links if link.file and link.cause is Cause.NEEDS_INCLUDE)
+    if needed:
+        kinds = _counted_by_suffix(sorted(needed))
+        say(f"Their links lead to {plural(len(needed), 'file')} that only --include publishes ({kinds}).")
+    if site.front_page:
+        say(f"The front page is {site.inventory.relative(site.front_page)}, and the gallery is {GALLERY}.")
 
 
 def _say_what_was_taken(site: "Site") -> None:
@@ -157,9 +174,13 @@ def _say_what_stays_behind(site: "Site", online_anyway: set[str]) -> None:
 
     behind = [path for path in site.left_behind if relative(path) not in online_anyway]
     if behind:
-        suffixes = Counter(path.suffix.lower() or "without a suffix" for path in behind)
-        kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in suffixes.most_common(MOST_SUFFIXES))
+        kinds = _counted_by_suffix(behind)
         say(f"{plural(len(behind), 'file stays', 'files stay')} behind ({kinds}); --include PATTERN publishes more.")
+
+
+def _counted_by_suffix(files: list[Path]) -> str:
+    suffixes = Counter(path.suffix.lower() or "without a suffix" for path in files)
+    return ", ".join(f"{count:,} {suffix}" for suffix, count in suffixes.most_common(MOST_SUFFIXES))
 
 
 def _say_what_else_is_online(site: "Site", other_files: list[str], output: Path) -> None:

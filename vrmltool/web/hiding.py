@@ -36,7 +36,8 @@ def hiding_of(
     texts = without_parts([whole.shown(world) for world in entries], whole.options, parts, others)
 
     # A file that has lost its last link must not come back as an entry world of the folder.
-    reduced = Inventory(path, replace(options, texts=texts), processes, left_out=left_out)
+    reduced_options = replace(options, texts=texts)
+    reduced = Inventory(path, reduced_options, processes, left_out=left_out, more_worlds=whole.more_worlds)
     unlinked = _linked_from(whole.entries, whole) - _linked_from(whole.entries, reduced)
     still_linked = _linked_from(set(whole.worlds) - unlinked, reduced)
     files = frozenset(file.resolve() for file in unlinked - still_linked)

@@ -65,5 +65,11 @@ def servable(path: str) -> str:
     return posixpath.join(folder, PROGRAM_SUFFIX.sub("_", name))
 
 
+def served_as(path: str, suffixes: tuple[str, ...]) -> str:
+    """A servable path that ends in one of the suffixes: `a.htm` stays as it is, and `a.php` becomes `a_php.html`."""
+    path = servable(path)
+    return path if path.lower().endswith(suffixes) else path + suffixes[0]
+
+
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()

@@ -1,7 +1,7 @@
-"""Which files may go online: the worlds that the user named, what they lead to, and what `--include` adds."""
+"""Which files may go online: the worlds that the user named, their pages, what those lead to, and what is included."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from vrmltool.common.progress import Progress, no_progress
 from vrmltool.files.folders import files_under, is_world_name
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.patterns import WILDCARDS, matches_path
+from vrmltool.files.urls import Target
 from vrmltool.language.links.pages import PAGE_SUFFIXES
 from vrmltool.language.links.walking import LinkWalk
 from vrmltool.language.schema import Resource
@@ -19,6 +20,7 @@ from vrmltool.model.loading.url_targets import targets
 from vrmltool.tools.inventory.inventory import ContentsCache, Inventory
 from vrmltool.web.hiding import check_all_searched, hiding_of
 from vrmltool.web.leaving_out import left_out_of
+from vrmltool.web.page_selection.closure import PageSelection
 from vrmltool.web.requests import RunCache, requested_files
 from vrmltool.web.site_settings import SiteSettings
 
@@ -61,20 +63,50 @@ class Selection:
         """No pattern matches a file in `output`, the site's own folder. Raises CallError if a folder has no world."""
         cache = {} if cache is None else cache
         runs = {} if runs is None else runs
+        self.parts = parts or PartOptions()
+
+        # A page may lead to a world that no world leads to, and that world to more pages.
+        more_worlds: list[Path] = []
+        while True:
+            self._select(path, options, include, output, processes, progress, cache, runs, more_worlds)
+            known = {*self.inventory.roles, *more_worlds}
+            unread = [world for world in self.own_pages.worlds if world not in known and self.is_inside(world)]
+            if not unread:
+                break
+            more_worlds = [*more_worlds, *unread]
+
+    def _select(
+        self,
+        path: Path,
+        options: ReadOptions,
+        include: Sequence[str],
+        output: Path | None,
+        processes: int | None,
+        progress: Progress,
+        cache: ContentsCache,
+        runs: RunCache,
+        more_worlds: Sequence[Path],
+    ) -> None:
+        def read(
+            options: ReadOptions,
+            cache: ContentsCache,
+            absent: frozenset[Path] = frozenset(),
+            requested: Mapping[Path, Sequence[Target]] | None = None,
+        ) -> Inventory:
+            return Inventory(path, options, processes, progress, cache, absent, requested, more_worlds)
 
         # 1. Read the worlds, without those that are left out, and without their hidden parts.
-        self.inventory = self.full_inventory = Inventory(path, options, processes, progress, cache)
+        self.inventory = self.full_inventory = read(options, cache)
         self.settings = SiteSettings(self.inventory)
         self.left_out = left_out = left_out_of(self.inventory, self.settings)
         if left_out.files:
-            self.inventory = self.full_inventory = Inventory(path, options, processes, progress, cache, left_out.files)
-        self.parts = parts or PartOptions()
+            self.inventory = self.full_inventory = read(options, cache, left_out.files)
         self.hiding = hiding = hiding_of(path, options, self.full_inventory, self.parts, processes, left_out.files)
         absent = hiding.files | left_out.files
         if hiding.texts:
             options = replace(options, texts=hiding.texts)
             cache, runs = {}, {}  # The caller's caches go by the files on disk.
-            self.inventory = Inventory(path, options, processes, progress, cache, absent)
+            self.inventory = read(options, cache, absent)
         not_included = absent | left_out.parts
         self.included = {file for file in self._matching(include, output) if file.resolve() not in not_included}
         reached, passed_over = self._follow_links()
@@ -84,7 +116,7 @@ class Selection:
         publishable = _Publishable(self.inventory.folder, taken, absent)
         requested = requested_files(self.inventory, publishable, processes, progress, runs)
         if requested:
-            self.inventory = Inventory(path, options, processes, progress, cache, absent, requested)
+            self.inventory = read(options, cache, absent, requested)
             if not hiding.texts:
                 self.full_inventory = self.inventory
             reached, passed_over = self._follow_links()
@@ -96,11 +128,15 @@ class Selection:
             inside = filter(self.is_inside, self.inventory.uses)
             allowed = frozenset(file.resolve() for file in (*reached, *inside, *left_out.files))
             options = replace(options, only_files=allowed)
-            self.inventory = Inventory(path, options, processes, progress, cache, absent, requested)
+            self.inventory = read(options, cache, absent, requested)
 
         if hiding.texts:
             included_worlds = [file for file in self.included if is_world_name(file.name)]
             check_all_searched([*self.inventory.worlds, *included_worlds], self.full_inventory)
+
+        # 4. Add the site's own pages.
+        taken = frozenset(file.resolve() for file in (*reached, *self.included))
+        self.own_pages = PageSelection(self.inventory, self.included, taken, not_included)
 
     def is_inside(self, file: Path) -> bool:
         """Whether the file's bytes lie in the folder, which those behind a symbolic link may not."""
@@ -113,7 +149,7 @@ class Selection:
         passed_over: set[Path] = set()
         for path in walk:
             if path not in inventory.worlds and path.suffix.lower() in PAGE_SUFFIXES:
-                continue  # What a web page names is not published.
+                continue  # `own_pages` follows the links of a web page.
             in_url_fields: set[Path] | None = None
             for link in inventory.links.get(path, ()):
                 file = link.file

@@ -94,7 +94,8 @@ def client_address(request: web.Request) -> str:
 
 def name_in(request: web.Request) -> str:
     """The name in the site that a request asks for."""
-    return unquote(request.rel_url.raw_path[1:], errors="surrogateescape") or INDEX
+    name = unquote(request.rel_url.raw_path[1:], errors="surrogateescape")
+    return name + INDEX if request.path.endswith("/") else name
 
 
 def response(name: str, content: bytes | Path) -> web.StreamResponse:

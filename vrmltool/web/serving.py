@@ -8,7 +8,7 @@ from aiohttp import web
 
 from vrmltool.common.diagnostics import CallError, printable
 from vrmltool.files.folders import is_visible_in
-from vrmltool.web.pages import INDEX, OURS, ROOMS, ROOMS_VERSION
+from vrmltool.web.pages import OURS, ROOMS, ROOMS_VERSION
 from vrmltool.web.room_limits import PAGE_LIMITS
 from vrmltool.web.rooms import Rooms
 from vrmltool.web.server import name_in, response
@@ -66,7 +66,7 @@ def serving(site: Path) -> web.Application:
             rooms_file.refresh()
             return response(name, rooms_file.announced)
         with suppress(OSError, ValueError, RuntimeError):
-            path = folder / name / INDEX if name.endswith("/") else folder / name
+            path = folder / name
             if is_visible_in(folder, path) and is_visible_in(folder, path.resolve()) and path.is_file():
                 return response(path.name, path)
         raise web.HTTPNotFound

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 from vrmltool.common.diagnostics import Diagnostic, Sink
 from vrmltool.common.progress import Progress, no_progress
 from vrmltool.files.batch import Outcome, run_each
+from vrmltool.files.folder_pages import resolve_link
 from vrmltool.files.folders import files_under, find_worlds, is_world_name, relative_path, worlds_under
 from vrmltool.files.headers import has_vrml_header
 from vrmltool.files.options import ReadOptions
@@ -70,10 +71,12 @@ class Inventory:
         cache: ContentsCache | None = None,
         left_out: frozenset[Path] = frozenset(),
         requested: Mapping[Path, Sequence[Target]] | None = None,
+        more_worlds: Sequence[Path] = (),
     ) -> None:
         """The files whose real paths are `left_out` count as missing. Raises CallError if the folder has no world.
 
         `requested` has the files that each world has asked for in a run. They count as named by its scripts.
+        The `more_worlds` are read as if the user had named them too.
         """
         self.is_folder = path.is_dir()
         self._folder_as_typed = path if self.is_folder else path.parent
@@ -83,6 +86,8 @@ class Inventory:
         self.resolver = resolver_for(None, self.options)
         worlds = worlds_under(path) or find_worlds([path, *linked_worlds([path], options)])
         self.named = [self.folder / world.relative_to(self._folder_as_typed) for world in worlds]
+        self.more_worlds = more_worlds
+        self.named += more_worlds
         self.files = files_under(self.folder) if self.is_folder else []
         self._left_out = left_out
         self._requested = requested or {}
@@ -160,6 +165,8 @@ class Inventory:
                     yield from _worlds_and_scripts(found)
 
     def _follow(self, reference: Reference, base: Path) -> ResolvedLink:
+        if reference.resource is Resource.PAGE:
+            return self._link(reference, resolve_link(self.resolver, reference.url, base), base)
         return self._link(reference, self.resolver.resolve(reference.url, base), base)
 
     def _link(self, reference: Reference, target: Target, base: Path) -> ResolvedLink:

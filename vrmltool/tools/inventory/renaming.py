@@ -33,6 +33,11 @@ class Renaming:
                 names.setdefault(target, {})[name.old] = name.new
         return names
 
+    def fragment_of(self, url: str, world: Path) -> str:
+        """What follows the `#` of a URL to the world, once the world is upgraded."""
+        name = self._relinker.new_name(url, world.resolve()) if world.resolve() in self._changing else None
+        return name.new if name else url.partition("#")[2]
+
     def text_of(self, path: Path) -> str | None:
         """The text of a script or a page with its links changed, or None if none has to change."""
         return self._relinker.relinked_text(path, self.faults) if self._changing else None

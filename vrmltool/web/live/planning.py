@@ -82,6 +82,10 @@ class Planner:
         yield from inventory.named
         yield from inventory.links
         yield from inventory.uses
+        page_links = self.site.selection.own_pages.links
+        yield from page_links.documents
+        yield from page_links.resolver.found
+        yield from page_links.resolver.searched_folders
 
         # The resolver also has to look for the names that scripts have put together, so that it knows their folders.
         resolver = inventory.resolver

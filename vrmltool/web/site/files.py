@@ -68,7 +68,8 @@ class SiteFiles:
 
     @cached_property
     def _page_names_by_real_path(self) -> dict[Path, str]:
-        return {world.resolve(): name for world, name in self._naming.page_names.items()}
+        own_pages = {path: self.names[path] for path in self.selection.own_pages.documents}
+        return {path.resolve(): name for path, name in (own_pages | self._naming.page_names).items()}
 
     def _add_script(self, path: Path) -> None:
         relinked = self.renaming.text_of(path)

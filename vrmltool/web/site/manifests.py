@@ -55,9 +55,15 @@ class Manifests:
         for path in paths:
             if path in self._page_names:
                 destinations[self._addresses.of(path)] = self._page_names[path]
-            elif self._files.keeps_its_place(path) or (path in self._files.names and path not in self._inventory.links):
+            elif self._opens_as_it_is(path):
                 destinations[self._addresses.of(path)] = self._files.names[path]
         return destinations
+
+    def _opens_as_it_is(self, path: Path) -> bool:
+        """A world or a script is published only for the player, unless it is included."""
+        if self._files.keeps_its_place(path) or path in self._files.selection.own_pages.documents:
+            return True
+        return path in self._files.names and path not in self._inventory.links
 
     def _aliases(self, world: Path) -> dict[str, str]:
         """The other addresses at which the player looks for a file, each with the file's own.
@@ -85,7 +91,7 @@ class Manifests:
                 if is_relative(link.reference.url) or not link.reference.resource:
                     spellings.append(alias_of(link, folder))
                 for alias in spellings:
-                    if alias and alias != address:
+                    if alias is not None and alias != address:
                         aliases[alias] = address
         return aliases
 

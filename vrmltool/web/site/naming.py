@@ -6,7 +6,7 @@ from pathlib import Path
 from vrmltool.files.folders import is_world_name
 from vrmltool.tools.inventory.inventory import Inventory
 from vrmltool.web.addresses import Addresses, joined
-from vrmltool.web.names import SiteNames, servable
+from vrmltool.web.names import SiteNames, servable, served_as
 from vrmltool.web.pages import OURS
 
 
@@ -15,6 +15,7 @@ class Naming:
         """The `files` are all that may ask for their own names."""
         self.page_names: dict[Path, str] = {}  # The name of each world's page.
         self.renamed: list[Path] = []  # The files whose own names another file of the site has taken.
+        self._reserved: dict[Path, str] = {}
         self._inventory = inventory
         self._addresses = addresses
         self._free_names = SiteNames(map(self.wanted_name, files))
@@ -30,8 +31,17 @@ class Naming:
             return route
         return f"{OURS}/outside/{joined('', route)}"
 
-    def claim_own_name(self, path: Path) -> str:
+    def reserve(self, path: Path, name: str) -> None:
+        """Keep a name that has been claimed for this file."""
+        self._reserved[path] = name
+
+    def claim_own_name(self, path: Path, suffixes: tuple[str, ...] = ()) -> str:
+        """With `suffixes`, the name ends in one of them."""
+        if path in self._reserved:
+            return self._reserved[path]
         wanted = self.wanted_name(path)
+        if suffixes:
+            wanted = served_as(wanted, suffixes)
         name = self.claim(wanted)
         if name != wanted:
             self.renamed.append(path)

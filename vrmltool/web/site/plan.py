@@ -21,6 +21,7 @@ from vrmltool.web.site.links import files_of, found_links, script_urls_of
 from vrmltool.web.site.manifests import Manifests
 from vrmltool.web.site.naming import Naming
 from vrmltool.web.site.notes import left_out_urls, missing_urls, notes_on
+from vrmltool.web.site.own_pages import OwnPages, embedding_titles, front_page_of, name_own_files, worlds_to_visit
 from vrmltool.web.site.titles import title_of
 from vrmltool.web.stamps import stamp_of
 
@@ -30,8 +31,8 @@ LOADED_SUFFIXES = (".js", ".wasm", ".ttf")  # The player's other files are licen
 class Site:
     """The plan of a site. Planning makes nothing until a job is run.
 
-    A site has the worlds, the images, sounds, movies and scripts that they name, and the included files. Any other
-    file may be private, or run on the site's origin as an HTML page would, so it stays behind.
+    A site has the worlds, the images, sounds, movies and scripts that they name, its own pages with what they
+    show, and the included files. Any other file may be private, or run on the site's origin, so it stays behind.
 
     The pages and the included files keep their places. What a page loads lies in the folder `OURS` under a stamped
     name. The names of a `live` site stay as they are when a file is saved, since its server lets no cache keep one.
@@ -58,6 +59,7 @@ class Site:
             if path in reached:
                 links += found_links(inventory, path)
         needed = {*inventory.worlds, *(link.file for link in links if link.file)}
+        needed.update(selection.own_pages.documents, selection.own_pages.media)
         files = [*sorted(needed - selection.included), *sorted(selection.included)]
         scripts = {path for path in reached if path in inventory.links and path not in inventory.worlds}
         self.addresses = Addresses(inventory, links, {*files, *inventory.refused})
@@ -78,20 +80,24 @@ class Site:
         self.player_folder = self._add_player(player)
         for name, data in pages.static_files().items():
             self._jobs.add_bytes(naming.claim(name), data)
-        for path in inventory.entries:
+        visited = worlds_to_visit(selection)
+        for path in visited:
             naming.claim_page_name(path)
         for path in inventory.roles:
             if path not in naming.page_names and naming.wanted_page_name(path) in kept_pages:
                 naming.claim_page_name(path)
 
         # 3. Name the other files. The upgrades come afterwards, as they depend on which files the site has.
+        self.front_page = front_page_of(self._files, naming)  # The folder's own page that opens at the site's root.
+        name_own_files(self._files, naming, self._jobs)
         for path in files:
-            if path not in inventory.worlds:
+            if path not in inventory.worlds and path not in self.names:
                 self._files.add_file(path)
         for path in inventory.worlds:
             self._files.add_upgrade(path)
 
         # 4. Plan the pages, with their previews.
+        self.embedding_titles = embedding_titles(selection.own_pages)
         self.pages = {path: self._plan_page(path) for path in naming.page_names}
         has_scripts = any("ECMAScript" in contents.languages for contents in inventory.worlds.values())
         site_list = self._add_site_list() if has_scripts else None
@@ -103,12 +109,8 @@ class Site:
         for path in filter(self._is_avatar, sorted(inventory.worlds)):
             avatars.append(self.pages.get(path) or self._plan_page(path))
         self._jobs.add_bytes(pages.ROOMS, pages.rooms_file(list(self.pages.values()), avatars))
-        # A world that only redirects keeps its page, for the links that lead to it, but has nothing to show on a tile.
-        tiles = [self.pages[path] for path in inventory.entries if path not in inventory.redirects]
-        tiles = tiles or list(self.pages.values())
-        for name in (GALLERY, INDEX):
-            gallery = pages.index_page(selection.settings.title, tiles, top=pages.way_to_top(name), live=live)
-            self._jobs.add_bytes(name, gallery)
+        self.own_pages = OwnPages(self._files, self._jobs, self.pages).add_all()
+        self._add_gallery(visited)
 
     @property
     def left_behind(self) -> list[Path]:
@@ -139,6 +141,19 @@ class Site:
                 self._jobs.add_copy(f"{folder}/{name}", file)
         return folder
 
+    def _add_gallery(self, worlds: list[Path]) -> None:
+        """A library, or a world that only redirects, has a page for the links to it, but nothing to show on a tile."""
+        inventory = self.inventory
+        tiles = []
+        for path in worlds:
+            if path not in inventory.redirects and inventory.roles[path] is not Role.LIBRARY:
+                tiles.append(self.pages[path])
+        tiles = tiles or list(self.pages.values())
+        title = self.selection.settings.title
+        for name in [GALLERY] if self.front_page else [GALLERY, INDEX]:
+            gallery = pages.index_page(title, tiles, top=pages.way_to_top(name), live=self._jobs.is_live)
+            self._jobs.add_bytes(name, gallery)
+
     def _add_site_list(self) -> str:
         data = packed(pages.site_list(self._manifests.of_site()))
         stamp = stamp_of() if self._jobs.is_live else stamp_of(data)
@@ -156,7 +171,7 @@ class Site:
         inventory = self.inventory
         name = self._naming.page_names.get(world) or self._naming.wanted_page_name(world)
         page = WorldPage(name, self.addresses.route(world), inventory.worlds.get(world))
-        page.title = title_of(world, self.selection)
+        page.title = title_of(world, self.selection, self.embedding_titles.get(world, ""))
         page.description = self.selection.settings.of(world).description or ""
         if world in inventory.refused:
             page.refusal = inventory.refused[world].message
