@@ -109,6 +109,9 @@ def test_a_lost_entry_fails_the_command(site):
     assert ran.exit_code == 1
     assert "a.wrl" in ran.stdout
     assert "leads out of the archive" in ran.stderr
+    ran = vrml("validate", site, "--format", "json")
+    assert ran.exit_code == 1
+    assert [fault["code"] for fault in json.loads(ran.stdout)["diagnostics"]] == ["unreadable-file"]
 
 
 def test_the_upgrade_of_a_warc_has_links_that_work_without_it(tmp_path):
@@ -149,7 +152,7 @@ def test_nothing_is_published_of_a_file_that_is_refused(tmp_path, name):
 def test_a_signal_leaves_no_temporary_files(site, temporary, number):
     # The command has unpacked the archive by the time that it reports the entry, and then waits for its input.
     write_zip(site, {"a.wrl": BOX, "../b.wrl": BOX})
-    command = [sys.executable, "-m", "vrmltool", "validate", "site.zip", "-"]
+    command = [sys.executable, "-m", "vrmltool", "print", "--check", "site.zip", "-"]
     environment = os.environ | {"TMPDIR": str(temporary)}
     with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stderr.readline()

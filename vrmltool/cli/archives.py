@@ -15,6 +15,8 @@ from vrmltool.files.archives import as_folder, is_archive
 from vrmltool.files.archives.naming import with_known_files
 from vrmltool.files.folders import NoWorld
 
+ARCHIVE_FAULTS = "vrmltool.archive_faults"  # The key in the context's `meta` of what `validate` adds to its report.
+
 
 def run_on_folders(command: Callable[..., None], arguments: dict[str, Any], limits: Limits) -> None:
     """Run a command with each archive among its paths replaced by a folder. A lost entry makes the status 1."""
@@ -33,7 +35,11 @@ def run_on_folders(command: Callable[..., None], arguments: dict[str, Any], limi
             elif paths:
                 arguments[name] = unpacked(paths)
         console = Console()
-        console.show(sink.diagnostics)
+        context = click.get_current_context()
+        if context.command.name == "validate" and not arguments["diff"]:
+            context.meta[ARCHIVE_FAULTS] = sink.diagnostics
+        else:
+            console.show(sink.diagnostics)
         with _naming_errors():
             command(**arguments)
         console.finish("not read from the archive")

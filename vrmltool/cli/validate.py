@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from vrmltool.cli.archives import ARCHIVE_FAULTS
 from vrmltool.cli.options import WORLD_OR_FOLDER, Paths, force_option, jobs_option, read_options
 from vrmltool.cli.output import Console, emit, is_quiet, with_progress
 from vrmltool.files.options import ReadOptions
@@ -94,6 +95,7 @@ def command(
         quiet=is_quiet(),
         processes=jobs,
         progress=with_progress,
+        archive_faults=click.get_current_context().meta.get(ARCHIVE_FAULTS, ()),
     )
     validation = validate_paths(paths, SettingsFinder(call, config), reading, options)
 

@@ -1,6 +1,7 @@
 """Reading the records of a WARC file (ISO 28500) that answer a URL."""
 
 import gzip
+import logging
 import re
 import zlib
 from dataclasses import dataclass
@@ -27,6 +28,9 @@ CONTENT_ENCODINGS = {"gzip": "gzip", "x-gzip": "gzip", "deflate": "deflate"}  # 
 LONGEST_HEADERS = 1 << 20
 # The Wayback Machine's address of a capture has its time, a mode such as `id_`, and the original URL.
 WAYBACK = re.compile(r"(?:https?://web\.archive\.org)?/web/(\d{14})(?:[a-z]{2}_)?/(?:(https?|ftp):/+)?(.+)")
+
+# Without a handler, warcio's warning about a URL with blanks would put the archive's raw text on the terminal.
+logging.getLogger("warcio").addHandler(logging.NullHandler())
 
 
 @dataclass

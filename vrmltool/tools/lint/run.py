@@ -41,6 +41,7 @@ class ValidateOptions:
     quiet: bool = False  # Whether to leave out the warnings that do not make the run fail.
     processes: int | None = None
     progress: Progress = no_progress
+    archive_faults: Sequence[Diagnostic] = ()  # What unpacking has found. No setting hides a lost entry.
 
 
 @dataclass
@@ -136,7 +137,17 @@ def validate_paths(
     else:
         _judge(run, validation, baseline_at, options.quiet)
     validation.diagnostics = list(map(with_known_files, validation.diagnostics))
+    _add_archive_faults(validation, settings, options)
     return validation
+
+
+def _add_archive_faults(validation: Validation, finder: SettingsFinder, options: ValidateOptions) -> None:
+    for fault in options.archive_faults:
+        settings = finder.of(Path(fault.location.file))
+        fails = settings.fails_on(fault.severity)
+        if fault.lost or (settings.wants(fault.code) and (fails or not options.quiet)):
+            validation.diagnostics.append(fault)
+            validation.failed |= fails
 
 
 def _finish(run: Worklist, options: ValidateOptions) -> list[CheckResult]:
