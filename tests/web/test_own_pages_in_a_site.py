@@ -191,7 +191,7 @@ def test_what_is_left_out_or_hidden_does_not_come_back_through_a_page():
     for name in ("chip.png", "draft.png"):
         image(f"archive/{name}")
     write({"vrml.toml": '[worlds."draft.wrl"]\npublish = false', "secret.html": "", "b.html": "<embed src=draft.wrl>"})
-    write({"a.html": "<embed src=a.wrl><embed src=draft.wrl><img src=chip.png><img src=draft.png>"})
+    write({"a.html": "<embed src=a.wrl><embed src=draft.wrl><img src=chip.png>"})
     publish("archive", "site", "--hide", "Secret")
     assert names_in(Path("site")) == {"index.html", "a.html", "a.wrl.html"}
     assert stored_names() == {"a.wrl"}

@@ -98,6 +98,27 @@ def test_the_report_is_the_same_from_a_second_run_and_from_another_place(name, t
     assert tmp_path.name not in first
 
 
+def test_each_of_the_sites_own_pages_has_a_row():
+    faulty_archive()
+    image("archive/logo.png")
+    links = ("gone.html", "plan.pdf", "secret.wrl", "javascript:score(1)", "http://old.invalid/")
+    page = '<title>Welcome</title><script>x()</script><embed src="hall.wrl"><img src="logo.png">'
+    page += '<img src="http://old.invalid/count.gif">' + "".join(f'<a href="{url}">a</a>' for url in links)
+    Path("archive/index.html").write_text(page)
+    row = rows()["index.html"]
+    assert (row["kind"], row["title"]) == ("html", "Welcome")
+    assert [source["file"] for source in row["sources"]] == ["index.html", "logo.png", "hall.wrl"]
+    assert sorted(link["cause"] for link in row["dead_links"]) == [
+        "left-out",
+        "missing",
+        "needs-include",
+        "needs-script",
+    ]
+    assert row["outside_links"] == ["http://old.invalid/"]
+    said = " ".join(entry["message"] for entry in row["missing"])
+    assert all(words in said for words in ("scripts", "count.gif", "hall.wrl.html"))
+
+
 def test_a_world_that_cannot_be_shown_has_a_row():
     Path("archive/text.wrl").write_text("Not found")
     world("deep.wrl", BOX * 3)

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.support import vrml, write_world
-from tests.web.support import Visit, image, listed, publish, running, stored, stored_names, textured, unpacked
+from tests.web.support import Visit, image, listed, names_in, publish, running, stored, stored_names, textured, unpacked
 from vrmltool.files.options import ReadOptions
 from vrmltool.web import jobs
 from vrmltool.web.player import CORE
@@ -129,6 +129,24 @@ def test_a_world_that_inlines_one_that_is_left_out_goes_without_it_and_says_so()
     settings('[worlds."secret.wrl"]\npublish = false')
     assert "hall.wrl: secret.wrl has been left out of this site." in run().stderr
     assert json.loads(stored("hall.json", "previews").read_text())["box"] == []  # The still shows nothing of it.
+
+
+def test_a_page_does_not_bring_back_a_world_that_is_left_out():
+    image("archive/logo.png")
+    world("secret.wrl", textured("logo.png") + "# confidential")
+    world("hall.wrl")
+    page = '<title>Hall</title><embed src="hall.wrl"><embed src="secret.wrl"><a href="secret.wrl">a</a>'
+    Path("archive/index.html").write_text(page + '<img src="logo.png">')
+    Path("archive/only.html").write_text('<embed src="secret.wrl">')
+    settings('[worlds."secret.wrl"]\npublish = false')
+    run()
+    assert names_in(Path("site")) == {"index.html", "hall.wrl.html"}
+    assert stored_names() == {"hall.wrl", "logo.png"}  # The page needs the picture too.
+    assert not any(b"confidential" in unpacked(file) for file in Path("site").rglob("*") if file.is_file())
+    html = Path("site/index.html").read_text()
+    assert "<span>secret.wrl has been left out of this site.</span>" in html
+    assert 'title="secret.wrl has been left out of this site."' in html
+    assert titles() == {"hall.wrl": "Hall"}
 
 
 def test_a_script_cannot_ask_for_a_world_that_is_left_out():

@@ -5,10 +5,10 @@ from urllib.parse import quote
 
 from selectolax.lexbor import LexborNode
 
-from vrmltool.web.own_pages.links import for_destination, lacking
+from vrmltool.web.own_pages.links import for_destination
 from vrmltool.web.own_pages.markup import Element, text_of
 from vrmltool.web.own_pages.references import Destination, Kind
-from vrmltool.web.own_pages.urls import last_name
+from vrmltool.web.own_pages.urls import Urls, last_name
 
 # The plug-ins of the time named their file by one of these, in an attribute or a PARAM.
 URL_PARAMETERS = ("src", "data", "url", "filename", "movie", "scene", "world")
@@ -82,14 +82,14 @@ def playback(parameters: dict[str, str]) -> dict[str, str]:
     return attributes
 
 
-def stand_in(url: str, destination: Destination | None) -> Element:
+def stand_in(url: str, destination: Destination | None, urls: Urls) -> Element:
     """A link to what cannot be shown in the page, or a note that the site lacks it."""
     if destination is None:
-        return Element("span", {}, [lacking(url)])
+        return Element("span", {}, [urls.lacking(url)])
     is_elsewhere = destination.kind is Kind.OTHER_HOST
     return Element("a", for_destination(destination), [destination.url if is_elsewhere else last_name(url)])
 
 
-def stand_in_url(url: str, destination: Destination | None) -> str:
+def stand_in_url(url: str, destination: Destination | None, urls: Urls) -> str:
     """The same as a page of its own, for a FRAME, which can hold nothing."""
-    return "data:text/html;charset=utf-8," + quote(text_of(stand_in(url, destination)))
+    return "data:text/html;charset=utf-8," + quote(text_of(stand_in(url, destination, urls)))

@@ -4,7 +4,7 @@ from vrmltool.language.links.script_links import link_of_script
 from vrmltool.language.syntax.script_schemes import ANY_SCRIPT_SCHEME
 from vrmltool.web.own_pages.markup import Element
 from vrmltool.web.own_pages.references import Destination, Kind, Role
-from vrmltool.web.own_pages.urls import Urls, cleaned, last_name
+from vrmltool.web.own_pages.urls import Urls, cleaned
 
 NEEDED_A_SCRIPT = "This link needed the old page's script."
 # A note shows while the page's URL names it, which takes no script.
@@ -51,7 +51,7 @@ class Links:
             return _href_and_target(url, target)
         destination = self._urls.destination(url, Role.LINK)
         if destination is None:
-            return self.for_note(lacking(url))
+            return self.for_note(self._urls.lacking(url))
         return for_destination(destination, target)
 
     def for_note(self, text: str) -> dict[str, str]:
@@ -70,10 +70,6 @@ def for_destination(destination: Destination, target: str = "") -> dict[str, str
     # The policy of a frameset lets no other host into its frames, so such a link takes a whole window.
     window = "_blank" if target.lower() == "_blank" else "_top"
     return {"href": destination.url, "target": window, "rel": "noreferrer"}
-
-
-def lacking(url: str) -> str:
-    return f"This site does not have {last_name(url)}."
 
 
 def _href_and_target(href: str, target: str) -> dict[str, str]:

@@ -34,6 +34,7 @@ class Kind(Enum):
     MOVIE = "movie"
     STYLE_SHEET = "style sheet"
     FILE = "file"  # Any other file that the site has.
+    LEFT_OUT = "left out"  # A file that the user keeps out of the site. It has no URL.
     OTHER_HOST = "other host"  # This includes `mailto:` and the like. It is only ever linked to, never loaded.
 
 

@@ -154,7 +154,8 @@ class PageRewriter:
         if destination is None:
             return NOTHING
         if destination.kind is Kind.OTHER_HOST:
-            self._for_the_body.append(Element("p", {}, ["This page led on to ", embeds.stand_in(url, destination)]))
+            link = embeds.stand_in(url, destination, self._urls)
+            self._for_the_body.append(Element("p", {}, ["This page led on to ", link]))
             return NOTHING
         return Element("meta", {"http-equiv": "refresh", "content": f"{seconds}; url={destination.url}"}), None
 
@@ -219,7 +220,7 @@ class PageRewriter:
             return frame, None
         destination = self._urls.destination(url, Role.FRAME)
         if destination is None or destination.kind is Kind.OTHER_HOST:
-            frame.attributes["src"] = embeds.stand_in_url(url, destination)
+            frame.attributes["src"] = embeds.stand_in_url(url, destination, self._urls)
             return frame, None
         frame.attributes["src"] = destination.url
         if destination.kind is Kind.WORLD:
@@ -242,7 +243,7 @@ class PageRewriter:
             return ONLY_CONTENT
         if embeds.is_hidden(parameters):
             return NOTHING
-        return embeds.stand_in(urls[0], unplayable), None
+        return embeds.stand_in(urls[0], unplayable, self._urls), None
 
     def _applet(self, node: LexborNode) -> Replacement:
         self.left_out.append(f"the applet {last_name(attribute(node, 'code'))}")

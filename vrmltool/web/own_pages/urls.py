@@ -29,6 +29,7 @@ class Urls:
     def __init__(self, destination_of: DestinationOf, base: str = "") -> None:
         self._destination_of = destination_of
         self._base = cleaned(base)
+        self._left_out: set[str] = set()
 
     def destination(self, written: str, role: Role) -> Destination | None:
         url = cleaned(written)
@@ -37,7 +38,16 @@ class Urls:
         if not url or url.startswith("#") or names_no_file(url):
             return None
         destination = self._destination_of(Reference(_with_base(self._base, url), role, url))
+        if destination and destination.kind is Kind.LEFT_OUT:
+            self._left_out.add(url)
+            return None
         return destination if destination and _is_what_it_claims(destination) else None
+
+    def lacking(self, written: str) -> str:
+        """What to tell the visitor of a URL for which `destination` has given None."""
+        if cleaned(written) in self._left_out:
+            return f"{last_name(written)} has been left out of this site."
+        return f"This site does not have {last_name(written)}."
 
     def to_load(self, written: str, role: Role) -> str | None:
         """The URL in the site of a picture, sound, movie or style sheet, or None if nothing may be loaded."""

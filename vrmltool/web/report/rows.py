@@ -21,7 +21,7 @@ class Cause(StrEnum):
             Cause.OUTSIDE: "leads out of the archive",
             Cause.NEEDS_INCLUDE: "leads to a file that is published only with --include",
             Cause.NEEDS_SCRIPT: "needed the old page's script",
-            Cause.LEFT_OUT: "leads to a world that the settings leave out",
+            Cause.LEFT_OUT: "leads to a file that was left out on purpose",
         }[self]
 
 

@@ -18,8 +18,10 @@ from vrmltool.tools.render.opengl import context
 from vrmltool.web.jobs import Job
 from vrmltool.web.publishing import Publication
 from vrmltool.web.report.origins import Origins
+from vrmltool.web.report.own_pages import row_of_own_page
+from vrmltool.web.report.remarks import FileRemarks
 from vrmltool.web.report.rows import Row
-from vrmltool.web.report.worlds import FileRemarks, WorldRows
+from vrmltool.web.report.worlds import WorldRows
 from vrmltool.web.site import Site
 
 FORMAT = "vrmltool-site-report"
@@ -57,7 +59,9 @@ class ReportFile:
         origins = Origins(site)
         remarks = FileRemarks(site, _all_outcomes(site, publication, processes, progress), origins)
         worlds = WorldRows(site, self._site_folder, remarks, origins)
-        rows = [worlds.row_of(world, page) for world, page in site.pages.items()]
+        world_rows = {page.name: worlds.row_of(world, page) for world, page in site.pages.items()}
+        rows = [row_of_own_page(page, site, remarks, world_rows) for page in site.own_pages.values()]
+        rows += world_rows.values()
         rows.sort(key=lambda row: (row.page.casefold(), row.page))
         encode = _as_json if self._path.suffix.lower() == ".json" else _as_html
         self._writer(publication).write(Output(self._path), encode(_heading(site, origins), rows))

@@ -132,6 +132,8 @@ class OwnPages:
         reference, file, cause = link
         if cause is Cause.OTHER_HOST:
             return Destination(Kind.OTHER_HOST, reference.url)
+        if cause is Cause.LEFT_OUT:
+            return Destination(Kind.LEFT_OUT, "")
         if file is None or self._cause_of(link):
             return None
         fragment = reference.url.partition("#")[2]

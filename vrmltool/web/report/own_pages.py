@@ -1,0 +1,40 @@
+"""The rows of the site's own pages."""
+
+from vrmltool.web.own_pages.references import Role
+from vrmltool.web.page_selection.links import Cause as PageCause
+from vrmltool.web.report.remarks import FileRemarks
+from vrmltool.web.report.rows import Cause, DeadLink, Remark, Row
+from vrmltool.web.site import Site
+from vrmltool.web.site.own_pages import OwnPage
+
+CAUSES = {
+    PageCause.MISSING: Cause.MISSING,
+    PageCause.OUTSIDE: Cause.OUTSIDE,
+    PageCause.NEEDS_INCLUDE: Cause.NEEDS_INCLUDE,
+    PageCause.NEEDED_SCRIPT: Cause.NEEDS_SCRIPT,
+    PageCause.LEFT_OUT: Cause.LEFT_OUT,
+}
+
+
+def row_of_own_page(page: OwnPage, site: Site, remarks: FileRemarks, world_rows: dict[str, Row]) -> Row:
+    """`world_rows` has the row of each world's page, by the page's name."""
+    row = Row(page.name, "html", page.title or page.name.rpartition("/")[2])
+    for path in page.sources:
+        remarks.add_to(row, path)
+    file = row.sources[0].file
+    if page.left_out:
+        row.missing.append(Remark(f"Left out, since an old page may run and send nothing: {', '.join(page.left_out)}."))
+    for link in page.dead_links:
+        if link.cause is not PageCause.OTHER_HOST:
+            row.dead_links.append(DeadLink(link.url, CAUSES[link.cause], file))
+        elif link.role is Role.LINK:
+            row.outside_links.append(link.url)
+        else:
+            row.missing.append(Remark(f"{link.url} lies on another host, and is not loaded"))
+    for world in filter(site.pages.__contains__, page.worlds):
+        world_row = world_rows[site.pages[world].name]
+        row.sources.append(world_row.sources[0])
+        if world_row.missing:
+            row.missing.append(Remark(f"A world in it is not whole; see the row of {world_row.page}."))
+    row.drop_repeats()
+    return row
