@@ -198,8 +198,12 @@ def test_deep_nesting_needs_no_recursion():
 
 @pytest.mark.parametrize(
     "markup",
-    ["<br>" * 100_001, "<p>" + "".join(f"<font size={size}>" for size in range(2000)) + "<p>x" * 2000],
-    ids=["tags", "reopened"],
+    [
+        "<br>" * 100_001,
+        "<div>" * 10_001,
+        "<p>" + "".join(f"<font size={size}>" for size in range(2000)) + "<p>x" * 2000,
+    ],
+    ids=["tags", "nested", "reopened"],
 )
 def test_a_page_whose_tree_would_be_huge_is_refused(markup):
     with pytest.raises(WorldError, match="tags"):

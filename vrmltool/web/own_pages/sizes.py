@@ -11,7 +11,9 @@ MOST_PAGE_BYTES = 20_000_000
 MOST_STYLE_BYTES = 2_000_000
 MOST_TAGS = 100_000
 MOST_REOPENED = 5_000_000
+MOST_OPEN_BLOCKS = 10_000  # The parser looks through all of them at each further tag.
 START_TAG = re.compile(r"<[A-Za-z]")
+BLOCK_TAG = re.compile(r"<(/?)(?:blockquote|center|dir|div|dl|menu|ol|section|span|ul)\b", re.IGNORECASE)
 # The parser opens each of these again in every later paragraph, until it is closed (HTML 13.2.4.3).
 FORMATTING_TAG = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b[^<>]*+", re.IGNORECASE)
 
@@ -31,15 +33,18 @@ def check_tags(text: str) -> None:
     tags = len(START_TAG.findall(text))
     if tags > MOST_TAGS:
         raise _refusal(f"has more than {MOST_TAGS:,} tags")
-    opened: Counter[str] = Counter()
-    unclosed = most_unclosed = 0
-    for tag in FORMATTING_TAG.finditer(text):
-        if tag[1]:
-            unclosed = max(0, unclosed - 1)
-        else:
-            opened[tag[0]] += 1
-            unclosed += 1
-            most_unclosed = max(most_unclosed, unclosed)
+    if _most_left_open(BLOCK_TAG, text) > MOST_OPEN_BLOCKS:
+        raise _refusal(f"leaves more than {MOST_OPEN_BLOCKS:,} tags such as DIV open")
+    opened = Counter(tag[0] for tag in FORMATTING_TAG.finditer(text) if not tag[1])
     different = sum(min(count, 3) for count in opened.values())  # The parser remembers three tags that are alike.
-    if min(most_unclosed, different) * tags > MOST_REOPENED:
+    if min(_most_left_open(FORMATTING_TAG, text), different) * tags > MOST_REOPENED:
         raise _refusal("leaves too many tags such as FONT open")
+
+
+def _most_left_open(tags: re.Pattern[str], text: str) -> int:
+    """An estimate from the text alone. The pattern's group is the slash of an end tag."""
+    left_open = most = 0
+    for tag in tags.finditer(text):
+        left_open = max(0, left_open - 1) if tag[1] else left_open + 1
+        most = max(most, left_open)
+    return most
