@@ -119,6 +119,19 @@ def test_each_of_the_sites_own_pages_has_a_row():
     assert all(words in said for words in ("scripts", "count.gif", "hall.wrl.html"))
 
 
+def test_the_links_of_a_page_are_not_those_of_the_world_whose_script_opens_it():
+    image("archive/logo.png")
+    Path("archive/talk.ra").write_bytes(b".ra\xfd" + bytes(100))
+    Path("archive/note.html").write_text('<img src="logo.png"><embed src="talk.ra">')
+    Path("archive/raw.html").write_text("<p>")
+    world("a.wrl", """Script { url "javascript: function go() { Browser.loadURL(['note.html'], []) }" }""" + BOX)
+    run("report.json", "--include", "raw.html")
+    opener, note, raw = json.loads(Path("report.json").read_text())["pages"]
+    assert opener["dead_links"] == []
+    assert [entry["file"] for entry in note["missing"]] == ["talk.ra"]
+    assert (raw["page"], raw["kind"]) == ("raw.html", "included")
+
+
 def test_a_world_that_cannot_be_shown_has_a_row():
     Path("archive/text.wrl").write_text("Not found")
     world("deep.wrl", BOX * 3)

@@ -51,7 +51,7 @@ class SourceFile:
 @dataclass
 class Row:
     page: str  # Its name in the site.
-    kind: str  # "world", or "html" for one of the site's own pages.
+    kind: str  # "world", "html" for one of the site's own pages, or "included" for one that `--include` adds.
     title: str
     missing: list[Remark] = field(default_factory=list)
     approximated: list[Remark] = field(default_factory=list)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vrmltool.files.urls import UrlStatus
+from vrmltool.language.links.pages import PAGE_SUFFIXES
 from vrmltool.language.schema import Resource
 from vrmltool.tools.inventory.inventory import ResolvedLink
 from vrmltool.web.pages import WorldPage
@@ -44,6 +45,8 @@ class WorldRows:
         for path in self._site.files_of(world):
             self._remarks.add_to(row, path)
         for path in self._inventory.reached_from([world]):
+            if path not in self._inventory.worlds and path.suffix.lower() in PAGE_SUFFIXES:
+                continue  # A page that a script names has a row of its own.
             row.missing += self._missing_files(path, page)
             self._add_links(row, path, page)
         row.drop_repeats()

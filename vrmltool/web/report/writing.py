@@ -18,7 +18,7 @@ from vrmltool.tools.render.opengl import context
 from vrmltool.web.jobs import Job
 from vrmltool.web.publishing import Publication
 from vrmltool.web.report.origins import Origins
-from vrmltool.web.report.own_pages import row_of_own_page
+from vrmltool.web.report.own_pages import row_of_own_page, rows_of_included_pages
 from vrmltool.web.report.remarks import FileRemarks
 from vrmltool.web.report.rows import Row
 from vrmltool.web.report.worlds import WorldRows
@@ -61,6 +61,7 @@ class ReportFile:
         worlds = WorldRows(site, self._site_folder, remarks, origins)
         world_rows = {page.name: worlds.row_of(world, page) for world, page in site.pages.items()}
         rows = [row_of_own_page(page, site, remarks, world_rows) for page in site.own_pages.values()]
+        rows += rows_of_included_pages(site, remarks)
         rows += world_rows.values()
         rows.sort(key=lambda row: (row.page.casefold(), row.page))
         encode = _as_json if self._path.suffix.lower() == ".json" else _as_html

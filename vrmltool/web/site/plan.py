@@ -71,6 +71,7 @@ class Site:
         self.names = self._files.names  # The name of each file that is published.
         self.renamed = naming.renamed  # The files whose own names another file of the site has taken.
         self.renaming = self._files.renaming
+        self.obstacles = self._files.obstacles  # Why a file will not play.
 
         # 2. Name our own files and the pages, before any other file can take those names.
         naming.claim(INDEX)
