@@ -98,7 +98,7 @@ class Inventory:
         self.refused: dict[Path, Diagnostic] = {}  # Worlds that are not VRML, or are past a limit.
         self.links: dict[Path, list[ResolvedLink]] = {}  # The links of each world, script and page.
         self._scripts: dict[Path, Contents] = {}
-        self._users: set[tuple[Path, Path]] = set()  # Each library or script, with a world that uses it.
+        self._users: set[tuple[Path, Path]] = set()  # Each file, with a world or a page that uses it.
         if cache is None:
             cache = {}
 
@@ -109,6 +109,7 @@ class Inventory:
             for (file, kind), outcome in zip(files, outcomes, strict=True):
                 walk.add_all(self._add(file, kind, outcome))
             walk.add_all(self._follow_from_users())
+            walk.add_all(self._follow_from_pages())
 
     def shown(self, path: Path) -> Path:
         """A file's path as the user would write it."""
@@ -163,6 +164,30 @@ class Inventory:
                     found = [link for link in tried if link.file]
                     self.links[file] += found
                     yield from _worlds_and_scripts(found)
+
+    def _follow_from_pages(self) -> Iterator[tuple[Path, Kind]]:
+        """A world's `javascript:` URL ran in the page around the world, so what it opens may be relative to that."""
+        for page, links in self.links.items():
+            if self.contents_of(page):
+                continue
+            for world in dict.fromkeys(link.file for link in links):
+                if world in self.worlds and (world, page) not in self._users:
+                    self._users.add((world, page))
+                    yield from self._follow_script_urls(world, page)
+
+    def _follow_script_urls(self, world: Path, page: Path) -> Iterator[tuple[Path, Kind]]:
+        programs = "\n".join(url.text for url in self.worlds[world].script_urls if url.pattern)
+        links = self.links[world]
+        for index, (reference, _, file, _) in enumerate(links):
+            if reference.in_script and not file and reference.url in programs:
+                link = self._follow(reference, page)
+                if link.file:
+                    links[index] = link._replace(base=world)  # The player looks for it from the world.
+                    yield from _worlds_and_scripts([link])
+
+    def contents_of(self, path: Path) -> Contents | None:
+        """What a world or a script holds."""
+        return self.worlds.get(path) or self._scripts.get(path)
 
     def _follow(self, reference: Reference, base: Path) -> ResolvedLink:
         if reference.resource is Resource.PAGE:
@@ -265,7 +290,7 @@ class Inventory:
         """Whether the world has ECMAScript, and the means to load a file whose name that puts together."""
         parts = []
         for path in self.reached_from([world]):
-            if contents := self.worlds.get(path) or self._scripts.get(path):
+            if contents := self.contents_of(path):
                 parts.append(contents)
         has_script = any("ECMAScript" in part.languages for part in parts)
         return has_script and any(part.may_make_urls for part in parts)

@@ -35,6 +35,6 @@ def script_urls_of(inventory: Inventory, world: Path) -> list[ScriptUrl]:
     """The `javascript:` URLs that the world may try to open while it plays."""
     urls = []
     for path in inventory.reached_from([world]):
-        if contents := inventory.worlds.get(path):
+        if contents := inventory.contents_of(path):
             urls += contents.script_urls
     return urls
