@@ -109,6 +109,7 @@ def test_a_long_sound_becomes_a_small_mp3_of_the_same_length_and_always_the_same
     assert media.format_of(path).played_as == ".mp3"
     mp3 = played(path)
     assert mp3 == played(path)
+    assert mp3[mp3.index(b"Xing") + 120 :].startswith(b"Lavc")  # Firefox leaves the padding on otherwise.
     assert len(mp3) < path.stat().st_size / 5
     (tmp_path / "long.mp3").write_bytes(mp3)
     decoding = ["ffmpeg", "-v", "error", "-i", tmp_path / "long.mp3", "-f", "u8", "-"]

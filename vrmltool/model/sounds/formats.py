@@ -49,7 +49,7 @@ SIGNATURES = {
     rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb]": MP3,
     AAC_SIGNATURE: AAC,
     rb"Extended Module: .{20}\x1a": SoundFormat("XM", (".xm",), "libopenmpt"),
-    rb"IMPM.{25}\x00": SoundFormat("IT", (".it",), "libopenmpt"),
+    rb"IMPM.{29}[\x00\x01]": SoundFormat("IT", (".it",), "libopenmpt"),
     rb".{29}\x10.{14}SCRM": SoundFormat("S3M", (".s3m",), "libopenmpt"),
     MOD_SIGNATURE: SoundFormat("MOD", (".mod",), "libopenmpt"),
 }

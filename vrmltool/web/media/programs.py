@@ -8,9 +8,10 @@ from vrmltool.model.sounds.lengths import LONGEST_PLAY
 
 SECONDS_TO_CONVERT = 600
 # ffmpeg gives an MP3 a header with the encoder's delay and padding, so that a browser can take them off again.
+# Firefox reads that header only under some encoders' names, and the name that -bitexact gives is not among them.
 ENCODERS = {
     ".wav": ("-c:a", "pcm_s16le"),
-    ".mp3": ("-c:a", "libmp3lame", "-q:a", "4"),
+    ".mp3": ("-c:a", "libmp3lame", "-q:a", "4", "-metadata:s:a", "encoder=Lavc"),
     ".webm": ("-c:v", "libvpx", "-crf", "10", "-b:v", "2M", "-pix_fmt", "yuv420p", "-c:a", "libvorbis"),
 }
 
