@@ -11,6 +11,7 @@ from tests.support import vrml, write_world
 from tests.web.support import Visit, image, listed, names_in, publish, running, stored, stored_names, textured, unpacked
 from vrmltool.files.options import ReadOptions
 from vrmltool.web import jobs
+from vrmltool.web.live.planning import Planner
 from vrmltool.web.player import CORE
 from vrmltool.web.selection import Selection
 from vrmltool.web.site import Site
@@ -217,3 +218,15 @@ def test_view_obeys_the_settings(browser):
             visit.page.wait_for_timeout(50)
         visit.page.click("#start")
         visit.page.wait_for_selector("#viewpoints option:checked:has-text('The shed')", state="attached")
+
+
+def test_view_follows_an_edit_of_the_settings():
+    world("a.wrl")
+    world("secret.wrl")
+    planner = Planner(Path("archive"), ReadOptions(), Path("player"), None)
+    planner.keep_page("secret.wrl.html")
+    settings('[worlds."a.wrl"]\ntitle = "New"\n[worlds."secret.wrl"]\npublish = false')
+    assert planner.notice_changes()
+    planner.plan_again()
+    assert [page.title for page in planner.site.pages.values()] == ["New"]
+    assert not any("secret" in name for name in planner.site.jobs)
