@@ -1,5 +1,6 @@
 """What `vrml view` tells its pages while files are saved, replaced and deleted, and what the pages then show."""
 
+import asyncio
 import os
 import shutil
 import socket
@@ -273,3 +274,22 @@ def test_pages_follow_the_folder_and_say_when_the_server_stops(browser, tmp_path
         with running(*command):
             eventually(lambda: colour_of(visit) == GREEN)
             page.wait_for_selector("#faults-button:has-text('No faults')")
+
+
+@in_a_loop
+async def test_saves_of_a_sites_own_pages_count(tmp_path):
+    write_world(tmp_path / "a.wrl", box())
+    async with opened(tmp_path, "a.wrl.html") as page:
+
+        async def until_served(name, words):
+            while words not in await page.text(name):
+                await asyncio.sleep(0.05)
+
+        (tmp_path / "default.htm").write_text("<link rel=stylesheet href=a.css><embed src=a.wrl>First")
+        await until_served("index.html", "First")
+        (tmp_path / "default.htm").write_text("<link rel=stylesheet href=a.css><embed src=a.wrl>Second")
+        await until_served("index.html", "Second")
+        for colour in ("red", "blue"):
+            (tmp_path / "a.css").write_text(f"p {{ color: {colour} }}")
+            await until_served("a.css", colour)
+        assert "../a.wrl.html" in await page.text("vrmltool/")

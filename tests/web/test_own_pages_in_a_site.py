@@ -205,3 +205,14 @@ def test_an_included_page_stays_as_it_is():
     site = plan(include=["index.html"])
     assert text_of(site, "index.html") == "<script>go()</script><a href=a.wrl.html></a><a href=b_php.html></a>"
     assert targets(site, "c.html", "iframe", "src") == ["a.wrl.html"]
+
+
+def test_a_page_that_cannot_be_read_is_a_loss_only_if_the_site_leads_to_it():
+    world("a.wrl")
+    write({"log.html": "<br>" * 100_001})
+    assert publish("archive", "site").exit_code == 0
+    world("a.wrl", 'Anchor { url "log.html" }')
+    ran = publish("archive", "site")
+    assert ran.exit_code == 1
+    assert "log.html" in ran.stderr
+    assert "more than 100,000 tags" in ran.stderr

@@ -86,6 +86,7 @@ def command(
     if report_file:
         report_file.check(publication)
     console.show(site.inventory.refused.values())
+    console.show(selection.own_pages.refused)
     console.show(site.renaming.faults.diagnostics)
     for outcome in publication.write(jobs, with_progress):
         console.report(outcome)

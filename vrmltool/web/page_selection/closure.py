@@ -54,6 +54,9 @@ class PageSelection:
                 by_kind[links.kind_of(path)].append(path)
         rewritten = [*by_kind[FileKind.PAGE], *by_kind[FileKind.STYLE_SHEET]]
         self.documents = {path: links.documents[path] for path in rewritten}
+        # A page that cannot be read is a loss if the site would have had it, as it may have had a front page.
+        wanted = {*by_kind[FileKind.OTHER], *(file for file in candidates if self._is_named_as_front_page(file))}
+        self.refused = [links.refused[path] for path in sorted(wanted.difference(included)) if path in links.refused]
         self.media = by_kind[FileKind.MEDIA]
         self.worlds = by_kind[FileKind.WORLD]  # The inventory may not have read all of these yet.
 
@@ -94,6 +97,9 @@ class PageSelection:
                 hosts = [below for below in inner if "." in below.name and folder == self._inventory.folder]
                 walk.add_all(inner if len(inner) == 1 else hosts)
 
+    def _is_named_as_front_page(self, file: Path) -> bool:
+        return file.parent == self._inventory.folder and file.name.lower() in FOLDER_PAGES
+
     def _led_to_by_worlds(self) -> Iterator[Path]:
         """The pages that an Anchor or a script names."""
         inventory = self._inventory
@@ -103,8 +109,9 @@ class PageSelection:
             for reference, _, file, _ in inventory.links.get(path, ()):
                 if file is None or reference.resource not in (Resource.PAGE, None) or not may_be_page(file):
                     continue
-                is_page = self.links.may_publish(file) and self.links.kind_of(file) is FileKind.PAGE
-                if is_page and not self._is_out_of_reach(file):
+                if not self.links.may_publish(file) or self._is_out_of_reach(file):
+                    continue
+                if self.links.kind_of(file) is FileKind.PAGE or file in self.links.refused:
                     yield file
 
     def _is_out_of_reach(self, file: Path) -> bool:

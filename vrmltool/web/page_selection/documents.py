@@ -1,12 +1,14 @@
 """The pages and style sheets among a site's files."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
 from vrmltool.common.budget import Budget, Quantity
 from vrmltool.common.diagnostics import WorldError
+from vrmltool.common.diagnostics.catalogue.reading import UNREADABLE_FILE
 from vrmltool.common.limits import Limits
 from vrmltool.common.source import Source
 from vrmltool.files.reading import GZIP_MAGIC, unpack
@@ -34,7 +36,8 @@ def may_be_page(path: Path) -> bool:
 
 
 def read_document(path: Path, limits: Limits) -> Document | None:
-    """None if the file is neither a page nor a style sheet, or cannot be read."""
+    """None if the file is neither a page nor a style sheet. Raises WorldError if it is one that cannot be read."""
+    place = Source(str(path)).place()
     try:
         if _has_page_suffix(path):
             return _page_of(_bytes_of(path, limits))
@@ -43,8 +46,10 @@ def read_document(path: Path, limits: Limits) -> Document | None:
         if may_be_page(path) and _starts_as_html(path):
             data = _bytes_of(path, limits)
             return None if SERVER_CODE.search(data) else _page_of(data)
-    except (OSError, WorldError):
-        return None
+    except OSError as error:
+        raise WorldError.at(UNREADABLE_FILE, place, f"cannot read the file: {error.strerror}") from None
+    except WorldError as error:
+        raise WorldError(replace(error.diagnostic, location=place.locate())) from None
     return None
 
 

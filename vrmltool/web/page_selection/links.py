@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from vrmltool.common.diagnostics import Diagnostic, WorldError
 from vrmltool.files.folder_pages import resolve_link
 from vrmltool.files.folders import is_world_name
 from vrmltool.files.headers import has_vrml_header
@@ -61,6 +62,7 @@ class PageLinks:
         """
         self.resolver = resolver_for(None, replace(inventory.options, only_files=None))
         self.documents: dict[Path, Document] = {}  # The pages and style sheets that have been read.
+        self.refused: dict[Path, Diagnostic] = {}  # Those that could not be.
         self.kind_of = cache(self._kind_of)
         self.of = cache(self._links_of)
         self._inventory = inventory
@@ -75,7 +77,11 @@ class PageLinks:
             return FileKind.WORLD
         if suffix_of_web_image(file) or media.format_of(file):
             return FileKind.MEDIA
-        document = read_document(file, self._inventory.options.limits)
+        try:
+            document = read_document(self._inventory.shown(file), self._inventory.options.limits)
+        except WorldError as error:
+            self.refused[file] = error.diagnostic
+            return FileKind.OTHER
         if document is None:
             return FileKind.OTHER
         self.documents[file] = document
