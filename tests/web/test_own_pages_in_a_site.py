@@ -91,7 +91,24 @@ def test_a_frameset_shows_the_world_of_its_frame():
     world("game.wrl")
     frames = "<frameset><frame src=view.htm><frame src=score.htm></frameset>"
     write({"frames.htm": frames, "view.htm": "<embed src=game.wrl>", "score.htm": "", "ad.htm": "<a href=frames.htm>"})
-    assert planned_names(plan()) == {"index.html", "game.wrl.html", "frames.htm", "view.htm", "score.htm"}
+    site = plan()
+    assert planned_names(site) == {"index.html", "game.wrl.html", "frames.htm", "view.htm", "score.htm"}
+    assert targets(site, "vrmltool/index.html") == ["game.wrl.html", "frames.htm"]
+
+
+def test_a_page_does_not_bring_back_what_an_earlier_run_wrote():
+    world("a.wrl", 'Anchor { url "about.html" }')
+    write({"about.html": "<a href=site/>"})
+    publish("archive/a.wrl", "archive/site")
+    assert "written" not in publish("archive/a.wrl", "archive/site").stderr
+
+
+def test_a_mapped_folder_gives_only_the_pages_that_a_world_names():
+    world("a.wrl", 'Anchor { url "http://old.example/note.html" }')
+    write({"../copy/note.html": "<a href=diary.html>", "../copy/diary.html": ""})
+    site = plan(url_map={"http://old.example/": Path("copy")})
+    assert [page.name for page in site.own_pages.values()] == ["vrmltool/outside/hosts/old.example/note.html"]
+    assert dead_links(site, "../copy/note.html") == {"diary.html": Cause.NEEDS_INCLUDE}
 
 
 @pytest.mark.parametrize("name", ["index.htm", "Default.htm", "INDEX.HTML", "old.example/ann/index.html"])

@@ -105,10 +105,13 @@ def way_to_top(name: str) -> str:
     return "../" * name.count("/")
 
 
-def index_page(name: str, pages: list[WorldPage], *, top: str, live: bool) -> bytes:
-    """Places to visit come first. A world with no Viewpoint is more often an object or an avatar."""
+def index_page(name: str, pages: list[WorldPage], own_pages: Mapping[str, str], *, top: str, live: bool) -> bytes:
+    """Places to visit come first. A world with no Viewpoint is more often an object or an avatar.
+
+    `own_pages` has the titles of those of the site's own pages that the gallery links to, by their names.
+    """
     pages = sorted(pages, key=lambda page: not (page.contents and page.contents.has_viewpoint))
-    return _render("index.html", name=name, pages=pages, top=top, live=live)
+    return _render("index.html", name=name, pages=pages, own_pages=own_pages, top=top, live=live)
 
 
 def world_page(page: WorldPage, player: str, *, live: bool) -> bytes:

@@ -136,7 +136,7 @@ class Selection:
 
         # 4. Add the site's own pages.
         taken = frozenset(file.resolve() for file in (*reached, *self.included))
-        self.own_pages = PageSelection(self.inventory, self.included, taken, absent)
+        self.own_pages = PageSelection(self.inventory, self.included, taken, absent, output)
 
     def is_inside(self, file: Path) -> bool:
         """Whether the file's bytes lie in the folder, which those behind a symbolic link may not."""

@@ -23,10 +23,15 @@ class PageSelection:
     """
 
     def __init__(
-        self, inventory: Inventory, included: Collection[Path], taken: Container[Path], absent: Container[Path]
+        self,
+        inventory: Inventory,
+        included: Collection[Path],
+        taken: Container[Path],
+        absent: Container[Path],
+        output: Path | None,
     ) -> None:
         """`taken` has the real paths of the files that go online anyway, and `absent` of those that must not."""
-        self.links = links = PageLinks(inventory, taken, absent)
+        self.links = links = PageLinks(inventory, taken, absent, output)
         self._inventory = inventory
 
         # 1. Find the pages that need no link to them. A single world has no `files`, and so none of these.
@@ -36,6 +41,7 @@ class PageSelection:
         leading = self._that_reach_a_world(pages, LEADING)
         front_pages = list(self._front_pages(leading))
         self.front_page = front_pages[0] if len(front_pages) == 1 else None
+        self.starting_pages = [*front_pages, *self._not_reached_from(front_pages, showing)]  # The gallery lists these.
 
         # 2. Follow the links.
         walk = LinkWalk([*front_pages, *sorted(showing), *self._led_to_by_worlds()])
@@ -72,6 +78,19 @@ class PageSelection:
         for path in walk:
             walk.add_all(referrers.get(path, ()))
         return set(walk.reached).difference(worlds)
+
+    def _not_reached_from(self, front_pages: list[Path], pages: set[Path]) -> Iterator[Path]:
+        """Enough of the pages for a visitor to get to all of them. A frameset stands for its frames."""
+        framed: set[Path | None] = set()
+        for page in pages:
+            framed.update(link.file for link in self.links.of(page) if link.reference.role in SHOWING)
+        walk = LinkWalk(front_pages)
+        for page in sorted(pages, key=lambda page: (page in framed, page)):
+            for path in walk:
+                walk.add_all(link.file for link in self.links.of(path) if link.file and not link.cause)
+            if page not in walk:
+                walk.add(page)
+                yield page
 
     def _front_pages(self, leading: set[Path]) -> Iterator[Path]:
         """The folder's front page, if it is among the `leading` pages.

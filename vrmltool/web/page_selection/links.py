@@ -55,10 +55,12 @@ class PageLink(NamedTuple):
 class PageLinks:
     """Each file is looked at once."""
 
-    def __init__(self, inventory: Inventory, taken: Container[Path], absent: Container[Path]) -> None:
+    def __init__(
+        self, inventory: Inventory, taken: Container[Path], absent: Container[Path], output: Path | None
+    ) -> None:
         """A page gets a file outside the folder only if it is `taken` anyway, and never one that is `absent`.
 
-        Both hold real paths.
+        Both hold real paths. What an earlier run wrote to the folder `output` counts as missing.
         """
         self.resolver = resolver_for(None, replace(inventory.options, only_files=None))
         self.documents: dict[Path, Document] = {}  # The pages and style sheets that have been read.
@@ -68,6 +70,7 @@ class PageLinks:
         self._inventory = inventory
         self._taken = taken
         self._absent = absent
+        self._output = output.resolve() if output else None
 
     def may_publish(self, file: Path) -> bool:
         return self._cause_against(file) is None
@@ -106,6 +109,8 @@ class PageLinks:
 
     def _cause_against(self, file: Path) -> Cause | None:
         real = file.resolve()
+        if self._output and real.is_relative_to(self._output):
+            return Cause.MISSING
         if real in self._absent:
             return Cause.LEFT_OUT
         if real.is_relative_to(self._inventory.folder) or real in self._taken:

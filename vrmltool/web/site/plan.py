@@ -151,8 +151,10 @@ class Site:
                 tiles.append(self.pages[path])
         tiles = tiles or list(self.pages.values())
         title = self.selection.settings.title
+        starting_pages = [self.own_pages.get(path) for path in self.selection.own_pages.starting_pages]
+        own_titles = {page.name: page.title for page in starting_pages if page}
         for name in [GALLERY] if self.front_page else [GALLERY, INDEX]:
-            gallery = pages.index_page(title, tiles, top=pages.way_to_top(name), live=self._jobs.is_live)
+            gallery = pages.index_page(title, tiles, own_titles, top=pages.way_to_top(name), live=self._jobs.is_live)
             self._jobs.add_bytes(name, gallery)
 
     def _add_site_list(self) -> str:
