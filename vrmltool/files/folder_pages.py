@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from vrmltool.files.urls import Resolver, Target
+from vrmltool.files.urls import Resolver, Target, UrlStatus
 
 # The files with which the web servers of the time answered for a folder, in the order in which they are tried.
 FOLDER_PAGES = (
@@ -20,6 +20,8 @@ def resolve_link(resolver: Resolver, url: str, base: Path) -> Target:
     folder = re.split("[?#]", url.strip())[0]
     if target.path or not folder:
         return target
+    if target.status is UrlStatus.MISSING and "." in folder.rpartition("/")[2]:
+        return target  # The URL names a file, and old sites have many such that are missing.
     for name in FOLDER_PAGES:
         page = resolver.resolve(f"{folder.removesuffix('/')}/{name}", base)
         if page.path and not page.by_ending:

@@ -1,8 +1,8 @@
 """Worlds in a web browser.
 
-`selection.py` decides which files go online, and `site/` plans the site: each file that it has, and the job that
-makes it. `publishing.py` writes the plan to a folder, and `viewing.py` serves it while the worlds are edited, so the
-two cannot differ. Three words stand for where a file is:
+`selection.py` decides which files go online, with `page_selection/` for the site's own HTML pages. `site/` plans the
+site: each file that it has, and the job that makes it. `publishing.py` writes the plan to a folder, and `viewing.py`
+serves it while the worlds are edited, so the two cannot differ. Three words stand for where a file is:
 
 - Its *path* is where it lies on this machine. No path goes online.
 - Its *name* is where it lies in the site, which is also its URL there (`names.py`, `stamps.py`).
