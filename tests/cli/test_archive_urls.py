@@ -54,11 +54,34 @@ def test_authors_paths_give_one_warning_and_only_an_upgrade_rewrites_them():
     info = vrml("info", board, "--format", "json")
     assert (info.exit_code, json.loads(info.stdout)["triangles"]) == (0, 3 * 12)
     assert info.stderr.count("warning[unportable-url]") == 1
-    assert "unportable-url" in vrml("validate", "--fix", board).stdout
+    report = vrml("validate", "--fix", board).stdout
+    assert "warning[missing-file]" in report
+    assert "is taken to mean 'parts/chip.wrl'" in report
     assert board.read_text() == text
     upgrade = vrml("upgrade", board)
     assert upgrade.stdout.count('"parts/chip.wrl"') == 3
     assert upgrade.stderr.count("warning[unportable-url]") == 1
+
+
+def test_a_stored_baseline_and_ignore_comments_still_cover_authors_paths():
+    write_world(Path("maps/p.wrl"), "PROTO P [] { Group { } } Shape { geometry Box { } }")
+    lines = [
+        'EXTERNPROTO P [] "C:/me/maps/p.wrl" P { }',
+        'Inline { url "/home/me/maps/p.wrl" }',
+        'Inline { url "HD:me:maps:p.wrl" }',
+        'Inline { url "C:/me/maps/p.wrl" } # vrml: ignore[missing-file]',
+        'Inline { url ["C:/me/maps/p.wrl" "maps/p.wrl"] }',
+        'Anchor { url "file:///home/me/maps/p.wrl" children Shape { geometry Box { } } }',
+    ]
+    write_world(Path("a.wrl"), "\n".join(lines))
+    listed = {
+        "missing-file": {"PROTO P": 1, 'Inline.url > "/home/me/maps/p.wrl"': 1},
+        "remote-url": {'Inline.url > "HD:me:maps:p.wrl"': 1},
+    }
+    Path("known.json").write_text(json.dumps({"format": "vrmltool-baseline", "version": 1, "files": {"a.wrl": listed}}))
+    ran = vrml("validate", "a.wrl", "--strict", "--baseline", "known.json")
+    assert ran.exit_code == 0, ran.output
+    assert "3 in the baseline" in ran.output
 
 
 def test_an_upgrade_keeps_the_strings_that_a_script_may_join():

@@ -57,7 +57,12 @@ class Target:
     absolute: bool = False  # The URL names a drive or starts at /, so it breaks when the world moves.
     wrong_encoding: bool = False  # The file's name matches only in another encoding or Unicode normal form.
     saved_name: bool = False  # The file has the name that wget gives the URL, as `a/index.html` is that of `a/`.
-    by_ending: bool = False  # The URL is a path on the author's machine, of which only the end leads to this file.
+    as_written: "Target | None" = None  # Where the whole URL leads, if the file was found `by_ending`.
+
+    @property
+    def by_ending(self) -> bool:
+        """Whether the URL is a path on the author's machine, of which only the end leads to this file."""
+        return self.as_written is not None
 
     @property
     def proper_url(self) -> str | None:
@@ -201,7 +206,10 @@ class Resolver:
             target = self._as_written(address, folder)
             is_disguised = target.status is UrlStatus.REMOTE and ESCAPED_SLASH.match(address)
             if not target.path and not is_disguised and len(address) <= LONGEST_PATH:
-                target = self._in_mirror(address, folder) or self._by_ending(address, folder, base) or target
+                if mirrored := self._in_mirror(address, folder):
+                    target = mirrored
+                elif guessed := self._by_ending(address, folder, base):
+                    target = replace(guessed, absolute=True, as_written=replace(target, url=url))
         return replace(target, url=url, fragment=fragment if target.path else "")
 
     def _as_written(self, url: str, folder: Path) -> Target:
@@ -261,7 +269,7 @@ class Resolver:
                 target = self._at(ending, folder)
                 # A link to another part of a site may well end in the name of the file that has it.
                 if target.path and not (target.path == base and is_server_path(address)):
-                    return replace(target, absolute=True, by_ending=True)
+                    return target
         return None
 
     def _from_folder(self, address: str, folder: Path, *, in_mirror: bool) -> Target:

@@ -47,7 +47,7 @@ UNPORTABLE_URL = Code(
     """It is an absolute path, which breaks when the world moves, or it has backslashes, which only Windows takes
     for slashes, or the name of its file is not in UTF-8. Write it relative to the world, with `/` (4.5.3).
     A path on the author's machine is followed by its longest ending that names a file below the world's folder.
-    That is a guess, so `--fix` leaves the path; `vrml upgrade` writes the guess into its copy.""",
+    That is a guess, which `vrml upgrade` writes into its copy. To `validate` the file is still missing.""",
 )
 UNUSABLE_FILE = Code(
     "unusable-file",

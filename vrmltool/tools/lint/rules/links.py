@@ -117,39 +117,52 @@ def files(survey: Survey) -> None:
         _check(survey, node, field, tried)
     for node, field, tried in url_lists(survey, Resource.PAGE):
         # An Anchor to a site, a folder or a path from the server's root may well work where it is published.
-        is_local = all(candidate.status in (UrlStatus.FOUND, UrlStatus.MISSING) for candidate in tried)
+        is_local = all(candidate.status in (UrlStatus.FOUND, UrlStatus.MISSING) for candidate in _as_written(tried))
         if is_local and not any(candidate.url.lstrip().startswith(("#", "/", "?")) for candidate in tried):
             _check(survey, node, field, tried)
     for scope in survey.source_scopes:
         for external in scope.prototypes:
             if isinstance(external.syntax, tree.ExternProto) and external.definition:
-                _check_external(survey, external.syntax)
+                _check_external(survey, external.syntax, external.place())
 
 
-def _check_external(survey: Survey, syntax: tree.ExternProto) -> None:
+def _as_written(tried: list[Target]) -> list[Target]:
+    """The targets without our guesses at paths on the author's machine, which other programs do not make."""
+    return [candidate.as_written or candidate for candidate in tried]
+
+
+def _check_external(survey: Survey, syntax: tree.ExternProto, place: Place[Source]) -> None:
     """Check the spelling of an EXTERNPROTO's URL. The loader has already reported one that leads nowhere."""
     source = survey.document.source
+    guessed = None
     for item in tree.walk([syntax.value] if syntax.value else []):
         if not isinstance(item, tree.String):
             continue
         found = survey.files.resolver.resolve(item.value, source.path)
-        if found.path:
+        if found.by_ending:
+            guessed = guessed or found
+        elif found.path:
             _check_spelling(survey, found, source.place(item.start, item.end))
             return
+    if guessed and guessed.as_written:
+        survey.report(MISSING_FILE, place, guessed.as_written.problem, hint=what_was_taken(guessed, source.path))
 
 
 def _check(survey: Survey, node: Node, field: str, tried: list[Target]) -> None:
-    if found := next(filter(file_of, tried), None):
+    if found := next(filter(file_of, _as_written(tried)), None):
         if isinstance(found, DataTarget):
             if node.kind.fields[field].resource is Resource.WORLD:  # Other Inlines are checked as files of their own.
                 survey.loader.load_linked(tried, node, string_place(node, field, found.url))
         elif found.wrong_case or found.wrong_encoding or found.absolute or "\\" in found.url:
             _check_spelling(survey, found, string_place(node, field, found.url))
         return
-    failed, message = failure(tried)
+    failed, message = failure(_as_written(tried))
+    place = string_place(node, field, failed.url)
     hint = "an absolute path is not portable: write it relative to the world" if failed.absolute else failed.hint
+    if guessed := next(filter(file_of, tried), None):
+        hint = what_was_taken(guessed, place.file.path)
     code = REMOTE_URL if failed.status is UrlStatus.REMOTE else MISSING_FILE
-    survey.report(code, string_place(node, field, failed.url), message, hint=hint)
+    survey.report(code, place, message, hint=hint)
 
 
 def _check_spelling(survey: Survey, found: Target, place: Place[Source]) -> None:
@@ -157,10 +170,7 @@ def _check_spelling(survey: Survey, found: Target, place: Place[Source]) -> None
     is_string = place.file.text[place.start : place.start + 1] == '"'
     fix = [Edit(place.start, place.end, tree.String.of(proper).spelling)] if proper and is_string else []
     hint = proper and f"write {quoted(proper)}"
-    if found.by_ending:
-        message = what_was_taken(found, place.file.path)
-        survey.report(UNPORTABLE_URL, place, message, hint="if that is the right file, write it so")
-    elif found.wrong_case:
+    if found.wrong_case:
         survey.report(URL_CASE, place, f"{quoted(found.url)} is in the wrong letter case", hint=hint, fix=fix)
     elif found.wrong_encoding:
         message = f"{quoted(found.url)} finds its file only if the file's name is read in another encoding"
