@@ -230,3 +230,38 @@ def test_view_follows_an_edit_of_the_settings():
     planner.plan_again()
     assert [page.title for page in planner.site.pages.values()] == ["New"]
     assert not any("secret" in name for name in planner.site.jobs)
+
+
+def test_settings_beside_a_folder_count_although_it_has_its_own():
+    world("a.wrl")
+    world("secret.wrl")
+    settings('title = "Own"\n[worlds."*"]\npublish = true')
+    settings('title = "Outer"\n[worlds."archive/secret.wrl"]\npublish = false', ".")
+    run()
+    assert stored_names() == {"a.wrl"}
+    assert "<h1>Own</h1>" in Path("site/index.html").read_text()
+
+
+def test_a_world_outside_the_folder_is_left_out_by_the_settings_beside_it():
+    world("hall/a.wrl", BOX + 'Anchor { url "../drafts/secret.wrl" }')
+    world("drafts/secret.wrl")
+    settings('[worlds."*"]\npublish = false', "archive/drafts")
+    publish("archive/hall", "site", "--player", "player", "--root", "archive")
+    assert stored_names() == {"a.wrl"}
+
+
+def test_a_world_that_only_one_that_is_left_out_loads_can_be_kept():
+    world("a.wrl")
+    world("hall.wrl")
+    world("draft.wrl", 'Inline { url "hall.wrl" }')
+    settings('[worlds."draft.wrl"]\npublish = false\n[worlds."hall.wrl"]\npublish = true')
+    assert list(titles()) == ["a.wrl", "hall.wrl"]
+
+
+def test_a_world_that_no_link_names_is_left_out_by_the_settings_beside_it():
+    world("drafts/secret.wrl")
+    settings('[worlds."*"]\npublish = false', "archive/drafts")
+    program = "function initialize() { Browser.createVrmlFromURL(new MFString('drafts/' + ['secret'][0] + '.wrl'), g, 'addChildren') }"  # noqa: E501
+    world("hall.wrl", f'DEF G Group {{}} Script {{ field SFNode g USE G url "javascript: {program}" }}')
+    publish("archive/hall.wrl", "site", "--player", "player")
+    assert stored_names() == {"hall.wrl"}

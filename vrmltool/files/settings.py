@@ -227,17 +227,31 @@ class SettingsFinder:
         found = self._from_file or self._above(_absolute(world).parent) or self._above(Path.cwd())
         return found.for_world(world).overridden_by(self.call) if found else self.call
 
+    def all_above(self, folder: Path) -> list[Settings]:
+        """The settings in the folder and in each one above it, the nearest first. Raises CallError."""
+        found = []
+        nearest = self._above(_absolute(folder))
+        while nearest and nearest.file:
+            found.append(nearest)
+            next_folder = _searched_after(nearest.file.parent)
+            nearest = self._above(next_folder) if next_folder else None
+        return found
+
     def _above(self, folder: Path) -> Settings | None:
         if folder not in self._nearest:
             self._nearest[folder] = self._search_from(folder)
         return self._nearest[folder]
 
     def _search_from(self, folder: Path) -> Settings | None:
-        if archive := archive_of(folder):  # The search goes on beside the archive, and not among temporary files.
-            parent = _absolute(archive.file).parent if folder == archive.top else folder.parent
-            return _settings_in(folder) or self._above(parent)
-        is_top = folder == folder.parent or os.path.exists(folder / ".git")  # noqa: PTH110 - never raises
-        return _settings_in(folder) or (None if is_top else self._above(folder.parent))
+        next_folder = _searched_after(folder)
+        return _settings_in(folder) or (self._above(next_folder) if next_folder else None)
+
+
+def _searched_after(folder: Path) -> Path | None:
+    if archive := archive_of(folder):  # The search goes on beside the archive, and not among temporary files.
+        return _absolute(archive.file).parent if folder == archive.top else folder.parent
+    is_top = folder == folder.parent or os.path.exists(folder / ".git")  # noqa: PTH110 - never raises
+    return None if is_top else folder.parent
 
 
 def _settings_in(folder: Path) -> Settings | None:

@@ -36,7 +36,10 @@ def left_out_of(whole: Inventory, settings: SiteSettings) -> LeftOut:
 
     # A world that a visitor opens stays, even if only a link of a world that is left out leads to it.
     loaded = _loaded_by([world for world in whole.roles if world.resolve() in worlds], whole)
-    kept = [world for world, role in whole.roles.items() if role is Role.ENTRY or world not in loaded]
+    kept = []
+    for world, role in whole.roles.items():
+        if role is Role.ENTRY or world not in loaded or settings.of(world).publish:
+            kept.append(world)
     parts = _real(loaded) - _real(_reached_without(worlds, kept, whole)) - worlds
     return LeftOut(worlds, parts, worlds | (parts & _real(whole.roles)))
 

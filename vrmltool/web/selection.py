@@ -71,6 +71,7 @@ class Selection:
             self._select(path, options, include, output, processes, progress, cache, runs, more_worlds)
             known = {*self.inventory.roles, *more_worlds}
             unread = [world for world in self.own_pages.worlds if world not in known and self.is_inside(world)]
+            unread += [world for world in self._left_out_but_taken() if world not in more_worlds]
             if not unread:
                 break
             more_worlds = [*more_worlds, *unread]
@@ -137,6 +138,12 @@ class Selection:
         # 4. Add the site's own pages.
         taken = frozenset(file.resolve() for file in (*reached, *self.included))
         self.own_pages = PageSelection(self.inventory, self.included, taken, absent, output)
+
+    def _left_out_but_taken(self) -> list[Path]:
+        """A running Script or `include` may add a world that is left out by settings which had not been read yet."""
+        included_worlds = [file for file in sorted(self.included) if is_world_name(file.name)]
+        taken = dict.fromkeys([*self.inventory.roles, *included_worlds])
+        return [world for world in taken if self.settings.of(world).publish is False]
 
     def is_inside(self, file: Path) -> bool:
         """Whether the file's bytes lie in the folder, which those behind a symbolic link may not."""

@@ -15,7 +15,7 @@ from vrmltool.tools.inventory.inventory import Inventory
 
 
 class SiteSettings:
-    """The tables `[worlds."PATTERN"]` of the site's settings, and of any settings further down.
+    """The tables `[worlds."PATTERN"]` of all the settings files above each world.
 
     The outer file outranks the inner, so that a vrml.toml that came with a world cannot put it back into the site.
     """
@@ -24,8 +24,7 @@ class SiteSettings:
         """Raises CallError if a settings file is faulty, or has a pattern that matches no world."""
         self._inventory = inventory
         self._finder = SettingsFinder()
-        titles = [settings.title for settings in self._from_inside_out(inventory.folder) if settings.title]
-        self.title = titles[-1] if titles else inventory.folder.name
+        self.title = self._site_title()
         by_file = {}
         for folder in dict.fromkeys(world.parent for world in inventory.roles):
             by_file.update({settings.file: settings for settings in self._from_inside_out(folder)})
@@ -41,16 +40,15 @@ class SiteSettings:
                     found = found.overridden_by(table)
         return found
 
-    def _in(self, folder: Path) -> Settings:
-        return self._finder.of(self._inventory.shown(folder / FILE_NAMES[0]))
+    def _site_title(self) -> str:
+        top = self._inventory.folder
+        title = self._finder.of(self._inventory.shown(top / FILE_NAMES[0])).title
+        if archive := archive_of(top):  # The user cannot edit a file in an archive, and writes one beside it.
+            title = self._finder.of(archive.file).title or title
+        return title or top.name
 
     def _from_inside_out(self, folder: Path) -> list[Settings]:
-        top = self._inventory.folder
-        below_top = [above for above in (folder, *folder.parents) if top in above.parents]
-        found = list(map(self._in, [*below_top, top]))
-        if archive := archive_of(top):  # The user cannot edit a file in an archive, and writes one beside it.
-            found.append(self._finder.of(archive.file))
-        return list({settings.file: settings for settings in found}.values())
+        return self._finder.all_above(self._inventory.shown(folder))
 
     def _check_patterns(self, settings: Settings) -> None:
         """A mistyped pattern would publish the world that it was meant to leave out, so it stops the run."""
