@@ -158,6 +158,16 @@ def test_midi_plays_once_the_synthesiser_is_installed(tmp_path, monkeypatch):
     assert heard(Path("site", listed("a.wrl.html")["files"]["song.mid"]).read_bytes())[0] == 1
 
 
+def test_without_ffmpeg_an_ogg_sound_plays_as_it_is(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("archive").mkdir()
+    write_world(Path("archive/a.wrl"), 'Sound { source AudioClip { url "bell.ogg" } }')
+    ogg = tone(Path("archive/bell.ogg"), "").read_bytes()
+    monkeypatch.setattr("shutil.which", lambda *_, **__: None)
+    assert "bell.ogg may not play in every browser: converting Ogg needs ffmpeg" in publish("archive", "site").stderr
+    assert Path("site", listed("a.wrl.html")["files"]["bell.ogg"]).read_bytes() == ogg
+
+
 def test_a_link_to_a_sound_opens_the_form_that_browsers_play(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("archive").mkdir()

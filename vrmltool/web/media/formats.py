@@ -18,6 +18,8 @@ MEDIA = {Resource.IMAGE, Resource.MOVIE, Resource.SOUND}
 SIGNATURE_BYTES = 512
 TURNED_ORIENTATIONS = range(2, 9)
 SOUNDS_THAT_BROWSERS_PLAY = (sounds.PLAIN_WAV, sounds.MP3, sounds.FLAC)
+# Most browsers play these too, so they are published as they are if there is no ffmpeg to convert them.
+SOUNDS_THAT_MOST_BROWSERS_PLAY = ("Ogg", "WebM", "M4A", "AAC")
 # A sound of up to so many seconds becomes a WAV, which loops without a seam in every browser. A longer one becomes an
 # MP3, which has about a tenth of the size.
 LONGEST_WAV = 30
@@ -32,6 +34,10 @@ class Format(NamedTuple):
     @property
     def is_converted_sound(self) -> bool:
         return self.played_as in (".wav", ".mp3")
+
+    @property
+    def mostly_plays_unconverted(self) -> bool:
+        return self.name in SOUNDS_THAT_MOST_BROWSERS_PLAY
 
 
 IMAGES = {

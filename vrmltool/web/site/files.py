@@ -30,6 +30,7 @@ class SiteFiles:
         self.names: dict[Path, str] = {}  # The name of each file that is published.
         self.played_names: dict[Path, str] = {}  # The name of the form that the player gets, which may be converted.
         self.obstacles: dict[Path, str] = {}  # Why a file that a world names will not play.
+        self.unconverted: dict[Path, str] = {}  # Why a sound is played as it is, which some browsers cannot do.
         self.renaming = Renaming(inventory, {*inventory.worlds, *scripts, *selection.included})
         self._naming = naming
         self._jobs = job_list
@@ -81,7 +82,11 @@ class SiteFiles:
 
     def _add_media(self, path: Path, media_format: media.Format) -> None:
         # 1. Add the form that the player gets, if it can play the file.
-        if obstacle := media.why_unplayable(media_format):
+        obstacle = media.why_unplayable(media_format)
+        if obstacle and media_format.mostly_plays_unconverted:
+            self.unconverted[path] = obstacle
+            self.played_names[path] = self._add_media_copy(path, media_format)
+        elif obstacle:
             self.obstacles[path] = obstacle
         elif suffix := media_format.played_as:
             convert = partial(jobs.converted, self.inventory.shown(path), suffix, self.inventory.options)

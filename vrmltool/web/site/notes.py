@@ -23,6 +23,8 @@ def notes_on(files: SiteFiles, world: Path) -> list[str]:
         links = found_links(inventory, path)
         lists_that_play = {link.reference.choice for link in links if link.file in files.played_names}
         for link in links:
+            if link.file in files.unconverted:
+                notes.append(f"{link.file.name} may not play in every browser: {files.unconverted[link.file]}.")
             is_needed = link.reference.choice not in lists_that_play and link.reference.resource != Resource.PAGE
             if not is_needed or link.file is None:
                 continue
