@@ -11,6 +11,7 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from tests.archives import write_zip
 from tests.support import vrml, write_world
 from tests.web.support import image, publish, textured
 from vrmltool.web import jobs
@@ -155,6 +156,17 @@ def test_a_warc_gives_the_url_and_the_date():
     [row] = rows(source="crawl.warc").values()
     sha256 = hashlib.sha256(data).hexdigest()
     assert row["sources"] == [{"file": "a.wrl", "sha256": sha256, "url": url, "captured": date["WARC-Date"]}]
+
+
+def test_the_report_lists_the_entries_that_an_archive_has_lost(tmp_path):
+    data = "#VRML V2.0 utf8\n" + BOX
+    archive = write_zip(tmp_path / "old.zip", {"a.wrl": data, "../b.wrl": data})
+    for name in ("report.json", "report.html"):
+        assert run(name, source=archive).exit_code == 1
+        assert "old.zip/../b.wrl" in Path(name).read_text()
+        assert tmp_path.name not in Path(name).read_text()
+    [lost] = json.loads(Path("report.json").read_text())["unread"]
+    assert "leads out of the archive" in lost["message"]
 
 
 def test_the_text_of_a_world_stays_text():

@@ -15,7 +15,7 @@ from vrmltool.files.archives import as_folder, is_archive
 from vrmltool.files.archives.naming import with_known_files
 from vrmltool.files.folders import NoWorld
 
-ARCHIVE_FAULTS = "vrmltool.archive_faults"  # The key in the context's `meta` of what `validate` adds to its report.
+ARCHIVE_FAULTS = "vrmltool.archive_faults"  # The key in the context's `meta` of what a command adds to its report.
 
 
 def run_on_folders(command: Callable[..., None], arguments: dict[str, Any], limits: Limits) -> None:
@@ -36,9 +36,8 @@ def run_on_folders(command: Callable[..., None], arguments: dict[str, Any], limi
                 arguments[name] = unpacked(paths)
         console = Console()
         context = click.get_current_context()
-        if context.command.name == "validate" and not arguments["diff"]:
-            context.meta[ARCHIVE_FAULTS] = sink.diagnostics
-        else:
+        context.meta[ARCHIVE_FAULTS] = sink.diagnostics
+        if context.command.name != "validate" or arguments["diff"]:
             console.show(sink.diagnostics)
         with _naming_errors():
             command(**arguments)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from vrmltool.cli.archives import ARCHIVE_FAULTS
 from vrmltool.cli.options import PATH_ON_DISK, force_option, jobs_option, player_option, read_options
 from vrmltool.cli.output import Console, say, say_passed_over, with_progress
 from vrmltool.cli.part_options import page_part_options
@@ -91,7 +92,8 @@ def command(
     for outcome in publication.write(jobs, with_progress):
         console.report(outcome)
     if report_file:
-        report_file.write(site, publication, jobs, with_progress)
+        archive_faults = click.get_current_context().meta.get(ARCHIVE_FAULTS, ())
+        report_file.write(site, publication, archive_faults, jobs, with_progress)
 
     other_files = publication.other_files()
     _say_what_will_not_work(site, publication)

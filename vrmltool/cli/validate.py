@@ -95,7 +95,7 @@ def command(
         quiet=is_quiet(),
         processes=jobs,
         progress=with_progress,
-        archive_faults=click.get_current_context().meta.get(ARCHIVE_FAULTS, ()),
+        archive_faults=() if diff else click.get_current_context().meta.get(ARCHIVE_FAULTS, ()),
     )
     validation = validate_paths(paths, SettingsFinder(call, config), reading, options)
 

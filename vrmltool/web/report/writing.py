@@ -2,14 +2,15 @@
 
 import importlib.metadata
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from vrmltool.common.diagnostics import CallError, Sink, printable
+from vrmltool.common.diagnostics import CallError, Diagnostic, Sink, printable
 from vrmltool.common.progress import Progress
 from vrmltool.common.unpacked import open_archives
 from vrmltool.files.batch import Outcome, run_each
@@ -20,7 +21,7 @@ from vrmltool.web.publishing import Publication
 from vrmltool.web.report.origins import Origins
 from vrmltool.web.report.own_pages import row_of_own_page, rows_of_included_pages
 from vrmltool.web.report.remarks import FileRemarks
-from vrmltool.web.report.rows import Row
+from vrmltool.web.report.rows import Remark, Row
 from vrmltool.web.report.worlds import WorldRows
 from vrmltool.web.site import Site
 
@@ -54,7 +55,14 @@ class ReportFile:
             name = printable(str(self._path))
             raise CallError(f"{name} is no report of vrmltool's and is not overwritten; --force replaces it")
 
-    def write(self, site: Site, publication: Publication, processes: int | None, progress: Progress) -> None:
+    def write(
+        self,
+        site: Site,
+        publication: Publication,
+        archive_faults: Sequence[Diagnostic],
+        processes: int | None,
+        progress: Progress,
+    ) -> None:
         """Write the report of a site that has been published. Raises CallError."""
         origins = Origins(site)
         remarks = FileRemarks(site, _all_outcomes(site, publication, processes, progress), origins)
@@ -65,7 +73,7 @@ class ReportFile:
         rows += world_rows.values()
         rows.sort(key=lambda row: (row.page.casefold(), row.page))
         encode = _as_json if self._path.suffix.lower() == ".json" else _as_html
-        self._writer(publication).write(Output(self._path), encode(_heading(site, origins), rows))
+        self._writer(publication).write(Output(self._path), encode(_heading(site, origins, archive_faults), rows))
 
     def _writer(self, publication: Publication) -> Writer:
         return Writer(lambda: [*publication.inputs, *(archive.file for archive in open_archives())])
@@ -99,15 +107,25 @@ def _run(job: Job, sink: Sink) -> None:
     job.make(sink)
 
 
-def _heading(site: Site, origins: Origins) -> dict[str, Any]:
+def _heading(site: Site, origins: Origins, archive_faults: Sequence[Diagnostic]) -> dict[str, Any]:
     """What the report says of the whole site."""
+    unread = [_lost_entry(fault) for fault in archive_faults if fault.lost]
+    unread += [origins.remark(fault, has_lines=False) for fault in site.selection.own_pages.refused]
     return {
         "format": FORMAT,
         "version": VERSION,
         "vrmltool": importlib.metadata.version("vrmltool"),
         "title": site.selection.settings.title,
         "left_out": sorted(map(origins.name, site.selection.left_out.worlds)),
+        "unread": list(map(asdict, unread)),
     }
+
+
+def _lost_entry(fault: Diagnostic) -> Remark:
+    """An entry is named as `site.zip/dir/a.wrl`, without the folders in which the archive lies."""
+    [archive] = open_archives()
+    entry = fault.location.file.removeprefix(str(archive.file))
+    return Remark(fault.message, archive.file.name + entry.replace(os.sep, "/"))
 
 
 def _as_json(heading: dict[str, Any], rows: Iterable[Row]) -> bytes:
