@@ -175,6 +175,8 @@ def test_a_notice_does_not_cover_a_tiny_world(browser, site):
         stage = world.box("#stage")
         assert stage["height"] >= 45
         assert world.box("#notice")["y"] >= stage["y"] + stage["height"]
+        close = world.box("#notice button")
+        assert close["y"] + close["height"] <= stage["y"] + 80
         assert "ran" not in [frame.title() for frame in visit.page.frames]
         world.frame.click("#notice button")
         world.frame.click("#full-page")
