@@ -122,6 +122,13 @@ def test_a_front_page_of_any_name_opens_at_the_root(name):
     assert targets(site, posixpath.join(folder, "list.htm")) == [posixpath.join(folder, "a.wrl.html"), own_name]
 
 
+@pytest.mark.parametrize("stray", ["old.example/icons/back.gif", "old.example/cgi-bin/count", "count.example/c.gif"])
+def test_a_stray_file_of_a_crawl_does_not_cost_the_site_its_front_page(stray):
+    world("old.example/ann/a.wrl")
+    write({"old.example/ann/index.html": "<a href=a.wrl></a>", stray: ""})
+    assert plan().front_page == Path("archive/old.example/ann/index.html").resolve()
+
+
 def test_a_front_page_that_leads_to_no_world_leaves_the_root_to_the_gallery():
     world("a.wrl")
     write({"index.html": "UNSEEN <a href=b.html>", "b.html": ""})

@@ -96,11 +96,14 @@ class PageSelection:
         """The folder's front page, if it is among the `leading` pages.
 
         A folder that only wraps the site, as the top of a zip file or a mirror does, has those of the folders in it.
+        A folder that leads to no world, such as a server's /icons or /cgi-bin, does not count.
         """
         files_in = defaultdict(list)
         folders_in = defaultdict(set)
         for file in self._inventory.files:
             files_in[file.parent].append(file)
+            if file not in leading and file not in self._inventory.worlds:
+                continue
             for folder in file.parents:
                 if folder == self._inventory.folder:
                     break
