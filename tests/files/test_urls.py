@@ -4,7 +4,8 @@ import os
 import pytest
 
 from vrmltool.files.folders import relative_path, worlds_under
-from vrmltool.files.urls import Resolver, UrlStatus, default_root
+from vrmltool.files.roots import default_root
+from vrmltool.files.urls import Resolver, UrlStatus
 
 
 @pytest.fixture

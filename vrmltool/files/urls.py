@@ -11,12 +11,13 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from vrmltool.common.diagnostics import quoted
-from vrmltool.common.unpacked import archive_of, redirected
+from vrmltool.common.unpacked import redirected
 from vrmltool.files.authors_paths import endings_of, is_server_path
 from vrmltool.files.folders import STDIN, is_visible_in
 from vrmltool.files.listings import Listings, folded, spellings_of
 from vrmltool.files.mirrors import WebUrl, host_folders_above, saved_names
 from vrmltool.files.options import ReadOptions
+from vrmltool.files.roots import default_root
 
 SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:")
 DATA_SCHEME = "data:"  # Such a URL holds its file (RFC 2397).
@@ -124,29 +125,6 @@ def resolver_for(world: Path | None, options: ReadOptions, *more_roots: Path) ->
     roots = filter(None, (default, options.root, options.folder, *more_roots))
     site = options.root or options.folder or default
     return Resolver(roots, options.url_map, site, options.self_contained, options.only_files)
-
-
-def default_root(world: Path | None) -> Path:
-    """The folder under which a world may read by default.
-
-    It is the git work tree, or else the current folder if that holds the world, or else the world's own folder. The
-    home folder, and any folder above it, counts only as the last of these. A world of an archive stays in the archive.
-    """
-    if world and (archive := archive_of(world)):
-        return archive.folder
-    here = Path.cwd().resolve()
-    folder = world.resolve().parent if world else here
-    work_tree = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
-    for candidate in (work_tree, here):
-        if candidate and folder.is_relative_to(candidate) and not holds_home(candidate):
-            return candidate
-    return folder
-
-
-def holds_home(folder: Path) -> bool:
-    """Whether it is the home folder or lies above it, and so is too wide to be taken for a root."""
-    home = Path(os.path.expanduser("~")).resolve()  # noqa: PTH111 - Path.home() raises where there is none
-    return home.is_relative_to(folder.resolve())
 
 
 class Resolver:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from lsprotocol import types
 
 from vrmltool.files.folders import is_world_name, worlds_under
-from vrmltool.files.urls import default_root, holds_home
+from vrmltool.files.roots import default_root, holds_home
 from vrmltool.language.links.finding import Link, links_of
 from vrmltool.language.scene.symbols import Namespace, Symbol
 from vrmltool.language.schema import Resource

@@ -9,7 +9,7 @@ from pathlib import Path
 from vrmltool.common.budget import Budget
 from vrmltool.common.diagnostics import WorldError
 from vrmltool.files.options import ReadOptions
-from vrmltool.files.urls import holds_home
+from vrmltool.files.roots import holds_home
 from vrmltool.files.world_files import Files
 from vrmltool.lsp.buffers import Buffer
 

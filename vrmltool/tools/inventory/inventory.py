@@ -16,7 +16,8 @@ from vrmltool.files.folder_pages import resolve_link
 from vrmltool.files.folders import files_under, find_worlds, is_world_name, relative_path, worlds_under
 from vrmltool.files.headers import has_vrml_header
 from vrmltool.files.options import ReadOptions
-from vrmltool.files.urls import Target, UrlStatus, default_root, resolver_for
+from vrmltool.files.roots import default_root
+from vrmltool.files.urls import Target, UrlStatus, resolver_for
 from vrmltool.language.links.following import in_real_folder
 from vrmltool.language.links.linked_worlds import linked_worlds
 from vrmltool.language.links.linkers import Kind

@@ -12,8 +12,9 @@ from vrmltool.common.diagnostics.catalogue.scene import ILLEGAL_NAME
 from vrmltool.common.source import edited
 from vrmltool.files.folders import files_under, relative_path
 from vrmltool.files.outputs import is_writable
+from vrmltool.files.roots import default_root, holds_home
 from vrmltool.files.settings import Settings
-from vrmltool.files.urls import Resolver, default_root, holds_home
+from vrmltool.files.urls import Resolver
 from vrmltool.language.links.following import LinkGraph, NewName, fragment_edit, new_name_for
 from vrmltool.language.links.linkers import Kind, Linker, kind_of, read_linkers
 from vrmltool.language.links.name_uses import Named
