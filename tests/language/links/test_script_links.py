@@ -18,6 +18,8 @@ from vrmltool.language.links.script_links import ScriptLink, link_of_script
         ("parent.location = 'a.html'", "_parent"),
         ("parent.notes.location.href = 'a.html'", "notes"),
         ("window.parent.frames['notes'].location = 'a.html'", "notes"),
+        ("v = navigator.appVersion; if (v.indexOf('IE') != -1) { location = 'a.html' } else open('a.html', 'w')", "w"),
+        ("w = open('a.html', 'w'); if (w.opener == null) { w.opener = self }; if (window.focus) w.focus()", "w"),
     ],
 )
 def test_a_program_that_only_goes_somewhere_is_a_link(program, target):
@@ -32,6 +34,12 @@ def test_a_program_that_only_goes_somewhere_is_a_link(program, target):
         "alert('hello'); location = 'a.html'",
         "location = 'a.html'; parent.notes.location = 'b.html'",
         "if (confirm('Sure?')) location = 'a.html'",
+        "if (document.all) location = 'a.html'",
+        "if (document.all) location = 'a.html'; else location = 'b.html'",
+        "if (vote()) location = 'a.html'; else location = 'a.html'",
+        "if (document.all) return; location = 'a.html'",
+        "url = 'a.html'; if (document.all) url = 'b.html'; location = url",
+        "url = 'a.html'; url = document.referrer; location = url",
         "location = base + 'a.html'",
         "location += 'a.html'",
         "location = 'a.html",

@@ -2,6 +2,7 @@
 
 Old pages and worlds used a `javascript:` URL or an event handler where a plain link could not size a window or aim at
 a frame. Such a program is read here as the link that it stands for. A program that does anything more is no link.
+One that asks which browser it runs in is a link if it opens the same URL whatever the answer.
 """
 
 from collections.abc import Sequence
@@ -20,6 +21,11 @@ SAME_WINDOW = frozenset({"window", "self", "document", "frames"})
 # These name something other than a frame, or a window that only the old page's script knew.
 NOT_FRAMES = frozenset({"opener", "location", "history", "navigator"})
 CONSTANTS = frozenset({"true", "false", "null", "undefined", "number", "string"})
+PATHS = frozenset({"identifier", "this", "member_expression"})
+# A condition that holds nothing but these, and calls of the methods of a string, only looks at values.
+INSPECTING = CONSTANTS | PATHS | {"property_identifier", "string_fragment", "arguments"}
+OPERATIONS = frozenset({"parenthesized_expression", "binary_expression", "unary_expression"})
+STRING_METHODS = frozenset({"indexOf", "charAt", "substring", "toLowerCase"})
 
 
 @dataclass(frozen=True)
@@ -77,17 +83,50 @@ class _Reader:
         if block.end - block.start > MOST_CHARACTERS or _depth(block) > MOST_DEPTH:
             raise _NotALinkError
         for statement in block.children:
-            if statement.kind in ("expression_statement", "return_statement"):
-                for expression in statement.children:
-                    self._effect(expression)
-                if statement.kind == "return_statement":
-                    return
-            elif statement.kind in ("variable_declaration", "lexical_declaration"):
-                for declarator in statement.children:
-                    if value := declarator.child("value"):
-                        self._store(_part(declarator, "name"), value)
-            elif statement.kind != "empty_statement":
-                raise _NotALinkError
+            self._statement(statement)
+            if statement.kind == "return_statement":
+                return
+
+    def _statement(self, statement: Construct) -> None:
+        if statement.kind in ("expression_statement", "return_statement"):
+            for expression in statement.children:
+                self._effect(expression)
+        elif statement.kind in ("variable_declaration", "lexical_declaration"):
+            for declarator in statement.children:
+                if value := declarator.child("value"):
+                    self._store(_part(declarator, "name"), value)
+        elif statement.kind in ("statement_block", "else_clause"):
+            for inner in statement.children:
+                self._statement(inner)
+        elif statement.kind == "if_statement":
+            self._choice(statement)
+        elif statement.kind != "empty_statement":
+            raise _NotALinkError
+
+    def _choice(self, statement: Construct) -> None:
+        """Read an `if` whose branches open the same URL, or none. No test of the time names a browser of today."""
+        returns_early = any(part.kind == "return_statement" for part in statement.walk())
+        if returns_early or not all(map(self._only_inspects, _part(statement, "condition").walk())):
+            raise _NotALinkError
+        if_true = self._branch(_part(statement, "consequence"))
+        if_false = self._branch(statement.child("alternative"))
+        if (if_true.link and if_true.link.url) != (if_false.link and if_false.link.url):
+            raise _NotALinkError
+        self._variables = dict(if_true._variables.items() & if_false._variables.items())
+        if link := if_false.link:
+            self._follow(link.url, link.target, opens_window=link.opens_window)
+
+    def _branch(self, statement: Construct | None) -> "_Reader":
+        reader = _Reader(self._program, dict(self._variables), self._page_scripts, self._calls_left)
+        if statement is not None:
+            reader._statement(statement)
+        return reader
+
+    def _only_inspects(self, part: Construct) -> bool:
+        if part.kind != "call_expression":
+            return part.kind in INSPECTING or part.kind in OPERATIONS
+        method = _part(part, "function").child("property")
+        return method is not None and self._program.spelling(method) in STRING_METHODS
 
     def _effect(self, expression: Construct) -> None:
         """Read an expression whose value is not needed."""
@@ -106,6 +145,8 @@ class _Reader:
         match self._names(left):
             case [*window, "location"] | [*window, "location", "href"]:
                 self._follow(self._text(right), _target_of(window))
+            case [_, "opener"]:  # Netscape 2 did not tell a new window which one had opened it.
+                self._names(right)
             case [_]:
                 self._store(left, right)
             case _:
@@ -117,6 +158,9 @@ class _Reader:
         if value.kind == "call_expression":
             self._variables.pop(name, None)
             self._effect(value)
+        elif value.kind in PATHS and self._program.spelling(value) not in self._variables:
+            self._names(value)
+            self._variables.pop(name, None)  # The value is unknown, so no URL can be made of it.
         else:
             self._variables[name] = self._text(value)
 
