@@ -240,3 +240,12 @@ def test_a_page_that_cannot_be_read_is_a_loss_only_if_the_site_leads_to_it():
     assert ran.exit_code == 1
     assert "log.html" in ran.stderr
     assert "more than 100,000 tags" in ran.stderr
+
+
+def test_worlds_that_take_one_title_from_their_pages_are_told_apart():
+    for name in ("oak/index.wrl", "elm/index.wrl", "pond.wrl"):
+        world(name)
+    world("sky.wrl", 'WorldInfo { title "Sky" }')
+    write({"trees.html": "<title>Trees</title><embed src=oak/index.wrl><embed src=elm/index.wrl>"})
+    write({"pond.html": "<title>Pond</title><embed src=pond.wrl><embed src=sky.wrl>"})
+    assert {page.title for page in plan().pages.values()} == {"Trees: oak", "Trees: elm", "Pond", "Sky"}

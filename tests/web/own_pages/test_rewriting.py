@@ -50,7 +50,7 @@ def test_base_applies(base, url, expected):
     ("head", "text", "encoding"),
     [
         ("", "Zurück", "cp1252"),
-        ("", "café “£5”", "cp1252"),
+        ("", "The café on the corner sells what it calls “tea” for £5.", "cp1252"),
         ("", "café", "utf-8"),
         ("", "café", "utf-16"),
         ("", "私の家へようこそ。ゆっくり見ていってください", "cp932"),
@@ -145,6 +145,11 @@ def test_a_page_says_what_no_longer_works():
     assert "needed the old page's script" in found(markup, "a")[0]["title"]
 
 
+def test_a_page_that_kept_search_engines_away_still_does():
+    (meta,) = found("<META NAME=ROBOTS CONTENT=NOINDEX>", "[name=robots]")
+    assert meta["content"] == "NOINDEX"
+
+
 def test_a_refresh_within_the_site_stays():
     (meta,) = found("<META HTTP-EQUIV=Refresh CONTENT='5; URL=a.wrl'>", "[http-equiv=refresh]")
     assert meta["content"] == "5; url=a.wrl.html"
@@ -202,8 +207,11 @@ def test_deep_nesting_needs_no_recursion():
         "<br>" * 100_001,
         "<div>" * 10_001,
         "<p>" + "".join(f"<font size={size}>" for size in range(2000)) + "<p>x" * 2000,
+        "</br>" * 100_001,
+        "<div></span>" * 10_001,
+        "<p>" + "".join(f"<font size={size}></b>" for size in range(2000)) + "<p>x" * 2000,
     ],
-    ids=["tags", "nested", "reopened"],
+    ids=["tags", "nested", "reopened", "end tags", "nested among end tags", "reopened among end tags"],
 )
 def test_a_page_whose_tree_would_be_huge_is_refused(markup):
     with pytest.raises(WorldError, match="tags"):

@@ -15,10 +15,12 @@ class Forms:
         self._links = links
         # A form between the rows of a table is empty in the tree, so a button belongs to the last form before it.
         self._last_form: LexborNode | None = None
+        self._last_form_is_a_link = False
 
     def form(self, node: LexborNode, attributes: dict[str, str]) -> Element:
         """Outside a dialog, a form with this method is sent nowhere."""
         self._last_form = node
+        self._last_form_is_a_link = is_only_a_link(node)
         return Element("form", attributes | {"method": "dialog"})
 
     def link_of_button(self, node: LexborNode) -> dict[str, str] | None:
@@ -30,7 +32,7 @@ class Forms:
         form = self._last_form
         if form is None or control_type not in SUBMITTING_TYPES:
             return None
-        if is_only_a_link(form):
+        if self._last_form_is_a_link:
             return self._links.for_url(attribute(form, "action"), attribute(form, "target"))
         return self._links.for_note(NEEDED_A_SERVER)
 

@@ -5,15 +5,12 @@ import re
 import webencodings
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from vrmltool.files.reading import AUTHORS_ENCODINGS, guess_encoding
+from vrmltool.files.reading import AUTHORS_ENCODINGS
 from vrmltool.web.own_pages.sizes import check_tags
 
 CHARSET_IN_CONTENT_TYPE = re.compile(r"""charset\s*=\s*["']?([^\s;"']+)""", re.IGNORECASE)
-WESTERN_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-ALL_ENCODINGS = (*AUTHORS_ENCODINGS, "euc-jp", "koi8-r")
-# chardet takes a lone `ü` for Cyrillic, so it may choose another alphabet only where there is a word in one.
-WORD_IN_ANOTHER_ALPHABET = re.compile(rb"[\x80-\x9f\xa1-\xff]{3}|(?:[\x81-\x9f].){3}")
-SHIFT_TO_JIS = b"\x1b$"  # ISO-2022-JP is all ASCII, and has this before each Japanese word.
+# Pages were also saved in these encodings of Unix and of mail.
+PAGE_ENCODINGS = (*AUTHORS_ENCODINGS, "euc-jp", "iso2022_jp_2", "koi8-r")
 CHARSET_RULE = re.compile(rb'@charset "([^"]*)";')
 # Only blanks, comments and an XML declaration can come before a doctype, which ends at the first `>`.
 DOCTYPE = re.compile(r"(?:[\t\n\f\r ]|<!--(?>-?>|.*?--!?>)|<\?[^>]*+>)*+(<!doctype[^<>]*+>)", re.IGNORECASE | re.DOTALL)
@@ -54,11 +51,11 @@ def style_sheet_text(data: bytes) -> str:
 def _decoded(data: bytes, labels: list[str]) -> str:
     """A byte order mark decides, then the first label that the Encoding Standard knows, then the bytes themselves."""
     declared = next(filter(None, map(webencodings.lookup, labels)), None)
-    if declared is None and SHIFT_TO_JIS in data and data.isascii():
-        declared = webencodings.lookup("iso-2022-jp")
     if declared is None:
-        candidates = ALL_ENCODINGS if WORD_IN_ANOTHER_ALPHABET.search(data) else WESTERN_ENCODINGS
-        return data.decode(guess_encoding(data, candidates), errors="replace").removeprefix("\ufeff")
+        import chardet  # This takes a tenth of a second, which a site without pages is spared.
+
+        guess = chardet.detect(data, include_encodings=PAGE_ENCODINGS, max_bytes=len(data) + 1)
+        return data.decode(guess["encoding"] or "utf-8", errors="replace")
     if declared.name.startswith("utf-16"):  # The label could not have been read if that were true.
         declared = webencodings.UTF8
     return str(webencodings.decode(data, declared)[0])

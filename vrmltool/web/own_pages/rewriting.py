@@ -29,7 +29,7 @@ REFRESH = re.compile(r"""\s*+([\d.]++)[\s;,]*+(?:url\s*+=\s*+)?["']?([^"']*)""",
 # A link can stand in these, and so take the place of their `onclick`.
 CLICKABLE_ELEMENTS = ("b", "div", "font", "li", "p", "span", "td", "th", "u")
 LOSSES = {"script": "scripts", "svg": "drawings in SVG", "x3d": "X3D that is written in the page"}
-KEPT_METAS = ("viewport", "description", "color-scheme")
+KEPT_METAS = ("viewport", "description", "color-scheme", "robots")
 
 # A writer gives the element that takes an old one's place, and the element that gets the old one's content.
 Replacement = tuple[Element | None, Element | None]

@@ -13,9 +13,10 @@ MOST_TAGS = 100_000
 MOST_REOPENED = 5_000_000
 MOST_OPEN_BLOCKS = 10_000  # The parser looks through all of them at each further tag.
 START_TAG = re.compile(r"<[A-Za-z]")
-BLOCK_TAG = re.compile(r"<(/?)(?:blockquote|center|dir|div|dl|menu|ol|section|span|ul)\b", re.IGNORECASE)
+END_TAG = re.compile(r"</[A-Za-z]")
+BLOCK_TAG = re.compile(r"<(/?)(blockquote|center|dir|div|dl|menu|ol|section|span|ul)\b", re.IGNORECASE)
 # The parser opens each of these again in every later paragraph, until it is closed (HTML 13.2.4.3).
-FORMATTING_TAG = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b[^<>]*+", re.IGNORECASE)
+FORMATTING_TAG = re.compile(r"<(/?)(b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\b[^<>]*+", re.IGNORECASE)
 
 
 def _refusal(cause: str) -> WorldError:
@@ -31,7 +32,7 @@ def check_bytes(data: bytes, most: int) -> None:
 def check_tags(text: str) -> None:
     """This counts before the page is parsed, since the tree can grow with the square of the text."""
     tags = len(START_TAG.findall(text))
-    if tags > MOST_TAGS:
+    if max(tags, len(END_TAG.findall(text))) > MOST_TAGS:
         raise _refusal(f"has more than {MOST_TAGS:,} tags")
     if _most_left_open(BLOCK_TAG, text) > MOST_OPEN_BLOCKS:
         raise _refusal(f"leaves more than {MOST_OPEN_BLOCKS:,} tags such as DIV open")
@@ -42,9 +43,16 @@ def check_tags(text: str) -> None:
 
 
 def _most_left_open(tags: re.Pattern[str], text: str) -> int:
-    """An estimate from the text alone. The pattern's group is the slash of an end tag."""
+    """An estimate from the text alone. The pattern's groups are the slash of an end tag, and the tag's name."""
+    open_by_name: Counter[str] = Counter()
     left_open = most = 0
     for tag in tags.finditer(text):
-        left_open = max(0, left_open - 1) if tag[1] else left_open + 1
+        name = tag[2].lower()
+        if not tag[1]:
+            open_by_name[name] += 1
+            left_open += 1
+        elif open_by_name[name]:
+            open_by_name[name] -= 1
+            left_open -= 1
         most = max(most, left_open)
     return most

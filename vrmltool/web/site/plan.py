@@ -22,7 +22,7 @@ from vrmltool.web.site.manifests import Manifests
 from vrmltool.web.site.naming import Naming
 from vrmltool.web.site.notes import left_out_urls, missing_urls, notes_on
 from vrmltool.web.site.own_pages import OwnPages, embedding_titles, front_page_of, name_own_files, worlds_to_visit
-from vrmltool.web.site.titles import title_of
+from vrmltool.web.site.titles import title_of, told_apart
 from vrmltool.web.stamps import stamp_of
 
 LOADED_SUFFIXES = (".js", ".wasm", ".ttf")  # The player's other files are licences, which a visitor reads.
@@ -98,7 +98,7 @@ class Site:
             self._files.add_upgrade(path)
 
         # 4. Plan the pages, with their previews.
-        self.embedding_titles = embedding_titles(selection.own_pages)
+        self.embedding_titles = told_apart(embedding_titles(selection.own_pages), selection)
         self.pages = {path: self._plan_page(path) for path in naming.page_names}
         has_scripts = any("ECMAScript" in contents.languages for contents in inventory.worlds.values())
         site_list = self._add_site_list() if has_scripts else None

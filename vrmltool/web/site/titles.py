@@ -1,5 +1,7 @@
 """The title of a world's page and of its tile."""
 
+from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,9 +11,23 @@ from vrmltool.web.selection import Selection
 
 def title_of(world: Path, selection: Selection, page_title: str = "") -> str:
     """`page_title` is that of the published page that embeds the world, if there is one."""
+    return _stated_title(world, selection) or page_title or _from_path(world, selection)
+
+
+def told_apart(page_titles: Mapping[Path, str], selection: Selection) -> dict[Path, str]:
+    """A page's title that several worlds would take is followed by the name of each world."""
+    titles = {world: title for world, title in page_titles.items() if not _stated_title(world, selection)}
+    takers = Counter(titles.values())
+    for world, title in titles.items():
+        if takers[title] > 1:
+            titles[world] = f"{title}: {_from_path(world, selection)}"
+    return titles
+
+
+def _stated_title(world: Path, selection: Selection) -> str:
     contents = selection.inventory.worlds.get(world)
     own_title = contents.title if contents else ""
-    return selection.settings.of(world).title or own_title or page_title or _from_path(world, selection)
+    return selection.settings.of(world).title or own_title
 
 
 def _from_path(world: Path, selection: Selection) -> str:
