@@ -1,3 +1,4 @@
+import base64
 import io
 import subprocess
 import wave
@@ -18,7 +19,7 @@ from tests.model.sounds.samples import (
     tone,
     tracker_module,
 )
-from tests.support import write_world
+from tests.support import vrml, write_world
 from tests.web.support import Visit, eventually, listed, publish
 from vrmltool.common.limits import Limits
 from vrmltool.model.sounds.formats import sound_format_of
@@ -166,6 +167,13 @@ def test_without_ffmpeg_an_ogg_sound_plays_as_it_is(tmp_path, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
     assert "bell.ogg may not play in every browser: converting Ogg needs ffmpeg" in publish("archive", "site").stderr
     assert Path("site", listed("a.wrl.html")["files"]["bell.ogg"]).read_bytes() == ogg
+
+
+def test_a_data_url_is_measured_without_starting_ffmpeg(tmp_path, monkeypatch):
+    ogg = base64.b64encode(tone(tmp_path / "bell.ogg", "").read_bytes()).decode()
+    write_world(tmp_path / "a.wrl", f'Sound {{ source AudioClip {{ url "data:audio/ogg;base64,{ogg}" }} }}')
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: pytest.fail("a program was started"))
+    assert vrml("trace", tmp_path / "a.wrl").stdout.split("duration_changed")[1].split()[0] == "1"
 
 
 def test_a_link_to_a_sound_opens_the_form_that_browsers_play(tmp_path, monkeypatch):

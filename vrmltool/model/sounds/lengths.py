@@ -20,7 +20,9 @@ def ffmpeg_reading_sound(sound_format: SoundFormat) -> list[str]:
     return [*reading, "-f", sound_format.demuxer, "-i", "cache:pipe:0", "-map", "0:a:0"]
 
 
-def length_of(data: bytes, sound_format: SoundFormat, longest: float = LONGEST_PLAY) -> float | None:
+def length_of(
+    data: bytes, sound_format: SoundFormat, longest: float = LONGEST_PLAY, *, may_decode: bool = True
+) -> float | None:
     """The length in seconds, or None if it cannot be read. Decoding stops a second after `longest`."""
     if sound_format == MIDI:
         try:
@@ -28,7 +30,7 @@ def length_of(data: bytes, sound_format: SoundFormat, longest: float = LONGEST_P
         except UnusableMidi:
             return None
     # The header of a compressed sound gives only an estimate, and a page plays the samples that are really there.
-    if sound_format not in (PLAIN_WAV, FLAC) and shutil.which("ffmpeg"):
+    if may_decode and sound_format not in (PLAIN_WAV, FLAC) and shutil.which("ffmpeg"):
         return _decoded_length(data, sound_format, longest + 1)
     return _stated_length(data)
 

@@ -1,5 +1,7 @@
 """Reads how long an AudioClip's file plays."""
 
+from pathlib import Path
+
 from vrmltool.common.diagnostics import quoted
 from vrmltool.common.diagnostics.catalogue.reading import UNUSABLE_FILE
 from vrmltool.language.scene import Node
@@ -43,6 +45,7 @@ def _measure(sound: File) -> float:
             if not sound_format:
                 return UNKNOWN
             file.seek(0)
-            return length_of(file.read(), sound_format) or UNKNOWN
+            # A Script can make data: URLs without end, and each start of ffmpeg takes a tenth of a second.
+            return length_of(file.read(), sound_format, may_decode=isinstance(sound, Path)) or UNKNOWN
     except OSError:
         return UNKNOWN
