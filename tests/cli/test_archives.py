@@ -53,6 +53,41 @@ def test_files_are_named_by_way_of_the_archive(site, call):
     assert "temporary" not in ran.output
 
 
+@pytest.mark.parametrize("call", ["validate", "info", "trace", "upgrade", "print --tree", "diff site.zip/b.wrl"])
+def test_a_world_can_be_given_as_messages_name_it(site, call):
+    ran = vrml(*call.split(), "site.zip/dir/a.wrl")
+    assert "site.zip/dir/a.wrl:2:" in ran.output or "site.zip/dir/a.wrl (VRML97)" in ran.output
+    assert "temporary" not in ran.output
+
+
+def test_a_named_entry_reads_the_rest_of_its_archive(site):
+    assert json.loads(vrml("info", "site.zip/b.wrl", "--format", "json").stdout)["triangles"] == 12
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("info site.zip/c.wrl", "there is no site.zip/c.wrl"),
+        ("info site.zip/../../../site.zip", "there is no"),
+        ("trace site.zip/dir", "is a folder"),
+        ("print --write site.zip/b.wrl", "unpack it first"),
+    ],
+)
+def test_an_entry_that_cannot_be_used_is_refused(site, call, message):
+    ran = vrml(*call.split())
+    assert ran.exit_code == 2
+    assert message in ran.stderr
+
+
+@pytest.mark.parametrize("call", ["upgrade site.zip/dir/a.wrl -o out/a.wrl", "upgrade site.zip/dir -o out"])
+def test_no_link_is_pointed_at_the_unpacked_copy(site, tmp_path, call):
+    write_zip(site, {"dir/a.wrl": with_header('Inline { url "../b.wrl" }'), "b.wrl": BOX})
+    ran = vrml(*call.split())
+    assert ran.exit_code == 1
+    assert "missing from the result: '../b.wrl'" in ran.stderr
+    assert 'url "../b.wrl"' in (tmp_path / "out/a.wrl").read_text()
+
+
 def test_the_python_function_takes_an_archive(site):
     assert [fault.location.file for fault in vrmltool.validate("site.zip")] == ["site.zip/dir/a.wrl"]
 

@@ -1,39 +1,55 @@
-"""A zip file or a WARC file in place of a folder, for every command that takes one."""
+"""A zip file or a WARC file in place of a folder, for every command that takes one, and paths that lead into one."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import click
 
 from vrmltool.cli.output import Console, say_passed_over
-from vrmltool.common.diagnostics import CallError, Sink, WorldError
+from vrmltool.common.diagnostics import CallError, Sink, WorldError, printable
 from vrmltool.common.limits import Limits
-from vrmltool.common.unpacked import open_archives, with_known_paths
-from vrmltool.files.archives import as_folder, is_archive
+from vrmltool.common.unpacked import archive_of, known_path, open_archives, with_known_paths
+from vrmltool.files.archives import archive_above, as_folder, is_archive
 from vrmltool.files.archives.naming import with_known_files
 from vrmltool.files.folders import NoWorld
 
 ARCHIVE_FAULTS = "vrmltool.archive_faults"  # The key in the context's `meta` of what a command adds to its report.
 
 
+class InputPath(click.Path):
+    """A path that exists, or that leads through an archive. Whether that has the entry shows once it is unpacked."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if archive_above(Path(value)):
+            return Path(value)
+        return super().convert(value, param, ctx)
+
+
 def run_on_folders(command: Callable[..., None], arguments: dict[str, Any], limits: Limits) -> None:
-    """Run a command with each archive among its paths replaced by a folder. A lost entry makes the status 1."""
+    """Run a command with the archives among its paths, and their entries, unpacked. A lost entry makes the status 1."""
     sink = Sink()
     with ExitStack() as archives:
 
-        def unpacked(path: Path) -> Path:
-            if is_archive(path):
-                _refuse_changes(path, arguments)
-            return archives.enter_context(as_folder(path, limits, sink))
+        @cache
+        def folder_of(archive: Path) -> Path:
+            _refuse_changes(archive, arguments)
+            return archives.enter_context(as_folder(archive, limits, sink))
 
-        for name in _names_that_take_folders():
+        def unpacked(path: Path, kind: InputPath) -> Path:
+            if archive := archive_above(path):
+                return _entry(path, archive, folder_of(archive), may_be_folder=kind.dir_okay)
+            return folder_of(path) if kind.dir_okay and is_archive(path) else path
+
+        for name, kind in _input_arguments().items():
             paths = arguments[name]
             if isinstance(paths, tuple):
-                arguments[name] = tuple(map(unpacked, dict.fromkeys(paths))) if any(map(is_archive, paths)) else paths
+                arguments[name] = tuple(unpacked(path, kind) for path in paths)
             elif paths:
-                arguments[name] = unpacked(paths)
+                arguments[name] = unpacked(paths, kind)
         console = Console()
         context = click.get_current_context()
         context.meta[ARCHIVE_FAULTS] = sink.diagnostics
@@ -59,14 +75,27 @@ def _naming_errors() -> Iterator[None]:
         raise CallError(with_known_paths(str(error))) from None
 
 
-def _names_that_take_folders() -> list[str]:
-    """The names of the current command's arguments that take both a file and a folder."""
-    names = []
-    for parameter in click.get_current_context().command.params:
-        kind = parameter.type
-        if isinstance(parameter, click.Argument) and isinstance(kind, click.Path) and kind.file_okay and kind.dir_okay:
-            names.append(str(parameter.name))
-    return names
+def _input_arguments() -> dict[str, InputPath]:
+    """The types of the current command's arguments that name worlds or folders, by the arguments' names."""
+    parameters = click.get_current_context().command.params
+    return {str(parameter.name): parameter.type for parameter in parameters if isinstance(parameter.type, InputPath)}
+
+
+def _entry(path: Path, archive: Path, folder: Path, *, may_be_folder: bool) -> Path:
+    """The unpacked copy of `site.zip/a.wrl`, as messages name it. Raises CallError if that cannot be read."""
+    unpacked = archive_of(folder)
+    assert unpacked
+    name = path.relative_to(archive)
+    entry = unpacked.top / name
+    shown = printable(str(path))
+    if ".." in name.parts or not os.path.exists(entry):  # noqa: PTH110 - never raises
+        start = printable(str(known_path(folder)))
+        raise CallError(f"there is no {shown}; the paths of this archive's files start with {start}{os.sep}")
+    if is_archive(entry):
+        raise CallError(f"{shown} is an archive within an archive; unpack the outer one first")
+    if entry.is_dir() and not may_be_folder:
+        raise CallError(f"{shown} is a folder, and this command takes a world")
+    return entry
 
 
 def _refuse_changes(archive: Path, arguments: dict[str, Any]) -> None:

@@ -10,14 +10,14 @@ from typing import Any
 
 import click
 
-from vrmltool.cli.archives import run_on_folders
+from vrmltool.cli.archives import InputPath, run_on_folders
 from vrmltool.cli.output import QUIET
 from vrmltool.common.limits import Limits
 from vrmltool.files.options import ReadOptions
 
-WORLD = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-WORLD_OR_FOLDER = click.Path(exists=True, allow_dash=True, path_type=Path)
-PATH_ON_DISK = click.Path(exists=True, path_type=Path)
+WORLD = InputPath(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+WORLD_OR_FOLDER = InputPath(exists=True, allow_dash=True, path_type=Path)
+PATH_ON_DISK = InputPath(exists=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 

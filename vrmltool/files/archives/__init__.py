@@ -21,7 +21,12 @@ SUFFIXES = (".zip", ".warc", ".warc.gz")
 
 
 def is_archive(path: Path) -> bool:
-    return path.name.lower().endswith(SUFFIXES) and path.is_file()
+    return path.name.lower().endswith(SUFFIXES) and os.path.isfile(path)  # noqa: PTH113 - never raises
+
+
+def archive_above(path: Path) -> Path | None:
+    """The archive that a path such as `site.zip/a.wrl` leads through, if any."""
+    return next(filter(is_archive, path.parents), None)
 
 
 def may_exist(path: Path) -> bool:
@@ -29,9 +34,7 @@ def may_exist(path: Path) -> bool:
     for archive in open_archives():
         if path.is_relative_to(archive.file.resolve()):
             path = archive.top / path.relative_to(archive.file.resolve())
-    # Unlike pathlib's, this function never raises.
-    is_file = os.path.isfile
-    return is_file(path) or any(above.name.lower().endswith(SUFFIXES) and is_file(above) for above in path.parents)
+    return os.path.isfile(path) or archive_above(path) is not None  # noqa: PTH113 - never raises
 
 
 @contextmanager

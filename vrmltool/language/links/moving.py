@@ -8,8 +8,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from vrmltool.common.diagnostics import Sink, quoted
-from vrmltool.common.diagnostics.catalogue.upgrading import URL_NOT_MOVED
+from vrmltool.common.diagnostics.catalogue.upgrading import NOT_COPIED, URL_NOT_MOVED
 from vrmltool.common.source import Source
+from vrmltool.common.unpacked import archive_of
 from vrmltool.files.folders import relative_path
 from vrmltool.files.mirrors import DEFAULT_PAGE
 from vrmltool.files.urls import Resolver, Target, is_relative, url_of
@@ -106,14 +107,18 @@ def move_links(links: Iterable[Link], own: Source, new: Path, resolver: Resolver
         if after and (not before or filecmp.cmp(before, after)):
             continue
         if before or (link.resource and link.file.path and link.string.start != tree.NOWHERE):
-            rebase(link, new)
+            rebase(link, new, sink)
         elif link.in_script and link.file.path and " " not in link.url:  # With a blank, it is likelier a sentence.
             message = f"if {quoted(link.url)} is part of a URL, it is now relative to another folder"
             sink.report(URL_NOT_MOVED, link.place, message)
 
 
-def rebase(link: Link, new: Path) -> None:
-    """Make a relative URL relative to the file `new`."""
+def rebase(link: Link, new: Path, sink: Sink) -> None:
+    """Make a relative URL relative to the file `new`. One in an archive is lost, as the unpacked copy does not last."""
+    if link.file.path and archive_of(link.file.path):
+        message = f"{quoted(link.url)} cannot lead from the new file into the archive"
+        sink.report(NOT_COPIED, link.place, message, hint="convert the whole archive", lost=True)
+        return
     old_folder = _folder_of(link.file.path)
     new_folder = _folder_of(new)
     steps = link.url.strip().replace("\\", "/").split("/")

@@ -339,7 +339,7 @@ def _relink(folders: _Folders, path: Path, links: list[Link], sink: Sink) -> lis
                 why = "is hidden" if target.path else "lies outside the folder"
                 sink.report(NOT_COPIED, link.place, f"{quoted(link.url)} {why}, and is not copied")
             if is_relative(link.url) and readable.resolve(link.url, path).path:
-                rebase(link, folders.output(path).path)
+                rebase(link, folders.output(path).path, sink)
     return inlined
 
 
