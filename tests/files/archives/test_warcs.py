@@ -71,6 +71,13 @@ def test_a_revisit_repeats_the_payload_that_has_its_digest(warc):
     assert "another archive" in loss
 
 
+def test_an_unmodified_file_is_a_loss_if_its_first_capture_is_in_another_archive(warc):
+    revisits = [response(SITE + name, "", "304 Not Modified", LATER, "revisit") for name in "ab"]
+    files, [loss] = unpacked(warc(response(SITE + "a", "first"), *revisits))
+    assert files == {"a": b"first"}
+    assert "another archive" in loss
+
+
 def test_a_capture_of_the_wayback_machine_has_its_original_url_and_date(warc):
     path = warc(response(f"https://web.archive.org/web/19981202230410id_/{SITE}a.wrl", "a", date=LATER))
     with as_folder(path, Limits(), Sink()) as folder:

@@ -23,6 +23,7 @@ from vrmltool.files.reading import CHUNK, GZIP_MAGIC
 from vrmltool.files.writing import PACKED_SUFFIXES
 
 WHOLE_ANSWERS = ("200", "203")
+NOT_MODIFIED = "304"  # In a revisit, this answer stands for the earlier capture too.
 REDIRECTS = ("301", "302", "303", "307", "308")
 CONTENT_ENCODINGS = {"gzip": "gzip", "x-gzip": "gzip", "deflate": "deflate"}  # with warcio's names
 LONGEST_HEADERS = 1 << 20
@@ -134,7 +135,8 @@ def _answer_in(record: Any, url: str, unpacking: Unpacking) -> Answer | None:
     status = http.get_statuscode() if http else "200"
     if status in REDIRECTS and http.get_header("Location"):
         return Answer(capture, name, location=original_url(http.get_header("Location")))
-    if status not in WHOLE_ANSWERS:
+    is_unchanged = status == NOT_MODIFIED and record.rec_type == "revisit"
+    if status not in WHOLE_ANSWERS and not is_unchanged:
         return None
     media_type = (http or headers).get_header("Content-Type", "").partition(";")[0].strip().lower()
     answer = Answer(capture, name, media_type=media_type, digest=headers.get_header("WARC-Payload-Digest"))
