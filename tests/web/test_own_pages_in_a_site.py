@@ -249,3 +249,19 @@ def test_worlds_that_take_one_title_from_their_pages_are_told_apart():
     write({"trees.html": "<title>Trees</title><embed src=oak/index.wrl><embed src=elm/index.wrl>"})
     write({"pond.html": "<title>Pond</title><embed src=pond.wrl><embed src=sky.wrl>"})
     assert {page.title for page in plan().pages.values()} == {"Trees: oak", "Trees: elm", "Pond", "Sky"}
+
+
+def test_a_page_that_shows_a_world_and_cannot_be_read_is_a_loss():
+    world("a.wrl")
+    write({"tour.html": "<embed src=a.wrl>" + "<div>" * 10_001})
+    [refusal] = plan().selection.own_pages.refused
+    assert "such as DIV open" in refusal.message
+
+
+@pytest.mark.parametrize("others", [[], ["b.wrl"]])
+def test_a_world_that_wget_saved_for_a_folder_needs_no_link(others):
+    for name in ("harbour/index.html", "harbour/draft.html", *others):
+        world(name)
+    site = plan()
+    assert {page.title for page in site.pages.values()} == {"harbour", *others}
+    assert not site.own_pages

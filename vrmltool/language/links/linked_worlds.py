@@ -1,6 +1,7 @@
 """The worlds of a folder that do not have a world's name, as the answer of a CGI program does not.
 
-Such a file counts only if something links to it. Otherwise it may as well be a backup or a draft.
+Such a file counts only if something links to it, or if it is what a server answered for its folder. Otherwise it may
+as well be a backup or a draft.
 """
 
 from collections.abc import Iterable
@@ -22,6 +23,12 @@ from vrmltool.language.links.scripts import urls_in_script
 from vrmltool.language.links.walking import LinkWalk
 from vrmltool.language.syntax.reading import parse_file
 
+FOLDER_ANSWER = "index.html"  # wget saves a URL that ends in a slash under this name, whatever the file holds.
+
+
+def is_world_of_its_folder(file: Path) -> bool:
+    return file.name == FOLDER_ANSWER and has_vrml_header(file)
+
 
 def linked_worlds(paths: Iterable[Path], options: ReadOptions) -> list[Path]:
     """Those below the folders among `paths`, as `files_under` names them."""
@@ -33,9 +40,10 @@ def linked_worlds(paths: Iterable[Path], options: ReadOptions) -> list[Path]:
 
 def _linked_worlds_in(folder: Path, options: ReadOptions) -> list[Path]:
     files = files_under(folder)
-    unlinked = {file.resolve(): file for file in files if not is_world_name(file.name) and has_vrml_header(file)}
+    linked = set(filter(is_world_of_its_folder, files))
+    others = [file for file in files if file not in linked and not is_world_name(file.name)]
+    unlinked = {file.resolve(): file for file in others if has_vrml_header(file)}
     resolver = resolver_for(None, replace(options, self_contained=True))
-    linked: set[Path] = set()
     walk = LinkWalk(file for file in files if unlinked and file.resolve() not in unlinked)
     for file in walk:
         if not unlinked:

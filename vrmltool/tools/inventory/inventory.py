@@ -19,7 +19,7 @@ from vrmltool.files.options import ReadOptions
 from vrmltool.files.roots import default_root
 from vrmltool.files.urls import Target, UrlStatus, resolver_for
 from vrmltool.language.links.following import in_real_folder
-from vrmltool.language.links.linked_worlds import linked_worlds
+from vrmltool.language.links.linked_worlds import is_world_of_its_folder, linked_worlds
 from vrmltool.language.links.linkers import Kind
 from vrmltool.language.links.pages import PAGE_SUFFIXES
 from vrmltool.language.links.scripts import SCRIPT_SUFFIXES
@@ -90,6 +90,7 @@ class Inventory:
         self.more_worlds = more_worlds
         self.named += more_worlds
         self.files = files_under(self.folder) if self.is_folder else []
+        self.named += [file for file in self.files if is_world_of_its_folder(file) and file not in self.named]
         self._left_out = left_out
         self._requested = requested or {}
         if left_out:

@@ -60,8 +60,8 @@ class PageSelection:
                 by_kind[links.kind_of(path)].append(path)
         rewritten = [*by_kind[FileKind.PAGE], *by_kind[FileKind.STYLE_SHEET]]
         self.documents = {path: links.documents[path] for path in rewritten}
-        # A page that cannot be read is a loss if the site would have had it, as it may have had a front page.
-        wanted = {*by_kind[FileKind.OTHER], *(file for file in candidates if self._is_named_as_front_page(file))}
+        # A page that cannot be read is a loss if the site would have had it, or may have.
+        wanted = {*by_kind[FileKind.OTHER], *filter(self._may_need_no_link, candidates)}
         self.refused = [links.refused[path] for path in sorted(wanted.difference(included)) if path in links.refused]
         self.media = by_kind[FileKind.MEDIA]
         self.worlds = by_kind[FileKind.WORLD]  # The inventory may not have read all of these yet.
@@ -119,8 +119,12 @@ class PageSelection:
                 hosts = [below for below in inner if "." in below.name and folder == self._inventory.folder]
                 walk.add_all(inner if len(inner) == 1 else hosts)
 
-    def _is_named_as_front_page(self, file: Path) -> bool:
-        return file.parent == self._inventory.folder and file.name.lower() in FOLDER_PAGES
+    def _may_need_no_link(self, file: Path) -> bool:
+        """Whether a file may be the front page or show a world, as far as can be told without its tree."""
+        inventory = self._inventory
+        if file.parent == inventory.folder and file.name.lower() in FOLDER_PAGES:
+            return True
+        return any(link.file in inventory.roles for link in inventory.links.get(file, ()))
 
     def _led_to_by_worlds(self) -> Iterator[Path]:
         """The pages that an Anchor or a script names."""
