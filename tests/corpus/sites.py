@@ -4,6 +4,7 @@ import shutil
 from functools import cache
 
 from tests.support import vrml
+from vrmltool.files.folders import worlds_under
 
 ENTRIES = "entry-worlds.txt"
 
@@ -27,6 +28,17 @@ def sites_of(folder):
 
 def site_of(world, folder):
     return next((site for site in sites_of(folder) if world.is_relative_to(site)), None)
+
+
+@cache
+def _first_world(site):
+    return worlds_under(site)[0]
+
+
+def site_started_by(world):
+    """The site whose first world this is, if any. A check of a whole site runs once, with that world."""
+    site = next((above for above in world.parents if (above.parent / ENTRIES).is_file()), None)
+    return site if site and world == _first_world(site) else None
 
 
 def upgraded(path, site, report):

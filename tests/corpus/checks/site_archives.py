@@ -1,15 +1,14 @@
 """A zip file and a WARC file of a site give the site that its folder gives: the same files, and the same pages."""
 
 import os
-from functools import cache
 from pathlib import Path
 
 from tests.archives import warc_of, zip_of
 from tests.corpus.check import SKIPPED, Check, Result
-from tests.corpus.sites import ENTRIES
+from tests.corpus.sites import site_started_by
 from vrmltool.common.diagnostics import Sink
 from vrmltool.files.archives import as_folder
-from vrmltool.files.folders import files_under, worlds_under
+from vrmltool.files.folders import files_under
 from vrmltool.files.options import ReadOptions
 from vrmltool.web.player import find_player
 from vrmltool.web.selection import Selection
@@ -31,15 +30,10 @@ def planned(path):
     return files, sink.diagnostics
 
 
-@cache
-def first_world(site):
-    return worlds_under(site)[0]
-
-
 def run(world, folder, scratch):
-    site = next((above for above in world.parents if (above.parent / ENTRIES).is_file()), None)
-    if site is None or world != first_world(site):
-        return Result(SKIPPED)  # A site is checked once, with its first world.
+    site = site_started_by(world)
+    if site is None:
+        return Result(SKIPPED)
     # URLs do not tell where a site starts, so a WARC stands for the deepest folder that holds all the files.
     site = Path(os.path.commonpath([file.parent for file in files_under(site)]))
     expected, _ = planned(site)
