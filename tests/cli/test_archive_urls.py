@@ -16,7 +16,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("stored", [OLD_CONE, gzip.compress(OLD_CONE), b"\xef\xbb\xbf" + OLD_CONE])
+@pytest.mark.parametrize("stored", [OLD_CONE, gzip.compress(OLD_CONE, mtime=0), b"\xef\xbb\xbf" + OLD_CONE])
 @pytest.mark.parametrize("linked_by", ["world", "page"])
 def test_a_linked_file_with_a_vrml_header_is_a_world(stored, linked_by):
     url = "http://old.example/show.cgi?id=2"
