@@ -9,7 +9,6 @@ from lsprotocol import types
 from vrmltool.common.diagnostics import CallError, Edit, Sink, WorldError, printable, quoted
 from vrmltool.language.scene.names import why_illegal
 from vrmltool.language.scene.symbols import Namespace, Occurrence, Symbol, Symbols, built_in_type
-from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import KEYWORDS
 from vrmltool.language.syntax.printing.reformat import canonical_text, check_same_reading
@@ -55,7 +54,7 @@ def _renamable(workspace: Workspace, buffer: Buffer, position: types.Position) -
 
 def _check_new_name(symbols: Symbols, symbol: Symbol, name: str) -> None:
     dialect = symbols.document.dialect
-    if why := why_illegal(name, dialect is Dialect.VRML1):
+    if why := why_illegal(name, dialect.is_like_vrml1):
         raise CallError(f"the name {quoted(name)} {why}")
     if not name or name in KEYWORDS or any(mark in name for mark in "#,[]"):  # VRML 1.0 has no rule against these.
         raise CallError(f"{quoted(name)} would not be read as a name")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from vrmltool.language.scene.symbols import Namespace, Symbol, Symbols
-from vrmltool.language.schema import Dialect, FieldSpec, NodeType
+from vrmltool.language.schema import FieldSpec, NodeType
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.positions import Span, enclosing, word_span
 from vrmltool.lsp.analysis import analysed
@@ -89,7 +89,7 @@ def _about_built_in(symbols: Symbols, offset: int) -> Description | None:
 
 
 def _about_type(symbols: Symbols, kind: NodeType, span: Span) -> Description:
-    vrml1 = symbols.document.dialect is Dialect.VRML1
+    vrml1 = symbols.document.dialect.is_like_vrml1
     lines = []
     for spec in kind.fields.values():
         if vrml1 and spec.holds_nodes:
@@ -120,5 +120,5 @@ def _about_field(symbols: Symbols, kind: NodeType, spec: FieldSpec | None, span:
         return None
     if field := symbols.of_field(spec):  # The pointer is on the `set_` or the `_changed` of an author's field.
         return Description(span, _as_declared(field, symbols.document.source.text), [])
-    vrml1 = symbols.document.dialect is Dialect.VRML1
+    vrml1 = symbols.document.dialect.is_like_vrml1
     return Description(span, declaration_of(spec, default_of(spec), vrml1), allowed_values(kind, spec))

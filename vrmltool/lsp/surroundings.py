@@ -53,7 +53,7 @@ class Surroundings:
             self.dialect = read_header(Source("", cursor.text), Sink())[0]
         except WorldError:
             self.dialect = Dialect.VRML97
-        self.vrml1 = self.dialect is Dialect.VRML1
+        self.vrml1 = self.dialect.is_like_vrml1
         self.open_braces = cursor.braces.around(cursor.word_start)
         self._kinds: dict[ProtoText, NodeType] = {}
         self._roles: dict[ProtoText, str | None] = {}

@@ -30,7 +30,7 @@ def test_dialects(text, dialect, codes):
     ("text", "name"),
     [
         ("", "empty"),
-        ("#Inventor V2.1 ascii\nSeparator { secret }", "Inventor"),
+        ("#Inventor V2.1 binary\nSeparator { secret }", "Inventor"),
         ("#X3D V3.0 utf8\nShape { secret }", "X3D"),
         ('<?xml version="1.0"?>\n<X3D>secret', "X3D"),
         ("<!DOCTYPE html>secret", "HTML"),

@@ -27,7 +27,7 @@ from vrmltool.language.scene.node import Node, Origin, Prototype, Scene, is_unkn
 from vrmltool.language.scene.placing import ROOTS, check_passed_nodes, report_misplaced
 from vrmltool.language.scene.scope import NameScope
 from vrmltool.language.scene.self_described import DESCRIPTION_FIELDS, described_type
-from vrmltool.language.schema import VRML97, Access, Dialect, Element, FieldSpec, NodeType, Trait
+from vrmltool.language.schema import VRML97, Access, Element, FieldSpec, NodeType, Trait
 from vrmltool.language.schema.fields import MFNode, MFString, SFNode, declare
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import KEYWORDS
@@ -80,7 +80,7 @@ class _Builder:
         self._sink = sink
         self._limits = limits
         self._find_definition = find_definition
-        self._vrml1 = document.dialect is Dialect.VRML1
+        self._vrml1 = document.dialect.is_like_vrml1
         self._built_in = document.dialect.node_types
         self._shadowed = set(declared)  # Only the names that a PROTO has taken need a look-up by scope.
         self._name_checker = NameChecker(document, sink)

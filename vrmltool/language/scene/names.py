@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from vrmltool.common.diagnostics import Edit, Sink, closest, quoted
 from vrmltool.common.diagnostics.catalogue.scene import EXTENSION_NODE, ILLEGAL_NAME, UNKNOWN_FIELD, UNKNOWN_NODE
 from vrmltool.language.scene.interfaces import event_without_affix
-from vrmltool.language.schema import VRML1, VRML97, Dialect, FieldSpec, NodeType
+from vrmltool.language.schema import VRML1, VRML97, FieldSpec, NodeType
 from vrmltool.language.schema.extensions import EXTENSION_FIELDS, EXTENSION_NODES, READ_IN_VRML1
 from vrmltool.language.schema.inventor import INVENTOR_FIELDS, INVENTOR_NODES
 from vrmltool.language.syntax import tree
@@ -57,7 +57,7 @@ class NameChecker:
         self._document = document
         self._source = document.source
         self._sink = sink
-        self._vrml1 = document.dialect is Dialect.VRML1
+        self._vrml1 = document.dialect.is_like_vrml1
 
     @cached_property
     def _authors_types(self) -> set[str]:

@@ -63,7 +63,7 @@ def built_in_type(name: str, dialect: Dialect) -> NodeType | None:
     """The type that a name stands for unless a PROTO takes it."""
     if name in dialect.node_types:
         return dialect.node_types[name]
-    return INVENTOR_NODES.get(name) if dialect is Dialect.VRML1 else added_type(name)
+    return INVENTOR_NODES.get(name) if dialect.is_like_vrml1 else added_type(name)
 
 
 def declared_field(access: str, type_name: str | None, name: str) -> FieldSpec | None:
@@ -135,7 +135,7 @@ class Symbols:
             items = node.items
         elif kind and Trait.SCRIPT in kind.traits:
             own_kind = kind.extended(self._declare(items, node, scope))
-        elif kind is None and self.document.dialect is Dialect.VRML1:
+        elif kind is None and self.document.dialect.is_like_vrml1:
             own_kind = described_type(node)
         if own_kind:
             self._own_kinds[node] = own_kind

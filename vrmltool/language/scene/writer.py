@@ -274,7 +274,7 @@ def _nodes_to_write(scene: Scene) -> dict[Node, bool]:
 
 
 def _is_vrml1(scene: Scene) -> bool:
-    return scene.document is not None and scene.document.dialect is Dialect.VRML1
+    return scene.document is not None and scene.document.dialect.is_like_vrml1
 
 
 def _is_viewpoint(node: Node) -> bool:

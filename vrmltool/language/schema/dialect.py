@@ -1,25 +1,36 @@
-"""The three versions of VRML that can be read."""
+"""The versions of VRML, and of its relatives, that can be read."""
 
 from enum import StrEnum
 
+from vrmltool.language.schema.inventor_files import INVENTOR
 from vrmltool.language.schema.node_type import NodeType
 from vrmltool.language.schema.vrml1 import VRML1
 from vrmltool.language.schema.vrml97 import VRML97
 
 
 class Dialect(StrEnum):
+    INVENTOR = "inventor"  # Open Inventor 1.0 to 2.1, as text.
     VRML1 = "1.0"
     DRAFT = "draft"  # The Moving Worlds draft of 1996 is read as VRML97, once it has been respelt.
     VRML97 = "97"
 
     @property
+    def is_like_vrml1(self) -> bool:
+        """Whether children stand bare in their group, and nodes set a state for the nodes after them."""
+        return self in (Dialect.VRML1, Dialect.INVENTOR)
+
+    @property
     def node_types(self) -> dict[str, NodeType]:
+        if self is Dialect.INVENTOR:
+            return INVENTOR
         return VRML1 if self is Dialect.VRML1 else VRML97
 
     @property
     def label(self) -> str:
-        return {"1.0": "VRML 1.0", "draft": "the 1996 draft", "97": "VRML97"}[self.value]
+        return {"1.0": "VRML 1.0", "draft": "the 1996 draft", "97": "VRML97", "inventor": "Open Inventor"}[self.value]
 
     @property
     def header(self) -> str:
+        if self is Dialect.INVENTOR:
+            return "#Inventor V2.1 ascii"
         return "#VRML V1.0 ascii" if self is Dialect.VRML1 else "#VRML V2.0 utf8"

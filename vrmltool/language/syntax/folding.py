@@ -40,7 +40,7 @@ def foldable_body(dialect: Dialect) -> str:
     specs = _foldable_fields(dialect)
     names = "|".join(sorted({spec.name for spec in specs}))
     constants = ["TRUE", "FALSE"]
-    if dialect is Dialect.VRML1:
+    if dialect.is_like_vrml1:
         choices: set[str] = set()
         for spec in specs:
             choices.update(spec.choices)

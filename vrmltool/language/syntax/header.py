@@ -15,6 +15,7 @@ HEADER_LINE = re.compile(
     r"(?:[ \t]*(?P<encoding>utf-?8|ascii))?(?P<rest>[^\r\n]*)",
     re.IGNORECASE,
 )
+INVENTOR_HEADER_LINE = re.compile(r"#Inventor[ \t]+V(?P<version>\d\.\d)[ \t]+(?:ascii|utf-?8)[^\r\n]*", re.IGNORECASE)
 LEADING_GAP = re.compile(patterns.GAP)
 FIRST_STATEMENT = re.compile(rf"(?:EXTERN)?PROTO\s+\S+\s*\[|(?:DEF\s+\S+\s+)?(\w+){patterns.GAP}\{{")
 OTHER_FORMATS = {
@@ -40,6 +41,9 @@ def read_header(source: Source, sink: Sink) -> tuple[Dialect, Word]:
     text = source.text
     first_token = LEADING_GAP.match(text).end()  # type: ignore[union-attr]
     line = HEADER_LINE.search(text, 0, first_token)
+    inventor = INVENTOR_HEADER_LINE.search(text, 0, line.start() if line else first_token)
+    if inventor:
+        return Dialect.INVENTOR, Word(inventor.group().rstrip(" \t"), *inventor.span())
     if line is None or (line.start() and text[line.start() - 1] not in " \t\r\n"):
         dialect = _dialect_without_header(source, first_token)
         fix = [Edit(0, 0, dialect.header + "\n")]

@@ -41,7 +41,7 @@ _VRML1_ONLY = rf"""
 @cache
 def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
     """The pattern for one token of a dialect. The last group that matches names the kind of token."""
-    vrml1 = dialect is Dialect.VRML1
+    vrml1 = dialect.is_like_vrml1
     folded = foldable_body(dialect)
     name = rf"(?![-+.0-9(])(?:(?!\(){NAME_CHAR})++" if vrml1 else NAME
     return re.compile(

@@ -58,7 +58,7 @@ class Loader:
         scene = self.prototypes.build(document)
         file = document.source if self._types else None  # The first file that is built is the world's own.
         self._types[file] = {kind.name: kind for kind in scene.prototypes}
-        if document.dialect is Dialect.VRML1:
+        if document.dialect.is_like_vrml1:
             # The late import spares a VRML97 world the translator's twenty modules.
             from vrmltool.language.dialects.vrml1.translator import translate
 

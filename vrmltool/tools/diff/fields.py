@@ -94,7 +94,7 @@ class FieldReader:
             self._add_nodes(node, below(node), "content", values)
         elif standard and standard is not node and self.is_entry(standard):
             self.links.append(Link(node, "content", standard))
-        if Trait.VIEWPOINT in node.kind.traits and self._model.world.dialect is Dialect.VRML1:
+        if Trait.VIEWPOINT in node.kind.traits and self._model.world.dialect.is_like_vrml1:
             # VRML97 has no such camera, so this counts only between two VRML 1.0 files.
             height = node.notes.orthographic_height if node.notes else None
             values["the height of an orthographic view"] = Value(height or 0.0, TOLERANCE)

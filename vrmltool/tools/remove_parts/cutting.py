@@ -5,7 +5,6 @@ from operator import attrgetter
 from pathlib import Path
 
 from vrmltool.common.source import LINE_END
-from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
 from vrmltool.model.snapshot.parts import SOLID_COMMENT
 from vrmltool.tools.remove_parts.plan import NO_FIELD, Plan, Slot, Written, refusal
@@ -33,7 +32,7 @@ class _Cutter:
         self._path = path
         self._plan = plan
         self._types_in_use = types_in_use
-        self._is_vrml1 = document.dialect is Dialect.VRML1
+        self._is_vrml1 = document.dialect.is_like_vrml1
         self._named: dict[tree.Use | tree.Word, tree.Node] = {}  # What each name in a USE or a ROUTE stands for.
         self._resolve(document.items, {})
         self._written: set[tree.Node] = set()

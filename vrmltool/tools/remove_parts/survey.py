@@ -174,7 +174,7 @@ class Survey:
         if file is None or node.syntax is None:
             return None
         path, dialect = file
-        if dialect is not Dialect.VRML1:
+        if not dialect.is_like_vrml1:
             return Slot(path, field_start, node.syntax.start)
         # Any other node of VRML 1.0 may set the state of the nodes after it.
         if node.syntax.type == "Separator" or Trait.SHAPE in node.kind.traits or Trait.INLINE in node.kind.traits:

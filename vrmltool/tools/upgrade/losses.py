@@ -20,7 +20,7 @@ def remark_on_losses(document: tree.Document, dialect: Dialect, sink: Sink) -> N
     """Put a comment with the original's text before each item that lost something. `dialect` is the original's."""
     source = document.source
     losses = [loss for loss in sink.losses if loss.place.file is source]
-    if dialect is Dialect.VRML1:
+    if dialect.is_like_vrml1:
         losses = [loss for loss in losses if loss.code not in ALREADY_REMARKED]
     else:
         losses = [loss for loss in losses if loss.code in CHANGING_TEXT]

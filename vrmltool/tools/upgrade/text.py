@@ -58,7 +58,7 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
         line = HEADER_LINE.match(document.header.text)
         preface = ""
         # 2. Translate a VRML 1.0 scene into a new tree, or repair a VRML97 tree in place.
-        if dialect is Dialect.VRML1:
+        if dialect.is_like_vrml1:
             first = document.items[0].start if document.items else 0
             if document.has_use:  # Otherwise the graph is the syntax tree, whose depth the builder has checked.
                 check_graph(scene.roots, sink, limits)

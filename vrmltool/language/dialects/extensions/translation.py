@@ -30,7 +30,7 @@ from vrmltool.language.dialects.extensions.scope import ScopeNames
 from vrmltool.language.dialects.extensions.stand_ins import Interface, StandIns
 from vrmltool.language.dialects.remarks import comment_out, remark
 from vrmltool.language.scene.literals import literal
-from vrmltool.language.schema import VRML97, Access, Dialect
+from vrmltool.language.schema import VRML97, Access
 from vrmltool.language.schema.extensions import EXTENSION_NODES
 from vrmltool.language.schema.fields import VRML97_TYPES
 from vrmltool.language.syntax import tree
@@ -59,7 +59,7 @@ def translate_extensions(
     `declared` are types that the text may use without declaring them. With `to_file`, an extension that has no standard
     form is declared as an EXTERNPROTO, so that others can skip it.
     """
-    if document.dialect is Dialect.VRML1:
+    if document.dialect.is_like_vrml1:
         return
     if document.has_externproto or not WORDS.isdisjoint(document.vocabulary):
         _Translator(document, sink, budget, files, to_file).run(declared)

@@ -3,7 +3,7 @@
 from typing import cast
 
 from vrmltool.common.limits import Limits, deep_recursion
-from vrmltool.language.schema import VRML97, Dialect, FieldType
+from vrmltool.language.schema import VRML97, FieldType
 from vrmltool.language.schema.extensions import READ_IN_VRML1
 from vrmltool.language.schema.fields import VRML1_TYPES
 from vrmltool.language.schema.inventor import INVENTOR_NODES
@@ -62,7 +62,7 @@ def atom(item: tree.Item) -> str | None:
 class _Printer:
     def __init__(self, document: tree.Document) -> None:
         self._document = document
-        self._vrml1 = document.dialect is Dialect.VRML1
+        self._vrml1 = document.dialect.is_like_vrml1
         self._comments = Comments(document)
         self._lines: list[str] = []
         # The extensions that VRML 1.0 files use need their commas too.

@@ -9,7 +9,6 @@ import re
 from itertools import pairwise
 from typing import TypeAlias
 
-from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
 
 Braced: TypeAlias = tree.Node | tree.Proto
@@ -32,7 +31,7 @@ class BraceFinder:
     def __init__(self, document: tree.Document, prototypes: dict[str, tree.Proto | tree.ExternProto]) -> None:
         self._prototypes = prototypes
         self._source = document.source
-        self._vrml1 = document.dialect is Dialect.VRML1
+        self._vrml1 = document.dialect.is_like_vrml1
         self._types = document.dialect.node_types
         self._last_extra = 0  # This is the offset of the brace that revealed the previous extra one.
 

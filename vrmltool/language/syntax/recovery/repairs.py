@@ -5,7 +5,6 @@ from typing import Any
 
 from vrmltool.common.diagnostics import quoted
 from vrmltool.common.diagnostics.catalogue.syntax import SYNTAX, UNBALANCED
-from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.lalr import LalrParser
 from vrmltool.language.syntax.recovery.braces import Braced, BraceFinder, last_node
@@ -172,7 +171,7 @@ class Recovery:
         """The container of the innermost node. In VRML97, a node that directly holds another is unclosed too."""
         values = self._parser.values
         index = len(values) - 2
-        while isinstance(values[index], tree.Node) and self._errors.document.dialect is not Dialect.VRML1:
+        while isinstance(values[index], tree.Node) and not self._errors.document.dialect.is_like_vrml1:
             index -= 1
         return values[index] if hasattr(values[index], "items") else values[index - 1]
 
