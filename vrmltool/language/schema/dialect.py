@@ -13,6 +13,7 @@ class Dialect(StrEnum):
     VRML1 = "1.0"
     DRAFT = "draft"  # The Moving Worlds draft of 1996 is read as VRML97, once it has been respelt.
     VRML97 = "97"
+    X3D = "x3d"  # Versions 3.0 to 4.1, in XML or in the classic encoding. `Document.x3d` tells which.
 
     @property
     def is_like_vrml1(self) -> bool:
@@ -27,10 +28,18 @@ class Dialect(StrEnum):
 
     @property
     def label(self) -> str:
-        return {"1.0": "VRML 1.0", "draft": "the 1996 draft", "97": "VRML97", "inventor": "Open Inventor"}[self.value]
+        return {
+            "1.0": "VRML 1.0",
+            "draft": "the 1996 draft",
+            "97": "VRML97",
+            "x3d": "X3D",
+            "inventor": "Open Inventor",
+        }[self.value]
 
     @property
     def header(self) -> str:
         if self is Dialect.INVENTOR:
             return "#Inventor V2.1 ascii"
+        if self is Dialect.X3D:
+            return "#X3D V3.3 utf8"
         return "#VRML V1.0 ascii" if self is Dialect.VRML1 else "#VRML V2.0 utf8"

@@ -1,4 +1,4 @@
-"""The syntax tree of all three dialects. It knows no node types.
+"""The syntax tree of every dialect. It knows no node types.
 
 `start` and `end` are offsets into the source, or NOWHERE in a tree made by a program.
 After recovery from a syntax error, any item may stand in any container.
@@ -13,6 +13,7 @@ from typing import Any, Protocol, TypeAlias
 from vrmltool.common.source import Source
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import patterns
+from vrmltool.language.syntax.x3d_head import X3dHead
 
 NOWHERE = -1
 ESCAPE = re.compile(r'\\(["\\])')
@@ -208,15 +209,46 @@ class Route:
         return self.to_event.end
 
 
+@dataclass(slots=True, eq=False)
+class Import:
+    """X3D's `IMPORT Inline.Exported AS Local`. Without AS, the node keeps the name under which it was exported."""
+
+    inline: Word
+    exported: Word
+    alias: Word | None = None
+    start: int = NOWHERE
+    end: int = NOWHERE
+
+    @property
+    def name(self) -> str:
+        """The name by which this file's ROUTEs know the node."""
+        return (self.alias or self.exported).text
+
+
+@dataclass(slots=True, eq=False)
+class Export:
+    """X3D's `EXPORT Local AS Exported`. Without AS, the node is exported under its own name."""
+
+    local: Word
+    alias: Word | None = None
+    start: int = NOWHERE
+    end: int = NOWHERE
+
+    @property
+    def name(self) -> str:
+        """The name by which other files import the node."""
+        return (self.alias or self.local).text
+
+
 Value: TypeAlias = Numbers | String | Word | Flags | List | Node | Use | Is
-Item: TypeAlias = Value | Field | Declaration | Proto | ExternProto | Route
+Item: TypeAlias = Value | Field | Declaration | Proto | ExternProto | Route | Import | Export
 
 # These groups of classes are tuples because `isinstance` would build a union anew for every item of a loop.
 LABELLED = (Field, Declaration)
 HOLDERS = (Field, Declaration, ExternProto)  # These items hold one value.
 NESTING = (Node, List)
 PROTOTYPES = (Proto, ExternProto)
-STATEMENTS = (Proto, ExternProto, Route)
+STATEMENTS = (Proto, ExternProto, Route, Import, Export)
 CONTAINERS = (Node, List, Proto)  # These items hold a list of items.
 
 
@@ -238,6 +270,12 @@ class Document:
     added_comments: list[Word] = field(default_factory=list)  # New comments, each of no width at its offset.
     files: dict[Item, Source] = field(default_factory=dict)  # The file of each node or PROTO from another file.
     renamed: dict[str, str] = field(default_factory=dict)  # The new names by the old, for `#fragment` links.
+    x3d: X3dHead | None = None  # What an X3D file says of itself. It stays when the tree is translated.
+
+    @property
+    def is_xml(self) -> bool:
+        """Whether the source is XML, so that no VRML may be written into its text."""
+        return self.x3d is not None and self.x3d.is_xml
 
     @cached_property
     def comments(self) -> list[Word]:

@@ -1,0 +1,50 @@
+"""What an X3D file says of itself before its scene, in either encoding. Offsets are into the source."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    level: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A UNIT statement. A number of its category, times `factor`, is in radians, newtons, metres or kilograms."""
+
+    category: str  # One of UNIT_CATEGORIES.
+    name: str
+    factor: float
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Meta:
+    name: str
+    content: str
+    start: int
+    end: int
+
+
+UNIT_CATEGORIES = ("angle", "force", "length", "mass")
+
+
+@dataclass
+class X3dHead:
+    is_xml: bool  # False for the classic encoding.
+    version: tuple[int, int]
+    profile: Profile | None = None
+    components: list[Component] = field(default_factory=list)
+    units: list[Unit] = field(default_factory=list)
+    meta: list[Meta] = field(default_factory=list)
