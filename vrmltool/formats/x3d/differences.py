@@ -1,49 +1,18 @@
-"""Where X3D 3.3 (ISO/IEC 19775-1) and its schema differ from VRML97, for VRML97's own nodes."""
+"""What the writer must change in VRML97's nodes so that X3D 3.3's schema takes them. The names are in schema/x3d.py."""
 
 from typing import Any
 
 import numpy as np
 
-from vrmltool.language.schema import VRML97, Access, FieldSpec, Trait
+from vrmltool.language.schema import VRML97, FieldSpec, x3d
 from vrmltool.language.schema.fields import UNIT
-
-ACCESS_TYPES = {
-    Access.FIELD: "initializeOnly",
-    Access.EXPOSED: "inputOutput",
-    Access.EVENT_IN: "inputOnly",
-    Access.EVENT_OUT: "outputOnly",
-}
 
 
 def _field(kind: str, name: str) -> FieldSpec:
     return VRML97[kind].fields[name]
 
 
-def _default_containers() -> dict[str, str]:
-    field_for_role = {}
-    for holder in ("Group", "Shape", "Appearance", "IndexedFaceSet", "Text"):
-        for spec in VRML97[holder].fields.values():
-            if spec.holds_nodes:
-                field_for_role[spec.accepts] = spec.name
-    containers = {}
-    for kind in VRML97.values():
-        is_disputed = Trait.TIME_DEPENDENT in kind.traits and kind.name != "TimeSensor"
-        if kind.role in field_for_role and not is_disputed:
-            containers[kind.name] = field_for_role[kind.role]
-    return containers
-
-
-RENAMED = {
-    _field("Collision", "collide"): "enabled",
-    _field("LOD", "level"): "children",
-    _field("Switch", "choice"): "children",
-}
-# X3D has other defaults for these fields, so VRML97's are written out.
-OTHER_DEFAULTS = {
-    "CylinderSensor": ("diskAngle",),
-    "NavigationInfo": ("type",),
-    "SpotLight": ("beamWidth", "cutOffAngle"),
-}
+RENAMED = {_field(kind, old): new for kind, names in x3d.RENAMED.items() for old, new in names.items()}
 SPOT_ANGLES = (_field("SpotLight", "beamWidth"), _field("SpotLight", "cutOffAngle"))
 RIGHT_ANGLE = 1.570796  # The schema's limit is this rounding of pi/2, and authors write 1.5708.
 BOX_SIZE = _field("Group", "bboxSize")
@@ -51,7 +20,7 @@ STYLE = _field("FontStyle", "style")
 
 # The field that holds a node of each type if no `containerField` says otherwise. The schema and the browsers disagree
 # about AudioClip and MovieTexture, which are therefore left out.
-CONTAINERS = _default_containers()
+CONTAINERS = {name: x3d.default_container(name) for name in VRML97 if name not in ("AudioClip", "MovieTexture")}
 
 
 def field_name(spec: FieldSpec) -> str:

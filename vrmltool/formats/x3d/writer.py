@@ -15,7 +15,7 @@ from vrmltool.formats.x3d.values import attribute_text
 from vrmltool.language.scene import Node, Prototype, Scene
 from vrmltool.language.scene.builder import build
 from vrmltool.language.scene.node import Connection, new_node
-from vrmltool.language.schema import VRML97, Access, Dialect, Element, FieldSpec, Trait
+from vrmltool.language.schema import VRML97, Access, Dialect, Element, FieldSpec, Trait, x3d
 from vrmltool.language.schema.fields import UNIT, MFString
 from vrmltool.language.syntax import tree
 
@@ -204,7 +204,7 @@ class _Writer:
         xml.close()
 
     def _standard_node(self, node: Node, attributes: dict[str, str]) -> None:
-        defaults = {name: node[name] for name in differences.OTHER_DEFAULTS.get(node.kind.name, ())}
+        defaults = {name: node[name] for name in x3d.other_defaults(node.kind.name)}
         self._xml.open(node.kind.name, attributes | self._attributes(node, defaults | node.values))
         self._connections(node)
         statements = self._field_statements(node)
@@ -260,7 +260,7 @@ class _Writer:
         """Write a `field` or a `fieldValue` element, with the value that `node` has, if any."""
         attributes = {"name": xml_name(spec.name)}
         if tag == "field":
-            attributes |= {"type": spec.type.name, "accessType": differences.ACCESS_TYPES[spec.access]}
+            attributes |= {"type": spec.type.name, "accessType": x3d.ACCESS_TYPES[spec.access]}
         if spec.holds_value and not spec.holds_nodes and spec.name in node.values:
             attributes["value"] = self._text(node, spec, node[spec.name])
         if not spec.holds_nodes:
