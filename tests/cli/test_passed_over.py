@@ -11,7 +11,7 @@ from vrmltool.files.passed_over import passed_over
 BOX = "Shape { geometry Box {} }"
 UNREAD = {
     "work.ZIP": b"PK",
-    "work.x3dv": b"#X3D V3.0 utf8",
+    "work.x3db": b"\xe0\0\0\1",
     "work.wrl.txt": b"Shape {}",
     "saved.txt": ("\ufeff" + VRML97).encode("utf-16-le"),
     "packed": gzip.compress(VRML97.encode()),

@@ -40,7 +40,7 @@ def run_one(module, folder, report, world):
 @click.option("--report", type=click.Path(path_type=Path), default="build/corpus", help="For galleries and lists.")
 def main(folder, quick, only, match, every, jobs, report):
     folder = folder.resolve()
-    worlds = [world for world in worlds_under(folder) if match in str(world)][::every]
+    worlds = [world for world in worlds_under(folder, only_vrml=True) if match in str(world)][::every]
     if not worlds:
         raise click.UsageError(f"there is no world under {folder}")
     report.mkdir(parents=True, exist_ok=True)

@@ -32,7 +32,7 @@ def site_of(world, folder):
 
 @cache
 def _first_world(site):
-    return worlds_under(site)[0]
+    return worlds_under(site, only_vrml=True)[0]
 
 
 def site_started_by(world):

@@ -71,7 +71,7 @@ def _naming_errors() -> Iterator[None]:
         if not open_archives() or isinstance(error, BrokenPipeError):
             raise
         if isinstance(error, NoWorld):
-            say_passed_over(error.folders)
+            say_passed_over(error.folders, only_vrml=True)
         raise CallError(with_known_paths(str(error))) from None
 
 

@@ -63,7 +63,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly on this.
         except NoWorld as error:
-            say_passed_over(error.folders)
+            say_passed_over(error.folders, only_vrml=True)
             show_error(str(error))
             ctx.exit(2)
         except (CallError, OSError, MemoryError) as error:

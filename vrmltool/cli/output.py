@@ -73,9 +73,9 @@ def say(line: str) -> None:
     click.echo(printable(line), err=True)
 
 
-def say_passed_over(paths: Iterable[Path], taken: Iterable[Path] = ()) -> None:
+def say_passed_over(paths: Iterable[Path], taken: Iterable[Path] = (), *, only_vrml: bool = False) -> None:
     """Name what a run over these folders has not read, though it may hold worlds. See `passed_over`."""
-    for line in passed_over_lines(passed_over(paths, taken)):
+    for line in passed_over_lines(passed_over(paths, taken, only_vrml=only_vrml)):
         click.echo(line, err=True)
 
 

@@ -27,6 +27,8 @@ from vrmltool.files.options import ReadOptions
 def command(paths: tuple[Path, ...], force: bool, jobs: int | None, reading: ReadOptions, **modes: bool) -> None:
     """Print worlds in the canonical layout, with every comment and every number's spelling kept.
 
+    An X3D or Inventor file is taken only if it is named. Of X3D in XML there is only --tree and --json.
+
     \b
     Examples:
       vrml print part.wrl
@@ -42,7 +44,7 @@ def command(paths: tuple[Path, ...], force: bool, jobs: int | None, reading: Rea
     action = Action[chosen[0].upper()] if chosen else Action.PRINT
     if action is Action.WRITE and STDIN in paths:
         raise click.UsageError("--write needs files, not standard input")
-    worlds = find_worlds(paths, distinct=action is Action.WRITE)
+    worlds = find_worlds(paths, distinct=action is Action.WRITE, only_vrml=True)
 
     work = partial(reformat, action, reading, force=force)
     progress = with_progress if action is Action.WRITE else no_progress
@@ -60,7 +62,7 @@ def command(paths: tuple[Path, ...], force: bool, jobs: int | None, reading: Rea
                 differing += 1
         if outcome.is_incomplete:
             unread += 1
-    say_passed_over(paths, worlds)
+    say_passed_over(paths, worlds, only_vrml=True)
     if action in (Action.CHECK, Action.DIFF, Action.WRITE):
         verb = "rewritten" if action is Action.WRITE else "would change"
         left = f"; {unread:,} could not be read whole" if unread else ""

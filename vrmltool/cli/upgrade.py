@@ -9,14 +9,14 @@ import click
 from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, read_options
 from vrmltool.cli.output import Console, emit, reporting, say_passed_over, with_progress
 from vrmltool.common.diagnostics import plural, printable
-from vrmltool.files.folders import STDIN, NoWorld
+from vrmltool.files.folders import STDIN, NoWorld, worlds_under
 from vrmltool.files.options import ReadOptions
 
 if TYPE_CHECKING:
     from vrmltool.tools.upgrade.archive import Archive
 
 
-@click.command("upgrade", short_help="Convert VRML 1.0 and the 1996 draft to VRML97.")
+@click.command("upgrade", short_help="Convert VRML 1.0, the 1996 draft, X3D and Inventor to VRML97.")
 @click.argument("path", type=WORLD_OR_FOLDER)
 @click.option(
     "--output",
@@ -34,10 +34,13 @@ def command(path: Path, output: Path | None, force: bool, jobs: int | None, read
     Names, comments and numbers are kept. What VRML97 cannot say gets the nearest form, a warning
     and a comment. A VRML97 world has its evident slips mended. The input is never overwritten.
 
+    In a folder, an X3D or Inventor file becomes NAME.wrl beside a copy of itself, and the links to it follow.
+
     \b
     Examples:
       vrml upgrade old.wrl
       vrml upgrade old.wrl -o new.wrl
+      vrml upgrade scene.x3d -o scene.wrl
       vrml upgrade archive/ -o converted/
     """
     from vrmltool.tools.upgrade.archive import Archive, upgrade_file
@@ -57,7 +60,7 @@ def command(path: Path, output: Path | None, force: bool, jobs: int | None, read
 
 def convert_folder(archive: "Archive", jobs: int | None, done: str) -> None:
     """Convert a folder and sum up the run. `done` is the word for a world that has been converted."""
-    if not archive.worlds:
+    if not (archive.worlds or worlds_under(archive.folder)):  # An export to X3D only copies the .x3d files.
         raise NoWorld([archive.folder])
     console = Console()
     outcomes = dict(archive.upgrade(jobs, with_progress))

@@ -10,7 +10,7 @@ from vrmltool.files.urls import Resolver, Target, UrlStatus
 FOLDER_PAGES = (
     *("index.html", "index.htm", "index.shtml", "index.xhtml", "default.htm", "default.html"),
     *("index.php", "default.asp", "index.cgi", "home.html", "home.htm", "welcome.html", "welcome.htm"),
-    *("index.wrl", "index.wrz", "index.wrl.gz"),
+    *("index.wrl", "index.wrz", "index.wrl.gz", "index.x3d", "index.x3dv"),
 )
 
 

@@ -11,7 +11,10 @@ from vrmltool.common.numbering import Numbering
 from vrmltool.files.outputs import identity
 
 STDIN = Path("-")
-WORLD_SUFFIXES = (".wrl", ".wrz", ".wrl.gz", ".vrml")
+VRML_SUFFIXES = (".wrl", ".wrz", ".wrl.gz", ".vrml")
+XML_SUFFIXES = (".x3d", ".x3dz", ".x3d.gz")
+X3D_AND_INVENTOR_SUFFIXES = (*XML_SUFFIXES, ".x3dv", ".x3dvz", ".x3dv.gz", ".iv", ".iv.gz")
+WORLD_SUFFIXES = (*VRML_SUFFIXES, *X3D_AND_INVENTOR_SUFFIXES)
 
 
 class NoWorld(CallError):
@@ -24,6 +27,14 @@ class NoWorld(CallError):
 
 def is_world_name(name: str) -> bool:
     return name.lower().endswith(WORLD_SUFFIXES)
+
+
+def is_vrml_name(name: str) -> bool:
+    return name.lower().endswith(VRML_SUFFIXES)
+
+
+def is_x3d_or_inventor_name(name: str) -> bool:
+    return name.lower().endswith(X3D_AND_INVENTOR_SUFFIXES)
 
 
 def stem_of(world: Path) -> str:
@@ -90,11 +101,31 @@ def linked_folders_under(folder: Path) -> list[Path]:
     return [path for path in _entries_under(folder) if path.is_symlink() and path.is_dir()]
 
 
-def worlds_under(folder: Path) -> list[Path]:
-    return [path for path in _entries_under(folder) if is_world_name(path.name) and path.is_file()]
+def twins_among(files: Sequence[Path]) -> set[Path]:
+    """The X3D and Inventor files that have a VRML file of the same stem beside them, as a.x3d has in a.wrl.
+
+    One is taken to have been made from the other. So are a.wrl.x3d and a.x3d.wrl, which `converted_names` may give.
+    """
+    vrml_stems = set()
+    for file in files:
+        if is_vrml_name(file.name):
+            vrml_stems |= _stem_and_name(file)
+    return {file for file in files if is_x3d_or_inventor_name(file.name) and _stem_and_name(file) & vrml_stems}
 
 
-def find_worlds(paths: Iterable[Path], *, distinct: bool = False) -> list[Path]:
+def _stem_and_name(file: Path) -> set[tuple[Path, str]]:
+    return {(file.parent, stem_of(file).casefold()), (file.parent, file.name.casefold())}
+
+
+def worlds_under(folder: Path, *, only_vrml: bool = False) -> list[Path]:
+    """The files with a world's name, but for the twins of VRML files. `only_vrml` leaves out all X3D and Inventor."""
+    is_wanted = is_vrml_name if only_vrml else is_world_name
+    worlds = [path for path in _entries_under(folder) if is_wanted(path.name) and path.is_file()]
+    twins = twins_among(worlds)
+    return [world for world in worlds if world not in twins]
+
+
+def find_worlds(paths: Iterable[Path], *, distinct: bool = False, only_vrml: bool = False) -> list[Path]:
     """The files given and the worlds in the folders given, each once. Raises CallError if there is none.
 
     With `distinct`, a file that has several names is listed under the first, so that only one process rewrites it.
@@ -102,7 +133,7 @@ def find_worlds(paths: Iterable[Path], *, distinct: bool = False) -> list[Path]:
     paths = list(paths)
     worlds: list[Path] = []
     for path in paths:
-        worlds += worlds_under(path) if path.is_dir() else [path]
+        worlds += worlds_under(path, only_vrml=only_vrml) if path.is_dir() else [path]
     worlds = list(dict.fromkeys(worlds))
     if not worlds:
         raise NoWorld(paths)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from vrmltool.common.diagnostics import plural, printable
 from vrmltool.files import archives
-from vrmltool.files.folders import is_world_name, leads_out, listed_under
+from vrmltool.files.folders import is_world_name, is_x3d_or_inventor_name, leads_out, listed_under, worlds_under
 from vrmltool.files.headers import starts_like_a_world
 
-OTHER_ENCODINGS = (".x3d", ".x3dv", ".x3db", ".x3dz", ".x3dvz", ".x3d.gz", ".x3dv.gz", ".iv", ".iv.gz")
+OTHER_ENCODINGS = (".x3db", ".x3dbz", ".x3dj", ".x3djz")  # X3D's binary and JSON encodings are not read.
 ARCHIVES = (*archives.SUFFIXES, ".7z", ".rar", ".lzh", ".sit", ".wacz")
 TAR_ARCHIVES = (".tar", ".tgz", ".tar.gz", ".tar.z", ".tar.bz2", ".tar.xz")
 # An editor or a packer adds one of these to a world's name, and may leave no header at the start of the file.
@@ -17,7 +17,7 @@ ADDED_SUFFIXES = (".txt", ".rtf", ".doc", ".docx", ".z", ".bz2", ".xz")
 MOST_NAMED = 20
 
 
-def passed_over(paths: Iterable[Path], taken: Iterable[Path] = ()) -> list[Path]:
+def passed_over(paths: Iterable[Path], taken: Iterable[Path] = (), *, only_vrml: bool = False) -> list[Path]:
     """The files in the folders among `paths` that may hold worlds, and that `find_worlds` does not give.
 
     `taken` are the files that the run has read as worlds anyway, because they were named or inlined.
@@ -25,11 +25,12 @@ def passed_over(paths: Iterable[Path], taken: Iterable[Path] = ()) -> list[Path]
     found: set[Path] = set()
     for folder in filter(Path.is_dir, paths):
         real_folder = folder.resolve()
+        worlds = set(worlds_under(folder, only_vrml=only_vrml))
         for path in listed_under(folder):
             if leads_out(path, real_folder):
                 if is_world_name(path.name):
                     found.add(path)
-            elif path.is_file() and _may_hold_a_world(path):
+            elif path not in worlds and path.is_file() and _may_hold_a_world(path):
                 found.add(path)
     real_taken = set(map(os.path.realpath, taken)) if found else set()
     return sorted(file for file in found if os.path.realpath(file) not in real_taken)
@@ -43,6 +44,8 @@ def passed_over_lines(files: list[Path]) -> list[str]:
     lines += [f"  {printable(str(file))}" for file in files[:MOST_NAMED]]
     if len(files) > MOST_NAMED:
         lines.append(f"  and {len(files) - MOST_NAMED:,} more; `vrml info FOLDER` lists them all")
+    if any(is_x3d_or_inventor_name(file.name) for file in files):
+        lines.append("  An X3D or Inventor file is read if it is named.")
     if any(map(archives.is_archive, files)):
         lines.append("  A zip file or a WARC file is read if it is named in place of the folder.")
     return lines
@@ -50,7 +53,7 @@ def passed_over_lines(files: list[Path]) -> list[str]:
 
 def _may_hold_a_world(file: Path) -> bool:
     if is_world_name(file.name):
-        return False
+        return True
     if file.name.lower().endswith(OTHER_ENCODINGS + ARCHIVES + TAR_ARCHIVES):
         return True
     if file.suffix.lower() in ADDED_SUFFIXES and is_world_name(file.stem):

@@ -14,12 +14,13 @@ from aiohttp.abc import AbstractStreamWriter
 from aiohttp.typedefs import Handler, Middleware
 
 from vrmltool.common.diagnostics import CallError
-from vrmltool.files.folders import is_world_name
+from vrmltool.files.folders import is_vrml_name, is_world_name
 from vrmltool.web.connections import listen, note_request
 from vrmltool.web.pages import INDEX
 
 # Python's own table is used, because some Windows machines call JavaScript plain text.
 TYPES = mimetypes.MimeTypes().types_map[True]
+DOWNLOAD = "application/octet-stream"
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -99,9 +100,16 @@ def name_in(request: web.Request) -> str:
 
 
 def response(name: str, content: bytes | Path) -> web.StreamResponse:
-    kind = "model/vrml" if is_world_name(name) else TYPES.get(Path(name).suffix.lower(), "application/octet-stream")
-    headers = {**HEADERS, "Content-Type": kind}
+    headers = {**HEADERS, "Content-Type": _media_type(name)}
     return _File(content, headers=headers) if isinstance(content, Path) else web.Response(body=content, headers=headers)
+
+
+def _media_type(name: str) -> str:
+    if is_vrml_name(name):
+        return "model/vrml"
+    if is_world_name(name):  # A browser that shows a file as XML runs the XHTML scripts in it.
+        return DOWNLOAD
+    return TYPES.get(Path(name).suffix.lower(), DOWNLOAD)
 
 
 class _File(web.FileResponse):

@@ -9,7 +9,7 @@ from pathlib import Path
 from vrmltool.common.diagnostics import Sink, WorldError
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.source import Source
-from vrmltool.files.folders import WORLD_SUFFIXES, is_world_name
+from vrmltool.files.folders import VRML_SUFFIXES, X3D_AND_INVENTOR_SUFFIXES, XML_SUFFIXES, is_world_name
 from vrmltool.files.headers import starts_like_a_world
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
@@ -24,11 +24,15 @@ from vrmltool.language.syntax.reading import parse_file
 
 # A world with no Script, no EXTERNPROTO and no `#` in a string uses no other file's names, and is not parsed.
 MAY_USE_NAMES = re.compile(r'Script|script\s*:|EXTERNPROTO|#[^"#\r\n]*+"')
-WORLD_SUFFIX = re.compile("|".join(map(re.escape, WORLD_SUFFIXES)), re.IGNORECASE)
+VRML_SUFFIX = "|".join(map(re.escape, VRML_SUFFIXES))
+# The end of a URL has to follow, since a program may well have a property named `iv` or `x3d`.
+X3D_OR_INVENTOR_SUFFIX = rf"""(?:{"|".join(map(re.escape, X3D_AND_INVENTOR_SUFFIXES))})["'`#?&\\]"""
 # A site's general libraries have none of this, though they join `#` to many things.
-ABOUT_WORLDS = re.compile(rf"(?i:{WORLD_SUFFIX.pattern})|loadURL|createVrml|\.\s*(?:{'|'.join(LOOKUPS)})\b")
+ABOUT_WORLDS = re.compile(
+    rf"(?i:{VRML_SUFFIX}|{X3D_OR_INVENTOR_SUFFIX})|loadURL|createVrml|\.\s*(?:{'|'.join(LOOKUPS)})\b"
+)
 # Such files have their URLs in attributes, as an HTML page does.
-OTHER_MARKUP_SUFFIXES = (".x3d", ".svg", ".shtm", ".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm")
+OTHER_MARKUP_SUFFIXES = (*XML_SUFFIXES, ".svg", ".shtm", ".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm")
 
 
 class Kind(StrEnum):
@@ -44,7 +48,7 @@ def kind_of(path: Path) -> Kind | None:
     suffix = path.suffix.lower()
     if suffix in SCRIPT_SUFFIXES:
         return Kind.SCRIPT
-    if suffix in PAGE_SUFFIXES or suffix in OTHER_MARKUP_SUFFIXES:
+    if suffix in PAGE_SUFFIXES or path.name.lower().endswith(OTHER_MARKUP_SUFFIXES):
         return Kind.PAGE
     return Kind.WORLD if is_world_name(path.name) or starts_like_a_world(path) else None
 

@@ -152,7 +152,7 @@ class Inventory:
             yield from _worlds_and_scripts(self.links[path])
             return
         for file in dict.fromkeys(link.file for link in self.links[path]):
-            if file and file.is_relative_to(self.folder) and has_vrml_header(file):
+            if file and file.is_relative_to(self.folder) and (is_world_name(file.name) or has_vrml_header(file)):
                 yield file, Kind.WORLD
 
     def _follow_from_users(self) -> Iterator[tuple[Path, Kind]]:

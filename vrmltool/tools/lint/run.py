@@ -129,7 +129,7 @@ def validate_paths(
             validation.diffs.append(result.output)
         if result.problem:
             validation.problems.append(result.problem)
-    for path in passed_over(paths, run.requests):
+    for path in passed_over(paths, run.requests, only_vrml=True):
         if not settings.of(path).excludes(path):
             validation.passed_over.append(path)
     if new_baseline:

@@ -40,7 +40,7 @@ class Worklist:
 
     def add_files(self, paths: Sequence[Path], reading: ReadOptions, fixing: Fixing | None = None) -> None:
         named_paths = set(paths)
-        for path in find_worlds([*paths, *linked_worlds(paths, reading)], distinct=bool(fixing)):
+        for path in find_worlds([*paths, *linked_worlds(paths, reading)], distinct=bool(fixing), only_vrml=True):
             if path == STDIN:
                 self._add_stdin(reading)
             elif path in named_paths or not self._settings_of(path).excludes(path):

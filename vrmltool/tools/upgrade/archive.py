@@ -4,6 +4,7 @@ import filecmp
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -18,25 +19,24 @@ from vrmltool.common.source import Source
 from vrmltool.files import batch
 from vrmltool.files.folders import (
     STDIN,
-    converted_names,
     files_under,
     is_visible_in,
     is_world_name,
+    is_x3d_or_inventor_name,
     linked_folders_under,
     stem_of,
 )
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import CHECKED, Output, Writer
-from vrmltool.files.parallel import each_in_parallel
 from vrmltool.files.planning import OutputPlan, check_output_folder
 from vrmltool.files.reading import read_input
 from vrmltool.files.record import ChecksumRecord
 from vrmltool.files.urls import Resolver, UrlStatus, is_relative, resolver_for
+from vrmltool.files.vrml_names import check_name_for_vrml
 from vrmltool.files.writing import is_stream, packed, packed_for, reporting_write_errors
 from vrmltool.language.links.finding import Link, links_of, write_back
 from vrmltool.language.links.following import NewName, in_real_folder
 from vrmltool.language.links.inputs import files_read_by
-from vrmltool.language.links.linked_worlds import linked_worlds
 from vrmltool.language.links.linkers import kind_of
 from vrmltool.language.links.moving import leads_to_own_file, move_links, point_at, rebase, rename_fragment
 from vrmltool.language.links.walking import LinkWalk
@@ -44,7 +44,7 @@ from vrmltool.language.scene.writer import legal_name
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.printing.printer import format_document
-from vrmltool.language.syntax.reading import dialect_of
+from vrmltool.tools.upgrade.folder_worlds import worlds_to_convert
 from vrmltool.tools.upgrade.new_names import new_names_of, report_for_one_world
 from vrmltool.tools.upgrade.relinking import Relinker
 from vrmltool.tools.upgrade.text import upgraded_tree
@@ -54,7 +54,7 @@ class Encoding(NamedTuple):
     """A way to write an upgraded tree. It has to pickle."""
 
     encode: Callable[[tree.Document, Sink, Limits], bytes]
-    suffix: str | None = None  # With None, a world of a folder keeps its name and its gzip packing.
+    suffix: str | None = None  # With None, a VRML file of a folder keeps its name and its gzip packing.
     spell_name: Callable[[str], str] = str  # What becomes of the name of a Viewpoint or a PROTO that a URL ends in.
 
 
@@ -77,9 +77,11 @@ def upgrade_file(
     """Upgrade one world to a file, gzipped if its name says so, or into an existing folder. Raises CallError."""
     record = ChecksumRecord(output, force=force) if output.is_dir() else None
     name = path.name
-    if encoding.suffix or path == STDIN:
+    if encoding.suffix or path == STDIN or is_x3d_or_inventor_name(name):
         name = stem_of(path) + (encoding.suffix or ".wrl")
     target = Output(output / name, output) if record else Output(output)
+    if not encoding.suffix:
+        check_name_for_vrml(target.path)
     with deep_recursion(options.limits):
         document = _lone_tree_for(encoding, read_input(path, options), sink, options)
         inputs = files_read_by([document], options) if target.path.is_file() else ()
@@ -133,7 +135,8 @@ class Upgraded(NamedTuple):
 class Archive:
     """A folder that is upgraded into another. Its worlds are converted and every other visible file is copied.
 
-    In the copy of a script or a page, the links to the worlds follow their new names.
+    In the copy of a script or a page, the links to the worlds follow their new names. An X3D or Inventor file is
+    both converted and copied, since its conversion may not hold all of it.
     """
 
     def __init__(
@@ -152,14 +155,9 @@ class Archive:
         self.folder = folder
         self._files = files_under(folder)
         self._record = ChecksumRecord(output, force=force)
-        named = [path for path in self._files if is_world_name(path.name)]
-        linked = linked_worlds([folder], options)
+        named, linked, renamed = worlds_to_convert(folder, self._files, encoding.suffix, options, processes)
         self.worlds = [*named, *linked]
-        renamed: dict[Path, str] = {}
-        if encoding.suffix:
-            verdicts = each_in_parallel(partial(_is_vrml, options), named, processes)
-            converted = [path for path, is_vrml in zip(named, verdicts, strict=True) if is_vrml]
-            renamed = converted_names(converted, encoding.suffix, set(self._files).difference(converted))
+        self._originals = {path for path in renamed if is_x3d_or_inventor_name(path.name)}
         self._folders = _Folders(folder, output, options, encoding, renamed, linked)
         file_names = {in_real_folder(path): name for path, name in renamed.items()}
         resolver = Resolver([folder], site=folder)
@@ -172,18 +170,21 @@ class Archive:
         plan = OutputPlan(Writer(inputs, force=force, is_ours=self._record.is_ours))
         for path in self._files:
             plan.add(self._folders.output(path), partial(self._is_done, path))
+            if path in self._originals:
+                copy = self._folders.copy_of(path)
+                plan.add(copy, partial(filecmp.cmp, path, copy.path, shallow=False))
         plan.check()
 
     def _is_done(self, path: Path) -> bool:
         """Whether the output holds what this run would write."""
         output = self._folders.output(path).path
-        try:
-            return output.read_bytes() == _converted(self._folders, path, Sink())[0]
-        except WorldError:
-            relinked = self._relinker.relinked(path, Sink()) if kind_of(path) else None
-            if relinked:
-                return output.read_bytes() == relinked
-            return filecmp.cmp(path, output, shallow=False)
+        if path in self._originals or not is_x3d_or_inventor_name(path.name):
+            with suppress(WorldError):
+                return output.read_bytes() == _converted(self._folders, path, Sink())[0]
+        relinked = self._relinker.relinked(path, Sink()) if kind_of(path) else None
+        if relinked:
+            return output.read_bytes() == relinked
+        return filecmp.cmp(path, output, shallow=False)
 
     def upgrade(self, processes: int | None, progress: Progress) -> Iterator[tuple[Path, batch.Outcome[Upgraded]]]:
         """Upgrade the worlds, then the files with other suffixes that they inline, and yield each outcome.
@@ -202,12 +203,12 @@ class Archive:
                         inlined.update(outcome.result.inlined)
                         self._relinker.names[path.resolve()] = outcome.result.new_names
                         self._record.add(self._folders.output(path).path)
-                    if not outcome.refusal or path in self._folders.renamed:
+                    if (not outcome.refusal or path in self._folders.renamed) and path not in self._originals:
                         del to_copy[path]
                     # An inlined file with another suffix need not be VRML, so its refusal is no fault.
                     if not outcome.refusal or is_world_name(path.name):
                         yield path, outcome
-                walk.add_all(sorted(inlined.intersection(self._files)))
+                walk.add_all(sorted(path for path in inlined.intersection(self._files) if not is_world_name(path.name)))
 
             # 2. Report the uses of new names that cannot follow them.
             changed = [world for world, names in self._relinker.names.items() if names]
@@ -217,14 +218,15 @@ class Archive:
 
             # 3. Copy the other files, with the new names in their links.
             for path in to_copy:
-                relinked = self._relinker.relinked(path, self.link_faults) if has_new_names else None
+                may_change = has_new_names and path not in self._originals
+                relinked = self._relinker.relinked(path, self.link_faults) if may_change else None
                 self._copy(path, relinked)
             self._link_folders()
         finally:
             self._record.save()
 
     def _copy(self, path: Path, relinked: bytes | None) -> None:
-        output = self._folders.output(path)
+        output = self._folders.copy_of(path)
         try:
             with CHECKED.writing(output) as scratch:
                 if relinked:
@@ -256,7 +258,7 @@ class _Folders:
     new: Path
     options: ReadOptions
     encoding: Encoding
-    renamed: Mapping[Path, str]  # The new name of each world, if the encoding has a suffix of its own.
+    renamed: Mapping[Path, str]  # The new name of each world that gets another suffix.
     linked: list[Path]  # The worlds with other names to which something links. They keep those names.
 
     def output(self, path: Path) -> Output:
@@ -267,6 +269,10 @@ class _Folders:
         if (new / path.relative_to(self.old)).is_relative_to(old) and not new.is_relative_to(old):
             raise CallError(f"{printable(str(destination))} lies in the input folder and is not written")
         return Output(destination, self.new)
+
+    def copy_of(self, path: Path) -> Output:
+        """The output for a file under its own name."""
+        return Output(self.output(path).path.with_name(path.name), self.new)
 
     def inside(self, path: Path) -> Path | None:
         """A path as `files_under` names it; None if it, or what it links to, is hidden or outside."""
@@ -281,14 +287,6 @@ def _holds_input(output: Path, folder: Path) -> bool:
     real_output = output.resolve()
     real_folder = folder.resolve()
     return real_output == real_folder or (real_output.is_relative_to(real_folder) and any(output.glob("*")))
-
-
-def _is_vrml(options: ReadOptions, path: Path) -> bool:
-    try:
-        dialect_of(read_input(path, options))
-    except WorldError:
-        return False
-    return True
 
 
 def _upgrade(folders: _Folders, path: Path, sink: Sink) -> Upgraded:
@@ -308,7 +306,7 @@ def _converted(folders: _Folders, path: Path, sink: Sink) -> tuple[bytes, Upgrad
         write_back(links)
         upgraded = Upgraded(dialect, inlined, _new_names(document, encoding))
         data = encoding.encode(document, sink, folders.options.limits)
-    if source.gzipped and not encoding.suffix:
+    if source.gzipped and path not in folders.renamed:
         data = packed(data)
     return data, upgraded
 
@@ -328,7 +326,10 @@ def _relink(folders: _Folders, path: Path, links: list[Link], sink: Sink) -> lis
                 inlined.append(inside)
             if _climbs_out(link.url, path.relative_to(folders.old)):
                 point_at(link, inside, path)
-            is_converted = is_world_name(inside.name) or inside in inlined or inside in folders.linked
+            if is_x3d_or_inventor_name(inside.name):
+                is_converted = inside in folders.renamed
+            else:
+                is_converted = is_world_name(inside.name) or inside in inlined or inside in folders.linked
             if is_converted and target.fragment and _may_be_illegal(target.fragment):
                 rename_fragment(link, renamed_in(inside))
             if inside in folders.renamed:

@@ -1,5 +1,6 @@
 """Making the scripts and pages of a folder follow its worlds, when those are converted together."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ from vrmltool.common.diagnostics import Edit, Sink, WorldError, quoted
 from vrmltool.common.diagnostics.catalogue.upgrading import NAME_NOT_FOLLOWED, URL_NOT_MOVED
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.source import edited
-from vrmltool.files.folders import is_world_name
+from vrmltool.files.folders import is_world_name, is_x3d_or_inventor_name
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input, stored_form
 from vrmltool.files.urls import Resolver, is_relative
@@ -19,6 +20,8 @@ from vrmltool.language.links.passages import Passage
 from vrmltool.language.scene.writer import legal_name
 from vrmltool.tools.upgrade.new_names import new_names_of, report_obstacles
 from vrmltool.tools.upgrade.text import upgraded_tree
+
+X3DOM = re.compile(r"x3dom[\w.-]*\.js", re.IGNORECASE)
 
 
 class Relinker:
@@ -96,6 +99,8 @@ class Relinker:
         return edited(linker.source.text, sorted(edits)) if edits else None
 
     def _edits(self, linker: Linker, url: Passage, world: Path) -> tuple[Edit, ...]:
+        if is_x3d_or_inventor_name(world.name) and _needs_originals(linker):
+            return ()
         edits = []
         if world in self._file_names and not url.text.startswith("#"):
             edits.append(file_name_edit(url, world, self._file_names[world]))
@@ -110,6 +115,8 @@ class Relinker:
             return
         for linker in self._graph.linkers.values():
             for url in linker.script_urls:
+                if is_x3d_or_inventor_name(url.text) and _needs_originals(linker):
+                    continue
                 if new_name := self._completed(linker, url.text):
                     message = f"a script may put a URL together from {quoted(url.text)}, and a world that ends so"
                     message += f" is now {quoted(new_name)}"
@@ -122,3 +129,11 @@ class Relinker:
         if not is_world_name(ending) or self._graph.targets(linker, url) or not is_relative(url.removeprefix("/")):
             return None
         return next((new for old, new in self._file_names.items() if old.name.casefold().endswith(ending)), None)
+
+
+def _needs_originals(linker: Linker) -> bool:
+    """Whether a file's links stay with the X3D and Inventor files that are kept beside their conversions.
+
+    Those of another such file do, and so do those of a page for X3DOM, which reads no VRML.
+    """
+    return is_x3d_or_inventor_name(linker.path.name) or bool(X3DOM.search(linker.source.text))
