@@ -20,6 +20,7 @@ from vrmltool.common.diagnostics.catalogue.syntax import WRONG_VALUE
 from vrmltool.common.limits import Limits, deep_recursion
 from vrmltool.common.source import Source
 from vrmltool.language.scene.added_types import added_type
+from vrmltool.language.scene.ignoring import without_ignored
 from vrmltool.language.scene.instances import Expander
 from vrmltool.language.scene.interfaces import Interfaces, counterpart
 from vrmltool.language.scene.names import NameChecker
@@ -81,6 +82,7 @@ class _Builder:
         self._limits = limits
         self._find_definition = find_definition
         self._vrml1 = document.dialect.is_like_vrml1
+        self._inventor = document.dialect is Dialect.INVENTOR
         self._built_in = document.dialect.node_types
         self._shadowed = set(declared)  # Only the names that a PROTO has taken need a look-up by scope.
         self._name_checker = NameChecker(document, sink)
@@ -126,7 +128,7 @@ class _Builder:
         self._open_nodes[node] = None
         fields = kind.fields
         vrml1 = self._vrml1
-        for item in syntax.items:
+        for item in without_ignored(node, syntax.items) if self._inventor else syntax.items:
             if type(item) is tree.Field:
                 spec = fields.get(item.name)
                 value = item.value

@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 from vrmltool.common.diagnostics import Edit, Sink, closest, quoted
 from vrmltool.common.diagnostics.catalogue.scene import EXTENSION_NODE, ILLEGAL_NAME, UNKNOWN_FIELD, UNKNOWN_NODE
 from vrmltool.language.scene.interfaces import event_without_affix
-from vrmltool.language.schema import VRML1, VRML97, FieldSpec, NodeType
+from vrmltool.language.schema import VRML1, VRML97, Dialect, FieldSpec, NodeType
 from vrmltool.language.schema.extensions import EXTENSION_FIELDS, EXTENSION_NODES, READ_IN_VRML1
 from vrmltool.language.schema.inventor import INVENTOR_FIELDS, INVENTOR_NODES
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.patterns import FORBIDDEN_IN_NAME, FORBIDDEN_IN_VRML1_NAME, KEYWORDS
+from vrmltool.language.syntax.patterns import FORBIDDEN_IN_NAME, FORBIDDEN_IN_VRML1_NAME, INSTANCE_SUFFIX, KEYWORDS
 
 SHORTEST_CORRECTED = 4  # One letter more or less turns a shorter word into another real word.
 
@@ -66,7 +66,8 @@ class NameChecker:
 
     def check_name(self, name: str, near: int) -> None:
         """Report a name that the standard does not allow. `near` is an offset at or shortly before it."""
-        if why := why_illegal(name, self._vrml1):
+        is_inventor = self._document.dialect is Dialect.INVENTOR
+        if why := why_illegal(INSTANCE_SUFFIX.sub("", name) if is_inventor else name, self._vrml1):
             start = max(near, self._source.text.find(name, near))
             self._sink.report(
                 ILLEGAL_NAME, self._source.place(start, start + len(name)), f"the name {quoted(name)} {why}"
@@ -82,10 +83,12 @@ class NameChecker:
             self._sink.report(EXTENSION_NODE, place, f"{word} is a node of Open Inventor, not of VRML 1.0")
             return INVENTOR_NODES[word]
         if self._vrml1 and word in READ_IN_VRML1:
-            self._sink.report(EXTENSION_NODE, place, f"{word} is a node of VRML97, not of VRML 1.0")
+            self._sink.report(
+                EXTENSION_NODE, place, f"{word} is a node of VRML97, not of {self._document.dialect.label}"
+            )
             return VRML97[word]
         if word in EXTENSION_NODES:
-            standard = "VRML 1.0" if self._vrml1 else "VRML97"
+            standard = self._document.dialect.label if self._vrml1 else "VRML97"
             message = f"{word} is a node of {EXTENSION_NODES[word]}, not of {standard}"
             self._sink.report(EXTENSION_NODE, place, message, lost=True)
             return None
@@ -95,7 +98,7 @@ class NameChecker:
         evident = False
         hint = None
         if self._vrml1 and word in VRML97:
-            hint = "it is a VRML97 node, and this file is VRML 1.0"
+            hint = f"it is a VRML97 node, and this file is {self._document.dialect.label}"
         elif not self._vrml1 and word in VRML1:
             hint = "it is a VRML 1.0 node; check the header"
         elif not self._sink.is_full(UNKNOWN_NODE, self._source):
@@ -166,7 +169,7 @@ class NameChecker:
 
 def is_standard_field(kind: NodeType, name: str) -> bool:
     """Whether a standard gives the type this field or event, and not the world's author."""
-    for types in (VRML97, VRML1, INVENTOR_NODES):
+    for types in (VRML97, VRML1, INVENTOR_NODES, Dialect.INVENTOR.node_types):
         built_in = types.get(kind.name)
         if built_in and built_in.fields.get(name) is kind.fields[name]:
             return True

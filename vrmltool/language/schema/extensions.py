@@ -70,6 +70,11 @@ _NODES = {
         KambiTriangulation Logger OrientationInterpolator2D ProjectedTextureCoordinate RenderedTexture ScreenEffect
         ShaderTexture Teapot Text3D Toggler ValueTrigger VectorInterpolator ViewpointMirror
     """,
+    "Coin3D": """
+        BumpMap BumpMapCoordinate BumpMapTransform ExtSelection Listener SceneTexture2 Texture3 Texture3Transform
+        TextureCombine TextureCoordinate3 TextureCoordinateCube TextureCoordinateCylinder TextureCoordinateSphere
+        TextureScalePolicy TextureUnit
+    """,
     "FreeWRL": "OSC_Sensor",
     "Open Inventor": """
         Annotation Array Blinker Coordinate4 File IndexedNurbsCurve IndexedNurbsSurface LevelOfDetail MultipleCopy

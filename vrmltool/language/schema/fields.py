@@ -130,6 +130,9 @@ VRML97_TYPES = dict(FIELD_TYPES)
 SFBitMask = _single("SFBitMask", Element.FLAGS, frozenset())
 SFEnum = _single("SFEnum", Element.ENUM, "")
 SFMatrix = _single("SFMatrix", Element.FLOAT, tuple(np.eye(4).ravel().tolist()), 16)
+SFVec4f = _single("SFVec4f", Element.FLOAT, (0.0, 0.0, 0.0, 1.0), 4)  # This and the next two are Open Inventor's.
+MFVec4f = _many(SFVec4f)
+MFMatrix = _many(SFMatrix)
 VRML1_TYPES = {**FIELD_TYPES, "SFLong": SFInt32, "MFLong": MFInt32}
 
 

@@ -36,6 +36,7 @@ _VRML1_ONLY = rf"""
     | (?P<word_list>\[(?:{GAP}{STRING})*+{GAP}(?!{NOT_FINITE}|{CURLY_STRING}){NAME}
       (?:{GAP}(?:{STRING}|{NAME}))*+{GAP}\])
 """
+_IGNORE_FLAG = rf"| (?:(?P<ignored_field>[a-z]\w*+){GAP})?(?P<ignore_flag>~)(?![/\w])"
 
 
 @cache
@@ -53,6 +54,7 @@ def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
         | (?P<constant>{_CONSTANT})
         | (?P<numbers>{NUMBERS})
         | (?P<wrongly_quoted>{CURLY_STRING if vrml1 else WRONGLY_QUOTED})
+        {_IGNORE_FLAG if dialect is Dialect.INVENTOR else ""}
         {_VRML1_ONLY if vrml1 else ""}
         | (?P<name>{name})(?:{GAP}(?:(?P<open>\{{)(?P<folded>{folded})?|(?P<field_numbers>{NUMBERS})))?
         | (?P<lbracket>\[) | (?P<rbracket>\])

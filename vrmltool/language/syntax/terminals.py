@@ -10,7 +10,7 @@ from vrmltool.common.diagnostics.catalogue.syntax import SYNTAX, UNBALANCED
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.folding import FoldedBodies
 from vrmltool.language.syntax.lexer import DECLARED, IS_NAME, NEXT_NAME, ROUTE, Lexer, Token
-from vrmltool.language.syntax.patterns import COMMENT, NAME, NAME_CHAR, STRING
+from vrmltool.language.syntax.patterns import COMMENT, IGNORE_FLAG, NAME, NAME_CHAR, STRING
 from vrmltool.language.syntax.recovery.errors import SyntaxErrors
 from vrmltool.language.syntax.recovery.openings import REST_OF_STATEMENT, OpeningRepairs
 
@@ -140,6 +140,13 @@ class Terminals:
 
     def _flags(self, match: Token) -> Terminal:
         return "FLAGS", tree.Flags.of(match["flags"], *match.span("flags"))
+
+    def _ignore_flag(self, match: Token) -> Terminal:
+        """The flag is the value of a field that has no other. After a value, it is a field of its own."""
+        if name := match["ignored_field"]:
+            flag = tree.Word(IGNORE_FLAG, *match.span("ignore_flag"))
+            return "NUMBER_FIELD", tree.Field(name, flag, match.start("ignored_field"))
+        return "NUMBER_FIELD", tree.Field(IGNORE_FLAG, None, match.start("ignore_flag"))
 
     def _unquoted(self, match: Token) -> Terminal:
         if "#" in match["unquoted"] or '"' in match["unquoted"]:

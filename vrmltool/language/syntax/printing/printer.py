@@ -9,6 +9,7 @@ from vrmltool.language.schema.fields import VRML1_TYPES
 from vrmltool.language.schema.inventor import INVENTOR_NODES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.numbers import COMMENT
+from vrmltool.language.syntax.patterns import IGNORE_FLAG
 from vrmltool.language.syntax.printing.comments import Comments
 from vrmltool.language.syntax.printing.rows import RowStyle, lay_out, split
 
@@ -112,7 +113,9 @@ class _Printer:
         if commented and item in comments.before:
             self._own_lines(comments.before[item], indent)
         if isinstance(item, tree.LABELLED):
-            if item.value is None:
+            if item.name == IGNORE_FLAG and "#" not in lines[-1]:
+                lines[-1] += f" {IGNORE_FLAG}"
+            elif item.value is None:
                 lines.append(indent + label(item))
             else:
                 self._value(item.value, f"{indent}{label(item)} ", indent, self._type_of(item, owner))
