@@ -28,7 +28,7 @@ from vrmltool.language.scene.node import Node, Origin, Prototype, Scene, is_unkn
 from vrmltool.language.scene.placing import ROOTS, check_passed_nodes, report_misplaced
 from vrmltool.language.scene.scope import NameScope
 from vrmltool.language.scene.self_described import DESCRIPTION_FIELDS, described_type
-from vrmltool.language.schema import VRML97, Access, Element, FieldSpec, NodeType, Trait
+from vrmltool.language.schema import VRML97, Access, Dialect, Element, FieldSpec, NodeType, Trait
 from vrmltool.language.schema.fields import MFNode, MFString, SFNode, declare
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import KEYWORDS
