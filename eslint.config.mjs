@@ -10,13 +10,13 @@ export default [
   js.configs.recommended,
   { linterOptions: { reportUnusedDisableDirectives: "error" } },
   {
-    // QuickJS runs these files joined into one function (see engine.py), which takes the three globals as arguments.
+    // QuickJS runs these files joined into one function (see engine.py), which takes the four globals as arguments.
     // A file's `global` comment lists what it takes from the others, and `exported` what only the others use.
     files: [`${PRELUDE}/*.js`],
     languageOptions: {
       sourceType: "script",
       parserOptions: { ecmaFeatures: { impliedStrict: true } },
-      globals: { global: "readonly", host: "readonly", collect: "readonly" },
+      globals: { global: "readonly", host: "readonly", collect: "readonly", x3dFieldNames: "readonly" },
     },
     // The prelude keeps its own references to built-in objects, because a world's script may replace them.
     rules: { "no-redeclare": ["error", { builtinGlobals: false }] },

@@ -3,9 +3,12 @@
 import pytest
 
 from tests.chromium import web_server
-from tests.runtime.scripting.contact_cases import CASES, SIZE
+from tests.runtime.scripting import contact_cases, x3d_cases
+from tests.runtime.scripting.contact_cases import SIZE
 from tests.support import write_world
 from tests.web.support import Visit, eventually, publish
+
+CASES = contact_cases.CASES | x3d_cases.CASES
 
 # Starting the player takes seconds, so one page is made to load each case in turn, as it does under `vrml view`.
 LOAD = """async name => {

@@ -167,6 +167,14 @@ class Bridge:
     def _serve_describe(self, text: str) -> None:
         self._browser.set_description(self._script, text_of(text))
 
+    # These two serve X3D's scripting interface (js/x3d.js).
+
+    def _serve_named(self, name: str) -> Any:
+        return self._codec.encode(self._browser.named_node(self._script, text_of(name)), SFNode)
+
+    def _serve_create_x3d(self, text: str) -> Any:
+        return self._serve_create(text)
+
     # The rest serve what blaxxun Contact added to ECMAScript (js/contact.js).
 
     def _serve_type(self, number: int) -> str:

@@ -14,8 +14,10 @@ from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.ecmascript import INLINE_SCHEME, Construct, ParsedProgram, parse_program
 
 WORD = re.compile(r"[\w$]+")
-# With these members of blaxxun Contact's Browser, a Script gets nodes that nobody has given to it.
-GIVES_ANY_NODE = frozenset({"getWorld", "computeRayHit", "overTouchSensors", "activeVisibilitySensors", "protoScenes"})
+# With these members of blaxxun Contact's Browser, and of X3D's, a Script gets nodes that nobody has given to it.
+GIVES_ANY_NODE = frozenset(
+    {"getWorld", "computeRayHit", "overTouchSensors", "activeVisibilitySensors", "protoScenes", "currentScene"}
+)
 GIVES_BINDABLE_NODES = re.compile(r"viewpoints|bound[A-Z]\w+")
 GIVES_THE_SCRIPT = "getScript"
 

@@ -1,5 +1,6 @@
 """The engine for a Script whose program is ECMAScript."""
 
+import json
 import os
 import sys
 from collections.abc import Container, Sequence
@@ -20,6 +21,7 @@ from vrmltool.common.diagnostics.catalogue.running import (
 from vrmltool.common.source import Source
 from vrmltool.language.scene import Node
 from vrmltool.language.schema.fields import MFNode
+from vrmltool.language.schema.x3d import RENAMED
 from vrmltool.language.syntax.ecmascript import Construct, ParsedProgram, parse_program
 from vrmltool.runtime.scripting.bridge import declared_fields
 from vrmltool.runtime.scripting.ecmascript.batching import batchable_event_ins
@@ -31,7 +33,7 @@ from vrmltool.runtime.simulation.scripts.browser_node import BROWSER
 
 PARTS_OF_NAMES = ("identifier", "this", "member_expression", "property_identifier")
 HERE = Path(__file__).parent
-PRELUDE_FILES = ("vectors", "nodes", "arrays", "matrix", "browser", "contact", "noise", "script")
+PRELUDE_FILES = ("vectors", "nodes", "arrays", "matrix", "browser", "contact", "noise", "x3d", "x3d_values", "script")
 COLLECTION_CALLS = 5  # Finding the nodes that Scripts hold may take as long as this many calls.
 
 
@@ -39,7 +41,17 @@ COLLECTION_CALLS = 5  # Finding the nodes that Scripts hold may take as long as 
 def prelude() -> str:
     """Return the source of the annex's objects. The files share one scope, and return the function that takes calls."""
     parts = "\n".join((HERE / "js" / f"{name}.js").read_text(encoding="utf-8") for name in PRELUDE_FILES)
-    return f"(function (global, host, collect) {{ 'use strict';\n{parts}\n}})(globalThis, host, collect)"
+    arguments = f"globalThis, host, collect, {json.dumps(_x3d_field_names())}"
+    return f"(function (global, host, collect, x3dFieldNames) {{ 'use strict';\n{parts}\n}})({arguments})"
+
+
+def _x3d_field_names() -> dict[str, dict[str, str]]:
+    """For each name that X3D gives to a field, VRML97's name for the field in each node type."""
+    names: dict[str, dict[str, str]] = {}
+    for type_name, renamed in RENAMED.items():
+        for vrml97_name, x3d_name in renamed.items():
+            names.setdefault(x3d_name, {})[type_name] = vrml97_name
+    return names
 
 
 @cache

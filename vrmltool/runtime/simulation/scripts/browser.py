@@ -69,6 +69,10 @@ class Browser:
         folder = relative_path(script_path.parent, world_path.parent).as_posix() if script_path and world_path else "."
         return "" if folder == "." else f"{folder}/"
 
+    def named_node(self, script: Node, name: str) -> Node | None:
+        """Look up a DEF name in the Script's own scope, and then in those around it."""
+        return self._state.names.near(script, name)
+
     def adopt(self, scene: Scene) -> None:
         """Start the routes, sensors and Scripts of a scene that the engine has loaded itself."""
         self._state.registry.adopt(scene)

@@ -2,6 +2,7 @@
 
 import { urlOf, worldAddress } from "../addresses.js";
 import { activeLayer, browser } from "../browser.js";
+import { namedNode } from "../fields.js";
 import { followLink } from "../links.js";
 import { castRay } from "../rays.js";
 import { Vector3, X3D } from "../x3d.js";
@@ -152,6 +153,20 @@ export class Bridge {
 
   serve_describe(text) {
     browser.setDescription(String(text));
+  }
+
+  // These two serve X3D's scripting interface.
+
+  /** A DEF name is looked up in the Script's own scope, and then in those around it. */
+  serve_named(name) {
+    let scope = this.#node.getExecutionContext();
+    while (!scope.namedNodes.get(name) && scope.getOuterNode()) scope = scope.getOuterNode().getExecutionContext();
+    const node = scope.namedNodes.get(name) ?? namedNode(browser.currentScene, name);
+    return this.#codec.number(node?.getValue());
+  }
+
+  serve_create_x3d(text) {
+    return this.serve_create(text);
   }
 
   // The rest serve what blaxxun Contact added to ECMAScript.

@@ -45,7 +45,7 @@ const MultiValue = {
     return `[${this.$parts.map(write).join(separator)}]`;
   },
 };
-for (const name of ["forEach", "indexOf", "join", "map", "pop", "push", "slice", Symbol.iterator]) {
+for (const name of ["forEach", "indexOf", "join", "map", "pop", "push", "slice", "unshift", Symbol.iterator]) {
   MultiValue[name] = Array.prototype[name];
 }
 
@@ -140,7 +140,8 @@ function defineMultiValue(name) {
   function convert(value) {
     if (value === undefined) wrongType(value, name);
     if (size && value?.$type === name) return copyOfTuples(value.$parts);
-    const elements = elementsOf(value);
+    let elements = elementsOf(value);
+    if (elements[0]?.$isWide && name == "MFFloat") elements = elements.flatMap((element) => element.$parts);
     if (size && typeof elements[0] == "number") {
       return elements.length % size ? wrongType(value, name) : fromNumbers(elements.map(Number));
     }

@@ -22,7 +22,7 @@ const browserMethods = {
   getCurrentSpeed: () => ask("about", "speed"),
   getCurrentFrameRate: () => ask("about", "frameRate"),
   getWorldURL: () => ask("about", "url"),
-  replaceWorld: (nodes) => void ask("replace_world", toJson("MFNode", nodes)),
+  replaceWorld: (nodes) => void ask("replace_world", toJson("MFNode", nodes?.$root?.children ?? nodes)),
   createVrmlFromString: (text) => TYPES.MFNode.read(ask("create", String(text))),
   createVrmlFromURL: (url, node, event) =>
     void ask("fetch", toJson("MFString", url), toJson("SFNode", node), String(event)),

@@ -1,7 +1,7 @@
 // What blaxxun Contact added to annex C: the Browser as a node, and more methods of Browser, SFNode and MFVec3f.
 
-/* global NodeObject, TYPES, Vec3f, ask, browserMethods, create, current, defineProperty, findField, matrixOf,
-   max, min, nodeFor, now, slotFor, toJson, withParts, xyz */
+/* global NodeObject, TYPES, Vec3f, X3D_BROWSER, ask, browserMethods, create, current, defineProperty, findField,
+   isOffered, matrixOf, max, min, nodeFor, now, slotFor, toJson, withParts, xyz */
 /* exported UNASSIGNED, isForContact */
 
 const STANDARD_METHODS = new Set(Object.keys(browserMethods));
@@ -105,13 +105,16 @@ const UNASSIGNED = new Proxy(create(Object.prototype), {
   get: (inherited, name) => (name in inherited || isInternal(name) ? inherited[name] : warnOf("variable", name)),
 });
 
+const isX3dProperty = (word) => word in X3D_BROWSER && isOffered(word);
+
 const Browser = new Proxy(browserMethods, {
   get(methods, word) {
     if (word in methods || isInternal(word)) return methods[word];
     if (findField(browserNode(), word, "out")) return browserNode()[word];
-    return warnOf("property", word);
+    return isX3dProperty(word) ? X3D_BROWSER[word] : warnOf("property", word);
   },
   set(methods, word, value) {
+    if (word == "description" && isX3dProperty(word)) return Reflect.set(X3D_BROWSER, word, value);
     if (!isInternal(word) && findField(browserNode(), word, "in")) return Reflect.set(browserNode(), word, value);
     if (!(word in methods || isInternal(word))) warnOf("property", word);
     return Reflect.set(methods, word, value);

@@ -12,7 +12,7 @@ const transposed = (entries) => tabulate((row, column) => entries[4 * column + r
 const rowOf = (entries, row, length) => entries.slice(4 * row, 4 * row + length);
 
 function entriesOf(matrix) {
-  return matrix?.$type == "VrmlMatrix" ? matrix.$entries : wrongType(matrix, "object of VrmlMatrix");
+  return matrix?.$entries ?? wrongType(matrix, "object of VrmlMatrix");
 }
 
 function matrixOf(entries = IDENTITY.slice()) {

@@ -1,6 +1,6 @@
 // SFNode (C.6.6), and the slots that hold assigned values until the Script's function returns (C.5).
 
-/* global TYPES, create, defineClass, wrongType */
+/* global TYPES, X3D_NODE, create, defineClass, findRenamedField, isOffered, wrongType */
 /* exported forgetReads, nodesUntilPruning */
 
 const { parse, stringify } = JSON;
@@ -99,7 +99,7 @@ function findField(node, word, side) {
   const key = `${side} ${word}`;
   if (!(key in node.$found)) {
     const found = ask("find", node.$id, word, side);
-    node.$found[key] = null;
+    node.$found[key] = found ? null : findRenamedField(node, word, side);
     if (found) {
       // All the words for one field share one record, and so one slot.
       const name = found[0];
@@ -114,19 +114,20 @@ const NODE_ACCESS = {
   get(node, word) {
     if (typeof word != "string" || word[0] == "$" || word in Object.prototype) return node[word];
     const field = node.$id === null ? null : findField(node, word, "out");
-    if (!field) return node[word];
+    if (!field) return word in X3D_NODE && isOffered(word) ? X3D_NODE[word] : node[word];
     const own = node.$id === current.node && current.slots.get(field.name);
     if (own?.isHeldBack && own.isChanged) return own.type.convert(own.value); // The host's copy is out of date.
     const slot = slotFor(node.$id, field);
     if (slot.value === undefined) slot.hold(slot.type.read(slot.written ?? ask("read", node.$id, field.name)));
     if (field.name == "children" && childEvents.has(node.$id)) showChildEvents(node.$id, slot);
     // `coord.point[0] = v` is beyond the standard, but worlds do it. It works wherever the whole can be assigned.
-    const writesThrough = field.access == "exposedField" && word == field.name;
+    const writesThrough = field.access == "exposedField" && (word == field.name || word in x3dFieldNames);
     return writesThrough ? slot.value : slot.type.convert(slot.value);
   },
   set(node, word, value) {
     if (node.$id === null) throw new TypeError(`cannot set '${String(word)}' of NULL`);
-    const field = findField(node, word, "in") ?? (current.isVrmlScript && findField(node, word, "plain"));
+    const setsPlainFields = current.isVrmlScript || node.$found.$isNew;
+    const field = findField(node, word, "in") ?? (setsPlainFields && findField(node, word, "plain"));
     if (!field && ask("known", node.$id)) throw new TypeError(`${node.getType()} has no eventIn '${word}'`);
     if (!field) return true;
     // Only the last assignment is sent (C.5.2), but a loop over addChildren means every one.

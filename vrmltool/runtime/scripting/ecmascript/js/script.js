@@ -5,8 +5,8 @@
 // whatever that Script has put on the global object moves into its scope before another's turn.
 
 /* global NODES_BETWEEN_PRUNINGS, Slot, TYPES, UNASSIGNED, changedSlots, create, current:writable, defineProperty,
-   forgetReads, heldSlots, isForContact, max, nodesUntilPruning:writable, now:writable, parse, printed:writable,
-   setPrototypeOf, stringify */
+   forgetReads, heldSlots, isForContact, max, nodesUntilPruning:writable, now:writable, offerX3dGlobals, parse,
+   printed:writable, setPrototypeOf, stringify */
 
 const evaluate = eval;
 const { ownKeys, getOwnPropertyDescriptor } = Reflect;
@@ -69,7 +69,8 @@ const COMMANDS = {
   // names any must send such a command, for which `release` will do, before it calls another Script.
   load({ node, fields, firstLine, text, isVrmlScript, heldBack = [] }) {
     isVrmlScript ||= isForContact(text);
-    Object.assign(current, { node, isVrmlScript, seed: seedFor(fields) });
+    Object.assign(current, { node, text, isVrmlScript, seed: seedFor(fields) });
+    offerX3dGlobals();
     if (isVrmlScript) {
       vrmlScriptBuiltIns ??= create(UNASSIGNED, getOwnPropertyDescriptors(builtIns));
       setPrototypeOf(current.scope, vrmlScriptBuiltIns);
