@@ -17,12 +17,13 @@ from vrmltool.api import node as api
 from vrmltool.api import standard as _classes  # noqa: F401 - The classes need their helpers before any node is made.
 from vrmltool.api.geometry import world_matrix
 from vrmltool.api.node import Found, LiveList, find_among, unwrap, wrap
-from vrmltool.common.diagnostics import Diagnostic, Sink, did_you_mean
+from vrmltool.common.diagnostics import CallError, Diagnostic, Sink, did_you_mean, quoted
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.maths import Floats
 from vrmltool.common.source import Source
 from vrmltool.files.outputs import Output, Writer
 from vrmltool.files.urls import resolver_for
+from vrmltool.files.vrml_names import check_name_for_vrml
 from vrmltool.files.writing import is_stream, packed_for
 from vrmltool.language.links.finding import links_of, write_back
 from vrmltool.language.links.inputs import files_read_by
@@ -104,7 +105,7 @@ class World:
 
     @property
     def version(self) -> str:
-        """The dialect that it was written in: "1.0", "draft" or "97"."""
+        """The dialect that it was written in: "1.0", "draft", "97", "x3d" or "inventor"."""
         return self._world.dialect.value
 
     @property
@@ -174,14 +175,19 @@ class World:
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write it whole or not at all, gzipped for .wrz and .gz, with relative URLs that work from there.
 
-        Its own file, and any that it reads, is replaced only with `overwrite`.
+        Its own file, and any that it reads, is replaced only with `overwrite`. What is written is VRML97, so it
+        raises CallError for a name such as .x3d or .iv.
         """
+        check_name_for_vrml(Path(path))
         self._write(Path(path), overwrite, str.encode)
 
     def _write(self, path: Path, overwrite: bool, encode: Callable[[str], bytes]) -> None:
         """Write what `encode` makes of the world's text, as `save` describes."""
         document = self._document()
         world = self._world
+        own = world.scene.document
+        if own and own.is_xml and world.source.path and path.is_file() and path.samefile(world.source.path):
+            raise CallError(f"{quoted(path.name)} is XML, and is not rewritten in place; choose another name")
         inputs: list[Path] = []
         if path.is_file() and not overwrite:
             inputs += [*files_read_by([document], world.files.options), *world.files.resolver.found]

@@ -58,6 +58,9 @@ def touching(buffer: Buffer, diagnostics: list[Diagnostic], selection: types.Ran
 def code_actions(
     workspace: Workspace, buffer: Buffer, diagnostics: list[Diagnostic], fix_all: bool
 ) -> list[types.CodeAction]:
+    if analysed(workspace, buffer).document.is_xml:
+        why = "XML is not edited; `vrml upgrade` makes VRML97 of it"
+        return [types.CodeAction(f"No fix: {why}", CodeActionKind.QuickFix, disabled=types.CodeActionDisabled(why))]
     actions = []
     for diagnostic in diagnostics:
         shown = [as_lsp(workspace, buffer, diagnostic)]

@@ -21,8 +21,11 @@ DECIMALS = 3  # Three decimals tell 256 levels apart.
 
 
 def swatches(workspace: Workspace, buffer: Buffer, _params: object) -> list[types.ColorInformation]:
+    analysis = analysed(workspace, buffer)
+    if analysis.document.is_xml:  # The numbers of its tree are not those of its text, which a picker would edit.
+        return []
     found = []
-    for value in _colour_values(analysed(workspace, buffer).symbols):
+    for value in _colour_values(analysis.symbols):
         for start, end, (red, green, blue) in _colours_in(value):
             found.append(types.ColorInformation(buffer.range(start, end), types.Color(red, green, blue, 1.0)))
             if len(found) == MOST_SWATCHES:

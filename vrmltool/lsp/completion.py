@@ -43,6 +43,8 @@ class Completion(NamedTuple):
 
 
 def complete(buffer: Buffer, position: types.Position, *, snippets: bool = False) -> types.CompletionList:
+    if buffer.text.lstrip().startswith("<"):  # The offers are VRML, which has no place in XML.
+        return types.CompletionList(is_incomplete=False, items=[])
     cursor = Cursor(buffer.text, buffer.offset(position))
     completion = _in_comment(cursor) or _Completer(cursor).complete()
     offers = list(islice(completion.offers, MOST_OFFERS + 1))

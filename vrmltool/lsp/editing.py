@@ -11,7 +11,7 @@ from vrmltool.language.scene.names import why_illegal
 from vrmltool.language.scene.symbols import Namespace, Occurrence, Symbol, Symbols, built_in_type
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import KEYWORDS
-from vrmltool.language.syntax.printing.reformat import canonical_text, check_same_reading
+from vrmltool.language.syntax.printing.reformat import canonical_text, check_not_xml, check_same_reading
 from vrmltool.language.syntax.reading import parse_file
 from vrmltool.lsp.analysis import analysed
 from vrmltool.lsp.buffers import Buffer
@@ -41,6 +41,7 @@ def rename(workspace: Workspace, buffer: Buffer, params: types.RenameParams) -> 
 
 
 def _renamable(workspace: Workspace, buffer: Buffer, position: types.Position) -> tuple[Symbol, Occurrence] | None:
+    _check_not_xml(workspace, buffer)
     found = analysed(workspace, buffer).symbols.at(buffer.offset(position))
     if found is None:
         return None
@@ -50,6 +51,12 @@ def _renamable(workspace: Workspace, buffer: Buffer, position: types.Position) -
     if isinstance(symbol.owner, tree.ExternProto):
         raise CallError("this field belongs to the PROTO that the EXTERNPROTO names: rename it there")
     return found
+
+
+def _check_not_xml(workspace: Workspace, buffer: Buffer) -> None:
+    if analysed(workspace, buffer).document.is_xml:
+        name = printable(buffer.source.name)
+        raise CallError(f"{name} is XML, which is not edited; `vrml upgrade` makes VRML97 of it")
 
 
 def _check_new_name(symbols: Symbols, symbol: Symbol, name: str) -> None:
@@ -83,6 +90,7 @@ def workspace_edit(workspace: Workspace, edits: Iterable[tuple[Buffer, Edit]]) -
 
     changes: dict[Buffer, list[types.TextEdit]] = {}
     for buffer, own_edits in by_buffer.items():
+        _check_not_xml(workspace, buffer)
         if not buffer.is_editable:
             name = printable(str(buffer.path))
             raise CallError(f"{name} has to change too, but is gzipped or not UTF-8; open it, or save it as plain text")
@@ -104,6 +112,7 @@ def formatting(workspace: Workspace, buffer: Buffer, _params: object) -> list[ty
         document = parse_file(buffer.source, Sink(), limits)  # The analysed tree has the draft's spellings changed.
     except WorldError:
         return []
+    check_not_xml(document)
     if not document.intact:
         return []
     text = canonical_text(document, limits)

@@ -1,14 +1,17 @@
 """What --only and --hide do to the files of a site."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vrmltool.common.diagnostics import CallError, printable
+from vrmltool.common.diagnostics import CallError, Sink, WorldError, printable
 from vrmltool.common.part_options import PartOptions
 from vrmltool.files.options import ReadOptions
 from vrmltool.language.links.walking import LinkWalk
+from vrmltool.language.schema import Dialect
 from vrmltool.tools.inventory.inventory import Inventory
+from vrmltool.tools.upgrade.text import upgraded_text
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ def hiding_of(
 
     entries = [world for world in whole.entries if world in whole.worlds]
     others = [whole.shown(world) for world in sorted(whole.worlds)]
-    texts = without_parts([whole.shown(world) for world in entries], whole.options, parts, others)
+    as_vrml = replace(whole.options, texts=_x3d_and_inventor_as_vrml(whole))
+    texts = without_parts([whole.shown(world) for world in entries], as_vrml, parts, others)
 
     # A file that has lost its last link must not come back as an entry world of the folder.
     reduced_options = replace(options, texts=texts)
@@ -47,6 +51,16 @@ def hiding_of(
         if any(file.resolve() in texts for file in whole.reached_from([world])):
             changed.append(world)
     return Hiding(texts, files, frozenset(changed))
+
+
+def _x3d_and_inventor_as_vrml(whole: Inventory) -> dict[Path, str]:
+    """Parts can be cut only out of VRML's text, so these worlds are upgraded first. The keys are real paths."""
+    texts = {}
+    for world, contents in whole.worlds.items():
+        if contents.dialect in (Dialect.X3D, Dialect.INVENTOR):
+            with suppress(WorldError):  # The search for its parts will meet the same limit, and say so.
+                texts[world.resolve()] = upgraded_text(whole.shown(world), Sink(), whole.options)
+    return texts
 
 
 def check_all_searched(worlds: Iterable[Path], whole: Inventory) -> None:

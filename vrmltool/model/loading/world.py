@@ -15,6 +15,7 @@ from vrmltool.language.scene import Scene
 from vrmltool.language.scene.copying import copy_scene
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.versions import dialect_version_of
 from vrmltool.model.loading.documents import Documents
 from vrmltool.model.loading.loader import Loader
 
@@ -34,6 +35,7 @@ class World:
     sink: Sink
     budget: Budget
     loader: Loader  # This loads the files and texts that the world asks for while it runs.
+    dialect_version: str | None = None  # The version of X3D or of Open Inventor that its file states.
 
     @property
     def limits(self) -> Limits:
@@ -58,4 +60,5 @@ def load_world(file: Path | Source, sink: Sink, options: ReadOptions | None = No
     loader = Loader(documents, sink, budget)
     with deep_recursion(budget.limits):
         document = documents.parse(files.read_world(budget) if isinstance(file, Path) else file)
-        return World(loader.load(document), document.source, document.dialect, files, sink, budget, loader)
+        version = dialect_version_of(document)
+        return World(loader.load(document), document.source, document.dialect, files, sink, budget, loader, version)

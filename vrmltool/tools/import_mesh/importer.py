@@ -10,10 +10,13 @@ import numpy as np
 from vrmltool.common.diagnostics import CallError, Sink, quoted
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.part_options import PartOptions
+from vrmltool.files.folders import is_world_name
+from vrmltool.files.headers import starts_like_a_world
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import Output, Writer
 from vrmltool.files.settings import SettingsFinder
 from vrmltool.files.urls import url_of
+from vrmltool.files.vrml_names import check_name_for_vrml
 from vrmltool.files.writing import is_stream, packed_for
 from vrmltool.formats.reading.inputs import MeshInput
 from vrmltool.formats.reading.model import Model
@@ -45,6 +48,7 @@ def import_file(
     """
     if output.suffix[1:].lower() in (*FORMATS, *READERS):
         raise CallError(f"import writes VRML, so {quoted(output.name)} needs another suffix, such as .wrl")
+    check_name_for_vrml(output)
     mesh_file = MeshInput(mesh, reading, sink)
     parts = SettingsFinder().of(output).completing(parts)
     writer = Writer(lambda: [mesh, *mesh_file.files.resolver.found], force=force)
@@ -72,6 +76,8 @@ def imported(mesh: Path, sink: Sink, reading: ReadOptions, parts: PartOptions) -
 def _converted(mesh_file: MeshInput, parts: PartOptions, texture_fields: TextureFields) -> bytes:
     suffix = mesh_file.path.name.lower().removesuffix(".gz").rpartition(".")[2]
     if suffix not in READERS:
+        if is_world_name(mesh_file.path.name) or starts_like_a_world(mesh_file.path):
+            raise CallError(f"{quoted(mesh_file.path.name)} is a world, not a mesh; `vrml upgrade` makes VRML97 of it")
         known = ", ".join(f".{known_suffix}" for known_suffix in READERS)
         raise CallError(f"cannot tell a format from {quoted(mesh_file.path.name)}; the formats are {known}")
     label, folder = READERS[suffix]

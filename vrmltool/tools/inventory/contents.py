@@ -26,6 +26,7 @@ from vrmltool.language.schema.extensions import EXTENSION_NODES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.ecmascript import parse_program
 from vrmltool.language.syntax.reading import read_document
+from vrmltool.language.syntax.versions import dialect_version_of
 from vrmltool.runtime.scripting.programs import MAKES_NODES, is_inline, is_java, language_of
 
 CAMERAS = {*types_with(Trait.VIEWPOINT), "PerspectiveCamera", "OrthographicCamera"}
@@ -64,6 +65,7 @@ class Contents:
     dialect: Dialect | None = None
     title: str = ""
     credits: list[str] = field(default_factory=list)
+    dialect_version: str | None = None
     extensions: set[str] = field(default_factory=set)
     languages: set[str] = field(default_factory=set)  # For each Script, the language that is most likely to run.
     only_defines: bool = False  # Whether it has PROTOs, and no node that shows anything.
@@ -82,6 +84,7 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
     with deep_recursion(options.limits):
         document = read_document(path, sink, options)
         dialect = document.dialect
+        dialect_version = dialect_version_of(document)
         syntax_errors = 0 if document.intact else len(sink.diagnostics)
         respell(document, Sink(), quietly=True)
         links, inline_urls = links_and_inline_urls_of(document)
@@ -95,6 +98,7 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         references,
         dialect,
         *title_and_credits(document),
+        dialect_version=dialect_version,
         extensions=(document.vocabulary & EXTENSION_NODES.keys()) - protos,
         languages=_languages(items),
         only_defines=bool(protos) and not roots,

@@ -59,9 +59,10 @@ def _hosts(inventory: Inventory) -> Iterator[str]:
 def _world(inventory: Inventory, path: Path, role: Role) -> dict[str, Any]:
     entry: dict[str, Any] = {"file": inventory.relative(path), "role": role.value}
     if contents := inventory.worlds.get(path):
-        entry |= {"version": contents.dialect, "title": contents.title or None, "error": None}
+        entry |= {"version": contents.dialect, "dialect_version": contents.dialect_version}
+        entry |= {"title": contents.title or None, "error": None}
         return entry | {"extensions": sorted(contents.extensions), "languages": sorted(contents.languages)}
-    return entry | {"version": None, "title": None, "error": inventory.refused[path].message}
+    return entry | {"version": None, "dialect_version": None, "title": None, "error": inventory.refused[path].message}
 
 
 def _counted(names: Iterable[str]) -> dict[str, int]:

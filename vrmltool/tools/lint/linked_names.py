@@ -10,7 +10,7 @@ from pathlib import Path
 from vrmltool.common.diagnostics import CallError, Change, Edit, quoted
 from vrmltool.common.diagnostics.catalogue.scene import ILLEGAL_NAME
 from vrmltool.common.source import edited
-from vrmltool.files.folders import files_under, relative_path
+from vrmltool.files.folders import XML_SUFFIXES, files_under, relative_path
 from vrmltool.files.outputs import is_writable
 from vrmltool.files.roots import default_root, holds_home
 from vrmltool.files.settings import Settings
@@ -74,6 +74,8 @@ class LinkedNames:
     def _why_unchanged(self, linker: Linker, targets: list[Path]) -> str | None:
         if len(targets) > 1:
             return "a link to it also leads into another world"
+        if linker.path.name.lower().endswith(XML_SUFFIXES):
+            return "an X3D file in XML, which is not rewritten, links to it"
         if not self._is_named(linker):
             return "a file that is not being fixed links to it"
         if not linker.source.lossless:

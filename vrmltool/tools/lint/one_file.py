@@ -18,6 +18,7 @@ from vrmltool.files.settings import Settings
 from vrmltool.files.world_files import Files
 from vrmltool.language.links.following import NewName
 from vrmltool.language.scene.graph import check_graph
+from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
 from vrmltool.model.loading import ReadOptions
 from vrmltool.model.loading.documents import Documents
@@ -88,6 +89,7 @@ class _Pass:
             request.settings, all_codes(), fixing=bool(request.fixing), exhaustive=request.exhaustive
         )
         self.intact = False
+        self.dialect = Dialect.VRML97
         self.result = CheckResult()
         self._repairs: dict[tuple[str, int], Fix] = {}
         self._fragments: list[Fragment] = []
@@ -109,7 +111,8 @@ class _Pass:
         loader = Loader(documents, self.findings, budget)
         document = documents.parse(self.source)
         self.intact = document.intact
-        if self.request.fixing:
+        self.dialect = document.dialect
+        if self.request.fixing and not document.is_xml:
             self._fragments = list(fragments_in(document, files.resolver))
             self.result.imports = {fragment.export for fragment in self._fragments}
         scene = loader.prototypes.build(document)
@@ -127,7 +130,7 @@ class _Pass:
         """Attach a repair to its finding, unless it changes a name that has to stay for now."""
         identity = fix.code, self.source, fix.place.start
         finding = self.findings.all[identity]
-        if fix.new_name and self.request.defers_names:
+        if fix.new_name and self.request.defers_names and self.is_vrml:
             self.result.wanted_names.append(fix.new_name)
         elif fix.new_name and self.request.kept_names.get(fix.new_name.old):
             reason = self.request.kept_names[fix.new_name.old]
@@ -136,11 +139,16 @@ class _Pass:
             self._repairs[fix.code, fix.place.start] = fix
             self.findings.all[identity] = finding._replace(fix=fix.edits)
 
+    @property
+    def is_vrml(self) -> bool:
+        """Fixes are spelt in VRML, so X3D and Inventor get none."""
+        return self.dialect not in (Dialect.X3D, Dialect.INVENTOR)
+
     def fixes(self) -> list[Fix]:
         """The fixes for this pass. Links to renamed nodes come first, and are mended even after a syntax error."""
         if edits := relinking_edits(self._fragments, self.request.renamed):
             return [self._relinking_fix(edit) for edit in edits]
-        if not self.intact:
+        if not (self.intact and self.is_vrml):
             return []
         fixes = []
         for finding in self.findings.wanted():
@@ -161,9 +169,13 @@ class _Pass:
             for diagnostic in self.findings.diagnostics
             if diagnostic.location.file == self.source.name or not diagnostic.fix
         ]
-        if not self.intact:
+        problem = None
+        if self.request.fixing and not self.is_vrml and any(diagnostic.fix for diagnostic in diagnostics):
+            problem = f"{printable(self.source.name)} is {self.dialect.label}, which --fix does not rewrite"
+            problem += "; `vrml upgrade` makes VRML97 of it, which can be fixed"
+        if not (self.intact and self.is_vrml):
             diagnostics = [replace(diagnostic, fix=()) if diagnostic.fix else diagnostic for diagnostic in diagnostics]
-        return replace(self.result, diagnostics=diagnostics)
+        return replace(self.result, diagnostics=diagnostics, problem=problem)
 
 
 class _Garbage:

@@ -61,6 +61,7 @@ def _perform(action: Action, document: tree.Document, path: Path, limits: Limits
         return outline(document), False
     if action is Action.JSON:
         return as_json(document), False
+    check_not_xml(document)
     if action is Action.PRINT:
         return format_document(document, limits), False
     source = document.source
@@ -74,6 +75,13 @@ def _perform(action: Action, document: tree.Document, path: Path, limits: Limits
         rewrite_input(path, stored_form(source, text), force=force)
     output = _diff(source, text) if action is Action.DIFF else ""
     return output, True
+
+
+def check_not_xml(document: tree.Document) -> None:
+    """Raises CallError for X3D in XML, which has no canonical layout."""
+    if document.is_xml:
+        name = printable(document.source.name)
+        raise CallError(f"{name} is XML, which is not laid out or rewritten; `vrml upgrade` prints it as VRML97")
 
 
 def canonical_text(document: tree.Document, limits: Limits) -> str:

@@ -49,6 +49,7 @@ def summarise(simulation: Simulation) -> dict[str, Any]:
     titles = (node["title"].split() for node in simulation.world.scene.nodes if node.kind.name == "WorldInfo")
     return {
         "version": simulation.world.dialect.value,
+        "dialect_version": simulation.world.dialect_version,
         "title": next((" ".join(words) for words in titles if words), None),
         "unit": "mm" if simulation.options.parts.unit else None,
         "shapes": len(view.draws),
@@ -105,7 +106,8 @@ def _parts(simulation: Simulation, draws: Draws, solids: SolidFinder) -> list[di
 def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
     unit = summary["unit"]
     length, area, volume = (f" {unit}", f" {unit}²", f" {unit}³") if unit else ("", "", "")
-    rows = [("version", Dialect(summary["version"]).label)]
+    dialect = Dialect(summary["version"]).label
+    rows = [("version", f"{dialect} {summary['dialect_version']}" if summary["dialect_version"] else dialect)]
     if summary["title"]:
         rows.append(("title", summary["title"]))
     rows += [(name, f"{summary[name]:,}") for name in ("shapes", "triangles")]
