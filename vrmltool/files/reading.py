@@ -27,6 +27,7 @@ GZIP_RATIO = 200
 # chardet misses a few accents among megabytes of numbers, so it gets only the lines that have them.
 NON_ASCII_LINE = re.compile(rb"[\x80-\xff][^\x00-\x1f]*+")
 CONTEXT = 24
+XML_DECLARATION = re.compile(rb"""\s*+<\?xml\s[^>]{0,100}?encoding\s*+=\s*+["']([\w.:-]{1,40})["']""")
 
 
 def read_input(path: Path, options: ReadOptions, budget: Budget | None = None) -> Source:
@@ -78,7 +79,9 @@ def read_stream(
         data, source.damage = unpack(data, source, budget)
     budget.spend(Quantity.TEXT, len(data), source.place(), owner=source)
 
-    source.encoding = codecs.lookup(encoding or guess_encoding(data)).name.removesuffix("-sig")
+    source.encoding = codecs.lookup(encoding or declared_encoding(data) or guess_encoding(data)).name.removesuffix(
+        "-sig"
+    )
     if source.encoding == "utf-16":  # The byte order is kept, so that the same bytes can be written back.
         source.encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else "utf-16-le"
     text = data.decode(source.encoding, errors="replace")
@@ -121,6 +124,16 @@ def unpack(data: bytes, source: Source, budget: Budget) -> tuple[bytes, str | No
     return unpacked.getvalue(), damage
 
 
+def declared_encoding(data: bytes) -> str | None:
+    """The encoding that an XML declaration names, if the bytes are in it."""
+    if declaration := XML_DECLARATION.match(data):
+        encoding = declaration[1].decode()
+        with suppress(LookupError, ValueError):
+            if declaration[0].decode(encoding) == declaration[0].decode() and (data.isascii() or data.decode(encoding)):
+                return encoding
+    return None
+
+
 def guess_encoding(data: bytes, candidates: tuple[str, ...] = AUTHORS_ENCODINGS) -> str:
     if data.isascii():
         return "utf-8"
@@ -136,13 +149,21 @@ def _with_context(data: bytes, line: re.Match[bytes]) -> bytes:
     return re.split(rb"[\x00-\x1f]", before)[-1] + line.group()
 
 
-def report_storage(source: Source, sink: Sink) -> None:
+def _declares_its_encoding(source: Source) -> bool:
+    declared = declared_encoding(source.text[:CHUNK].encode("ascii", "replace"))
+    return declared is not None and codecs.lookup(declared).name == source.encoding
+
+
+def report_storage(source: Source, sink: Sink, *, is_xml: bool = False) -> None:
     """Report faults in how the file was saved. They quote its text, so call this once it is known to be VRML."""
     if source.damage:
         end = source.place(len(source.text))
         sink.report(UNREADABLE_FILE, end, f"the gzip stream is damaged: {source.damage}", lost=True)
+    # XML may have any encoding that its byte order mark or its declaration names.
+    if is_xml and source.lossless and (source.bom or _declares_its_encoding(source)):
+        return
     if source.encoding == "utf-8":
-        if source.bom:
+        if source.bom and not is_xml:
             sink.report(ENCODING, source.place(), "the file starts with a byte order mark", hint="save it without one")
         offset = -1 if source.lossless else source.text.find("\ufffd")
         if offset >= 0:

@@ -10,7 +10,7 @@ from vrmltool.common.source import Source, edited
 from vrmltool.files.reading import stored_form
 from vrmltool.language.links.linkers import Kind, read_linker
 from vrmltool.language.links.pages import PAGE_SUFFIXES, parts_of_page
-from vrmltool.language.links.passages import Passage
+from vrmltool.language.syntax.passages import Passage
 from vrmltool.tools.inventory.inventory import Inventory
 from vrmltool.tools.inventory.renaming import Renaming
 from vrmltool.web.pages import url_of

@@ -8,9 +8,9 @@ from vrmltool.common.limits import Limits
 from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
 from vrmltool.language.links.finding import links_of, write_back
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import urls_in_script
 from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.passages import Passage
 from vrmltool.language.syntax.reading import parse_file
 from vrmltool.tools.inventory.contents import read_script
 

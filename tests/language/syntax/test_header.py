@@ -31,8 +31,8 @@ def test_dialects(text, dialect, codes):
     [
         ("", "empty"),
         ("#Inventor V2.1 binary\nSeparator { secret }", "Inventor"),
-        ("#X3D V3.0 utf8\nShape { secret }", "X3D"),
-        ('<?xml version="1.0"?>\n<X3D>secret', "X3D"),
+        ("#X3D utf8\nShape { secret }", "X3D"),
+        ('<?xml version="1.0"?>\n<html><X3D>secret', "X3D"),
         ("<!DOCTYPE html>secret", "HTML"),
         ("solid secret\nfacet", "STL"),
         ("version https://git-lfs.github.com/spec/v1\nsecret", "LFS"),

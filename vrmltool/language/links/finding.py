@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 from vrmltool.common.diagnostics import Place
 from vrmltool.common.source import Source
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import urls_in_script
 from vrmltool.language.schema import Resource
 from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.passages import Passage
 from vrmltool.language.syntax.script_schemes import ANY_SCRIPT_SCHEME
 
 STRING_ESCAPE = re.compile(r'\\(["\\])|\r\n?')  # These are what `tree.String.value` resolves.

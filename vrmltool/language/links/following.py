@@ -17,7 +17,7 @@ from vrmltool.files.folders import is_world_name, stem_of
 from vrmltool.files.urls import Resolver, is_relative
 from vrmltool.language.links.linkers import ABOUT_WORLDS, Kind, Linker
 from vrmltool.language.links.name_uses import Named, NameUse, Sequel
-from vrmltool.language.links.passages import Passage
+from vrmltool.language.syntax.passages import Passage
 
 LAST_NAME = re.compile(r"(?:[^#?]*[/\\])?([^#?/\\]*)")
 

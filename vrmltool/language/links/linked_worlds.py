@@ -18,9 +18,9 @@ from vrmltool.files.urls import resolver_for
 from vrmltool.language.links.finding import links_of
 from vrmltool.language.links.linkers import Kind, kind_of
 from vrmltool.language.links.pages import parts_of_page
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import urls_in_script
 from vrmltool.language.links.walking import LinkWalk
+from vrmltool.language.syntax.passages import Passage
 from vrmltool.language.syntax.reading import parse_file
 
 FOLDER_ANSWER = "index.html"  # wget saves a URL that ends in a slash under this name, whatever the file holds.

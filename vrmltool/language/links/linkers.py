@@ -17,9 +17,9 @@ from vrmltool.files.urls import LONGEST_PATH
 from vrmltool.language.links.finding import links_and_programs_of, value_in
 from vrmltool.language.links.name_uses import LOOKUPS, NameUse, name_uses_in, uses_in_field
 from vrmltool.language.links.pages import PAGE_SUFFIXES, parts_of_page
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import SCRIPT_SUFFIXES, urls_in_script
 from vrmltool.language.schema import Resource
+from vrmltool.language.syntax.passages import Passage
 from vrmltool.language.syntax.reading import parse_file
 
 # A world with no Script, no EXTERNPROTO and no `#` in a string uses no other file's names, and is not parsed.

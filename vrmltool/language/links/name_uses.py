@@ -6,9 +6,9 @@ from enum import Enum, Flag, auto
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import pieces_of, value_of
 from vrmltool.language.syntax.ecmascript import Construct, ParsedProgram, StringLiteral, parse_program
+from vrmltool.language.syntax.passages import Passage
 
 # These methods take a node's DEF name, in the EAI, in X3D's SAI, and in the browsers of blaxxun and Cortona.
 LOOKUPS = (

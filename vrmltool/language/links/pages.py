@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.scripts import urls_in_string
+from vrmltool.language.syntax.passages import Passage
 from vrmltool.language.syntax.script_schemes import ANY_SCRIPT_SCHEME
 
 PAGE_SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")

@@ -6,10 +6,10 @@ gap wherever a Script fills something in, or an upgrade may change a file's name
 
 from dataclasses import dataclass
 
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.script_links import MOST_CHARACTERS, ScriptLink, link_of_script
 from vrmltool.language.links.scripts import urls_in_script
 from vrmltool.language.syntax.ecmascript import INLINE_SCHEME, Construct, parse_program
+from vrmltool.language.syntax.passages import Passage
 
 GAPS = [chr(0xE000 + number) for number in range(16)]  # These characters are for private use.
 COMPUTED = "\u2026"  # In the text of a URL, this stands for what a Script fills in.

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.syntax.ecmascript import StringLiteral, parse_program
 from vrmltool.language.syntax.ecmascript.strings import ESCAPE, character_of
+from vrmltool.language.syntax.passages import Passage
 
 SCRIPT_SUFFIXES = (".js", ".es", ".vs")
 # A program in which nothing looks like a fragment or the end of a file's name need not be parsed.

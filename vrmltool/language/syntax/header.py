@@ -16,14 +16,24 @@ HEADER_LINE = re.compile(
     re.IGNORECASE,
 )
 INVENTOR_HEADER_LINE = re.compile(r"#Inventor[ \t]+V(?P<version>\d\.\d)[ \t]+(?:ascii|utf-?8)[^\r\n]*", re.IGNORECASE)
+X3D_HEADER_LINE = re.compile(
+    r"#[ \t]*(?:X3D|VRML(?=[ \t]+V[34]))[ \t]*V?[ \t]*(?P<version>\d++\.\d++)(?:[ \t]*utf-?8)?(?P<rest>[^\r\n]*)",
+    re.IGNORECASE,
+)
+# This matches up to the root element, past the XML declaration, comments and a DOCTYPE with its own declarations.
+X3D_IN_XML = re.compile(
+    r"""(?:\s++|<\?.*?\?>|<!--.*?-->|<![A-Za-z](?:"[^"]*+"|'[^']*+'|[^"'\[>])*+[\[>]|%\w++;|\]\s*+>)*+"""
+    r"<(?:[\w.-]++:)?X3D(?![\w:.-])",
+    re.DOTALL,
+)
 LEADING_GAP = re.compile(patterns.GAP)
 FIRST_STATEMENT = re.compile(rf"(?:EXTERN)?PROTO\s+\S+\s*\[|(?:DEF\s+\S+\s+)?(\w+){patterns.GAP}\{{")
 OTHER_FORMATS = {
     r"\s*\Z": "empty",
     r"\s*#Inventor": "an Open Inventor file",
-    r"\s*#\s*(X3D|VRML[ \t]+V[34])": "X3D in its classic encoding",
+    r"\s*#\s*X3D": "X3D with no version in its header",
     r"\s*#VRML_SIM": "a Webots world",
-    r"(?s)\s*<.*?<X3D|\s*<X3D": "X3D in XML",
+    r"(?is)\s*<.*?<X3D": "a page or other XML with X3D inside; save the X3D element as a file of its own",
     r"(?is)\s*(<.*?)?<(!doctype html|html|head|body)": "an HTML page, perhaps the error page of a failed download",
     r"\s*<": "XML",
     r"\s*solid\b": "an STL mesh",
@@ -36,14 +46,31 @@ OTHER_FORMATS = {
 }
 
 
+def is_x3d_in_xml(source: Source) -> bool:
+    return X3D_IN_XML.match(source.text) is not None
+
+
+def x3d_version(header: Word) -> Word:
+    """The version in a header line of X3D's classic encoding."""
+    line = X3D_HEADER_LINE.match(header.text)
+    assert line
+    return Word(line["version"], header.start + line.start("version"), header.start + line.end("version"))
+
+
 def read_header(source: Source, sink: Sink) -> tuple[Dialect, Word]:
     """The file's dialect and its header line, with any fault reported. Raises WorldError if it is not VRML."""
     text = source.text
+    if is_x3d_in_xml(source):
+        return Dialect.X3D, Word(Dialect.X3D.header, 0, 0)
     first_token = LEADING_GAP.match(text).end()  # type: ignore[union-attr]
     line = HEADER_LINE.search(text, 0, first_token)
     inventor = INVENTOR_HEADER_LINE.search(text, 0, line.start() if line else first_token)
     if inventor:
         return Dialect.INVENTOR, Word(inventor.group().rstrip(" \t"), *inventor.span())
+    is_x3d = False
+    if x3d_line := X3D_HEADER_LINE.search(text, 0, first_token):
+        is_x3d = line is None or x3d_line.start() < line.start()
+        line = x3d_line if is_x3d else line
     if line is None or (line.start() and text[line.start() - 1] not in " \t\r\n"):
         dialect = _dialect_without_header(source, first_token)
         fix = [Edit(0, 0, dialect.header + "\n")]
@@ -56,17 +83,22 @@ def read_header(source: Source, sink: Sink) -> tuple[Dialect, Word]:
         fix = [Edit(0, line.start(), "")]
         sink.report(HEADER_NOT_FIRST, source.place(line.start()), "blank space stands before the header", fix=fix)
 
-    dialect = Dialect.VRML1 if line["major"] == "1" else Dialect.VRML97
     header = Word(line.group().rstrip(" \t"), *line.span())
-    if line["draft"] or (dialect is Dialect.VRML97 and line["encoding"] == "ascii"):
-        return Dialect.DRAFT, header
+    if is_x3d:
+        dialect = Dialect.X3D
+        proper = f"#X3D V{line['version']} utf8"
+    else:
+        dialect = Dialect.VRML1 if line["major"] == "1" else Dialect.VRML97
+        proper = dialect.header
+        if line["draft"] or (dialect is Dialect.VRML97 and line["encoding"] == "ascii"):
+            return Dialect.DRAFT, header
     is_joined_to_rest = bool(line["rest"][:1].strip())
-    lacks_space = dialect is Dialect.VRML97 and is_joined_to_rest  # VRML 1.0 ignores whatever follows the header.
-    if text[line.start() : line.start("rest")] != dialect.header or lacks_space:
+    lacks_space = dialect is not Dialect.VRML1 and is_joined_to_rest  # VRML 1.0 ignores whatever follows the header.
+    if text[line.start() : line.start("rest")] != proper or lacks_space:
         span = line.start(), line.start("rest")
-        fix = [Edit(*span, dialect.header + (" " if is_joined_to_rest else ""))]
+        fix = [Edit(*span, proper + (" " if is_joined_to_rest else ""))]
         hint = "a space or the end of the line comes after utf8" if lacks_space else None
-        sink.report(HEADER, source.place(*span), f"the header should read {dialect.header}", hint=hint, fix=fix)
+        sink.report(HEADER, source.place(*span), f"the header should read {proper}", hint=hint, fix=fix)
     return dialect, header
 
 

@@ -9,6 +9,7 @@ from functools import cache
 from typing import TypeAlias
 
 from vrmltool.language.schema import Dialect
+from vrmltool.language.schema.x3d import ACCESS_BY_NAME
 from vrmltool.language.syntax.folding import foldable_body
 from vrmltool.language.syntax.numbers import is_plain_run
 from vrmltool.language.syntax.patterns import (
@@ -27,8 +28,13 @@ Token: TypeAlias = re.Match[str]
 
 _ANY_NAME = rf"{NAME_CHAR}++"
 _DEF_NAME = rf'(?:"[^"\r\n]*+"|{NAME_CHAR}(?:{NAME_CHAR}|\#(?={NAME_CHAR}))*+)'  # Box#2 is illegal, but one name.
-_RARE_KEYWORD = rf"(?:USE|IS|ROUTE|PROTO|EXTERNPROTO|field|exposedField|eventIn|eventOut|DEF){END_OF_WORD}"
+# X3D's access types are ordinary names in VRML97, so they count as keywords only before a field type and a name.
+_X3D_ACCESS = rf"(?:{'|'.join(ACCESS_BY_NAME)})(?={GAP}[SM]F\w++{GAP}{NAME_CHAR})"
+_RARE_KEYWORD = (
+    rf"(?:USE|IS|ROUTE|PROTO|EXTERNPROTO|field|exposedField|eventIn|eventOut|DEF|{_X3D_ACCESS}){END_OF_WORD}"
+)
 _CONSTANT = rf"(?:TRUE|FALSE|NULL){END_OF_WORD}"
+_X3D_ONLY = rf"| (?P<x3d_boolean>true|false){END_OF_WORD}"
 _VRML1_ONLY = rf"""
     | (?P<text_field>filename|name|description|string)[ \t]++(?!{CURLY_STRING}|[-+.0-9]++[\s,])
       (?P<unquoted>[^\x00-\x20",\#\[\]{{}}][^\x00-\x20,{{}}]*+)
@@ -55,6 +61,7 @@ def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
         | (?P<numbers>{NUMBERS})
         | (?P<wrongly_quoted>{CURLY_STRING if vrml1 else WRONGLY_QUOTED})
         {_IGNORE_FLAG if dialect is Dialect.INVENTOR else ""}
+        {_X3D_ONLY if dialect is Dialect.X3D else ""}
         {_VRML1_ONLY if vrml1 else ""}
         | (?P<name>{name})(?:{GAP}(?:(?P<open>\{{)(?P<folded>{folded})?|(?P<field_numbers>{NUMBERS})))?
         | (?P<lbracket>\[) | (?P<rbracket>\])

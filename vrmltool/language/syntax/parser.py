@@ -1,17 +1,23 @@
 """Parsing a source into its syntax tree."""
 
+from operator import attrgetter
+
 from vrmltool.common.diagnostics import SetupError, Sink
 from vrmltool.common.diagnostics.catalogue.syntax import UNBALANCED
 from vrmltool.common.limits import Limits, deep_recursion
 from vrmltool.common.source import Source
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.header import x3d_version
 from vrmltool.language.syntax.lalr import LalrParser, TooDeepError
 from vrmltool.language.syntax.patterns import MISMATCHES_POSSESSIVE_REPEATS
 from vrmltool.language.syntax.recovery.errors import SyntaxErrors
 from vrmltool.language.syntax.recovery.quotes import MissingQuote, missing_quote_candidates
 from vrmltool.language.syntax.recovery.repairs import Recovery
 from vrmltool.language.syntax.terminals import Terminals
+from vrmltool.language.syntax.x3d.classic import without_block_comments
+from vrmltool.language.syntax.x3d.head_statements import version_of
+from vrmltool.language.syntax.x3d_head import X3dHead
 
 VALUES_PER_LEVEL = 3  # Each level of nesting puts a node, its field and the field's list on the stack.
 
@@ -33,11 +39,23 @@ def parse(
     check_regular_expressions()
     if header is None:
         header = tree.Word(dialect.header, 0, 0)
+    text = source.text
+    block_comments: list[tree.Word] = []
+    version = None
+    if dialect is Dialect.X3D:
+        version = version_of(x3d_version(header), source, sink)
+        text, block_comments = without_block_comments(text)
+
+    def new_document() -> tree.Document:
+        document = tree.Document(source, dialect, header, x3d=X3dHead(False, version) if version else None)
+        document.plain_text = text
+        return document
+
     with deep_recursion(limits):
-        best = _attempt(tree.Document(source, dialect, header), limits)
-        candidates = missing_quote_candidates(source.text) if best.count else []
+        best = _attempt(new_document(), limits)
+        candidates = missing_quote_candidates(text) if best.count else []
         for candidate in candidates:
-            other = _attempt(tree.Document(source, dialect, header), limits, candidate)
+            other = _attempt(new_document(), limits, candidate)
             # In a tie, a missing quote wins over the plain reading, and an earlier candidate over a later candidate.
             if other.count < best.count or (other.count == best.count and best.missing_quote is None):
                 best = other
@@ -46,6 +64,8 @@ def parse(
     for finding in best.findings:
         sink.record(finding)
     best.document.intact = source.lossless and not best.count
+    if block_comments:
+        best.document.comments = sorted([*best.document.comments, *block_comments], key=attrgetter("start"))
     return best.document
 
 

@@ -13,7 +13,7 @@ from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input, report_storage
 from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.header import read_header
+from vrmltool.language.syntax.header import is_x3d_in_xml, read_header
 from vrmltool.language.syntax.parser import check_regular_expressions, parse
 
 
@@ -25,9 +25,15 @@ def read_document(path: Path, sink: Sink, options: ReadOptions) -> tree.Document
 def parse_file(source: Source, sink: Sink, limits: Limits) -> tree.Document:
     """The tree of a whole file as it is written, in the dialect that its header names.
 
-    Syntax errors are reported and repaired. Raises WorldError if the file is not VRML or nests too deeply.
+    Syntax errors are reported and repaired. Raises WorldError if the file is not VRML, nests too deeply, or is
+    XML that is not well-formed.
     """
     check_regular_expressions()
+    if is_x3d_in_xml(source):
+        from vrmltool.language.syntax.x3d.xml_reader import read_xml
+
+        report_storage(source, sink, is_xml=True)
+        return read_xml(source, sink, limits)
     dialect, header = read_header(source, sink)
     report_storage(source, sink)
     return parse(source, sink, limits, dialect, header)

@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from vrmltool.common.diagnostics import printable, quoted
+from vrmltool.common.diagnostics import Edit, printable, quoted
 from vrmltool.common.diagnostics.catalogue.reading import ENCODING
+from vrmltool.common.diagnostics.catalogue.scene import BAD_DECLARATION
 from vrmltool.common.diagnostics.catalogue.syntax import SYNTAX, UNBALANCED
+from vrmltool.language.schema.x3d import ACCESS_BY_NAME
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.folding import FoldedBodies
 from vrmltool.language.syntax.lexer import DECLARED, IS_NAME, NEXT_NAME, ROUTE, Lexer, Token
 from vrmltool.language.syntax.patterns import COMMENT, IGNORE_FLAG, NAME, NAME_CHAR, STRING
 from vrmltool.language.syntax.recovery.errors import SyntaxErrors
 from vrmltool.language.syntax.recovery.openings import REST_OF_STATEMENT, OpeningRepairs
+from vrmltool.language.syntax.x3d import classic
 
 Terminal: TypeAlias = tuple[str, Any]  # A closing mark's value is the offset after it.
 
@@ -48,7 +51,7 @@ class Terminals:
         This loop takes a third of the time to validate. For speed, it handles the common kinds of token in line,
         and keeps what it calls in local variables.
         """
-        text = self._document.source.text
+        text = self._document.plain_text
         node_types = self._openings.node_types
         intern = self._words.setdefault
         folded = FoldedBodies(text)
@@ -114,14 +117,18 @@ class Terminals:
         """Handle a word that may be a node type, but has no brace after it."""
         word = match["name"]
         start = match.start("name")
-        if word in X3D_STATEMENTS and word not in self._openings.declared_names and self._x3d_statement(word, start):
+        if word in classic.STATEMENTS and self._document.x3d:
+            if rest := self._lexer.take(classic.STATEMENTS[word]):
+                statement = classic.read_statement(word, start, rest, self._document, self._errors.sink)
+                return ("ROUTE", statement) if statement else None  # IMPORT and EXPORT stand where a ROUTE may.
+        elif word in X3D_STATEMENTS and word not in self._openings.declared_names and self._x3d_statement(word, start):
             return None
         if node := self._openings.without_brace(word, None, start, start):
             return self._repaired(node)
         return "NAME", tree.Field(self._words.setdefault(word, word), None, start)
 
     def _x3d_statement(self, word: str, start: int) -> bool:
-        """Pass over a statement of X3D's classic encoding, and keep it as a comment for an upgrade."""
+        """Pass over a statement of X3D in a VRML file, and keep it as a comment for an upgrade."""
         if not self._lexer.take(X3D_STATEMENTS[word]):
             return False
         text = " ".join(self._lexer.text[start : self._lexer.position].split())
@@ -130,6 +137,9 @@ class Terminals:
         hint = "it is a statement of X3D"
         self._errors.report(SYNTAX, start, start + len(word), message, hint=hint, lost=word in ("UNIT", "IMPORT"))
         return True
+
+    def _x3d_boolean(self, match: Token) -> Terminal:
+        return "WORD", tree.Word(match["x3d_boolean"].upper(), *match.span("x3d_boolean"))
 
     def _repaired(self, node: tree.Node) -> Terminal:
         self._document.vocabulary.add(node.type)
@@ -237,6 +247,10 @@ class Terminals:
             self._errors.report(SYNTAX, start, self._lexer.position, f"a type and a name are missing after {access}")
             return None
         declaration = tree.Declaration(access, match[1], match[2], None, start, match.start(1), match.start(2))
+        if access in ACCESS_BY_NAME:
+            access = ACCESS_BY_NAME[access].value
+            if not self._document.x3d:
+                self._respell_access(declaration, access)
         self._openings.declared_names.add(declaration.name)
         self._document.has_untyped_declaration |= declaration.type is None
         if not access.startswith("event"):
@@ -244,3 +258,10 @@ class Terminals:
         if link := self._lexer.take(IS_NAME):
             declaration.value = tree.Is(link[2], link.start(1), link.end())
         return "EVENT", declaration
+
+    def _respell_access(self, declaration: tree.Declaration, access: str) -> None:
+        """Report one of X3D's access types in a VRML file, and put VRML97's word in its place."""
+        place = self._document.source.place(declaration.start, declaration.start + len(declaration.access))
+        message = f"{quoted(declaration.access)} is X3D's word for {quoted(access)}"
+        self._errors.sink.report(BAD_DECLARATION, place, message, fix=[Edit(place.start, place.end, access)])
+        declaration.access = access

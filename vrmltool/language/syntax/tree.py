@@ -5,7 +5,7 @@ After recovery from a syntax error, any item may stand in any container.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
@@ -44,6 +44,8 @@ class String:
     spelling: str  # with its quotes and escapes
     start: int = NOWHERE
     end: int = NOWHERE
+    # In XML, where the spelling is not the file's: the offset of each character of the value, and then of its end.
+    offsets: Sequence[int] | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, value: str, start: int = NOWHERE, end: int = NOWHERE) -> "String":
@@ -278,9 +280,17 @@ class Document:
         return self.x3d is not None and self.x3d.is_xml
 
     @cached_property
+    def plain_text(self) -> str:
+        """The text that runs of numbers point into. It has blanks for X3D's block comments and XML's `&#10;`."""
+        return self.source.text
+
+    @cached_property
     def comments(self) -> list[Word]:
-        """Every comment but the header, in order, also those inside runs of numbers."""
-        text = self.source.text
+        """Every comment but the header, in order, also those inside runs of numbers.
+
+        Only a block comment of X3D has several lines. Each line of a comment in XML is given as a `#` comment.
+        """
+        text = self.plain_text
         found: list[Word] = []
         position = 0
         end_of_text = (len(text), len(text))

@@ -16,7 +16,6 @@ from vrmltool.language.dialects.draft import respell
 from vrmltool.language.dialects.vrml1.info import TITLE_NAME
 from vrmltool.language.links.finding import Link, links_and_inline_urls_of
 from vrmltool.language.links.pages import parts_of_page
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.links.script_links import link_of_script
 from vrmltool.language.links.script_urls import ScriptUrl, script_url, script_urls_in
 from vrmltool.language.links.scripts import urls_in_script
@@ -25,6 +24,7 @@ from vrmltool.language.schema import Dialect, Resource, Trait, types_with
 from vrmltool.language.schema.extensions import EXTENSION_NODES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.ecmascript import parse_program
+from vrmltool.language.syntax.passages import Passage
 from vrmltool.language.syntax.reading import read_document
 from vrmltool.language.syntax.versions import dialect_version_of
 from vrmltool.runtime.scripting.programs import MAKES_NODES, is_inline, is_java, language_of

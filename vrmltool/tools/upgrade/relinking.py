@@ -16,8 +16,8 @@ from vrmltool.files.reading import read_input, stored_form
 from vrmltool.files.urls import Resolver, is_relative
 from vrmltool.language.links.following import LinkGraph, NewName, file_name_edit, fragment_edit, new_name_for
 from vrmltool.language.links.linkers import Kind, Linker, read_linkers
-from vrmltool.language.links.passages import Passage
 from vrmltool.language.scene.writer import legal_name
+from vrmltool.language.syntax.passages import Passage
 from vrmltool.tools.upgrade.new_names import new_names_of, report_obstacles
 from vrmltool.tools.upgrade.text import upgraded_tree
 

@@ -41,6 +41,20 @@ UNBALANCED = Code(
     wrong="Shape {\n  appearance Appearance {\n    material Material { }\n  geometry Box { }\n}",
     right="Shape {\n  appearance Appearance {\n    material Material { }\n  }\n  geometry Box { }\n}",
 )
+XML = Code(
+    "xml",
+    Severity.ERROR,
+    "An X3D file breaks the rules of XML or of X3D's XML encoding",
+    """XML that is not well-formed is not read at all. An element, an attribute or text that X3D has no place for is
+    passed over. No DTD and no external entity is ever read.""",
+)
+STRING_QUOTES = Code(
+    "string-quotes",
+    Severity.WARNING,
+    "A string in an XML attribute has the wrong quotes",
+    """In X3D's XML encoding, each string of an MFString stands in double quotes inside the attribute's own, as in
+    `url='"a.png" "b.png"'`, and an SFString has none. What was evidently meant is read, but browsers differ.""",
+)
 WRONG_VALUE = Code(
     "wrong-value",
     Severity.ERROR,

@@ -12,6 +12,7 @@ from operator import attrgetter
 import numpy as np
 
 from vrmltool.common.diagnostics import printable
+from vrmltool.language.schema import Dialect
 from vrmltool.language.syntax import tree
 
 # An anchor is an offset to which a comment can attach. Of several anchors at one offset, the highest kind wins.
@@ -24,13 +25,14 @@ BLANK_LINE_NEXT = re.compile(r"[ \t]*(?:\r\n?+|\n)[ \t]*[\r\n]")
 class Comments:
     """Comments by the place where they are printed. An empty string stands for a blank line."""
 
-    def __init__(self, document: tree.Document) -> None:
+    def __init__(self, document: tree.Document, start: int = 0) -> None:
+        """Attach the comments from the offset `start` on."""
         # The comments that get lines of their own: before an item, and at the end of a container or (None) the file.
         self.before: dict[tree.Item, list[str]] = defaultdict(list)
         self.closing: dict[tree.Item | None, list[str]] = defaultdict(list)
         self.after: dict[tree.Item, str] = {}  # The comment that ends an item's last line.
         self.opening: dict[tree.Item, str] = {}  # The comment after a container's opening brace or bracket.
-        self._text = document.source.text
+        self._text = document.plain_text
         # An item has several anchors. To save memory, an anchor's offset and kind are packed into one number, and
         # the anchor's item stands at the same index of `_anchored`.
         self._anchors = array("q")
@@ -39,7 +41,10 @@ class Comments:
         if document.comments or document.added_comments:
             self._collect(document.items)
             self._runs.sort()
-            self._assign(sorted([*document.comments, *document.added_comments], key=attrgetter("start")))
+            comments = [comment for comment in document.comments if comment.start >= start]
+            if document.x3d and document.dialect is not Dialect.X3D:
+                comments = [line for comment in comments for line in _as_line_comments(comment)]
+            self._assign(sorted([*comments, *document.added_comments], key=attrgetter("start")))
             self._anchors = array("q")
             self._anchored = []
         for item, remarks in document.remarks.items():
@@ -97,7 +102,7 @@ class Comments:
 
             # 1. A comment inside a run of numbers is printed with the run.
             run = bisect_right(self._runs, (comment.start, 0))
-            if run and is_from_file and comment.start < self._runs[run - 1][1]:
+            if run and is_from_file and comment.start < self._runs[run - 1][1] and self._text[comment.start] == "#":
                 continue
 
             # 2. A comment between the words of one item goes with that item.
@@ -129,6 +134,12 @@ class Comments:
     def _trails(self, start: int, anchor: int) -> bool:
         """Whether the comment at `start` follows code, on the same line as the anchor."""
         return not NEWLINE.search(self._text, anchor, start) and trails_code(self._text, start)
+
+
+def _as_line_comments(comment: tree.Word) -> list[tree.Word]:
+    """A comment of X3D as VRML97 can have it, with a `#` on each line."""
+    first, *others = comment.text.split("\n")
+    return [tree.Word(text, comment.start, comment.end) for text in (first, *(f"# {line}".rstrip() for line in others))]
 
 
 def trails_code(text: str, start: int) -> bool:

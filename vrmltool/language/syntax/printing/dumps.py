@@ -8,6 +8,7 @@ from vrmltool.common.unpacked import with_known_paths
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.numbers import HEXADECIMAL, BadNumbers, NumberFormat, chunks, convert, spellings, words
 from vrmltool.language.syntax.printing.printer import DEEPEST_INDENT, STEP, atom, label
+from vrmltool.language.syntax.x3d.classic import head_statements
 
 LONGEST_SHOWN = 60
 
@@ -15,6 +16,8 @@ LONGEST_SHOWN = 60
 def outline(document: tree.Document) -> str:
     """A line for each node, statement and field, with long values summed up."""
     lines = [f"{with_known_paths(document.source.name)} ({document.dialect.label})"]
+    if document.x3d:
+        lines += [STEP + statement for _, statement in head_statements(document.x3d)]
     waiting = [(item, STEP) for item in reversed(document.items)]
     while waiting:
         item, indent = waiting.pop()
@@ -63,12 +66,14 @@ def as_json(document: tree.Document) -> str:
     """
     source = document.source
     comments = [{"line": source.line_number(comment.start), "text": comment.text} for comment in document.comments]
-    head = {
+    head: dict[str, object] = {
         "file": with_known_paths(source.name),
         "version": document.dialect,
         "header": document.header.text,
         "comments": comments,
     }
+    if document.x3d:
+        head["statements"] = [statement for _, statement in head_statements(document.x3d)]
     out = [json.dumps(head)[:-1], ', "items": [']
     waiting: list[tree.Item | str] = ["]}\n", *_separated(document.items)]
     while waiting:
@@ -114,6 +119,10 @@ def _members(item: tree.Item) -> tuple[dict[str, object], dict[str, list[tree.It
         case tree.Route():
             ends = {"from": [item.from_node.text, item.from_event.text], "to": [item.to_node.text, item.to_event.text]}
             return {"kind": kind, **ends}, {}
+        case tree.Import():
+            return {"kind": kind, "inline": item.inline.text, "exported": item.exported.text, "name": item.name}, {}
+        case tree.Export():
+            return {"kind": kind, "local": item.local.text, "name": item.name}, {}
         case tree.String():
             return {"kind": kind, "value": item.value}, {}
         case tree.Word():

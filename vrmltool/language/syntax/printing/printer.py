@@ -3,7 +3,7 @@
 from typing import cast
 
 from vrmltool.common.limits import Limits, deep_recursion
-from vrmltool.language.schema import VRML97, FieldType
+from vrmltool.language.schema import VRML97, Dialect, FieldType
 from vrmltool.language.schema.extensions import READ_IN_VRML1
 from vrmltool.language.schema.fields import VRML1_TYPES
 from vrmltool.language.schema.inventor import INVENTOR_NODES
@@ -12,6 +12,7 @@ from vrmltool.language.syntax.numbers import COMMENT
 from vrmltool.language.syntax.patterns import IGNORE_FLAG
 from vrmltool.language.syntax.printing.comments import Comments
 from vrmltool.language.syntax.printing.rows import RowStyle, lay_out, split
+from vrmltool.language.syntax.x3d.classic import head_lines
 
 WIDTH = 100
 STEP = "  "
@@ -57,6 +58,10 @@ def atom(item: tree.Item) -> str | None:
             return f"({' | '.join(item.names)})"
         case tree.Route():
             return f"ROUTE {item.from_node.text}.{item.from_event.text} TO {item.to_node.text}.{item.to_event.text}"
+        case tree.Import():
+            return f"IMPORT {item.inline.text}.{item.exported.text}" + (f" AS {item.name}" if item.alias else "")
+        case tree.Export():
+            return f"EXPORT {item.local.text}" + (f" AS {item.name}" if item.alias else "")
     return None
 
 
@@ -64,7 +69,8 @@ class _Printer:
     def __init__(self, document: tree.Document) -> None:
         self._document = document
         self._vrml1 = document.dialect.is_like_vrml1
-        self._comments = Comments(document)
+        self._head, after_head = head_lines(document) if document.dialect is Dialect.X3D else ([], 0)
+        self._comments = Comments(document, after_head)
         self._lines: list[str] = []
         # The extensions that VRML 1.0 files use need their commas too.
         node_types = document.dialect.node_types
@@ -79,6 +85,8 @@ class _Printer:
     def text(self) -> str:
         lines = self._lines
         lines.append(self._document.header.text)
+        if self._head:
+            lines += ["", *self._head]
         previous: tuple[bool, bool] | None = None
         for item in self._document.items:
             first = len(lines)

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from vrmltool.common.diagnostics import Code, Severity
+from vrmltool.common.diagnostics import Code, Severity, Sink
 from vrmltool.common.diagnostics.sink import Finding
 from vrmltool.common.source import LINE_END
 from vrmltool.language.syntax.recovery.quotes import MissingQuote
@@ -13,16 +13,28 @@ VACANT_NEXT_LINE = re.compile(r"(?:[ \t]*+(?:\r\n?+|\n)[ \t]++|\r\n?+|\n)(?=[\r\
 FOLLOW_ON_DISTANCE = 60  # An error this soon after another, on its line, is taken for a consequence of it.
 
 
+class _Collecting(Sink):
+    """A sink that only adds to a list of findings."""
+
+    def __init__(self, findings: list[Finding]) -> None:
+        super().__init__()
+        self._findings = findings
+
+    def record(self, finding: Finding) -> None:
+        self._findings.append(finding)
+
+
 class SyntaxErrors:
     """Collects diagnostics without reporting them, because another attempt at the text may have fewer."""
 
     def __init__(self, document: Document, missing_quote: MissingQuote | None = None) -> None:
         self.document = document
         self.missing_quote = missing_quote
-        self.text = missing_quote.repaired(document.source.text) if missing_quote else document.source.text
+        self.text = missing_quote.repaired(document.plain_text) if missing_quote else document.plain_text
         self.prototypes: dict[str, Proto | ExternProto] = {}  # The PROTOs that have been read so far.
         self.findings: list[Finding] = []
         self.count = 0  # This includes the errors that are taken for consequences.
+        self.sink = _Collecting(self.findings)  # This takes the faults that leave the tree intact.
         self._suppressed = range(0)
 
     @cached_property

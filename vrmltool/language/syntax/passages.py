@@ -1,6 +1,7 @@
 """Text that remembers where it is written, through any number of layers of escapes."""
 
 import re
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +21,19 @@ class Passage:
     def whole(cls, text: str) -> "Passage":
         return cls(text, range(len(text) + 1))
 
+    @classmethod
+    def cut(cls, text: str, start: int, end: int) -> "Passage":
+        return cls(text[start:end], range(start, end + 1))
+
+    @classmethod
+    def joined(cls, passages: "Sequence[Passage]") -> "Passage":
+        """One or more passages of the same text, one after another."""
+        offsets = array("q")
+        for passage in passages:
+            offsets.extend(passage.offsets[:-1])
+        offsets.append(passages[-1].offsets[-1])
+        return cls("".join(passage.text for passage in passages), offsets)
+
     @property
     def span(self) -> tuple[int, int]:
         return self.offsets[0], self.offsets[-1]
@@ -38,16 +52,16 @@ class Passage:
     def unescaped(self, escape: re.Pattern[str], meaning: Callable[[re.Match[str]], str]) -> "Passage":
         """The passage with each match of `escape` replaced by its meaning."""
         pieces: list[str] = []
-        offsets: list[int] = []
+        offsets = array("q")
         position = 0
         for found in escape.finditer(self.text):
             characters = meaning(found)
             pieces += [self.text[position : found.start()], characters]
-            offsets += self.offsets[position : found.start()]
-            offsets += [self.offsets[found.start()]] * len(characters)
+            offsets.extend(self.offsets[position : found.start()])
+            offsets.extend([self.offsets[found.start()]] * len(characters))
             position = found.end()
         if not pieces:
             return self
         pieces.append(self.text[position:])
-        offsets += self.offsets[position:]
+        offsets.extend(self.offsets[position:])
         return Passage("".join(pieces), offsets)
