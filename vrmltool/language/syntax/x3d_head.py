@@ -37,6 +37,21 @@ class Meta:
     end: int
 
 
+@dataclass(frozen=True)
+class RouteEnd:
+    node: str  # A DEF name. It is that of the Inline if the node is imported.
+    exported: str | None  # The name under which the Inline's file exports the node.
+    event: str
+
+
+@dataclass(frozen=True)
+class ImportedRoute:
+    source: RouteEnd
+    target: RouteEnd
+    start: int
+    end: int
+
+
 UNIT_CATEGORIES = ("angle", "force", "length", "mass")
 
 
@@ -48,3 +63,6 @@ class X3dHead:
     components: list[Component] = field(default_factory=list)
     units: list[Unit] = field(default_factory=list)
     meta: list[Meta] = field(default_factory=list)
+    # The translation to VRML97 takes these out of the tree, and leaves them here for the loader.
+    exports: dict[str, str] = field(default_factory=dict)  # The DEF names, by the names that other files import.
+    imported_routes: list[ImportedRoute] = field(default_factory=list)

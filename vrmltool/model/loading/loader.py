@@ -19,6 +19,7 @@ from vrmltool.language.schema import Dialect, NodeType, Trait
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.parser import parse
 from vrmltool.model.loading.documents import Documents
+from vrmltool.model.loading.imported_routes import add_imported_routes
 from vrmltool.model.loading.prototypes import PrototypeLinker
 from vrmltool.model.loading.url_targets import File, file_of, report_missing, targets
 
@@ -122,6 +123,7 @@ class Loader:
         assert scene.document
         duplicate = self._build_linked(scene.document, cause)
         self.load_inlines(duplicate)
+        add_imported_routes(duplicate, self._sink, self.own_copy)
         self._budget.spend(Quantity.COPIES, len(duplicate.nodes) + COST_OF_A_TEXT, cause.place(), duplicate)
         return duplicate
 
@@ -146,6 +148,7 @@ class Loader:
         self._inlining.append(real)
         try:
             self.load_inlines(scene)
+            add_imported_routes(scene, self._sink, self.own_copy)
         finally:
             self._inlining.pop()
         return scene

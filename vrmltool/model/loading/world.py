@@ -10,6 +10,7 @@ from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.world_files import Files
 from vrmltool.language.dialects.extensions.translation import translate_extensions
+from vrmltool.language.dialects.x3d.translation import translate_x3d
 from vrmltool.language.links.authors_paths import report_authors_paths
 from vrmltool.language.scene import Scene
 from vrmltool.language.scene.copying import copy_scene
@@ -53,6 +54,7 @@ def load_world(file: Path | Source, sink: Sink, options: ReadOptions | None = No
     budget = Budget(files.options.limits)
 
     def prepare(document: tree.Document) -> None:
+        translate_x3d(document, sink)
         report_authors_paths(document, files.resolver, sink)
         translate_extensions(document, sink, budget, files)
 
@@ -61,4 +63,5 @@ def load_world(file: Path | Source, sink: Sink, options: ReadOptions | None = No
     with deep_recursion(budget.limits):
         document = documents.parse(files.read_world(budget) if isinstance(file, Path) else file)
         version = dialect_version_of(document)
-        return World(loader.load(document), document.source, document.dialect, files, sink, budget, loader, version)
+        dialect = Dialect.X3D if document.x3d else document.dialect
+        return World(loader.load(document), document.source, dialect, files, sink, budget, loader, version)

@@ -12,6 +12,7 @@ from vrmltool.files.world_files import Files
 from vrmltool.language.dialects.draft import respell
 from vrmltool.language.dialects.extensions.translation import translate_extensions
 from vrmltool.language.dialects.vrml1.translator import translate
+from vrmltool.language.dialects.x3d.translation import translate_x3d
 from vrmltool.language.links.authors_paths import report_authors_paths
 from vrmltool.language.links.moving import make_portable
 from vrmltool.language.scene import Scene
@@ -51,6 +52,7 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
         document = parse_file(source, sink, limits)
         dialect = document.dialect
         respell(document, sink, quietly=True)
+        translate_x3d(document, sink, to_file=True)
         if source.path:
             report_authors_paths(document, files.resolver, sink)
         translate_extensions(document, sink, budget, files, to_file=True)

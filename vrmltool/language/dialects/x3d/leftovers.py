@@ -1,0 +1,109 @@
+"""The fields and events that no step could translate are dropped, and reported by what that changes."""
+
+from vrmltool.common.diagnostics import quoted
+from vrmltool.language.dialects.extensions.effects import WITHOUT_EFFECT, has_effect
+from vrmltool.language.dialects.extensions.rewrites import CONTACT_EVENTS
+from vrmltool.language.dialects.x3d.scope import EVENT_AFFIX, Scope, fields_of, read
+from vrmltool.language.schema import VRML97, x3d
+from vrmltool.language.schema.fields import SFFloat, SFRotation, SFString
+from vrmltool.language.syntax import tree
+
+# These fields describe a node, or tune a browser's work and its controls.
+_HINTS = """
+    autoRefresh autoRefreshTimeLimit bboxDisplay castShadow centerOfRotation farDistance mapping metadata nearDistance
+    retainUserOffsets shadowIntensity tangent title transitionTime transitionType
+"""
+HINTS = frozenset(_HINTS.split())
+# Without these fields, or any that names a texture, every shape is still there and only looks otherwise.
+_LOOKS = """
+    acousticProperties alphaCutoff alphaMode attrib backMaterial fillProperties fogCoord gain global lineProperties
+    navigationInfo normal normalScale occlusionStrength pointProperties shaders shadows solid textureProperties
+    transparency viewAll
+"""
+LOOKS = frozenset(_LOOKS.split())
+NEUTRAL_VALUES = {
+    "alphaMode": (SFString, "AUTO"),
+    "autoRefresh": (SFFloat, 0),
+    "gain": (SFFloat, 1),
+    "pauseTime": (SFFloat, 0),
+    "pitch": (SFFloat, 1),
+    "resumeTime": (SFFloat, 0),
+    "transparency": (SFFloat, 0),
+}
+
+
+def drop_leftovers(scope: Scope, original_types: dict[tree.Node, str]) -> None:
+    """A name that X3D lacks too is left for the builder to report, and X3D's own nodes for `extensions`."""
+    for node in scope.nodes:
+        original = x3d.node_types().get(original_types[node])
+        if original:
+            for item in fields_of(node):
+                if _is_in(original, item.name) and _is_leftover(node, item.name):
+                    _drop_field(scope, node, item)
+        if node.type.startswith("Metadata") and scope.parents[node] is None and scope.proto is None:
+            _drop_root_metadata(scope, node)
+    for instance, proto in scope.instances.items():
+        for item in fields_of(instance):
+            if item.name == "metadata" and item.name not in tree.declarations(proto.interface.items):
+                _drop_field(scope, instance, item)
+    for route in scope.routes:
+        _check_route(scope, route, original_types)
+
+
+def _is_in(kind: x3d.X3dNode, word: str) -> bool:
+    return any(name in kind.fields for name in (word, EVENT_AFFIX.sub("", word), f"{word}_changed", f"set_{word}"))
+
+
+def _is_leftover(node: tree.Node, word: str) -> bool:
+    name = EVENT_AFFIX.sub("", word)
+    if node.type not in VRML97:
+        return name in ("metadata", "bboxDisplay")
+    return not VRML97[node.type].has_member(word) and name not in CONTACT_EVENTS.get(node.type, ())
+
+
+def _drop_field(scope: Scope, node: tree.Node, item: tree.Field) -> None:
+    node.items.remove(item)
+    name = EVENT_AFFIX.sub("", item.name)
+    if name in ("metadata", "description"):
+        scope.file.keep_as_comment(item, f"VRML97 has no field for {quoted(name)}")
+    elif name not in HINTS and has_effect(node.type, item) and not _is_neutral(node, item):
+        scope.file.approximate(item, f"VRML97 has no field for {quoted(item.name)}", lost=not _is_look(name))
+
+
+def _is_neutral(node: tree.Node, item: tree.Field) -> bool:
+    alone = tree.Node(node.type, None, [item])
+    if item.name == "axisRotation":
+        return bool(read(alone, item.name, SFRotation, (0, 0, 1, 1))[3] == 0)
+    if item.name in NEUTRAL_VALUES:
+        kind, neutral = NEUTRAL_VALUES[item.name]
+        return bool(read(alone, item.name, kind, None) == neutral)
+    return item.name.endswith("TextureMapping")
+
+
+def _is_look(name: str) -> bool:
+    return name in LOOKS or name.endswith("Texture")
+
+
+def _drop_root_metadata(scope: Scope, node: tree.Node) -> None:
+    if node not in scope.used.values() and node not in scope.ends.values():
+        scope.removed.add(node)
+        scope.file.keep_as_comment(node, "VRML97 has no metadata")
+
+
+def _check_route(scope: Scope, route: tree.Route, original_types: dict[tree.Node, str]) -> None:
+    """Drop a ROUTE for an event that X3D added, or for a field that takes events only in X3D."""
+    for name, event, is_sender in ((route.from_node, route.from_event, True), (route.to_node, route.to_event, False)):
+        node = scope.ends.get(name)
+        if node not in original_types or node.type not in VRML97 or node.type == "Script":
+            continue
+        kind = VRML97[node.type]
+        bare = EVENT_AFFIX.sub("", event.text)
+        if (kind.event_out if is_sender else kind.event_in)(event.text) or bare in CONTACT_EVENTS.get(node.type, ()):
+            continue
+        original = x3d.node_types()[original_types[node]]
+        if _is_in(original, event.text) or original_types[node] != node.type:
+            scope.removed.add(route)
+            is_lost = is_sender or not (bare in HINTS or bare in WITHOUT_EFFECT)
+            message = f"{quoted(name.text)} has no event {quoted(event.text)} in VRML97, so this ROUTE is left out"
+            scope.file.approximate(route, message, lost=is_lost)
+            return
