@@ -1,4 +1,4 @@
-"""Reading the header line, which says which dialect a file is in, and recognising files that are not VRML."""
+"""Reading the header line, which says which dialect a file is in."""
 
 import re
 
@@ -7,9 +7,10 @@ from vrmltool.common.diagnostics.catalogue.syntax import HEADER, HEADER_NOT_FIRS
 from vrmltool.common.source import Source
 from vrmltool.language.schema import VRML1, VRML97, Dialect
 from vrmltool.language.syntax import patterns
+from vrmltool.language.syntax.other_formats import format_by_content, format_by_name
 from vrmltool.language.syntax.tree import Word
 
-HEAD_LENGTH = 4096
+GUESS_LENGTH = 65536  # The node types in this many characters tell the dialect of a file without a header.
 HEADER_LINE = re.compile(
     r"#[ \t]*VRML[ \t]*(?P<draft>Draft[ \t]*#?\d*[ \t]*)?V?[ \t]*(?P<major>[12]|97)(?:\.\d)?"
     r"(?:[ \t]*(?P<encoding>utf-?8|ascii))?(?P<rest>[^\r\n]*)",
@@ -28,22 +29,6 @@ X3D_IN_XML = re.compile(
 )
 LEADING_GAP = re.compile(patterns.GAP)
 FIRST_STATEMENT = re.compile(rf"(?:EXTERN)?PROTO\s+\S+\s*\[|(?:DEF\s+\S+\s+)?(\w+){patterns.GAP}\{{")
-OTHER_FORMATS = {
-    r"\s*\Z": "empty",
-    r"\s*#Inventor": "an Open Inventor file",
-    r"\s*#\s*X3D": "X3D with no version in its header",
-    r"\s*#VRML_SIM": "a Webots world",
-    r"(?is)\s*<.*?<X3D": "a page or other XML with X3D inside; save the X3D element as a file of its own",
-    r"(?is)\s*(<.*?)?<(!doctype html|html|head|body)": "an HTML page, perhaps the error page of a failed download",
-    r"\s*<": "XML",
-    r"\s*solid\b": "an STL mesh",
-    r"ply\s": "a PLY mesh",
-    r"(\s*+#.*+)*+\s*+(mtllib|v\s+[-.0-9])": "a Wavefront OBJ mesh",
-    r"version https://git-lfs": "a Git LFS pointer; run `git lfs pull` to get the file itself",
-    r"PK\x03\x04": "a zip archive, which stands for a folder if its name ends in .zip",
-    r"WARC/\d": "a WARC archive, which stands for a folder if its name ends in .warc or .warc.gz",
-    r"(?s).*\x00": "binary data",
-}
 
 
 def is_x3d_in_xml(source: Source) -> bool:
@@ -104,11 +89,12 @@ def read_header(source: Source, sink: Sink) -> tuple[Dialect, Word]:
 
 def _dialect_without_header(source: Source, first_token: int) -> Dialect:
     """Guess the dialect from the node types at the start of the text. Raises WorldError if it is not VRML."""
-    head = source.text[:HEAD_LENGTH]
-    other = next((name for pattern, name in OTHER_FORMATS.items() if re.match(pattern, head)), None)
+    other = format_by_content(source)
     statement = FIRST_STATEMENT.match(source.text, first_token)
     if other is None and statement and (statement[1] is None or statement[1] in VRML1.keys() | VRML97.keys()):
-        types = set(re.findall(r"\b(\w+)\s*\{", source.text[first_token : first_token + 16 * HEAD_LENGTH]))
+        types = set(re.findall(r"\b(\w+)\s*\{", source.text[first_token : first_token + GUESS_LENGTH]))
         return Dialect.VRML1 if len(types & VRML1.keys()) > len(types & VRML97.keys()) else Dialect.VRML97
-    message = f"the file is not VRML: it is {other}" if other else "the file is not VRML: it has no #VRML header"
-    raise WorldError.at(NOT_VRML, Source(source.name).place(), message)
+    place = Source(source.name).place()
+    if other := other or format_by_name(source):
+        raise WorldError.at(NOT_VRML, place, f"the file is not VRML: it is {other.description}", other.hint)
+    raise WorldError.at(NOT_VRML, place, "the file is not VRML: it has no #VRML header")
