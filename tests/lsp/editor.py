@@ -17,7 +17,7 @@ CURSOR = "‸"
 
 class Document:
     def __init__(self, text, path="/nowhere/a.wrl", others=(), **state):
-        marked = with_header(text)
+        marked = text if text.startswith("<") else with_header(text)
         self.buffer = Buffer(Path(path).absolute().as_uri(), marked.replace(CURSOR, ""), version=1)
         self.position = self.buffer.position(max(0, marked.find(CURSOR)))
         self.id = types.TextDocumentIdentifier(self.buffer.uri)

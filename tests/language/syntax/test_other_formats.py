@@ -17,7 +17,7 @@ CASES = [
     ("a.step", b"ISO-10303-21;\nHEADER;", "a STEP model", "FreeCAD"),
     ("a.igs", b" " * 72 + b"S0000001\n", "an IGES model", "FreeCAD"),
     ("a.3mf", b"PK\3\4\0\0", "a 3MF package", "slicer"),
-    ("a.dae", b'<?xml version="1.0"?>\n<COLLADA/>', "a COLLADA scene", "save it as glTF"),
+    ("a.dae", b'<?xml version="1.0"?>\n<COLLADA/>', "a COLLADA scene", "save it as OBJ"),
 ]
 
 

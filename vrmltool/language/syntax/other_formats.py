@@ -7,9 +7,9 @@ from vrmltool.common.source import Source
 
 HEAD_LENGTH = 4096
 MESH = "`vrml import` makes VRML97 of it"
-BY_WAY_OF_A_MESH = "save it as glTF, OBJ or STL in {}, and give that to `vrml import`"
+BY_WAY_OF_A_MESH = "save it as OBJ, PLY, STL or glTF in {}, and give that to `vrml import`"
 BY_WAY_OF_XML = "save it as .x3d or .x3dv with {}"
-FROM_A_MODELLER = BY_WAY_OF_A_MESH.format("a modeller such as Blender or MeshLab")
+FROM_MESHLAB = BY_WAY_OF_A_MESH.format("a program such as MeshLab")
 FROM_CAD = "export it as VRML from a CAD program such as FreeCAD"
 
 
@@ -39,7 +39,7 @@ FORMATS = (
     ),
     OtherFormat("X3D in JSON", r'\s*\{\s*"X3D"\s*:', hint=BY_WAY_OF_XML.format("a converter such as x3d-tidy")),
     OtherFormat("X3D in its binary encoding", None, (".x3db", ".x3dbz"), BY_WAY_OF_XML.format("Xj3D's converter")),
-    OtherFormat("a COLLADA scene", r"(?s)\s*(?=<).*?<COLLADA", hint=FROM_A_MODELLER),
+    OtherFormat("a COLLADA scene", r"(?s)\s*(?=<).*?<COLLADA", hint=FROM_MESHLAB),
     OtherFormat(
         "a robot's description in URDF",
         r"(?s)\s*(?=<).*?<robot[\s>]",
@@ -57,10 +57,10 @@ FORMATS = (
     OtherFormat("a STEP model", r"\s*ISO-10303-21\s*;", hint=FROM_CAD),
     OtherFormat("an IGES model", r".{72}S[ 0]{6}1\s", hint=FROM_CAD),
     OtherFormat("a DXF drawing", r"\s*(999\s.*\s+)?0\s+SECTION\s", hint=FROM_CAD),
-    OtherFormat("an OFF mesh", r"C?N?OFF\s+[#\d]", hint=BY_WAY_OF_A_MESH.format("MeshLab")),
+    OtherFormat("an OFF mesh", r"C?N?OFF\s+[#\d]", hint=FROM_MESHLAB),
     OtherFormat("an FBX scene", r"Kaydara FBX Binary|; FBX \d", hint=BY_WAY_OF_A_MESH.format("a modeller")),
     OtherFormat("a Blender file", r"BLENDER[-_\d]", (".blend",), BY_WAY_OF_A_MESH.format("Blender")),
-    OtherFormat("a 3D Studio scene", None, (".3ds",), FROM_A_MODELLER),
+    OtherFormat("a 3D Studio scene", None, (".3ds",), FROM_MESHLAB),
     OtherFormat("a 3MF package", None, (".3mf",), "save it as STL or OBJ in a slicer, and give that to `vrml import`"),
     OtherFormat("a zip archive, which stands for a folder if its name ends in .zip", r"PK\x03\x04"),
     OtherFormat("a WARC archive, which stands for a folder if its name ends in .warc or .warc.gz", r"WARC/\d"),
