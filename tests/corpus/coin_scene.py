@@ -6,6 +6,7 @@
 
 The summary does not depend on node structure, so a world and its upgrade must agree.
 Text and inlined files are left out: the two versions lay out and load them differently.
+With --inventor first, the summary is of what Coin3D would show, as the check of Open Inventor files describes.
 Exit 3: Coin cannot read the first world. Needs Debian's python3-pivy.
 """
 
@@ -18,7 +19,12 @@ from pivy import coin
 LEFT_OUT = ("AsciiText", "Text2", "Text3", "VRMLText", "WWWInline", "VRMLInline", "File")
 
 
-def summarise(path):
+def unless_invisible(_, action, __):
+    is_invisible = action.getDrawStyle() == coin.SoDrawStyle.INVISIBLE
+    return coin.SoCallbackAction.PRUNE if is_invisible else coin.SoCallbackAction.CONTINUE
+
+
+def summarise(path, inventor=False):
     source = coin.SoInput()
     root = coin.SoDB.readAll(source) if source.openFile(path) else None
     if root is None:
@@ -39,6 +45,8 @@ def summarise(path):
 
     def triangle(_, action, *vertices):
         a, b, c = place(action, *vertices)
+        if inventor and action.getDrawStyle() != coin.SoDrawStyle.FILLED:
+            return
         u, v = [b[i] - a[i] for i in range(3)], [c[i] - a[i] for i in range(3)]
         area = math.hypot(u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]) / 2
         total["triangles"] += 1
@@ -48,6 +56,8 @@ def summarise(path):
         for vertex, point in zip(vertices, (a, b, c), strict=False):
             index = max(vertex.getMaterialIndex(), 0)
             colour = coin.SoLazyElement.getDiffuse(state, index % lazy.getNumDiffuse()).getValue()
+            if inventor and not any(colour):  # VRML97 shows an unlit colour as an emissive one.
+                colour = coin.SoLazyElement.getEmissive(state).getValue()
             clear = coin.SoLazyElement.getTransparency(state, min(index, lazy.getNumTransparencies() - 1))
             sums["transparency"][0] += clear * area / 3
             for i in range(3):
@@ -66,6 +76,9 @@ def summarise(path):
     walk = coin.SoCallbackAction()
     for name in LEFT_OUT:
         walk.addPreCallback(coin.SoType.fromName(name), lambda *_: coin.SoCallbackAction.PRUNE, None)
+    if inventor:
+        walk.addPreCallback(coin.SoComplexity.getClassTypeId(), lambda *_: coin.SoCallbackAction.PRUNE, None)
+        walk.addPreCallback(coin.SoShape.getClassTypeId(), unless_invisible, None)
     for kind in (coin.SoShape.getClassTypeId(),):
         walk.addTriangleCallback(kind, triangle, None)
         walk.addLineSegmentCallback(kind, segment, None)
@@ -99,17 +112,19 @@ def differences(first, second):
             yield f"{name}: {[round(x, 4) for x in a]} against {[round(x, 4) for x in b]}"
 
 
-def main(paths):
+def main(arguments):
+    inventor = arguments[:1] == ["--inventor"]
+    paths = arguments[inventor:]
     if len(paths) not in (1, 2):
         sys.exit(__doc__)
-    first = summarise(paths[0])
+    first = summarise(paths[0], inventor)
     if first is None:
         print(f"Coin cannot read {paths[0]}")
         return 3
     if len(paths) == 1:
         print(json.dumps(first))
         return 0
-    second = summarise(paths[1])
+    second = summarise(paths[1], inventor)
     found = [f"Coin cannot read {paths[1]}"] if second is None else list(differences(first, second))
     print("; ".join(found) or "same")
     return 1 if found else 0

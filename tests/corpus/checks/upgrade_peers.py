@@ -74,9 +74,12 @@ def conclude(results, report):
     return peer_answered(results, "Coin3D cannot read the input", least_share=0.5)
 
 
+def has_pivy():
+    return not lacking(SYSTEM_PYTHON) and run_peer(SYSTEM_PYTHON, "-c", "import pivy").returncode == 0
+
+
 def needs():
-    has_pivy = not lacking(SYSTEM_PYTHON) and run_peer(SYSTEM_PYTHON, "-c", "import pivy").returncode == 0
-    return lacking("tovrmlx3d") if has_pivy else "python3-pivy"
+    return lacking("tovrmlx3d") if has_pivy() else "python3-pivy"
 
 
 CHECK = Check("upgrade, by peers", run, quick=False, needs=needs, conclude=conclude)

@@ -69,9 +69,22 @@ _PROFILE = (field(MFInt32, "index", [0]), enum("linkage", "START_FIRST START_NEW
 _OWN_FIELDS: dict[str, tuple[FieldSpec, ...]] = {
     **dict.fromkeys((*_VERTEX_SHAPES.split(), "TriangleStripSet"), (_VERTEX_PROPERTY,)),
     "DrawStyle": (field(SFInt32, "linePatternScaleFactor", 1),),
+    "Environment": (  # Version 1.0 has the last three kinds of fog, and the other fields.
+        enum("fogType", "NONE HAZE FOG SMOKE LINEAR EXPONENTIAL EXPONENTIAL_SQUARED"),
+        enum("fogComputed", "PER_VERTEX PER_PIXEL"),
+        field(SFFloat, "fogDensity"),
+        field(SFFloat, "fogNearDistance", 1),
+        field(SFFloat, "fogFarDistance", 10),
+    ),
+    "LightModel": (  # Only version 1.0 has DEPTH, and its colours.
+        enum("model", "PHONG BASE_COLOR DEPTH"),
+        field(SFColor, "nearColor", (1, 1, 1)),
+        field(SFColor, "farColor"),
+    ),
     "MaterialBinding": (enum("value", _MATERIAL_BINDINGS),),
     "Normal": (field(MFVec3f, "vector"),),
     "NormalBinding": (enum("value", _NORMAL_BINDINGS),),
+    "PickStyle": (enum("style", "SHAPE BOUNDING_BOX UNPICKABLE PICKABLE"),),
     "ShapeHints": (
         field(SFFloat, "creaseAngle", 0, NOT_NEGATIVE),
         flags("hints", "SURFACE UNORDERED CONCAVE SOLID ORDERED CONVEX"),  # Version 1.0 has this for the other three.
@@ -119,7 +132,8 @@ _OWN_TYPES = (
     ),
     node("IndexedNurbsCurve", *_CURVE, _COORD_INDEX),
     node("IndexedNurbsSurface", *_SURFACE, _COORD_INDEX, field(MFInt32, "textureCoordIndex", [-1], INDEX)),
-    node("IndexedTriangleMesh", *VRML1["IndexedFaceSet"].fields.values()),  # Only version 1.0 has this.
+    # Only version 1.0 has this type, in whose lists -2 has a meaning too.
+    node("IndexedTriangleMesh", *(field(MFInt32, name, [-1]) for name in VRML1["IndexedFaceSet"].fields)),
     node("LayerGroup", CHILDREN),  # Only version 1.0 has this.
     node("LevelOfDetail", field(MFFloat, "screenArea", [0]), CHILDREN),
     node("LinearProfile", *_PROFILE),

@@ -8,8 +8,10 @@ from vrmltool.language.dialects.vrml1.state import INITIAL, State
 from vrmltool.language.dialects.vrml1.transformations import mirrored_point
 from vrmltool.language.scene import Node
 from vrmltool.language.schema.fields import MFFloat
+from vrmltool.language.schema.vrml1 import VRML1
 
 WITHOUT_SOURCE_FIELDS = frozenset({"Group", "Shape", "Transform"})  # These types can take a group's place in the file.
+FACING_SEPARATOR = VRML1["Separator"].extended(())  # A Separator of this type turns to face the viewer.
 
 
 def enclose(source: Node | None, nodes: list[Node], reused: Container[object], factory: NodeFactory) -> Node:
@@ -35,6 +37,10 @@ def anchor(source: Node, nodes: list[Node], factory: NodeFactory) -> Node:
     if source["map"] == "POINT":
         factory.approximate(source, made, "an Anchor cannot add the chosen point to its URL", "map")
     return made
+
+
+def billboard(source: Node, nodes: list[Node], factory: NodeFactory) -> Node:
+    return factory.make("Billboard", source, {"axisOfRotation": (0.0, 0.0, 0.0), "children": nodes}, source.name)
 
 
 def inline(source: Node, state: State, factory: NodeFactory) -> Node | None:

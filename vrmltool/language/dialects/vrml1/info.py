@@ -78,7 +78,7 @@ class InfoTranslator:
 
 def translate_vrml97_node(source: Node, factory: NodeFactory) -> Node:
     """The node for one of the VRML97 types that some browsers read in any file."""
-    made = factory.make(source.kind.name, source, {}, source.name)
+    made = factory.make(source.kind.name, source, {} if source.syntax else source.values, source.name)
     for item in source.syntax.items if source.syntax else ():
         if isinstance(item, tree.Field) and item.value:
             spec = made.kind.fields.get(item.name)

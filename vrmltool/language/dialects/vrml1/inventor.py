@@ -1,4 +1,4 @@
-"""Replacing Open Inventor nodes with the VRML 1.0 nodes that mean the same."""
+"""Replacing the Open Inventor nodes in a VRML 1.0 file. open_inventor/ restates a file of Inventor's own."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -92,7 +92,7 @@ def _base_colour(node: Node, _: NodeFactory, state: State) -> Node:
     return made
 
 
-def _font(node: Node, *_: object) -> Node:
+def font_style(node: Node, *_: object) -> Node:
     name = node["name"].lower()
     family = next((family for word, family in FAMILIES.items() if word in name), "SERIF")
     style = frozenset(word for word in ("BOLD", "ITALIC") if word.lower() in name)
@@ -105,7 +105,7 @@ def _text(node: Node, factory: NodeFactory, _: State) -> Node:
     return _as("AsciiText", node, **{name: node[name] for name in ("string", "spacing", "justification")})
 
 
-def _consecutive(node: Node, factory: NodeFactory, state: State) -> Indices:
+def consecutive_index(node: Node, factory: NodeFactory, state: State) -> Indices:
     """The coordIndex of a shape that takes the coordinates in turn. A last size of -1 takes all that remain."""
     sizes = node["numVertices"].astype(np.int64)
     start = max(node["startIndex"], 0)
@@ -114,8 +114,6 @@ def _consecutive(node: Node, factory: NodeFactory, state: State) -> Indices:
     sizes = sizes[sizes > 0]
     sizes = sizes[: _how_many_fit(node, np.cumsum(sizes), factory, state)]
     factory.count_generated(int(sizes.sum()), node, state["Coordinate3"]["point"])
-    if start and state["MaterialBinding"]["value"].startswith("PER_VERTEX"):
-        factory.approximate(node, None, f"the materials of a {node.kind.name} count from its startIndex", "startIndex")
     return np.insert((np.arange(sizes.sum()) + start).astype(np.int32), np.cumsum(sizes), -1)
 
 
@@ -127,15 +125,41 @@ def _how_many_fit(node: Node, ends: Any, factory: NodeFactory, state: State) -> 
     return fitting
 
 
-def _quads(node: Node, factory: NodeFactory, state: State) -> Node:
+def _in_turn(node: Node, factory: NodeFactory, state: State) -> Indices:
+    if node["startIndex"] > 0 and state["MaterialBinding"]["value"].startswith("PER_VERTEX"):
+        factory.approximate(node, None, f"the materials of a {node.kind.name} count from its startIndex", "startIndex")
+    return consecutive_index(node, factory, state)
+
+
+def grid_corners(rows: int, columns: int) -> Indices:
+    """The four corners of each cell of a grid whose points are numbered row by row."""
+    grid = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)
+    return np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=-1).reshape(-1, 4)
+
+
+def quad_corners(node: Node, factory: NodeFactory, state: State) -> Indices:
+    """The corners of a QuadMesh's faces, counted from its first point. There are none if points are lacking."""
     rows = max(node["verticesPerColumn"], 1)
     columns = max(node["verticesPerRow"], 1)
     if not _how_many_fit(node, [rows * columns], factory, state):
-        return _as("Group", node)
+        return grid_corners(1, 1)
     factory.count_generated(4 * rows * columns, node, state["Coordinate3"]["point"])
-    grid = (np.arange(rows * columns) + max(node["startIndex"], 0)).astype(np.int32).reshape(rows, columns)
-    corners = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=-1).reshape(-1, 4)
+    return grid_corners(rows, columns)
+
+
+def _quads(node: Node, factory: NodeFactory, state: State) -> Node:
+    corners = quad_corners(node, factory, state) + max(node["startIndex"], 0)
     return _as("IndexedFaceSet", node, coordIndex=np.insert(corners, 4, -1, axis=1).ravel())
+
+
+def strip_corners(runs: CoordIndexRuns) -> Indices:
+    """The positions in a coordIndex of the corners of each triangle of its strips."""
+    # Number the triangles within each strip. Every second one is turned over, so that all face the same way.
+    counts = (runs.sizes - 2).clip(0)
+    numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    firsts = np.repeat(runs.starts, counts) + numbers
+    odd = numbers % 2
+    return np.column_stack([firsts + odd, firsts + 1 - odd, firsts + 2])
 
 
 def _strips(node: Node, factory: NodeFactory, state: State) -> Node:
@@ -144,16 +168,10 @@ def _strips(node: Node, factory: NodeFactory, state: State) -> Node:
     An index with an entry for each vertex is reordered, and an index with one for each triangle stays.
     """
     is_indexed = "coordIndex" in node.kind.fields
-    indices = dict(node.values) if is_indexed else {"coordIndex": _consecutive(node, factory, state)}
+    indices = dict(node.values) if is_indexed else {"coordIndex": _in_turn(node, factory, state)}
     if any(state[name]["value"].startswith("PER_PART") for name in ("MaterialBinding", "NormalBinding")):
         factory.approximate(node, None, "what was bound to each strip is now bound to each triangle")
-    runs = CoordIndexRuns(indices.get("coordIndex", np.zeros(0, np.int32)))
-    # Number the triangles within each strip. Every second one is turned over, so that all face the same way.
-    counts = (runs.sizes - 2).clip(0)
-    numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    firsts = np.repeat(runs.starts, counts) + numbers
-    odd = numbers % 2
-    corners = np.column_stack([firsts + odd, firsts + 1 - odd, firsts + 2])
+    corners = strip_corners(CoordIndexRuns(indices.get("coordIndex", np.zeros(0, np.int32))))
     for name, index in indices.items():
         if name.endswith("Index") and is_given(index) and len(index) > corners.max(initial=0):
             indices[name] = np.insert(index[corners], 3, -1, axis=1).ravel()
@@ -162,11 +180,11 @@ def _strips(node: Node, factory: NodeFactory, state: State) -> Node:
 
 _REPLACEMENTS: dict[str, Callable[[Node, NodeFactory, State], Node]] = {
     "BaseColor": _base_colour,
-    "FaceSet": lambda node, *rest: _as("IndexedFaceSet", node, coordIndex=_consecutive(node, *rest)),
-    "Font": _font,
+    "FaceSet": lambda node, *rest: _as("IndexedFaceSet", node, coordIndex=_in_turn(node, *rest)),
+    "Font": font_style,
     "IndexedTriangleStripSet": _strips,
     "Label": lambda node, *_: _as("Info", node, string=node["label"]),
-    "LineSet": lambda node, *rest: _as("IndexedLineSet", node, coordIndex=_consecutive(node, *rest)),
+    "LineSet": lambda node, *rest: _as("IndexedLineSet", node, coordIndex=_in_turn(node, *rest)),
     "QuadMesh": _quads,
     "RotationXYZ": lambda node, *_: _as("Rotation", node, rotation=(*AXES[node["axis"]], node["angle"])),
     "Text3": _text,

@@ -29,8 +29,8 @@ SIZES = {
 }
 
 # A cube's faces are front, back, left, right, top and bottom, each from its texture's lower left corner.
-_CORNERS = MFVec3f.array([(x, y, z) for z, y, x in product((0.5, -0.5), (-0.5, 0.5), (-0.5, 0.5))])
-_CUBE_FACES = MFInt32.array([(*map(int, face), -1) for face in ("0132", "5467", "4026", "1573", "2376", "4510")])
+CUBE_CORNERS = MFVec3f.array([(x, y, z) for z, y, x in product((0.5, -0.5), (-0.5, 0.5), (-0.5, 0.5))])
+CUBE_FACES = MFInt32.array([(*map(int, face), -1) for face in ("0132", "5467", "4026", "1573", "2376", "4510")])
 _CUBE_STATE: State = {
     "Normal": INITIAL["Normal"],
     "MaterialBinding": new_node(VRML1["MaterialBinding"], {"value": "PER_FACE"}),
@@ -103,9 +103,9 @@ class ShapeTranslator:
         mapping = self._appearances.mapping(state, mirrored)
         if not by_face and all(size) and (mapping is None or mapping.exact):
             return [(self._appearance(state, mirrored), self._factory.make("Box", source, {"size": size}))]
-        values = {"coordIndex": _CUBE_FACES, "textureCoordIndex": MFInt32.array([0, 1, 2, 3, -1] * 6)}
+        values = {"coordIndex": CUBE_FACES, "textureCoordIndex": MFInt32.array([0, 1, 2, 3, -1] * 6)}
         faces = new_node(VRML1["IndexedFaceSet"], values, source.file, source.syntax)
-        corners = new_node(VRML1["Coordinate3"], {"point": _CORNERS * size}, source.file, source.syntax)
+        corners = new_node(VRML1["Coordinate3"], {"point": CUBE_CORNERS * size}, source.file, source.syntax)
         binding = {} if by_face else {"MaterialBinding": INITIAL["MaterialBinding"]}
         return self._meshes.faces(faces, {**state, **_CUBE_STATE, **binding, "Coordinate3": corners}, mirrored)
 

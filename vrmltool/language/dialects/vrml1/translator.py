@@ -20,11 +20,13 @@ from vrmltool.language.dialects.vrml1.info import InfoTranslator, translate_vrml
 from vrmltool.language.dialects.vrml1.inventor import replace_inventor_nodes
 from vrmltool.language.dialects.vrml1.lights import LIGHTS, lights_of
 from vrmltool.language.dialects.vrml1.nesting import Sibling, is_directional_light, nest, propagated
+from vrmltool.language.dialects.vrml1.open_inventor.walk import InventorWalk
 from vrmltool.language.dialects.vrml1.shapes import ShapeTranslator
 from vrmltool.language.dialects.vrml1.state import INITIAL, READS, SEPARATORS, SharedNodes, State, alternatives
 from vrmltool.language.dialects.vrml1.transformations import TRANSFORMATIONS, Transformation, transformation_of
 from vrmltool.language.scene import Node, Scene
 from vrmltool.language.scene.node import NO_FILE
+from vrmltool.language.schema import Dialect
 from vrmltool.language.schema.extensions import EXTENSION_FIELDS, READ_IN_VRML1
 from vrmltool.language.syntax import tree
 
@@ -41,7 +43,10 @@ def translate(scene: Scene, sink: Sink, budget: Budget, files: Files, *, to_file
     file = scene.document.source if scene.document else NO_FILE
     factory = NodeFactory(file, sink, budget, files, to_file)
     left_out = _report_unknown_fields(scene, sink) if to_file else []
-    replace_inventor_nodes(scene, factory, budget)
+    if scene.document and scene.document.dialect is Dialect.INVENTOR:
+        scene.roots = InventorWalk(scene, factory, budget).roots()
+    else:
+        replace_inventor_nodes(scene, factory, budget)
     sharing = SharedNodes(scene, budget)
     with np.errstate(all="ignore"):  # The determinant of a nearly flat matrix underflows.
         roots = _Translator(sharing, factory).world(scene.roots)
@@ -220,6 +225,8 @@ class _Translator:
         nodes = nest(inner, self._depth, factory)
         if node.kind.name == "WWWAnchor" and (node["name"] or node["description"]) and nodes:
             siblings.append(groups.anchor(node, nodes, factory))
+        elif node.kind is groups.FACING_SEPARATOR:
+            siblings.append(groups.billboard(node, nodes, factory))
         elif nodes:
             siblings.append(groups.enclose(node, nodes, self._reused, factory))
         if PlacedCamera in map(type, inner):

@@ -1,10 +1,13 @@
-"""Rules for VRML 1.0 alone, most of which check shapes against the traversal state that they are drawn in."""
+"""Rules for VRML 1.0 and Open Inventor, most of which check shapes against the state that they are drawn in."""
 
 import numpy as np
 
-from vrmltool.common.diagnostics import Code, Severity, plural
+from vrmltool.common.diagnostics import Code, Severity, Sink, plural
+from vrmltool.language.dialects.vrml1.factory import NodeFactory
+from vrmltool.language.dialects.vrml1.open_inventor.walk import InventorWalk
 from vrmltool.language.dialects.vrml1.state import State, shapes_with_state
 from vrmltool.language.scene import Node
+from vrmltool.language.schema import Dialect
 from vrmltool.tools.lint.rules.examples import vrml1
 from vrmltool.tools.lint.rules.faces import FaceSet, check_faces
 from vrmltool.tools.lint.rules.indices import BAD_INDEX, Indices, ValueList
@@ -35,7 +38,7 @@ VERTEX_SHAPES = ("IndexedFaceSet", "IndexedLineSet", "PointSet")
 
 def single_nodes(survey: Survey) -> None:
     roots = survey.scene.roots
-    if len(roots) > 1 and survey.document.intact:
+    if len(roots) > 1 and survey.document.intact and survey.document.dialect is Dialect.VRML1:
         message = f"the file has {len(roots):,} root nodes, and this is the second"
         survey.report(SEVERAL_ROOTS, roots[1].place(), message, hint="put them all in one Separator")
     for node in survey.with_known_values("Texture2"):
@@ -51,13 +54,22 @@ def single_nodes(survey: Survey) -> None:
             survey.report(ODD_VALUE, nodes[singular].place("matrix"), "the matrix is singular")
 
 
-def shapes_in_state(survey: Survey) -> None:
+def _vertex_shapes(survey: Survey) -> list[tuple[Node, State]]:
+    """Each vertex shape with each state that it is drawn in."""
+    if survey.document.dialect is Dialect.INVENTOR:
+        # The warnings of the walk are about the upgrade, so they go to a sink that nothing reads.
+        factory = NodeFactory(survey.document.source, Sink(), survey.budget, survey.files, to_file=False)
+        walk = InventorWalk(survey.scene, factory, survey.budget)
+        walk.roots()
+        return walk.drawn
     if not survey.every(*VERTEX_SHAPES):
-        return
-    drawn = []
-    for node, state in shapes_with_state(survey.scene, survey.budget):
-        if node.kind.name in VERTEX_SHAPES:
-            drawn.append((node, state))
+        return []
+    found = shapes_with_state(survey.scene, survey.budget)
+    return [(node, state) for node, state in found if node.kind.name in VERTEX_SHAPES]
+
+
+def shapes_in_state(survey: Survey) -> None:
+    drawn = _vertex_shapes(survey)
     supplied = {node for node, state in drawn if state["Coordinate3"].syntax}
     indices = Indices(survey)
     face_sets = []
@@ -66,12 +78,14 @@ def shapes_in_state(survey: Survey) -> None:
         # A shape may be defined where there are no coordinates, for USE where there are.
         if not (points and survey.has_known_values(node)) or (node in supplied and not points.node.syntax):
             continue
-        if node.kind.name == "PointSet":
+        if "numPoints" in node.kind.fields:
             _point_set(survey, node, points)
+        elif "coordIndex" not in node.kind.fields:
+            _consecutive_points(survey, node, points)
         elif indices.highest(node["coordIndex"]) < 0 or "coordIndex" not in node.values:
             if points.node.syntax and points.size:
                 survey.report(EMPTY_GEOMETRY, node.place("coordIndex"), "coordIndex is empty, so nothing is drawn")
-        elif indices.check_range(node, "coordIndex", points):
+        elif indices.check_range(node, "coordIndex", points) and node.kind.name in VERTEX_SHAPES:
             _materials(survey, indices, node, state)
             if node.kind.name == "IndexedFaceSet":
                 _normals(survey, indices, node, state)
@@ -94,6 +108,20 @@ def _point_set(survey: Survey, node: Node, points: ValueList) -> None:
     if end > points.size:
         field = "numPoints" if node["startIndex"] <= points.size else "startIndex"
         message = f"the set reaches to point {end:,}, but the coordinates have {plural(points.size, 'point')}"
+        survey.report(BAD_INDEX, node.place(field), message, related=points.related)
+
+
+def _consecutive_points(survey: Survey, node: Node, points: ValueList) -> None:
+    """Check one of Open Inventor's shapes that take the points in turn."""
+    if node.kind.name == "QuadMesh":
+        field = "verticesPerRow"
+        count = node["verticesPerRow"] * node["verticesPerColumn"]
+    else:
+        field = "numVertices"
+        count = int(node[field].clip(0).sum())
+    end = node["startIndex"] + count
+    if end > points.size:
+        message = f"the shape reaches to point {end:,}, but the coordinates have {plural(points.size, 'point')}"
         survey.report(BAD_INDEX, node.place(field), message, related=points.related)
 
 
@@ -164,6 +192,8 @@ def _texture_coordinates(survey: Survey, indices: Indices, node: Node, state: St
     holder = state["TextureCoordinate2"]
     if not ((texture["filename"] or texture["image"].pixels.size) and len(holder.values.get("point", ()))):
         return
+    if "TextureCoordinateBinding" in state and state["TextureCoordinateBinding"]["value"] == "PER_VERTEX":
+        return  # Open Inventor then takes the coordinates in turn, whatever the indices are.
     values = _current(survey, node, holder, "point", "texture coordinate")
     if not values:
         return

@@ -1,0 +1,50 @@
+"""The upgrade of each Open Inventor file is valid VRML97, and Coin3D finds the original's area, box and colours in it.
+
+Coin3D measures what it would show: an invisible shape does not count, and one that is drawn as lines or points has a
+box but no area. Complexity is passed over, since VRML97 leaves tessellation to the browser. Text is left out.
+"""
+
+from tests.corpus.check import SKIPPED, Check, Result, peer_answered
+from tests.corpus.checks.upgrade_peers import COIN_SCENE, SYSTEM_PYTHON, UNREAD, has_pivy, run_peer
+from tests.corpus.upgrading import dialect_of, upgrade_in_place_of
+from tests.support import vrml
+from vrmltool.language.schema import Dialect
+
+MEASURES = {"area", "box", "centre", "colour", "colour_moment", "transparency"}
+NO_ANSWER = "Coin3D cannot read the input"
+TARGET = 0.95
+
+
+def run(world, folder, scratch):
+    if dialect_of(world) is not Dialect.INVENTOR:
+        return Result(SKIPPED)
+    upgraded = upgrade_in_place_of(world, folder, scratch)
+    upgraded = upgraded.rename(upgraded.with_name(f"{upgraded.name}.wrl"))
+    checked = vrml("validate", upgraded)
+    if checked.exit_code and not vrml("validate", world).exit_code:
+        return Result("the upgrade is not valid", (checked.stdout + checked.stderr)[:300], failed=True)
+    compared = run_peer(SYSTEM_PYTHON, COIN_SCENE, "--inventor", world, upgraded)
+    if compared.returncode == UNREAD or compared.returncode < 0:
+        return Result(NO_ANSWER, f"exit {compared.returncode}")
+    if compared.returncode and ": [" not in compared.stdout:
+        return Result("Coin3D refuses the output", compared.stderr[-300:], failed=True)
+    differences = [part for part in compared.stdout.strip().split("; ") if part.partition(":")[0] in MEASURES]
+    if not differences:
+        return Result("same")
+    says_why = "# upgrade:" in upgraded.read_text()
+    outcome = "differs, and says what it lacks" if says_why else "differs without a word"
+    return Result(outcome, "; ".join(differences)[:300], failed=not says_why)
+
+
+def conclude(results, report):
+    outcomes = [result.outcome for result in results.values() if result.outcome not in (SKIPPED, NO_ANSWER)]
+    if not outcomes:
+        return peer_answered(results, NO_ANSWER, least_share=0.9)
+    share = outcomes.count("same") / len(outcomes)
+    print(f"{outcomes.count('same')} of {len(outcomes)} Open Inventor files are as in Coin3D: {share:.1%}")
+    return share >= TARGET and peer_answered(results, NO_ANSWER, least_share=0.9)
+
+
+CHECK = Check(
+    "Inventor, by Coin3D", run, quick=False, needs=lambda: None if has_pivy() else "python3-pivy", conclude=conclude
+)
