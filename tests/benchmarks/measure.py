@@ -1,4 +1,4 @@
-"""The wall time and peak memory of a whole process."""
+"""The wall time, processor time and peak memory of a whole process."""
 
 import subprocess
 import sys
@@ -16,6 +16,7 @@ class Cost(NamedTuple):
     megabytes: float
     status: int
     output: str  # the end of stderr, and of stdout if that was kept
+    processor_seconds: float = 0
 
 
 def measure(command, *, runs=1, timeout=600, keep_stdout=False):
@@ -29,13 +30,14 @@ def _once(command, timeout, keep_stdout):
         peak = Path(folder, "peak")
         started = time.perf_counter()
         ran = subprocess.run(
-            ["/usr/bin/time", "-q", "-f", "%M", "-o", peak, "timeout", str(timeout), *command],
+            ["/usr/bin/time", "-q", "-f", "%M %U %S", "-o", peak, "timeout", str(timeout), *command],
             stdout=subprocess.PIPE if keep_stdout else subprocess.DEVNULL,
             stderr=subprocess.PIPE,
         )
         seconds = time.perf_counter() - started
         output = ((ran.stdout or b"")[-2000:] + ran.stderr[-2000:]).decode(errors="replace")
-        return Cost(seconds, int(peak.read_text()) / 1000, ran.returncode, output)
+        kilobytes, user, system = map(float, peak.read_text().split())
+        return Cost(seconds, kilobytes / 1000, ran.returncode, output, user + system)
 
 
 def row(*cells):

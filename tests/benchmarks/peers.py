@@ -5,7 +5,7 @@ import sys
 from functools import cache
 
 from tests.benchmarks.measure import VRML, heading, measure, row, verdict
-from tests.benchmarks.worlds import make_world
+from tests.benchmarks.worlds import make_world, make_x3d_mesh
 from tests.support import SAMPLES
 
 COIN_READS = (
@@ -19,6 +19,7 @@ PEERS = {
 VIEW3DSCENE = ("xvfb-run", "-a", "view3dscene", "--geometry", "640x480")
 BALL = "#VRML V2.0 utf8\nShape { appearance Appearance { material Material { } } geometry Sphere { } }\n"
 SLOW = 20  # seconds; a run that takes longer is not repeated
+BY_PROCESSOR_TIME = ", processor time"
 SIZES = {"mesh": 1_000_000, "cad": 3000, "nodes": 50_000}
 
 
@@ -39,6 +40,8 @@ def main(folder, runs, match):
     for name, arguments, peer, peer_command, target, most_memory in cases(folder):
         if match in name:
             ours, theirs = cost(*VRML, *arguments), cost(*peer_command)
+            if name.endswith(BY_PROCESSOR_TIME):
+                ours, theirs = (run._replace(seconds=run.processor_seconds) for run in (ours, theirs))
             ratio = ours.seconds / theirs.seconds
             memory = verdict(ours.megabytes < most_memory(theirs)) if most_memory else ""
             times = f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}", f"{ratio:.2f}", target, verdict(ratio <= target)
@@ -59,6 +62,10 @@ def cases(folder):
         ours = ("render", world, "--size", "640x480", "-o", folder / "ours.png")
         theirs = (*VIEW3DSCENE, world, "--screenshot", 0, folder / "theirs.png")
         return name, ours, "view3dscene", theirs, target, most_memory
+
+    mesh = make_x3d_mesh(folder, SIZES["mesh"])
+    for command in ("validate", "info"):
+        yield reading(f"{command} mesh, X3D in XML{BY_PROCESSOR_TIME}", command, mesh, "tovrmlx3d", 1.0)
 
     for vrml, label in ((97, "VRML97"), (1, "VRML 1.0")):
         worlds = {kind: make_world(folder, kind, size, vrml) for kind, size in SIZES.items()}

@@ -166,3 +166,16 @@ def make_world(folder, kind, size, vrml=97, seed=0):
             file.writelines(KINDS[kind](vrml, np.random.default_rng(seed), size))
             file.write(closing)
     return path
+
+
+def make_x3d_mesh(folder, size):
+    """The path of the world `mesh` as X3D in XML. It is written only if it is not there yet."""
+    path = folder / f"mesh-{size}.x3d"
+    if not path.exists():
+        points, _, triangles = terrain(np.random.default_rng(0), size, math.ceil(math.sqrt(size / 2)))
+        with replacing(path) as scratch, scratch.open("w") as file:
+            file.write("<?xml version='1.0'?>\n<X3D profile='Interchange' version='3.3'><Scene><Shape>\n")
+            file.write(f"<IndexedFaceSet coordIndex='{faces(triangles).strip('[]')}'>\n")
+            file.write(f"<Coordinate point='{vectors(points).strip('[]')}'/>\n")
+            file.write("</IndexedFaceSet></Shape></Scene></X3D>\n")
+    return path

@@ -1,8 +1,8 @@
 """Fuzz by mutating our own worlds. The first input of each kind of failure is kept in build/fuzz.
 
 The target `commands` goes through the parser, the printer, lint, upgrade and geometry, and `lsp` through the language
-server's handlers. `typing` gives those each sample as it grows, character by character. `meshes` mutates mesh
-files for `import`, and `room` the messages that visitors send.
+server's handlers. `x3d` does as `commands` for both encodings of X3D. `typing` gives the handlers each sample as it
+grows, character by character. `meshes` mutates mesh files for `import`, and `room` the messages that visitors send.
 """
 
 import sys
@@ -10,21 +10,22 @@ from pathlib import Path
 
 import click
 
-from tests.fuzz import editing, meshes, mutations, rooms
+from tests.fuzz import editing, meshes, mutations, rooms, x3d_files
 from vrmltool.files.outputs import Output, Writer
 from vrmltool.files.parallel import each_in_parallel
 
-TARGETS = ("commands", "lsp", "typing", "meshes", "room")
+TARGETS = ("commands", "x3d", "lsp", "typing", "meshes", "room")
 
 
 @click.command(help=__doc__)
 @click.argument("targets", nargs=-1, type=click.Choice(TARGETS))
-@click.option("--runs", default=100_000, help="For `commands` and `room`. `lsp` and `meshes` each get a fifth.")
+@click.option("--runs", default=100_000, help="For `commands` and `room`. Most others get a fifth.")
 @click.option("--first", default=0, help="The first seed.")
 @click.option("--jobs", type=int)
 def main(targets, runs, first, jobs):
     work = {
         "commands": (mutations.failure, range(first, first + runs), mutations.mutated),
+        "x3d": (x3d_files.failure, range(first, first + runs // 5), x3d_files.mutated),
         "lsp": (editing.failure, range(first, first + runs // 5), editing.text_of),
         "typing": (editing.typing_failure, editing.keystrokes(), lambda key: key[0].read_text()[: key[1]]),
         "meshes": (meshes.failure, range(first, first + runs // 5), meshes.text_of),

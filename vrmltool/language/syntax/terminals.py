@@ -119,13 +119,19 @@ class Terminals:
         start = match.start("name")
         if word in classic.STATEMENTS and self._document.x3d:
             if rest := self._lexer.take(classic.STATEMENTS[word]):
-                statement = classic.read_statement(word, start, rest, self._document, self._errors.sink)
-                return ("ROUTE", statement) if statement else None  # IMPORT and EXPORT stand where a ROUTE may.
+                return self._classic_statement(word, start, rest)
         elif word in X3D_STATEMENTS and word not in self._openings.declared_names and self._x3d_statement(word, start):
             return None
         if node := self._openings.without_brace(word, None, start, start):
             return self._repaired(node)
         return "NAME", tree.Field(self._words.setdefault(word, word), None, start)
+
+    def _classic_statement(self, keyword: str, start: int, rest: Token) -> Terminal | None:
+        errors = self._errors
+        faults = len(errors.findings)
+        statement = classic.read_statement(keyword, start, rest, self._document, errors.sink)
+        errors.count += len(errors.findings) - faults  # A faulty statement is dropped, so the tree is not intact.
+        return ("ROUTE", statement) if statement else None  # IMPORT and EXPORT stand where a ROUTE may.
 
     def _x3d_statement(self, word: str, start: int) -> bool:
         """Pass over a statement of X3D in a VRML file, and keep it as a comment for an upgrade."""

@@ -27,6 +27,7 @@ class Unit:
     factor: float
     start: int
     end: int
+    spelling: str = ""  # The factor as it is written.
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Reads the text of a Script's program, and maps offsets in it back to the file that the user has."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,9 +53,13 @@ class Program:
     origin: Place[Source]  # Where the text is written, escapes included.
     pairs: re.Pattern[str] | None  # A text that came as an event, or is encoded, has no offsets and no pairs.
     is_vrmlscript: bool = False  # Whether the program is named as VRMLScript, which forgives more than ECMAScript does.
+    offsets: Sequence[int] | None = None  # In XML, the offset of each character, and then of the end.
 
     def place(self, offset: int, length: int = 1) -> Place[Source]:
         """Return the place in the file of `text[offset : offset + length]`."""
+        if self.offsets:
+            last = len(self.offsets) - 1
+            return Place(self.origin.file, self.offsets[min(offset, last)], self.offsets[min(offset + length, last)])
         if self.pairs is None:
             return self.origin
         file, start, end = self.origin
@@ -99,6 +104,9 @@ def inline_program(node: Node, url: str) -> Program:
         for item in tree.walk([origin.syntax]):
             if not isinstance(item, tree.String) or item.value != url or item.start == tree.NOWHERE:
                 continue
+            if item.offsets:
+                offsets = item.offsets[scheme.end() :] or item.offsets
+                return Program(text, origin.file.place(offsets[0], offsets[-1]), None, is_vrmlscript, offsets)
             if written := INLINE_SCHEME.match(item.spelling, 1):
                 place = origin.file.place(item.start + written.end(), item.end - 1)
                 return Program(text, place, PAIR_IN_STRING, is_vrmlscript)

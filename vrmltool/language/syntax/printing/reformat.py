@@ -20,6 +20,7 @@ from vrmltool.language.syntax.numbers import chunks, words
 from vrmltool.language.syntax.printing.dumps import as_json, outline
 from vrmltool.language.syntax.printing.printer import atom, format_document, label
 from vrmltool.language.syntax.reading import parse_file, read_document
+from vrmltool.language.syntax.x3d.classic import head_statements
 
 
 class Action(Enum):
@@ -110,6 +111,8 @@ def _with_line_feeds(text: str) -> str:
 def fingerprint(document: tree.Document) -> bytes:
     """A digest that is equal for two documents if they have the same tree, spellings and comments."""
     digest = hashlib.sha256(ascii(document.header.text).encode())
+    if document.x3d:
+        digest.update(ascii([statement for _, statement in head_statements(document.x3d)]).encode())
     for item in tree.walk(document.items):
         if isinstance(item, tree.Numbers):
             for chunk in chunks(item):

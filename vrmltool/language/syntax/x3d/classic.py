@@ -4,6 +4,7 @@ import re
 from collections import deque
 
 from vrmltool.common.diagnostics import Sink
+from vrmltool.common.diagnostics.catalogue.syntax import SYNTAX
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import COMMENT, END_OF_WORD, GAP, NAME_CHAR, STRING
 from vrmltool.language.syntax.x3d.head_statements import component_of, unit_of
@@ -39,7 +40,9 @@ def read_statement(
         return tree.Import(words[0], words[1], words[2] if rest[3] else None, start, end)
     if keyword == "EXPORT":
         return tree.Export(words[0], words[1] if rest[2] else None, start, end)
-    if keyword == "PROFILE":
+    if keyword == "PROFILE" and head.profile:
+        sink.report(SYNTAX, place, "a file has only one PROFILE")
+    elif keyword == "PROFILE":
         head.profile = Profile(rest[1], start, end)
     elif keyword == "COMPONENT":
         head.components += component_of(rest[1], rest[2], place, sink)
@@ -69,7 +72,7 @@ def head_statements(head: X3dHead) -> list[tuple[int, str]]:
     """Each statement of the head after its offset, in the order that the grammar asks for."""
     lines = [(head.profile.start, f"PROFILE {head.profile.name}")] if head.profile else []
     lines += [(component.start, f"COMPONENT {component.name} : {component.level}") for component in head.components]
-    lines += [(unit.start, f"UNIT {unit.category} {unit.name} {unit.factor!r}") for unit in head.units]
+    lines += [(unit.start, f"UNIT {unit.category} {unit.name} {unit.spelling}") for unit in head.units]
     for meta in head.meta:
         lines.append((meta.start, f"META {tree.String.of(meta.name).spelling} {tree.String.of(meta.content).spelling}"))
     return lines

@@ -29,7 +29,9 @@ END_OF_DECLARATIONS = re.compile(r"\]\s*+>")
 
 # expat before 2.6 scans an unfinished attribute anew for each megabyte that Python hands it, which takes quadratic
 # time. So it is not shown the long stretches of numbers or base64 after a quote, which can hold no markup.
-LONG_DATA = re.compile(r"""['"](?:[ \t\r\n]*+[-+.0-9]|(?:&quot;)?data:)([-+.,;:/=0-9a-zA-Z \t\r\n]{1000,}+)""")
+_DATA_START = r"""['"](?:[ \t\r\n]*+[-+.0-9]|(?:&quot;)?data:)"""
+_DATA = r"-+.,;:/=0-9a-zA-Z \t\r\n"
+LONG_DATA = re.compile(rf"{_DATA_START}(?=[{_DATA}&#]{{1000}})([{_DATA}]{{2}}(?:[{_DATA}]++|&#1[03];)*+)")
 
 
 class Attribute(NamedTuple):

@@ -44,5 +44,5 @@ def unit_of(category: str, name: str, factor: str, place: Place[Source], sink: S
     elif not 0 < number < math.inf:
         sink.report(WRONG_VALUE, place, f"the factor of a unit is a positive number, not {quoted(factor)}", lost=True)
     else:
-        return [Unit(category, name, number, place.start, place.end)]
+        return [Unit(category, name, number, place.start, place.end, factor)]
     return []

@@ -167,8 +167,8 @@ class _Reader:
                 self._add_child(items, lists, self._container(child, entry, fields), entry, fields)
         if element.text:
             self._add_source_text(node, element, fields)
-        for link in links:
-            self._connect(items, link)
+        if links:
+            self._connect(items, links)
         if statements:
             items[:0] = [item for item in statements if isinstance(item, tree.PROTOTYPES)]
             items += [item for item in statements if not isinstance(item, tree.PROTOTYPES)]
@@ -286,21 +286,22 @@ class _Reader:
                 self._document.vocabulary.add(inner.text)
         return links
 
-    def _connect(self, items: list[tree.Item], link: tree.Field) -> None:
-        """Add an IS to a node's items. It replaces the field's own value, unless it only passes events."""
-        assert isinstance(link.value, tree.Is)
-        outer = self._scope.interface.get(link.value.name)
-        gives_value = outer is not None and outer.access in WITH_VALUE
-        for item in items:
-            if not isinstance(item, tree.LABELLED) or item.name != link.name or isinstance(item.value, tree.Is):
+    def _connect(self, items: list[tree.Item], links: list[tree.Field]) -> None:
+        """Add each IS to a node's items. It replaces the field's own value, unless it only passes events."""
+        unlinked = {item.name: item for item in items if isinstance(item, tree.LABELLED)}
+        replaced = set()
+        for link in links:
+            assert isinstance(link.value, tree.Is)
+            outer = self._scope.interface.get(link.value.name)
+            gives_value = outer is not None and outer.access in WITH_VALUE
+            own = unlinked.get(link.name)
+            if isinstance(own, tree.Declaration) and (gives_value or own.value is None):
+                unlinked.pop(link.name).value = link.value
                 continue
-            if isinstance(item, tree.Declaration) and (gives_value or item.value is None):
-                item.value = link.value
-                return
-            if gives_value:
-                items.remove(item)
-                break
-        items.append(link)
+            if own and gives_value:
+                replaced.add(unlinked.pop(link.name))
+            items.append(link)
+        items[:] = [item for item in items if item not in replaced]
 
     # Statements
 
