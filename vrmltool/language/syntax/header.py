@@ -1,6 +1,7 @@
 """Reading the header line, which says which dialect a file is in."""
 
 import re
+from pathlib import PurePath
 
 from vrmltool.common.diagnostics import Edit, Sink, WorldError
 from vrmltool.common.diagnostics.catalogue.syntax import HEADER, HEADER_NOT_FIRST, NOT_VRML
@@ -91,6 +92,9 @@ def _dialect_without_header(source: Source, first_token: int) -> Dialect:
     """Guess the dialect from the node types at the start of the text. Raises WorldError if it is not VRML."""
     other = format_by_content(source)
     statement = FIRST_STATEMENT.match(source.text, first_token)
+    is_named_x3d = ".x3dv" in PurePath(source.name.lower()).suffixes
+    if other is None and (source.text.startswith("PROFILE ", first_token) or (statement and is_named_x3d)):
+        return Dialect.X3D
     if other is None and statement and (statement[1] is None or statement[1] in VRML1.keys() | VRML97.keys()):
         types = set(re.findall(r"\b(\w+)\s*\{", source.text[first_token : first_token + GUESS_LENGTH]))
         return Dialect.VRML1 if len(types & VRML1.keys()) > len(types & VRML97.keys()) else Dialect.VRML97
