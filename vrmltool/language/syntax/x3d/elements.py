@@ -214,7 +214,7 @@ class Markup:
         place = self._source.place(self._here())
         uses = Counter(REFERENCE.findall(self._text, place.start)) if self._entities else Counter()
         total = 0
-        with_markup = set()
+        with_markup: set[str] = set()
         for name, value in self._entities.items():
             inner = REFERENCE.findall(value)
             if any(other in self._entities and other not in self._expansions for other in inner):
