@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from tests.corpus.check import SKIPPED, Result
-from vrmltool.files.folders import worlds_under
+from vrmltool.files.folders import files_under, is_world_name
 from vrmltool.files.parallel import each_in_parallel
 
 
@@ -40,11 +40,10 @@ def run_one(module, folder, report, world):
 @click.option("--report", type=click.Path(path_type=Path), default="build/corpus", help="For galleries and lists.")
 def main(folder, quick, only, match, every, jobs, report):
     folder = folder.resolve()
-    worlds = [world for world in worlds_under(folder, only_vrml=True) if match in str(world)][::every]
-    if not worlds:
+    if not any(match in str(file) for file in files_under(folder) if is_world_name(file.name)):
         raise click.UsageError(f"there is no world under {folder}")
     report.mkdir(parents=True, exist_ok=True)
-    table, passed = [], True
+    table, passed, checked = [], True, set()
     for module in only or sorted(path.stem for path in Path(__file__).with_name("checks").glob("*.py")):
         check = module_check(module)
         if quick and not check.quick:
@@ -53,6 +52,8 @@ def main(folder, quick, only, match, every, jobs, report):
             table.append(f"{check.name:<22} not run: it needs {lacking}")
             passed = False
             continue
+        worlds = [world for world in check.files(folder) if match in str(world)][::every]
+        checked.update(worlds)
         started = time.monotonic()
         passed &= check.prepare is None or check.prepare(folder, report)
         results = dict(
@@ -66,7 +67,7 @@ def main(folder, quick, only, match, every, jobs, report):
         counts = Counter(result.outcome for result in results.values() if result.outcome != SKIPPED)
         outcomes = ", ".join(f"{outcome}: {count}" for outcome, count in counts.most_common())
         table.append(f"{check.name:<22} {time.monotonic() - started:5.0f} s  {outcomes}")
-    print(f"\n{len(worlds)} worlds", *table, "the corpus passed" if passed else "THE CORPUS FAILED", sep="\n")
+    print(f"\n{len(checked)} worlds", *table, "the corpus passed" if passed else "THE CORPUS FAILED", sep="\n")
     sys.exit(not passed)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.support import vrml
+from vrmltool.files.folders import worlds_under
 
 SKIPPED = "skipped"
 
@@ -28,6 +29,8 @@ class Check:
     prepare: Callable[[Path, Path], bool] | None = None
     # Given every world's result and the report folder: prints totals, and says whether its targets hold.
     conclude: Callable[[dict[Path, Result], Path], bool] = lambda results, report: True
+    # Given the corpus folder: the files to check.
+    files: Callable[[Path], list[Path]] = lambda folder: worlds_under(folder, only_vrml=True)
 
 
 def command_result(*arguments):
