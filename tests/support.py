@@ -20,7 +20,7 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 
 
 def with_header(text):
-    return text if text.startswith("#VRML") else VRML97 + text
+    return text if text.startswith(("#VRML", "#X3D")) else VRML97 + text
 
 
 def write_world(path, text):

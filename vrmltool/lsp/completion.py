@@ -12,7 +12,8 @@ from vrmltool.language.scene.builder import ANY_NODES, URLS
 from vrmltool.language.scene.placing import ROOTS
 from vrmltool.language.scene.symbols import declared_field
 from vrmltool.language.schema import Access, Dialect, Element, FieldSpec, FieldType, NodeType, Trait
-from vrmltool.language.schema.fields import VRML97_TYPES
+from vrmltool.language.schema.fields import VRML97_TYPES, X3D_TYPES
+from vrmltool.language.schema.x3d import ACCESS_BY_NAME
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.cursor import Cursor
 from vrmltool.lsp.descriptions import allowed_values, choices_of, declaration_of, default_of
@@ -145,7 +146,8 @@ class _Completer:
         if last in ("DEF", "PROTO", "EXTERNPROTO") or second_last in ("PROTO", "EXTERNPROTO", *ACCESSES):
             return ()  # The author chooses a name here, or opens an interface.
         if last in ACCESSES:
-            return (Offer(name, Kind.TypeParameter) for name in VRML97_TYPES)
+            field_types = X3D_TYPES if here.dialect is Dialect.X3D else VRML97_TYPES
+            return (Offer(name, Kind.TypeParameter) for name in field_types)
         if last == "IS":
             return self._interface_names(self._field_named(words[:-1]))
         if second_last == "DEF":
@@ -153,7 +155,7 @@ class _Completer:
         if spec := self._open_field(words):
             return self._values(spec)
         if here.is_in_interface:
-            return _keywords(*Access)
+            return _keywords(*(ACCESS_BY_NAME if here.dialect is Dialect.X3D else Access))
         if here.brace is None:
             return [*self._nodes(self._place([])), *self._statements()]
         if here.bracket is not None or self._lacks_numbers():
@@ -222,10 +224,11 @@ class _Completer:
             if here.vrml1 and spec.holds_nodes:
                 continue  # VRML 1.0 writes children with no field name.
             default = default_of(spec) if is_built_in and name in standard else None
-            detail = declaration_of(spec, default, here.vrml1)
+            detail = declaration_of(spec, default, here.dialect)
             yield Offer(name, _icon_of(spec), detail, " ".join(allowed_values(kind, spec)))
         if Trait.SCRIPT in kind.traits:
-            yield from _keywords(Access.FIELD, Access.EVENT_IN, Access.EVENT_OUT)
+            accesses = (Access.FIELD, Access.EVENT_IN, Access.EVENT_OUT)
+            yield from _keywords(*(ACCESS_BY_NAME if here.dialect is Dialect.X3D else accesses))
         if here.vrml1:
             yield from self._nodes(kind.fields.get("children"))
         elif _ends_in_declaration(self._words) and here.proto:

@@ -4,7 +4,9 @@ import re
 
 from vrmltool.common.diagnostics import printable
 from vrmltool.language.scene.literals import literal
-from vrmltool.language.schema import CHILD, Element, FieldSpec, NodeType
+from vrmltool.language.schema import CHILD, Dialect, Element, FieldSpec, NodeType
+from vrmltool.language.schema.x3d import ACCESS_TYPES
+from vrmltool.language.schema.x3d_types import AddedField
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.printing.printer import atom
 from vrmltool.tools.lint.rules.values import KNOWN_NAMES
@@ -20,8 +22,10 @@ def shortened(text: str) -> str:
 
 
 def default_of(spec: FieldSpec) -> str:
-    """A built-in field's default as it would be written."""
+    """A built-in field's default as it would be written, or nothing if we do not know it."""
     kind = spec.type
+    if isinstance(spec, AddedField):
+        return ""
     if kind.element is Element.NODE:
         return "[ ]" if kind.many else "NULL"
     if kind.element is Element.ENUM:
@@ -46,9 +50,10 @@ def choices_of(kind: NodeType | None, spec: FieldSpec) -> tuple[str, ...]:
     return spec.choices or KNOWN_NAMES.get((kind.name if kind else "", spec.name), ())
 
 
-def declaration_of(spec: FieldSpec, default: str | None, vrml1: bool = False) -> str:
+def declaration_of(spec: FieldSpec, default: str | None, dialect: Dialect = Dialect.VRML97) -> str:
     """The field as a line of an interface. VRML 1.0 has no events, and calls its integers Long."""
-    words = [spec.type.name.replace("Int32", "Long")] if vrml1 else [spec.access, spec.type.name]
+    access = ACCESS_TYPES[spec.access] if dialect is Dialect.X3D else spec.access
+    words = [spec.type.name.replace("Int32", "Long")] if dialect.is_like_vrml1 else [access, spec.type.name]
     if name := shortened(spec.name):
         words.append(name)
     if default and spec.holds_value:

@@ -37,7 +37,11 @@ def rename(workspace: Workspace, buffer: Buffer, params: types.RenameParams) -> 
     if name != symbol.name:
         _check_new_name(analysed(workspace, buffer).symbols, symbol, name)
     places = references_to(workspace, buffer, symbol)
-    return workspace_edit(workspace, ((holder, Edit(*span, name)) for holder, span in places))
+    edits = [(holder, Edit(*span, name)) for holder, span in places]
+    for _, end, item in symbol.occurrences:
+        if isinstance(item, tree.Export) and item.alias is None:  # Other files go on importing the old name.
+            edits.append((buffer, Edit(end, end, f" AS {symbol.name}")))
+    return workspace_edit(workspace, edits)
 
 
 def _renamable(workspace: Workspace, buffer: Buffer, position: types.Position) -> tuple[Symbol, Occurrence] | None:

@@ -95,7 +95,7 @@ def _about_type(symbols: Symbols, kind: NodeType, span: Span) -> Description:
         if vrml1 and spec.holds_nodes:
             continue  # VRML 1.0 writes children with no field name.
         if not symbols.of_field(spec):  # A Script's own declarations are no part of its type.
-            lines.append(declaration_of(spec, default_of(spec), vrml1))
+            lines.append(declaration_of(spec, default_of(spec), symbols.document.dialect))
     return Description(span, interface_of(shortened(kind.name), lines, "{", "}"), [])
 
 
@@ -120,5 +120,6 @@ def _about_field(symbols: Symbols, kind: NodeType, spec: FieldSpec | None, span:
         return None
     if field := symbols.of_field(spec):  # The pointer is on the `set_` or the `_changed` of an author's field.
         return Description(span, _as_declared(field, symbols.document.source.text), [])
-    vrml1 = symbols.document.dialect.is_like_vrml1
-    return Description(span, declaration_of(spec, default_of(spec), vrml1), allowed_values(kind, spec))
+    return Description(
+        span, declaration_of(spec, default_of(spec), symbols.document.dialect), allowed_values(kind, spec)
+    )

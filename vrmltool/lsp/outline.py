@@ -84,7 +84,8 @@ def _entry(item: tree.Item, text: str) -> tuple[str, str | None, SymbolKind, Spa
             keyword = "PROTO" if isinstance(item, tree.Proto) else "EXTERNPROTO"
             return item.name, keyword, SymbolKind.Class, word_span(item.name_start, text)
         case tree.Declaration():
-            kind = SymbolKind.Event if item.access.startswith("event") else SymbolKind.Field
+            is_event = item.access.startswith("event") or item.access in ("inputOnly", "outputOnly")
+            kind = SymbolKind.Event if is_event else SymbolKind.Field
             return item.name, shortened(f"{item.access} {item.type or ''}"), kind, word_span(item.name_start, text)
     kind = SymbolKind.Event if isinstance(item, tree.Route) else SymbolKind.Constant
     return atom(item) or "", None, kind, (item.start, item.end)

@@ -12,11 +12,12 @@ from vrmltool.common.source import Source
 from vrmltool.language.dialects import draft
 from vrmltool.language.scene.symbols import built_in_type, declared_field
 from vrmltool.language.schema import Access, Dialect, FieldSpec, NodeType, Trait
+from vrmltool.language.schema.x3d import ACCESS_BY_NAME
 from vrmltool.language.syntax.header import read_header
 from vrmltool.language.syntax.patterns import NAME_CHAR
 from vrmltool.lsp.cursor import Cursor
 
-ACCESSES = frozenset(Access)
+ACCESSES = frozenset((*Access, *ACCESS_BY_NAME))
 NAMING = ("DEF", "IS", "USE")  # The word after one of these is a name, even if a field is spelt the same.
 MOST_TOKENS = 2000  # This many tokens are read of one body or interface.
 # Each pattern starts with its keyword and looks behind only then, which lets the search skip ahead to that keyword.

@@ -20,6 +20,7 @@ from vrmltool.common.diagnostics.catalogue.syntax import WRONG_VALUE
 from vrmltool.common.limits import Limits, deep_recursion
 from vrmltool.common.source import Source
 from vrmltool.language.scene.added_types import added_type
+from vrmltool.language.scene.built_in import built_in_types
 from vrmltool.language.scene.ignoring import without_ignored
 from vrmltool.language.scene.instances import Expander
 from vrmltool.language.scene.interfaces import Interfaces, counterpart
@@ -29,7 +30,8 @@ from vrmltool.language.scene.placing import ROOTS, check_passed_nodes, report_mi
 from vrmltool.language.scene.scope import NameScope
 from vrmltool.language.scene.self_described import DESCRIPTION_FIELDS, described_type
 from vrmltool.language.schema import VRML97, Access, Dialect, Element, FieldSpec, NodeType, Trait
-from vrmltool.language.schema.fields import MFNode, MFString, SFNode, declare
+from vrmltool.language.schema.fields import VRML97_TYPES, X3D_TYPES, MFNode, MFString, SFNode, declare
+from vrmltool.language.schema.x3d_types import SHADERS
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import KEYWORDS
 from vrmltool.language.syntax.values import UNREAD, ValueFault, decode, mismatch
@@ -83,10 +85,13 @@ class _Builder:
         self._find_definition = find_definition
         self._vrml1 = document.dialect.is_like_vrml1
         self._inventor = document.dialect is Dialect.INVENTOR
-        self._built_in = document.dialect.node_types
-        self._shadowed = set(declared)  # Only the names that a PROTO has taken need a look-up by scope.
+        self._x3d = document.dialect is Dialect.X3D
+        self._built_in = built_in_types(document)
+        # These types declare fields of their own. They and the names that a PROTO has taken need a look-up by scope.
+        self._declaring = {"Script", *(SHADERS if self._x3d else ())}
+        self._shadowed = {*declared, *self._declaring}
         self._name_checker = NameChecker(document, sink)
-        self._interfaces = Interfaces(self._source, sink)
+        self._interfaces = Interfaces(self._source, sink, X3D_TYPES if self._x3d else VRML97_TYPES)
         self._scope = NameScope(self._source, sink, ChainMap(declared, self._built_in))
         self._open_nodes: dict[Node, None] = {}  # The nodes being read, outermost first.
         self._unknown_fields = 0  # This counts the unknown fields around the node being read.
@@ -106,7 +111,7 @@ class _Builder:
         scope = self._scope
         kind = self._built_in.get(syntax.type)
         folded = None if isinstance(syntax.body, list) else syntax.body
-        if kind is None or kind is SCRIPT or syntax.type in self._shadowed:
+        if kind is None or syntax.type in self._shadowed:
             kind = self._look_up_type(syntax)
             folded = None
 
@@ -167,8 +172,8 @@ class _Builder:
             kind = added_type(syntax.type)
         if kind is None and not self._inside_unknown():
             kind = self._name_checker.node_type(syntax, self._scope.types)
-        if kind is SCRIPT:
-            return self._script_type(syntax)
+        if kind and kind.name in self._declaring and kind is self._built_in.get(kind.name):
+            return self._declared_type(kind, syntax)
         return kind or _unknown_type(syntax)
 
     def _inside_unknown(self) -> bool:
@@ -178,19 +183,21 @@ class _Builder:
         holder = next(reversed(self._open_nodes), None)
         return holder is not None and is_unknown(holder.kind) and not self._vrml1
 
-    def _script_type(self, syntax: tree.Node) -> NodeType:
-        """A type for one Script, with the fields and events that it declares."""
-        fields = dict(SCRIPT.fields)
+    def _declared_type(self, base: NodeType, syntax: tree.Node) -> NodeType:
+        """A type for one Script or shader, with the fields and events that it declares."""
+        # X3D 4 added fields such as `description`, under names that older Scripts may have declared for themselves.
+        own_names = tree.declarations(syntax.items).keys() - SCRIPT.fields.keys() if self._x3d else ()
+        fields = {name: spec for name, spec in base.fields.items() if name not in own_names}
         for item in syntax.items:
             if not isinstance(item, tree.Declaration):
                 continue
             if spec := self._declare(item, fields):
                 fields[spec.name] = spec
-                if spec.access is Access.EXPOSED:
+                if spec.access is Access.EXPOSED and not self._x3d:
                     hint = "declare a field, an eventIn and an eventOut"
                     place = self._source.place(item.start, item.start + len(item.access))
                     self._sink.report(BAD_DECLARATION, place, "a Script has no exposedFields", hint=hint)
-        return NodeType(SCRIPT.name, SCRIPT.role, *fields.values(), traits=SCRIPT.traits)
+        return NodeType(base.name, base.role, *fields.values(), traits=base.traits)
 
     def _declare(self, declaration: tree.Declaration, earlier: dict[str, FieldSpec]) -> FieldSpec | None:
         self._name_checker.check_name(declaration.name, declaration.name_start)
@@ -268,7 +275,7 @@ class _Builder:
             self._bare_node(node, item)
         elif not isinstance(item, tree.Declaration):
             self._statement(item)
-        elif Trait.SCRIPT in node.kind.traits:
+        elif Trait.SCRIPT in node.kind.traits or (self._x3d and node.kind.name in SHADERS):
             spec = node.kind.fields.get(item.name)
             if spec and isinstance(item.value, tree.Is):
                 self._connect(node, item.name, item.value)
@@ -386,6 +393,10 @@ class _Builder:
             self._sink.report(MISPLACED_STATEMENT, place, "VRML 1.0 has no ROUTE or PROTO", lost=True)
         elif isinstance(item, tree.Route):
             self._scope.route(item)
+        elif isinstance(item, tree.Import):
+            self._scope.import_node(item)
+        elif isinstance(item, tree.Export):
+            self._scope.export_node(item)
         elif isinstance(item, tree.Proto | tree.ExternProto):
             self._name_checker.check_name(item.name, item.name_start)
             kind = self._define(item) if isinstance(item, tree.Proto) else self._declare_external(item)
@@ -409,6 +420,8 @@ class _Builder:
                 elif item.value:
                     self._assign(holder, spec, item.value)
                 fields[spec.name] = replace(spec, default=holder.values[spec.name])
+        if self._x3d:  # Every node of X3D has this field, even one whose PROTO does not declare it.
+            fields.setdefault("metadata", declare(Access.EXPOSED, SFNode, "metadata"))
         return fields
 
     def _prototype(self, syntax: tree.Proto | tree.ExternProto, fields: dict[str, FieldSpec]) -> Prototype:

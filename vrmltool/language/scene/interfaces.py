@@ -6,16 +6,18 @@ from vrmltool.common.diagnostics import Sink, closest, did_you_mean, quoted
 from vrmltool.common.diagnostics.catalogue.scene import BAD_DECLARATION, BAD_IS, EXTERNPROTO_MISMATCH
 from vrmltool.common.source import Source
 from vrmltool.language.scene.node import Connection, Prototype
-from vrmltool.language.schema import Access, FieldSpec, NodeType
-from vrmltool.language.schema.fields import VRML97_TYPES, declare
+from vrmltool.language.schema import Access, FieldSpec, FieldType, NodeType
+from vrmltool.language.schema.fields import declare
+from vrmltool.language.schema.x3d import ACCESS_BY_NAME
 from vrmltool.language.syntax import tree
 
 FOREIGN_TYPE = re.compile(r"[SM]F(Long|Enum|BitMask|Double|ColorRGBA|Matrix(\d[fd])?|Vec\d[fd])|MF(Bool|Image)")
 
 
 class Interfaces:
-    def __init__(self, source: Source, sink: Sink) -> None:
+    def __init__(self, source: Source, sink: Sink, field_types: dict[str, FieldType]) -> None:
         self._source = source
+        self._field_types = field_types
         self._sink = sink
 
     def declare(
@@ -33,20 +35,20 @@ class Interfaces:
             outer = enclosing.fields.get(link.name) if enclosing and isinstance(link, tree.Is) else None
             self._sink.report(BAD_DECLARATION, place, f"the declaration of {quoted(name)} has no type", lost=not outer)
             type_name = outer.type.name if outer else None
-        elif type_name not in VRML97_TYPES:
-            meant = closest(type_name, VRML97_TYPES)
+        elif type_name not in self._field_types:
+            meant = closest(type_name, self._field_types)
             foreign = FOREIGN_TYPE.fullmatch(type_name)
             self._sink.report(
                 BAD_DECLARATION,
                 self._source.place(declaration.type_start, declaration.type_start + len(type_name)),
                 f"there is no field type {quoted(type_name)}",
-                hint="it is a type of VRML 1.0 or X3D" if foreign else did_you_mean(type_name, VRML97_TYPES),
+                hint="it is a type of VRML 1.0 or X3D" if foreign else did_you_mean(type_name, self._field_types),
             )
             type_name = meant
         if type_name is None:
             return None
 
-        access = Access(declaration.access)
+        access = ACCESS_BY_NAME.get(declaration.access) or Access(declaration.access)
         # An exposedField `x` also takes the names `set_x` and `x_changed`.
         clashes = []
         for bare_name in (name.removeprefix("set_"), name.removesuffix("_changed")):
@@ -57,7 +59,7 @@ class Interfaces:
         if clashes:
             why = "is declared twice" if name in earlier else f"clashes with {quoted(clashes[0])}"
             self._sink.report(BAD_DECLARATION, place, f"{quoted(name)} {why}")
-        return None if name in earlier else declare(access, VRML97_TYPES[type_name], name)
+        return None if name in earlier else declare(access, self._field_types[type_name], name)
 
     def connect(self, word: str, link: tree.Is, kind: NodeType, enclosing: Prototype | None) -> Connection | None:
         """What `word IS link` means in a node of type `kind`, or None after reporting that it is invalid."""

@@ -58,6 +58,7 @@ class NameChecker:
         self._source = document.source
         self._sink = sink
         self._vrml1 = document.dialect.is_like_vrml1
+        self._is_x3d = document.dialect is Dialect.X3D
 
     @cached_property
     def _authors_types(self) -> set[str]:
@@ -88,7 +89,7 @@ class NameChecker:
             )
             return VRML97[word]
         if word in EXTENSION_NODES:
-            standard = self._document.dialect.label if self._vrml1 else "VRML97"
+            standard = self._document.dialect.label if self._vrml1 or self._is_x3d else "VRML97"
             message = f"{word} is a node of {EXTENSION_NODES[word]}, not of {standard}"
             self._sink.report(EXTENSION_NODE, place, message, lost=True)
             return None
@@ -99,7 +100,7 @@ class NameChecker:
         hint = None
         if self._vrml1 and word in VRML97:
             hint = f"it is a VRML97 node, and this file is {self._document.dialect.label}"
-        elif not self._vrml1 and word in VRML1:
+        elif not self._vrml1 and not self._is_x3d and word in VRML1:
             hint = "it is a VRML 1.0 node; check the header"
         elif not self._sink.is_full(UNKNOWN_NODE, self._source):
             match, evident = _nearest(word, tuple(known))
@@ -124,7 +125,7 @@ class NameChecker:
         # 1. The field may be a known extension.
         inventor = {spec.name: spec for spec in INVENTOR_FIELDS.get(kind.name, ())} if self._vrml1 else {}
         owner = "Open Inventor" if word in inventor else EXTENSION_FIELDS.get((kind.name, word))
-        if owner:
+        if owner and not (self._is_x3d and owner == "X3D"):
             self._sink.report(EXTENSION_NODE, place, f"{kind.name} has {quoted(word)} only in {owner}")
             return inventor.get(word)
 

@@ -8,7 +8,7 @@ from vrmltool.common.diagnostics.catalogue.scene import BAD_ROUTE, ROUTE_TYPES, 
 from vrmltool.common.source import Source
 from vrmltool.language.scene.interfaces import event_without_affix
 from vrmltool.language.scene.names import is_standard_field
-from vrmltool.language.scene.node import Node, Prototype, Route, Scene, is_unknown
+from vrmltool.language.scene.node import Node, Prototype, Route, Scene, is_unknown, new_node
 from vrmltool.language.schema import FieldSpec, NodeType
 from vrmltool.language.schema.extensions import EXTENSION_FIELDS
 from vrmltool.language.syntax import tree
@@ -46,6 +46,18 @@ class NameScope:
         else:
             unknown = route.to_node if route.from_node.text in names else route.from_node
             self._deferred.append(lambda: self._route_ahead_of_def(route, unknown))
+
+    def import_node(self, statement: tree.Import) -> None:
+        """Give X3D's imported node its name here. It lies in another file, so its type is unknown."""
+        self.scene.names[statement.name] = new_node(NodeType("IMPORT", None), {}, self._source, name=statement.name)
+        self._deferred.append(lambda: self._check_defined(statement.inline))
+
+    def export_node(self, statement: tree.Export) -> None:
+        self._deferred.append(lambda: self._check_defined(statement.local))
+
+    def _check_defined(self, name: tree.Word) -> None:
+        if name.text not in self.scene.names:
+            self._undefined(name.text, self._place(name), lost=True)
 
     def finish(self) -> Scene:
         for job in self._deferred:

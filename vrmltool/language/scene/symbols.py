@@ -12,8 +12,9 @@ from typing import NamedTuple
 from vrmltool.language.scene.added_types import added_type
 from vrmltool.language.scene.self_described import described_type
 from vrmltool.language.schema import VRML97, Access, Dialect, FieldSpec, NodeType, Trait
-from vrmltool.language.schema.fields import VRML97_TYPES, declare
+from vrmltool.language.schema.fields import X3D_TYPES, declare
 from vrmltool.language.schema.inventor import INVENTOR_NODES
+from vrmltool.language.schema.x3d import ACCESS_BY_NAME
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.positions import Span, def_name_span
 
@@ -68,8 +69,8 @@ def built_in_type(name: str, dialect: Dialect) -> NodeType | None:
 
 def declared_field(access: str, type_name: str | None, name: str) -> FieldSpec | None:
     """What a declaration describes, or None if there is no such field type."""
-    kind = VRML97_TYPES.get(type_name or "")
-    return declare(Access(access), kind, name) if kind else None
+    kind = X3D_TYPES.get(type_name or "")
+    return declare(ACCESS_BY_NAME.get(access) or Access(access), kind, name) if kind else None
 
 
 class Symbols:
@@ -121,6 +122,10 @@ class Symbols:
                 for end in ((item, item.from_node, item.from_event), (item, item.to_node, item.to_event)):
                     if not self._route_end(*end, scope):
                         scope.waiting.append(end)
+            elif isinstance(item, tree.Import | tree.Export):
+                word = item.inline if isinstance(item, tree.Import) else item.local
+                if symbol := scope.nodes.get(word.text):
+                    symbol.occurrences.append(Occurrence(word.start, word.end, item))
             elif isinstance(item, tree.PROTOTYPES):
                 self._prototype(item, scope)
 

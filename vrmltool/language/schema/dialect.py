@@ -6,6 +6,7 @@ from vrmltool.language.schema.inventor_files import INVENTOR
 from vrmltool.language.schema.node_type import NodeType
 from vrmltool.language.schema.vrml1 import VRML1
 from vrmltool.language.schema.vrml97 import VRML97
+from vrmltool.language.schema.x3d_types import x3d_node_types
 
 
 class Dialect(StrEnum):
@@ -24,6 +25,8 @@ class Dialect(StrEnum):
     def node_types(self) -> dict[str, NodeType]:
         if self is Dialect.INVENTOR:
             return INVENTOR
+        if self is Dialect.X3D:
+            return x3d_node_types(from_version_4=True, in_radians=True)
         return VRML1 if self is Dialect.VRML1 else VRML97
 
     @property

@@ -135,6 +135,16 @@ MFVec4f = _many(SFVec4f)
 MFMatrix = _many(SFMatrix)
 VRML1_TYPES = {**FIELD_TYPES, "SFLong": SFInt32, "MFLong": MFInt32}
 
+# Only `validate` holds values of X3D's other types, as the translation to VRML97 replaces them.
+_many(SFBool)
+_many(SFImage)
+_many(_single("SFDouble", Element.FLOAT, 0.0))
+for _name, _width in (("Vec2d", 2), ("Vec3d", 3), ("Vec4d", 4), ("ColorRGBA", 4)):
+    _many(_single(f"SF{_name}", Element.FLOAT, (0.0,) * _width, _width))
+for _name, _rows in (("Matrix3f", 3), ("Matrix3d", 3), ("Matrix4f", 4), ("Matrix4d", 4)):
+    _many(_single(f"SF{_name}", Element.FLOAT, tuple(np.eye(_rows).ravel().tolist()), _rows**2))
+X3D_TYPES = {name: kind for name, kind in FIELD_TYPES.items() if kind.single not in (SFBitMask, SFEnum, SFMatrix)}
+
 
 class Access(StrEnum):
     FIELD = "field"

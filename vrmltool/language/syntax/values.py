@@ -156,7 +156,8 @@ def _bad_number(bad: BadNumbers, expected: NumberFormat, salvage: Any) -> ValueF
 def _number_format(kind: FieldType, vrml1: bool) -> NumberFormat:
     if kind.element is Element.INT:
         return NumberFormat(True, vrml1, INT32_HIGH)
-    return NumberFormat(False, high=sys.float_info.max if kind.single is SFTime else LARGEST_FLOAT)
+    is_double = kind.single is SFTime or kind.name.endswith(("Double", "d"))
+    return NumberFormat(False, high=sys.float_info.max if is_double else LARGEST_FLOAT)
 
 
 def _plain_list(value: tree.List, kind: FieldType, vrml1: bool) -> NDArray[Any] | None:
@@ -268,7 +269,24 @@ def _image(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Image:
     return image
 
 
-def _boolean(value: tree.Value, spec: FieldSpec, vrml1: bool) -> bool:
+def _images(value: tree.Value, spec: FieldSpec, vrml1: bool) -> Any:
+    """Decode an SFImage. Of X3D's MFImage only the numbers are checked, and they are its value."""
+    if not spec.type.many:
+        return _image(value, spec, vrml1)
+    expected = NumberFormat(True, vrml1, UINT32_HIGH)
+    numbers, bad = _read_numbers(value, spec, expected)
+    if bad.count:
+        raise _bad_number(bad, expected, numbers)
+    return numbers
+
+
+def _booleans(value: tree.Value, spec: FieldSpec, vrml1: bool) -> bool | tuple[bool, ...]:
+    if spec.type.many:
+        return tuple(_boolean(item, spec, vrml1) for item in tree.entries(value))
+    return _boolean(value, spec, vrml1)
+
+
+def _boolean(value: tree.Item, spec: FieldSpec, vrml1: bool) -> bool:
     spelling = ""
     if isinstance(value, tree.Word):
         spelling = value.text
@@ -354,8 +372,8 @@ def _flag_set(names: tuple[str, ...]) -> frozenset[str]:
 DECODERS = {
     Element.FLOAT: _numbers,
     Element.INT: _numbers,
-    Element.IMAGE: _image,
-    Element.BOOL: _boolean,
+    Element.IMAGE: _images,
+    Element.BOOL: _booleans,
     Element.STRING: _strings,
     Element.ENUM: _names,
     Element.FLAGS: _names,

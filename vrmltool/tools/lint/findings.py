@@ -19,6 +19,7 @@ from vrmltool.tools.lint.fingerprints import Fingerprinter
 from vrmltool.tools.lint.habits import habit_of
 from vrmltool.tools.lint.ignoring import Ignores
 from vrmltool.tools.lint.subjects import subject_at
+from vrmltool.tools.lint.x3d_wording import in_x3d_words
 
 # These codes say that a file was not checked to its end. No setting, comment or baseline lets one pass.
 UNCHECKED = frozenset({LIMIT.name, NOT_VRML.name, UNREADABLE_FILE.name})
@@ -121,6 +122,10 @@ class Findings(Sink):
 
     def _diagnostic(self, finding: Finding) -> Diagnostic:
         code, place, message, hint, related, fix, lost, suggestion = finding
+        document = self._documents.get(place.file)
+        if document and document.x3d:
+            message = in_x3d_words(message, is_xml=document.is_xml)
+            hint = hint and in_x3d_words(hint, is_xml=document.is_xml)
         related_location = (related[0].locate(), related[1]) if related else None
         subject = self.subject_of(place)
         diagnostic = Diagnostic(

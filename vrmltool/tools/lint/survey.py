@@ -14,7 +14,7 @@ from vrmltool.common.diagnostics import Place
 from vrmltool.common.source import Source
 from vrmltool.files.world_files import Files
 from vrmltool.language.scene import Node, Prototype, Scene
-from vrmltool.language.schema import NodeType, Trait, types_with
+from vrmltool.language.schema import Dialect, NodeType, Trait, types_with
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.numbers import chunks, spellings, words
 from vrmltool.model.loading.loader import Loader
@@ -36,6 +36,7 @@ class Survey:
         self.scene = scene
         self.document = scene.document
         self.vrml1 = scene.document.dialect.is_like_vrml1
+        self.x3d = scene.document.dialect is Dialect.X3D
         self.files = files
         self.budget = budget
         self.loader = loader

@@ -143,7 +143,15 @@ def _as_line_comments(comment: tree.Word) -> list[tree.Word]:
 
 
 def trails_code(text: str, start: int) -> bool:
-    """Whether anything but blanks stands before `start` on its line."""
+    """Whether anything but blanks stands before `start` on its line, not counting the mark that opens XML's comment."""
+    start = _after_code(text, start)
+    if text.endswith("<!--", 0, start):
+        start = _after_code(text, start - len("<!--"))
+    return start > 0 and text[start - 1] not in "\r\n"
+
+
+def _after_code(text: str, start: int) -> int:
+    """The offset at which the blanks before `start` begin."""
     while start and text[start - 1] in " \t,":
         start -= 1
-    return start > 0 and text[start - 1] not in "\r\n"
+    return start

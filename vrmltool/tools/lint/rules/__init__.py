@@ -20,6 +20,7 @@ from vrmltool.tools.lint.rules import (
     values,
     vectors,
     vrml1,
+    x3d,
 )
 from vrmltool.tools.lint.survey import Rule, Survey
 
@@ -53,6 +54,7 @@ VRML97_ONLY: tuple[Rule, ...] = (
     scripts.scripts,
 )
 VRML1_ONLY: tuple[Rule, ...] = (vrml1.single_nodes, vrml1.shapes_in_state)
+X3D_ONLY: tuple[Rule, ...] = (x3d.vertex_sets,)  # An X3D file gets the rules of VRML97 too.
 PROFILES: dict[str, Rule] = {"kicad": kicad.profile}
 PROFILE_OF = {code.name: "kicad" for code in kicad.CODES}
 
@@ -68,6 +70,8 @@ def apply_rules(survey: Survey, settings: Settings) -> None:
     values.unusable_lists(survey)
     profiles = {PROFILES[profile] for code, profile in PROFILE_OF.items() if is_applied(code, settings)}
     dialect_rules = VRML1_ONLY if survey.vrml1 else VRML97_ONLY
+    if survey.x3d:
+        dialect_rules += X3D_ONLY
     for rule in (*EVERY_DIALECT, *dialect_rules, *profiles):
         with survey.one_rule():
             rule(survey)

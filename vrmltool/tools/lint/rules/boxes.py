@@ -12,7 +12,7 @@ from vrmltool.common.diagnostics import Code, Severity
 from vrmltool.common.maths import transform_points
 from vrmltool.language.scene import Node, standard_nodes
 from vrmltool.language.scene.hierarchy import selected_children, transform_matrix
-from vrmltool.language.schema import CHILD, Trait, types_with
+from vrmltool.language.schema import CHILD, VRML97, Trait, types_with
 from vrmltool.tools.lint.rules.columns import Array
 from vrmltool.tools.lint.rules.examples import BOX
 from vrmltool.tools.lint.survey import Survey
@@ -76,7 +76,7 @@ class _SurfacePoints:
         if Trait.SHAPE in traits:
             geometry = node.node_at("geometry")
             return self._of(geometry) if geometry else NOTHING
-        if "coord" in node.kind.fields:
+        if "coord" in node.kind.fields and node.kind.name in VRML97:
             return self._of_vertices(node)
         if node.kind.name == "ElevationGrid" and not self._survey.is_unvisited("box", node["height"], node):
             return NOTHING
@@ -84,7 +84,7 @@ class _SurfacePoints:
 
     def _of_vertices(self, node: Node) -> Array:
         holder = node.node_at("coord")
-        if not (holder and self._survey.has_known_values(holder)):
+        if not (holder and self._survey.has_known_values(holder)) or holder.kind.name == "GeoCoordinate":
             return NOTHING
         points = holder["point"]
         index = node["coordIndex"] if "coordIndex" in node.kind.fields else None

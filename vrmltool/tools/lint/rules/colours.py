@@ -47,6 +47,8 @@ def lines_and_points(survey: Survey) -> None:
         related = (geometry.place(), "drawn here")
         material = appearance.node_at("material")
         texture = appearance.node_at("texture")
+        if appearance.values.get("pointProperties") or geometry.values.get("normal"):
+            continue  # X3D 4 textures and lights these.
         if texture and texture not in on_faces:
             message = f"{noun} are not textured, so this texture does not show"
             survey.report(UNSEEN_COLOUR, texture.place(), message, related=related)
@@ -104,6 +106,8 @@ def _may_be_on(survey: Survey, node: Node, switch: str = "on") -> bool:
 def _may_gain_lights(survey: Survey) -> bool:
     """Whether the world may have lights that are not in this file's text, or be rearranged by events."""
     if not survey.document.intact or survey.every(*types_with(Trait.INLINE, Trait.SCRIPT)):
+        return True
+    if survey.x3d:  # X3D has more kinds of light, and any of its lights may be global.
         return True
     kinds = (kind for kind in survey.by_kind if not is_built_in(kind))
     return any(not (isinstance(kind, Prototype) and kind.definition) for kind in kinds)

@@ -50,7 +50,7 @@ def backgrounds(survey: Survey) -> None:
 
 
 def levels_of_detail(survey: Survey) -> None:
-    field = "children" if survey.vrml1 else "level"
+    field = "children" if survey.vrml1 or survey.x3d else "level"
     for node in survey.with_known_values("LOD"):
         ranges = node["range"]
         levels = len(node[field])
@@ -68,7 +68,8 @@ def levels_of_detail(survey: Survey) -> None:
 
 
 def switches(survey: Survey) -> None:
-    field, choices = ("whichChild", "children") if survey.vrml1 else ("whichChoice", "choice")
+    field = "whichChild" if survey.vrml1 else "whichChoice"
+    choices = "children" if survey.vrml1 or survey.x3d else "choice"
     for node in survey.with_known_values("Switch"):
         chosen = node[field]
         count = len(node[choices])

@@ -6,6 +6,7 @@ from vrmltool.common.diagnostics import Code, Severity, WorldError, did_you_mean
 from vrmltool.common.diagnostics.catalogue.running import SCRIPT_SYNTAX
 from vrmltool.language.scene import Node
 from vrmltool.language.schema import Access, Trait, types_with
+from vrmltool.language.schema.x3d import ACCESS_TYPES
 from vrmltool.language.syntax import tree
 from vrmltool.model.loading.url_targets import DataTarget, target
 from vrmltool.runtime.scripting.programs import Program, data_program, file_program, inline_program, is_inline
@@ -24,6 +25,7 @@ MISSING_FUNCTION = Code(
     wrong=_GREETER % "touch",
     right=_GREETER % "touched",
 )
+INPUTS = (Access.EVENT_IN, ACCESS_TYPES[Access.EVENT_IN])
 
 
 def scripts(survey: Survey) -> None:
@@ -67,7 +69,7 @@ def _program(survey: Survey, node: Node) -> Program | None:
 def _functions(survey: Survey, node: Node, analysis: "Analysis") -> None:
     spare = sorted(analysis.functions - node.kind.fields.keys() - {"initialize", "shutdown", "eventsProcessed"})
     for item in node.syntax.items if node.syntax else ():
-        if isinstance(item, tree.Declaration) and item.access == Access.EVENT_IN and not analysis.defines(item.name):
+        if isinstance(item, tree.Declaration) and item.access in INPUTS and not analysis.defines(item.name):
             hint = None if survey.findings.is_full(MISSING_FUNCTION, node.file) else did_you_mean(item.name, spare)
             message = f"the program has no function {quoted(item.name)}, so such events are dropped"
             survey.report(MISSING_FUNCTION, node.file.place(*tree.name_span(item)), message, hint=hint)

@@ -72,11 +72,11 @@ def shapes(survey: Survey) -> None:
     for node in survey.every("IndexedFaceSet", "IndexedLineSet"):
         if not (node.faulty and survey.has_valid_fields(node, "coord", "coordIndex")):
             continue
-        if points := _values(survey, node, "coord"):
+        if points := known_list(survey, node, "coord"):
             indices.check_range(node, "coordIndex", points)
     for node in survey.with_known_values("PointSet"):
-        points = _values(survey, node, "coord")
-        colours = _values(survey, node, "color")
+        points = known_list(survey, node, "coord")
+        colours = known_list(survey, node, "color")
         if points and colours:
             indices.check_count(node, colours, points.size, "for the points", code=ODD_COUNT)
     for node in survey.with_known_values("ElevationGrid"):
@@ -86,11 +86,13 @@ def shapes(survey: Survey) -> None:
     check_faces(survey, indices, face_sets)
 
 
-def _values(survey: Survey, node: Node, field: str) -> ValueList | None:
+def known_list(survey: Survey, node: Node, field: str) -> ValueList | None:
     """The list in the field's node, if there is one and it is known."""
     holder = node.node_at(field) if field in node.values else None
     name, noun = LISTS[field]
-    if holder and survey.has_known_values(holder) and not survey.is_filled_later(holder, name):
+    if holder is None or name not in holder.kind.fields:  # X3D also has nodes that generate texture coordinates.
+        return None
+    if survey.has_known_values(holder) and not survey.is_filled_later(holder, name):
         return ValueList(holder, name, noun)
     return None
 
@@ -98,7 +100,7 @@ def _values(survey: Survey, node: Node, field: str) -> ValueList | None:
 def _indexed(survey: Survey, indices: Indices, node: Node) -> list[FaceSet]:
     """Check an IndexedFaceSet or IndexedLineSet. Returns its faces, if they are valid enough to be examined."""
     index = node["coordIndex"]
-    points = _values(survey, node, "coord")
+    points = known_list(survey, node, "coord")
     noun = "face" if node.kind.name == "IndexedFaceSet" else "line"
 
     # 1. Check coordIndex against the points.
@@ -117,7 +119,8 @@ def _indexed(survey: Survey, indices: Indices, node: Node) -> list[FaceSet]:
 
     # 2. Check the colours, the normals and the texture coordinates against their bindings.
     for field in ("color", "normal", "texCoord"):
-        values = _values(survey, node, field)
+        # X3D's lines may have normals, but no index for them.
+        values = known_list(survey, node, field) if f"{field}Index" in node.kind.fields else None
         if not values or not _check_binding(indices, node, field, values, noun):
             continue
         if not points or field == "texCoord":
@@ -190,7 +193,7 @@ def _grid(survey: Survey, indices: Indices, node: Node) -> None:
         survey.report(WRONG_COUNT if heights < across * deep else ODD_COUNT, node.place("height"), message)
     elif min(across, deep) >= 2:
         for field in ("color", "normal", "texCoord"):
-            if values := _values(survey, node, field):
+            if values := known_list(survey, node, field):
                 per_vertex = field == "texCoord" or node[f"{field}PerVertex"]
                 needed = across * deep if per_vertex else (across - 1) * (deep - 1)
                 indices.check_count(node, values, needed, f"for the grid's {'points' if per_vertex else 'squares'}")

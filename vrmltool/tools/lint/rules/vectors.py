@@ -6,6 +6,7 @@ import numpy as np
 
 from vrmltool.common.diagnostics import Code, Edit, Severity, quoted
 from vrmltool.language.scene import Node
+from vrmltool.language.scene.built_in import is_in_radians
 from vrmltool.language.schema.fields import MFRotation, SFRotation
 from vrmltool.tools.lint.rules.columns import Array, failures, squared_lengths
 from vrmltool.tools.lint.rules.examples import BOX, SQUARE, face_set
@@ -114,7 +115,7 @@ def _report_rotation(survey: Survey, node: Node, field: str, values: Array, odd:
 
     # 3. Report the angles that seem to be in degrees.
     wrong = odd[_in_degrees(angles) & ~is_zero]
-    if len(wrong):
+    if len(wrong) and is_in_radians(survey.document):
         angle = values[wrong[0], 3]
         message = f"{quoted(field)} turns by {angle:g} radians{and_others(len(wrong), len(values))}"
         hint = f"{angle:g} degrees is {math.radians(angle):.5g}"
