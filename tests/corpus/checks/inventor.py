@@ -4,6 +4,8 @@ Coin3D measures what it would show: an invisible shape does not count, and one t
 box but no area. Complexity is passed over, since VRML97 leaves tessellation to the browser. Text is left out.
 """
 
+import re
+
 from tests.corpus.check import SKIPPED, Check, Result, peer_answered
 from tests.corpus.checks.upgrade_peers import COIN_SCENE, SYSTEM_PYTHON, UNREAD, has_pivy, run_peer
 from tests.corpus.upgrading import dialect_of, upgrade_in_place_of
@@ -31,9 +33,11 @@ def run(world, folder, scratch):
     differences = [part for part in compared.stdout.strip().split("; ") if part.partition(":")[0] in MEASURES]
     if not differences:
         return Result("same")
-    says_why = "# upgrade:" in upgraded.read_text()
-    outcome = "differs, and says what it lacks" if says_why else "differs without a word"
-    return Result(outcome, "; ".join(differences)[:300], failed=not says_why)
+    remarks = dict.fromkeys(re.findall(r"# upgrade: (.*)", upgraded.read_text()))
+    detail = "; ".join(differences)[:200]
+    if not remarks:
+        return Result("differs without a word", detail, failed=True)
+    return Result("differs, with remarks", f"{detail}. The upgrade says: {'; '.join(remarks)}")
 
 
 def conclude(results, report):

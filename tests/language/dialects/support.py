@@ -75,11 +75,13 @@ def drawn(nodes, matrix=None, lights=()):
 
 
 class Upgrade:
-    """A text that does not start with `#VRML` is VRML 1.0."""
+    """A text that has no header is VRML 1.0."""
 
     def __init__(self, text, limits=None):
         limits, self.sink = limits or Limits(), Sink()
-        source = Source("test.wrl", text if text.startswith("#VRML") else f"{VRML1}Separator {{ {text}\n}}")
+        source = Source(
+            "test.wrl", text if text.startswith(("#VRML", "#Inventor")) else f"{VRML1}Separator {{ {text}\n}}"
+        )
         self.text = format_document(upgraded_tree(source, self.sink, ReadOptions(limits=limits))[0], limits)
         world = load(self.text)
         self.scene = world.scene

@@ -4,6 +4,11 @@ from vrmltool.language.scene.node import Node
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import IGNORE_FLAG
 
+# Coin3D uses a value that is written in one of these nodes, whatever its flag says.
+HEEDLESS_TYPES = frozenset(
+    {"AntiSquish", "Array", "Cone", "Cube", "Cylinder", "RotationXYZ", "Scale", "Sphere", "Transform", "Translation"}
+)
+
 
 def without_ignored(node: Node, items: list[tree.Item]) -> list[tree.Item]:
     """The items of the node's body without the flags and their fields, whose names go into the node's notes."""
@@ -17,5 +22,6 @@ def without_ignored(node: Node, items: list[tree.Item]) -> list[tree.Item]:
             kept.append(item)
         elif kept and isinstance(previous := kept[-1], tree.Field):
             node.annotate().ignored |= {previous.name}
-            kept.pop()
+            if node.kind.name not in HEEDLESS_TYPES:
+                kept.pop()
     return kept

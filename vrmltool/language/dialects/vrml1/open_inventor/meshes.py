@@ -3,7 +3,7 @@
 In Inventor, PER_VERTEX gives each corner the next value, and a shape without indices takes any binding in that way.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,8 +35,8 @@ BINDING_NODES = {
 class Layout(NamedTuple):
     """How the faces or lines of the new shape are made from the vertices of the old one."""
 
-    index: Indices  # The old shape's coordIndex, or the one that it would have.
-    positions: Indices | None = None  # The new coordIndex, as positions in `index`. None if it is the same.
+    written: Indices  # The old shape's coordIndex, or the one that it would have.
+    positions: Indices | None = None  # The new coordIndex, as positions in `written`. None if it is the same.
     parts: Indices | None = None  # The strip or row of each new face. None if the parts are VRML 1.0's too.
 
     def rearranged(self, values: Indices) -> Indices:
@@ -58,9 +58,9 @@ def restate_mesh(shape: Node, state: State, factory: NodeFactory) -> tuple[Node,
     if shape.kind.name in POINT_SETS:
         return _points(shape, state, factory)
     layout = _layout(shape, state, factory)
-    if not len(layout.index if layout.positions is None else layout.positions):
+    if not len(layout.written if layout.positions is None else layout.positions):
         return None
-    values = {"coordIndex": layout.rearranged(layout.index)}
+    values = {"coordIndex": layout.rearranged(layout.written)}
     changes = {}
     for field, (kind, _) in BINDINGS.items():
         binding, index = _rebound(shape, field, binding_of(field, state), layout)
@@ -78,7 +78,7 @@ def _rebound(shape: Node, field: str, binding: str, layout: Layout) -> tuple[str
     if binding.startswith("PER_VERTEX"):
         if is_indexed:
             return "PER_VERTEX_INDEXED", None if own is None else layout.rearranged(own)
-        is_vertex = layout.index >= 0
+        is_vertex = layout.written >= 0
         in_order = np.where(is_vertex, np.cumsum(is_vertex, dtype=np.int32) - 1, -1)
         return "PER_VERTEX_INDEXED", layout.rearranged(in_order)
     if binding.startswith("PER_PART") and layout.parts is not None:
@@ -104,7 +104,7 @@ def _layout(shape: Node, state: State, factory: NodeFactory) -> Layout:
     return Layout(index, _ended(corners if positions is None else positions[corners]), strips)
 
 
-def _ended(faces: Any) -> Indices:
+def _ended(faces: Indices) -> Indices:
     """The rows of a table as one index list, with -1 after each."""
     return np.insert(faces, faces.shape[1], -1, axis=1).ravel().astype(np.int32)
 

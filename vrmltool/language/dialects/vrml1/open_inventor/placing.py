@@ -57,7 +57,7 @@ def _even_scale(sizing: str, linear: Matrix, scales: Matrix) -> float:
         "AVERAGE_DIMENSION": scales.mean(),
         "BIGGEST_DIMENSION": scales.max(),
         "SMALLEST_DIMENSION": scales.min(),
-        "LONGEST_DIAGONAL": np.linalg.norm(CUBE_CORNERS @ linear.T, axis=1).max(),
+        "LONGEST_DIAGONAL": 2 * np.linalg.norm(CUBE_CORNERS @ linear.T, axis=1).max(),
     }
     return float(sizes[sizing])
 

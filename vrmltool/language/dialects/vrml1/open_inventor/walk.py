@@ -95,6 +95,8 @@ class InventorWalk:
 
     def _node(self, node: Node, state: Traversal) -> list[Node]:
         kind = "" if is_unknown(node.kind) else node.kind.name
+        for name in sorted(ignored_fields(node) & node.values.keys()):
+            self._factory.approximate(node, None, f"as in Coin3D, the ignore flag has no effect in {kind} nodes", name)
         if kind == "Units":
             return self._units(node, state)
         if kind in PROPERTIES:
@@ -108,11 +110,7 @@ class InventorWalk:
             undoing = placing.undoing(node, state.matrix, self._factory)
             return [undoing] if undoing else []
         if kind == "RotationXYZ":
-            return (
-                []
-                if ignored_fields(node)
-                else [stand_in("Rotation", node, rotation=(*AXES[node["axis"]], node["angle"]))]
-            )
+            return [stand_in("Rotation", node, rotation=(*AXES[node["axis"]], node["angle"]))]
         if kind == "Label":
             return [stand_in("Info", node, string=node["label"])]
         if kind in CAMERAS:
