@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import write_world
-from tests.web.support import listed, names_in, publish, stored, stored_text, unpacked
+from tests.web.support import listed, names_in, publish, stored, stored_names, stored_text, unpacked
 from vrmltool.web.server import response
 
 WORLDS = {
@@ -42,3 +42,21 @@ def test_a_hidden_part_does_not_go_online(name):
     played = stored_text("a.wrl")
     assert "Box" in played and "777" not in played and "Secret" not in played
     assert not Path("site/vrmltool/originals").exists()
+
+
+def test_the_twin_of_a_world_that_is_left_out_stays_behind_too():
+    Path("archive/a.x3d").write_text(WORLDS["a.x3d"])
+    write_world(Path("archive/a.wrl"), "Shape { geometry Box { } }")
+    write_world(Path("archive/b.wrl"), 'Anchor { url "a.x3d" children Shape { geometry Box { } } }')
+    Path("archive/vrml.toml").write_text('[worlds."a.wrl"]\npublish = false\n')
+    publish("archive", "site")
+    assert stored_names() == {"b.wrl"}
+
+
+def test_an_old_page_embeds_the_page_of_its_x3d_file():
+    Path("archive/a.x3d").write_text(WORLDS["a.x3d"])
+    write_world(Path("archive/a.wrl"), "Shape { geometry Box { } }")
+    Path("archive/index.html").write_text('<embed src="a.x3d" type="model/x3d+xml">')
+    publish("archive", "site")
+    assert 'src="a.x3d.html"' in Path("site/index.html").read_text()
+    assert Path("site/a.x3d.html").is_file()

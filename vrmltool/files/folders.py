@@ -12,8 +12,7 @@ from vrmltool.files.outputs import identity
 
 STDIN = Path("-")
 VRML_SUFFIXES = (".wrl", ".wrz", ".wrl.gz", ".vrml")
-XML_SUFFIXES = (".x3d", ".x3dz", ".x3d.gz")
-X3D_AND_INVENTOR_SUFFIXES = (*XML_SUFFIXES, ".x3dv", ".x3dvz", ".x3dv.gz", ".iv", ".iv.gz")
+X3D_AND_INVENTOR_SUFFIXES = (".x3d", ".x3dz", ".x3d.gz", ".x3dv", ".x3dvz", ".x3dv.gz", ".iv", ".iv.gz")
 WORLD_SUFFIXES = (*VRML_SUFFIXES, *X3D_AND_INVENTOR_SUFFIXES)
 
 

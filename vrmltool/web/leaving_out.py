@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vrmltool.common.diagnostics import CallError
-from vrmltool.files.folders import worlds_under
+from vrmltool.files.folders import is_x3d_or_inventor_name, twins_among, worlds_under
 from vrmltool.language.links.walking import LinkWalk
 from vrmltool.language.schema import Resource
 from vrmltool.tools.inventory.inventory import Inventory, ResolvedLink, Role
@@ -30,7 +30,11 @@ def left_out_of(whole: Inventory, settings: SiteSettings) -> LeftOut:
         return LeftOut()
     # --include or a running Script may yet add a world that no link leads to.
     candidates = {*whole.roles, *worlds_under(whole.folder)}
-    worlds = _real(world for world in candidates if settings.of(world).publish is False)
+    unpublished = [world for world in candidates if settings.of(world).publish is False]
+    # A link or --include may add a.x3d, which would show all of an a.wrl that is left out.
+    relatives = [file for file in (*whole.roles, *whole.files) if is_x3d_or_inventor_name(file.name)]
+    twins = [twin for twin in twins_among([*unpublished, *relatives]) if not settings.of(twin).publish]
+    worlds = _real([*unpublished, *twins])
     if _real(whole.named) <= worlds:
         raise CallError("the settings leave every world out, with `publish = false`, so there is no site to make")
 

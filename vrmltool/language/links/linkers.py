@@ -9,7 +9,7 @@ from pathlib import Path
 from vrmltool.common.diagnostics import Sink, WorldError
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.source import Source
-from vrmltool.files.folders import VRML_SUFFIXES, X3D_AND_INVENTOR_SUFFIXES, XML_SUFFIXES, is_world_name
+from vrmltool.files.folders import VRML_SUFFIXES, X3D_AND_INVENTOR_SUFFIXES, is_world_name
 from vrmltool.files.headers import starts_like_a_world
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
@@ -19,6 +19,7 @@ from vrmltool.language.links.name_uses import LOOKUPS, NameUse, name_uses_in, us
 from vrmltool.language.links.pages import PAGE_SUFFIXES, parts_of_page
 from vrmltool.language.links.scripts import SCRIPT_SUFFIXES, urls_in_script
 from vrmltool.language.schema import Resource
+from vrmltool.language.syntax.header import is_x3d_in_xml
 from vrmltool.language.syntax.passages import Passage
 from vrmltool.language.syntax.reading import parse_file
 
@@ -32,7 +33,7 @@ ABOUT_WORLDS = re.compile(
     rf"(?i:{VRML_SUFFIX}|{X3D_OR_INVENTOR_SUFFIX})|loadURL|createVrml|\.\s*(?:{'|'.join(LOOKUPS)})\b"
 )
 # Such files have their URLs in attributes, as an HTML page does.
-OTHER_MARKUP_SUFFIXES = (*XML_SUFFIXES, ".svg", ".shtm", ".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm")
+OTHER_MARKUP_SUFFIXES = (".svg", ".shtm", ".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm")
 
 
 class Kind(StrEnum):
@@ -48,7 +49,7 @@ def kind_of(path: Path) -> Kind | None:
     suffix = path.suffix.lower()
     if suffix in SCRIPT_SUFFIXES:
         return Kind.SCRIPT
-    if suffix in PAGE_SUFFIXES or path.name.lower().endswith(OTHER_MARKUP_SUFFIXES):
+    if suffix in PAGE_SUFFIXES or suffix in OTHER_MARKUP_SUFFIXES:
         return Kind.PAGE
     return Kind.WORLD if is_world_name(path.name) or starts_like_a_world(path) else None
 
@@ -88,6 +89,8 @@ def read_linkers(files: Iterable[Path], options: ReadOptions) -> list[Linker]:
 def read_linker(path: Path, kind: Kind, options: ReadOptions) -> Linker | None:
     try:
         source = read_input(path, options)
+        if kind is Kind.WORLD and is_x3d_in_xml(source):
+            kind = Kind.PAGE  # Its URLs stand in attributes, with the escapes of markup.
         if kind is Kind.WORLD:
             return world_linker(source, options)
         if not source.lossless:  # In Latin-1 any bytes are text, and so can be written back as they were.

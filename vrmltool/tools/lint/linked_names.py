@@ -10,7 +10,7 @@ from pathlib import Path
 from vrmltool.common.diagnostics import CallError, Change, Edit, quoted
 from vrmltool.common.diagnostics.catalogue.scene import ILLEGAL_NAME
 from vrmltool.common.source import edited
-from vrmltool.files.folders import XML_SUFFIXES, files_under, relative_path
+from vrmltool.files.folders import files_under, relative_path
 from vrmltool.files.outputs import is_writable
 from vrmltool.files.roots import default_root, holds_home
 from vrmltool.files.settings import Settings
@@ -18,6 +18,7 @@ from vrmltool.files.urls import Resolver
 from vrmltool.language.links.following import LinkGraph, NewName, fragment_edit, new_name_for
 from vrmltool.language.links.linkers import Kind, Linker, kind_of, read_linkers
 from vrmltool.language.links.name_uses import Named
+from vrmltool.language.syntax.header import is_x3d_in_xml
 from vrmltool.tools.lint.one_file import CheckRequest, CheckResult, Fixing, deliver
 from vrmltool.tools.lint.renaming import Renamed
 
@@ -74,7 +75,7 @@ class LinkedNames:
     def _why_unchanged(self, linker: Linker, targets: list[Path]) -> str | None:
         if len(targets) > 1:
             return "a link to it also leads into another world"
-        if linker.path.name.lower().endswith(XML_SUFFIXES):
+        if is_x3d_in_xml(linker.source):
             return "an X3D file in XML, which is not rewritten, links to it"
         if not self._is_named(linker):
             return "a file that is not being fixed links to it"
