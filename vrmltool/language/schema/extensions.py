@@ -39,7 +39,7 @@ _NODES = {
         PeriodicWave ProjectionVolumeStyle ScalarDamper SegmentedVolumeData ShadedVolumeStyle
         SilhouetteEnhancementVolumeStyle SpatialSound SplinePositionInterpolator2D StreamAudioDestination
         StreamAudioSource TexCoordChaser2D TextureProjector TextureProjectorParallel ToneMappedVolumeStyle VolumeData
-        WaveShaper
+        WaveShaper FontLibrary HAnimPose Tangent
     """,
     "the optional amendment of 2002": """
         Contour2D CoordinateDeformer GeoCoordinate GeoElevationGrid GeoLOD GeoLocation GeoMetadata GeoOrigin

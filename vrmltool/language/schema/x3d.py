@@ -12,6 +12,8 @@ from vrmltool.language.schema.fields import VRML97_TYPES, Access
 
 Version: TypeAlias = tuple[int, int]
 
+TINTS_TEXTURES_FROM = (4, 0)  # From this version on, a colour texture multiplies the material's colour.
+
 ACCESS_TYPES = {
     Access.FIELD: "initializeOnly",
     Access.EXPOSED: "inputOutput",
@@ -27,8 +29,8 @@ RENAMED = {
     "Switch": {"choice": "children"},
 }
 
-# The VRML97 type that holds the values of each of X3D's field types. It has more numbers to a value in none, and fewer
-# where VRML97 has no type as wide: such a value becomes a list of numbers.
+# The VRML97 type that holds the values of each of X3D's field types. Where VRML97 has no type as wide, a value becomes
+# a list of numbers.
 NEAREST_TYPES = {
     **{name: name for name in VRML97_TYPES},
     "SFDouble": "SFFloat",

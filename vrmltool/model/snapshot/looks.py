@@ -39,6 +39,7 @@ class Appearance(NamedTuple):
     texture: TextureRef | None = None
     repeats: tuple[bool, bool] = (True, True)
     texture_rows: tuple[float, ...] = NO_TEXTURE_TRANSFORM  # The top two rows of the TextureTransform's matrix.
+    tints_texture: bool = False  # The material multiplies any texture, as it does from X3D 4.0 on.
 
 
 class Look(NamedTuple):
@@ -84,7 +85,10 @@ def appearance_of(node: Node | None, textures: TextureCache, movie_times: Mappin
     transform = node.node_at("textureTransform")
     rows = tuple(texture_matrix(transform)[:2].ravel().tolist()) if transform else NO_TEXTURE_TRANSFORM
     reference = textures.reference(texture, movie_times.get(texture, 0.0))
-    return appearance._replace(texture=reference, repeats=(texture["repeatS"], texture["repeatT"]), texture_rows=rows)
+    repeats = (texture["repeatS"], texture["repeatT"])
+    return appearance._replace(
+        texture=reference, repeats=repeats, texture_rows=rows, tints_texture=node.file.tints_textures
+    )
 
 
 def _material_of(node: Node) -> Material:
@@ -109,7 +113,7 @@ def look_of(mesh: Mesh, appearance: Appearance, *, textured: bool) -> Look:
     material = appearance.material or NO_MATERIAL
     has_faces = mesh.triangle_count > 0
     texture = appearance.texture.load() if appearance.texture and has_faces and textured else None
-    is_replaced = texture is not None and texture.has_colour
+    is_replaced = texture is not None and texture.has_colour and not appearance.tints_texture
     mesh_colours = mesh.colours is not None and not is_replaced
     if is_replaced or mesh_colours:
         colour = WHITE
@@ -117,7 +121,8 @@ def look_of(mesh: Mesh, appearance: Appearance, *, textured: bool) -> Look:
         colour = material.diffuse
     else:
         colour = material.emissive
-    opacity = 1.0 if texture and texture.has_alpha else 1 - material.transparency
+    is_alpha_replaced = texture is not None and texture.has_alpha and not appearance.tints_texture
+    opacity = 1.0 if is_alpha_replaced else 1 - material.transparency
     lit = has_faces and appearance.material is not None
     two_sided = has_faces and not mesh.solid
     lighting = (material.specular, material.shininess, material.emissive, material.ambient_intensity) if lit else ()

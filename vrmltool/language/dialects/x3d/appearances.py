@@ -1,13 +1,15 @@
-"""X3D's materials and textures become the nearest Material and texture of VRML97."""
+"""X3D's materials, textures and backgrounds become the nearest of VRML97."""
 
 import numpy as np
 
 from vrmltool.language.dialects.x3d.scope import Scope, field_of, read, remove_fields, write
+from vrmltool.language.schema import x3d
 from vrmltool.language.schema.fields import SFColor, SFFloat, SFString
 from vrmltool.language.syntax import tree
 
 WHITE = (1.0, 1.0, 1.0)
 BLACK = (0.0, 0.0, 0.0)
+LIGHT_GREY = 0.8
 DIELECTRIC_REFLECTANCE = 0.04
 # The field of each material whose texture gives the surface its colour.
 COLOUR_TEXTURES = {"Material": "diffuseTexture", "PhysicalMaterial": "baseTexture", "UnlitMaterial": "emissiveTexture"}
@@ -30,8 +32,14 @@ def translate_appearances(scope: Scope) -> None:
         _unlit(material)
     for material in scope.of_type("PhysicalMaterial"):
         _physical(scope, material)
+    if scope.file.to_file and scope.file.version >= x3d.TINTS_TEXTURES_FROM:
+        for appearance in scope.of_type("Appearance"):
+            _report_tint(scope, appearance)
     for texture in scope.of_type(*FLAT_TEXTURES):
         _texture_properties(scope, texture)
+    for light in scope.of_type("EnvironmentLight"):
+        scope.removed.add(light)
+        scope.file.approximate(light, "this EnvironmentLight is left out, as VRML97 has no light from an image")
     for background in scope.of_type("TextureBackground"):
         _texture_background(scope, background)
 
@@ -85,6 +93,15 @@ def _physical(scope: Scope, material: tree.Node) -> None:
         remove_fields(material, "emissiveColor")
     write(material, "specularColor", np.round(reflectance * smoothness, 4))
     write(material, "shininess", round(smoothness**2, 4))
+
+
+def _report_tint(scope: Scope, appearance: tree.Node) -> None:
+    """A light grey, such as the default, only dims the texture a little, and is not worth a message."""
+    material = scope.node_in(appearance, "material")
+    if material and material.type == "Material" and scope.node_in(appearance, "texture"):
+        diffuse = read(material, "diffuseColor", SFColor, WHITE)
+        if min(diffuse) < LIGHT_GREY or scope.may_change(material, "diffuseColor"):
+            scope.file.approximate(material, "in VRML97 a colour texture replaces diffuseColor, which X3D 4 multiplies")
 
 
 def _texture_properties(scope: Scope, texture: tree.Node) -> None:

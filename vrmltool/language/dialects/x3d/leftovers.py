@@ -3,7 +3,7 @@
 from vrmltool.common.diagnostics import quoted
 from vrmltool.language.dialects.extensions.effects import WITHOUT_EFFECT, has_effect
 from vrmltool.language.dialects.extensions.rewrites import CONTACT_EVENTS
-from vrmltool.language.dialects.x3d.scope import EVENT_AFFIX, Scope, fields_of, read
+from vrmltool.language.dialects.x3d.scope import EVENT_AFFIX, Scope, fields_of, read, remove_fields
 from vrmltool.language.schema import VRML97, x3d
 from vrmltool.language.schema.fields import SFFloat, SFRotation, SFString
 from vrmltool.language.syntax import tree
@@ -14,10 +14,12 @@ _HINTS = """
     retainUserOffsets shadowIntensity tangent title transitionTime transitionType
 """
 HINTS = frozenset(_HINTS.split())
+# X_ITE adds these hints to standard nodes, and writes them into the files that it saves.
+X_ITE_HINTS = ("colorSpaceConversion", "pointerEvents", "shadowBias", "shadowColor", "shadowMapSize")
 # Without these fields, or any that names a texture, every shape is still there and only looks otherwise.
 _LOOKS = """
     acousticProperties alphaCutoff alphaMode attrib backMaterial fillProperties fogCoord gain global lineProperties
-    navigationInfo normal normalScale occlusionStrength pointProperties shaders shadows solid textureProperties
+    navigationInfo normal normalScale occlusionStrength pointProperties shaders shadows textureProperties
     transparency viewAll
 """
 LOOKS = frozenset(_LOOKS.split())
@@ -34,14 +36,18 @@ NEUTRAL_VALUES = {
 
 def drop_leftovers(scope: Scope, original_types: dict[tree.Node, str]) -> None:
     """A name that X3D lacks too is left for the builder to report, and X3D's own nodes for `extensions`."""
+    referred_to = {*scope.ends.values(), *scope.shared}
     for node in scope.nodes:
         original = x3d.node_types().get(original_types[node])
         if original:
             for item in fields_of(node):
                 if _is_in(original, item.name) and _is_leftover(node, item.name):
                     _drop_field(scope, node, item)
-        if node.type.startswith("Metadata") and scope.parents[node] is None and scope.proto is None:
-            _drop_root_metadata(scope, node)
+            remove_fields(node, *X_ITE_HINTS)
+        is_at_top = scope.parents[node] is None and scope.proto is None
+        if node.type.startswith("Metadata") and is_at_top and node not in referred_to:
+            scope.removed.add(node)
+            scope.file.keep_as_comment(node, "VRML97 has no metadata")
     for instance, proto in scope.instances.items():
         for item in fields_of(instance):
             if item.name == "metadata" and item.name not in tree.declarations(proto.interface.items):
@@ -57,7 +63,7 @@ def _is_in(kind: x3d.X3dNode, word: str) -> bool:
 def _is_leftover(node: tree.Node, word: str) -> bool:
     name = EVENT_AFFIX.sub("", word)
     if node.type not in VRML97:
-        return name in ("metadata", "bboxDisplay")
+        return name in ("bboxDisplay", "fogCoord", "metadata", "tangent")
     return not VRML97[node.type].has_member(word) and name not in CONTACT_EVENTS.get(node.type, ())
 
 
@@ -66,6 +72,9 @@ def _drop_field(scope: Scope, node: tree.Node, item: tree.Field) -> None:
     name = EVENT_AFFIX.sub("", item.name)
     if name in ("metadata", "description"):
         scope.file.keep_as_comment(item, f"VRML97 has no field for {quoted(name)}")
+    elif name == "solid" and has_effect(node.type, item):
+        sides = "both sides" if node.type == "Text" else "outside only"
+        scope.file.approximate(item, f"in VRML97 this {node.type} is seen from {sides}")
     elif name not in HINTS and has_effect(node.type, item) and not _is_neutral(node, item):
         scope.file.approximate(item, f"VRML97 has no field for {quoted(item.name)}", lost=not _is_look(name))
 
@@ -82,12 +91,6 @@ def _is_neutral(node: tree.Node, item: tree.Field) -> bool:
 
 def _is_look(name: str) -> bool:
     return name in LOOKS or name.endswith("Texture")
-
-
-def _drop_root_metadata(scope: Scope, node: tree.Node) -> None:
-    if node not in scope.used.values() and node not in scope.ends.values():
-        scope.removed.add(node)
-        scope.file.keep_as_comment(node, "VRML97 has no metadata")
 
 
 def _check_route(scope: Scope, route: tree.Route, original_types: dict[tree.Node, str]) -> None:

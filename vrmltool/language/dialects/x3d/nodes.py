@@ -9,7 +9,7 @@ from vrmltool.language.dialects.x3d.scope import (
     remove_fields,
     write,
 )
-from vrmltool.language.schema import VRML97, Trait, x3d
+from vrmltool.language.schema import x3d
 from vrmltool.language.schema.fields import MFFloat, SFBool, SFTime, SFVec3f
 from vrmltool.language.syntax import tree
 
@@ -28,12 +28,14 @@ def translate_nodes(scope: Scope) -> None:
             _time_sensor(scope, node)
         elif node.type == "OrthoViewpoint":
             _ortho_viewpoint(scope, node)
+        elif node.type == "ScreenFontStyle":
+            scope.file.approximate(node, "ScreenFontStyle becomes a FontStyle, whose size is not in pixels")
+            node.type = "FontStyle"
+            remove_fields(node, "pointSize")
         elif node.type == "Script":
             _script(node)
         elif node.type in DRAG_SENSORS:
             _drag_sensor(scope, node)
-        elif node.type in VRML97 and Trait.LIGHT in VRML97[node.type].traits:
-            _light(scope, node)
         elif node.type in x3d.node_types() and "visible" in x3d.node_types()[node.type].fields:
             _visible(scope, node)
 
@@ -73,33 +75,17 @@ def _script(script: tree.Node) -> None:
 
 def _drag_sensor(scope: Scope, sensor: tree.Node) -> None:
     """A TouchSensor beside the sensor sends its `isOver`."""
-    parent = scope.parents[sensor]
-    children = field_of(parent, "children") if parent else None
-    if not (scope.may_change(sensor, "isOver") and children and children.value):
+    if not scope.may_change(sensor, "isOver"):
         return
     touch = tree.Node("TouchSensor", None, [])
     scope.move_field(sensor, "isOver", touch)
-    enabled = field_of(sensor, "enabled")
-    if enabled:
+    scope.siblings[sensor] = touch
+    if enabled := field_of(sensor, "enabled"):
         touch.items.append(tree.copied(enabled, {}))
-    if not isinstance(children.value, tree.List):
-        children.value = tree.List([children.value])
-    children.value.items.append(touch)
     if scope.route_ends(sensor, "enabled"):
-        route = tree.Route(*map(tree.Word, ("", "enabled_changed", "", "set_enabled")))
+        route = tree.Route(tree.Word(""), tree.Word("enabled_changed"), tree.Word(""), tree.Word("set_enabled"))
         scope.ends |= {route.from_node: sensor, route.to_node: touch}
-        sensor.items.append(route)
-
-
-def _light(scope: Scope, light: tree.Node) -> None:
-    """In VRML97 a DirectionalLight lights its own group, and the other lights are global (4.6.6)."""
-    is_global = Trait.GLOBAL_LIGHT in VRML97[light.type].traits
-    is_at_top = scope.parents[light] is None and scope.proto is None
-    if read(light, "global", SFBool, is_global) != is_global and not is_at_top:
-        reach = "whatever is within its radius" if is_global else "only its own group"
-        scope.file.approximate(light, f"in VRML97 this {light.type} lights {reach}")
-    if not scope.may_change(light, "global"):
-        remove_fields(light, "global")
+        scope.added_roots.append(route)
 
 
 def _visible(scope: Scope, node: tree.Node) -> None:

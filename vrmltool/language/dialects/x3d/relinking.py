@@ -15,20 +15,34 @@ class Relinker:
 
     def items(self, items: list[tree.Item], holder: tree.Item | None = None) -> list[tree.Item]:
         """`holder` is the node in whose field the items stand, or the declaration whose value they are."""
-        relinked = (self._item(item, holder) for item in items if item not in self._scope.removed)
+        relinked = []
+        for item in items:
+            if item in self._scope.removed:
+                continue
+            relinked.append(self._item(item, holder))
+            if sibling := self._sibling_of(item, holder):
+                relinked.append(self._item(sibling, holder))
         return [item for item in relinked if item]
 
-    def last_routes(self) -> list[tree.Item]:
-        """The ROUTEs that stood before one of their nodes, which go to the end of the scope."""
-        routes: list[tree.Item] = []
+    def _sibling_of(self, item: tree.Item, holder: tree.Item | None) -> tree.Node | None:
+        """A Script's field is no place in the scene, so a node has no sibling there."""
+        node = self._scope.used.get(item) if isinstance(item, tree.Use) else item
+        if isinstance(node, tree.Node) and not isinstance(holder, tree.Declaration):
+            return self._scope.siblings.get(node)
+        return None
+
+    def last_items(self) -> list[tree.Item]:
+        """What goes to the end of the scope: the added items, and the ROUTEs that stood before one of their nodes."""
+        self._scope.removed.difference_update(self._scope.added_roots)
+        items = self.items(self._scope.added_roots)
         for route in self._early_routes:
             missing = self._undefined_end(route)
             if missing is None:
-                routes.append(self._renamed(route))
+                items.append(self._renamed(route))
                 continue
             message = f"{quoted(missing.text)} has no form in VRML97, so this ROUTE is left out"
             self._scope.file.approximate(route, message, lost=True)
-        return routes
+        return items
 
     def _item(self, item: tree.Item, holder: tree.Item | None) -> tree.Item | None:
         if isinstance(item, tree.Node):
@@ -39,7 +53,10 @@ class Relinker:
             item.items = self.items(item.items, holder)
         elif isinstance(item, tree.LABELLED) and isinstance(item.value, tree.List | tree.Node | tree.Use):
             value = self.items([item.value], item if isinstance(item, tree.Declaration) else holder)
-            item.value = value[0] if value else tree.Word("NULL")  # type: ignore[assignment]
+            if len(value) == 1:
+                item.value = value[0]  # type: ignore[assignment]
+            else:
+                item.value = tree.List(value) if value or item.name == "children" else tree.Word("NULL")
         elif isinstance(item, tree.Route):
             if not self._undefined_end(item):
                 return self._renamed(item)

@@ -65,12 +65,15 @@ class Scope:
         self.declarations: list[tree.Declaration] = []
         self.parents: dict[tree.Node, tree.Node | None] = {}
         self.wrappers: dict[tree.Node, tree.Node] = {}  # Each wrapper takes its node's places in the scene.
+        self.siblings: dict[tree.Node, tree.Node] = {}  # Each sibling is added beside its node in all its places.
+        self.added_roots: list[tree.Item] = []  # These items go to the end of the scope.
         self.removed: set[tree.Item] = set()
         self._roots: dict[tree.Node, tree.Item] = {}  # The item of the file's top level that holds each node.
         self._events: dict[tree.Node, list[tuple[tree.Word, tree.Word]]] = defaultdict(list)
         for item in [proto.interface, *proto.items] if proto else file.document.items:
             self._collect(item, None, root or item)
         self._resolve_routes()
+        self.shared = set(self.used.values())
 
     def _collect(self, item: tree.Item, parent: tree.Node | None, root: tree.Item) -> None:
         if isinstance(item, tree.Node):

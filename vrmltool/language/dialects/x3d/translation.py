@@ -6,12 +6,13 @@ from vrmltool.language.dialects.x3d.appearances import translate_appearances
 from vrmltool.language.dialects.x3d.declarations import translate_declarations, translate_values
 from vrmltool.language.dialects.x3d.imports import take_out_imports
 from vrmltool.language.dialects.x3d.leftovers import drop_leftovers
+from vrmltool.language.dialects.x3d.lights import translate_lights
 from vrmltool.language.dialects.x3d.nodes import translate_nodes
 from vrmltool.language.dialects.x3d.primitives import translate_hollow_primitives
 from vrmltool.language.dialects.x3d.relinking import Relinker
 from vrmltool.language.dialects.x3d.scope import Scope, X3dFile
 from vrmltool.language.dialects.x3d.units import UnitConverter
-from vrmltool.language.schema import Dialect
+from vrmltool.language.schema import Dialect, x3d
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.x3d_head import X3dHead
 
@@ -36,6 +37,7 @@ def translate_x3d(document: tree.Document, sink: Sink, *, to_file: bool = False)
         translate_declarations(scope)
         translate_appearances(scope)
         translate_hollow_primitives(scope)
+        translate_lights(scope)
         translate_nodes(scope)
         drop_leftovers(scope, original_types)
         take_out_imports(scope, head)
@@ -43,6 +45,8 @@ def translate_x3d(document: tree.Document, sink: Sink, *, to_file: bool = False)
     # 3. The tree is now VRML97 with extensions.
     if to_file:
         _keep_meta(document, head)
+    else:
+        document.source.tints_textures = head.version >= x3d.TINTS_TEXTURES_FROM
     document.dialect = Dialect.VRML97
     document.vocabulary.update(node.type for scope in scopes for node in scope.nodes)
 
@@ -51,11 +55,11 @@ def _relink(scope: Scope) -> None:
     relinker = Relinker(scope)
     if scope.proto:
         scope.proto.interface.items = relinker.items(scope.proto.interface.items)
-        scope.proto.items = relinker.items(scope.proto.items) + relinker.last_routes()
+        scope.proto.items = relinker.items(scope.proto.items) + relinker.last_items()
     else:
         document = scope.file.document
         translations = [(root, relinker.items([root])) for root in document.items]
-        document.items = scope.file.stand_ins.declared_among(translations) + relinker.last_routes()
+        document.items = scope.file.stand_ins.declared_among(translations) + relinker.last_items()
 
 
 def _keep_meta(document: tree.Document, head: X3dHead) -> None:

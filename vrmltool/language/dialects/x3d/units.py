@@ -1,7 +1,7 @@
 """The numbers of a file with UNIT statements become metres and radians (ISO/IEC 19775-1, 4.3.6).
 
 Only the values that the file gives are converted, because the defaults are in the base units. VRML97 has no field that
-is a force or a mass.
+is a force or a mass. Events are in the base units, so a Script gets metres and radians, as it does in X_ITE.
 """
 
 from collections import defaultdict
@@ -60,8 +60,6 @@ class UnitConverter:
                 self._convert(declaration, "rotation")
             elif scope.proto and own.get(declaration.name) is declaration:
                 self._convert(declaration, self._declared[scope.proto].get(declaration.name))
-        for script in scope.of_type("Script"):
-            scope.file.approximate(script, "this Script gets metres and radians, and not the file's units", lost=True)
 
     def _key_categories(self, scope: Scope) -> dict[tree.Node, str]:
         """An interpolator's values measure what the field does that they are routed to."""

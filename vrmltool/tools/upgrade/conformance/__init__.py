@@ -21,7 +21,7 @@ def conform(document: tree.Document, scene: Scene, reach: ScriptReach, sink: Sin
     for scope in scopes:
         ValueRepairs(document, scope, reach, sink).run()
         share_intensities(document, scope, reach, sink)
-    if sink.has_errors or scene.prototypes:
+    if sink.has_errors or scene.prototypes or document.x3d:
         declarations = DeclarationRepairs(document, scopes, reach, sink)
         for scope in scopes:
             declarations.run(scope)
