@@ -86,6 +86,7 @@ class _Builder:
         self._vrml1 = document.dialect.is_like_vrml1
         self._inventor = document.dialect is Dialect.INVENTOR
         self._x3d = document.dialect is Dialect.X3D
+        self._is_from_x3d = document.x3d is not None  # This stays true once the tree is translated.
         self._built_in = built_in_types(document)
         # These types declare fields of their own. They and the names that a PROTO has taken need a look-up by scope.
         self._declaring = {"Script", *(SHADERS if self._x3d else ())}
@@ -193,7 +194,7 @@ class _Builder:
                 continue
             if spec := self._declare(item, fields):
                 fields[spec.name] = spec
-                if spec.access is Access.EXPOSED and not self._x3d:
+                if spec.access is Access.EXPOSED and not self._is_from_x3d:
                     hint = "declare a field, an eventIn and an eventOut"
                     place = self._source.place(item.start, item.start + len(item.access))
                     self._sink.report(BAD_DECLARATION, place, "a Script has no exposedFields", hint=hint)
