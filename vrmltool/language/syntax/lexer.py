@@ -29,7 +29,8 @@ Token: TypeAlias = re.Match[str]
 _ANY_NAME = rf"{NAME_CHAR}++"
 _DEF_NAME = rf'(?:"[^"\r\n]*+"|{NAME_CHAR}(?:{NAME_CHAR}|\#(?={NAME_CHAR}))*+)'  # Box#2 is illegal, but one name.
 # X3D's access types are ordinary names in VRML97, so they count as keywords only before a field type and a name.
-_X3D_ACCESS = rf"(?:{'|'.join(ACCESS_BY_NAME)})(?={GAP}[SM]F\w++{GAP}{NAME_CHAR})"
+# The pattern is flat because an alternative that starts with a letter costs next to nothing.
+_X3D_ACCESS = "|".join(rf"{access}(?={GAP}[SM]F\w++{GAP}{NAME_CHAR})" for access in ACCESS_BY_NAME)
 _RARE_KEYWORD = (
     rf"(?:USE|IS|ROUTE|PROTO|EXTERNPROTO|field|exposedField|eventIn|eventOut|DEF|{_X3D_ACCESS}){END_OF_WORD}"
 )
