@@ -58,6 +58,8 @@ def command(
 ) -> None:
     """Report every fault in worlds, in folders of worlds and in the files that they inline.
 
+    An X3D or Inventor file is checked only if it is named or inlined, and --fix does not rewrite it.
+
     \b
     Examples:
       vrml validate robot.wrl
