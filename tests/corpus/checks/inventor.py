@@ -10,6 +10,7 @@ from tests.corpus.check import SKIPPED, Check, Result, peer_answered
 from tests.corpus.checks.upgrade_peers import COIN_SCENE, SYSTEM_PYTHON, UNREAD, has_pivy, run_peer
 from tests.corpus.upgrading import dialect_of, upgrade_in_place_of
 from tests.support import vrml
+from vrmltool.files.folders import files_under
 from vrmltool.language.schema import Dialect
 
 MEASURES = {"area", "box", "centre", "colour", "colour_moment", "transparency"}
@@ -50,5 +51,10 @@ def conclude(results, report):
 
 
 CHECK = Check(
-    "Inventor, by Coin3D", run, quick=False, needs=lambda: None if has_pivy() else "python3-pivy", conclude=conclude
+    "Inventor, by Coin3D",
+    run,
+    quick=False,
+    needs=lambda: None if has_pivy() else "python3-pivy",
+    conclude=conclude,
+    files=lambda folder: [path for path in files_under(folder) if path.suffix == ".iv"],
 )

@@ -213,6 +213,11 @@ def test_fog_reaches_to_the_far_plane_unless_it_has_a_visibility():
     assert [result.one("Fog")[name] for name in ("visibilityRange", "fogType", "color")] == [40, "LINEAR", RED]
 
 
+def test_a_node_that_describes_itself_extends_inventors_type():
+    text = 'MyCamera { fields [ SFFloat zoom ] isA "PerspectiveCamera" farDistance 7 } Environment { fogType FOG }'
+    assert upgrade(text).one("Fog")["visibilityRange"] == 7
+
+
 def test_the_fields_and_meshes_of_the_first_version():
     text = f"""{POINTS} ShapeHints {{ hints (SOLID | ORDERED) }}
         Texture2 {{ filename "a.rgb" scaleFactor 2 2 minFilter BILINEAR }}
@@ -241,7 +246,7 @@ def test_only_a_loss_gives_exit_1(tmp_path, text, exit_code):
 def test_inventors_own_forms_are_not_faults_and_print_keeps_them(tmp_path):
     text = """#Inventor V2.0 ascii
         DEF Paint+0 Material { diffuseColor 1 0 0 ~ shininess ~ }
-        Array { numElements1 2 Switch { whichChild 0 Cube { } } }
+        Array { numElements1 2 Switch { whichChild -2 Cube { } } }
         IndexedFaceSet { vertexProperty VertexProperty { vertex [ 0 0 0, 1 0 0, 0 1 0 ] } coordIndex [ 0, 1, 2 ] }"""
     printed = vrml("print", saved(tmp_path, text)).stdout
     assert printed.replace(",", "").split() == text.replace(",", "").split()

@@ -162,7 +162,7 @@ class _Builder:
         scope: NameScope | None = self._scope
         kind = self._scope.types.get(syntax.type)
         if kind is None and self._vrml1:
-            kind = described_type(syntax)
+            kind = described_type(syntax, self._built_in)
         while kind is None and scope:
             if scope.prototype and scope.prototype.name == syntax.type:
                 message = f"PROTO {quoted(syntax.type)} is used in its own definition"

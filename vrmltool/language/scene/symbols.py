@@ -141,7 +141,7 @@ class Symbols:
         elif kind and Trait.SCRIPT in kind.traits:
             own_kind = kind.extended(self._declare(items, node, scope))
         elif kind is None and self.document.dialect.is_like_vrml1:
-            own_kind = described_type(node)
+            own_kind = described_type(node, self.document.dialect.node_types)
         if own_kind:
             self._own_kinds[node] = own_kind
             for item in items:

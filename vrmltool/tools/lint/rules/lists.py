@@ -3,8 +3,10 @@
 import numpy as np
 
 from vrmltool.common.diagnostics import Code, Severity, plural, quoted
+from vrmltool.language.dialects.vrml1.inventor import INHERIT
 from vrmltool.language.dialects.vrml1.state import ALL_CHILDREN
 from vrmltool.language.scene import Node
+from vrmltool.language.schema import Dialect
 from vrmltool.tools.lint.rules.examples import animated
 from vrmltool.tools.lint.rules.indices import WRONG_COUNT
 from vrmltool.tools.lint.rules.shapes import ODD_COUNT
@@ -73,6 +75,8 @@ def switches(survey: Survey) -> None:
     for node in survey.with_known_values("Switch"):
         chosen = node[field]
         count = len(node[choices])
+        if chosen == INHERIT and survey.document.dialect is Dialect.INVENTOR:
+            continue
         is_absent = chosen >= count > 0 or (survey.vrml1 and chosen < -1 and chosen != ALL_CHILDREN)
         if is_absent and not survey.may_change(node, field, choices):
             message = f"{quoted(field)} is {chosen}, but the Switch has {plural(count, 'child', 'children')}"

@@ -21,6 +21,7 @@ from vrmltool.language.dialects.vrml1.state import ALL_CHILDREN, FREE_COPIES_PER
 from vrmltool.language.dialects.vrml1.transformations import TRANSFORMATIONS
 from vrmltool.language.scene import Node, Scene, new_node
 from vrmltool.language.scene.node import is_unknown
+from vrmltool.language.schema.fields import SFInt32
 from vrmltool.language.schema.inventor_files import INVENTOR, METRES_PER_UNIT
 
 OWN_SEPARATORS = frozenset({"Annotation", "LocateHighlight", "Selection"})
@@ -50,6 +51,11 @@ class Traversal:
         self.choice = other.choice
 
 
+def _is_switch(node: Node) -> bool:
+    spec = node.kind.fields.get("whichChild")
+    return spec is not None and spec.type is SFInt32 and not is_unknown(node.kind)
+
+
 class InventorWalk:
     """Restates one scene. Use it under `deep_recursion`, on a graph that has passed `check_graph`."""
 
@@ -61,7 +67,7 @@ class InventorWalk:
         self._shapes = ShapeRestater(factory)
         self._extents = placing.Extents(factory)
         self._needs_matrix = any(node.kind.name in READS_MATRIX for node in scene.nodes)
-        self._needs_choice = any(node.values.get("whichChild") == INHERIT for node in scene.nodes)
+        self._needs_choice = any(_is_switch(node) and node["whichChild"] == INHERIT for node in scene.nodes)
         self._visits = -FREE_COPIES_PER_NODE * len(scene.nodes)  # Work in proportion to the file's size is free.
         self._far_distance = INVENTOR["PerspectiveCamera"].defaults["farDistance"]
         self._changes: dict[Hashable, State] = {}
@@ -197,12 +203,12 @@ class InventorWalk:
         return self._reads_matrix[node]
 
     def _group(self, node: Node, state: Traversal) -> Node:
-        kind = node.kind.name
+        kind = "" if is_unknown(node.kind) else node.kind.name
         if kind in REPEATING:
             return self._with_children(node, "Separator", self._copies(node, state))
         if kind in ("LOD", "LevelOfDetail"):
             return self._levels(node, self._alternatives(node, 0, state))
-        if "whichChild" in node.kind.fields:
+        if _is_switch(node):
             return self._switch(node, state)
         if kind == "PathSwitch":
             if node["children"]:
@@ -243,7 +249,7 @@ class InventorWalk:
         children = []
         for index, child in enumerate(node["children"]):
             own = state if index == chosen else entry.copy()
-            own.hidden |= index != chosen and "whichChild" in node.kind.fields
+            own.hidden |= index != chosen and _is_switch(node)
             restated = self._siblings([child], own)
             key = ("alternative", child, *restated)
             if key not in self._groups:
