@@ -65,7 +65,8 @@ def test_renamed_fields_are_renamed_in_values_connections_routes_and_scripts():
         ("children_changed", "set_children"),
         ("on", "set_enabled"),
     ]
-    assert "ecmascript: function initialize() { s.set_children = s.children; print('s.choice'); }" in ran.stdout
+    program = "function initialize() { s.set_children = s.children; print('s.choice'); }"
+    assert f"ecmascript:/* vrmlscript */ {program}" in ran.stdout
     assert not ran.stderr
 
 

@@ -27,3 +27,8 @@ def test_a_scene_from_a_file_replaces_the_world(tmp_path):
 def test_the_name_of_a_type_is_not_read_as_vrml():
     ran = initializing("Browser.currentScene.createNode('Group { } Shape');")
     assert "there is no node type" in ran.diagnostics[0].message
+
+
+def test_faulty_xml_is_an_error_that_the_script_can_catch():
+    ran = initializing("try { Browser.createX3DFromString('<X3D><Scene>'); } catch (error) { print('caught'); }")
+    assert ran.printed == ["caught"]

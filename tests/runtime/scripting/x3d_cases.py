@@ -48,6 +48,13 @@ CASES = {
         ),
         ["DB", "hall FLAT 1", "C", "0"],
     ),
+    "a scene from XML": (
+        world(
+            """var xml = '<X3D profile=`Full` version=`3.3`><Scene><Switch><Group DEF=`G`/></Switch></Scene></X3D>';
+            print(Browser.createX3DFromString(xml.replace(/`/g, '\\\\x27')).rootNodes[0].children[0].getNodeName());"""
+        ),
+        ["G"],
+    ),
     "X3D's field objects": (
         world(
             """print(new SFVec4f(1, 2, 3, 4).add(new SFVec4d(1, 1, 1, 1)) + ', ' + new MFBool(true, false));
@@ -55,11 +62,12 @@ CASES = {
             print(m.multRight(m).inverse()[13] + ' ' + (m[0] === 1) + ' ' + m.equals(new SFMatrix4d(m)));
             var flat = new SFMatrix3f(); flat.setTransform(new SFVec2f(5, 0), Math.PI / 2);
             var moved = flat.multVecMatrix(new SFVec2f(1, 0)); print(round(moved.x) + ' ' + moved.y + ' ' + flat[6]);
+            var turn = new SFVec3f(); flat.getTransform(moved, turn); print(moved + ', ' + vector(turn));
             wide = new SFColorRGBA(1, 0, 0, 1); wide.a = 0.5; print(wide + ' ' + wide.r);
             print('' + (X3DConstants.inputOnly != X3DConstants.outputOnly));""",
             interface="field MFFloat wide [ ]",
         ),
-        ["2 3 4 5, [1, 0]", "-4 true true", "5 1 5", "[1, 0, 0, 0.5] 1", "true"],
+        ["2 3 4 5, [1, 0]", "-4 true true", "5 1 5", "5 0, 0 1 1.57", "[1, 0, 0, 0.5] 1", "true"],
     ),
     "a program that tests for X3D's names, or declares them, is left to itself": (
         world(

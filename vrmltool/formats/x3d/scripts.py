@@ -10,10 +10,10 @@ from vrmltool.formats.x3d.markup import FORBIDDEN, xml_name
 from vrmltool.language.scene import Node
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.ecmascript import INLINE_SCHEME, ParsedProgram
-from vrmltool.language.syntax.script_code import ScriptCode
+from vrmltool.language.syntax.script_code import EVENT_FORMS, ScriptCode
+from vrmltool.language.syntax.script_schemes import MARKED_VRMLSCRIPT
 from vrmltool.runtime.scripting.programs import is_inline, is_java
 
-EVENT_FORMS = ("{}", "set_{}", "{}_changed")
 FORBIDDEN_BLANK = re.compile(r"[\f\v]")  # These are blank space to ECMAScript, and XML does not allow them.
 
 
@@ -61,21 +61,9 @@ def _follow_renamed_fields(code: ScriptCode, holder: str, held: Node | list[Node
     new_names = {}
     for spec, new in RENAMED.items():
         if nodes and all(node.kind.fields.get(spec.name) is spec for node in nodes):
-            new_names.update({form.format(spec.name): form.format(new) for form in EVENT_FORMS})
-
-    def renamings(program: ParsedProgram) -> Iterator[Edit]:
-        for identifier in program.occurrences(holder):
-            node = identifier.construct
-            if not isinstance(held, Node):  # The node is `holder[index]`.
-                if node.role != "object" or node.parent is None or node.parent.kind != "subscript_expression":
-                    continue
-                node = node.parent
-            member = node.parent.child("property") if node.parent else None
-            if member is not None and program.spelling(member) in new_names:
-                yield Edit(member.start, member.end, new_names[program.spelling(member)])
-
+            new_names[spec.name] = new
     if new_names:
-        code.edit(renamings)
+        code.rename_members(holder, new_names, of_elements=not isinstance(held, Node))
 
 
 def _plain_blanks(program: ParsedProgram) -> Iterator[Edit]:
@@ -90,4 +78,5 @@ def _as_ecmascript(url: str) -> str:
     """A character that XML forbids can only be in a literal or a comment, where an escape means the same."""
     if not (scheme := INLINE_SCHEME.match(url)):
         return url
-    return "ecmascript:" + FORBIDDEN.sub(lambda found: f"\\u{ord(found[0]):04x}", url[scheme.end() :])
+    start = MARKED_VRMLSCRIPT if scheme[1].lower() == "vrml" else "ecmascript:"
+    return start + FORBIDDEN.sub(lambda found: f"\\u{ord(found[0]):04x}", url[scheme.end() :])

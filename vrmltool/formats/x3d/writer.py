@@ -1,6 +1,6 @@
 """The walk that writes a VRML97 tree as X3D's elements."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from vrmltool.common.diagnostics import Sink, quoted
@@ -8,11 +8,11 @@ from vrmltool.common.diagnostics.catalogue.output import NOT_EXPORTED
 from vrmltool.common.limits import Limits, deep_recursion
 from vrmltool.formats.x3d import differences
 from vrmltool.formats.x3d.comments import PendingComments
-from vrmltool.formats.x3d.markup import FORBIDDEN, XmlLines, comment, xml_name
+from vrmltool.formats.x3d.markup import FORBIDDEN, XmlLines, comment, escaped, xml_name
 from vrmltool.formats.x3d.names import node_names, prototype_names
 from vrmltool.formats.x3d.scripts import x3d_urls
 from vrmltool.formats.x3d.values import attribute_text
-from vrmltool.language.scene import Node, Prototype, Scene
+from vrmltool.language.scene import Node, Prototype, Scene, original_names
 from vrmltool.language.scene.builder import build
 from vrmltool.language.scene.node import Connection, new_node
 from vrmltool.language.schema import VRML97, Access, Dialect, Element, FieldSpec, Trait, x3d
@@ -32,6 +32,9 @@ Statement = tree.Field | tree.Declaration
 
 def encode(document: tree.Document, sink: Sink, limits: Limits) -> bytes:
     """The X3D file for an upgraded tree. `sink` gets what X3D changes, as it has the world's own faults already."""
+    if document.x3d:  # The upgrade has made comments of the `meta` elements, which are written as they were.
+        starts = {meta.start for meta in document.x3d.meta}
+        document.added_comments = [added for added in document.added_comments if added.start not in starts]
     with deep_recursion(limits):
         return _Writer(build(document, Sink(), limits), document, sink).encoded()
 
@@ -63,6 +66,12 @@ class _Writer:
         xml.open("X3D", ROOT_ATTRIBUTES)
         xml.open("head")
         xml.empty("meta", {"name": "generator", "content": "vrmltool"})
+        for meta in self._document.x3d.meta if self._document.x3d else ():
+            is_ours = meta.name in (original_names.NODE_NAMES, original_names.PROTO_NAMES) or meta.content == "vrmltool"
+            if not is_ours:
+                xml.empty("meta", {"name": escaped(meta.name), "content": escaped(meta.content)})
+        self._record_names(original_names.NODE_NAMES, {new: node.name for node, new in self._node_names.items()})
+        self._record_names(original_names.PROTO_NAMES, {new: kind.name for kind, new in self._type_names.items()})
         xml.close()
         xml.open("Scene")
         notes = self._document.header.text.removeprefix(Dialect.VRML97.header).split("\n")
@@ -72,6 +81,13 @@ class _Writer:
         xml.close()
         xml.close()
         return xml.encoded()
+
+    def _record_names(self, meta_name: str, old_names: Mapping[str, str | None]) -> None:
+        """Record the names that had to change, with those that an earlier export of this world has changed."""
+        earlier = original_names.recorded_names(self._document, meta_name)
+        originals = {new: earlier.get(old, old) for new, old in old_names.items() if old}
+        if content := original_names.meta_content(originals):
+            self._xml.empty("meta", {"name": meta_name, "content": escaped(content)})
 
     def _write_comments(self, comments: list[str]) -> None:
         for text in comments:

@@ -1,12 +1,14 @@
 """Small edits to the ECMAScript that stands in a Script's url."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from vrmltool.common.diagnostics import Edit
 from vrmltool.common.source import edited
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.ecmascript import INLINE_SCHEME, Identifier, ParsedProgram, parse_program
+
+EVENT_FORMS = ("{}", "set_{}", "{}_changed")
 
 
 class ScriptCode:
@@ -70,6 +72,23 @@ class ScriptCode:
     def rename_declaration(self, old: str, new: str) -> None:
         """Rename a function that has the name of a field, where every other occurrence means the field."""
         self.edit(lambda program: [_renaming(identifier, new) for identifier in program.function_declarations(old)])
+
+    def rename_members(self, holder: str, new_names: Mapping[str, str], *, of_elements: bool) -> None:
+        """Rename fields and their events in `holder.field`, or with `of_elements` in `holder[index].field`."""
+        spellings = {form.format(old): form.format(new) for old, new in new_names.items() for form in EVENT_FORMS}
+
+        def renamings(program: ParsedProgram) -> Iterator[Edit]:
+            for identifier in program.occurrences(holder):
+                node = identifier.construct
+                if of_elements:
+                    if node.role != "object" or node.parent is None or node.parent.kind != "subscript_expression":
+                        continue
+                    node = node.parent
+                member = node.parent.child("property") if node.parent else None
+                if member is not None and program.spelling(member) in spellings:
+                    yield Edit(member.start, member.end, spellings[program.spelling(member)])
+
+        self.edit(renamings)
 
     def prepend(self, statement: str) -> None:
         self._first_statements.append(statement)

@@ -9,6 +9,9 @@ ANY_LANGUAGE = r"\w+script"
 # This matches at the start of a program that we run.
 INLINE_SCHEME = re.compile(rf"\s*{OUR_LANGUAGES}\s*:", re.IGNORECASE)
 
+# X3D has no `vrmlscript:`, so an export starts such a program with this, and the reader knows it again.
+MARKED_VRMLSCRIPT = "ecmascript:/* vrmlscript */"
+
 # This matches at the start of a program in any language, such as `castlescript:`. Such a URL names no file.
 ANY_SCRIPT_SCHEME = re.compile(rf"\s*{ANY_LANGUAGE}\s*:", re.IGNORECASE)
 

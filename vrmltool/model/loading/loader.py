@@ -12,12 +12,14 @@ from vrmltool.common.source import Source
 from vrmltool.files.folders import STDIN
 from vrmltool.files.urls import Target
 from vrmltool.language.dialects.extensions.translation import translate_extensions
+from vrmltool.language.dialects.x3d.translation import translate_x3d
 from vrmltool.language.scene import Node, Scene
 from vrmltool.language.scene.builder import ANY_NODES
 from vrmltool.language.scene.graph import check_graph
 from vrmltool.language.schema import Dialect, NodeType, Trait
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.parser import parse
+from vrmltool.language.syntax.reading import parse_file
 from vrmltool.model.loading.documents import Documents
 from vrmltool.model.loading.imported_routes import add_imported_routes
 from vrmltool.model.loading.prototypes import PrototypeLinker
@@ -68,16 +70,20 @@ class Loader:
                 scene = translate(scene, self._sink, self._budget, self._documents.files)
         return scene
 
-    def fragment(self, source: Source, place: Place[Source]) -> Scene:
+    def fragment(self, source: Source, place: Place[Source], *, is_x3d: bool = False) -> Scene:
         """Nodes from a text with no header, as for createVrmlFromString. URLs are relative to `source.path`.
 
         As in blaxxun Contact, the text may use the world's PROTOs and those of the file of `place`. An error for a
-        limit points to `place`.
+        limit points to `place`. With `is_x3d`, the text is a whole X3D file, in either encoding.
         """
         self._budget.check(Quantity.TEXT, len(source.text), place)
         types = self._types.get(None, {}) | self._types.get(place.file, {})
         with deep_recursion(self._budget.limits):
-            document = parse(source, self._sink, self._budget.limits, Dialect.VRML97)
+            if is_x3d:
+                document = parse_file(source, self._sink, self._budget.limits)
+                translate_x3d(document, self._sink)
+            else:
+                document = parse(source, self._sink, self._budget.limits, Dialect.VRML97)
             translate_extensions(document, self._sink, self._budget, self._documents.files, declared=types)
         scene = self.prototypes.build(document, ANY_NODES, types)
         self._budget.spend(Quantity.TEXT, len(source.text), place, scene)

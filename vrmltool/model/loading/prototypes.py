@@ -12,6 +12,7 @@ from vrmltool.files.urls import Target
 from vrmltool.language.scene import Prototype, Scene
 from vrmltool.language.scene.builder import build
 from vrmltool.language.scene.instances import Expander
+from vrmltool.language.scene.original_names import restore_names
 from vrmltool.language.scene.placing import ROOTS
 from vrmltool.language.schema import FieldSpec, NodeType
 from vrmltool.language.syntax import tree
@@ -42,6 +43,7 @@ class PrototypeLinker:
     ) -> Scene:
         """Typed nodes in the file's own dialect, with PROTOs expanded. Inlines are not followed."""
         scene = build(document, self._sink, self._budget.limits, self.expander, self._find_definition, roots, declared)
+        restore_names(scene, document)
         self._report_undefined()
         return scene
 
@@ -78,7 +80,9 @@ class PrototypeLinker:
             self._defining.pop()
 
     def _build_statement(self, document: tree.Document, types: dict[str, NodeType]) -> Scene:
-        return build(document, self._sink, self._budget.limits, self.expander, self._find_definition, declared=types)
+        scene = build(document, self._sink, self._budget.limits, self.expander, self._find_definition, declared=types)
+        restore_names(scene, document)
+        return scene
 
     def _report_undefined(self) -> None:
         """Report the EXTERNPROTOs that were used without a definition. An unused EXTERNPROTO is no loss."""

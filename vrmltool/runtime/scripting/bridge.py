@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from vrmltool.common.diagnostics import Sink, quoted
+from vrmltool.common.diagnostics import Sink, WorldError, quoted
+from vrmltool.common.diagnostics.catalogue.reading import LIMIT
 from vrmltool.common.diagnostics.catalogue.running import SCRIPT_VALUE
 from vrmltool.common.source import Source
 from vrmltool.language.scene import Node, Scene
@@ -173,7 +174,17 @@ class Bridge:
         return self._codec.encode(self._browser.named_node(self._script, text_of(name)), SFNode)
 
     def _serve_create_x3d(self, text: str) -> Any:
-        return self._serve_create(text)
+        """The classic encoding may lack its header. XML that is not well-formed is the script's error."""
+        text = text_of(text).lstrip()
+        if not text.startswith(("<", "#X3D")):
+            text = f"{Dialect.X3D.header}\n{text}"
+        try:
+            nodes = self._browser.create_from_string(self._script, text, is_x3d=True)
+        except WorldError as error:
+            if error.diagnostic.code == LIMIT:
+                raise
+            raise ValueError(error.diagnostic.message) from error
+        return self._codec.encode(nodes, MFNode)
 
     # The rest serve what blaxxun Contact added to ECMAScript (js/contact.js).
 

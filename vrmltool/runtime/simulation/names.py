@@ -145,7 +145,7 @@ class Names:
                     counts[word] += 1
                     labels[node] = f"{word}#{counts[word]}"
                     table[labels[node]] = node
-            labels.update({node: name for name, node in scope.names.items()})
+            labels.update({node: name for name, node in scope.names.items() if name == node.name})
         return self._local[scope], self._labels[scope]
 
     def _scopes(self) -> dict[Scene, tuple[Scene, Node] | None]:

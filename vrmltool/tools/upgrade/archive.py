@@ -48,6 +48,7 @@ from vrmltool.tools.upgrade.folder_worlds import worlds_to_convert
 from vrmltool.tools.upgrade.new_names import new_names_of, report_for_one_world
 from vrmltool.tools.upgrade.relinking import Relinker
 from vrmltool.tools.upgrade.text import upgraded_tree
+from vrmltool.tools.upgrade.x3d_calls import report_x3d_calls
 
 
 class Encoding(NamedTuple):
@@ -117,6 +118,8 @@ def _tree_for(encoding: Encoding, source: Source, sink: Sink, options: ReadOptio
         for link in filter(leads_to_own_file, links):
             _respell_fragment(link, encoding)
         write_back(links)
+    else:
+        report_x3d_calls(document, sink)
     return document, dialect
 
 

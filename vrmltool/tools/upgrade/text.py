@@ -29,6 +29,7 @@ from vrmltool.tools.upgrade.losses import remark_on_losses
 from vrmltool.tools.upgrade.new_names import new_names_of, report_for_one_world
 from vrmltool.tools.upgrade.repairs import repair
 from vrmltool.tools.upgrade.script_reach import ScriptReach
+from vrmltool.tools.upgrade.x3d_calls import report_x3d_calls
 
 UNICODE = ("utf-8", "utf-16-be", "utf-16-le")  # Any other encoding is a guess, which a comment in the output records.
 
@@ -38,6 +39,7 @@ def upgraded_text(path: Path, sink: Sink, options: ReadOptions | None = None) ->
     options = options or ReadOptions()
     with deep_recursion(options.limits):
         document, _ = upgraded_tree(read_input(path, options), sink, options)
+        report_x3d_calls(document, sink)
         report_for_one_world(document, new_names_of(document), sink, options)
         return format_document(document, options.limits)
 

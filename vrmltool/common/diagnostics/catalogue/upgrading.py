@@ -33,6 +33,13 @@ NOT_REPAIRED = Code(
     """`vrml upgrade` repairs a fault only where no Script, ROUTE or IS can tell the result from the original. This
     one is left as it was written, so a strict browser may still refuse it. The message says what stands in the way.""",
 )
+X3D_SCRIPTING = Code(
+    "x3d-scripting",
+    Severity.WARNING,
+    "An upgraded Script uses X3D's scripting interface",
+    """Names such as `Browser.currentScene` and `SFMatrix4f` are not in VRML97. The program is kept. Here and on
+    published pages it has the names that docs/scripts.md lists, but a browser that knows only VRML97 has none.""",
+)
 NOT_COPIED = Code(
     "not-copied",
     Severity.WARNING,

@@ -9,6 +9,7 @@ from vrmltool.language.dialects.x3d.scope import (
     remove_fields,
     write,
 )
+from vrmltool.language.dialects.x3d.scripts import translate_script
 from vrmltool.language.schema import x3d
 from vrmltool.language.schema.fields import MFFloat, SFBool, SFTime, SFVec3f
 from vrmltool.language.syntax import tree
@@ -33,7 +34,7 @@ def translate_nodes(scope: Scope) -> None:
             node.type = "FontStyle"
             remove_fields(node, "pointSize")
         elif node.type == "Script":
-            _script(node)
+            translate_script(scope, node)
         elif node.type in DRAG_SENSORS:
             _drag_sensor(scope, node)
         elif node.type in x3d.node_types() and "visible" in x3d.node_types()[node.type].fields:
@@ -64,13 +65,6 @@ def _ortho_viewpoint(scope: Scope, viewpoint: tree.Node) -> None:
     scope.rename_field(viewpoint, "fieldOfView", "extents")  # A ROUTE to it is then reported as lost.
     if size > 0 and distance > 0:
         write(viewpoint, "fieldOfView", round(2 * math.atan(size / 2 / distance), 6))
-
-
-def _script(script: tree.Node) -> None:
-    url = field_of(script, "url")
-    for entry in tree.entries(url.value) if url else ():
-        if isinstance(entry, tree.String) and entry.spelling[1:].lstrip().startswith("ecmascript:"):
-            entry.spelling = entry.spelling.replace("ecmascript:", "javascript:", 1)
 
 
 def _drag_sensor(scope: Scope, sensor: tree.Node) -> None:

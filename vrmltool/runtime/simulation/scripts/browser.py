@@ -120,10 +120,11 @@ class Browser:
     def delete_route(self, source: Node, event_out: str, target: Node, event_in: str) -> None:
         self._state.registry.change_route(route(source, event_out, target, event_in), adding=False)
 
-    def create_from_string(self, script: Node, text: str) -> list[Node]:
+    def create_from_string(self, script: Node, text: str, *, is_x3d: bool = False) -> list[Node]:
         """Parse VRML text and return its root nodes. Faults go to the sink. Raises WorldError past a limit."""
         where = script.place("url")
-        scene = self.world.loader.fragment(self._source(where.file, text, self._bases(script)), where)
+        source = self._source(where.file, text, self._bases(script))
+        scene = self.world.loader.fragment(source, where, is_x3d=is_x3d)
         self.adopt(scene)
         return list(scene.roots)
 

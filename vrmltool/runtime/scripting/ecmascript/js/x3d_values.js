@@ -1,8 +1,8 @@
 // The field objects that X3D added (ISO/IEC 19777-1). A field of such a type has the nearest of VRML97's types, as
 // language/schema/x3d.py lists them, so a vector of four or a matrix is a list of numbers when it is in a field.
 
-/* global IDENTITY, Matrix, TYPES, Value, X3D_GLOBALS, defineClass, defineProperty, defineTuple, defineVector, isArray,
-   isOffered, matrixOf, partsOf, withParts */
+/* global IDENTITY, Matrix, TYPES, Value, X3D_GLOBALS, cos, defineClass, defineProperty, defineTuple, defineVector,
+   isArray, isOffered, matrixOf, partsOf, sin, withParts */
 
 defineVector("SFVec4f", ["x", "y", "z", "w"], [0, 0, 0, 0]);
 const ColorRGBA = defineTuple("SFColorRGBA", ["r", "g", "b", "a"], [0, 0, 0, 0], [0, 0, 0, 0]);
@@ -79,6 +79,15 @@ Object.assign(defineMatrix("SFMatrix3f", [0, 1, 3, 4, 5, 7, 12, 13, 15]), {
   setTransform(translation, rotation, scale, scaleOrientation, center) {
     const parts = [inSpace(translation, 0), aboutZ(rotation), inSpace(scale, 1), aboutZ(scaleOrientation)];
     Matrix.setTransform.call(this, ...parts, inSpace(center, 0));
+  },
+  // The rotation is an SFVec3f, which holds its cosine, its sine and its angle, as in X_ITE.
+  getTransform(translation, rotation, scale) {
+    const [shift, turn, factors] = [TYPES.SFVec3f.initial(), TYPES.SFRotation.initial(), TYPES.SFVec3f.initial()];
+    Matrix.getTransform.call(this, shift, turn, factors);
+    const angle = turn.z < 0 ? -turn.angle : turn.angle;
+    translation?.$copyFrom({ $parts: shift.$parts.slice(0, 2) });
+    rotation?.$copyFrom({ $parts: [cos(angle), sin(angle), angle] });
+    scale?.$copyFrom({ $parts: factors.$parts.slice(0, 2) });
   },
   multVecMatrix(vector) {
     const moved = matrixOf(this.$entries).multVecMatrix(inSpace(vector, 0));
