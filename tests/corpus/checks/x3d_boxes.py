@@ -42,6 +42,8 @@ TOLERANCE = 0.01  # This share of the diagonal allows for round shapes that are 
 # We lack these components, and they make or place shapes. A file is compared if it needs only others that we lack, such
 # as Shaders, because those leave its box alone.
 LACKING_COMPONENTS = {"DIS", "Geospatial", "Layout", "ParticleSystems", "RigidBodyPhysics", "VolumeRendering"}
+# X_ITE's own component is no part of X3D, so our table lacks its nodes. This is the one of them that makes shapes.
+X_ITES_OWN = "InstancedShape"
 NODE_TYPE = re.compile(r"<([A-Z]\w*)|\b([A-Z]\w*)\s*\{")
 
 MEASURE = """async url => {
@@ -92,7 +94,8 @@ def lacking_components(file):
     data = file.read_bytes()
     text = (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode("latin-1")
     names = {in_xml or classic for in_xml, classic in NODE_TYPE.findall(text)}
-    return {x3d.node_types()[name].component for name in names & x3d.node_types().keys()} & LACKING_COMPONENTS
+    needed = {x3d.node_types()[name].component for name in names & x3d.node_types().keys()}
+    return (needed & LACKING_COMPONENTS) | ({"X_ITE"} if X_ITES_OWN in names else set())
 
 
 def key_of(file):

@@ -28,6 +28,8 @@ class FieldReader:
 
     def __init__(self, translator: Translation, node: tree.Node, names: ScopeNames) -> None:
         self.used: set[str] = set()
+        self.type = node.type
+        self.is_x3d = translator.document.x3d is not None
         self._translator = translator
         self._node = node
         self._names = names
@@ -36,11 +38,15 @@ class FieldReader:
         self.used.add(name)
         return self._decoded(self._value(self._node, name), name, kind, default)
 
+    def has(self, name: str) -> bool:
+        return any(isinstance(item, tree.Field) and item.name == name for item in self._node.items)
+
+    def inner(self, name: str) -> "FieldReader | None":
+        value = self._followed(name)
+        return FieldReader(self._translator, value, self._names) if isinstance(value, tree.Node) else None
+
     def points(self, name: str) -> Array:
-        self.used.add(name)
-        value = self._value(self._node, name)
-        if isinstance(value, tree.Use) and value.name in self._names.nodes:
-            value = self._names.nodes[value.name][0]
+        value = self._followed(name)
         if isinstance(value, tree.Node):
             value = self._value(value, "point")
         points: Array = self._decoded(value, name, MFVec3f)
@@ -49,6 +55,14 @@ class FieldReader:
     def generate(self, count: int) -> None:
         place = self._translator.document.source.place(self._node.type_start)
         self._translator.budget.spend(Quantity.TRIANGLES, count, place)
+
+    def _followed(self, name: str) -> tree.Value | None:
+        """Return a field's value, with the node that a USE names in place of the USE."""
+        self.used.add(name)
+        value = self._value(self._node, name)
+        if isinstance(value, tree.Use) and value.name in self._names.nodes:
+            return self._names.nodes[value.name][0]
+        return value
 
     def _value(self, node: tree.Node, name: str) -> tree.Value | None:
         """Return the last value that a node gives a field. For an IS, that is the default in the PROTO."""

@@ -24,11 +24,20 @@ SMOOTH = 3.14159  # a creaseAngle
 
 
 class Extension(Protocol):
+    type: str
+    is_x3d: bool  # Whether the node stands in an X3D file.
+
     def read(self, name: str, kind: FieldType, default: Any = None) -> Any:
         """Return the value of one of the node's fields."""
 
     def points(self, name: str) -> Array:
         """The points in a field: given as numbers, or by a Coordinate."""
+
+    def has(self, name: str) -> bool:
+        """Whether the node gives a field a value or an IS."""
+
+    def inner(self, name: str) -> "Extension | None":
+        """The node in one of its fields."""
 
     def generate(self, count: int) -> None:
         """Count so many vertices against the limits, before they are made."""
@@ -96,9 +105,8 @@ def _polyline(points: Array) -> Standard:
 def _flat(node: Extension, points: Array, rows: Array, corner: Array | float, size: Array | float) -> Standard:
     """Faces in the plane z = 0. The texture spans `size` from `corner`."""
     mapped = (points - corner) / np.where(size, size, 1)
-    solid = node.read("solid", SFBool, False)
     return "IndexedFaceSet", {
-        "solid": solid,
+        **({} if node.has("solid") else {"solid": False}),
         "coord": _in_space(points),
         "texCoord": mapped,
         "coordIndex": _coord_index(rows),
@@ -159,10 +167,26 @@ def _flat_polyline(node: Extension) -> Standard:
 
 
 def _curve(node: Extension, points: str, weights: str, tessellation: int) -> tuple[Spline, Array]:
-    control = node.points(points)
+    control = _in_space(node.read(points, MFVec2f)) if node.type == "NurbsCurve2D" else node.points(points)
     spline = Spline(len(control), node.read("order", SFInt32, 3), node.read("knot", MFFloat), tessellation)
     node.generate(spline.steps * spline.order)
-    return spline, sample(control, node.read(weights, MFFloat), spline)
+    return spline, sample(control, node.read(weights, MFFloat), spline, is_weighted=node.is_x3d)
+
+
+def _inner_curve(node: Extension, field: str) -> Array:
+    """The points of the curve or the polyline in a field."""
+    curve = node.inner(field)
+    if curve and curve.type == "ContourPolyline2D":
+        return _in_space(curve.read("controlPoint", MFVec2f))
+    if curve and curve.type in ("NurbsCurve", "NurbsCurve2D"):
+        return _curve(curve, "controlPoint", "weight", curve.read("tessellation", SFInt32, 0))[1]
+    raise ValueError(f"it has no {field}")
+
+
+def _swept_surface(node: Extension) -> Standard:
+    curves = {"crossSection": _inner_curve(node, "crossSectionCurve")[:, :2]}
+    curves["spine"] = _inner_curve(node, "trajectoryCurve")
+    return "Extrusion", {**curves, "beginCap": False, "endCap": False, "creaseAngle": 1.0}
 
 
 def _nurbs_curve(node: Extension) -> Standard:
@@ -195,7 +219,7 @@ def _nurbs_surface(node: Extension) -> Standard:
     v = _surface_direction(node, "v")
     u = _surface_direction(node, "u")
     node.generate(max(u.steps, u.count) * max(v.steps, v.count) * max(u.order, v.order))
-    points = sample(node.points("controlPoint"), node.read("weight", MFFloat), v, u)
+    points = sample(node.points("controlPoint"), node.read("weight", MFFloat), v, u, is_weighted=node.is_x3d)
     rows, columns = points.shape[:2]
     mapped = np.dstack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows))).reshape(-1, 2)
     # 2. Cut each cell of the grid, with the corners a, b, c and d, into two triangles.
@@ -228,6 +252,7 @@ COMPUTED: dict[str, Callable[[Extension], Standard]] = {
     "NurbsPatchSurface": _nurbs_surface,
     "NurbsPositionInterpolator": _nurbs_path,
     "NurbsSurface": _nurbs_surface,
+    "NurbsSweptSurface": _swept_surface,
     "NurbsTrimmedSurface": _nurbs_surface,
     "Polyline2D": _flat_polyline,
     "Polypoint2D": lambda node: ("PointSet", {"coord": _in_space(node.read("point", MFVec2f))}),

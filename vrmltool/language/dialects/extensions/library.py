@@ -19,7 +19,7 @@ ALIASES = {
     **dict.fromkeys(("Joint", "Site", "HAnimJoint", "HAnimSite", "CADPart", "EspduTransform"), "AnyTransform"),
     "SharedObject": "AnyTransform",
     **dict.fromkeys(("Segment", "HAnimSegment", "Occlusion", "BspGroup", "CullGroup", "NurbsGroup"), "AnyGroup"),
-    **dict.fromkeys(("StaticGroup", "CADAssembly", "PickableGroup", "ViewpointGroup"), "AnyGroup"),
+    **dict.fromkeys(("StaticGroup", "CADAssembly", "CADLayer", "PickableGroup", "ViewpointGroup"), "AnyGroup"),
     "HAnimHumanoid": "Humanoid",
     "HAnimDisplacer": "Displacer",
     "BooleanSequencer": "IntegerSequencer",

@@ -67,8 +67,11 @@ class Spline:
         return points[degree]
 
 
-def sample(control: Floats, weights: Floats, *splines: Spline) -> Floats:
-    """The points of a curve, or of a surface given as (v, u), with one axis for each spline. Raises ValueError."""
+def sample(control: Floats, weights: Floats, *splines: Spline, is_weighted: bool = False) -> Floats:
+    """The points of a curve, or of a surface given as (v, u), with one axis for each spline. Raises ValueError.
+
+    With `is_weighted`, the control points have been multiplied by their weights already, as X3D's players expect.
+    """
     counts = [spline.count for spline in splines]
     needed = int(np.prod(counts))
     if len(control) < needed:
@@ -76,7 +79,8 @@ def sample(control: Floats, weights: Floats, *splines: Spline) -> Floats:
     has_weights = len(weights) >= needed and (weights[:needed] > 0).all()
     weights = weights[:needed, None] if has_weights else np.ones((needed, 1))
     # The points are blended in homogeneous coordinates, with the weight as the last one.
-    points = np.hstack([control[:needed] * weights, weights]).reshape(*counts, -1)
+    weighted = control[:needed] if is_weighted else control[:needed] * weights
+    points = np.hstack([weighted, weights]).reshape(*counts, -1)
     for axis, spline in enumerate(splines):
         points = spline.evaluate(points.swapaxes(0, axis)).swapaxes(0, axis)
     sampled: Floats = points[..., :-1] / points[..., -1:]
