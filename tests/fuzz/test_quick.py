@@ -2,7 +2,7 @@ import warnings
 
 import pytest
 
-from tests.fuzz import editing, rooms
+from tests.fuzz import editing, rooms, x3d_files
 from tests.fuzz.mutations import failure, seeds
 from tests.support import load
 from vrmltool.common.budget import Budget
@@ -15,6 +15,10 @@ from vrmltool.model.geometry import MeshCache
 @pytest.mark.parametrize("first", range(0, 600, 200))
 def test_mutated_worlds_bring_no_traceback(first):
     assert {seed: found for seed in range(first, first + 200) if (found := failure(seed))} == {}
+
+
+def test_mutated_x3d_brings_no_traceback():
+    assert {seed: found for seed in range(30) if (found := x3d_files.failure(seed))} == {}
 
 
 def test_the_language_server_answers_on_mutated_worlds():

@@ -222,6 +222,16 @@ def test_the_encoding_is_the_declared_one(encoding, tmp_path):
     assert sink.diagnostics == []
 
 
+def test_a_name_stays_one_word():
+    text = classic(
+        """<ProtoDeclare name='a b'><ProtoInterface><field name='2.x' type='SFBool' accessType='inputOutput'/>
+        </ProtoInterface></ProtoDeclare><ProtoInstance name='a b'><fieldValue name='2.x' value='true'/></ProtoInstance>
+        <Group USE='} Script {'/>""",
+        codes=["illegal-name"] * 5,
+    )
+    assert text.endswith("a_x0020_b { _x0032__x002E_x TRUE } USE _x007D__x0020_Script_x0020__x007B_")
+
+
 def test_an_upgrade_keeps_comments_and_respells_names(tmp_path):
     path = tmp_path / "a.x3d"
     path.write_text(

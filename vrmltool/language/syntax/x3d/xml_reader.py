@@ -20,6 +20,7 @@ from vrmltool.language.syntax.x3d.attributes import (
     with_blank_references_as_spaces,
 )
 from vrmltool.language.syntax.x3d.elements import Element, Markup
+from vrmltool.language.syntax.x3d.names import NameRespeller
 from vrmltool.language.syntax.x3d.use_order import UseOrder
 from vrmltool.language.syntax.x3d.xml_statements import HTML_ATTRIBUTES, Statements, is_for_xml_itself
 
@@ -83,6 +84,7 @@ class _Reader:
                 document.items += self._scene(child)
         if self._is_reordered:
             UseOrder(self._targets, self._source, self._sink).restore(document.items)
+        NameRespeller(self._source, self._sink).respell(document.items)
         document.comments = []
         for start, end in self._markup.comments:
             for line in COMMENT_LINE.finditer(self._source.text, start, end):
