@@ -5,7 +5,7 @@ from typing import cast
 from vrmltool.common.limits import Limits, deep_recursion
 from vrmltool.language.schema import VRML97, Dialect, FieldType
 from vrmltool.language.schema.extensions import READ_IN_VRML1
-from vrmltool.language.schema.fields import VRML1_TYPES
+from vrmltool.language.schema.fields import VRML1_TYPES, X3D_TYPES
 from vrmltool.language.schema.inventor import INVENTOR_NODES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.numbers import COMMENT
@@ -23,6 +23,7 @@ MOST_NUMBERS_ON_A_LINE = 16
 MOST_VECTORS_ON_A_LINE = 4
 SHORT_RUN = 300  # So many characters of a run are enough to tell that it has too many numbers for a line.
 TOO_MANY = MOST_NUMBERS_ON_A_LINE + 1
+DECLARABLE_TYPES = VRML1_TYPES | X3D_TYPES
 PLAIN_ENTRIES = (tree.Numbers, tree.String, tree.Word, tree.Use)
 
 
@@ -80,7 +81,7 @@ class _Printer:
         self._field_types: dict[str, dict[str, FieldType | None]] = {}
         for name, node_type in node_types.items():
             self._field_types[name] = {field: spec.type for field, spec in node_type.fields.items()}
-        self._styles = {kind: RowStyle.of(kind, self._vrml1) for kind in (None, *VRML1_TYPES.values())}
+        self._styles = {kind: RowStyle.of(kind, self._vrml1) for kind in (None, *DECLARABLE_TYPES.values())}
 
     def text(self) -> str:
         lines = self._lines
@@ -109,7 +110,7 @@ class _Printer:
 
     def _type_of(self, item: tree.Field | tree.Declaration, owner: str) -> FieldType | None:
         if isinstance(item, tree.Declaration):
-            return VRML1_TYPES.get(item.type or "")
+            return DECLARABLE_TYPES.get(item.type or "")
         types = self._field_types.get(owner)
         return types.get(item.name) if types else None
 

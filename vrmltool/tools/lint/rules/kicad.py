@@ -82,6 +82,10 @@ AS_FACES = "make it an IndexedFaceSet"
 
 
 def profile(survey: Survey) -> None:
+    if survey.document.x3d:
+        message = "only VRML is checked against KiCad's reader; `vrml upgrade` converts this file"
+        survey.report(DIFFERS, survey.document.source.place(), message)
+        return
     _storage(survey)
     reader = _Reader(survey)
     reader.read(survey.document.items, [])
