@@ -28,6 +28,9 @@ OWN_SEPARATORS = frozenset({"Annotation", "LocateHighlight", "Selection"})
 REPEATING = frozenset({"Array", "MultipleCopy"})
 READS_MATRIX = frozenset({"AntiSquish", "ResetTransform", "Text2"})
 NODES_PER_COPY = 2  # Each copy that a repeating group makes has a Separator and a transformation.
+# Work with matrices takes as long as so many visits to other nodes.
+COST_OF_MULTIPLYING = 8
+COST_OF_READING_MATRIX = 32
 # What Inventor measures in pixels is sized for a window of this height, and a field of view of 45 degrees.
 WINDOW_PIXELS = 500
 FOCAL_PIXELS = 600
@@ -92,9 +95,10 @@ class InventorWalk:
     def _siblings(self, nodes: Sequence[Node], state: Traversal) -> list[Node]:
         restated: list[Node] = []
         for node in nodes:
-            self._spend(1, node)
+            self._spend(COST_OF_READING_MATRIX if node.kind.name in READS_MATRIX else 1, node)
             for made in self._node(node, state):
                 if self._needs_matrix and made.kind.name in TRANSFORMATIONS:
+                    self._spend(COST_OF_MULTIPLYING, node)
                     state.matrix = (state.matrix @ placing.matrix_of(made, self._factory)).clip(-HUGE, HUGE)
                 restated.append(made)
         return restated
