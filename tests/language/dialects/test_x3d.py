@@ -66,6 +66,20 @@ def test_defaults_are_those_of_the_files_version(tmp_path, version, angles):
     assert names["N"]["type"] == ("EXAMINE", "ANY")
 
 
+def test_a_field_that_x3d_made_input_output_takes_a_protos_value(tmp_path):
+    text = """PROTO Pipe [ inputOutput SFBool closed TRUE ] { Shape { geometry Cylinder { top IS closed } } }
+        Pipe { closed FALSE }"""
+    both = Both(tmp_path, x3d(text, "4.0"))
+    assert both.measures("area") == [pytest.approx(5 * math.pi, rel=0.01)]
+    messages = vrml("info", both.original).stderr
+    assert "keeps its first value" in messages and "error" not in messages
+
+
+def test_an_upgrade_says_that_a_negative_scale_stays(tmp_path):
+    both = Both(tmp_path, x3d(f"Transform {{ scale -1 1 1 children {BOX} }}"), left="negative scale")
+    assert both.measures("triangles") == [12]
+
+
 def test_a_hidden_node_is_hidden_wherever_it_is_used(tmp_path):
     both = Both(
         tmp_path, x3d(f"DEF G Group {{ visible FALSE children {BOX} }} Group {{ children USE G }} {BOX}", "4.0")
@@ -97,6 +111,11 @@ def test_a_primitive_that_is_not_solid_keeps_its_shape(tmp_path, geometry, volum
     polygons = np.split(faces["coordIndex"], np.flatnonzero(faces["coordIndex"] < 0) + 1)[:-1]
     signed = sum(np.linalg.det(points[[p[0], p[i], p[i + 1]]]) for p in polygons for i in range(1, len(p) - 2)) / 6
     assert (faces["solid"], signed) == (False, pytest.approx(volume, rel=0.02))
+
+
+def test_equal_primitives_that_are_not_solid_share_one_mesh(tmp_path):
+    both = Both(tmp_path, x3d("Shape { geometry Box { solid FALSE } }" * 3))
+    assert (both.measures("triangles"), both.text.count("coordIndex")) == ([36], 1)
 
 
 def test_units_convert_what_the_file_gives(tmp_path):

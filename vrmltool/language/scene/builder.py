@@ -92,7 +92,8 @@ class _Builder:
         self._declaring = {"Script", *(SHADERS if self._x3d else ())}
         self._shadowed = {*declared, *self._declaring}
         self._name_checker = NameChecker(document, sink)
-        self._interfaces = Interfaces(self._source, sink, X3D_TYPES if self._x3d else VRML97_TYPES)
+        field_types = X3D_TYPES if self._x3d else VRML97_TYPES
+        self._interfaces = Interfaces(self._source, sink, field_types, is_from_x3d=document.x3d is not None)
         self._scope = NameScope(self._source, sink, ChainMap(declared, self._built_in))
         self._open_nodes: dict[Node, None] = {}  # The nodes being read, outermost first.
         self._unknown_fields = 0  # This counts the unknown fields around the node being read.

@@ -8,14 +8,17 @@ from vrmltool.common.source import Source
 from vrmltool.language.scene.node import Connection, Prototype
 from vrmltool.language.schema import Access, FieldSpec, FieldType, NodeType
 from vrmltool.language.schema.fields import declare
-from vrmltool.language.schema.x3d import ACCESS_BY_NAME
+from vrmltool.language.schema.x3d import ACCESS_BY_NAME, is_input_output
 from vrmltool.language.syntax import tree
 
 FOREIGN_TYPE = re.compile(r"[SM]F(Long|Enum|BitMask|Double|ColorRGBA|Matrix(\d[fd])?|Vec\d[fd])|MF(Bool|Image)")
 
 
 class Interfaces:
-    def __init__(self, source: Source, sink: Sink, field_types: dict[str, FieldType]) -> None:
+    def __init__(
+        self, source: Source, sink: Sink, field_types: dict[str, FieldType], *, is_from_x3d: bool = False
+    ) -> None:
+        self._is_from_x3d = is_from_x3d
         self._source = source
         self._field_types = field_types
         self._sink = sink
@@ -83,7 +86,8 @@ class Interfaces:
             inner_access in (access, Access.EXPOSED) and outer_access in (access, Access.EXPOSED)
             for access in (Access.FIELD, Access.EVENT_IN, Access.EVENT_OUT)
         ]
-        if inner_access not in (Access.EXPOSED, outer_access):
+        is_exposed_in_x3d = self._is_from_x3d and any(passes) and is_input_output(kind.name, inner.name)
+        if inner_access not in (Access.EXPOSED, outer_access) and not is_exposed_in_x3d:
             message = f"the {inner_access} {quoted(word)} cannot be joined to the {outer_access} {quoted(link.name)}"
             self._sink.report(BAD_IS, place, message, lost=not any(passes))
         return Connection(inner.name, outer.name, *passes) if any(passes) else None

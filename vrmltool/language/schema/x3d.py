@@ -94,6 +94,12 @@ def default_container(type_name: str, version: Version = (3, 3)) -> str:
     return kind.container if kind else "children"
 
 
+def is_input_output(type_name: str, name: str) -> bool:
+    """Whether X3D lets a field send and receive events, as it does some that are plain fields in VRML97."""
+    kind = node_types().get(type_name)
+    return kind is not None and name in kind.fields and kind.fields[name].access is Access.EXPOSED
+
+
 def field_name(type_name: str, vrml97_name: str) -> str:
     """X3D's name for a field of one of VRML97's node types."""
     return RENAMED.get(type_name, {}).get(vrml97_name, vrml97_name)

@@ -16,6 +16,15 @@ def translate_values(scope: Scope) -> None:
                 item.value = _respelt(item.value, declared[item.name].type)
 
 
+def drop_external_metadata(scope: Scope) -> None:
+    """Every X3D node has `metadata`, so an EXTERNPROTO may declare it although the definition does not."""
+    for external in scope.types.maps[0].values():
+        if isinstance(external, tree.ExternProto):
+            metadata = tree.declarations(external.interface.items).get("metadata")
+            if metadata and metadata.type == "SFNode":
+                external.interface.items.remove(metadata)
+
+
 def translate_declarations(scope: Scope) -> None:
     for declaration in scope.declarations:
         declaration.access = x3d.ACCESS_BY_NAME.get(declaration.access, declaration.access)

@@ -3,9 +3,10 @@
 from vrmltool.common.diagnostics import quoted
 from vrmltool.language.dialects.extensions.effects import WITHOUT_EFFECT, has_effect
 from vrmltool.language.dialects.extensions.rewrites import CONTACT_EVENTS
+from vrmltool.language.dialects.remarks import report_unrepaired
 from vrmltool.language.dialects.x3d.scope import EVENT_AFFIX, Scope, fields_of, read, remove_fields
-from vrmltool.language.schema import VRML97, x3d
-from vrmltool.language.schema.fields import SFFloat, SFRotation, SFString
+from vrmltool.language.schema import VRML97, Access, x3d
+from vrmltool.language.schema.fields import SFFloat, SFRotation, SFString, SFVec3f
 from vrmltool.language.syntax import tree
 
 # These fields describe a node, or tune a browser's work and its controls.
@@ -44,6 +45,7 @@ def drop_leftovers(scope: Scope, original_types: dict[tree.Node, str]) -> None:
                 if _is_in(original, item.name) and _is_leftover(node, item.name):
                     _drop_field(scope, node, item)
             remove_fields(node, *X_ITE_HINTS)
+            _report_kept_fields(scope, node)
         is_at_top = scope.parents[node] is None and scope.proto is None
         if node.type.startswith("Metadata") and is_at_top and node not in referred_to:
             scope.removed.add(node)
@@ -54,6 +56,22 @@ def drop_leftovers(scope: Scope, original_types: dict[tree.Node, str]) -> None:
                 _drop_field(scope, instance, item)
     for route in scope.routes:
         _check_route(scope, route, original_types)
+
+
+def _report_kept_fields(scope: Scope, node: tree.Node) -> None:
+    """Report what VRML97 has a field for, but does not allow there."""
+    file = scope.file
+    if node.type == "Transform" and file.to_file and min(read(node, "scale", SFVec3f, (1,))) < 0:
+        place = file.document.source.place(node.type_start)
+        report_unrepaired(file.sink, place, "this Transform keeps its negative scale", "nothing else mirrors a shape")
+    if scope.proto is None or node.type not in VRML97:
+        return
+    for item in fields_of(node):
+        spec = VRML97[node.type].fields.get(item.name)
+        if isinstance(item.value, tree.Is) and spec and spec.access is Access.FIELD:
+            outer = tree.declarations(scope.proto.interface.items).get(item.value.name)
+            if outer and outer.access == Access.EXPOSED and x3d.is_input_output(node.type, item.name):
+                file.approximate(item, f"in VRML97 {quoted(item.name)} takes no events, and keeps its first value")
 
 
 def _is_in(kind: x3d.X3dNode, word: str) -> bool:

@@ -88,7 +88,7 @@ def _visible(scope: Scope, node: tree.Node) -> None:
         wrapper = tree.Node("", None, [tree.Field("children", tree.List([node]))])
         scope.use_stand_in(wrapper, "Visibility", node)
         scope.move_field(node, "visible", wrapper)
-        scope.wrappers[node] = wrapper
+        scope.replacements[node] = wrapper
     elif not read(node, "visible", SFBool, True):
-        scope.wrappers[node] = tree.Node("Switch", None, [tree.Field("choice", tree.List([node]))])
+        scope.replacements[node] = tree.Node("Switch", None, [tree.Field("choice", tree.List([node]))])
     remove_fields(node, "visible")

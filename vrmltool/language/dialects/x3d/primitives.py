@@ -10,6 +10,7 @@ from vrmltool.language.schema import VRML97
 from vrmltool.language.schema.fields import SFBool
 from vrmltool.language.syntax import tree
 
+MOST_MESHES = 500  # A sphere's mesh is 500 times as long as its text, so further primitives stay as they are.
 SEGMENTS = 32
 CREASE_ANGLE = 0.5  # This is more than the angle between segments, and less than that at a rim.
 
@@ -22,18 +23,27 @@ class Patch(NamedTuple):
 
 
 def translate_hollow_primitives(scope: Scope) -> None:
+    meshes: dict[tuple[object, ...], tree.Node] = {}
     for node in scope.of_type(*PATCHES):
         if read(node, "solid", SFBool, True):
             continue
-        if any(isinstance(item.value, tree.Is) for item in fields_of(node)):
-            continue  # Its size is not known, so `solid` is reported as a field that VRML97 lacks.
+        is_joined = any(isinstance(item.value, tree.Is) for item in fields_of(node))
+        if is_joined or any(scope.may_change(node, name) for name in ("bottom", "side", "top")):
+            continue  # Its form is not known, so `solid` is reported as a field that VRML97 lacks.
         specs = VRML97[node.type].fields
         values = {name: read(node, name, spec.type, spec.default) for name, spec in specs.items()}
-        patches = PATCHES[node.type](**values)
-        remove_fields(node, *specs)
-        node.type = "IndexedFaceSet"
-        if patches:
-            _write_faces(node, patches)
+        key = (node.type, *values.values())
+        if key in meshes:
+            remove_fields(node, "solid")
+            scope.replacements[node] = meshes[key]
+        elif scope.file.mesh_count < MOST_MESHES:
+            scope.file.mesh_count += 1
+            meshes[key] = node
+            patches = PATCHES[node.type](**values)
+            remove_fields(node, *specs)
+            node.type = "IndexedFaceSet"
+            if patches:
+                _write_faces(node, patches)
 
 
 def _write_faces(node: tree.Node, patches: list[Patch]) -> None:

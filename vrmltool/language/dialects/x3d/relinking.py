@@ -68,9 +68,9 @@ class Relinker:
         if node in self._scope.removed:
             return None
         # A Script's field keeps the node itself, because the program knows that node's fields.
-        wrapper = self._scope.wrappers.get(node)
-        if wrapper and holder is not wrapper and not isinstance(holder, tree.Declaration):
-            node = wrapper
+        replacement = self._scope.replacements.get(node)
+        if replacement and holder is not replacement and not isinstance(holder, tree.Declaration):
+            node = replacement
         if node not in self._defined:
             self._defined.add(node)
             node.items = self.items(node.items, node)

@@ -27,6 +27,7 @@ class X3dFile:
     sink: Sink
     to_file: bool  # Whether the tree is to be written as VRML97, rather than loaded.
     stand_ins: StandIns = field(default_factory=StandIns)
+    mesh_count: int = 0  # The number of primitives that have become IndexedFaceSets.
 
     def approximate(self, item: tree.Item, message: str, *, lost: bool = False) -> None:
         start = item.type_start if isinstance(item, tree.Node) else item.start
@@ -64,7 +65,9 @@ class Scope:
         self.statements: list[tree.Import | tree.Export] = []
         self.declarations: list[tree.Declaration] = []
         self.parents: dict[tree.Node, tree.Node | None] = {}
-        self.wrappers: dict[tree.Node, tree.Node] = {}  # Each wrapper takes its node's places in the scene.
+        self.replacements: dict[
+            tree.Node, tree.Node
+        ] = {}  # Each value takes its key's places in the scene, and may hold it.
         self.siblings: dict[tree.Node, tree.Node] = {}  # Each sibling is added beside its node in all its places.
         self.added_roots: list[tree.Item] = []  # These items go to the end of the scope.
         self.removed: set[tree.Item] = set()

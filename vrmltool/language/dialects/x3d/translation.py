@@ -3,7 +3,7 @@
 from vrmltool.common.diagnostics import Sink, printable
 from vrmltool.common.source import LINE_END
 from vrmltool.language.dialects.x3d.appearances import translate_appearances
-from vrmltool.language.dialects.x3d.declarations import translate_declarations, translate_values
+from vrmltool.language.dialects.x3d.declarations import drop_external_metadata, translate_declarations, translate_values
 from vrmltool.language.dialects.x3d.imports import take_out_imports
 from vrmltool.language.dialects.x3d.leftovers import drop_leftovers
 from vrmltool.language.dialects.x3d.lights import translate_lights
@@ -28,6 +28,7 @@ def translate_x3d(document: tree.Document, sink: Sink, *, to_file: bool = False)
     factors = {unit.category: unit.factor for unit in head.units if unit.category in ("angle", "length")}
     converter = UnitConverter(factors)
     for scope in scopes:
+        drop_external_metadata(scope)
         translate_values(scope)
         if any(factor != 1 for factor in factors.values()):
             converter.convert(scope)
