@@ -70,6 +70,7 @@ FAULTS = [
     ("unknown-node", "<^Transfrom/>"),
     ("unknown-field", "<Transform ^translaton='1 2 3'/>"),
     ("misplaced-node", "<^Rectangle2D/>"),
+    ("repeated-name", "<Group DEF='A'/><^Group DEF='A'/>"),
     ("undefined-name", "<Group DEF='A'/><ROUTE fromNode='^B' fromField='children' toNode='A' toField='children'/>"),
     ("undefined-name", "<EXPORT localDEF='^B'/>"),
     ("missing-file", "<Inline url='^\"gone.x3d\"'/>"),

@@ -54,7 +54,7 @@ VRML97_ONLY: tuple[Rule, ...] = (
     scripts.scripts,
 )
 VRML1_ONLY: tuple[Rule, ...] = (vrml1.single_nodes, vrml1.shapes_in_state)
-X3D_ONLY: tuple[Rule, ...] = (x3d.vertex_sets,)  # An X3D file gets the rules of VRML97 too.
+X3D_ONLY: tuple[Rule, ...] = (x3d.unique_names, x3d.vertex_sets)  # An X3D file gets the rules of VRML97 too.
 PROFILES: dict[str, Rule] = {"kicad": kicad.profile}
 PROFILE_OF = {code.name: "kicad" for code in kicad.CODES}
 

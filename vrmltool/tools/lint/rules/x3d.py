@@ -1,14 +1,35 @@
 """Rules for what only X3D has: its sets of triangles and lines, and its unique names."""
 
-from vrmltool.common.diagnostics import plural, quoted
+from vrmltool.common.diagnostics import Code, Severity, plural, quoted
 from vrmltool.language.scene import Node
 from vrmltool.tools.lint.rules.indices import WRONG_COUNT, Indices, ValueList
 from vrmltool.tools.lint.rules.shapes import LISTS, ODD_COUNT, known_list
 from vrmltool.tools.lint.survey import Survey
 
+_TWO_NAMES = "#X3D V3.3 utf8\nPROFILE Interchange\nDEF Lamp Group { }\nDEF %s Group { }"
+REPEATED_NAME = Code(
+    "repeated-name",
+    Severity.WARNING,
+    "Two nodes of an X3D file have the same name",
+    """X3D's schema makes each DEF name an ID, which has to be unique, so other programs may refuse the file. We let the
+    later node take the name over, as VRML does.""",
+    wrong=_TWO_NAMES % "Lamp",
+    right=_TWO_NAMES % "Lamp2",
+)
+
 CORNERS = {"IndexedQuadSet": 4, "IndexedTriangleSet": 3, "QuadSet": 4, "TriangleSet": 3}
 INDEXED_SETS = ("IndexedQuadSet", "IndexedTriangleFanSet", "IndexedTriangleSet", "IndexedTriangleStripSet")
 COUNT_FIELDS = {"LineSet": "vertexCount", "TriangleFanSet": "fanCount", "TriangleStripSet": "stripCount"}
+
+
+def unique_names(survey: Survey) -> None:
+    for scope in survey.source_scopes:
+        first_named: dict[str, Node] = {}
+        for node in scope.nodes:
+            if node.name and first_named.setdefault(node.name, node) is not node:
+                related = (first_named[node.name].place(), "the first one")
+                message = f"there is already a node named {quoted(node.name)}"
+                survey.report(REPEATED_NAME, node.place(), message, related=related)
 
 
 def vertex_sets(survey: Survey) -> None:
