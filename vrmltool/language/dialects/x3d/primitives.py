@@ -11,6 +11,7 @@ from vrmltool.language.schema.fields import SFBool
 from vrmltool.language.syntax import tree
 
 MOST_MESHES = 500  # A sphere's mesh is 500 times as long as its text, so further primitives stay as they are.
+SMALLEST_SIZE = 1e-30  # Rounding to more digits than this size needs would overflow.
 SEGMENTS = 32
 CREASE_ANGLE = 0.5  # This is more than the angle between segments, and less than that at a rim.
 
@@ -50,7 +51,7 @@ def _write_faces(node: tree.Node, patches: list[Patch]) -> None:
     points = np.concatenate([patch.points.reshape(-1, 3) for patch in patches])
     texture_points = np.concatenate([patch.texture_points.reshape(-1, 2) for patch in patches])
     # Points that coincide are merged, so that the surface is closed and its seam is smooth.
-    digits = 7 - int(np.floor(np.log10(np.abs(points).max() or 1)))
+    digits = 7 - int(np.floor(np.log10(max(np.abs(points).max(), SMALLEST_SIZE))))
     merged, merged_index = np.unique(points.round(digits) + 0, axis=0, return_inverse=True)
     merged_index = merged_index.ravel()
     coord_index: list[int] = []
