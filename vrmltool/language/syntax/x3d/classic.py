@@ -21,9 +21,9 @@ STATEMENTS = {
     "IMPORT": re.compile(rf"{GAP}((?:(?!\.){NAME_CHAR})++){GAP}\.{_WORD}{_ALIAS}"),
     "EXPORT": re.compile(rf"{_WORD}{_ALIAS}"),
 }
-BLOCK_OPENER = "#/*"
 BLOCK_CLOSER = "*/#"
-STRING_OR_COMMENT_START = re.compile(rf"{STRING}|(?P<block>\#/\*)|{COMMENT}")
+# A string that is never closed takes the rest of the text, so that no later quote is tried again.
+STRING_OR_COMMENT_START = re.compile(rf'{STRING}|"[\s\S]*+|(?P<block>\#/\*)|{COMMENT}')
 NOT_LINE_END = re.compile(r"[^\r\n]")
 
 
