@@ -54,6 +54,11 @@ def test_a_block_comment_among_numbers_survives_an_upgrade(tmp_path):
     assert load(upgraded).scene.roots[0]["geometry"]["coord"]["point"].tolist() == [[1, 2, 3], [4, 5, 6]]
 
 
+def test_a_proto_with_an_import_can_be_instanced():
+    proto = "PROTO P [ ] { DEF I Inline { } IMPORT I.A }"
+    assert [found for found in validate(text=f"#X3D V3.3 utf8\n{proto} P {{ }}") if found.severity == "error"] == []
+
+
 def test_booleans_may_be_in_lower_case():
     document, codes = read("#X3D V3.3 utf8\nTimeSensor { loop true enabled false }")
     assert ([field.value.text for field in document.items[0].items], codes) == (["TRUE", "FALSE"], [])

@@ -103,7 +103,8 @@ def _copy_body(instance: Node, definition: Prototype) -> Scene:
     scene = Scene(
         roots=[copies[node] for node in body.roots],
         nodes=list(copies.values()),
-        names={name: copies[node] for name, node in body.names.items()},
+        # A node that X3D imports has a name here, but is not one of the body's nodes.
+        names={name: copies.get(node, node) for name, node in body.names.items()},
         routes=[replace(route, source=copies[route.source], target=copies[route.target]) for route in body.routes],
     )
 

@@ -10,9 +10,10 @@ from vrmltool.common.diagnostics import Sink, quoted
 from vrmltool.common.diagnostics.catalogue.scene import ILLEGAL_NAME
 from vrmltool.common.source import Source
 from vrmltool.language.syntax import tree
-from vrmltool.language.syntax.patterns import FORBIDDEN_IN_NAME, KEYWORDS, NAME_CHAR
+from vrmltool.language.syntax.patterns import FORBIDDEN_IN_NAME, KEYWORDS, NAME_CHAR, NOT_FINITE
 
 ONE_WORD = re.compile(f"{NAME_CHAR}++")
+READ_AS_NUMBER = re.compile(NOT_FINITE)
 
 
 def _code(character: str) -> str:
@@ -55,7 +56,8 @@ class NameRespeller:
 
     def _legal(self, name: str, offset: int) -> str:
         """The name with a code such as `_x0020_` for each character that the classic encoding forbids."""
-        if name in KEYWORDS:
+        is_reserved = name in KEYWORDS or READ_AS_NUMBER.fullmatch(name) is not None
+        if is_reserved:
             legal = _code(name[0]) + name[1:]
         elif name.isidentifier():
             return name
@@ -63,6 +65,6 @@ class NameRespeller:
             legal = FORBIDDEN_IN_NAME.sub(lambda found: _code(found[0]), name)
         if legal != name:
             message = f"{quoted(name)} cannot be a name, and is read as {quoted(legal)}"
-            # A Script's code may use a keyword as a name, and does not follow.
-            self._sink.report(ILLEGAL_NAME, self._source.place(offset), message, lost=name in KEYWORDS)
+            # A Script's code may use a reserved word as a name, and does not follow.
+            self._sink.report(ILLEGAL_NAME, self._source.place(offset), message, lost=is_reserved)
         return legal
