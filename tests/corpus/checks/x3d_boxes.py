@@ -8,7 +8,7 @@ still on both sides, so that no file is left out for it:
 - A Billboard is not turned, and an LOD shows its first level.
 - No TimeSensor runs, and no sensor sees a viewer.
 
-X_ITE's answers are kept in the report folder, and asked for again when a file or the question changes.
+X_ITE's boxes are kept in the report folder, and asked for again when a file or the question changes.
 """
 
 import gzip
@@ -106,7 +106,8 @@ def prepare(folder, report):
     """One browser answers for all the files, as Chromium takes longer to start than X_ITE does to read one."""
     stored = report / "x3d_boxes.json"
     answers = json.loads(stored.read_text()) if stored.exists() else {}
-    wanted = [file for file in x3d_files(folder) if key_of(file) not in answers and not lacking_components(file)]
+    unanswered = [file for file in x3d_files(folder) if "box" not in answers.get(key_of(file), {})]
+    wanted = [file for file in unanswered if not lacking_components(file)]
     if not wanted:
         return True
     top = report.resolve() / "x3d_boxes"

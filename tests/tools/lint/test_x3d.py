@@ -115,3 +115,8 @@ def test_a_baseline_knows_a_fault_that_has_moved_and_not_a_new_one(tmp_path):
     world.write_text(xml(f"<PointLight DEF='New' intensity='6'/>\n{old}"))
     ran = vrml("validate", world, "--baseline", baseline, "--format", "json")
     assert [found["line"] for found in json.loads(ran.stdout)["diagnostics"]] == [2]
+
+
+def test_a_node_in_the_wrong_default_field_gets_the_hint_of_container_field(check):
+    [found] = check(xml("<Shape><Appearance><Group/></Appearance></Shape>"))
+    assert "containerField" in found["hint"]

@@ -156,11 +156,14 @@ class NameChecker:
             meant = kind.fields[match]
         entries = tree.entries(field.value)
         holds_nodes = bool(entries) and isinstance(entries[0], tree.Node | tree.Use)
+        # In XML the author may never have written this field, which is where a node goes by default.
+        hint = "'containerField' says which field holds a node" if holds_nodes and self._document.is_xml else None
         misses_value = match is not None and not taken and (evident or kind.fields[match].type.many)
         self._sink.report(
             UNKNOWN_FIELD,
             place,
             message,
+            hint=hint,
             suggestion=match,
             fix=[Edit(place.start, place.end, meant.name)] if meant else [],
             lost=meant is None and (holds_nodes or misses_value),
