@@ -6,6 +6,7 @@ from importlib.metadata import version
 from vrmltool.common.budget import Budget, Quantity
 from vrmltool.common.limits import Limits
 from vrmltool.language.schema import VRML97, NodeType
+from vrmltool.language.schema.x3d import RENAMED
 from vrmltool.runtime.scripting.ecmascript.engine import first_line, prelude
 from vrmltool.runtime.scripting.remote import MOST_OVERRUNS, SHARE_AFTER_OVERRUN, SHARE_FOR_EACH_TICK
 from vrmltool.runtime.simulation.scripts.browser_node import BROWSER
@@ -29,6 +30,7 @@ def bindings_module() -> str:
             "shareAfterOverrun": SHARE_AFTER_OVERRUN,
         },
         "STANDARD_TYPES": {name: _interface(kind) for name, kind in VRML97.items()},
+        "X3D_NAMES": RENAMED,
         "CONTACT_TYPES": {kind.name: _interface(kind) for kind in (BROWSER, SCENE, RAY_HIT_INFO)},
         "BROWSER_DEFAULTS": {name: value for name, value in BROWSER.defaults.items() if isinstance(value, bool | str)},
     }

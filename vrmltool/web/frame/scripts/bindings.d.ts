@@ -19,3 +19,5 @@ export const LIMITS: {
 export const STANDARD_TYPES: Record<string, Interface>;
 export const CONTACT_TYPES: Record<string, Interface>;
 export const BROWSER_DEFAULTS: Record<string, boolean | string>;
+/** For each node type: X3D's name for a field, by VRML97's. */
+export const X3D_NAMES: Record<string, Record<string, string>>;

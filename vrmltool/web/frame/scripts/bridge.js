@@ -165,8 +165,14 @@ export class Bridge {
     return this.#codec.number(node?.getValue());
   }
 
+  /** The classic encoding may lack its header. X_ITE's own method of this name gives only a promise. */
   serve_create_x3d(text) {
-    return this.serve_create(text);
+    const written = String(text).trimStart();
+    const whole = /^(<|#X3D)/.test(written) ? written : `#X3D V3.3 utf8\nPROFILE Immersive\n${written}`;
+    const scene = new X3D.FileLoader(this.#node).createX3DFromString(this.#node.getExecutionContext().getBaseURL(), whole);
+    if (this.#world.quickjs.isOutOfTime) throw new Error("its nodes take too long to make");
+    scene.setLive(true);
+    return this.#codec.encode(scene.rootNodes);
   }
 
   // The rest serve what blaxxun Contact added to ECMAScript.

@@ -1,7 +1,7 @@
 // The fields and events that a Script finds on a node. They are VRML97's, although X_ITE's nodes have X3D's.
 
 import { X3D } from "../x3d.js";
-import { CONTACT_TYPES, STANDARD_TYPES } from "./bindings.js";
+import { CONTACT_TYPES, STANDARD_TYPES, X3D_NAMES } from "./bindings.js";
 
 const { initializeOnly, inputOnly, inputOutput, outputOnly } = X3D.X3DConstants;
 const ACCESS = { [initializeOnly]: "field", [inputOnly]: "eventIn", [outputOnly]: "eventOut", [inputOutput]: "exposedField" };
@@ -15,9 +15,16 @@ export const isInstance = (node) => node instanceof X3D.X3DPrototypeInstance;
 /** A field of X_ITE as [name, access, type]. */
 export const described = (field) => [field.getName(), ACCESS[field.getAccessType()], field.getTypeName()];
 
+/** X_ITE gives VRML97's names only to the nodes of a VRML97 file, and a Script may make nodes from X3D. */
+function addVrml97Name(node, name) {
+  const x3dName = isInstance(node) ? undefined : X3D_NAMES[node.getTypeName()]?.[name];
+  if (typeof x3dName === "string" && !node.getField(name, false)) node.addAlias(name, node.getField(x3dName));
+}
+
 function declared(node, name) {
   const isNamed = (spec) => spec[0] === name;
   if (contactTypes.has(node)) return CONTACT_TYPES[contactTypes.get(node)].find(isNamed);
+  addVrml97Name(node, name);
   const field = node.getField(name, false);
   if (!field) return undefined;
   const standard = isInstance(node) ? undefined : STANDARD_TYPES[node.getTypeName()];
