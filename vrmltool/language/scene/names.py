@@ -91,6 +91,8 @@ class NameChecker:
         if word in EXTENSION_NODES:
             standard = self._document.dialect.label if self._vrml1 or self._is_x3d else "VRML97"
             message = f"{word} is a node of {EXTENSION_NODES[word]}, not of {standard}"
+            if EXTENSION_NODES[word] == standard:
+                message = f"{word} is a node of {standard} that is not read"
             self._sink.report(EXTENSION_NODE, place, message, lost=True)
             return None
 

@@ -1,7 +1,7 @@
 """VRML 1.0 nodes that describe themselves with `fields [ ]` and `isA`."""
 
 from vrmltool.language.schema import Access, FieldSpec, NodeType
-from vrmltool.language.schema.fields import VRML1_TYPES, declare
+from vrmltool.language.schema.fields import VRML1_TYPES, SFNode, declare
 from vrmltool.language.schema.inventor import INVENTOR_NODES
 from vrmltool.language.schema.vrml1 import CHILDREN
 from vrmltool.language.syntax import tree
@@ -19,6 +19,8 @@ def described_type(node: tree.Node, built_in: dict[str, NodeType]) -> NodeType |
     for type_name, name in zip(words[::2], words[1::2], strict=False):
         if type_name in VRML1_TYPES and name != CHILDREN.name:
             specs.append(declare(Access.FIELD, VRML1_TYPES[type_name], name))
+        elif type_name == SFNode.name:  # Open Inventor's alternateRep has this type.
+            specs.append(declare(Access.FIELD, SFNode, name))
     known = {**INVENTOR_NODES, **built_in}
     base_names = [node.type, *_words(values.get("isA"))]
     base = next((known[name] for name in base_names if name in known), None)

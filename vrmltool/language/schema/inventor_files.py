@@ -26,6 +26,7 @@ from vrmltool.language.schema.fields import (
     SFVec4f,
 )
 from vrmltool.language.schema.inventor import INVENTOR_FIELDS, INVENTOR_NODES
+from vrmltool.language.schema.inventor_kits import KIT_TYPES
 from vrmltool.language.schema.node_type import NodeType
 from vrmltool.language.schema.vrml1 import CHILDREN, VRML1, enum, field, flags, node
 
@@ -101,6 +102,7 @@ _OWN_FIELDS: dict[str, tuple[FieldSpec, ...]] = {
 }
 
 _OWN_TYPES = (
+    *KIT_TYPES,
     node("Annotation", *_SEPARATOR),
     node(
         "AntiSquish",
@@ -121,6 +123,7 @@ _OWN_TYPES = (
     node("ColorIndex", field(MFInt32, "index", [1])),
     node("Coordinate4", field(MFVec4f, "point", [0, 0, 0, 1])),
     node("EventCallback"),
+    node("File", VRML1["WWWInline"].fields["name"]),
     node(
         "Image",
         field(SFInt32, "width", -1),
@@ -157,6 +160,7 @@ _OWN_TYPES = (
     node("ProfileCoordinate3", field(MFVec3f, "point", [0, 0, 1])),
     node("ResetTransform", flags("whatToReset", "TRANSFORM BBOX")),
     node("Selection", *_SEPARATOR, enum("policy", "SHIFT SINGLE TOGGLE")),
+    node("SurroundScale", field(SFInt32, "numNodesUpToContainer"), field(SFInt32, "numNodesUpToReset")),
     node(
         "Text2",
         field(MFString, "string", ("",)),

@@ -27,7 +27,7 @@ FORMATS = (
     OtherFormat(
         "a binary Open Inventor file",
         r"\s*#Inventor[ \t]+\S+[ \t]+binary",
-        hint="`ivcat -o text.iv FILE`, of Open Inventor's tools, writes it as text",
+        hint="`gzip -dcf FILE | ivcat -o text.iv` writes it as text; Debian has ivcat in inventor-clients",
     ),
     OtherFormat("an Open Inventor file", r"\s*#Inventor", hint="its header should read like #Inventor V2.1 ascii"),
     OtherFormat("X3D with no version in its header", r"\s*#\s*X3D"),

@@ -10,7 +10,8 @@ WITHOUT_EFFECT = frozenset(
     {"Callback", "EventCallback", "PickStyle", "PolygonOffset", "ProfileCoordinate2", "ProfileCoordinate3"}
 )
 EFFECTS = WITHOUT_EFFECT | {
-    "ClipPlane", "ColorIndex", "Complexity", "Environment", "Image", "MaterialIndex", "TransparencyType",
+    "ClipPlane", "ColorIndex", "Complexity", "Environment", "Image", "MaterialIndex", "SurroundScale",
+    "TransparencyType",
 }  # fmt: skip
 LINEAR_FOGS = ("HAZE", "LINEAR")
 # Version 1.0 has a density, and SGI's reader divides these numbers by it for the visibility.
@@ -30,6 +31,8 @@ def restate_effect(node: Node, far_distance: float, factory: NodeFactory) -> lis
             factory.approximate(node, None, "shapes that were drawn as their boxes are drawn in full", "type")
         case "Image" if node["filename"] or len(node["image"].pixels):
             factory.report_loss(node, "an Image, which is drawn in the pixels of the screen, is left out")
+        case "SurroundScale" if node["numNodesUpToContainer"] > 0:
+            factory.report_loss(node, "a SurroundScale is left out, so the shapes after it keep their own size")
         case "TransparencyType" if node["value"].endswith(("ADD", "NONE")):
             factory.approximate(node, None, "transparent shapes are always blended in VRML97", "value")
     return []

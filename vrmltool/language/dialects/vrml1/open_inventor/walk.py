@@ -17,6 +17,7 @@ from vrmltool.language.dialects.vrml1.open_inventor.meshes import MESHES
 from vrmltool.language.dialects.vrml1.open_inventor.nodes import changed, ignored_fields, stand_in, unnamed
 from vrmltool.language.dialects.vrml1.open_inventor.properties import PROPERTIES, START, changes_of
 from vrmltool.language.dialects.vrml1.open_inventor.shapes import SHAPES, ShapeRestater
+from vrmltool.language.dialects.vrml1.open_inventor.stand_ins import FILE_INLINE, StandIns
 from vrmltool.language.dialects.vrml1.state import ALL_CHILDREN, FREE_COPIES_PER_NODE, SEPARATORS, State
 from vrmltool.language.dialects.vrml1.transformations import TRANSFORMATIONS
 from vrmltool.language.scene import Node, Scene, new_node
@@ -68,6 +69,7 @@ class InventorWalk:
         self._factory = factory
         self._budget = budget
         self._shapes = ShapeRestater(factory)
+        self._stand_ins = StandIns(factory)
         self._extents = placing.Extents(factory)
         self._needs_matrix = any(node.kind.name in READS_MATRIX for node in scene.nodes)
         self._needs_choice = any(_is_switch(node) and node["whichChild"] == INHERIT for node in scene.nodes)
@@ -96,7 +98,7 @@ class InventorWalk:
         restated: list[Node] = []
         for node in nodes:
             self._spend(COST_OF_READING_MATRIX if node.kind.name in READS_MATRIX else 1, node)
-            for made in self._node(node, state):
+            for made in self._node(self._stand_ins.of(node), state):
                 if self._needs_matrix and made.kind.name in TRANSFORMATIONS:
                     self._spend(COST_OF_MULTIPLYING, node)
                     state.matrix = (state.matrix @ placing.matrix_of(made, self._factory)).clip(-HUGE, HUGE)
@@ -159,10 +161,20 @@ class InventorWalk:
             if state.hidden and properties["Coordinate3"] is START["Coordinate3"]:
                 return []
             self.drawn.append((node, properties.copy()))
+        if node.kind is FILE_INLINE and node["name"]:
+            self._report_uninherited(node, properties)
         if node.kind.name == "Text2":
             return self._screen_text(node, state)
         separator = self._shapes.separator(node, properties)
         return [separator] if separator else []
+
+    def _report_uninherited(self, file: Node, properties: State) -> None:
+        """Report the properties that a File passed on to its shapes, and that its Inline cannot."""
+        if properties["Coordinate3"] is not START["Coordinate3"]:
+            self._factory.report_loss(file, "the shapes in a File no longer inherit the current coordinates")
+        for name in ("DrawStyle", "FontStyle", "LightModel", "MaterialBinding", "ShapeHints", "Units"):
+            if properties[name] is not START[name]:
+                self._factory.approximate(file, None, f"the shapes in a File no longer inherit the current {name}")
 
     def _screen_text(self, node: Node, state: Traversal) -> list[Node]:
         """Unlit text that faces the viewer. Its size is in pixels of the world's scale until the walk ends."""
@@ -202,7 +214,7 @@ class InventorWalk:
         if node not in self._reads_matrix:
             reads = node.kind.name in READS_MATRIX
             for child in node.values.get("children", ()):
-                reads = reads or self._holds_reader_of_matrix(child)
+                reads = reads or self._holds_reader_of_matrix(self._stand_ins.of(child))
             self._reads_matrix[node] = reads
         return self._reads_matrix[node]
 
