@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.chromium import web_server
 from tests.support import write_world
+from tests.web.controlled import ControlledVisit, rendered
 from tests.web.support import listed, names_in, publish, stored, stored_names, stored_text, unpacked
 from vrmltool.web.server import response
 
@@ -60,3 +62,45 @@ def test_an_old_page_embeds_the_page_of_its_x3d_file():
     publish("archive", "site")
     assert 'src="a.x3d.html"' in Path("site/index.html").read_text()
     assert Path("site/a.x3d.html").is_file()
+
+
+def write_x3d(name, text):
+    Path("archive", name).write_text(f"#X3D V4.0 utf8\nPROFILE Full\n{text}\n")
+
+
+def test_a_texture_multiplies_the_colour_only_in_what_x3d_4_defines(browser):
+    square = """Shape { geometry Box { size 2 2 0.1 } appearance Appearance {
+        material Material { diffuseColor 0.4 1 1 } texture PixelTexture { image 1 1 3 0xFF0000 } } }"""
+    write_world(Path("archive/old.wrl"), f"PROTO Old [ ] {{ {square} }}")
+    write_x3d(
+        "a.x3dv",
+        f"""EXTERNPROTO Old [ ] "old.wrl" PROTO New [ ] {{ {square} }} Viewpoint {{ }} {square}
+        Transform {{ translation -2 0 0 children Old {{ }} }} Transform {{ translation 2 0 0 children New {{ }} }}""",
+    )
+    assert "multiplies" not in publish("archive", "site").stderr
+    with web_server(Path("site")) as server, ControlledVisit(browser, f"{server.url}/a.x3dv.html") as visit:
+        for picture in (visit.ready().advance(0.1).picture(), rendered("archive/a.x3dv")):
+            assert picture[90, [76, 120, 164], 0] == pytest.approx([255, 102, 102], abs=3)
+        assert visit.errors == []
+
+
+def test_imported_routes_hiding_and_pauses_work_on_a_page(browser):
+    write_x3d("part.x3dv", "DEF Inner Transform { } EXPORT Inner AS Mover")
+    write_x3d(
+        "a.x3dv",
+        """DEF One Inline { url "part.x3dv" } IMPORT One.Mover AS M IMPORT One.Missing
+        DEF Clock TimeSensor { cycleInterval 10 startTime 1e9 pauseTime 1000000002 }
+        DEF Cue TimeSensor { startTime 1000000004 }
+        DEF P PositionInterpolator { key [ 0 1 ] keyValue [ 0 0 0, 10 0 0 ] } DEF Echo Transform { }
+        Viewpoint { } DEF Sign Shape { visible FALSE geometry Box { } }
+        ROUTE P.value_changed TO Missing.translation ROUTE Cue.cycleTime TO Clock.resumeTime
+        ROUTE Clock.fraction_changed TO P.set_fraction ROUTE Clock.isPaused TO Sign.visible
+        ROUTE P.value_changed TO M.translation ROUTE M.translation_changed TO Echo.translation""",
+    )
+    publish("archive", "site")
+    with web_server(Path("site")) as server, ControlledVisit(browser, f"{server.url}/a.x3dv.html") as visit:
+        visit.ready()
+        for time, x, brightness in ((1, 1, 0), (3, 2, 255), (5, 3, 0)):
+            assert visit.advance(time).ask("node('Echo').translation.x") == pytest.approx(x, abs=0.1)
+            assert visit.picture()[90, 120, 0] == brightness
+        assert visit.errors == []

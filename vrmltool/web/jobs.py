@@ -34,6 +34,7 @@ from vrmltool.tools.upgrade.text import upgraded_tree
 from vrmltool.web import media
 from vrmltool.web.losses import losses_comment
 from vrmltool.web.start import start_of
+from vrmltool.web.x3d_features import x3d_comment
 
 STILL_SIZE = (640, 480)
 AVATAR_BACKGROUND = (0.95, 0.95, 0.95, 1.0)  # Most avatars are dark, and would be lost on black.
@@ -85,12 +86,12 @@ def upgraded_world(
     """
     with deep_recursion(options.limits):
         source = read_input(path, options)
-        document, _ = upgraded_tree(source, sink, options)
+        document, _ = upgraded_tree(source, sink, options, for_page=True)
         follow_into_files(document, resolver_for(source.path, options), new_names)
         if outside_urls:
             _point_at_addresses(document, options, outside_urls)
         upgrade = format_document(document, options.limits)
-    text = (upgrade + losses_comment(path, sink.diagnostics)).encode(errors="replace")
+    text = (upgrade + x3d_comment(document) + losses_comment(path, sink.diagnostics)).encode(errors="replace")
     return (text,)
 
 

@@ -253,3 +253,33 @@ def test_a_drag_sensor_tells_when_the_pointer_is_over_it(tmp_path):
     both = Both(tmp_path, x3d(text))
     (route,) = load(both.upgraded).scene.routes
     assert (route.source.kind.name, route.source_field, route.target_field) == ("TouchSensor", "isOver", "on")
+
+
+def test_a_global_light_stays_in_a_hidden_group(tmp_path):
+    both = Both(tmp_path, x3d("Group { visible FALSE children DEF L DirectionalLight { global TRUE } }", "4.0"))
+    scene = load(both.upgraded).scene
+    assert scene.names["L"] not in scene.roots
+
+
+@pytest.mark.parametrize(("intensity", "red", "is_dimmer"), [(2, 0.5, False), (8, 1, True)])
+def test_an_intensity_above_1_goes_into_the_colour(tmp_path, intensity, red, is_dimmer):
+    light = f"DEF L PointLight {{ color 0.25 0 0 intensity {intensity} ambientIntensity 1 }}"
+    both = Both(tmp_path, x3d(light, "4.0"))
+    light = load(both.upgraded).scene.names["L"]
+    assert (light["intensity"], light["color"], light["ambientIntensity"] * red) == (1, (red, 0, 0), 0.25)
+    assert ("dimmer" in both.upgrade.stderr) == is_dimmer
+
+
+def test_a_use_of_an_imported_node_is_a_loss_and_leaves_a_valid_file(tmp_path):
+    write(tmp_path / "part.x3dv", f"DEF B {BOX} EXPORT B")
+    path = write(tmp_path / "a.x3dv", 'DEF I Inline { url "part.x3dv" } IMPORT I.B Group { children USE B }', "4.1")
+    result = vrml("upgrade", path, "-o", tmp_path / "a.wrl")
+    assert result.exit_code == 1 and "this USE is left out" in result.stderr
+    assert vrml("validate", tmp_path / "a.wrl").exit_code == 0
+
+
+def test_an_upgrade_declares_a_node_that_it_keeps_with_x3ds_types(tmp_path):
+    text = """DEF S Script { outputOnly SFVec4f plane url "ecmascript: function initialize() { }" }
+        DEF C ClipPlane { plane 0 1 0 1 } ROUTE S.plane TO C.plane"""
+    vrml("upgrade", write(tmp_path / "a.x3dv", text), "-o", tmp_path / "a.wrl")
+    assert "route-types" not in vrml("validate", tmp_path / "a.wrl").output

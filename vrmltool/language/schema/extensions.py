@@ -1,46 +1,15 @@
 """What browsers and later standards added to VRML, so that a message can say whose it is.
 
 A name with several owners is listed under the standard that has it, or else under the first browser that had it.
+X3D's own names are those of x3d.py.
 """
 
 from itertools import product
 
+from vrmltool.language.schema import x3d
 from vrmltool.language.schema.vrml97 import VRML97
 
 _NODES = {
-    "X3D": """
-        Arc2D ArcClose2D BallJoint BooleanFilter BooleanSequencer BooleanToggle BooleanTrigger BoundedPhysicsModel
-        CADAssembly CADFace CADLayer CADPart Circle2D ClipPlane CollidableOffset CollidableShape CollisionCollection
-        CollisionSensor CollisionSpace ColorDamper ColorRGBA ComposedCubeMapTexture ComposedShader ComposedTexture3D
-        ConeEmitter Contact ContourPolyline2D CoordinateDamper CoordinateDouble CoordinateInterpolator2D
-        DISEntityManager DISEntityTypeMapping Disk2D DoubleAxisHingeJoint EaseInEaseOut EnvironmentLight EspduTransform
-        ExplosionEmitter FillProperties FloatVertexAttribute FogCoordinate ForcePhysicsModel GeneratedCubeMapTexture
-        GeoProximitySensor GeoTransform HAnimDisplacer HAnimHumanoid HAnimJoint HAnimSegment HAnimSite
-        ImageCubeMapTexture ImageTexture3D IndexedQuadSet IndexedTriangleFanSet IndexedTriangleSet
-        IndexedTriangleStripSet IntegerSequencer IntegerTrigger KeySensor Layer LayerSet Layout LayoutGroup LayoutLayer
-        LinePickSensor LineProperties LineSet LoadSensor LocalFog Matrix3VertexAttribute Matrix4VertexAttribute
-        MetadataBoolean MetadataDouble MetadataFloat MetadataInteger MetadataSet MetadataString MotorJoint MultiTexture
-        MultiTextureCoordinate MultiTextureTransform NurbsOrientationInterpolator NurbsPatchSurface NurbsSet
-        NurbsSurfaceInterpolator NurbsSweptSurface NurbsSwungSurface NurbsTextureCoordinate NurbsTrimmedSurface
-        OrientationChaser OrientationDamper OrthoViewpoint PackagedShader ParticleSystem PhysicalMaterial PickableGroup
-        PixelTexture3D PointEmitter PointPickSensor PointProperties PolylineEmitter Polypoint2D PositionChaser
-        PositionChaser2D PositionDamper PositionDamper2D PositionInterpolator2D PrimitivePickSensor ProgramShader
-        QuadSet ReceiverPdu Rectangle2D RigidBody RigidBodyCollection ScalarChaser ScreenFontStyle ScreenGroup
-        ShaderPart ShaderProgram SignalPdu SingleAxisHingeJoint SliderJoint SplinePositionInterpolator
-        SplineScalarInterpolator SquadOrientationInterpolator StaticGroup StringSensor SurfaceEmitter TexCoordDamper2D
-        TextureBackground TextureCoordinate3D TextureCoordinate4D TextureCoordinateGenerator TextureProperties
-        TextureTransform3D TextureTransformMatrix3D TimeTrigger TransformSensor TransmitterPdu TriangleFanSet
-        TriangleSet TriangleSet2D TriangleStripSet TwoSidedMaterial UniversalJoint UnlitMaterial ViewpointGroup
-        Viewport VolumeEmitter VolumePickSensor WindPhysicsModel
-        AcousticProperties Analyser AudioDestination BiquadFilter BlendedVolumeStyle BoundaryEnhancementVolumeStyle
-        BufferAudioSource CartoonVolumeStyle ChannelMerger ChannelSelector ChannelSplitter ColorChaser
-        ComposedVolumeStyle Convolver CoordinateChaser Delay DynamicsCompressor EdgeEnhancementVolumeStyle Gain
-        HAnimMotion IsoSurfaceVolumeData ListenerPointSource MicrophoneSource OpacityMapVolumeStyle OscillatorSource
-        PeriodicWave ProjectionVolumeStyle ScalarDamper SegmentedVolumeData ShadedVolumeStyle
-        SilhouetteEnhancementVolumeStyle SpatialSound SplinePositionInterpolator2D StreamAudioDestination
-        StreamAudioSource TexCoordChaser2D TextureProjector TextureProjectorParallel ToneMappedVolumeStyle VolumeData
-        WaveShaper FontLibrary HAnimPose Tangent
-    """,
     "the optional amendment of 2002": """
         Contour2D CoordinateDeformer GeoCoordinate GeoElevationGrid GeoLOD GeoLocation GeoMetadata GeoOrigin
         GeoPositionInterpolator GeoTouchSensor GeoViewpoint InlineLoadControl NurbsCurve NurbsCurve2D NurbsGroup
@@ -84,30 +53,9 @@ _NODES = {
 }
 
 _LIGHTS = "DirectionalLight PointLight SpotLight"
-_SENSORS = "CylinderSensor PlaneSensor SphereSensor"
 
 # For each owner: the node types that it extended, and the fields or events that it added to those types.
 _FIELDS = {
-    "X3D": {
-        " ".join(VRML97): "metadata",
-        "Appearance": "alphaCutoff alphaMode backMaterial fillProperties lineProperties pointProperties shaders",
-        "AudioClip MovieTexture TimeSensor": "elapsedTime isPaused pauseTime resumeTime",
-        "Background": "transparency",
-        "Box Cone Cylinder Sphere Text": "solid",
-        "Collision": "enabled isActive",
-        "ElevationGrid IndexedFaceSet IndexedLineSet PointSet": "attrib fogCoord",
-        "ImageTexture MovieTexture PixelTexture": "textureProperties",
-        "Inline": "load",
-        "LOD": "children forceTransitions",
-        "MovieTexture TouchSensor " + _SENSORS: "description",
-        "NavigationInfo": "transitionTime transitionType",
-        "ProximitySensor": "centerOfRotation_changed",
-        "Shape Switch LOD": "bboxCenter bboxSize",
-        "Switch": "children",
-        "Viewpoint": "centerOfRotation retainUserOffsets",
-        _LIGHTS: "global",
-        _SENSORS: "isOver",
-    },
     "blaxxun Contact": {
         "ImageTexture Inline": "isLoaded unload",
         "Inline": "addChildren children removeChildren",
@@ -129,7 +77,7 @@ _FIELDS = {
 
 def _owners_of_nodes() -> dict[str, str]:
     """The owner of each extension node, by the name of its type."""
-    owners: dict[str, str] = {}
+    owners = {name: "X3D" for name in x3d.node_types() if name not in VRML97}
     for owner, names in _NODES.items():
         owners.update(dict.fromkeys(names.split(), owner))
     return owners
@@ -138,6 +86,10 @@ def _owners_of_nodes() -> dict[str, str]:
 def _owners_of_fields() -> dict[tuple[str, str], str]:
     """The owner of each extension field or event, by the name of the node type and its own name."""
     owners = {}
+    for type_name, kind in VRML97.items():
+        for name in x3d.node_types()[type_name].fields:
+            if not kind.has_member(name):
+                owners[type_name, name] = "X3D"
     for owner, added in _FIELDS.items():
         for type_names, field_names in added.items():
             for type_and_field in product(type_names.split(), field_names.split()):

@@ -44,8 +44,13 @@ def upgraded_text(path: Path, sink: Sink, options: ReadOptions | None = None) ->
         return format_document(document, options.limits)
 
 
-def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tree.Document, Dialect]:
-    """The VRML97 tree, and the dialect that the source was in. Other files are looked for, but not read."""
+def upgraded_tree(
+    source: Source, sink: Sink, options: ReadOptions, *, for_page: bool = False
+) -> tuple[tree.Document, Dialect]:
+    """The VRML97 tree, and the dialect that the source was in. Other files are looked for, but not read.
+
+    `for_page` is as for `translate_x3d`.
+    """
     limits = options.limits
     budget = Budget(options.limits)
     files = Files(source.path, options)
@@ -54,7 +59,7 @@ def upgraded_tree(source: Source, sink: Sink, options: ReadOptions) -> tuple[tre
         document = parse_file(source, sink, limits)
         dialect = document.dialect
         respell(document, sink, quietly=True)
-        translate_x3d(document, sink, to_file=True)
+        translate_x3d(document, sink, to_file=True, for_page=for_page)
         if source.path:
             report_authors_paths(document, files.resolver, sink)
         translate_extensions(document, sink, budget, files, to_file=True)

@@ -4,6 +4,7 @@ import { X3D } from "./x3d.js";
 import "./patches/components.js";
 import "./patches/urls.js";
 import "./patches/parser.js";
+import "./patches/x3d_features.js";
 import "./patches/textures.js";
 import "./patches/movies.js";
 import "./patches/lights.js";

@@ -8,7 +8,7 @@ from vrmltool.common.diagnostics import Sink
 from vrmltool.common.limits import Limits
 from vrmltool.common.source import Source
 from vrmltool.language.scene.literals import initial_value
-from vrmltool.language.schema import Access
+from vrmltool.language.schema import Access, x3d
 from vrmltool.language.schema.fields import VRML97_TYPES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.printing.rows import split
@@ -67,6 +67,14 @@ def add_declaration(proto: tree.Proto | tree.ExternProto, access: str, type_name
     kind = VRML97_TYPES[type_name]
     has_value = isinstance(proto, tree.Proto) and access in (Access.FIELD, Access.EXPOSED)
     proto.interface.items.append(tree.Declaration(access, type_name, name, initial_value(kind) if has_value else None))
+
+
+def x3d_type_of_numbers(node_type: str, field: tree.Field) -> str | None:
+    """The nearest type to X3D's for a field that holds numbers, which alone do not tell a plane from a rotation."""
+    kind = x3d.node_types().get(node_type)
+    listed = kind.fields.get(field.name) if kind else None
+    has_numbers = any(isinstance(entry, tree.Numbers) for entry in tree.entries(field.value))
+    return x3d.NEAREST_TYPES[listed.type] if listed and has_numbers else None
 
 
 def type_for(value: tree.Value | None) -> str | None:

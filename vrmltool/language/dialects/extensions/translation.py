@@ -298,6 +298,10 @@ class _Translator:
         """Add a field to the node's stand-in, or drop the field if VRML97 has no type for its value."""
         outer = names.declaration_joined_to(item)
         type_name = outer.type if outer else library.type_for(item.value)
+        if self.document.x3d and (listed := library.x3d_type_of_numbers(node.type, item)):
+            type_name = listed
+            if listed.startswith("MF") and isinstance(item.value, tree.Numbers):
+                item.value = tree.List([item.value])
         if type_name:
             access = outer.access if outer else Access.EXPOSED
             library.add_declaration(interface, access, type_name, item.name)

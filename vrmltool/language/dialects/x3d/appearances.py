@@ -32,7 +32,7 @@ def translate_appearances(scope: Scope) -> None:
         _unlit(material)
     for material in scope.of_type("PhysicalMaterial"):
         _physical(scope, material)
-    if scope.file.to_file and scope.file.version >= x3d.TINTS_TEXTURES_FROM:
+    if scope.file.is_plain_vrml97 and scope.file.version >= x3d.TINTS_TEXTURES_FROM:
         for appearance in scope.of_type("Appearance"):
             _report_tint(scope, appearance)
     for texture in scope.of_type(*FLAT_TEXTURES):

@@ -26,6 +26,7 @@ class X3dFile:
     version: x3d.Version
     sink: Sink
     to_file: bool  # Whether the tree is to be written as VRML97, rather than loaded.
+    is_plain_vrml97: bool  # Whether it is for any browser. Our loader and our player add what VRML97 cannot say.
     stand_ins: StandIns = field(default_factory=StandIns)
     mesh_count: int = 0  # The number of primitives that have become IndexedFaceSets.
 
@@ -60,14 +61,14 @@ class Scope:
         self.instances: dict[tree.Node, tree.Proto | tree.ExternProto] = {}
         self.named: dict[str, tree.Node] = {}
         self.used: dict[tree.Use, tree.Node] = {}
+        self.unresolved: list[tree.Use] = []  # No node of this scope has their name.
         self.routes: list[tree.Route] = []
         self.ends: dict[tree.Word, tree.Node] = {}  # The key is the name of a node in a ROUTE.
         self.statements: list[tree.Import | tree.Export] = []
         self.declarations: list[tree.Declaration] = []
         self.parents: dict[tree.Node, tree.Node | None] = {}
-        self.replacements: dict[
-            tree.Node, tree.Node
-        ] = {}  # Each value takes its key's places in the scene, and may hold it.
+        # Each replacement takes its node's places in the scene, and may hold that node.
+        self.replacements: dict[tree.Node, tree.Node] = {}
         self.siblings: dict[tree.Node, tree.Node] = {}  # Each sibling is added beside its node in all its places.
         self.added_roots: list[tree.Item] = []  # These items go to the end of the scope.
         self.removed: set[tree.Item] = set()
@@ -91,6 +92,8 @@ class Scope:
             parent = item
         elif isinstance(item, tree.Use) and item.name in self.named:
             self.used[item] = self.named[item.name]
+        elif isinstance(item, tree.Use):
+            self.unresolved.append(item)
         elif isinstance(item, tree.Route):
             self.routes.append(item)
             self._resolve_ends(item)

@@ -17,12 +17,15 @@ from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.x3d_head import X3dHead
 
 
-def translate_x3d(document: tree.Document, sink: Sink, *, to_file: bool = False) -> None:
-    """Change an X3D tree in place, and leave any other as it is. Runs under `deep_recursion`."""
+def translate_x3d(document: tree.Document, sink: Sink, *, to_file: bool = False, for_page: bool = False) -> None:
+    """Change an X3D tree in place, and leave any other as it is. Runs under `deep_recursion`.
+
+    A file that is written `for_page` is read by our own player, which takes from the head what the loader does.
+    """
     head = document.x3d
     if head is None or document.dialect is not Dialect.X3D:
         return
-    file = X3dFile(document, head.version, sink, to_file)
+    file = X3dFile(document, head.version, sink, to_file, is_plain_vrml97=to_file and not for_page)
     scopes = Scope(file).with_inner()
     # 1. Convert the values, while the declarations still have X3D's types.
     factors = {unit.category: unit.factor for unit in head.units if unit.category in ("angle", "length")}

@@ -1,5 +1,5 @@
 // In VRML97 a colour texture takes the place of diffuseColor and of a Color node, and a texture's alpha takes that of
-// transparency (tables 4.5 and 4.6). X3D multiplies them. We give each loaded texture its `components`, which are
+// transparency (tables 4.5 and 4.6). X3D 4 multiplies them. We give each loaded texture its `components`, which are
 // `hasColour` and `hasAlpha`.
 
 import { reportIfCutOff } from "../failures.js";
@@ -7,6 +7,7 @@ import { bytesAt, headerOf } from "../images/headers.js";
 import { X3D } from "../x3d.js";
 import { override } from "./override.js";
 import { changeInclude, uniformOf } from "./shaders.js";
+import { tintsTexture } from "./x3d_features.js";
 
 const OPAQUE_ALPHA = 0.998;
 let leastAlpha = 0; // Texels with less alpha are not drawn.
@@ -90,10 +91,10 @@ export function componentsOf({ shapeNode, appearanceNode }) {
 override(X3D.ComposedShader.prototype, "setUniforms", function (set, gl, context, ...rest) {
   set(gl, context, ...rest);
   if (!context.appearanceNode.getTexture()) return;
-  const components = componentsOf(context);
-  gl.uniform1i(uniformOf(gl, this, "replacesColour"), components?.hasColour ? 1 : 0);
+  const replacing = tintsTexture(context.appearanceNode) ? null : componentsOf(context);
+  gl.uniform1i(uniformOf(gl, this, "replacesColour"), replacing?.hasColour ? 1 : 0);
   gl.uniform1f(uniformOf(gl, this, "leastAlpha"), leastAlpha);
-  if (components?.hasAlpha) gl.uniform1f(this.x3d_Transparency, 0);
+  if (replacing?.hasAlpha) gl.uniform1f(this.x3d_Transparency, 0);
 });
 
 // X_ITE only sorts whole transparent shapes, so the far side of a tree or a fence would cover the near side. The opaque
@@ -102,6 +103,8 @@ function drawOpaqueTexels(gl, { transparentShapes, numTransparentShapes }) {
   leastAlpha = OPAQUE_ALPHA;
   gl.depthMask(true);
   for (const { renderContext, shapeNode } of transparentShapes.slice(0, numTransparentShapes)) {
+    const { appearanceNode } = renderContext;
+    if (tintsTexture(appearanceNode) && appearanceNode.getMaterial().isTransparent()) continue; // No texel is opaque.
     if (componentsOf(renderContext)?.hasAlpha) shapeNode.getGeometry().display(gl, renderContext);
   }
   gl.depthMask(false);
