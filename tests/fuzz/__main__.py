@@ -1,8 +1,9 @@
 """Fuzz by mutating our own worlds. The first input of each kind of failure is kept in build/fuzz.
 
 The target `commands` goes through the parser, the printer, lint, upgrade and geometry, and `lsp` through the language
-server's handlers. `x3d` does as `commands` for both encodings of X3D. `typing` gives the handlers each sample as it
-grows, character by character. `meshes` mutates mesh files for `import`, and `room` the messages that visitors send.
+server's handlers. `x3d` does as `commands` for both encodings of X3D, and `inventor` for Open Inventor. `typing` gives
+the handlers each sample as it grows, character by character. `meshes` mutates mesh files for `import`, and `room` the
+messages that visitors send.
 """
 
 import sys
@@ -10,11 +11,11 @@ from pathlib import Path
 
 import click
 
-from tests.fuzz import editing, meshes, mutations, rooms, x3d_files
+from tests.fuzz import editing, inventor_files, meshes, mutations, rooms, x3d_files
 from vrmltool.files.outputs import Output, Writer
 from vrmltool.files.parallel import each_in_parallel
 
-TARGETS = ("commands", "x3d", "lsp", "typing", "meshes", "room")
+TARGETS = ("commands", "x3d", "inventor", "lsp", "typing", "meshes", "room")
 
 
 @click.command(help=__doc__)
@@ -26,6 +27,7 @@ def main(targets, runs, first, jobs):
     work = {
         "commands": (mutations.failure, range(first, first + runs), mutations.mutated),
         "x3d": (x3d_files.failure, range(first, first + runs // 5), x3d_files.mutated),
+        "inventor": (inventor_files.failure, range(first, first + runs // 5), inventor_files.mutated),
         "lsp": (editing.failure, range(first, first + runs // 5), editing.text_of),
         "typing": (editing.typing_failure, editing.keystrokes(), lambda key: key[0].read_text()[: key[1]]),
         "meshes": (meshes.failure, range(first, first + runs // 5), meshes.text_of),

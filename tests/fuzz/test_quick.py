@@ -2,7 +2,7 @@ import warnings
 
 import pytest
 
-from tests.fuzz import editing, rooms, x3d_files
+from tests.fuzz import editing, inventor_files, rooms, x3d_files
 from tests.fuzz.mutations import failure, seeds
 from tests.support import load
 from vrmltool.common.budget import Budget
@@ -19,6 +19,10 @@ def test_mutated_worlds_bring_no_traceback(first):
 
 def test_mutated_x3d_brings_no_traceback():
     assert {seed: found for seed in range(30) if (found := x3d_files.failure(seed))} == {}
+
+
+def test_mutated_inventor_brings_no_traceback():
+    assert {seed: found for seed in range(10) if (found := inventor_files.failure(seed))} == {}
 
 
 def test_the_language_server_answers_on_mutated_worlds():
