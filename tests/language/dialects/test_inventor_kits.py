@@ -47,8 +47,27 @@ def test_the_upgrade_of_a_folder_makes_a_file_follow(tmp_path):
     assert '"part.wrl"' in (tmp_path / "out/world.wrl").read_text()
 
 
+def test_the_inventory_counts_a_file_as_a_part_and_not_as_an_extension(tmp_path):
+    (tmp_path / "part.iv").write_text(PARTS["part.iv"])
+    saved(tmp_path, inventor('File { name "part.iv" }'))
+    printed = vrml("info", tmp_path).stdout
+    assert "inlined parts: 1" in printed
+    assert "File" not in printed
+
+
+@pytest.mark.parametrize(
+    ("kind", "said"),
+    [("Translate1Dragger", "of Open Inventor that is not read"), ("VRMLShape", "of Coin3D, not of Open Inventor")],
+)
+def test_a_node_that_is_not_read_is_a_loss_with_its_owner(tmp_path, kind, said):
+    result = vrml("upgrade", saved(tmp_path, inventor(f"{kind} {{ }}")))
+    assert result.exit_code == 1
+    assert f"{kind} is a node {said}" in result.stderr
+
+
 def test_the_parts_of_a_kit_act_in_the_order_of_its_catalogue():
     text = """ShapeKit {
+        renderCaching OFF
         shape Sphere { }
         localTransform Transform { translation 1 0 0 }
         transform Transform { scaleFactor 2 2 2 }

@@ -49,6 +49,10 @@ _NODES = {
         Annotation Array Blinker Coordinate4 File IndexedNurbsCurve IndexedNurbsSurface LevelOfDetail MultipleCopy
         PackedColor PathSwitch Pendulum ResetTransform Rotor ShapeKit Shuttle Text2 TextureCoordinateEnvironment
         TextureCoordinatePlane Units VertexProperty
+        CenterballDragger DirectionalLightDragger DragPointDragger HandleBoxDragger JackDragger PointLightDragger
+        RotateCylindricalDragger RotateDiscDragger RotateSphericalDragger Scale1Dragger Scale2Dragger
+        Scale2UniformDragger ScaleUniformDragger SpotLightDragger TabBoxDragger TabPlaneDragger TrackballDragger
+        TransformBoxDragger TransformerDragger Translate1Dragger Translate2Dragger
     """,
 }
 
@@ -78,6 +82,7 @@ _FIELDS = {
 def _owners_of_nodes() -> dict[str, str]:
     """The owner of each extension node, by the name of its type."""
     owners = {name: "X3D" for name in x3d.node_types() if name not in VRML97}
+    owners |= {f"VRML{name}": "Coin3D" for name in VRML97}  # Coin3D spells VRML97's nodes so in an Inventor file.
     for owner, names in _NODES.items():
         owners.update(dict.fromkeys(names.split(), owner))
     return owners

@@ -1,6 +1,7 @@
 """Open Inventor's node kits and manipulators."""
 
 from vrmltool.language.schema.fields import MFString, SFNode, SFString
+from vrmltool.language.schema.inventor import INVENTOR_FIELDS
 from vrmltool.language.schema.node_type import NodeType
 from vrmltool.language.schema.vrml1 import VRML1, field, node
 
@@ -33,8 +34,17 @@ MANIPULATORS = {
     **{f"{light}Manip": light for light in ("DirectionalLight", "PointLight", "SpotLight")},
 }
 
+_CACHING = (VRML1["Separator"].fields["renderCulling"], *INVENTOR_FIELDS["Separator"])
+
+
+def _kit_type(name: str) -> NodeType:
+    group, part_names = KITS[name]
+    parts = [field(SFNode, part) for part in part_names.split()]
+    return node(name, *parts, *(_CACHING if group == "Separator" else ()))
+
+
 KIT_TYPES: tuple[NodeType, ...] = (
-    *(node(name, *(field(SFNode, part) for part in parts.split())) for name, (_, parts) in KITS.items()),
+    *map(_kit_type, KITS),
     *(node(name, *VRML1[base].fields.values()) for name, base in MANIPULATORS.items()),
     node(
         "NodeKitListPart",

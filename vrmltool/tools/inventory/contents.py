@@ -94,12 +94,13 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
     names = (item.name for item in items if isinstance(item, tree.Node | tree.Proto))
     roots = [item for item in document.items if isinstance(item, tree.Node) and item.type != "WorldInfo"]
     programs = "\n".join(chain.from_iterable(_script_urls(items)))
+    own_types = dialect.node_types.keys() if dialect is Dialect.INVENTOR else set()
     return Contents(
         references,
         dialect,
         *title_and_credits(document),
         dialect_version=dialect_version,
-        extensions=(document.vocabulary & EXTENSION_NODES.keys()) - protos,
+        extensions=(document.vocabulary & EXTENSION_NODES.keys()) - protos - own_types,
         languages=_languages(items),
         only_defines=bool(protos) and not roots,
         has_viewpoint=not CAMERAS.isdisjoint(document.vocabulary),
