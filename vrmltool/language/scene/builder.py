@@ -21,6 +21,7 @@ from vrmltool.common.limits import Limits, deep_recursion
 from vrmltool.common.source import Source
 from vrmltool.language.scene.added_types import added_type
 from vrmltool.language.scene.built_in import built_in_types
+from vrmltool.language.scene.engines import source_nodes, without_connections
 from vrmltool.language.scene.ignoring import without_ignored
 from vrmltool.language.scene.instances import Expander
 from vrmltool.language.scene.interfaces import Interfaces, counterpart
@@ -135,7 +136,7 @@ class _Builder:
         self._open_nodes[node] = None
         fields = kind.fields
         vrml1 = self._vrml1
-        for item in without_ignored(node, syntax.items) if self._inventor else syntax.items:
+        for item in self._inventor_items(node, syntax) if self._inventor else syntax.items:
             if type(item) is tree.Field:
                 spec = fields.get(item.name)
                 value = item.value
@@ -157,6 +158,13 @@ class _Builder:
         elif isinstance(kind, Prototype) and scope.prototype is None:
             self.instances.append(node)
         return node
+
+    def _inventor_items(self, node: Node, syntax: tree.Node) -> list[tree.Item]:
+        """The items of a body without ignore flags and connections. The nodes in the connections are built."""
+        items = without_connections(node, syntax.items)
+        for source in source_nodes(node, self._built_in):
+            self._node(source)
+        return without_ignored(node, items)
 
     def _look_up_type(self, syntax: tree.Node) -> NodeType:
         """The type of a node that is not simply built in: a PROTO, a Script, an added type or an unknown one."""

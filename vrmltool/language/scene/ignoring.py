@@ -5,9 +5,10 @@ from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import IGNORE_FLAG
 
 # Coin3D uses a value that is written in one of these nodes, whatever its flag says.
-HEEDLESS_TYPES = frozenset(
-    {"AntiSquish", "Array", "Cone", "Cube", "Cylinder", "RotationXYZ", "Scale", "Sphere", "Transform", "Translation"}
-)
+HEEDLESS_TYPES = frozenset({
+    "AntiSquish", "Array", "Cone", "Cube", "Cylinder", "Pendulum", "RotationXYZ", "Rotor", "Scale", "Shuttle", "Sphere",
+    "Transform", "Translation",
+})  # fmt: skip
 
 
 def without_ignored(node: Node, items: list[tree.Item]) -> list[tree.Item]:

@@ -29,6 +29,7 @@ class Notes:
     unread: list[tree.Item] = field(default_factory=list)  # Items that the type lacks, saved as they were.
     remarks: list[str] = field(default_factory=list)  # Comments for the writer to put before the node.
     ignored: frozenset[str] = frozenset()  # The fields that have Open Inventor's ignore flag. They have no values.
+    driven: list[tuple[str, tree.Field]] = field(default_factory=list)  # Open Inventor's connections, by field.
     faulty: bool = False  # A value could not be read. That has been reported, so rules leave the node alone.
     holders: int = 1  # The number of nodes that hold this node. Only the Python API counts them.
     host: Source | None = None  # In a copy of a PROTO's body, the instance's file, which is a base for URLs (4.5.3).

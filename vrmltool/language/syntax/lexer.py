@@ -43,6 +43,11 @@ _VRML1_ONLY = rf"""
     | (?P<word_list>\[(?:{GAP}{STRING})*+{GAP}(?!{NOT_FINITE}|{CURLY_STRING}){NAME}
       (?:{GAP}(?:{STRING}|{NAME}))*+{GAP}\])
 """
+# The fields of a Calculator include A to H. Any other word in upper case before the mark is a value.
+_CONNECTION = rf"""
+    | (?:(?P<connected_field>[a-z]\w*+|[A-H]){GAP})?(?P<connection>=)(?={GAP}(?:(?:USE|DEF)\s|\w++{GAP}\{{))
+    | (?P<output_mark>\.){GAP}(?P<output>[A-Za-z_]\w*+)
+"""
 _IGNORE_FLAG = rf"| (?:(?P<ignored_field>[a-z]\w*+){GAP})?(?P<ignore_flag>~)(?![/\w])"
 
 
@@ -59,6 +64,7 @@ def _token_pattern(dialect: Dialect) -> re.Pattern[str]:
           (?P<def_folded>{folded})?
         | (?P<keyword>{_RARE_KEYWORD})
         | (?P<constant>{_CONSTANT})
+        {_CONNECTION if dialect is Dialect.INVENTOR else ""}
         | (?P<numbers>{NUMBERS})
         | (?P<wrongly_quoted>{CURLY_STRING if vrml1 else WRONGLY_QUOTED})
         {_IGNORE_FLAG if dialect is Dialect.INVENTOR else ""}

@@ -33,6 +33,8 @@ FORBIDDEN_IN_NAME = re.compile(r"""^[-+0-9]|[\x00-\x20\x7f"'#,.\[\]\\{}]""")
 FORBIDDEN_IN_VRML1_NAME = re.compile(r"""^[0-9]|[\x00-\x20\x7f"'\\{}+.]""")
 INSTANCE_SUFFIX = re.compile(r"\+\d+\Z")  # Open Inventor ends a name so, to tell nodes of one name apart.
 IGNORE_FLAG = "~"  # In Open Inventor, this mark after a field's value, or in its place, says that the field is ignored.
+CONNECTION_MARK = "="  # In Open Inventor, this mark leads to the engine or the node that drives a field.
+OUTPUT_MARK = "."  # This mark follows that engine or node, and leads to the name of its output.
 
 # These patterns match a string in typographic or single quotes. In VRML 1.0, an apostrophe counts as a letter.
 CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u00ab\u00bb"

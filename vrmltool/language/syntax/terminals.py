@@ -12,7 +12,15 @@ from vrmltool.language.schema.x3d import ACCESS_BY_NAME
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.folding import FoldedBodies
 from vrmltool.language.syntax.lexer import DECLARED, IS_NAME, NEXT_NAME, ROUTE, Lexer, Token
-from vrmltool.language.syntax.patterns import COMMENT, IGNORE_FLAG, NAME, NAME_CHAR, STRING
+from vrmltool.language.syntax.patterns import (
+    COMMENT,
+    CONNECTION_MARK,
+    IGNORE_FLAG,
+    NAME,
+    NAME_CHAR,
+    OUTPUT_MARK,
+    STRING,
+)
 from vrmltool.language.syntax.recovery.errors import SyntaxErrors
 from vrmltool.language.syntax.recovery.openings import REST_OF_STATEMENT, OpeningRepairs
 from vrmltool.language.syntax.x3d import classic
@@ -163,6 +171,16 @@ class Terminals:
             flag = tree.Word(IGNORE_FLAG, *match.span("ignore_flag"))
             return "NUMBER_FIELD", tree.Field(name, flag, match.start("ignored_field"))
         return "NUMBER_FIELD", tree.Field(IGNORE_FLAG, None, match.start("ignore_flag"))
+
+    def _connection(self, match: Token) -> Terminal:
+        """The mark is a field whose value is the source. It joins the name of a field that has no other value."""
+        if name := match["connected_field"]:
+            return "NAME", tree.Field(f"{name} {CONNECTION_MARK}", None, match.start("connected_field"))
+        return "NAME", tree.Field(CONNECTION_MARK, None, match.start("connection"))
+
+    def _output(self, match: Token) -> Terminal:
+        output = tree.Word(match["output"], *match.span("output"))
+        return "NUMBER_FIELD", tree.Field(OUTPUT_MARK, output, match.start("output_mark"))
 
     def _unquoted(self, match: Token) -> Terminal:
         if "#" in match["unquoted"] or '"' in match["unquoted"]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from vrmltool.common.budget import Budget, Quantity
-from vrmltool.common.diagnostics import Sink
+from vrmltool.common.diagnostics import Place, Sink
 from vrmltool.common.diagnostics.catalogue.upgrading import APPROXIMATED
 from vrmltool.common.source import Source
 from vrmltool.files.world_files import Files
@@ -21,6 +21,7 @@ class NodeFactory:
         self.to_file = to_file  # Some things are lost only when the nodes are written as text.
         self.nodes: list[Node] = []
         self.generated = 0
+        self.moved: list[tuple[Node, Node, bool]] = []  # Each moving Transform, its source, and whether x is mirrored.
         self.file_remarks: dict[str, None] = {}  # These have no node to stand beside, and go to the top of the file.
         self._file = file
         self._sink = sink
@@ -60,9 +61,9 @@ class NodeFactory:
     def warn(self, source: Node, message: str, field: str | None = None) -> None:
         self._sink.report(APPROXIMATED, source.place(field), message)
 
-    def report_loss(self, source: Node, message: str) -> None:
-        """Say that geometry is missing from the result."""
-        self._sink.report(APPROXIMATED, source.place(), message, lost=True)
+    def report_loss(self, source: Node, message: str, place: Place[Source] | None = None) -> None:
+        """Say that geometry or behaviour is missing from the result."""
+        self._sink.report(APPROXIMATED, place or source.place(), message, lost=True)
         self.remark(None, message)
 
     def remark(self, made: Node | None, message: str) -> None:

@@ -5,6 +5,8 @@ its children, and a directional light on all its siblings.
 """
 
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from vrmltool.language.dialects.vrml1.cameras import PlacedCamera
@@ -22,6 +24,7 @@ UNLIT = frozenset({*READ_IN_VRML1, *types_with(Trait.GLOBAL_LIGHT)})
 MOST_NESTED = 12  # More transformations than this are multiplied out, and the nodes stand side by side.
 MOST_KEPT = 3  # So many transformations may stay as they are written when the others are multiplied out.
 MOST_NESTED_LIGHTS = 32
+MOST_NESTED_MOTIONS = 64
 DEEP = 64  # From this depth on, transformations are not nested, so that a deep world stays within the limit.
 # A Transform applies its fields in this order, so transformations that come in this order fit into one.
 _RANKS = {"translation": 0, "center": 1, "rotation": 1, "scale": 2, "scaleOrientation": 2}
@@ -33,6 +36,25 @@ def is_directional_light(sibling: Sibling) -> bool:
 
 def nest(siblings: list[Sibling], depth: int, factory: NodeFactory) -> list[Node]:
     """The VRML97 nodes for the siblings. They need a group of their own if there is a directional light among them."""
+    moving = [index for index, sibling in enumerate(siblings) if type(sibling) is Transformation and sibling.moves]
+    if not moving:
+        return _nest_fixed(siblings, depth, factory)
+    most = MOST_NESTED_MOTIONS if depth < DEEP else 1
+    remaining: list[Any] = list(siblings)
+    for index in moving[most:]:
+        factory.report_loss(remaining[index].source, "under so many moving nodes, this one stands still")
+    # A moving transformation gets a Transform to itself, which is never merged or multiplied out.
+    for level, index in reversed(list(enumerate(moving[:most], start=1))):
+        motion, *later = remaining[index:]
+        del remaining[index:]
+        if children := _nest_fixed(later, depth + level, factory):
+            transform = factory.make("Transform", motion.source, {**motion.fields, "children": children}, motion.name)
+            factory.moved.append((transform, motion.source, motion.mirrored))
+            remaining.append(transform)
+    return _nest_fixed(remaining, depth, factory)
+
+
+def _nest_fixed(siblings: list[Sibling], depth: int, factory: NodeFactory) -> list[Node]:
     # 1. Leave out the cameras, and the transformations that nothing follows.
     remaining = [sibling for sibling in siblings if type(sibling) is not PlacedCamera]
     while remaining and type(remaining[-1]) is Transformation:
@@ -145,6 +167,9 @@ def propagated(
         elif isinstance(sibling, PlacedCamera) or (lights and is_directional_light(sibling)):
             for transformation in passed[multiplied:]:
                 combined.add(transformation.fields)
+                if transformation.moves:
+                    message = "a camera, or a light that shines beyond its group, no longer moves with this node"
+                    factory.report_loss(transformation.source, message)
             multiplied = len(passed)
             if isinstance(sibling, Node):
                 found.append(_transformed_light(sibling, combined, factory))
@@ -154,6 +179,14 @@ def propagated(
         return found
     if len(passed) <= MOST_KEPT:
         return [*found, *passed]
-    for transformation in passed[multiplied:]:
+    for moves, group in groupby(passed, attrgetter("moves")):
+        run = list(group)
+        found += run if moves else [_product(run)]
+    return found
+
+
+def _product(transformations: list[Transformation]) -> Transformation:
+    combined = CombinedTransform()
+    for transformation in transformations:
         combined.add(transformation.fields)
-    return [*found, Transformation(combined.fields(), passed[-1].source, {})]
+    return Transformation(combined.fields(), transformations[-1].source, {})

@@ -48,6 +48,12 @@ class Transformation:
     origins: dict[str, Origin]
     name: str | None = None
     remark: str | None = None
+    mirrored: bool = False  # Whether x is mirrored before it.
+
+    @property
+    def moves(self) -> bool:
+        """Whether it stands for a Rotor, a Pendulum or a Shuttle. Its fields are then those at the start."""
+        return "keyValue" in self.source.values
 
 
 class CombinedTransform:
@@ -91,7 +97,7 @@ def mirrored_rotation(rotation: Vector) -> Vector:
 
 def transformation_of(node: Node, mirrored: bool, factory: NodeFactory) -> tuple[Transformation, bool]:
     """The Transformation for a node, and whether x is mirrored after it. `mirrored` says whether it was before."""
-    transformation = Transformation({}, node, {}, node.name)
+    transformation = Transformation({}, node, {}, node.name, mirrored=mirrored)
     if node.kind.name == "MatrixTransform":
         mirrors = _read_matrix(transformation, factory)
     else:

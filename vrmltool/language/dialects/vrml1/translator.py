@@ -14,12 +14,14 @@ from vrmltool.common.diagnostics import Sink, quoted
 from vrmltool.common.diagnostics.catalogue.scene import EXTENSION_NODE, UNKNOWN_FIELD
 from vrmltool.files.world_files import Files
 from vrmltool.language.dialects.vrml1 import groups
+from vrmltool.language.dialects.vrml1.animation import BLINKING_SWITCH, Animation
 from vrmltool.language.dialects.vrml1.cameras import CAMERAS, PlacedCamera, viewpoints
 from vrmltool.language.dialects.vrml1.factory import NodeFactory
 from vrmltool.language.dialects.vrml1.info import InfoTranslator, translate_vrml97_node
 from vrmltool.language.dialects.vrml1.inventor import replace_inventor_nodes
 from vrmltool.language.dialects.vrml1.lights import LIGHTS, lights_of
 from vrmltool.language.dialects.vrml1.nesting import Sibling, is_directional_light, nest, propagated
+from vrmltool.language.dialects.vrml1.open_inventor.connections import report_connections
 from vrmltool.language.dialects.vrml1.open_inventor.walk import InventorWalk
 from vrmltool.language.dialects.vrml1.shapes import ShapeTranslator
 from vrmltool.language.dialects.vrml1.state import INITIAL, READS, SEPARATORS, SharedNodes, State, alternatives
@@ -44,19 +46,21 @@ def translate(scene: Scene, sink: Sink, budget: Budget, files: Files, *, to_file
     factory = NodeFactory(file, sink, budget, files, to_file)
     left_out = _report_unknown_fields(scene, sink) if to_file else []
     if scene.document and scene.document.dialect is Dialect.INVENTOR:
+        report_connections(scene, factory)
         scene.roots = InventorWalk(scene, factory, budget).roots()
     else:
         replace_inventor_nodes(scene, factory, budget)
     sharing = SharedNodes(scene, budget)
+    animation = Animation(factory)
     with np.errstate(all="ignore"):  # The determinant of a nearly flat matrix underflows.
-        roots = _Translator(sharing, factory).world(scene.roots)
+        roots = _Translator(sharing, factory, animation).world(scene.roots)
     for message in left_out:
         factory.remark(None, message)
     if factory.file_remarks:
         roots = roots or [factory.make_auxiliary("WorldInfo", {})]
         roots[0].annotate().remarks[:0] = factory.file_remarks
     names = {node.name: node for node in factory.nodes if node.name}
-    upgraded = Scene(roots, factory.nodes, names, document=scene.document)
+    upgraded = Scene(roots, factory.nodes, names, animation.routes, document=scene.document)
     budget.spend(Quantity.COPIES, sharing.copies, file.place(), upgraded)
     budget.spend(Quantity.UPGRADED_VALUES, factory.generated, file.place(), upgraded)
     return upgraded
@@ -75,8 +79,9 @@ def _report_unknown_fields(scene: Scene, sink: Sink) -> list[str]:
 
 
 class _Translator:
-    def __init__(self, sharing: SharedNodes, factory: NodeFactory) -> None:
+    def __init__(self, sharing: SharedNodes, factory: NodeFactory, animation: Animation) -> None:
         self._sharing = sharing
+        self._animation = animation
         self._factory = factory
         self._shapes = ShapeTranslator(factory)
         self._info = InfoTranslator(factory)
@@ -92,7 +97,7 @@ class _Translator:
         self._light_scopes: list[tuple[Node, int, int]] = []
 
     def world(self, roots: list[Node]) -> list[Node]:
-        """The roots of the VRML97 world: the nodes from Infos, then the Viewpoints, then the rest."""
+        """The roots of the VRML97 world: the nodes from Infos, the Viewpoints, what is drawn, and the timers."""
         factory = self._factory
         while len(roots) == 1 and roots[0].kind.name == "Separator" and not roots[0].name:
             roots = roots[0]["children"]
@@ -106,7 +111,10 @@ class _Translator:
         for light, before, until in self._light_scopes:
             if light["on"] and until - before < self._drawn:
                 factory.approximate(light, light, f"a {light.kind.name} now also lights the shapes outside its scope")
-        return [*self._info.nodes, *views, *nest(siblings, 0, factory)]
+        drawn = nest(siblings, 0, factory)
+        for transform, source, mirrored in factory.moved:
+            self._animation.move(transform, source, mirrored)
+        return [*self._info.nodes, *views, *drawn, *self._animation.nodes]
 
     def _visit(self, nodes: Sequence[Node], state: State, siblings: list[Sibling]) -> None:
         """Translate the nodes in order, updating `state` and appending the results to `siblings`."""
@@ -117,7 +125,7 @@ class _Translator:
                 state[kind] = node
             elif kind in TRANSFORMATIONS:
                 transformation, self._mirrored = transformation_of(node, self._mirrored, self._factory)
-                if transformation.fields or transformation.name:
+                if transformation.fields or transformation.name or transformation.moves:
                     siblings.append(transformation)
                 elif transformation.remark:
                     self._factory.remark(None, transformation.remark)
@@ -284,7 +292,10 @@ class _Translator:
         elif node.kind.name == "LOD":
             siblings.append(groups.level_of_detail(node, choices, mirrored, factory))
         else:
-            siblings.append(groups.switch(node, choices, chosen, factory))
+            switch = groups.switch(node, choices, chosen, factory)
+            if node.kind is BLINKING_SWITCH:
+                self._animation.blink(switch, node, choices)
+            siblings.append(switch)
         siblings += cameras + leaving
 
     def _note_cameras(self, switch: Node, translated: list[Sibling]) -> None:

@@ -9,8 +9,9 @@ from vrmltool.language.schema.fields import VRML1_TYPES, X3D_TYPES
 from vrmltool.language.schema.inventor import INVENTOR_NODES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.numbers import COMMENT
-from vrmltool.language.syntax.patterns import IGNORE_FLAG
+from vrmltool.language.syntax.patterns import IGNORE_FLAG, OUTPUT_MARK
 from vrmltool.language.syntax.printing.comments import Comments
+from vrmltool.language.syntax.printing.engine_lists import type_by_commas
 from vrmltool.language.syntax.printing.rows import RowStyle, lay_out, split
 from vrmltool.language.syntax.x3d.classic import head_lines
 
@@ -112,6 +113,8 @@ class _Printer:
         if isinstance(item, tree.Declaration):
             return DECLARABLE_TYPES.get(item.type or "")
         types = self._field_types.get(owner)
+        if types is None and self._document.dialect is Dialect.INVENTOR:
+            return type_by_commas(item.value)
         return types.get(item.name) if types else None
 
     def _item(self, item: tree.Item, indent: str, owner: str, kind: FieldType | None = None, ending: str = "") -> None:
@@ -124,6 +127,8 @@ class _Printer:
         if isinstance(item, tree.LABELLED):
             if item.name == IGNORE_FLAG and "#" not in lines[-1]:
                 lines[-1] += f" {IGNORE_FLAG}"
+            elif item.name == OUTPUT_MARK and item.value and "#" not in lines[-1]:
+                lines[-1] += f" {OUTPUT_MARK} {atom(item.value)}"
             elif item.value is None:
                 lines.append(indent + label(item))
             else:
@@ -256,10 +261,11 @@ class _Printer:
             if type(item.value) is tree.List and item.value.items and type(item.value.items[0]) is tree.Node:
                 return None
         text = _head(node)
-        types = self._field_types.get(node.type, {})
+        types = self._field_types.get(node.type)
         for field in cast(list[tree.Field], items):
             assert field.value
-            value = self._inline(field.value, types.get(field.name), columns - len(text) - len(field.name))
+            kind = types.get(field.name) if types else self._type_of(field, node.type)
+            value = self._inline(field.value, kind, columns - len(text) - len(field.name))
             if value is None:
                 return None
             text = f"{text} {field.name} {value}"
