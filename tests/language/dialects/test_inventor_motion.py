@@ -27,7 +27,7 @@ def matrices_at(tmp_path):
             if route.target.kind.name in ("Switch", "Transform"):
                 watched = f"{route.target.name}.{route.target_field}"
                 traced = vrml("trace", tmp_path / "world.wrl", "--time", str(time), "--watch", watched, "--format=json")
-                route.target.store(route.target_field, json.loads(traced.stdout)["value"])
+                route.target.store(route.target_field, json.loads(traced.stdout)["values"][watched])
         return [shape.matrix for shape in drawn(upgraded.scene.roots)]
 
     return run

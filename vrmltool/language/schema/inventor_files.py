@@ -21,6 +21,7 @@ from vrmltool.language.schema.fields import (
     SFInt32,
     SFMatrix,
     SFNode,
+    SFRotation,
     SFString,
     SFVec3f,
     SFVec4f,
@@ -64,6 +65,7 @@ _SURFACE = (
     *(field(SFInt32, f"num{axis}ControlPoints") for axis in "UVST"),
     *(field(MFFloat, f"{axis}KnotVector", [0]) for axis in "uvst"),
 )
+_RUNNING = (field(SFFloat, "speed", 1), field(SFBool, "on", True))
 _PROFILE = (field(MFInt32, "index", [0]), enum("linkage", "START_FIRST START_NEW ADD_TO_CURRENT"))
 
 # These fields are added to the types that VRML 1.0 files use too, or replace the fields of the same name.
@@ -118,6 +120,7 @@ _OWN_TYPES = (
         field(SFVec3f, "separation3", (0, 0, 1)),
         CHILDREN,
     ),
+    node("Blinker", VRML1["Switch"].fields["whichChild"], *_RUNNING, CHILDREN),
     node("Callback"),
     node("ClipPlane", field(SFVec4f, "plane", (1, 0, 0, 0)), field(SFBool, "on", True)),
     node("ColorIndex", field(MFInt32, "index", [1])),
@@ -149,6 +152,7 @@ _OWN_TYPES = (
     node("NurbsSurface", *_SURFACE),
     node("PackedColor", field(MFInt32, "orderedRGBA", [0xCCCCCCFF - 2**32]), field(MFInt32, "rgba")),
     node("PathSwitch", field(SFNode, "path"), CHILDREN),
+    node("Pendulum", *(field(SFRotation, f"rotation{end}") for end in ("", "0", "1")), *_RUNNING),
     node(
         "PolygonOffset",
         field(SFFloat, "factor", 1),
@@ -159,8 +163,10 @@ _OWN_TYPES = (
     node("ProfileCoordinate2", field(MFVec2f, "point", [0, 0])),
     node("ProfileCoordinate3", field(MFVec3f, "point", [0, 0, 1])),
     node("ResetTransform", flags("whatToReset", "TRANSFORM BBOX")),
+    node("Rotor", field(SFRotation, "rotation"), *_RUNNING),
     node("Selection", *_SEPARATOR, enum("policy", "SHIFT SINGLE TOGGLE")),
     node("SurroundScale", field(SFInt32, "numNodesUpToContainer"), field(SFInt32, "numNodesUpToReset")),
+    node("Shuttle", *(field(SFVec3f, f"translation{end}") for end in ("", "0", "1")), *_RUNNING),
     node(
         "Text2",
         field(MFString, "string", ("",)),

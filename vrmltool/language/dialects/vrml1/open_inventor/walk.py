@@ -11,7 +11,7 @@ from vrmltool.language.dialects.vrml1.factory import NodeFactory
 from vrmltool.language.dialects.vrml1.groups import FACING_SEPARATOR
 from vrmltool.language.dialects.vrml1.inventor import AXES, INHERIT
 from vrmltool.language.dialects.vrml1.matrices import HUGE, Matrix, tidy, tidy_vector
-from vrmltool.language.dialects.vrml1.open_inventor import placing
+from vrmltool.language.dialects.vrml1.open_inventor import motion, placing
 from vrmltool.language.dialects.vrml1.open_inventor.effects import EFFECTS, restate_effect
 from vrmltool.language.dialects.vrml1.open_inventor.meshes import MESHES
 from vrmltool.language.dialects.vrml1.open_inventor.nodes import changed, ignored_fields, stand_in, unnamed
@@ -80,6 +80,7 @@ class InventorWalk:
         self._groups: dict[Hashable, Node] = {}
         self._reads_matrix: dict[Node, bool] = {}
         self._screen_fonts: list[Node] = []
+        self._motions: dict[Node, list[Node]] = {}
 
     def roots(self) -> list[Node]:
         """The roots of the VRML 1.0 graph. Raises WorldError past a limit."""
@@ -107,6 +108,10 @@ class InventorWalk:
 
     def _node(self, node: Node, state: Traversal) -> list[Node]:
         kind = "" if is_unknown(node.kind) else node.kind.name
+        if kind in motion.MOVING:
+            if node not in self._motions:
+                self._motions[node] = motion.restate_motion(node, self._factory)
+            return self._motions[node]
         for name in sorted(ignored_fields(node) & node.values.keys()):
             self._factory.approximate(node, None, f"as in Coin3D, the ignore flag has no effect in {kind} nodes", name)
         if kind == "Units":
@@ -224,6 +229,9 @@ class InventorWalk:
             return self._with_children(node, "Separator", self._copies(node, state))
         if kind in ("LOD", "LevelOfDetail"):
             return self._levels(node, self._alternatives(node, 0, state))
+        if kind == "Blinker" and motion.is_blinking(node):
+            children = self._alternatives(node, motion.first_choice(node), state)
+            return motion.blinking_switch(node, children, self._factory)
         if _is_switch(node):
             return self._switch(node, state)
         if kind == "PathSwitch":
@@ -257,7 +265,7 @@ class InventorWalk:
             children = self._siblings(node["children"], state)
         else:
             children = self._alternatives(node, which, state)
-        return self._with_children(node, None, children, whichChild=which)
+        return self._with_children(node, "Switch" if node.kind.name == "Blinker" else None, children, whichChild=which)
 
     def _alternatives(self, node: Node, chosen: int, state: Traversal) -> list[Node]:
         """One node for each child. All start from the same state, and only the chosen one's changes last."""
