@@ -84,6 +84,7 @@ def test_a_texture_multiplies_the_colour_only_in_what_x3d_4_defines(browser):
         assert visit.errors == []
 
 
+@pytest.mark.thorough
 def test_imported_routes_hiding_and_pauses_work_on_a_page(browser):
     write_x3d("part.x3dv", "DEF Inner Transform { } EXPORT Inner AS Mover")
     write_x3d(
@@ -104,3 +105,12 @@ def test_imported_routes_hiding_and_pauses_work_on_a_page(browser):
             assert visit.advance(time).ask("node('Echo').translation.x") == pytest.approx(x, abs=0.1)
             assert visit.picture()[90, 120, 0] == brightness
         assert visit.errors == []
+
+
+def test_a_file_that_loses_a_hidden_part_keeps_what_only_x3d_says():
+    box = "Transform { children Shape { geometry Box { } } }"
+    write_x3d("a.x3dv", f"DEF Secret {box} DEF Open {box} EXPORT Secret EXPORT Open")
+    publish("archive", "site", "--hide", "Secret")
+    played = stored_text("a.wrl")
+    assert '"tintsTextures": true, "exports": [["Open", "Open"]]' in played
+    assert "Secret" not in played

@@ -91,7 +91,8 @@ def upgraded_world(
         if outside_urls:
             _point_at_addresses(document, options, outside_urls)
         upgrade = format_document(document, options.limits)
-    text = (upgrade + x3d_comment(document) + losses_comment(path, sink.diagnostics)).encode(errors="replace")
+        features = x3d_comment(document, options)
+    text = (upgrade + features + losses_comment(path, sink.diagnostics)).encode(errors="replace")
     return (text,)
 
 

@@ -283,3 +283,28 @@ def test_an_upgrade_declares_a_node_that_it_keeps_with_x3ds_types(tmp_path):
         DEF C ClipPlane { plane 0 1 0 1 } ROUTE S.plane TO C.plane"""
     vrml("upgrade", write(tmp_path / "a.x3dv", text), "-o", tmp_path / "a.wrl")
     assert "route-types" not in vrml("validate", tmp_path / "a.wrl").output
+
+
+def test_a_script_pauses_a_timer_that_it_holds(tmp_path):
+    text = """DEF Clock TimeSensor { cycleInterval 10 startTime 1e9 } DEF T Transform { }
+        Script { directOutput TRUE initializeOnly SFNode clock USE Clock
+          url "ecmascript: function initialize() { clock.pauseTime = 1e9 + 2; }" }
+        DEF P PositionInterpolator { key [ 0 1 ] keyValue [ 0 0 0, 10 0 0 ] }
+        ROUTE Clock.fraction_changed TO P.set_fraction ROUTE P.value_changed TO T.translation"""
+    assert traced(write(tmp_path / "a.x3dv", text), "T.translation", 5)[0] == pytest.approx(2, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("DEF L LOD { } DEF S Switch { } ROUTE L.level_changed TO S.whichChoice", "which level"),
+        (
+            'DEF G Group { } Script { initializeOnly SFNode g USE G url "ecmascript: g.visible = false;" }',
+            "'visible'",
+        ),
+    ],
+)
+def test_an_upgrade_reports_behaviour_that_vrml97_lacks(tmp_path, text, words):
+    result = vrml("upgrade", write(tmp_path / "a.x3dv", text, "4.0"), "-o", tmp_path / "a.wrl")
+    assert result.exit_code == 1 and words in result.stderr
+    assert "route-types" not in vrml("validate", tmp_path / "a.wrl").output

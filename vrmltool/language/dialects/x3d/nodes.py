@@ -2,14 +2,8 @@
 
 import math
 
-from vrmltool.language.dialects.x3d.scope import (
-    Scope,
-    field_of,
-    read,
-    remove_fields,
-    write,
-)
-from vrmltool.language.dialects.x3d.scripts import translate_script
+from vrmltool.language.dialects.x3d.scope import Scope, field_of, read, remove_fields, write
+from vrmltool.language.dialects.x3d.scripts import properties_used_by_scripts, translate_script
 from vrmltool.language.schema import x3d
 from vrmltool.language.schema.fields import MFFloat, SFBool, SFTime, SFVec3f
 from vrmltool.language.syntax import tree
@@ -19,6 +13,8 @@ DRAG_SENSORS = ("CylinderSensor", "PlaneSensor", "SphereSensor")
 
 
 def translate_nodes(scope: Scope) -> None:
+    scripted = properties_used_by_scripts(scope)
+    _drop_level_routes(scope)
     for node in scope.nodes:
         for name, x3d_name in x3d.RENAMED.get(node.type, {}).items():
             scope.rename_field(node, x3d_name, name)
@@ -26,7 +22,7 @@ def translate_nodes(scope: Scope) -> None:
             if not field_of(node, name):
                 write(node, name, default)
         if node.type == "TimeSensor":
-            _time_sensor(scope, node)
+            _time_sensor(scope, node, scripted[node])
         elif node.type == "OrthoViewpoint":
             _ortho_viewpoint(scope, node)
         elif node.type == "ScreenFontStyle":
@@ -39,11 +35,24 @@ def translate_nodes(scope: Scope) -> None:
             _drag_sensor(scope, node)
         elif node.type in x3d.node_types() and "visible" in x3d.node_types()[node.type].fields:
             _visible(scope, node)
+            if "visible" in scripted[node] and scope.file.is_plain_vrml97:
+                scope.file.approximate(node, f"in VRML97 a Script cannot use this {node.type}'s 'visible'", lost=True)
 
 
-def _time_sensor(scope: Scope, sensor: tree.Node) -> None:
+def _drop_level_routes(scope: Scope) -> None:
+    """In X3D an LOD's `level_changed` sends the number of the level, but in VRML97 it would send the children."""
+    for route in scope.routes:
+        sender = scope.ends.get(route.from_node)
+        is_lod = sender is not None and sender.type == "LOD" and sender not in scope.instances
+        if is_lod and route.from_event.text == "level_changed":
+            scope.removed.add(route)
+            message = "in VRML97 an LOD does not tell which level it shows, so this ROUTE is left out"
+            scope.file.approximate(route, message, lost=True)
+
+
+def _time_sensor(scope: Scope, sensor: tree.Node, scripted: set[str]) -> None:
     is_paused = read(sensor, "pauseTime", SFTime, 0) > read(sensor, "resumeTime", SFTime, 0)
-    if is_paused or any(scope.may_change(sensor, name) for name in PAUSE_FIELDS):
+    if is_paused or any(name in scripted or scope.may_change(sensor, name) for name in PAUSE_FIELDS):
         scope.use_stand_in(sensor, "PausableTimeSensor", sensor)
         remove_fields(sensor, "description", "metadata")
     else:

@@ -1,14 +1,16 @@
 """An X3D Script's programs get VRML97's scheme and its names of fields, and `prepareEvents` gets a clock."""
 
 import re
+from collections import defaultdict
 
-from vrmltool.language.dialects.x3d.scope import Scope, field_of, new_node
+from vrmltool.language.dialects.x3d.scope import EVENT_AFFIX, Scope, field_of, new_node
 from vrmltool.language.schema import Access, x3d
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.script_code import ScriptCode
 from vrmltool.language.syntax.script_schemes import MARKED_VRMLSCRIPT
 
 ECMASCRIPT = re.compile(r'"\s*ecmascript:')
+PROPERTY = re.compile(r"\.\s*(\w+)")
 PREPARE_EVENTS = "prepareEvents"
 
 
@@ -37,11 +39,30 @@ def translate_script(scope: Scope, script: tree.Node) -> None:
             string.spelling = string.spelling.replace("ecmascript:", "javascript:", 1)
 
 
+def properties_used_by_scripts(scope: Scope) -> dict[tree.Node, set[str]]:
+    """For each node in a Script's field, the properties that the inline program names, without an event's affix."""
+    used: dict[tree.Node, set[str]] = defaultdict(set)
+    for script in scope.of_type("Script"):
+        url = field_of(script, "url")
+        names = set()
+        for entry in tree.entries(url.value if url else None):
+            if isinstance(entry, tree.String):
+                names.update(EVENT_AFFIX.sub("", word) for word in PROPERTY.findall(entry.value))
+        for declaration in tree.declarations(script.items).values():
+            for node in _held_by(scope, declaration):
+                if isinstance(node, tree.Node):
+                    used[node] |= names
+    return used
+
+
+def _held_by(scope: Scope, declaration: tree.Declaration) -> list[tree.Item | None]:
+    entries = tree.entries(declaration.value)
+    return [scope.used.get(entry) if isinstance(entry, tree.Use) else entry for entry in entries]
+
+
 def _vrml97_names(scope: Scope, declaration: tree.Declaration) -> dict[str, str]:
     """VRML97's names for the fields that X3D renames, if the Script's field holds nodes of one standard type."""
-    held = [
-        scope.used.get(entry) if isinstance(entry, tree.Use) else entry for entry in tree.entries(declaration.value)
-    ]
+    held = _held_by(scope, declaration)
     types = {node.type if isinstance(node, tree.Node) and node not in scope.instances else "" for node in held}
     renamed = x3d.RENAMED.get(types.pop(), {}) if len(types) == 1 else {}
     return {x3d_name: name for name, x3d_name in renamed.items()}
