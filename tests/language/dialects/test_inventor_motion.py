@@ -94,8 +94,9 @@ def test_a_blinker_shows_its_children_in_turn(matrices_at, fields, count, time, 
         ("Rotor { } PerspectiveCamera { } Cube { }", "no longer moves"),
         ("Blinker { Material { } BaseColor { } } Cube { }", "no longer changes"),
         ("Rotor { } " * 70 + "Cube { }", "stands still"),
+        ("Group { Rotor { } } ResetTransform { } Cube { }", "does not undo"),
     ],
-    ids=["camera", "property", "depth"],
+    ids=["camera", "property", "depth", "reset"],
 )
 def test_motion_that_is_lost_is_reported(text, phrase):
     assert upgrade(text).says(phrase)

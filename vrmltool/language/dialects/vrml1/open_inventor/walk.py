@@ -43,6 +43,7 @@ class Traversal:
 
     properties: State = field(default_factory=START.copy)
     matrix: Matrix = field(default_factory=placing.UNMOVED.copy)  # This is kept up only if some node reads it.
+    moves: bool = False  # Whether a moving node is part of the matrix, which then holds only at the start.
     choice: int = -1  # What `whichChild -2` inherits. This too is kept up only if a Switch reads it.
     hidden: bool = False  # Whether the walk is under a Switch that chooses something else.
 
@@ -52,6 +53,7 @@ class Traversal:
     def adopt(self, other: "Traversal") -> None:
         self.properties = other.properties.copy()
         self.matrix = other.matrix
+        self.moves = other.moves
         self.choice = other.choice
 
 
@@ -103,6 +105,7 @@ class InventorWalk:
                 if self._needs_matrix and made.kind.name in TRANSFORMATIONS:
                     self._spend(COST_OF_MULTIPLYING, node)
                     state.matrix = (state.matrix @ placing.matrix_of(made, self._factory)).clip(-HUGE, HUGE)
+                    state.moves |= "keyValue" in made.values
                 restated.append(made)
         return restated
 
@@ -125,6 +128,8 @@ class InventorWalk:
             return restate_effect(node, self._far_distance, self._factory)
         if kind in ("AntiSquish", "ResetTransform"):
             undoing = placing.undoing(node, state.matrix, self._factory)
+            if undoing and state.moves and kind == "ResetTransform":
+                self._factory.report_loss(node, "this ResetTransform does not undo the motion of the nodes before it")
             return [undoing] if undoing else []
         if kind == "RotationXYZ":
             return [stand_in("Rotation", node, rotation=(*AXES[node["axis"]], node["angle"]))]
@@ -205,7 +210,7 @@ class InventorWalk:
         """Restate a group, or reuse the result of an earlier visit in the same state."""
         restores = node.kind.name in SEPARATORS or node.kind.name in OWN_SEPARATORS or node.kind.name in REPEATING
         has_matrix = self._needs_matrix and (not restores or self._holds_reader_of_matrix(node))
-        matrix = state.matrix.tobytes() if has_matrix else None
+        matrix = (state.matrix.tobytes(), state.moves) if has_matrix else None
         key = (node, matrix, state.choice, state.hidden, *state.properties.values())
         if key not in self._visited:
             after = state.copy()
@@ -241,9 +246,11 @@ class InventorWalk:
         if kind == "Annotation" and node["children"]:
             self._factory.approximate(node, None, "an Annotation is no longer drawn in front of all other shapes")
         matrix = state.matrix
+        moves = state.moves
         children = self._siblings(node["children"], state)
         if kind == "TransformSeparator":
             state.matrix = matrix
+            state.moves = moves
         new_kind = "Separator" if kind in OWN_SEPARATORS else "Group" if kind == "LayerGroup" else None
         return self._with_children(node, new_kind, children)
 
