@@ -24,12 +24,30 @@ def unless_invisible(_, action, __):
     return coin.SoCallbackAction.PRUNE if is_invisible else coin.SoCallbackAction.CONTINUE
 
 
+def start_blinkers(root):
+    """Bring each running Blinker to the start of its cycle.
+
+    Its whichChild is stale until one of its fields has changed and the queue has run, or until its second step.
+    """
+    search = coin.SoSearchAction()
+    search.setType(coin.SoBlinker.getClassTypeId())
+    search.setInterest(coin.SoSearchAction.ALL)
+    search.apply(root)
+    for path in search.getPaths():
+        blinker = path.getTail()
+        if blinker.on.getValue() and blinker.speed.getValue() > 0:
+            blinker.speed.touch()
+    coin.SoDB.getSensorManager().processDelayQueue(True)
+
+
 def summarise(path, inventor=False):
     source = coin.SoInput()
     root = coin.SoDB.readAll(source) if source.openFile(path) else None
     if root is None:
         return None
     root.ref()
+    if inventor:
+        start_blinkers(root)
     low, high = [math.inf] * 3, [-math.inf] * 3
     total = {"triangles": 0, "area": 0.0, "length": 0.0, "points": 0}
     sums = {"centre": [0.0] * 3, "colour": [0.0] * 3, "colour_moment": [0.0] * 9, "transparency": [0.0]}

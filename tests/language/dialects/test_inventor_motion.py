@@ -88,6 +88,11 @@ def test_a_blinker_shows_its_children_in_turn(matrices_at, fields, count, time, 
     assert [matrix[0, 3] for matrix in matrices] == shown
 
 
+def test_a_reader_without_scripts_sees_the_first_child_of_a_blinker():
+    (shape,) = upgrade("Blinker { Sphere { } Cube { } }").drawn
+    assert shape.geometry.kind.name == "Sphere"
+
+
 @pytest.mark.parametrize(
     ("text", "phrase"),
     [

@@ -74,23 +74,29 @@ def is_blinking(blinker: Node) -> bool:
 
 
 def first_choice(blinker: Node) -> int:
-    """The child that a running Blinker shows before its timer starts, or -1."""
-    return blinker["whichChild"] if 0 <= blinker["whichChild"] < len(blinker["children"]) else -1
+    """The child that a running Blinker starts with, or -1."""
+    choices = _choices(blinker)
+    return blinker["whichChild"] if blinker["whichChild"] in choices else choices[0]
+
+
+def _choices(blinker: Node) -> list[int]:
+    """The values of whichChild in one cycle. An only child goes on and off."""
+    count = len(blinker["children"])
+    return list(range(count)) if count > 1 else [-1, 0]
 
 
 def blinking_switch(blinker: Node, children: list[Node], factory: NodeFactory) -> Node:
-    """The Switch for a running Blinker, whose restated children are `children`. An only child goes on and off."""
+    """The Switch for a running Blinker, whose restated children are `children`."""
     if any(child.kind.name in ACT_ON_SIBLINGS for child in blinker["children"]):
         factory.report_loss(blinker, "what the children of a Blinker set for the nodes after it no longer changes")
     elif any(child.kind.name in ("Blinker", "Group", "Switch") for child in blinker["children"]):
         factory.approximate(blinker, None, "the groups in a Blinker no longer change the nodes after it in turn")
     first = first_choice(blinker)
-    choices = list(range(len(children))) if len(children) > 1 else [-1, 0]
-    start = choices.index(first) if first in choices else 0
+    choices = _choices(blinker)
     values = {
         "whichChild": first,
         "children": children,
         "cycleInterval": _cycle_interval(blinker),
-        "keyValue": np.roll(choices, -start),
+        "keyValue": np.roll(choices, -choices.index(first)),
     }
     return new_node(BLINKING_SWITCH, values, blinker.file, blinker.syntax, blinker.name)
