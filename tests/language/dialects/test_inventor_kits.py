@@ -39,6 +39,24 @@ def test_a_file_in_a_circle_or_outside_the_root_or_missing_is_a_loss(tmp_path, n
     assert "world.iv:3:" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("part", "text", "exit_code", "said"),
+    [
+        ("Group { Scale { } }", "Group { File { name part.iv } } Cube { }", 1, "a Scale in a File no longer acts"),
+        ("BaseColor { }", "File { name part.iv } Cube { }", 0, "a BaseColor in a File no longer acts"),
+        ("FaceSet { }", "Coordinate3 { } File { name part.iv }", 1, "no longer inherit the current coordinates"),
+        ("Cube { }", "BaseColor { } File { name part.iv }", 0, "no longer inherits the current Material"),
+        ("Scale { }", "Separator { File { name part.iv } } Cube { }", 0, None),
+        ("Separator { Scale { } }", "File { name part.iv } Cube { }", 0, None),
+    ],
+)
+def test_state_that_crossed_the_edge_of_a_file_is_reported(tmp_path, part, text, exit_code, said):
+    (tmp_path / "part.iv").write_text(f"#Inventor V2.1 ascii\n{part}")
+    result = vrml("upgrade", saved(tmp_path, inventor(text)))
+    assert result.exit_code == exit_code
+    assert said in result.stderr if said else "no longer" not in result.stderr
+
+
 def test_the_upgrade_of_a_folder_makes_a_file_follow(tmp_path):
     (tmp_path / "in").mkdir()
     (tmp_path / "in/part.iv").write_text(PARTS["part.iv"])

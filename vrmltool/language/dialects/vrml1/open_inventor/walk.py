@@ -13,6 +13,7 @@ from vrmltool.language.dialects.vrml1.inventor import AXES, INHERIT
 from vrmltool.language.dialects.vrml1.matrices import HUGE, Matrix, tidy, tidy_vector
 from vrmltool.language.dialects.vrml1.open_inventor import motion, placing
 from vrmltool.language.dialects.vrml1.open_inventor.effects import EFFECTS, restate_effect
+from vrmltool.language.dialects.vrml1.open_inventor.included_files import LATEST_FILE, IncludedFiles
 from vrmltool.language.dialects.vrml1.open_inventor.meshes import MESHES
 from vrmltool.language.dialects.vrml1.open_inventor.nodes import changed, ignored_fields, stand_in, unnamed
 from vrmltool.language.dialects.vrml1.open_inventor.properties import PROPERTIES, START, changes_of
@@ -71,6 +72,7 @@ class InventorWalk:
         self._factory = factory
         self._budget = budget
         self._shapes = ShapeRestater(factory)
+        self._included = IncludedFiles(factory, budget)
         self._stand_ins = StandIns(factory)
         self._extents = placing.Extents(factory)
         self._needs_matrix = any(node.kind.name in READS_MATRIX for node in scene.nodes)
@@ -171,20 +173,15 @@ class InventorWalk:
             if state.hidden and properties["Coordinate3"] is START["Coordinate3"]:
                 return []
             self.drawn.append((node, properties.copy()))
+        if LATEST_FILE in properties:
+            self._included.report_passed_on(properties[LATEST_FILE])
         if node.kind is FILE_INLINE and node["name"]:
-            self._report_uninherited(node, properties)
+            self._included.report_inherited(node, properties)
+            state.properties[LATEST_FILE] = node
         if node.kind.name == "Text2":
             return self._screen_text(node, state)
         separator = self._shapes.separator(node, properties)
         return [separator] if separator else []
-
-    def _report_uninherited(self, file: Node, properties: State) -> None:
-        """Report the properties that a File passed on to its shapes, and that its Inline cannot."""
-        if properties["Coordinate3"] is not START["Coordinate3"]:
-            self._factory.report_loss(file, "the shapes in a File no longer inherit the current coordinates")
-        for name in ("DrawStyle", "FontStyle", "LightModel", "MaterialBinding", "ShapeHints", "Units"):
-            if properties[name] is not START[name]:
-                self._factory.approximate(file, None, f"the shapes in a File no longer inherit the current {name}")
 
     def _screen_text(self, node: Node, state: Traversal) -> list[Node]:
         """Unlit text that faces the viewer. Its size is in pixels of the world's scale until the walk ends."""
