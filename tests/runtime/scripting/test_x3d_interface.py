@@ -6,6 +6,7 @@ from tests.runtime.scripting.contact_cases import SECONDS
 from tests.runtime.scripting.support import initializing, run, script
 from tests.runtime.scripting.x3d_cases import CASES
 from tests.support import write_world
+from vrmltool.common.diagnostics import WorldError
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -32,3 +33,10 @@ def test_the_name_of_a_type_is_not_read_as_vrml():
 def test_faulty_xml_is_an_error_that_the_script_can_catch():
     ran = initializing("try { Browser.createX3DFromString('<X3D><Scene>'); } catch (error) { print('caught'); }")
     assert ran.printed == ["caught"]
+
+
+def test_a_script_cannot_catch_a_limit():
+    text = "'Group { children ['.repeat(50) + '] }'.repeat(50)"
+    code = f"try {{ Browser.createX3DFromString({text}); }} catch (error) {{ print('caught'); }}"
+    with pytest.raises(WorldError, match="limit"):
+        initializing(code, limits={"depth": 20})

@@ -181,7 +181,7 @@ class Bridge:
         try:
             nodes = self._browser.create_from_string(self._script, text, is_x3d=True)
         except WorldError as error:
-            if error.diagnostic.code == LIMIT:
+            if error.diagnostic.code == LIMIT.name:
                 raise
             raise ValueError(error.diagnostic.message) from error
         return self._codec.encode(nodes, MFNode)
