@@ -3,18 +3,20 @@
 import io
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias, cast
 
 from PIL import Image, ImageChops, ImageOps
 
-from vrmltool.common.diagnostics import CallError, SetupError, Sink, WorldError
+from vrmltool.common.diagnostics import CallError, SetupError, Sink, WorldError, plural
 from vrmltool.common.diagnostics.catalogue.reading import UNUSABLE_FILE
+from vrmltool.common.diagnostics.catalogue.upgrading import APPROXIMATED
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.part_options import PartOptions
 from vrmltool.common.source import Source
+from vrmltool.files.folders import is_x3d_or_inventor_name
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input
 from vrmltool.files.settings import WorldSettings
@@ -92,8 +94,25 @@ def upgraded_world(
             _point_at_addresses(document, options, outside_urls)
         upgrade = format_document(document, options.limits)
         features = x3d_comment(document, options)
+        _report_losses_of_original(path, options, sink)
     text = (upgrade + features + losses_comment(path, sink.diagnostics)).encode(errors="replace")
     return (text,)
+
+
+def _report_losses_of_original(path: Path, options: ReadOptions, sink: Sink) -> None:
+    """An X3D or Inventor file is upgraded before its hidden parts are cut out, so its new text shows no losses.
+
+    The losses are only counted, since their messages may name a hidden part.
+    """
+    if path.resolve() not in options.texts or not is_x3d_or_inventor_name(path.name):
+        return
+    whole_file = replace(options, texts={})
+    source = read_input(path, whole_file)
+    faults = Sink()
+    upgraded_tree(source, faults, whole_file, for_page=True)
+    if count := sum(diagnostic.lost for diagnostic in faults.diagnostics):
+        message = f"the upgrade of this file has {plural(count, 'loss', 'losses')}, perhaps in a hidden part"
+        sink.report(APPROXIMATED, source.place(), message, hint="`vrml upgrade` lists them", lost=True)
 
 
 def _point_at_addresses(document: tree.Document, options: ReadOptions, urls: Mapping[Path, str]) -> None:
