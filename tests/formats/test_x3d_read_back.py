@@ -63,3 +63,15 @@ def test_only_an_upgrade_says_that_other_browsers_lack_x3d_calls(tmp_path):
     (world := tmp_path / "world.x3d").write_text(X3D.format("var scene = Browser.currentScene, m = new SFMatrix4f();"))
     assert "uses X3D's 'SFMatrix4f', 'currentScene'" in vrml("upgrade", world).stderr
     assert "x3d-scripting" not in vrml("export", world, "--format", "x3d", "-o", "-").stderr
+
+
+TESTING = "function initialize() { print(Browser.currentScene ? 'X3D' : 'VRML97'); }"
+
+
+def test_a_script_that_tests_for_x3d_finds_it_only_if_it_was_written_in_x3d(tmp_path):
+    (modern := tmp_path / "modern.x3d").write_text(X3D.format(TESTING))
+    write_world(old := tmp_path / "old.wrl", f'Script {{ url "javascript: {TESTING}" }}')
+    for world, answer in ((modern, "X3D"), (old, "VRML97")):
+        first = exported(world, f"{world.stem}-1.x3d")
+        for path in (world, first, exported(first, f"{world.stem}-2.x3d")):
+            assert run(path).printed == [answer]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.chromium import web_server
-from tests.support import write_world
+from tests.support import vrml, write_world
 from tests.web.controlled import ControlledVisit, rendered
 from tests.web.support import listed, names_in, publish, stored, stored_names, stored_text, unpacked
 from vrmltool.web.server import response
@@ -114,3 +114,23 @@ def test_a_file_that_loses_a_hidden_part_keeps_what_only_x3d_says():
     played = stored_text("a.wrl")
     assert '"tintsTextures": true, "exports": [["Open", "Open"]]' in played
     assert "Secret" not in played
+
+
+def test_a_file_that_loses_a_hidden_part_still_tells_of_its_losses():
+    secret = "DEF Secret Transform { children Shape { geometry Box { } } }"
+    route = "DEF Fade ScalarInterpolator { } ROUTE Fade.value_changed TO Style.size"
+    write_x3d(
+        "a.x3dv", f'{secret} Shape {{ geometry Text {{ string "a" fontStyle DEF Style FontStyle {{ }} }} }} {route}'
+    )
+    vrml("publish", "archive", "-o", "site", "--hide", "Secret")
+    assert "has 1 loss" in stored_text("a.wrl").partition("# vrmltool losses")[2]
+
+
+@pytest.mark.thorough
+def test_a_script_that_tests_for_x3d_finds_it_on_a_page(browser):
+    code = "function initialize() { if (Browser.currentScene) mark.translation = new SFVec3f(1, 0, 0); }"
+    script = f'Script {{ directOutput TRUE initializeOnly SFNode mark USE Mark url "ecmascript: {code}" }}'
+    write_x3d("a.x3dv", f"DEF Mark Transform {{ children Shape {{ geometry Box {{ }} }} }} {script}")
+    publish("archive", "site")
+    with web_server(Path("site")) as server, ControlledVisit(browser, f"{server.url}/a.x3dv.html") as visit:
+        assert visit.ready().advance(0.5).ask("node('Mark').translation.x") == 1

@@ -11,6 +11,7 @@ from vrmltool.language.dialects.x3d.translation import translate_x3d
 from vrmltool.language.schema import x3d
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.reading import parse_file
+from vrmltool.language.syntax.x3d.export_marks import has_x3d_scripts
 from vrmltool.language.syntax.x3d_head import RouteEnd, X3dHead
 
 MARK = "# vrmltool x3d 1: "  # The number is the version of this format.
@@ -35,6 +36,8 @@ def x3d_comment(document: tree.Document, options: ReadOptions) -> str:
         exports = [(exported, name) for exported, name in exports if name in defined]
         routes = [(source, target) for source, target in routes if {source["node"], target["node"]} <= defined]
     features = {"tintsTextures": head.version >= x3d.TINTS_TEXTURES_FROM, "exports": exports, "routes": routes}
+    if has_x3d_scripts(head) and "Script" in document.vocabulary:
+        features["hasX3dScripts"] = True
     # JSON escapes every character that could end the comment.
     return f"\n{MARK}{json.dumps(features)}\n" if any(features.values()) else ""
 

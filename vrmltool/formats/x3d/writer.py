@@ -18,6 +18,7 @@ from vrmltool.language.scene.node import Connection, new_node
 from vrmltool.language.schema import VRML97, Access, Dialect, Element, FieldSpec, Trait, x3d
 from vrmltool.language.schema.fields import UNIT, MFString
 from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.x3d import export_marks
 
 ROOT_ATTRIBUTES = {
     "profile": "Immersive",  # This is the profile that has all of VRML97.
@@ -65,13 +66,7 @@ class _Writer:
         xml = self._xml
         xml.open("X3D", ROOT_ATTRIBUTES)
         xml.open("head")
-        xml.empty("meta", {"name": "generator", "content": "vrmltool"})
-        for meta in self._document.x3d.meta if self._document.x3d else ():
-            is_ours = meta.name in (original_names.NODE_NAMES, original_names.PROTO_NAMES) or meta.content == "vrmltool"
-            if not is_ours:
-                xml.empty("meta", {"name": escaped(meta.name), "content": escaped(meta.content)})
-        self._record_names(original_names.NODE_NAMES, {new: node.name for node, new in self._node_names.items()})
-        self._record_names(original_names.PROTO_NAMES, {new: kind.name for kind, new in self._type_names.items()})
+        self._write_meta()
         xml.close()
         xml.open("Scene")
         notes = self._document.header.text.removeprefix(Dialect.VRML97.header).split("\n")
@@ -81,6 +76,21 @@ class _Writer:
         xml.close()
         xml.close()
         return xml.encoded()
+
+    def _write_meta(self) -> None:
+        """Write our own `meta` elements, and those of an X3D original."""
+        head = self._document.x3d
+        pairs = [export_marks.GENERATOR]
+        if head and export_marks.has_x3d_scripts(head) and "Script" in self._document.vocabulary:
+            pairs.append(export_marks.X3D_SCRIPTS)
+        our_names = (original_names.NODE_NAMES, original_names.PROTO_NAMES, export_marks.X3D_SCRIPTS[0])
+        for meta in head.meta if head else ():
+            if meta.name not in our_names and (meta.name, meta.content) != export_marks.GENERATOR:
+                pairs.append((meta.name, meta.content))
+        for name, content in pairs:
+            self._xml.empty("meta", {"name": escaped(name), "content": escaped(content)})
+        self._record_names(original_names.NODE_NAMES, {new: node.name for node, new in self._node_names.items()})
+        self._record_names(original_names.PROTO_NAMES, {new: kind.name for kind, new in self._type_names.items()})
 
     def _record_names(self, meta_name: str, old_names: Mapping[str, str | None]) -> None:
         """Record the names that had to change, with those that an earlier export of this world has changed."""

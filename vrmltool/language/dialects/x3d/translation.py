@@ -14,6 +14,7 @@ from vrmltool.language.dialects.x3d.scope import Scope, X3dFile
 from vrmltool.language.dialects.x3d.units import UnitConverter
 from vrmltool.language.schema import Dialect, x3d
 from vrmltool.language.syntax import tree
+from vrmltool.language.syntax.x3d.export_marks import has_x3d_scripts
 from vrmltool.language.syntax.x3d_head import X3dHead
 
 
@@ -51,6 +52,7 @@ def translate_x3d(document: tree.Document, sink: Sink, *, to_file: bool = False,
         _keep_meta(document, head)
     else:
         document.source.tints_textures = head.version >= x3d.TINTS_TEXTURES_FROM
+        document.source.has_x3d_scripts = has_x3d_scripts(head)
     document.dialect = Dialect.VRML97
     document.vocabulary.update(node.type for scope in scopes for node in scope.nodes)
 

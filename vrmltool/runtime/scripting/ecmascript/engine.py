@@ -110,6 +110,7 @@ class Ecmascript(RemoteScript):
 
     def initialize(self, timestamp: float) -> None:
         settings = {"text": self._text, "firstLine": first_line(), "isVrmlScript": self._program.is_vrmlscript}
+        settings["isX3d"] = self.node.file.has_x3d_scripts
         self.call("", "load", timestamp, settings | self.bridge.interface())
         if "initialize" in self._text:
             self.call("initialize", "call", timestamp, "initialize")

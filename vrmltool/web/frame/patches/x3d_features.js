@@ -1,11 +1,12 @@
 // An X3D file is published as VRML97, with a comment for what VRML97 cannot say: that textures multiply the material's
-// colour, and the ROUTEs between the file and its Inlines. web/x3d_features.py writes the comment.
+// colour, the ROUTEs between the file and its Inlines, and that its Scripts are X3D's. web/x3d_features.py writes it.
 
 import { X3D } from "../x3d.js";
 import { override } from "./override.js";
 
 const MARK = "\n# vrmltool x3d 1: ";
 const tintingScenes = new WeakSet();
+const scenesWithX3dScripts = new WeakSet();
 
 function featuresIn(text) {
   const start = text.lastIndexOf(MARK);
@@ -29,7 +30,8 @@ function nodeAt(scene, { node, exported }) {
   return scene.getLocalNode(name);
 }
 
-function addFeatures(scene, { tintsTextures, exports, routes }) {
+function addFeatures(scene, { tintsTextures, exports, routes, hasX3dScripts }) {
+  if (hasX3dScripts) scenesWithX3dScripts.add(scene);
   if (tintsTextures) tintingScenes.add(scene);
   for (const [exported, name] of exports) {
     tolerantly(() => scene.updateExportedNode(exported, scene.getNamedNode(name)));
@@ -64,3 +66,6 @@ export function tintsTexture(appearance) {
   appearance.tintsTexture ??= tintingScenes.has(sceneThatDefines(appearance));
   return appearance.tintsTexture;
 }
+
+/** Whether a Script was written for X3D's scripting interface. */
+export const isX3dScript = (script) => scenesWithX3dScripts.has(sceneThatDefines(script));

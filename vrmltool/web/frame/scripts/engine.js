@@ -3,6 +3,7 @@
 import { browser } from "../browser.js";
 import { post as postMessage } from "../channel.js";
 import { fileAddress } from "../addresses.js";
+import { isX3dScript } from "../patches/x3d_features.js";
 import { FIRST_LINE, LIMITS } from "./bindings.js";
 import { Bridge } from "./bridge.js";
 import { BadValue } from "./codec.js";
@@ -72,7 +73,8 @@ export class Engine {
     const fields = held.map((field) => [...described(field), codec.encode(field)]);
     const heldBack = fields.filter(isPrivateList).map(([name]) => name);
     this.#holdsBack = heldBack.length > 0;
-    this.call("", "load", { text, isVrmlScript, firstLine: FIRST_LINE, fields, heldBack, node: codec.number(this.node) });
+    const program = { text, isVrmlScript, isX3d: isX3dScript(this.node), firstLine: FIRST_LINE };
+    this.call("", "load", { ...program, fields, heldBack, node: codec.number(this.node) });
     if (text.includes("initialize")) this.call("initialize", "call", "initialize");
   }
 

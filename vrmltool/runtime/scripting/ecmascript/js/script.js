@@ -67,9 +67,9 @@ function expose(slot) {
 const COMMANDS = {
   // The changes to the fields named in `heldBack` are returned by the next command other than `receive`. A host that
   // names any must send such a command, for which `release` will do, before it calls another Script.
-  load({ node, fields, firstLine, text, isVrmlScript, heldBack = [] }) {
+  load({ node, fields, firstLine, text, isVrmlScript, isX3d, heldBack = [] }) {
     isVrmlScript ||= isForContact(text);
-    Object.assign(current, { node, text, isVrmlScript, seed: seedFor(fields) });
+    Object.assign(current, { node, text, isVrmlScript, isX3d, seed: seedFor(fields) });
     offerX3dGlobals();
     if (isVrmlScript) {
       vrmlScriptBuiltIns ??= create(UNASSIGNED, getOwnPropertyDescriptors(builtIns));

@@ -1,7 +1,7 @@
 // The commonest calls of X3D's scripting interface (ISO/IEC 19777-1): the Browser's properties, scenes and nodes.
 //
-// X3D is translated to VRML97 before it runs, so a Script's dialect is not known here. Every Script gets these names,
-// except those that its program tests for: such a program has a path for VRML97's browsers, and goes on taking it.
+// A Script of an X3D file gets all these names. Any other gets those that its program does not test for: a program that
+// tests has a path for VRML97's browsers, and goes on taking it. A pattern finds the tests, as a page has no parser.
 
 /* global TYPES, Value, ask, browserMethods, create, current, defineProperty, findField, nodeFor, toJson */
 /* exported X3D_BROWSER, X3D_NODE, findRenamedField, offerX3dGlobals */
@@ -25,6 +25,7 @@ function testsFor(text, name) {
 const offeredNames = new Map(); // The answers of `isOffered` for each program, which a PROTO's instances share.
 
 function isOffered(name) {
+  if (current.isX3d) return true;
   if (!offeredNames.has(current.text)) offeredNames.set(current.text, create(null));
   return (offeredNames.get(current.text)[name] ??= !testsFor(current.text, name));
 }
