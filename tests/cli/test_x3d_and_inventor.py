@@ -197,3 +197,9 @@ def test_import_sends_a_world_to_upgrade():
     put({"a.x3d": xml()})
     ran = vrml("import", "in/a.x3d", "-o", "a.wrl")
     assert ran.exit_code == 2 and "vrml upgrade" in ran.stderr
+
+
+def test_the_links_of_a_copied_x3d_file_follow_an_export_to_x3d():
+    put({"hall.x3d": xml("""<Inline url='"part.iv"'/>"""), "part.iv": IV})
+    assert vrml("export", "in", "--format", "x3d", "-o", "out").exit_code == 0
+    assert '"part.x3d"' in Path("out/hall.x3d").read_text()

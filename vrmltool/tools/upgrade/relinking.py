@@ -10,7 +10,7 @@ from vrmltool.common.diagnostics import Edit, Sink, WorldError, quoted
 from vrmltool.common.diagnostics.catalogue.upgrading import NAME_NOT_FOLLOWED, URL_NOT_MOVED
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.source import edited
-from vrmltool.files.folders import is_world_name, is_x3d_or_inventor_name
+from vrmltool.files.folders import is_vrml_name, is_world_name, is_x3d_or_inventor_name
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.reading import read_input, stored_form
 from vrmltool.files.urls import Resolver, is_relative
@@ -47,6 +47,7 @@ class Relinker:
         self._options = options
         self._file_names = file_names or {}
         self._spell = spell
+        self._writes_vrml = all(map(is_vrml_name, self._file_names.values()))
 
     @cached_property
     def _graph(self) -> LinkGraph:
@@ -99,7 +100,7 @@ class Relinker:
         return edited(linker.source.text, sorted(edits)) if edits else None
 
     def _edits(self, linker: Linker, url: Passage, world: Path) -> tuple[Edit, ...]:
-        if is_x3d_or_inventor_name(world.name) and _needs_originals(linker):
+        if self._writes_vrml and is_x3d_or_inventor_name(world.name) and _needs_originals(linker):
             return ()
         edits = []
         if world in self._file_names and not url.text.startswith("#"):
@@ -115,7 +116,7 @@ class Relinker:
             return
         for linker in self._graph.linkers.values():
             for url in linker.script_urls:
-                if is_x3d_or_inventor_name(url.text) and _needs_originals(linker):
+                if self._writes_vrml and is_x3d_or_inventor_name(url.text) and _needs_originals(linker):
                     continue
                 if new_name := self._completed(linker, url.text):
                     message = f"a script may put a URL together from {quoted(url.text)}, and a world that ends so"
@@ -132,7 +133,7 @@ class Relinker:
 
 
 def _needs_originals(linker: Linker) -> bool:
-    """Whether a file's links stay with the X3D and Inventor files that are kept beside their conversions.
+    """Whether a file's links stay with the X3D and Inventor files that are kept beside their upgrades.
 
     Those of another such file do, and so do those of a page for X3DOM, which reads no VRML.
     """
