@@ -10,7 +10,6 @@ from vrmltool.language.syntax.script_code import ScriptCode
 from vrmltool.language.syntax.script_schemes import MARKED_VRMLSCRIPT
 
 ECMASCRIPT = re.compile(r'"\s*ecmascript:')
-PROPERTY = re.compile(r"\.\s*(\w+)")
 PREPARE_EVENTS = "prepareEvents"
 
 
@@ -43,15 +42,15 @@ def properties_used_by_scripts(scope: Scope) -> dict[tree.Node, set[str]]:
     """For each node in a Script's field, the properties that the inline program names, without an event's affix."""
     used: dict[tree.Node, set[str]] = defaultdict(set)
     for script in scope.of_type("Script"):
-        url = field_of(script, "url")
-        names = set()
-        for entry in tree.entries(url.value if url else None):
-            if isinstance(entry, tree.String):
-                names.update(EVENT_AFFIX.sub("", word) for word in PROPERTY.findall(entry.value))
+        nodes: list[tree.Node] = []
         for declaration in tree.declarations(script.items).values():
-            for node in _held_by(scope, declaration):
-                if isinstance(node, tree.Node):
-                    used[node] |= names
+            nodes += [node for node in _held_by(scope, declaration) if isinstance(node, tree.Node)]
+        if not nodes:
+            continue
+        for program in ScriptCode(script).programs:
+            names = {EVENT_AFFIX.sub("", program.spelling(member)) for member in program.properties}
+            for node in nodes:
+                used[node] |= names
     return used
 
 
@@ -71,7 +70,7 @@ def _vrml97_names(scope: Scope, declaration: tree.Declaration) -> dict[str, str]
 def _call_at_every_tick(scope: Scope, script: tree.Node) -> None:
     """The function becomes that of an eventIn, to which a TimeSensor sends the time."""
     clock = new_node("TimeSensor", loop=True)
-    route = tree.Route(*map(tree.Word, ("", "time", "", PREPARE_EVENTS)))
+    route = tree.Route(tree.Word(""), tree.Word("time"), tree.Word(""), tree.Word(PREPARE_EVENTS))
     scope.ends |= {route.from_node: clock, route.to_node: script}
     script.items += [
         tree.Declaration(Access.EVENT_IN, "SFTime", PREPARE_EVENTS),
