@@ -12,6 +12,7 @@ CASES = [
     ("a.gltf", b'{"asset": {"version": "2.0"}}', "a glTF scene", "`vrml import`"),
     ("a.glb", b"glTF\2\0\0\0\xff\x80\0\0", "a binary glTF scene", "`vrml import`"),
     ("a.json", b'{ "X3D": {} }', "X3D in JSON", "save it as .x3d"),
+    ("a.x3d", b"<x3d><scene></scene></x3d>", "X3D in the lower case of HTML", "keep their capitals"),
     ("a.x3db", b"\xe0\0\0\1\0", "X3D in its binary encoding", "save it as .x3d"),
     ("a.wbt", b"#VRML_SIM R2023b utf8\nWorldInfo { }", "a Webots world", "export it as VRML97"),
     ("a.step", b"ISO-10303-21;\nHEADER;", "a STEP model", "FreeCAD"),

@@ -37,6 +37,9 @@ VALID = {
     "degrees": xml(f"<Viewpoint fieldOfView='45'/><Transform rotation='0 1 0 90'>{BOX}</Transform>", head=DEGREES),
     "choosers": xml(f"<Switch whichChoice='0'>{BOX}</Switch><LOD range='0'>{BOX}{BOX}</LOD>"),
     "metadata": xml("<MetadataBoolean name='a' value='true false'/><Group><MetadataDouble value='1e300'/></Group>"),
+    "a layer of X3D 3": xml(f"<CADLayer visible='false true'>{BOX}{BOX}</CADLayer>"),
+    "a layer of X3D 4": xml(f"<CADLayer visible='false'>{BOX}{BOX}</CADLayer>", "4.0"),
+    "a list as a field of view": "#X3D V3.3 utf8\nPROFILE Full\nOrthoViewpoint { fieldOfView [ -1 -1 1 1 ] }",
     "particles": xml("<ParticleSystem><PointEmitter speed='2'/></ParticleSystem>"),
     "layers": xml(f"<LayerSet><Layer><TouchSensor/><StaticGroup>{BOX}</StaticGroup></Layer></LayerSet>"),
     "generated mapping": xml(

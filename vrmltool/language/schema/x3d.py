@@ -48,6 +48,9 @@ NEAREST_TYPES = {
     },
 }
 
+# The types that fields had before version 4, by node type and field, where x3d_nodes.txt has another.
+_TYPES_BEFORE_4_0 = {("CADLayer", "visible"): "MFBool", ("OrthoViewpoint", "fieldOfView"): "MFFloat"}
+
 _DEFAULTS_FROM_3_0: dict[str, dict[str, Any]] = {
     "CylinderSensor": {"diskAngle": 0.26179167},
     "NavigationInfo": {"type": ("EXAMINE", "ANY")},
@@ -83,6 +86,18 @@ def node_types() -> dict[str, X3dNode]:
             name, component, container = line.split()
             fields = {"metadata": X3dField(Access.EXPOSED, "SFNode")}
             nodes[name] = X3dNode(component, container, fields)
+    return nodes
+
+
+@cache
+def node_types_in(version: Version) -> dict[str, X3dNode]:
+    """The node types, with the type that each field has in one version."""
+    nodes = dict(node_types())
+    if version < (4, 0):
+        for (name, field), type_name in _TYPES_BEFORE_4_0.items():
+            fields = dict(nodes[name].fields)
+            fields[field] = fields[field]._replace(type=type_name)
+            nodes[name] = nodes[name]._replace(fields=fields)
     return nodes
 
 

@@ -69,10 +69,11 @@ class AddedField(FieldSpec):
 def x3d_node_types(*, from_version_4: bool, in_radians: bool) -> dict[str, NodeType]:
     """The types for a file. Unless it is `in_radians`, a UNIT statement gives its angles a scale of their own."""
     types = {}
-    for name, listed in x3d.node_types().items():
+    version = (4, 0) if from_version_4 else (3, 3)
+    for name, listed in x3d.node_types_in(version).items():
         base = VRML97.get(name)
         inherited = {x3d.field_name(name, spec.name): spec for spec in base.fields.values()} if base else {}
-        defaults = x3d.other_defaults(name, (4, 0) if from_version_4 else (3, 3))
+        defaults = x3d.other_defaults(name, version)
         fields = []
         for field_name, field in listed.fields.items():
             if field_name in inherited:

@@ -31,6 +31,11 @@ FORMATS = (
     ),
     OtherFormat("an Open Inventor file", r"\s*#Inventor", hint="its header should read like #Inventor V2.1 ascii"),
     OtherFormat("X3D with no version in its header", r"\s*#\s*X3D"),
+    OtherFormat(
+        "X3D in the lower case of HTML, as X3DOM takes it",
+        r"(?s)\s*(<\?.*?\?>\s*)?<x3d[\s>]",
+        hint="X3D's names keep their capitals, as in X3D, Scene, IndexedFaceSet and diffuseColor",
+    ),
     OtherFormat("a page or other XML with X3D inside; save the X3D element as a file of its own", r"(?is)\s*<.*?<X3D"),
     OtherFormat(
         "a Webots world",

@@ -5,7 +5,7 @@ import math
 from vrmltool.language.dialects.x3d.scope import Scope, field_of, read, remove_fields, write
 from vrmltool.language.dialects.x3d.scripts import properties_used_by_scripts, translate_script
 from vrmltool.language.schema import x3d
-from vrmltool.language.schema.fields import MFFloat, SFBool, SFTime, SFVec3f
+from vrmltool.language.schema.fields import X3D_TYPES, MFFloat, SFBool, SFTime, SFVec3f
 from vrmltool.language.syntax import tree
 
 PAUSE_FIELDS = ("elapsedTime", "isPaused", "pauseTime", "resumeTime")
@@ -33,6 +33,8 @@ def translate_nodes(scope: Scope) -> None:
             translate_script(scope, node)
         elif node.type in DRAG_SENSORS:
             _drag_sensor(scope, node)
+        elif node.type == "CADLayer" and scope.file.version < (4, 0):
+            _visible_children(scope, node)
         elif node.type in x3d.node_types() and "visible" in x3d.node_types()[node.type].fields:
             _visible(scope, node)
             if "visible" in scripted[node] and scope.file.is_plain_vrml97:
@@ -89,6 +91,25 @@ def _drag_sensor(scope: Scope, sensor: tree.Node) -> None:
         route = tree.Route(tree.Word(""), tree.Word("enabled_changed"), tree.Word(""), tree.Word("set_enabled"))
         scope.ends |= {route.from_node: sensor, route.to_node: touch}
         scope.added_roots.append(route)
+
+
+def _visible_children(scope: Scope, node: tree.Node) -> None:
+    """Before version 4, a CADLayer's `visible` has a value for each child. A child without one is shown."""
+    if scope.may_change(node, "visible"):
+        scope.file.approximate(node, "this CADLayer's 'visible' cannot change in VRML97", lost=True)
+    shown = read(node, "visible", X3D_TYPES["MFBool"], ())
+    remove_fields(node, "visible")
+    children = field_of(node, "children")
+    if not (children and children.value) or all(shown):
+        return
+    if isinstance(children.value, tree.Is):
+        scope.file.approximate(node, "this CADLayer shows all the children that its PROTO is given", lost=True)
+        return
+    entries = list(tree.entries(children.value))
+    for index, is_shown in enumerate(shown[: len(entries)]):
+        if not is_shown:
+            entries[index] = tree.Node("Switch", None, [tree.Field("choice", tree.List([entries[index]]))])
+    children.value = tree.List([*entries])
 
 
 def _visible(scope: Scope, node: tree.Node) -> None:

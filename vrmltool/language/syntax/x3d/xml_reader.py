@@ -68,7 +68,7 @@ class _Reader:
         self._document = tree.Document(source, Dialect.X3D, header, intact=source.lossless, x3d=self._head)
         self._document.plain_text = with_blank_references_as_spaces(source.text)
         self._values = AttributeValues(self._document, markup, sink)
-        self._built_in = x3d.node_types()
+        self._built_in = x3d.node_types_in(self._head.version)
         self._scope = _Scope(ChainMap())
         self._targets: dict[tree.Use, tree.Node] = {}
         self._is_reordered = False
