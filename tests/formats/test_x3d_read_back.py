@@ -75,3 +75,16 @@ def test_a_script_that_tests_for_x3d_finds_it_only_if_it_was_written_in_x3d(tmp_
         first = exported(world, f"{world.stem}-1.x3d")
         for path in (world, first, exported(first, f"{world.stem}-2.x3d")):
             assert run(path).printed == [answer]
+
+
+def test_a_script_gets_the_same_text_for_a_node_of_the_export(tmp_path):
+    text = """DEF T Group { }
+    PROTO P [ field SFVec3f at 0 0 0 ] {
+      DEF T Transform { children [ DEF G Group { } USE G ] translation IS at scale 2 2 2 }
+      DEF S Script { eventOut SFVec3f out url [ "javascript: var a;" ] directOutput TRUE } ROUTE S.out TO T.set_scale }
+    Script { field SFNode shown Transform { children [ P { } ] scale 3 3 3 }
+      url "javascript: function initialize() { print(shown); }" }"""
+    write_world(world := tmp_path / "world.wrl", text)
+    [printed] = run(world).printed
+    assert "TO T.set_scale" in printed
+    assert run(exported(world, "world.x3d")).printed == [printed]

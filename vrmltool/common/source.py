@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -27,6 +27,7 @@ class Source:
     damage: str | None = None  # what is wrong with the gzip stream
     lossless: bool = True  # False if bytes were lost or replaced on reading. Such a text is never written back.
     bases: tuple["Source", ...] = ()  # For a text that a Script has made, the files that its URLs are tried from.
+    original_names: dict[str, str] = field(default_factory=dict)  # The DEF names that our X3D export has changed.
     has_x3d_scripts: bool = False  # Whether its Scripts were written for X3D's scripting interface.
     tints_textures: bool = False  # In X3D 4 a texture multiplies the colour and the alpha that it replaces in VRML97.
 

@@ -34,6 +34,7 @@ def restore_names(scene: Scene, document: tree.Document) -> None:
     proto_names = recorded_names(document, PROTO_NAMES)
     if not (node_names or proto_names):
         return
+    document.source.original_names = node_names
     for scope in {*scene.scopes(), *scene.source_scopes()}:
         for node in scope.nodes:
             if node.name and node.file is document.source:

@@ -10,15 +10,14 @@ from vrmltool.common.diagnostics import Sink, WorldError, quoted
 from vrmltool.common.diagnostics.catalogue.reading import LIMIT
 from vrmltool.common.diagnostics.catalogue.running import SCRIPT_VALUE
 from vrmltool.common.source import Source
-from vrmltool.language.scene import Node, Scene
+from vrmltool.language.scene import Node
 from vrmltool.language.scene.interfaces import event_without_affix
 from vrmltool.language.scene.node import is_unknown
-from vrmltool.language.scene.writer import to_document
 from vrmltool.language.schema import VRML97, Access, Dialect, FieldSpec
 from vrmltool.language.schema.fields import MFNode, MFString, SFNode, SFVec3f
 from vrmltool.language.syntax.parser import parse
-from vrmltool.language.syntax.printing.printer import format_document
 from vrmltool.runtime.scripting.codec import BadValue, Codec, text_of
+from vrmltool.runtime.scripting.node_text import node_text
 from vrmltool.runtime.simulation.scripts.browser import Browser
 
 BUILT_IN_FIELDS = VRML97["Script"].fields
@@ -128,9 +127,7 @@ class Bridge:
 
     def _serve_spell(self, number: int) -> str:
         """Return a node as VRML text."""
-        limits = self._browser.world.limits
-        text = format_document(to_document(Scene(roots=[self._codec.node(number)]), limits), limits)
-        return text.partition("\n")[2].strip()
+        return node_text(self._codec.node(number), self._browser.world.limits)
 
     def _serve_about(self, what: str) -> Any:
         browser = self._browser
