@@ -32,6 +32,7 @@ from vrmltool.files.folders import files_under
 from vrmltool.language.schema import NodeType, Trait, x3d
 from vrmltool.model.loading import ReadOptions, load_world
 from vrmltool.model.snapshot import Draws
+from vrmltool.runtime.scripting.engines import Engines
 from vrmltool.runtime.simulation import Simulation
 from vrmltool.web.player import find_player
 
@@ -150,7 +151,7 @@ def hold_still(scene):
 def our_box(file, folder):
     world = load_world(file, Sink(), ReadOptions(root=folder))
     hold_still(world.scene)
-    with Simulation(world) as simulation:
+    with Simulation(world, engines=Engines()) as simulation:
         draws = simulation.view(simulation.views.for_measuring(simulation.camera())).draws
     points = [draw.matrix[:3, 3] for draw in draws if draw.geometry.kind.name == "Text"]
     if others := Draws(draw for draw in draws if draw.geometry.kind.name != "Text"):
