@@ -19,6 +19,8 @@ from vrmltool.common.source import Source
 from vrmltool.files.reading import read_input
 from vrmltool.formats.table import FORMATS, format_for
 from vrmltool.model.loading import ReadOptions, load_world
+from vrmltool.model.snapshot.colours import parse_paint
+from vrmltool.model.snapshot.cuts import parse_cut
 from vrmltool.model.snapshot.options import LookOptions, Style
 from vrmltool.runtime.simulation import RunOptions
 from vrmltool.runtime.simulation.options import Input, Visitor, frame_times
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 PathName = str | PathLike[str]
-LOOK_KEYWORDS = {"look": "style", "view": "side", "orbit": "orbit", "zoom": "zoom", "ortho": "ortho"}
+LOOK_KEYWORDS = ("look", "view", "orbit", "zoom", "ortho", "focus", "cut", "paint", "edges")
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -63,6 +65,10 @@ class RunKeywords(ReadKeywords, total=False):
     orbit: tuple[float, float]
     zoom: float
     ortho: bool
+    focus: str | Iterable[str]
+    cut: str | Iterable[str]
+    paint: Mapping[str, str | Sequence[float]]
+    edges: bool
     up: Axis
     unit: str
     only: str | Iterable[str]
@@ -280,8 +286,7 @@ def _prepared(world: PathName | World, running: RunKeywords, *, copying: bool) -
         raise TypeError(f"there is no option {unknown[0]!r}; the options are {', '.join(RunKeywords.__annotations__)}")
     reading = _take(keywords, ReadKeywords.__annotations__)
     parts = _part_options(**_take(keywords, ("up", "unit", "only", "hide")))
-    look_keywords = _take(keywords, LOOK_KEYWORDS)
-    look = LookOptions(**{LOOK_KEYWORDS[name]: value for name, value in look_keywords.items()})
+    look = _look_options(**_take(keywords, LOOK_KEYWORDS))
     inputs = tuple(map(unwrap_input, keywords.pop("inputs", ())))
     visitors = tuple(keywords.pop("visitors", ()))
     share = _as_names(keywords.pop("share", ()))
@@ -307,6 +312,21 @@ def _take(keywords: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
 def _as_names(names: str | Iterable[str]) -> tuple[str, ...]:
     """One name may stand in place of a list of names."""
     return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _look_options(
+    look: Style = "auto",
+    view: str | None = None,
+    focus: str | Iterable[str] = (),
+    cut: str | Iterable[str] = (),
+    paint: Mapping[str, str | Sequence[float]] | None = None,
+    **same_names: Any,
+) -> LookOptions:
+    if not isinstance(paint, Mapping | None):
+        raise TypeError("paint maps names to colours, as in {'Lid': 'red'}")
+    cuts = tuple(map(parse_cut, _as_names(cut)))
+    paints = tuple(parse_paint(pattern, colour) for pattern, colour in (paint or {}).items())
+    return LookOptions(look, view, focus=_as_names(focus), cuts=cuts, paints=paints, **same_names)
 
 
 def _part_options(

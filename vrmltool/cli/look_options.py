@@ -2,9 +2,13 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from vrmltool.model.snapshot.options import LookOptions
 
 # These choices are repeated from model/snapshot/options.py, whose package is too heavy to import for `--help`.
 # A test compares the two.
@@ -20,6 +24,16 @@ def _angles(_context: click.Context, _option: click.Parameter, text: str | None)
     except ValueError:
         raise click.BadParameter("write AZIMUTH,ELEVATION in degrees, as in 35,25") from None
     return azimuth, elevation
+
+
+def _paints(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[tuple[str, str]]:
+    paints = []
+    for text in texts:
+        pattern, _, colour = text.rpartition("=")
+        if not (pattern and colour):
+            raise click.BadParameter("write NAME=COLOUR, as in Lid=red, Lid=red:0.3 or Lid=:0.3")
+        paints.append((pattern, colour))
+    return paints
 
 
 def look_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -47,5 +61,43 @@ def look_options(command: Callable[..., None]) -> Callable[..., None]:
 
         look = LookOptions(**{name: rest.pop(name) for name in ("style", "side", "orbit", "zoom", "ortho")})
         command(look=look, **rest)
+
+    return wrapper
+
+
+def figure_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options of `look_options`, and --focus, --cut, --paint and --edges, which go into the same `look`."""
+
+    @look_options
+    @click.option(
+        "--focus", multiple=True, metavar="NAME", help="Frame this part, and still draw the rest. Repeatable."
+    )
+    @click.option(
+        "--cut", "cuts", multiple=True, metavar="'z>1'", help="Take away what satisfies this, to see in. Repeatable."
+    )
+    @click.option(
+        "--paint",
+        "paints",
+        multiple=True,
+        callback=_paints,
+        metavar="NAME=COLOUR",
+        help="Colour a part: red, #rrggbbaa, red:0.3 with an alpha, or :0.3 for the alpha alone. Repeatable.",
+    )
+    @click.option("--edges", is_flag=True, help="Draw creases and outlines.")
+    @functools.wraps(command)
+    def wrapper(
+        look: "LookOptions",
+        focus: tuple[str, ...],
+        cuts: tuple[str, ...],
+        paints: list[tuple[str, str]],
+        edges: bool,
+        **rest: Any,
+    ) -> None:
+        from vrmltool.model.snapshot.colours import parse_paint
+        from vrmltool.model.snapshot.cuts import parse_cut
+
+        read_cuts = tuple(map(parse_cut, cuts))
+        read_paints = tuple(parse_paint(pattern, colour) for pattern, colour in paints)
+        command(look=replace(look, focus=focus, cuts=read_cuts, paints=read_paints, edges=edges), **rest)
 
     return wrapper

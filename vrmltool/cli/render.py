@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from vrmltool.cli.look_options import look_options
+from vrmltool.cli.look_options import figure_options
 from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, read_options
 from vrmltool.cli.output import Console, reporting, say_passed_over, with_progress
 from vrmltool.cli.part_options import part_options
@@ -35,7 +35,7 @@ CELL_SIZE = (320, 240)
 @click.option("--background", metavar="COLOUR", help="In place of the world's: a name, #rrggbb or transparent.")
 @click.option("--turntable", is_flag=True, help="Go once round the scene: over the times, or in 4 seconds.")
 @click.option("--sheet", is_flag=True, help="One labelled contact sheet of the times, viewpoints or worlds.")
-@look_options
+@figure_options
 @part_options
 @force_option
 @jobs_option

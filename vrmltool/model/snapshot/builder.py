@@ -13,6 +13,7 @@ from vrmltool.language.scene import Node
 from vrmltool.model.geometry import MeshCache
 from vrmltool.model.loading import World
 from vrmltool.model.snapshot.camera import Camera, CameraRequest, default_camera, viewpoint_of
+from vrmltool.model.snapshot.cuts import Cut
 from vrmltool.model.snapshot.draws import Draws
 from vrmltool.model.snapshot.environment import Background, Fog, Navigation, background_of, fog_of, navigation_of
 from vrmltool.model.snapshot.framing import frame
@@ -55,6 +56,8 @@ class View:
     studio: Studio = Studio.NONE  # Renderers obey this. The draws and the lights are always the world's own.
     is_bare_model: bool = False  # The world has no bound Viewpoint and no ROUTE, and the camera is ours to choose.
     blind_viewpoint: Node | None = None  # The bound Viewpoint, if the scene is framed because it sees nothing.
+    cuts: tuple[Cut, ...] = ()  # Renderers leave out what any of these takes away. The draws are whole.
+    edges: bool = False  # Whether renderers draw creases and outlines.
 
 
 def reframed(view: View, request: CameraRequest) -> View:
@@ -156,7 +159,8 @@ class ViewBuilder:
         is_bare = bound.viewpoint is None and self.request.mode != "world" and self.is_static
         blind = bound.viewpoint if presentation.is_blind and camera.framed else None
         navigation = navigation_of(bound.navigation)
-        return View(camera, walk.draws, tuple(walk.lights), navigation, sky, fog, presentation.studio, is_bare, blind)
+        view = View(camera, walk.draws, tuple(walk.lights), navigation, sky, fog, presentation.studio, is_bare, blind)
+        return replace(view, cuts=self.request.look.cuts, edges=self.request.look.edges)
 
     def obstacles(self, camera: Camera | None) -> Draws:
         """Return what the viewer can collide with. Each draw's `placement.path()` holds its Collision nodes."""

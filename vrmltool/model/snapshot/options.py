@@ -7,6 +7,8 @@ from numbers import Real
 from typing import Literal
 
 from vrmltool.common.diagnostics import CallError
+from vrmltool.model.snapshot.colours import Paint
+from vrmltool.model.snapshot.cuts import Cut
 
 Style = Literal["auto", "world", "studio"]
 STYLES: tuple[Style, ...] = ("auto", "world", "studio")
@@ -25,13 +27,17 @@ LEAST_ZOOM, GREATEST_ZOOM = 0.01, 10_000
 
 @dataclass(frozen=True)
 class LookOptions:
-    """What `--look`, `--view`, `--orbit`, `--zoom` and `--ortho` say. Raises CallError for a wrong value."""
+    """What the LOOK options say, with those that aim and style a figure. Raises CallError for a wrong value."""
 
     style: Style = "auto"
     side: str | None = None
     orbit: Angles | None = None
     zoom: float = 1.0  # The magnification, about the middle of the picture.
     ortho: bool = False
+    focus: tuple[str, ...] = ()  # The names or patterns of the parts that are framed. The rest is still drawn.
+    cuts: tuple[Cut, ...] = ()  # Each takes away what satisfies it.
+    paints: tuple[Paint, ...] = ()  # A later one wins over an earlier one.
+    edges: bool = False  # Whether creases and outlines are drawn.
 
     def __post_init__(self) -> None:
         if self.style not in STYLES:

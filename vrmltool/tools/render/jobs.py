@@ -11,6 +11,7 @@ from vrmltool.files.outputs import Writer
 from vrmltool.files.writing import is_stream
 from vrmltool.model.loading import ReadOptions, World, load_world
 from vrmltool.model.loading.inputs import inputs_of
+from vrmltool.model.snapshot.colours import parse_colour
 from vrmltool.model.snapshot.looks import Colour
 from vrmltool.runtime.scripting import simulate
 from vrmltool.runtime.simulation import RunOptions
@@ -28,7 +29,7 @@ from vrmltool.tools.render.files.destination import (
 from vrmltool.tools.render.files.sheets import Cell, Sheets
 from vrmltool.tools.render.frames import Picture, frames, shot_count, shots_of
 from vrmltool.tools.render.options import RenderOptions
-from vrmltool.tools.render.pictures import check_size, parse_colour
+from vrmltool.tools.render.pictures import check_size
 
 ALL_VIEWPOINTS = "all"
 

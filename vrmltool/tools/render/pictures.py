@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from PIL import Image, ImageColor
+from PIL import Image
 
-from vrmltool.common.diagnostics import CallError, Sink, quoted
+from vrmltool.common.diagnostics import CallError, Sink
 from vrmltool.common.diagnostics.catalogue.output import BLIND_VIEWPOINT
 from vrmltool.common.limits import Limits, how_to_raise
 from vrmltool.model.snapshot import View
+from vrmltool.model.snapshot.colours import parse_colour
 from vrmltool.model.snapshot.looks import Colour
 from vrmltool.runtime.simulation import Simulation
 from vrmltool.tools.render.opengl import context
@@ -63,15 +64,6 @@ def picture_of(simulation: Simulation, background: str | None = None) -> Image.I
     colour = None if background is None else parse_colour(background)
     renderer = _renderers.setdefault(simulation, Renderer(simulation.world.sink, simulation.world.limits))
     return renderer.draw(simulation.view(), colour).copy()
-
-
-def parse_colour(text: str) -> Colour:
-    try:
-        channels = (0, 0, 0, 0) if text.lower() == "transparent" else ImageColor.getcolor(text, "RGBA")
-    except ValueError:
-        raise CallError(f"{quoted(text)} is not a colour; write a name, #rrggbb or transparent") from None
-    assert isinstance(channels, tuple)
-    return tuple(min(channel / 255, 1.0) for channel in channels)
 
 
 def check_size(size: tuple[int, int], limits: Limits, what: str = "picture") -> None:
