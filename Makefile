@@ -111,9 +111,10 @@ $(ESLINT): package-lock.json
 opengl:
 	@scripts/system-packages libegl1 libgl1 libgl1-mesa-dri
 
-peers:
+peers: $(ENVIRONMENT)
 	@scripts/system-packages assimp-utils view3dscene python3-pivy xvfb xauth time chromium npm ffmpeg fluidsynth timgm6mb-soundfont
 	-@scripts/system-packages chromium-headless-shell  # It opens pages sooner, where the system has it.
+	$(BIN)/pip install -q -c requirements.lock -e '.[robots]'
 
 build/gltf:
 	@command -v npm >/dev/null || scripts/system-packages npm

@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from vrmltool.common.diagnostics import WorldError
 from vrmltool.common.diagnostics.catalogue.output import NOT_EXPORTED
 from vrmltool.common.part_options import PartOptions
 from vrmltool.common.progress import Progress
 from vrmltool.language.scene import Node
 from vrmltool.model.snapshot import View
 from vrmltool.runtime.simulation import Simulation
+
+
+class UnsuitableWorldError(WorldError):
+    """The world is not of the kind that the format is for. A run over a folder passes over it."""
 
 
 @dataclass
@@ -21,7 +27,10 @@ class ExportJob:
     name: str | None  # The output's file name, or None if no other file can stand beside it.
     names: Mapping[Node, str]  # The names of parts that are not their own DEF names.
     is_one_part: bool = False  # Whether the file is to hold the view's draws, and nothing else of the world.
-    side_files: dict[str, bytes] = field(default_factory=dict)  # A writer adds those that go beside it, by name.
+    folder: Path | None = None  # The folder where the file will end up, if it is a file.
+    side_files: dict[str, bytes] = field(
+        default_factory=dict
+    )  # A writer adds those that go beside it, by relative path.
     _reported: set[str] = field(default_factory=set)
 
     @property

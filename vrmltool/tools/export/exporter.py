@@ -12,6 +12,7 @@ from vrmltool.files.outputs import Output, Writer
 from vrmltool.files.writing import is_stream
 from vrmltool.formats.obj.writer import is_our_library
 from vrmltool.formats.table import FORMATS, format_for
+from vrmltool.formats.urdf.mesh_folder import is_our_mesh
 from vrmltool.formats.writing.job import ExportJob
 from vrmltool.model.loading import World
 from vrmltool.model.loading.inputs import inputs_of
@@ -28,15 +29,19 @@ def export(
     progress: Progress = no_progress,
     *,
     force: bool = False,
+    final_folder: Path | None = None,
 ) -> None:
-    """Run a world and write it to a file, in the format of its suffix. Diagnostics go to the world's sink."""
+    """Run a world and write it to a file, in the format of its suffix. Diagnostics go to the world's sink.
+
+    A caller that will move the file and its side files names their `final_folder`.
+    """
     kind = format_for(output, kind)
-    writer = Writer(inputs_of(world), force=force, is_ours=is_our_library)
+    writer = Writer(inputs_of(world), force=force, is_ours=lambda path: is_our_library(path) or is_our_mesh(path))
     if not is_stream(output):
         writer.check([Output(output)])
     file_name = None if is_stream(output) else output.name
-    data, side_files = _encode(world, kind, run or RunOptions(), progress, file_name)
-    writer.write_all({Output(output.with_name(name), output.parent): content for name, content in side_files.items()})
+    data, side_files = _encode(world, kind, run or RunOptions(), progress, file_name, final_folder or output.parent)
+    writer.write_all({Output(output.parent / name, output.parent): content for name, content in side_files.items()})
     writer.write(Output(output), data, is_text=FORMATS[kind].is_text)
 
 
@@ -46,10 +51,11 @@ def exported(world: World, kind: str = "glb", run: RunOptions | None = None) -> 
 
 
 def _encode(
-    world: World, kind: str, run: RunOptions, progress: Progress, name: str | None
+    world: World, kind: str, run: RunOptions, progress: Progress, name: str | None, folder: Path | None = None
 ) -> tuple[bytes, dict[str, bytes]]:
     """Return the format's file, and any files that go beside it."""
     with job_for(world, kind, run, progress, name) as job:
+        job.folder = folder
         return encode(job), job.side_files
 
 
