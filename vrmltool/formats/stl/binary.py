@@ -7,12 +7,10 @@ from vrmltool.common.maths import Floats, Indices
 from vrmltool.formats.reading.arrays import distinct_rows, used_values
 from vrmltool.formats.reading.inputs import MeshInput
 from vrmltool.formats.reading.model import PLAIN, Group, Surface
+from vrmltool.formats.writing.facets import FACET, TITLE_SIZE
 from vrmltool.model.geometry.mesh import Attribute
 
-TITLE_SIZE = 80
 HEADER_SIZE = 84
-# A facet's normal only repeats what the order of its corners says.
-FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 UNKNOWN_COUNTS = (0, 0xFFFFFFFF)  # A program that writes to a stream cannot go back to fill in the count.
 FLAG = 1 << 15  # The top bit of an attribute. The others are three channels of five bits.
 ATTRIBUTES = np.arange(1 << 16)

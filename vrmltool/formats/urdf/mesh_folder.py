@@ -9,7 +9,7 @@ import numpy as np
 
 from vrmltool.common.diagnostics import CallError
 from vrmltool.common.maths import Floats
-from vrmltool.formats.writing.facets import HEADER_SIZE, facet_table
+from vrmltool.formats.writing.facets import TITLE_SIZE, facet_table
 from vrmltool.formats.writing.job import ExportJob
 from vrmltool.formats.writing.spelling import UniqueNames, short_checksum
 
@@ -33,18 +33,18 @@ class MeshFolder:
         """Write a mesh, and return its URL."""
         path = f"{self.name}/{self._names.of(f'{_url_name(link_name)}_{purpose}')}.stl"
         table = facet_table(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))
-        self._job.side_files[path] = _header(table) + table
+        self._job.side_files[path] = _title(table) + table
         return self._base + path
 
 
 def is_our_mesh(path: Path) -> bool:
     """Whether the file has our mark, and has not been edited since."""
     data = path.read_bytes()
-    return data[:HEADER_SIZE] == _header(data[HEADER_SIZE:])
+    return data[:TITLE_SIZE] == _title(data[TITLE_SIZE:])
 
 
-def _header(table: bytes) -> bytes:
-    return f"Made by vrmltool, checksum {short_checksum(table)}".encode().ljust(HEADER_SIZE, b"\0")
+def _title(table: bytes) -> bytes:
+    return f"Made by vrmltool, checksum {short_checksum(table)}".encode().ljust(TITLE_SIZE, b"\0")
 
 
 def _url_name(name: str) -> str:

@@ -4,12 +4,13 @@ import numpy as np
 
 from vrmltool.common.maths import Floats, Indices, normalised, triangle_crosses
 
-HEADER_SIZE = 80  # The header may hold anything that does not start with `solid`, which marks the format as text.
-FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
+TITLE_SIZE = 80  # The title may hold anything that does not start with `solid`, which marks the format as text.
+# A facet's normal only repeats what the order of its corners says.
+FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 
 
 def facet_table(points: Floats, triangles: Indices) -> bytes:
-    """Return what follows the header: the number of triangles, and a row for each."""
+    """Return what follows the title: the number of triangles, and a row for each."""
     facets = np.zeros(len(triangles), FACET)
     facets["normal"] = normalised(triangle_crosses(points, triangles))
     facets["corners"] = points.astype(np.float32)[triangles]

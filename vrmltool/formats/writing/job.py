@@ -28,9 +28,7 @@ class ExportJob:
     names: Mapping[Node, str]  # The names of parts that are not their own DEF names.
     is_one_part: bool = False  # Whether the file is to hold the view's draws, and nothing else of the world.
     folder: Path | None = None  # The folder where the file will end up, if it is a file.
-    side_files: dict[str, bytes] = field(
-        default_factory=dict
-    )  # A writer adds those that go beside it, by relative path.
+    side_files: dict[str, bytes] = field(default_factory=dict)  # A writer adds those that go beside it, by path.
     _reported: set[str] = field(default_factory=set)
 
     @property
