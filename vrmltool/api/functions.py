@@ -17,7 +17,7 @@ from vrmltool.common.limits import Limits
 from vrmltool.common.part_options import Axis, PartOptions, parse_unit
 from vrmltool.common.source import Source
 from vrmltool.files.reading import read_input
-from vrmltool.formats.table import FORMATS, format_for
+from vrmltool.formats.table import FORMATS, PAGE, format_for
 from vrmltool.model.loading import ReadOptions, load_world
 from vrmltool.model.snapshot.colours import parse_paint
 from vrmltool.model.snapshot.cuts import parse_cut
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 PathName = str | PathLike[str]
 LOOK_KEYWORDS = ("look", "view", "orbit", "zoom", "ortho", "focus", "cut", "paint", "edges")
+PART_KEYWORDS = ("up", "unit", "only", "hide")
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -148,6 +149,8 @@ def export(
 ) -> None:
     """Write .x3d, .glb, .obj, .stl, .ply or .3mf; with `until`, a .glb holds the motion too. The world is unchanged.
 
+    A name in .html gives one page that plays the world. It takes the keywords for reading, for parts and for the view.
+
     `path` may be an open file, which gets no files of materials or textures beside it. `format` takes the place of the
     suffix, and is "glb" for a file with no name.
 
@@ -156,6 +159,9 @@ def export(
     from vrmltool.tools.export import exporter
 
     kind = format_for(_name_of(path), format)
+    if kind == PAGE:
+        _export_page(world, path, {"time": time, "until": until, **running})
+        return
     if isinstance(path, TextIOBase) and not FORMATS[kind].is_text:
         raise TypeError(f"{kind.upper()} is binary, so the file has to be opened with 'wb'")
     if FORMATS[kind].is_translation:
@@ -210,6 +216,29 @@ def _name_of(file: PathName | IO[Any]) -> Path | None:
 
 def _write_to(file: IO[Any], data: bytes) -> None:
     file.write(data.decode() if isinstance(file, TextIOBase) else data)
+
+
+def _export_page(world: PathName | World, path: PathName | IO[Any], keywords: dict[str, Any]) -> None:
+    from vrmltool.web.one_file import check_look, export_page, exported_page
+    from vrmltool.web.player import find_player
+
+    if isinstance(world, World):
+        raise TypeError("a page is made from a world's file, so save the World first and give its path")
+    keywords = {name: value for name, value in keywords.items() if value is not None}
+    reading = _read_options(**_take(keywords, ReadKeywords.__annotations__))
+    parts = _part_options(**_take(keywords, PART_KEYWORDS))
+    look = _look_options(**_take(keywords, LOOK_KEYWORDS))
+    run = RunOptions(**_take(keywords, ("viewpoint", "camera")), look=look, parts=parts)
+    if keywords:
+        raise TypeError(f"a page plays the whole world from its start, so {min(keywords)} does not apply")
+    check_look(look)
+    player = find_player(None)
+    sink = Sink()
+    with warning_of_losses(sink):
+        if isinstance(path, str | PathLike):
+            export_page(Path(world), Path(path), sink, reading, run, player)
+        else:
+            _write_to(path, exported_page(Path(world), sink, reading, run, player))
 
 
 def _export_translation(kind: str, world: PathName | World, path: PathName | IO[Any], keywords: dict[str, Any]) -> None:
@@ -285,7 +314,7 @@ def _prepared(world: PathName | World, running: RunKeywords, *, copying: bool) -
     if unknown := sorted(keywords.keys() - RunKeywords.__optional_keys__):
         raise TypeError(f"there is no option {unknown[0]!r}; the options are {', '.join(RunKeywords.__annotations__)}")
     reading = _take(keywords, ReadKeywords.__annotations__)
-    parts = _part_options(**_take(keywords, ("up", "unit", "only", "hide")))
+    parts = _part_options(**_take(keywords, PART_KEYWORDS))
     look = _look_options(**_take(keywords, LOOK_KEYWORDS))
     inputs = tuple(map(unwrap_input, keywords.pop("inputs", ())))
     visitors = tuple(keywords.pop("visitors", ()))

@@ -1,6 +1,7 @@
 """The `vrml export` command."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, read_options
-from vrmltool.cli.output import Console, reporting, say_passed_over, with_progress
+from vrmltool.cli.look_options import figure_options
+from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, player_option, read_options
+from vrmltool.cli.output import Console, reporting, say, say_passed_over, with_progress
 from vrmltool.cli.part_options import part_options
 from vrmltool.cli.run_options import run_options
 from vrmltool.common.diagnostics import plural
@@ -17,26 +19,30 @@ from vrmltool.common.part_options import PartOptions
 from vrmltool.files.folders import STDIN, names_a_folder
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import write_stream
-from vrmltool.formats.table import FORMATS, format_for
+from vrmltool.formats.table import FORMATS, KINDS, PAGE, format_for
 
 if TYPE_CHECKING:
     from vrmltool.files.batch import Outcome
+    from vrmltool.model.snapshot.options import LookOptions
     from vrmltool.runtime.simulation import RunOptions
     from vrmltool.tools.export.folders import FolderExport
 
 STDOUT = "-"
 # The other parameters say how a world is run, and X3D is written without running it.
 FOR_TRANSLATIONS = {"path", "output", "kind", "force", "jobs", "root", "url_map", "encoding", "limit", "quiet"}
+# The other formats keep no look. A page starts the world at time 0, and leaves the rest to its visitor.
+ONLY_FOR_PAGES = {"style", "side", "orbit", "zoom", "ortho", "focus", "cuts", "paints", "edges", "player"}
+FOR_PAGES = FOR_TRANSLATIONS | ONLY_FOR_PAGES | {"up", "unit", "only", "hide", "viewpoint", "camera"}
 
 
 @click.command("export")
 @click.argument("path", type=WORLD_OR_FOLDER)
 @click.option("--output", "-o", required=True, metavar="OUT", help="A file, a folder, or - for stdout.")
-@click.option(
-    "--format", "kind", type=click.Choice(list(FORMATS)), help="[default: OUT's suffix; glb for a folder or stdout]"
-)
+@click.option("--format", "kind", type=click.Choice(KINDS), help="[default: OUT's suffix; glb for a folder or stdout]")
 @click.option("--split", is_flag=True, help="Write a file for each named part, into the folder OUT.")
+@figure_options
 @part_options
+@player_option
 @force_option
 @jobs_option
 @read_options
@@ -46,7 +52,9 @@ def command(
     output: str,
     kind: str | None,
     split: bool,
+    look: "LookOptions",
     parts: PartOptions,
+    player: Path | None,
     force: bool,
     jobs: int | None,
     reading: ReadOptions,
@@ -57,34 +65,42 @@ def command(
     X3D keeps the whole world, with its PROTOs, Scripts, ROUTEs and comments. glTF keeps the hierarchy, materials,
     textures, cameras and lights, and the motion over a span of time. What a format cannot hold is reported.
 
+    HTML is one page with the player, the world and its files inside, which opens from disk or from an e-mail. The
+    options for the look are for it alone.
+
     \b
     Examples:
       vrml export world.wrl -o world.x3d
       vrml export world.wrl -o world.glb
       vrml export door.wrl --click Handle@0 --time 0:6 -o door.glb
       vrml export part.wrl -o part.stl
+      vrml export board.wrl --up z --view iso --hide 'U*' -o board.html
       vrml export robot.wrl --unit m --split --format stl -o links/
       vrml export library/ --format stl -o meshes/
     """
-    run = replace(run, parts=parts)
+    run = replace(run, look=look, parts=parts)
 
     # 1. Work out whether the output is a file, a folder or stdout, and its format.
     target = None if output == STDOUT else Path(output)
     into_folder = target is not None and names_a_folder(output)
     if path != STDIN and path.is_dir():
-        if target is None or (not into_folder and target.suffix[1:].lower() in FORMATS):
+        if target is None or (not into_folder and target.suffix[1:].lower() in KINDS):
             raise click.UsageError("a folder of worlds needs a folder after -o, and --format for the format")
         into_folder = True
     prefix = ""
     if split and not into_folder:
         if target is None:
             raise click.UsageError("--split writes several files, so it needs a folder after -o")
-        if target.suffix[1:].lower() in FORMATS:  # For links/leg.stl, the files are links/leg-NAME.stl.
+        if target.suffix[1:].lower() in KINDS:  # For links/leg.stl, the files are links/leg-NAME.stl.
             kind = format_for(target, kind)
             prefix = f"{target.stem}-"
             target = target.parent
         into_folder = True
     kind = format_for(None if into_folder else target, kind)
+    if kind == PAGE:
+        _export_page(path, target, into_folder, force, jobs, reading, run, player)
+        return
+    _refuse_options(lambda name: name in ONLY_FOR_PAGES, f"{kind.upper()} is not a page")
     if target is None and not FORMATS[kind].is_text and sys.stdout.isatty():
         raise click.UsageError(f"{kind.upper()} is binary, and stdout is a terminal")
 
@@ -105,6 +121,40 @@ def command(
                 export(world, target, run, kind, with_progress, force=force)
             else:
                 write_stream(sys.stdout.buffer, exported(world, kind, run), is_text=FORMATS[kind].is_text)
+
+
+def _refuse_options(is_refused: Callable[[str], bool], why: str) -> None:
+    """`is_refused` takes the name of a parameter that is on the command line."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        name = option.name or ""
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE and is_refused(name):
+            raise click.UsageError(f"{why}, so {option.opts[0]} does not apply")
+
+
+def _export_page(
+    path: Path,
+    output: Path | None,
+    into_folder: bool,
+    force: bool,
+    jobs: int | None,
+    reading: ReadOptions,
+    run: "RunOptions",
+    own_player: Path | None,
+) -> None:
+    from vrmltool.web.one_file import check_look, export_page, exported_page
+    from vrmltool.web.player import find_player
+
+    _refuse_options(lambda name: name not in FOR_PAGES, "a page plays the whole world from its start")
+    check_look(run.look)
+    player = find_player(own_player, say)
+    if output and into_folder:
+        raise click.UsageError("a page is made for one world, so name a file after -o")
+    with reporting() as sink:
+        if output:
+            export_page(path, output, sink, reading, run, player)
+        else:
+            write_stream(sys.stdout.buffer, exported_page(path, sink, reading, run, player), is_text=True)
 
 
 def _export_into_folder(path: Path, output: Path, call: "FolderExport", jobs: int | None) -> None:
@@ -134,13 +184,7 @@ def _export_translation(
     from vrmltool.tools.upgrade.archive import Archive, upgrade_file, upgraded_bytes
 
     encoding = encoding_for(kind)
-    context = click.get_current_context()
-    for option in context.command.params:
-        is_on_command_line = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
-        if is_on_command_line and option.name not in FOR_TRANSLATIONS:
-            raise click.UsageError(
-                f"{kind.upper()} holds the whole world as it is written, so {option.opts[0]} does not apply"
-            )
+    _refuse_options(lambda name: name not in FOR_TRANSLATIONS, f"{kind.upper()} holds the whole world as it is written")
     if output and path != STDIN and path.is_dir():
         convert_folder(Archive(path, output, reading, force=force, encoding=encoding, processes=jobs), jobs, "exported")
         return

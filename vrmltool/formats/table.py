@@ -27,13 +27,15 @@ FORMATS = {
     "stl": Format("stl.writer"),
     "x3d": Format("x3d.writer", is_text=True, is_translation=True),
 }
+PAGE = "html"  # A page holds the player, which lies above the writers, so web/one_file makes it.
+KINDS = (*FORMATS, PAGE)  # All that a world can be exported as.
 
 
 def format_for(output: Path | None, asked: str | None = None) -> str:
     """Return the format that was asked for, or else that of the output's suffix, or glb if there is no file."""
     kind = (asked or (output.suffix.removeprefix(".") if output else "glb")).lower()
-    if kind not in FORMATS:
+    if kind not in KINDS:
         what = f"there is no format {quoted(asked)}" if asked else f"cannot tell a format from {quoted(str(output))}"
-        suffixes = ", ".join(f".{name}" for name in FORMATS)
+        suffixes = ", ".join(f".{name}" for name in KINDS)
         raise CallError(f"{what}; the formats are {suffixes}")
     return kind

@@ -30,7 +30,7 @@ from vrmltool.language.syntax.printing.printer import format_document
 from vrmltool.model.loading import load_world
 from vrmltool.model.snapshot import View
 from vrmltool.runtime.scripting import simulate
-from vrmltool.runtime.simulation import RunOptions
+from vrmltool.runtime.simulation import RunOptions, Simulation
 from vrmltool.tools.render.pictures import Renderer
 from vrmltool.tools.upgrade.text import upgraded_tree
 from vrmltool.web import media
@@ -168,13 +168,10 @@ def preview(
     try:
         # The world's faults have been reported by its upgrade.
         with simulate(load_world(path, Sink(), options), run) as simulation:
-            if settings.viewpoint is not None:
-                # A Script may have bound another Viewpoint as it started.
-                simulation.send(simulation.find_viewpoint(settings.viewpoint), "set_bind", True)
-            view = simulation.view()
+            view = view_at_start(simulation)
             start = start_of(simulation, view, settings.speed)
             if with_still:
-                still = _still(view, options, is_avatar=is_avatar)
+                still = still_of(view, options, Sink(), is_avatar=is_avatar)
     except WorldError as error:
         start = {"refused": error.diagnostic.message}
     except CallError as error:
@@ -184,9 +181,18 @@ def preview(
     return json.dumps(start).encode(), still
 
 
-def _still(view: View, options: ReadOptions, *, is_avatar: bool) -> bytes | None:
+def view_at_start(simulation: Simulation) -> View:
+    viewpoint = simulation.options.viewpoint
+    if viewpoint is not None:
+        # A Script may have bound another Viewpoint as it started.
+        simulation.send(simulation.find_viewpoint(viewpoint), "set_bind", True)
+    return simulation.view()
+
+
+def still_of(view: View, options: ReadOptions, sink: Sink, *, is_avatar: bool = False) -> bytes | None:
+    """The view as a JPEG file, or None without OpenGL."""
     try:
-        picture = Renderer(Sink(), options.limits).draw(view, AVATAR_BACKGROUND if is_avatar else None)
+        picture = Renderer(sink, options.limits).draw(view, AVATAR_BACKGROUND if is_avatar else None)
     except SetupError:
         return None
     if is_avatar:

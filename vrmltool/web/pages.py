@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -32,6 +32,7 @@ NO_JEKYLL = ".nojekyll"  # Without this file, GitHub Pages drops the pages whose
 SITE_LIST_VERSION = 1
 BOOT = "boot.js"  # The frame's inline script, which loads its modules.
 ARRIVAL = "arrival.js"  # The inline script of our pages, which runs even where their modules cannot be loaded.
+UNPACKING = "unpacking.js"  # The inline script that takes its place in a page that holds its own files.
 
 
 class Manifest(NamedTuple):
@@ -84,7 +85,7 @@ def code_folder() -> str:
 def _code() -> dict[str, bytes]:
     found = {}
     for file in (files(__package__) / "page").iterdir():
-        if file.name != ARRIVAL:
+        if file.name not in (ARRIVAL, UNPACKING):
             found[file.name] = file.read_bytes()
     for name in ("figure.wrl", "other.wrl"):
         found[f"{name}.gz"] = packed((files("vrmltool.runtime.simulation.sharing") / name).read_bytes())
@@ -116,12 +117,50 @@ def index_page(name: str, pages: list[WorldPage], own_pages: Mapping[str, str], 
 
 def world_page(page: WorldPage, player: str, *, live: bool) -> bytes:
     """`player` names the player's folder. With `live`, the page asks its server for diagnostics and changes."""
-    top = way_to_top(page.name)
+    return _world_page(page, player, top=way_to_top(page.name), live=live)
+
+
+def page_with_files(
+    page: WorldPage,
+    player: str,
+    player_files: Mapping[str, bytes],
+    licences: Mapping[str, str],
+    world_files: Mapping[str, bytes],
+    still: bytes | None,
+) -> bytes:
+    """The world's page with all that it loads inside it.
+
+    `player_files` are compressed, and have their names in the player's folder. `world_files` have a site's names.
+    """
+    code = _code()
+    modules = {name: data.decode() for name, data in sorted(code.items()) if name.endswith(".js")}
+    held = {
+        "page.json.gz": packed(json.dumps(modules).encode()),
+        **{name: data for name, data in code.items() if name.endswith(".gz")},
+        **{f"{player}/{name}.gz": data for name, data in player_files.items()},
+        **{url_of(name): data for name, data in world_files.items()},
+        ROOMS: rooms_file([page], []),
+    }
+    unpacking = (files(__package__) / "page" / UNPACKING).read_text(encoding="utf-8")
+    inside = {
+        "files": held,
+        "licences": licences,
+        "still": still,
+        "icon": code["icon.svg"],
+        "style": code["site.css"].decode(),
+    }
+    programs = [name for name in PROGRAMS if name in player_files]
+    return _world_page(
+        page, player, programs, inside=inside, arrival=unpacking, arrival_digest=_policy_source(unpacking)
+    )
+
+
+def _world_page(page: WorldPage, player: str, programs: Sequence[str] = PROGRAMS, **values: Any) -> bytes:
     boot = (files(__package__) / "frame" / BOOT).read_text(encoding="utf-8")
     digest = _policy_source(boot)
-    setup = _setup(page, page.manifest, player) if page.manifest else None
+    setup = _setup(page, page.manifest, player, programs) if page.manifest else None
     frame = _render("frame.html", boot=boot, digest=digest).decode()
-    return _render("world.html", page=page, top=top, setup=setup, frame=frame, digest=digest, player=player, live=live)
+    return _render("world.html", page=page, setup=setup, frame=frame, digest=digest, player=player, **values)
 
 
 def rooms_file(pages: list[WorldPage], avatars: list[WorldPage]) -> bytes:
@@ -142,7 +181,7 @@ def site_list(manifest: Manifest) -> bytes:
     return json.dumps({"version": SITE_LIST_VERSION, **_loadable(manifest), "links": _links(manifest)}).encode()
 
 
-def _setup(page: WorldPage, manifest: Manifest, player: str) -> dict[str, Any]:
+def _setup(page: WorldPage, manifest: Manifest, player: str, programs: Sequence[str]) -> dict[str, Any]:
     """What the page's script needs in order to play its world."""
     return {
         "page": url_of(page.name),
@@ -154,7 +193,7 @@ def _setup(page: WorldPage, manifest: Manifest, player: str) -> dict[str, Any]:
         "scriptLinks": [_script_link(pattern) for pattern in page.script_links],
         "siteList": page.site_list,
         "start": url_of(page.start or ""),
-        "player": {"folder": player, "programs": PROGRAMS},
+        "player": {"folder": player, "programs": programs},
     }
 
 
@@ -206,6 +245,7 @@ def _templates() -> jinja2.Environment:
     loader = jinja2.PackageLoader(__package__)
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.filters["url"] = url_of
+    templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     arrival = (files(__package__) / "page" / ARRIVAL).read_text(encoding="utf-8")
     templates.globals.update(
         code=code_folder(), gallery=GALLERY, arrival=arrival, arrival_digest=_policy_source(arrival)

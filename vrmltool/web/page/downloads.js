@@ -36,7 +36,7 @@ async function readToEnd(stream) {
  * @param {Blob} blob
  * @param {string} name
  */
-async function unpacked(blob, name) {
+export async function unpacked(blob, name) {
   const [first, second] = new Uint8Array(await blob.slice(0, 2).arrayBuffer());
   if (first !== 0x1f || second !== 0x8b) return new Blob([blob]); // The host's type is that of the archive.
   try {

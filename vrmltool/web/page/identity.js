@@ -7,7 +7,7 @@ import { recall, remember } from "./storage.js";
 /** @typedef {{name: string, avatar: string}} Identity */
 
 const FILE_ENDING = /\.(wrl|wrz|vrml)(\.gz)?$/i; // An avatar with no title goes by the name of its file.
-const PLAIN_FIGURE = { title: "Plain figure", still: new URL("figure.svg", import.meta.url).href };
+const plainFigure = () => ({ title: "Plain figure", still: new URL("figure.svg", import.meta.url).href });
 
 /** @type {Identity} */
 export const ANONYMOUS = { name: "visitor", avatar: "" };
@@ -37,7 +37,7 @@ function choice(address, { title, still }, checked) {
 
 function showChoices(avatars, current) {
   const chosen = Object.hasOwn(avatars, current) ? current : "";
-  const entries = [["", PLAIN_FIGURE], ...Object.entries(avatars)];
+  const entries = [["", plainFigure()], ...Object.entries(avatars)];
   const choices = entries.map(([address, avatar]) => choice(address, avatar, address === chosen));
   byId("avatars").replaceChildren(...choices);
 }

@@ -1,8 +1,11 @@
 // Where the site is, and how its files and its server are reached.
 
-import { download } from "./downloads.js";
+import { download, unpacked } from "./downloads.js";
 
-export const SITE = new URL("../../", import.meta.url);
+// The page that `vrml export` writes holds its own files, and is a site of its own.
+const HELD = new Map([...document.scripts].filter(({ dataset }) => dataset.file).map((held) => [held.dataset.file, held]));
+export const holdsItsFiles = HELD.size > 0;
+export const SITE = holdsItsFiles ? new URL(location.href.split(/[?#]/)[0]) : new URL("../../", import.meta.url);
 // This is the one file that a page loads under a name with no stamp, because `vrml serve` answers for it.
 export const ROOMS = "vrmltool/rooms.json";
 const CONVERTED = "vrmltool/converted/";
@@ -19,8 +22,18 @@ async function fetchConverted(name) {
   return download(url, name, "no-store");
 }
 
+async function readHeld(name) {
+  if (!HELD.has(name)) throw new Error(`This page does not hold ${name}.`);
+  const characters = atob(HELD.get(name).textContent);
+  const bytes = new Uint8Array(characters.length);
+  for (let index = 0; index < bytes.length; index += 1) bytes[index] = characters.charCodeAt(index);
+  const blob = new Blob([bytes]);
+  return new Response(name.endsWith(".gz") ? await unpacked(blob, name) : blob);
+}
+
 /** @param {string} name */
 export function fetchFile(name) {
+  if (holdsItsFiles) return readHeld(name);
   if (name.startsWith(CONVERTED)) return fetchConverted(name);
   return download(new URL(name, SITE), name, name === ROOMS ? "no-cache" : "default");
 }
@@ -30,6 +43,7 @@ export function fetchFile(name) {
  * @param {string} name
  */
 export function fetchCode(name) {
+  if (holdsItsFiles) return readHeld(name);
   return download(new URL(name, import.meta.url), name);
 }
 

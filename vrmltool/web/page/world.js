@@ -10,7 +10,7 @@ import { followLink } from "./links.js";
 import "./notes.js";
 import { closeNotice } from "./notice.js";
 import { Player } from "./player.js";
-import { fetchFile } from "./site.js";
+import { fetchFile, holdsItsFiles } from "./site.js";
 import { connectSound } from "./sound.js";
 import { goByKey, goToViewpoint, showUnknownViewpoint, showViewpoints, START, viewpointIn } from "./viewpoints.js";
 import { isEmbedded } from "./windows.js";
@@ -163,7 +163,7 @@ if (isEmbedded && document.body.dataset.state === "loading") await whenWanted();
 if ("live" in document.body.dataset) {
   const { watch } = await import("./live.js");
   watch(play, setState);
-} else if (location.protocol !== "file:") {
+} else if (holdsItsFiles || location.protocol !== "file:") {
   // arrival.js says what a page on disk needs.
   const setup = JSON.parse(byId("setup").textContent);
   if (setup) play(new Player(), setup);
