@@ -4,13 +4,16 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vrmltool.common.limits import Limits
-from vrmltool.common.maths import Floats
+from vrmltool.common.maths import Floats, box_of, starts_of
 from vrmltool.formats.gltf.writing.document import INDEX_DATA, VERTEX_DATA, GltfDocument, Json, to_float32
+from vrmltool.formats.gltf.writing.joining import JoinedTrack
 from vrmltool.formats.gltf.writing.materials import MaterialWriter, linear
 from vrmltool.formats.writing.tracks import MeshTrack
 from vrmltool.model.geometry import Attribute, Mesh, Topology, Vertices, vertices_of
+from vrmltool.model.geometry.vertices import origin_for
 from vrmltool.model.snapshot.looks import Look
 
 MODES = {Topology.POINTS: 0, Topology.LINES: 1, Topology.TRIANGLES: 4}
@@ -34,16 +37,27 @@ class MeshWriter:
         """Write `track.mesh.unit` unless an equal mesh is there, and return its number and its buffers."""
         look = track.look
         mapping = look.texture_rows if look.texture else None
-        key = (tuple(mesh_key.mesh.unit for mesh_key in track.keys), look.lit, look.mesh_colours, mapping)
+        is_joined = isinstance(track, JoinedTrack)
+        meshes = track.meshes if isinstance(track, JoinedTrack) else tuple(key.mesh.unit for key in track.keys)
+        key = (meshes, is_joined, look.lit, look.mesh_colours, mapping)
         if key not in self._buffers:
-            self._buffers[key] = self._written(track)
+            self._buffers[key] = self._joined(meshes, look) if is_joined else self._written(track)
         buffers = self._buffers[key]
         material = self._materials.of(look, track.material_name)
         if (key, material) not in self._meshes:
-            name = track.geometry.name or track.geometry.kind.name
+            name = track.geometry.name if track.geometry.name and not is_joined else track.geometry.kind.name
             entry = {"name": name, "primitives": [buffers.primitive | {"material": material}]}
             self._meshes[key, material] = self._document.add("meshes", entry)
         return self._meshes[key, material], buffers
+
+    def _joined(self, meshes: tuple[Mesh, ...], look: Look) -> Buffers:
+        pieces = []
+        for mesh in meshes:
+            normals = (mesh.normals or _by_plane(mesh)) if look.lit else None
+            colours = mesh.colours if look.mesh_colours else None
+            pieces.append(vertices_of(mesh, normals, colours, mesh.tex_coords if look.texture else None))
+        origin = origin_for(box_of(np.concatenate([mesh.box for mesh in meshes])))
+        return Buffers(self._primitive(_concatenated(pieces, origin), meshes[0].topology, look), origin, None)
 
     def _written(self, track: MeshTrack) -> Buffers:
         meshes = [key.mesh.unit for key in track.keys]
@@ -66,10 +80,7 @@ class MeshWriter:
 
         # 1. Write the first mesh as the primitive.
         base = vertices_at(first)
-        narrow = len(base.positions) < 0xFFFF  # glTF reserves that index for primitive restart.
-        primitive: Json = {"mode": MODES[first.topology], "attributes": self._attributes(base, look)}
-        if first.topology is not Topology.POINTS:
-            primitive["indices"] = accessor(base.indices.ravel().astype(np.uint16 if narrow else np.uint32), INDEX_DATA)
+        primitive = self._primitive(base, first.topology, look)
 
         # 2. Write a morph target for each later mesh that differs, and note which target each key shows (-1 for none).
         targets: dict[bytes, int] = {}
@@ -90,6 +101,14 @@ class MeshWriter:
         weights = (np.array(chosen)[:, None] == np.arange(len(targets))).astype(np.float32) if targets else None
         return Buffers(primitive, base.origin, weights)
 
+    def _primitive(self, vertices: Vertices, topology: Topology, look: Look) -> Json:
+        primitive: Json = {"mode": MODES[topology], "attributes": self._attributes(vertices, look)}
+        if topology is not Topology.POINTS:
+            narrow = len(vertices.positions) < 0xFFFF  # glTF reserves that index for primitive restart.
+            indices = vertices.indices.ravel().astype(np.uint16 if narrow else np.uint32)
+            primitive["indices"] = self._document.accessor(indices, INDEX_DATA)
+        return primitive
+
     def _attributes(self, vertices: Vertices, look: Look) -> Json:
         accessor = self._document.accessor
         attributes = {"POSITION": accessor(vertices.positions, VERTEX_DATA, bounded=True)}
@@ -102,6 +121,27 @@ class MeshWriter:
             mapped = look.mapped(vertices.tex_coords) * (1, -1) + (0, 1)
             attributes["TEXCOORD_0"] = accessor(to_float32(mapped), VERTEX_DATA)
         return attributes
+
+
+def _concatenated(pieces: list[Vertices], origin: Floats) -> Vertices:
+    """Return the vertices of all the pieces, which have the same attributes, measured from one origin."""
+
+    def attribute(name: str) -> NDArray[np.float32] | None:
+        arrays = [getattr(piece, name) for piece in pieces]
+        return None if arrays[0] is None else np.concatenate(arrays)
+
+    positions = np.concatenate([piece.positions + (piece.origin - origin) for piece in pieces])
+    starts = starts_of(np.array([len(piece.positions) for piece in pieces]))
+    indices = np.concatenate([piece.indices + start for piece, start in zip(pieces, starts, strict=True)])
+    return Vertices(
+        origin=origin,
+        positions=to_float32(positions),
+        normals=attribute("normals"),
+        colours=attribute("colours"),
+        tex_coords=attribute("tex_coords"),
+        indices=indices.astype(np.uint32),
+        sources=None,
+    )
 
 
 def _by_plane(mesh: Mesh) -> Attribute:

@@ -8,6 +8,7 @@ from vrmltool.common.maths import Indices
 from vrmltool.formats.gltf.writing.animation import Animation
 from vrmltool.formats.gltf.writing.cameras_and_lights import camera_entry, light_entry
 from vrmltool.formats.gltf.writing.document import GltfDocument, Json
+from vrmltool.formats.gltf.writing.joining import is_part_name, join_shapes
 from vrmltool.formats.gltf.writing.meshes import MeshWriter
 from vrmltool.formats.gltf.writing.transforms import NodeTransform, transform_chain
 from vrmltool.formats.writing.job import ExportJob
@@ -35,8 +36,12 @@ class NodeWriter:
         self._bounds = UNIT_BOX if job.view.draws.bounds is None else job.view.draws.bounds
         self._meshes = MeshWriter(document, job.simulation.world.limits)
 
-    def children_of(self, parent: Occurrence) -> list[int]:
-        """Write the children, and return their node numbers. It recurses, so call it inside `deep_recursion`."""
+    def roots(self) -> list[int]:
+        """Write all nodes, and return the numbers of the outermost. It recurses, so call it inside `deep_recursion`."""
+        join_shapes(self._recording.root, self._name)
+        return self._children_of(self._recording.root)
+
+    def _children_of(self, parent: Occurrence) -> list[int]:
         numbers = []
         for child in parent.children.values():
             number = self._add(child, parent)
@@ -47,7 +52,7 @@ class NodeWriter:
     def _add(self, item: Occurrence, parent: Occurrence) -> int | None:
         name = self._name(item)
         content = self._content(item, parent)
-        if content is None or not (content or item.track or name):
+        if content is None or not (content or item.track or is_part_name(name)):
             return None
         sole = self._sole_shape(item)
         outer, named, inner = self._chain(item.poses)
@@ -77,7 +82,7 @@ class NodeWriter:
             self._recording.first_of_type.setdefault(item.node.kind.name, item.node)
         if self._sole_shape(item):
             return {"mesh": None}  # `_attach` fills it in.
-        children = self.children_of(item)
+        children = self._children_of(item)
         return {"children": children} if children else {}
 
     def _light(self, light: Light, item: Occurrence, parent: Occurrence) -> Json | None:
@@ -98,7 +103,7 @@ class NodeWriter:
         if len(group.children) != 1:
             return None
         (child,) = group.children.values()
-        return child.track if child.spans == group.spans and not self._name(child) else None
+        return child.track if child.spans == group.spans and not is_part_name(self._name(child)) else None
 
     def _attach(self, track: MeshTrack, number: int) -> None:
         """Put a track's mesh on a node, with the offset and the scale that the mesh needs."""

@@ -39,7 +39,7 @@ def encode(job: ExportJob) -> bytes:
         recording.capture()
     nodes = NodeWriter(document, recording, job)
     with deep_recursion(job.simulation.world.limits), np.errstate(all="ignore"):
-        roots = nodes.children_of(recording.root)
+        roots = nodes.roots()
     conversion = _to_gltf_coordinates(job.parts)
     if roots and conversion:
         roots = [document.add("nodes", {**conversion, "children": roots})]
