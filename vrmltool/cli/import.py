@@ -2,45 +2,88 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from vrmltool.cli.options import force_option, read_options
-from vrmltool.cli.output import reporting
-from vrmltool.cli.part_options import unit_and_up_options
+from vrmltool.cli.options import PATH_ON_DISK, force_option, jobs_option, read_options
+from vrmltool.cli.output import Console, reporting, say, with_progress
+from vrmltool.cli.part_options import source_options, unit_and_up_options
+from vrmltool.common.diagnostics import plural
 from vrmltool.common.part_options import PartOptions
+from vrmltool.files.folders import is_world_name, names_a_folder
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import write_stream
+from vrmltool.files.passed_over import MOST_NAMED
+
+if TYPE_CHECKING:
+    from vrmltool.files.batch import Outcome
+    from vrmltool.tools.import_mesh.importer import ImportOptions
+
+STDOUT = "-"
 
 
 @click.command("import")
-@click.argument("mesh", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option(
-    "--output",
-    "-o",
-    required=True,
-    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
-    metavar="OUT",
-    help="A .wrl file; - is stdout.",
-)
+@click.argument("path", type=PATH_ON_DISK)
+@click.option("--output", "-o", required=True, metavar="OUT", help="A .wrl file, a folder, or - for stdout.")
 @unit_and_up_options
+@source_options
 @force_option
+@jobs_option
 @read_options
-def command(mesh: Path, output: Path, parts: PartOptions, force: bool, reading: ReadOptions) -> None:
-    """Convert an STL, OBJ, PLY or glTF file to VRML97.
+def command(
+    path: Path,
+    output: str,
+    parts: PartOptions,
+    source: PartOptions,
+    force: bool,
+    jobs: int | None,
+    reading: ReadOptions,
+) -> None:
+    """Convert an STL, OBJ, PLY or glTF file, or a folder of them, to VRML97.
 
-    The hierarchy, the colours and the textures are kept. --unit and --up describe the file to be written.
-    glTF is taken as metres with Y up. The others are taken as millimetres, and keep their axes.
+    The hierarchy, the colours and the textures are kept. --unit and --up describe the file to be written, and
+    --from-unit and --from-up the source. Without those, glTF is taken as metres with Y up. The others are taken as
+    millimetres, and keep their axes.
 
     \b
     Examples:
       vrml import part.stl -o part.wrl
       vrml import switch.glb --unit 2.54mm --up z -o switch.wrl
+      vrml import meshes/ --from-unit mm --from-up z -o models/
     """
-    from vrmltool.tools.import_mesh.importer import import_file, imported
+    from vrmltool.tools.import_mesh.importer import ImportOptions, import_file, imported
 
+    options = ImportOptions(reading, parts, source, force)
+    into_folder = output != STDOUT and names_a_folder(output)
+    if path.is_dir() and not into_folder and (output == STDOUT or is_world_name(output)):
+        raise click.UsageError("a folder of meshes needs a folder after -o")
+    if path.is_dir() or into_folder:
+        _import_into_folder(path, Path(output), options, jobs)
+        return
     with reporting() as sink:
-        if output == Path("-"):
-            write_stream(sys.stdout.buffer, imported(mesh, sink, reading, parts), is_text=True)
+        if output == STDOUT:
+            write_stream(sys.stdout.buffer, imported(path, sink, options), is_text=True)
         else:
-            import_file(mesh, output, sink, reading, parts, force=force)
+            import_file(path, Path(output), sink, options)
+
+
+def _import_into_folder(path: Path, output: Path, options: "ImportOptions", jobs: int | None) -> None:
+    from vrmltool.tools.import_mesh.folders import import_into_folder, passed_over_models
+
+    console = Console()
+    done = []
+
+    def report(outcome: "Outcome[Any]") -> None:
+        console.report(outcome)
+        done.append(outcome.result is not None)
+
+    import_into_folder(path, output, options, jobs, with_progress, report)
+    if unread := passed_over_models(path):
+        say(f"passed over {plural(len(unread), 'file that may hold a model', 'files that may hold models')}:")
+        for file in unread[:MOST_NAMED]:
+            say(f"  {file}")
+        if len(unread) > MOST_NAMED:
+            say(f"  and {len(unread) - MOST_NAMED:,} more")
+    say(f"{sum(done):,} of {plural(len(done), 'file')} imported")
+    console.finish()

@@ -40,6 +40,18 @@ def unit_and_up_options(command: Callable[..., None]) -> Callable[..., None]:
     return wrapper
 
 
+def source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --from-up and --from-unit, which the command gets as `source: PartOptions`."""
+
+    @click.option("--from-up", type=click.Choice(AXES, case_sensitive=False), help="The axis that is up in the source.")
+    @click.option("--from-unit", callback=_unit, metavar="LENGTH", help="What one unit of the source is, as in mm.")
+    @functools.wraps(command)
+    def wrapper(from_up: Axis | None, from_unit: float | None, **rest: Any) -> None:
+        command(source=PartOptions(from_up, from_unit), **rest)
+
+    return wrapper
+
+
 def part_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add --up, --unit, --only and --hide, which the command gets as `parts: PartOptions`."""
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from vrmltool.common.maths import IDENTITY, Floats, Indices
+from vrmltool.common.part_options import Axis
 from vrmltool.language.schema import VRML97
 from vrmltool.model.geometry.mesh import Attribute
 from vrmltool.model.snapshot.looks import Look
@@ -46,5 +47,5 @@ class Group:
 class Model:
     roots: list[Group]
     millimetres: float = 1.0  # The length of the file's unit.
-    is_y_up: bool = False  # Only glTF says which way is up.
+    up: Axis | None = None  # Only glTF says which way is up.
     copyright: str | None = None

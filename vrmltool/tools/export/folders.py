@@ -1,6 +1,6 @@
 """Exports worlds into a folder: each on its own, over all cores, going on past a world that fails."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -11,8 +11,9 @@ from vrmltool.common.progress import Progress
 from vrmltool.files.batch import Outcome, run_each
 from vrmltool.files.folders import converted_names, find_worlds
 from vrmltool.files.outputs import Output, Writer, identity
-from vrmltool.files.planning import OutputPlan, check_output_folder
-from vrmltool.files.record import ChecksumRecord, checksum
+from vrmltool.files.planning import check_output_folder
+from vrmltool.files.record import ChecksumRecord
+from vrmltool.files.staging import move_into_place
 from vrmltool.files.writing import scratch_folder
 from vrmltool.language.links.inputs import files_read_by
 from vrmltool.language.links.linked_worlds import linked_worlds
@@ -83,7 +84,7 @@ def export_into_folder(
 
         # 2. Move the files into place, if none is in conflict.
         all_inputs = cache(lambda: inputs | files_read_by(unread, call.reading))
-        _move_into_place(made, Writer(all_inputs, force=call.force, is_ours=record.is_ours), record, old_parts.origins)
+        move_into_place(made, Writer(all_inputs, force=call.force, is_ours=record.is_ours), record, old_parts.origins)
 
     # 3. Remove the files of parts that the worlds no longer have.
     if not call.split:
@@ -104,27 +105,3 @@ def _export(call: FolderExport, lists_inputs: bool, task: tuple[Path, Path], sin
     else:
         export(world, staged, call.run, call.kind)
     return inputs_of(world)() if lists_inputs else []
-
-
-def _move_into_place(
-    made: list[tuple[Path, Output]], writer: Writer, record: ChecksumRecord, origins: Mapping[Path, str | None]
-) -> None:
-    """Move each file to its output. Worlds may share an output, such as a texture, if they made the same bytes."""
-    staged: dict[Output, Path] = {}
-    plan = OutputPlan(writer)
-    for file, output in made:
-        if output not in staged:
-            staged[output] = file
-            plan.add(output, partial(_are_identical, file, output.path))
-        elif not _are_identical(staged[output], file):
-            plan.add_clash(output)
-    plan.check()
-    try:
-        for output, file in staged.items():
-            record.move_into_place(file, output, origins.get(output.path))
-    finally:
-        record.save()
-
-
-def _are_identical(first: Path, second: Path) -> bool:
-    return checksum(first) == checksum(second)

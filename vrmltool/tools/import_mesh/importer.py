@@ -1,6 +1,7 @@
 """Reads a mesh file by the reader of its format, and writes it as VRML97."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 
 from vrmltool.common.diagnostics import CallError, Sink, quoted
 from vrmltool.common.limits import deep_recursion
-from vrmltool.common.part_options import PartOptions
+from vrmltool.common.part_options import MILLIMETRES, PartOptions
 from vrmltool.files.folders import is_world_name
 from vrmltool.files.headers import starts_like_a_world
 from vrmltool.files.options import ReadOptions
@@ -39,42 +40,58 @@ READERS = {
 }
 
 
-def import_file(
-    mesh: Path, output: Path, sink: Sink, reading: ReadOptions, parts: PartOptions, *, force: bool = False
-) -> None:
-    """Write a mesh file as VRML97, with its textures beside it. Raises WorldError and CallError.
+@dataclass(frozen=True)
+class ImportOptions:
+    """The options of one call. They can be pickled for worker processes."""
 
-    `parts` has the unit and the axis of the file to be written. The settings nearest to that file fill in the rest.
-    """
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    target: PartOptions = field(default_factory=PartOptions)  # The settings nearest to the VRML file complete these.
+    source: PartOptions = field(default_factory=PartOptions)  # The mesh file's format completes these.
+    force: bool = False
+
+
+def import_file(mesh: Path, output: Path, sink: Sink, options: ImportOptions) -> None:
+    """Write a mesh file as VRML97, with its textures beside it. Raises WorldError and CallError."""
     if output.suffix[1:].lower() in (*FORMATS, *READERS):
         raise CallError(f"import writes VRML, so {quoted(output.name)} needs another suffix, such as .wrl")
     check_name_for_vrml(output)
-    mesh_file = MeshInput(mesh, reading, sink)
-    parts = SettingsFinder().of(output).completing(parts)
-    writer = Writer(lambda: [mesh, *mesh_file.files.resolver.found], force=force)
-    images: dict[Output, bytes] = {}
-
-    def image_texture(texture: Texture) -> tuple[str, dict[str, Any]]:
-        name, data = image_file(texture)
-        images[Output(output.with_name(name), output.parent)] = data
-        return "ImageTexture", {"url": (url_of(Path(name)),)}
-
-    text = _converted(mesh_file, parts, _pixel_texture if is_stream(output) else image_texture)
+    mesh_file = MeshInput(mesh, options.reading, sink)
+    writer = Writer(lambda: [mesh, *mesh_file.files.resolver.found], force=options.force)
+    text, textures = world_and_textures(mesh_file, output, options)
     stored = packed_for(output, text)
     if not is_stream(output):
         writer.check([Output(output)])
-    writer.write_all(images)
+    writer.write_all({Output(output.with_name(name), output.parent): data for name, data in textures.items()})
     writer.write(Output(output), stored, is_text=stored is text)
 
 
-def imported(mesh: Path, sink: Sink, reading: ReadOptions, parts: PartOptions) -> bytes:
+def world_and_textures(mesh_file: MeshInput, output: Path, options: ImportOptions) -> tuple[bytes, dict[str, bytes]]:
+    """The text of the VRML file `output`, and the images that go beside it, by name."""
+    textures: dict[str, bytes] = {}
+
+    def image_texture(texture: Texture) -> tuple[str, dict[str, Any]]:
+        name, data = image_file(texture)
+        textures[name] = data
+        return "ImageTexture", {"url": (url_of(Path(name)),)}
+
+    return _converted(mesh_file, output, options, _pixel_texture if is_stream(output) else image_texture), textures
+
+
+def imported(mesh: Path, sink: Sink, options: ImportOptions) -> bytes:
     """A mesh file as VRML97 that needs no other file: its textures are PixelTextures."""
-    parts = SettingsFinder().of(Path(mesh.name)).completing(parts)
-    return _converted(MeshInput(mesh, reading, sink), parts, _pixel_texture)
+    return _converted(MeshInput(mesh, options.reading, sink), Path(mesh.name), options, _pixel_texture)
 
 
-def _converted(mesh_file: MeshInput, parts: PartOptions, texture_fields: TextureFields) -> bytes:
-    suffix = mesh_file.path.name.lower().removesuffix(".gz").rpartition(".")[2]
+def suffix_of(mesh: Path) -> str:
+    """The suffix that tells a mesh file's format, in lower case and without its dot."""
+    return Path(mesh.name.lower().removesuffix(".gz")).suffix[1:]
+
+
+def _converted(mesh_file: MeshInput, output: Path, options: ImportOptions, texture_fields: TextureFields) -> bytes:
+    parts = SettingsFinder().of(output).completing(options.target)
+    if options.source.unit and not parts.unit:
+        parts = replace(parts, unit=MILLIMETRES["m"])  # This is VRML's own unit.
+    suffix = suffix_of(mesh_file.path)
     if suffix not in READERS:
         if is_world_name(mesh_file.path.name) or starts_like_a_world(mesh_file.path):
             raise CallError(f"{quoted(mesh_file.path.name)} is a world, not a mesh; `vrml upgrade` makes VRML97 of it")
@@ -86,6 +103,8 @@ def _converted(mesh_file: MeshInput, parts: PartOptions, texture_fields: Texture
         with mesh_file.parsing(label):
             model = read(mesh_file)
         mesh_file.report_omitted_names()
+        model.millimetres = options.source.unit or model.millimetres
+        model.up = options.source.up or model.up
         roots = NodeBuilder(mesh_file, model, parts, texture_fields).roots()
         if not roots:
             raise mesh_file.damaged(f"this {label} file holds no geometry")

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from vrmltool.common.maths import IDENTITY, Floats, Indices, box_of
-from vrmltool.common.part_options import PartOptions
+from vrmltool.common.maths import IDENTITY, Floats, Indices, Rotation, box_of
+from vrmltool.common.part_options import Axis, PartOptions
 from vrmltool.formats.reading.inputs import MeshInput
 from vrmltool.formats.reading.model import Group, Model, Surface
 from vrmltool.formats.writing.spelling import plain_name
@@ -23,7 +23,11 @@ from vrmltool.model.snapshot.textures import Texture
 from vrmltool.tools.import_mesh.tidying import COLOUR_DECIMALS, SINGLE_DIGITS, is_far, shortened, tidied, transformed
 
 LONGEST_NAME = 120
-Y_TO_Z = (1.0, 0.0, 0.0, tidy(math.pi / 2))
+# The rotation that stands a model upright, by the axis that is up before it and after it.
+UPRIGHT: dict[tuple[Axis | None, Axis], Rotation] = {
+    ("y", "z"): (1.0, 0.0, 0.0, tidy(math.pi / 2)),
+    ("z", "y"): (1.0, 0.0, 0.0, tidy(-math.pi / 2)),
+}
 
 # This gives the type and the values of the node for a texture.
 TextureFields = Callable[[Texture], tuple[str, dict[str, Any]]]
@@ -42,7 +46,7 @@ class NodeBuilder:
         self._mesh_file = mesh_file
         self._model = model
         self._texture_fields = texture_fields
-        self._turns = model.is_y_up and parts.is_z_up
+        self._rotation = UPRIGHT.get((model.up, parts.up or "y"))
         self._scale = model.millimetres / parts.unit if parts.unit else 1.0
         self._origin = _local_origin(model, self._scale)
         self._is_visible = False
@@ -62,8 +66,8 @@ class NodeBuilder:
             self._mesh_file.warn("every material of the file is fully transparent, so the model is invisible")
         if roots and self._origin.any():
             roots = [_node("Transform", translation=tuple(self._origin.tolist()), children=roots)]
-        if roots and self._turns:
-            roots = [_node("Transform", rotation=Y_TO_Z, children=roots)]
+        if roots and self._rotation:
+            roots = [_node("Transform", rotation=self._rotation, children=roots)]
         if any("scale" in node.values for node in roots):  # KiCad takes a scale at the root to mean another unit.
             roots = [_node("Group", children=roots)]
         if roots and self._model.copyright:

@@ -38,7 +38,7 @@ class _Reader:
         notice = top["asset"].get("copyright")
         self._report_unused_vertices()
         report_unread(self._mesh_file, top)
-        return Model([*roots, *self._skinned], MILLIMETRES["m"], True, str(notice) if notice else None)
+        return Model([*roots, *self._skinned], MILLIMETRES["m"], "y", str(notice) if notice else None)
 
     def _report_unused_vertices(self) -> None:
         vertex_count = used_count = 0
