@@ -13,8 +13,7 @@ from tests.formats import mesh_files as files
 from tests.fuzz.mutations import NUMBERS
 from vrmltool.common.diagnostics import Sink, WorldError
 from vrmltool.common.part_options import PartOptions
-from vrmltool.files.options import ReadOptions
-from vrmltool.tools.import_mesh.importer import imported
+from vrmltool.tools.import_mesh.importer import ImportOptions, imported
 from vrmltool.tools.lint.run import validate
 
 TOKEN = re.compile(rb'"[^"]*"|[-\w.]+|.', re.DOTALL)
@@ -85,7 +84,7 @@ def failure(seed):
             files.save(Path(scratch, each), content)
         mesh = Path(scratch, "a.obj" if name.endswith(".mtl") else name)
         try:
-            text = imported(mesh, Sink(), ReadOptions(), PartOptions("z", 2.54)).decode()
+            text = imported(mesh, Sink(), ImportOptions(target=PartOptions("z", 2.54))).decode()
             assert not (faults := validate(text=text)), faults[0]
         except WorldError:
             pass

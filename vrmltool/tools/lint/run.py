@@ -91,6 +91,13 @@ def validate(
         return [error.diagnostic]
 
 
+def faults_of(world: Path, settings: SettingsFinder, reading: ReadOptions) -> list[Diagnostic]:
+    """All the faults of one world and of the files that it inlines, by its settings but with no baseline."""
+    run = Worklist(lambda path: replace(settings.of(path), baseline=None))
+    run.add_files([world], reading)
+    return _all_diagnostics(run)
+
+
 def _all_diagnostics(run: Worklist) -> list[Diagnostic]:
     _finish(run, ValidateOptions(processes=1))
     diagnostics = []

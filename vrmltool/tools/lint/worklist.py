@@ -47,7 +47,7 @@ class Worklist:
                 real = path.resolve()
                 self._named.add(real)
                 folder = next((parent for parent in path.parents if parent in named_paths), None)
-                within = replace(reading, folder=folder)
+                within = replace(reading, folder=folder or reading.folder)
                 self.requests.setdefault(real, self._request(path, str(path), path, path, within, fixing))
 
     def add_text(self, source: Source, reading: ReadOptions) -> Path:
