@@ -26,7 +26,8 @@ def folder_run(path: Path, limits: Limits) -> Iterator[tuple[Path, Callable[[Out
 
     def report(outcome: Outcome[Any]) -> None:
         for diagnostic in outcome.diagnostics:
-            sink.add(with_known_files(diagnostic))
+            if diagnostic.lost:
+                sink.add(with_known_files(diagnostic))
         if outcome.failure:
             failures.append(with_known_paths(outcome.failure))
 
