@@ -9,13 +9,18 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from vrmltool.api.geometry import Part
+from vrmltool.api.libraries import folder_run
 from vrmltool.api.node import Node
 from vrmltool.api.running import Background, Simulation, unwrap_input
 from vrmltool.api.world import World, warning_of_losses
-from vrmltool.common.diagnostics import Diagnostic, Sink
+from vrmltool.common.diagnostics import CallError, Diagnostic, Sink
 from vrmltool.common.limits import Limits
 from vrmltool.common.part_options import Axis, PartOptions, parse_unit
+from vrmltool.common.progress import no_progress
 from vrmltool.common.source import Source
+from vrmltool.files.archives import is_archive
+from vrmltool.files.folders import is_world_name
+from vrmltool.files.outputs import Output, Writer
 from vrmltool.files.reading import read_input
 from vrmltool.formats.table import FORMATS, PAGE, format_for
 from vrmltool.model.loading import ReadOptions, load_world
@@ -30,6 +35,8 @@ from vrmltool.tools.upgrade.text import upgraded_text
 if TYPE_CHECKING:
     import trimesh
     from PIL.Image import Image
+
+    from vrmltool.tools.measure.rows import Measurement
 
 PathName = str | PathLike[str]
 LOOK_KEYWORDS = ("look", "view", "orbit", "zoom", "ortho", "focus", "cut", "paint", "edges")
@@ -185,23 +192,61 @@ def import_mesh(
     *,
     up: Axis | None = None,
     unit: str | None = None,
+    from_up: Axis | None = None,
+    from_unit: str | None = None,
     force: bool = False,
+    jobs: int = 1,
     **reading: Unpack[ReadKeywords],
 ) -> None:
     """Write an STL, OBJ, PLY or glTF file as VRML97. Raises WorldError if it is damaged or is past a limit.
 
-    `up` and `unit` describe the file to be written. Textures go beside it, or inside it if `path` is an open file.
-    """
-    from vrmltool.tools.import_mesh.importer import import_file, imported
+    `up` and `unit` describe the file to be written, and `from_up` and `from_unit` the source. Textures go beside the
+    file, or inside it if `path` is an open file.
 
-    options = _read_options(**reading)
-    parts = _part_options(up, unit)
+    For a folder or an archive, `path` is a folder. A file that is refused then gives a LossWarning, and the rest go on.
+    """
+    from vrmltool.tools.import_mesh.folders import import_into_folder
+    from vrmltool.tools.import_mesh.importer import ImportOptions, import_file, imported
+
+    options = ImportOptions(_read_options(**reading), _part_options(up, unit), _part_options(from_up, from_unit), force)
+    if Path(mesh).is_dir() or is_archive(Path(mesh)):
+        if not isinstance(path, str | PathLike):
+            raise TypeError("a folder of meshes needs a folder to be written into, not an open file")
+        with folder_run(Path(mesh), options.reading.limits) as (folder, report):
+            import_into_folder(folder, Path(path), options, jobs, no_progress, report)
+        return
     sink = Sink()
     with warning_of_losses(sink):
         if isinstance(path, str | PathLike):
-            import_file(Path(mesh), Path(path), sink, options, parts, force=force)
+            import_file(Path(mesh), Path(path), sink, options)
         else:
-            _write_to(path, imported(Path(mesh), sink, options, parts))
+            _write_to(path, imported(Path(mesh), sink, options))
+
+
+def measure(
+    path: PathName,
+    *,
+    csv: PathName | None = None,
+    up: Axis | None = None,
+    unit: str | None = None,
+    only: str | Iterable[str] = (),
+    hide: str | Iterable[str] = (),
+    jobs: int = 1,
+    **reading: Unpack[ReadKeywords],
+) -> list["Measurement"]:
+    """The rows of `vrml info --format csv` for a world, a folder or an archive. `csv` names a file to get them too."""
+    from vrmltool.tools.measure.rows import measure_worlds
+    from vrmltool.tools.measure.spreadsheet import as_csv
+
+    if csv is not None and (is_world_name(Path(csv).name) or is_archive(Path(csv))):
+        raise CallError(f"a table is not written to {csv}; give it the suffix .csv")
+    options = _read_options(**reading)
+    run = RunOptions(parts=_part_options(up, unit, only, hide))
+    with folder_run(Path(path), options.limits) as (folder, report):
+        rows = measure_worlds(folder, options, run, jobs, no_progress, report)
+    if csv is not None:
+        Writer(lambda: [Path(path)]).write(Output(Path(csv)), as_csv(rows), is_text=True)
+    return rows
 
 
 def _name_of(file: PathName | IO[Any]) -> Path | None:

@@ -1,4 +1,4 @@
-"""The end of a folder run that has made its files in a hidden folder: they take their places together, or not at all."""
+"""The end of a folder run that made its files in a hidden folder: they take their places together, or not at all."""
 
 from collections.abc import Mapping
 from functools import partial
