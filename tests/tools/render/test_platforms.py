@@ -13,7 +13,7 @@ import vrmltool
 from tests.support import vrml, write_world
 from tests.tools.render.scenes import assert_colour, draw, glowing, wall
 from vrmltool.tools.render.opengl.programs import resolve_sources, shape_sources
-from vrmltool.tools.render.plan.states import ShaderVariant
+from vrmltool.tools.render.plan.states import Peel, ShaderVariant
 
 # It uses every stage: a sky, fog, a texture with a hole, glass, lights, lines, points, and a sign flat on a far wall.
 WORLD = f"""Viewpoint {{ position 0 1 10 }} Background {{ skyColor [0 0 1, 1 1 1] skyAngle 1.6 }}
@@ -39,6 +39,7 @@ print(context.description())
 """
 NO_EGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json"}
 NO_CLIP_CONTROL = {"MESA_EXTENSION_OVERRIDE": "-GL_ARB_clip_control"}
+NO_SAMPLE_MASK = {"MESA_EXTENSION_OVERRIDE": "-GL_ARB_sample_shading"}
 XVFB = ("xvfb-run", "-a")
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these are settings of Mesa on Linux")
@@ -69,6 +70,7 @@ def run(folder, arguments, settings, wrapper=()):
         (held_to("4.1") | {"PYOPENGL_PLATFORM": "glx"}, XVFB, ("4.1 (Core", "a hidden window"), 0),
         # This is as near to macOS as Mesa comes. Rounding may decide a sample otherwise where two shapes cross.
         (held_to("4.1") | NO_EGL | NO_CLIP_CONTROL, XVFB, ("4.1 (Core", "a hidden window"), 0.001),
+        (held_to("3.3") | NO_SAMPLE_MASK, (), ("3.3 (Core", "EGL"), 0),
         (held_to("3.3") | NO_CLIP_CONTROL, (), ("3.3 (Core", "EGL"), 0.02),
     ],
 )
@@ -88,9 +90,10 @@ def test_the_shaders_are_valid_for_khronos_reference_compiler(tmp_path):
     plain = ShaderVariant(False, False, 0, 0, 0, False, False, False, faces=False, lines=False)
     full = ShaderVariant(True, True, 3, 0b111001, 0, True, True, True, faces=True, lines=False)
     variants = plain, plain._replace(lines=True, fogged=True), full, full._replace(light_capacity=500, loop_kind=3)
-    drivers = (330, True, False), (330, False, True), (400, False, True)
+    variants += plain._replace(peel=Peel.DEPTH), full._replace(peel=Peel.COLOUR)
+    drivers = (330, True, False, True), (330, False, True, False), (400, False, True, True)
     programs = [shape_sources(variant, *driver) for variant in variants for driver in drivers]
-    for sources in (*programs, resolve_sources(4, sky=True), resolve_sources(4, sky=False)):
+    for sources in (*programs, resolve_sources(4, sky=True, layers=True), resolve_sources(4, sky=False, layers=False)):
         for stage, text in sources.items():
             (tmp_path / f"a.{stage}").write_text(text)
         command = ["glslangValidator", "-l", *(f"a.{stage}" for stage in sources)]

@@ -1,19 +1,21 @@
 """Draws a plan, setting the state once for each run of shapes that share it."""
 
 import ctypes
+from typing import NamedTuple
 
 import numpy as np
 
 from vrmltool.common.maths import Floats, Indices
 from vrmltool.model.geometry import Topology
 from vrmltool.tools.render.opengl import gl
-from vrmltool.tools.render.opengl.meshes import Buffer, MeshStore, UploadedMesh
+from vrmltool.tools.render.opengl.meshes import Buffer, MeshStore, UploadedMesh, VertexBuffers
 from vrmltool.tools.render.opengl.programs import BLOCK_BINDINGS, program_for
 from vrmltool.tools.render.opengl.textures import TextureStore
 from vrmltool.tools.render.plan import Plan
-from vrmltool.tools.render.plan.lights import NO_LIGHTS
+from vrmltool.tools.render.plan.lights import NO_LIGHTS, LightSet
 from vrmltool.tools.render.plan.order import Phase
 from vrmltool.tools.render.plan.plan import DRAW_BLOCK_BYTES
+from vrmltool.tools.render.plan.states import Peel, RenderState
 
 MODES = {Topology.POINTS: gl.GL_POINTS, Topology.LINES: gl.GL_LINES, Topology.TRIANGLES: gl.GL_TRIANGLES}
 INDEX_BYTES = 4
@@ -24,6 +26,17 @@ SHALLOW = 16
 CORNERS_IN_A_BATCH = 6_000_000
 
 
+class Run(NamedTuple):
+    """Commands that follow each other and share their state."""
+
+    state: RenderState
+    phase: int
+    mirrored: bool
+    buffers: VertexBuffers
+    corners: int
+    commands: list[list[int]]  # Each has its block's offset, the number and offset of its indices, its first vertex.
+
+
 class Drawing:
     """Issues the draw calls of plans, and keeps their meshes and textures uploaded."""
 
@@ -31,46 +44,72 @@ class Drawing:
         self._meshes = MeshStore()
         self._textures = TextureStore()
         self._draws = Buffer(gl.GL_UNIFORM_BUFFER)
-        self._sorted_indices = Buffer(gl.GL_ELEMENT_ARRAY_BUFFER)
         self._scene = Buffer(gl.GL_UNIFORM_BUFFER)
         self._lights = Buffer(gl.GL_UNIFORM_BUFFER)
+        self._uploaded_lights = NO_LIGHTS
+        self._queued_corners = 0
 
-    def draw(self, plan: Plan, window: Floats) -> None:
-        if not len(plan.order.draws):
-            return
-        stored = self._meshes.of(plan.table.variants)
-        self._upload(plan, stored, window)
-        commands = _commands(plan, stored)
-        writes_depth = not gl.clip_control() and plan.projection.depth_ratio > SHALLOW
-        uploaded = NO_LIGHTS
-        batches = plan.order.counts.cumsum(dtype=np.int64) // CORNERS_IN_A_BATCH
-        for start, count in _runs(plan, stored, batches):
-            if start and batches[start] != batches[start - 1]:
-                gl.glFinish()
-            draw = plan.order.draws[start]
-            phase = plan.order.phases[start]
+    def load(self, plan: Plan, window: Floats) -> None:
+        """Upload a plan that has draws, for the tile that `window` zooms to. `runs` and `issue` then refer to it."""
+        self._plan = plan
+        self._stored = self._meshes.of(plan.table.variants)
+        self._draws.fill(plan.draw_blocks(np.array([mesh.origin for mesh in self._stored])))
+        self._scene.fill(plan.scene_block(window))
+        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, BLOCK_BINDINGS["Scene"], self._scene.name)
+        self._commands = _commands(plan, self._stored)
+        self._keys = _state_keys(plan, self._stored)
+        self._uploaded_lights = NO_LIGHTS
+        self._queued_corners = 0
+
+    def runs(self, commands: Indices) -> list[Run]:
+        """Divide these commands of the plan's order into runs. Their order is never changed."""
+        if not len(commands):
+            return []
+        plan, order = self._plan, self._plan.order
+        batches = order.counts[commands].cumsum(dtype=np.int64) // CORNERS_IN_A_BATCH
+        changes = np.diff(self._keys[:, commands]).any(axis=0) | (np.diff(batches) > 0)
+        runs = []
+        for run in np.split(commands, np.flatnonzero(changes) + 1):
+            draw = order.draws[run[0]]
             state = plan.table.states[plan.table.state_of[draw]]
-            buffers = stored[plan.table.variant_of[draw]].buffers
-            lights = plan.lights(state)
-            if lights.rows and lights != uploaded:
-                self._lights.fill(lights.block())
-                gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, BLOCK_BINDINGS["Lights"], self._lights.name)
-                uploaded = lights
+            buffers = self._stored[plan.table.variant_of[draw]].buffers
+            corners = int(order.counts[run].sum())
+            rows = self._commands[run].tolist()
+            runs.append(Run(state, int(order.phases[run[0]]), bool(plan.mirrored[draw]), buffers, corners, rows))
+        return runs
+
+    def issue(self, runs: list[Run], peel: Peel = Peel.NONE, *, keeps_depth: bool = False) -> None:
+        """Draw the runs. Transparent shapes leave their depth only if `keeps_depth`."""
+        plan = self._plan
+        writes_depth = not gl.clip_control() and plan.projection.depth_ratio > SHALLOW
+        for run in runs:
+            state, is_blended = run.state, run.phase == Phase.BLENDED
+            self._queued_corners += run.corners
+            if self._queued_corners > CORNERS_IN_A_BATCH:
+                gl.glFinish()
+                self._queued_corners = run.corners
+            variant = plan.shader_variant(state, run.phase, peel)
+            if variant.lit:
+                self._upload_lights(plan.lights(state))
             if state.texture:
                 self._textures.bind(state.texture, state.repeat)
-            gl.glUseProgram(program_for(plan.shader_variant(state, phase), writes_depth))
+            gl.glUseProgram(program_for(variant, writes_depth))
             has_faces = state.topology is Topology.TRIANGLES  # Lines become triangles too, but are no faces.
             _set_enabled(gl.GL_POLYGON_OFFSET_FILL, has_faces and plan.has_lines_on_faces)
             _set_enabled(gl.GL_CULL_FACE, has_faces and state.solid)
-            _set_enabled(gl.GL_BLEND, phase == Phase.BLENDED)
-            gl.glDepthMask(bool(phase != Phase.BLENDED))
+            _set_enabled(gl.GL_BLEND, is_blended)
+            gl.glDepthMask(keeps_depth or not is_blended)
             # The alpha-test phase has drawn the texture's opaque texels already, at exactly this depth.
-            gl.glDepthFunc(gl.GL_GREATER if state.has_transparent_texels and phase == Phase.BLENDED else gl.GL_GEQUAL)
-            gl.glFrontFace(gl.GL_CW if plan.mirrored[draw] else gl.GL_CCW)
-            gl.glBindVertexArray(buffers.vertex_array)
-            indices = self._sorted_indices if plan.order.starts[start] >= 0 else buffers.indices
-            indices.bind()
-            self._issue(MODES[state.topology], commands[start : start + count].tolist())
+            gl.glDepthFunc(gl.GL_GREATER if state.has_transparent_texels and is_blended else gl.GL_GEQUAL)
+            gl.glFrontFace(gl.GL_CW if run.mirrored else gl.GL_CCW)
+            gl.glBindVertexArray(run.buffers.vertex_array)
+            self._issue(MODES[state.topology], run.commands)
+
+    def _upload_lights(self, lights: LightSet) -> None:
+        if lights.rows and lights != self._uploaded_lights:
+            self._lights.fill(lights.block())
+            gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, BLOCK_BINDINGS["Lights"], self._lights.name)
+            self._uploaded_lights = lights
 
     def _issue(self, mode: int, commands: list[list[int]]) -> None:
         # The loop runs once for every shape, so these names are looked up beforehand.
@@ -83,22 +122,12 @@ class Drawing:
             bind(target, binding, self._draws.name, block_offset, DRAW_BLOCK_BYTES)
             draw(mode, count, index_type, ctypes.c_void_p(index_offset), first_vertex)
 
-    def _upload(self, plan: Plan, stored: list[UploadedMesh], window: Floats) -> None:
-        order = plan.order
-        self._draws.fill(plan.draw_blocks(np.array([mesh.origin for mesh in stored])))
-        self._scene.fill(plan.scene_block(window))
-        gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, BLOCK_BINDINGS["Scene"], self._scene.name)
-        if order.sorted_triangles:
-            gl.glBindVertexArray(stored[0].buffers.vertex_array)
-            self._sorted_indices.fill(*(stored[variant].indices[chosen] for variant, chosen in order.sorted_triangles))
-
 
 def _commands(plan: Plan, stored: list[UploadedMesh]) -> Indices:
-    """Return a row for each command: its block's offset, the number and offset of its indices, its first vertex."""
+    """Return a row for each command of the plan, as `Run` has them."""
     order = plan.order
     places = np.array([(mesh.first_index, mesh.first_vertex) for mesh in stored])[plan.table.variant_of[order.draws]]
-    firsts = np.where(order.starts < 0, places[:, 0], order.starts)
-    return np.stack((order.draws * DRAW_BLOCK_BYTES, order.counts, firsts * INDEX_BYTES, places[:, 1]), axis=1)
+    return np.stack((order.draws * DRAW_BLOCK_BYTES, order.counts, places[:, 0] * INDEX_BYTES, places[:, 1]), axis=1)
 
 
 def _set_enabled(capability: int, on: bool) -> None:
@@ -108,12 +137,8 @@ def _set_enabled(capability: int, on: bool) -> None:
         gl.glDisable(capability)
 
 
-def _runs(plan: Plan, stored: list[UploadedMesh], batches: Indices) -> list[tuple[int, int]]:
-    """Return the start and length of each run of commands that share their state. Their order is never changed."""
+def _state_keys(plan: Plan, stored: list[UploadedMesh]) -> Indices:
+    """Return a column for each command of the plan. Commands with equal columns can share a run."""
     draws = plan.order.draws
     vertex_arrays = np.array([mesh.buffers.vertex_array for mesh in stored])[plan.table.variant_of[draws]]
-    states = plan.table.state_of[draws]
-    unsorted = plan.order.starts < 0
-    keys = np.stack((vertex_arrays, states, plan.mirrored[draws], plan.order.phases, unsorted, batches))
-    starts = np.concatenate(((0,), np.flatnonzero(np.diff(keys).any(axis=0)) + 1))
-    return list(zip(starts.tolist(), np.diff(starts, append=len(draws)).tolist(), strict=True))
+    return np.stack((vertex_arrays, plan.table.state_of[draws], plan.mirrored[draws], plan.order.phases))

@@ -7,6 +7,8 @@ The wrappers in OpenGL.GL take six times as long to import, and in the version t
 import ctypes
 import importlib
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -40,13 +42,22 @@ def string(name: int, *index: int) -> str:
 
 
 @cache
+def _extensions() -> set[str]:
+    count = integer(__getattr__("GL_NUM_EXTENSIONS"))
+    return {string(__getattr__("GL_EXTENSIONS"), index) for index in range(count)}
+
+
+def has_sample_mask() -> bool:
+    """Whether a fragment shader can choose the samples that it covers. OpenGL 3.3 does not promise that."""
+    return "GL_ARB_sample_shading" in _extensions()
+
+
+@cache
 def clip_control() -> Any:
     """Return the function glClipControl, or None if the driver lacks that extension, as macOS does."""
     from OpenGL.platform import PLATFORM
 
-    count = integer(__getattr__("GL_NUM_EXTENSIONS"))
-    name = __getattr__("GL_EXTENSIONS")
-    if not any(string(name, index) == "GL_ARB_clip_control" for index in range(count)):
+    if "GL_ARB_clip_control" not in _extensions():
         return None
     address = PLATFORM.getExtensionProcedure(b"glClipControl")
     return PLATFORM.DEFAULT_FUNCTION_TYPE(None, ctypes.c_uint, ctypes.c_uint)(address) if address else None
@@ -58,6 +69,15 @@ def new(kind: str, owner: object) -> int:
     __getattr__(f"glGen{kind}")(1, names)
     weakref.finalize(owner, _dropped.append, (kind, int(names[0])))
     return int(names[0])
+
+
+@contextmanager
+def query(target: int, name: int) -> Iterator[None]:
+    __getattr__("glBeginQuery")(target, name)
+    try:
+        yield
+    finally:
+        __getattr__("glEndQuery")(target)
 
 
 def delete_dropped() -> None:

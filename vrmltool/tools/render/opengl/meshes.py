@@ -53,7 +53,6 @@ class UploadedMesh(NamedTuple):
     first_index: int
     first_vertex: int
     origin: Floats  # This offset is to be added to the positions.
-    indices: np.ndarray  # The indices are kept for sorting transparent triangles.
 
 
 class MeshStore:
@@ -77,7 +76,7 @@ class MeshStore:
         buffers = VertexBuffers([vertices for _, vertices in members])
         first_index = first_vertex = 0
         for variant, vertices in members:
-            stored = UploadedMesh(buffers, first_index, first_vertex, vertices.origin, vertices.indices)
+            stored = UploadedMesh(buffers, first_index, first_vertex, vertices.origin)
             self._stored[variant.mesh][variant[1:]] = stored
             first_index += vertices.indices.size
             first_vertex += len(vertices.positions)

@@ -9,8 +9,9 @@ from PIL import Image
 
 from vrmltool.common.maths import Floats
 from vrmltool.tools.render.opengl import gl
-from vrmltool.tools.render.opengl.drawing import Drawing
-from vrmltool.tools.render.opengl.framebuffer import framebuffer_of
+from vrmltool.tools.render.opengl.drawing import Drawing, Run
+from vrmltool.tools.render.opengl.framebuffer import Framebuffer, framebuffer_of
+from vrmltool.tools.render.opengl.peeling import Peeling
 from vrmltool.tools.render.plan import Plan
 from vrmltool.tools.render.plan.backdrop import Backdrop
 from vrmltool.tools.render.plan.changes import FrameState, Rectangle, changed_area, is_same
@@ -34,6 +35,7 @@ class Painter:
     def __init__(self) -> None:
         self.has_shown_shapes = False  # Whether a shape has covered a sample in any picture so far.
         self._drawing = Drawing()
+        self._peeling = Peeling(self._drawing)
         self._query = gl.new("Queries", self)
         self._last: PreviousFrame | None = None
 
@@ -62,25 +64,30 @@ class Painter:
         alpha = 0 if sky else colour[3]
         for corner, part, window in _tiles(size, tile, area):
             framebuffer.begin((*(channel * alpha for channel in colour[:3]), alpha), part)
-            if panorama:
+            if panorama and len(panorama.order.draws):
                 gl.glDisable(gl.GL_DEPTH_TEST)
-                self._drawing.draw(panorama, window)
+                self._drawing.load(panorama, window)
+                self._drawing.issue(self._drawing.runs(np.arange(len(panorama.order.draws))))
             gl.glEnable(gl.GL_DEPTH_TEST)
-            self._draw_shapes(shapes, window)
+            self._draw_shapes(shapes, window, framebuffer)
             image.paste(framebuffer.read(part, image.mode, sky, window), (corner[0] + part[0], corner[1] + part[1]))
         self._last = PreviousFrame(image, common, panorama_state, shapes_state)
         return image
 
-    def _draw_shapes(self, plan: Plan, window: Floats) -> None:
+    def _draw_shapes(self, plan: Plan, window: Floats, framebuffer: Framebuffer) -> None:
+        if not len(plan.order.draws):
+            return
+        self._drawing.load(plan, window)
+        self._draw_opaque(self._drawing.runs(plan.order.opaque))
+        self.has_shown_shapes |= self._peeling.draw(plan, framebuffer)
+
+    def _draw_opaque(self, runs: list[Run]) -> None:
         if self.has_shown_shapes:
-            self._drawing.draw(plan, window)
+            self._drawing.issue(runs)
             return
         passed = np.zeros(1, np.uint32)
-        gl.glBeginQuery(gl.GL_ANY_SAMPLES_PASSED, self._query)
-        try:
-            self._drawing.draw(plan, window)
-        finally:
-            gl.glEndQuery(gl.GL_ANY_SAMPLES_PASSED)
+        with gl.query(gl.GL_ANY_SAMPLES_PASSED, self._query):
+            self._drawing.issue(runs)
         gl.glGetQueryObjectuiv(self._query, gl.GL_QUERY_RESULT, passed)
         self.has_shown_shapes = bool(passed[0])
 
@@ -88,7 +95,6 @@ class Painter:
 def _set_constant_state(line_width: float) -> None:
     if clip_control := gl.clip_control():
         clip_control(gl.GL_LOWER_LEFT, gl.GL_ZERO_TO_ONE)
-    gl.glClearDepth(0)
     gl.glDisable(gl.GL_DITHER)
     gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
     gl.glPolygonOffset(-1, -8)  # Faces give way to the lines and points that lie on them.

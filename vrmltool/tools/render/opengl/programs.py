@@ -14,8 +14,8 @@ from vrmltool.tools.render.plan.states import ShaderVariant
 
 STAGES = {"vert": gl.GL_VERTEX_SHADER, "geom": gl.GL_GEOMETRY_SHADER, "frag": gl.GL_FRAGMENT_SHADER}
 # GLSL 3.30 cannot say where a uniform block or a sampler is bound, so that is done by name.
-BLOCK_BINDINGS = {"Scene": 0, "Lights": 1, "Sky": 2, "Draw": 3}
-SKY_TEXTURE_UNIT = 1  # Every other sampler uses the default, which is 0.
+BLOCK_BINDINGS = {"Scene": 0, "Lights": 1, "Sky": 2, "Draw": 3, "Peel": 4}
+TEXTURE_UNITS = {"sky_table": 1, "peeled_depths": 2, "layer_depths": 3, "layer_colours": 4}  # The others use 0.
 
 Sources = dict[str, str]  # The text of each stage of a program, by the suffix of its file.
 
@@ -23,17 +23,23 @@ Sources = dict[str, str]  # The text of each stage of a program, by the suffix o
 @cache
 def program_for(variant: ShaderVariant, writes_depth: bool) -> int:
     version = 400 if writes_depth and gl.integer(gl.GL_MAJOR_VERSION) >= 4 else 330
-    return linked(shape_sources(variant, version, gl.clip_control() is not None, writes_depth))
+    return linked(shape_sources(variant, version, gl.clip_control() is not None, writes_depth, gl.has_sample_mask()))
 
 
-def shape_sources(variant: ShaderVariant, version: int, clip_control: bool, writes_depth: bool) -> Sources:
-    head = _head(version, variant._asdict() | {"clip_control": clip_control, "writes_depth": writes_depth})
-    stages = [stage for stage in STAGES if stage != "geom" or variant.lines]
-    return {stage: head + _source("scene.glsl") + _source(f"shape.{stage}") for stage in stages}
+def shape_sources(
+    variant: ShaderVariant, version: int, clip_control: bool, writes_depth: bool, sample_mask: bool
+) -> Sources:
+    driver = {"clip_control": clip_control, "writes_depth": writes_depth, "sample_mask": sample_mask}
+    head = _head(version, variant._asdict() | driver)
+    heads = {stage: head + _source("scene.glsl") for stage in STAGES if stage != "geom" or variant.lines}
+    if variant.peel:
+        extension = "#extension GL_ARB_sample_shading : require\n" if sample_mask else ""
+        heads["frag"] = head + extension + _source("scene.glsl") + _source("peel.glsl")
+    return {stage: head + _source(f"shape.{stage}") for stage, head in heads.items()}
 
 
-def resolve_sources(samples: int, sky: bool) -> Sources:
-    head = _head(330, {"samples": samples, "sky": sky})
+def resolve_sources(samples: int, sky: bool, layers: bool) -> Sources:
+    head = _head(330, {"samples": samples, "sky": sky, "layers": layers})
     return {stage: head + _source(f"resolve.{stage}") for stage in ("vert", "frag")}
 
 
@@ -69,7 +75,8 @@ def linked(sources: Sources) -> int:
         if index != gl.GL_INVALID_INDEX:
             gl.glUniformBlockBinding(program, index, binding)
     gl.glUseProgram(program)
-    gl.glUniform1i(gl.glGetUniformLocation(program, _characters("sky_table")), SKY_TEXTURE_UNIT)
+    for sampler, unit in TEXTURE_UNITS.items():
+        gl.glUniform1i(gl.glGetUniformLocation(program, _characters(sampler)), unit)
     return program
 
 

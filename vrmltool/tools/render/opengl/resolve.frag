@@ -1,6 +1,9 @@
 // A pixel is the mean of its samples, over the sky. Drawn among the samples, a sky would cost four times as much.
 
 uniform sampler2DMS samples;
+#if LAYERS
+uniform sampler2DMS layer_colours;  // the peeled layers of transparent shapes, which lie in front of the samples
+#endif
 
 #if SKY
 // plan/sky.py fills these.
@@ -18,7 +21,12 @@ out vec4 result;
 void main() {
     result = vec4(0);
     for (int index = 0; index < SAMPLES; index++) {
-        result += texelFetch(samples, ivec2(gl_FragCoord.xy), index) / SAMPLES;
+        vec4 colour = texelFetch(samples, ivec2(gl_FragCoord.xy), index);
+#if LAYERS
+        vec4 in_front = texelFetch(layer_colours, ivec2(gl_FragCoord.xy), index);
+        colour = in_front + (1 - in_front.a) * colour;
+#endif
+        result += colour / SAMPLES;
     }
 #if SKY
     vec3 ray = vec4(gl_FragCoord.xy, 1, 0) * rays;

@@ -101,7 +101,10 @@ void main() {
     // This does what the fixed stages do where they can be told that depth runs from 0 to 1, with glPolygonOffset.
     float exact = depth.x / depth.y;
     float slope = max(abs(dFdx(exact)), abs(dFdy(exact)));
-    gl_FragDepth = exact - (FACES != 0 ? has_lines_on_faces * (slope + exact * 1e-6) : 0.0);
+    float z = exact - (FACES != 0 ? has_lines_on_faces * (slope + exact * 1e-6) : 0.0);
+    gl_FragDepth = z;
+#elif PEEL
+    float z = gl_FragCoord.z;
 #endif
     vec4 colour = clamp(base, 0, 1);
 #if TEXTURED
@@ -113,6 +116,9 @@ void main() {
 #endif
 #if FOGGED
     colour.rgb = mix(fog_colour.rgb, colour.rgb, fog_interpolant());
+#endif
+#if PEEL
+    peel(z, colour.a);
 #endif
 #if ALPHA_TEST
     // The opaque texels of a partly transparent texture are drawn with the opaque shapes.

@@ -21,7 +21,7 @@ class FrameState:
         table, order = plan.table, plan.order
         self._common = (plan.scene_block(np.eye(4)).tobytes(), plan.has_lines_on_faces)
         self._draws = order.draws
-        self._of_commands = (order.phases, order.counts, order.starts < 0)
+        self._of_commands = (order.phases, order.counts)
         self._of_draws = (plan.to_eye.reshape(-1, 16), plan.depth_biases[:, None], table.surfaces)
         states = [(state._replace(scope=None), state.scope is None, plan.lights(state)) for state in table.states]
         self._choices: tuple[Choice, ...] = ((table.variants, table.variant_of), (states, table.state_of))

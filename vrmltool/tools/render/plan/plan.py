@@ -11,7 +11,7 @@ from vrmltool.tools.render.plan.depth_bias import depth_biases
 from vrmltool.tools.render.plan.lights import NO_LIGHTS, Lighting, LightSet, fog_block
 from vrmltool.tools.render.plan.order import Order, Phase
 from vrmltool.tools.render.plan.projection import Projection
-from vrmltool.tools.render.plan.states import DrawStates, RenderState, ShaderVariant
+from vrmltool.tools.render.plan.states import DrawStates, Peel, RenderState, ShaderVariant
 from vrmltool.tools.render.plan.studio import studio_lights
 
 DRAW_BLOCK_BYTES = 256  # The block `Draw` of shape.vert is padded to this, the strictest alignment that OpenGL allows.
@@ -28,8 +28,9 @@ class Plan:
         self.to_eye = projection.to_eye @ view.draws.matrices[projection.visible]
         self.mirrored = np.linalg.det(self.to_eye[:, :3, :3]) < 0
         self.table = DrawStates(view, projection.visible, projection.pixel_radii())
-        self.order = Order(self.table, self.to_eye)
-        self.depth_biases = depth_biases(self.table, *projection.boxes(), view.camera.orthographic)
+        centres, edges = projection.boxes()
+        self.order = Order(self.table, -centres[:, 2])
+        self.depth_biases = depth_biases(self.table, centres, edges, view.camera.orthographic)
         self.lighting = Lighting(studio_lights(view.camera) if view.studio else view.lights, projection.to_eye, sink)
         self.has_lines_on_faces = len({state.topology for state in self.table.states}) > 1
         self.line_width = max(min(view.camera.size) / PIXELS_PER_LINE_WIDTH, THINNEST_LINE)  # The unit is a pixel.
@@ -38,7 +39,10 @@ class Plan:
     def lights(self, state: RenderState) -> LightSet:
         return self.lighting.of(state.scope) if state.scope else NO_LIGHTS
 
-    def shader_variant(self, state: RenderState, phase: int) -> ShaderVariant:
+    def shader_variant(self, state: RenderState, phase: int, peel: Peel) -> ShaderVariant:
+        if peel is Peel.DEPTH:
+            texture = state.texture if state.has_transparent_texels else None
+            state = state._replace(scope=None, shiny=False, texture=texture)
         light_capacity, light_kinds, loop_kind = self.lights(state).shader_settings
         return ShaderVariant(
             lit=bool(state.scope),
@@ -51,6 +55,7 @@ class Plan:
             alpha_test=bool(phase == Phase.ALPHA_TEST),
             faces=state.topology is Topology.TRIANGLES,
             lines=state.topology is Topology.LINES,
+            peel=peel,
         )
 
     def draw_blocks(self, origins: Floats) -> np.ndarray:

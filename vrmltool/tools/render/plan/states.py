@@ -1,5 +1,6 @@
 """Sorts draws by the mesh and the OpenGL state that they need."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,14 @@ LARGEST_RADII = 1 / 4 / (1 - np.cos(np.pi / SEGMENTS[:-1]))
 NO_SCOPED_LIGHTS = LightScope()
 
 
+class Peel(IntEnum):
+    """The pass of depth peeling that a shader is for. opengl/peel.glsl knows these numbers."""
+
+    NONE = 0
+    DEPTH = 1  # This keeps all that lies behind the finished layers, and computes no colour.
+    COLOUR = 2  # This keeps one layer.
+
+
 class ShaderVariant(NamedTuple):
     """What a shader is compiled for."""
 
@@ -30,6 +39,7 @@ class ShaderVariant(NamedTuple):
     alpha_test: bool
     faces: bool
     lines: bool
+    peel: Peel = Peel.NONE
 
 
 class MeshVariant(NamedTuple):
