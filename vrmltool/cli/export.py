@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -142,6 +143,7 @@ def _export_page(
     run: "RunOptions",
     own_player: Path | None,
 ) -> None:
+    from vrmltool.tools.export.folders import FolderExport
     from vrmltool.web.one_file import check_look, export_page, exported_page
     from vrmltool.web.player import find_player
 
@@ -149,7 +151,9 @@ def _export_page(
     check_look(run.look)
     player = find_player(own_player, say)
     if output and into_folder:
-        raise click.UsageError("a page is made for one world, so name a file after -o")
+        call = FolderExport(PAGE, reading, run, force, write=partial(export_page, player=player))
+        _export_into_folder(path, output, call, jobs)
+        return
     with reporting() as sink:
         if output:
             export_page(path, output, sink, reading, run, player)

@@ -35,6 +35,9 @@ class FolderExport:
     force: bool = False
     split: bool = False  # Whether each part gets a file. A folder of worlds then gives a folder for each world.
     prefix: str = ""  # The names of those files start with this.
+    # This writes a format that the exporter does not know. It takes a world's path, the output, a sink and the options,
+    # and returns the files that it has read.
+    write: Callable[[Path, Path, Sink, ReadOptions, RunOptions], list[Path]] | None = None
 
 
 def export_into_folder(
@@ -98,6 +101,8 @@ def export_into_folder(
 def _export(call: FolderExport, lists_inputs: bool, task: tuple[Path, Path], sink: Sink) -> list[Path]:
     """Export one world, and return the files that it reads if `lists_inputs`."""
     path, staged = task
+    if call.write:
+        return call.write(path, staged, sink, call.reading, call.run)
     world = load_world(path, sink, call.reading)
     if call.split:
         folder = staged.with_suffix("") if call.reading.folder else staged.parent
