@@ -25,6 +25,7 @@ FORMATS = {
     "obj": Format("obj.writer", is_text=True),
     "ply": Format("ply.writer"),
     "stl": Format("stl.writer"),
+    "urdf": Format("urdf.writer", is_text=True),
     "x3d": Format("x3d.writer", is_text=True, is_translation=True),
 }
 PAGE = "html"  # A page holds the player, which lies above the writers, so web/one_file makes it.

@@ -1,16 +1,18 @@
 """The meshes of a link. STL is the format that all readers of URDF share, so each colour needs a file of its own."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from vrmltool.common.maths import Floats, Indices, sums_by, transform_points
+from vrmltool.common.maths import Floats, Indices, cross, lengths, sums_by, transform_points, triangle_crosses, unit
 from vrmltool.formats.writing.flattening import channels, flatten
 from vrmltool.formats.writing.job import ExportJob
 from vrmltool.model.snapshot import Draws
 
 MOST_COLOURS = 64  # A link with more, such as a scan, has similar colours merged.
-MOST_TRIANGLES = 200_000  # MuJoCo reads no larger STL file.
+MOST_TRIANGLES = 100_000  # MuJoCo reads no STL file of more than 200,000, and a flat mesh is doubled.
+THICKNESS = 1e-5  # In metres. A flat mesh is made this thick.
 
 
 class Patch(NamedTuple):
@@ -25,8 +27,12 @@ def patches_of(job: ExportJob, draws: Draws, to_link: Floats) -> list[Patch]:
     if not draws:
         return []
     mesh = flatten(draws, 1.0)
-    corners = transform_points(to_link, mesh.points)[mesh.faces]
-    colours = channels(mesh.corner_colours).reshape(-1, 3, 4).mean(axis=1)
+    points = transform_points(to_link, mesh.points)
+    has_area = triangle_crosses(points, mesh.faces).any(axis=1)
+    if not has_area.any():
+        return []
+    corners = points[mesh.faces[has_area]]
+    colours = channels(mesh.corner_colours[has_area]).reshape(-1, 3, 4).mean(axis=1)
     step = 1
     groups = _groups(colours, step)
     while groups.max() >= MOST_COLOURS:
@@ -48,4 +54,14 @@ def _groups(colours: Floats, step: int) -> Indices:
 
 def pieces_of(corners: Floats) -> list[Floats]:
     """Divide triangles evenly among as few files as can hold them."""
-    return np.array_split(corners, -(-len(corners) // MOST_TRIANGLES))
+    count = math.ceil(len(corners) / MOST_TRIANGLES)
+    return [_with_thickness(piece) for piece in np.array_split(corners, count)]
+
+
+def _with_thickness(corners: Floats) -> Floats:
+    """Put a back just behind triangles that all lie in one plane, as a label's do. MuJoCo refuses a flat mesh."""
+    crosses = cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normal = unit(crosses[lengths(crosses).argmax()])
+    if np.ptp(corners @ normal) > THICKNESS / 2:
+        return corners
+    return np.concatenate((corners, corners[:, ::-1] - THICKNESS * normal))
