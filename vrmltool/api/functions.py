@@ -156,6 +156,8 @@ def export(
 ) -> None:
     """Write .x3d, .glb, .obj, .stl, .ply or .3mf; with `until`, a .glb holds the motion too. The world is unchanged.
 
+    A name in .urdf gives a robot, with its meshes in a folder beside it. It needs a `unit`.
+
     A name in .html gives one page that plays the world. It takes the keywords for reading, for parts and for the view.
 
     `path` may be an open file, which gets no files of materials or textures beside it. `format` takes the place of the

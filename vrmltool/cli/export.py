@@ -61,7 +61,7 @@ def command(
     reading: ReadOptions,
     run: "RunOptions",
 ) -> None:
-    """Write a world, or a folder of worlds, as X3D, glTF 2.0 or a mesh.
+    """Write a world, or a folder of worlds, as X3D, glTF 2.0, a mesh or URDF.
 
     X3D keeps the whole world, with its PROTOs, Scripts, ROUTEs and comments. glTF keeps the hierarchy, materials,
     textures, cameras and lights, and the motion over a span of time. What a format cannot hold is reported.
@@ -76,6 +76,7 @@ def command(
       vrml export door.wrl --click Handle@0 --time 0:6 -o door.glb
       vrml export part.wrl -o part.stl
       vrml export board.wrl --up z --view iso --hide 'U*' -o board.html
+      vrml export robot.wrl --unit m -o robot.urdf
       vrml export robot.wrl --unit m --split --format stl -o links/
       vrml export library/ --format stl -o meshes/
     """

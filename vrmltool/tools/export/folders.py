@@ -15,6 +15,7 @@ from vrmltool.files.planning import check_output_folder
 from vrmltool.files.record import ChecksumRecord
 from vrmltool.files.staging import move_into_place
 from vrmltool.files.writing import scratch_folder
+from vrmltool.formats.writing.job import UnsuitableWorldError
 from vrmltool.language.links.inputs import files_read_by
 from vrmltool.language.links.linked_worlds import linked_worlds
 from vrmltool.model.loading import ReadOptions, load_world
@@ -64,7 +65,7 @@ def export_into_folder(
     record = ChecksumRecord(output, force=call.force)
     names = converted_names([world.relative_to(top) for world in worlds], f".{call.kind}")
     old_parts = OldParts(output, record, call.kind, call.prefix, call.run.parts)
-    work = partial(_export, call, any(output.glob("*")))
+    work = partial(_export, call, top, output, any(output.glob("*")))
     with scratch_folder(output) as staging:
         # 1. Export each world into a folder of its own, and note where each file is to go.
         tasks = [(top / world, Path(staging, str(number), names[world])) for number, world in enumerate(names)]
@@ -98,8 +99,10 @@ def export_into_folder(
         record.save()
 
 
-def _export(call: FolderExport, lists_inputs: bool, task: tuple[Path, Path], sink: Sink) -> list[Path]:
-    """Export one world, and return the files that it reads if `lists_inputs`."""
+def _export(
+    call: FolderExport, top: Path, output: Path, lists_inputs: bool, task: tuple[Path, Path], sink: Sink
+) -> list[Path] | None:
+    """Export one world, and return the files that it reads if `lists_inputs`, or None if it is passed over."""
     path, staged = task
     if call.write:
         return call.write(path, staged, sink, call.reading, call.run)
@@ -108,5 +111,11 @@ def _export(call: FolderExport, lists_inputs: bool, task: tuple[Path, Path], sin
         folder = staged.with_suffix("") if call.reading.folder else staged.parent
         export_parts(world, folder, call.prefix, call.run, call.kind)
     else:
-        export(world, staged, call.run, call.kind)
+        try:
+            export(world, staged, call.run, call.kind, final_folder=output / path.parent.relative_to(top))
+        except UnsuitableWorldError as error:
+            if not call.reading.folder:
+                raise
+            sink.add(replace(error.diagnostic, lost=False, hint=None))
+            return None
     return inputs_of(world)() if lists_inputs else []
