@@ -1,13 +1,16 @@
 """The `vrml info` command."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from vrmltool.cli.options import WORLD_OR_FOLDER, jobs_option, read_options
 from vrmltool.cli.output import reporting, with_progress
 from vrmltool.cli.part_options import part_options
+from vrmltool.cli.run_options import send_option
 from vrmltool.common.part_options import PartOptions
 from vrmltool.files.folders import STDIN
 from vrmltool.files.options import ReadOptions
@@ -17,13 +20,22 @@ from vrmltool.files.options import ReadOptions
 @click.argument("path", type=WORLD_OR_FOLDER)
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 @click.option("--allow-java", is_flag=True, help="Run Java Scripts, which can do all that you can.")
+@send_option
 @part_options
 @jobs_option
 @read_options
 def command(
-    path: Path, form: str, allow_java: bool, parts: PartOptions, jobs: int | None, reading: ReadOptions
+    path: Path,
+    form: str,
+    allow_java: bool,
+    sends: list[Any],
+    parts: PartOptions,
+    jobs: int | None,
+    reading: ReadOptions,
 ) -> None:
     """Measure what a world draws at load, and list its viewpoints and what can be clicked.
+
+    With --send, the world is measured at the time of the last event.
 
     For a folder, list its entry worlds, parts and PROTO libraries, what they use, the files that
     are missing or that nothing names, and the outside hosts.
@@ -32,11 +44,14 @@ def command(
     Examples:
       vrml info door.wrl
       vrml info part.wrl --format json
+      vrml info arm.wrl --send 'ELBOW.rotation=0 1 0 1.57@0'
       vrml info archive/
     """
     if path != STDIN and path.is_dir():
-        if parts != PartOptions():
-            raise click.UsageError("--up, --unit, --only and --hide are for one world, not for a folder's inventory")
+        if sends or parts != PartOptions():
+            raise click.UsageError(
+                "--up, --unit, --only, --hide and --send are for one world, not for a folder's inventory"
+            )
         from vrmltool.tools.inventory.inventory import Inventory
         from vrmltool.tools.inventory.summary import site_lines, summarise_site
 
@@ -47,10 +62,13 @@ def command(
     from vrmltool.model.loading import load_world
     from vrmltool.runtime.scripting import simulate
     from vrmltool.runtime.simulation import RunOptions
+    from vrmltool.runtime.simulation.options import Send
     from vrmltool.runtime.simulation.output.summary import summarise, summary_lines
 
+    run = RunOptions(allow_java=allow_java, parts=parts, inputs=tuple(Send(*arguments) for arguments in sends))
     with reporting() as sink:
         world = load_world(path, sink, reading)
-        with simulate(world, RunOptions(allow_java=allow_java, parts=parts)) as simulation:
+        with simulate(world, replace(run, times=(run.end,))) as simulation:
+            simulation.advance(run.end)
             summary = summarise(simulation)
         click.echo(json.dumps(summary) if form == "json" else "\n".join(summary_lines(summary)))

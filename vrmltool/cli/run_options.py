@@ -72,6 +72,9 @@ def _sends(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
 size_option = click.option(
     "--size", default="640x480", callback=_size, metavar="WxH", help="In pixels.  [default: 640x480]"
 )
+send_option = click.option(
+    "--send", "sends", multiple=True, callback=_sends, metavar="NAME.field=VALUE@T", help="Send an event."
+)
 share_option = click.option(
     "--share", multiple=True, metavar="NAME.field", help="Keep this field the same for all visitors; repeatable."
 )
@@ -94,9 +97,7 @@ _OPTIONS = [
         metavar="NAME@T|X,Y@T",
         help="Click a sensor, an Anchor, a watched node or a pixel.",
     ),
-    click.option(
-        "--send", "sends", multiple=True, callback=_sends, metavar="NAME.field=VALUE@T", help="Send an event."
-    ),
+    send_option,
     click.option(
         "--input",
         "input_file",

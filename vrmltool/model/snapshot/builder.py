@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vrmltool.common.diagnostics import CallError, quoted
 from vrmltool.common.maths import IDENTITY, unit
 from vrmltool.language.scene import Node
 from vrmltool.model.geometry import MeshCache
@@ -16,11 +17,13 @@ from vrmltool.model.snapshot.camera import Camera, CameraRequest, default_camera
 from vrmltool.model.snapshot.cuts import Cut
 from vrmltool.model.snapshot.draws import Draws
 from vrmltool.model.snapshot.environment import Background, Fog, Navigation, background_of, fog_of, navigation_of
+from vrmltool.model.snapshot.focus import aimed
 from vrmltool.model.snapshot.framing import frame
 from vrmltool.model.snapshot.lights import Light
+from vrmltool.model.snapshot.painting import Paints
 from vrmltool.model.snapshot.placement import Hierarchy
 from vrmltool.model.snapshot.presentation import Presentation, Presenter, Studio
-from vrmltool.model.snapshot.selection import Selection
+from vrmltool.model.snapshot.selection import Choice, Selection
 from vrmltool.model.snapshot.strays import without_strays
 from vrmltool.model.snapshot.textures import TextureCache
 from vrmltool.model.snapshot.walk import Assets, DrawWalk, Figure, ObstacleWalk
@@ -75,7 +78,8 @@ class ViewBuilder:
     """Takes views of one world, and keeps what lasts between them: meshes, textures and the automatic camera.
 
     `movie_times` returns how many seconds each MovieTexture is into its movie. Shapes that the `selection` leaves
-    out are in no view, and are not framed. Methods raise WorldError where the scene is past a limit.
+    out are in no view, and are not framed. The camera follows the parts in `focus`. Methods raise WorldError where
+    the scene is past a limit.
     """
 
     def __init__(
@@ -84,16 +88,20 @@ class ViewBuilder:
         request: CameraRequest | None = None,
         movie_times: MovieTimes = dict,
         selection: Selection | None = None,
+        focus: Choice | None = None,
+        paints: Paints | None = None,
     ) -> None:
         self.request = request or CameraRequest()
         self.movie_times = movie_times
         self.textures = TextureCache(world.files.resolver, world.sink, world.budget)
-        self.assets = Assets(world, MeshCache(world.sink, world.budget), self.textures, selection)
+        self.assets = Assets(world, MeshCache(world.sink, world.budget), self.textures, selection, paints)
+        self._focus = focus
         self.hierarchy = Hierarchy(world.scene)
         self._presentation: Presentation | None = None
         # The Viewpoint that was bound when the presentation was decided, and the matrix that its camera had then.
         self._first_viewpoint: Node | None = None
         self._first_pose = IDENTITY
+        self._is_framing_stale = False
         self._is_unchanging = False
         self._kept_walk: DrawWalk | None = None
 
@@ -117,14 +125,20 @@ class ViewBuilder:
     def freeze_framing(self, bound: BoundNodes) -> Presentation:
         """Choose the automatic camera and the lighting from the scene as it is now, unless that has been done."""
         if self._presentation is None:
-            draws_for = cache(lambda camera: self._walk(camera).draws)
-            scene = self.assets.world.scene
-            presenter = Presenter(scene, self.request, self._camera_at, draws_for, lambda: self.is_static)
-            with self.unchanging(), np.errstate(all="ignore"):
-                self._presentation = presenter.presentation(bound.viewpoint)
             self._first_viewpoint = bound.viewpoint
             self._first_pose = self._camera_at(bound.viewpoint).matrix
+        if self._presentation is None or self._is_framing_stale:
+            draws_for = cache(lambda camera: self._walk(camera).draws)
+            scene = self.assets.world.scene
+            presenter = Presenter(scene, self.request, self._camera_at, draws_for, lambda: self.is_static, self._focus)
+            with self.unchanging(), np.errstate(all="ignore"):
+                self._presentation = presenter.presentation(self._first_viewpoint)
+            self._is_framing_stale = False
         return self._presentation
+
+    def thaw_framing(self) -> None:
+        """Let the next `freeze_framing` choose again. It does so for the Viewpoint that was bound the first time."""
+        self._is_framing_stale = True
 
     def camera(self, bound: BoundNodes, eye: Camera | None = None) -> Camera:
         """Return the picture's camera. `eye` is that of a viewer who has left the bound Viewpoint."""
@@ -134,7 +148,9 @@ class ViewBuilder:
         is_as_at_load = eye is None and bound.viewpoint is self._first_viewpoint
         if presentation.is_blind:
             is_as_at_load &= np.array_equal(camera.matrix, self._first_pose)
-        if presentation.framing and (is_as_at_load or self.request.must_frame):
+        if self._focus:
+            camera = self._aimed(self._focus, presentation)
+        elif presentation.framing and (is_as_at_load or self.request.must_frame):
             camera = presentation.framing
         elif look.ortho and not camera.orthographic:
             camera = replace(camera, half_size=camera.half_size * presentation.depth, orthographic=True)
@@ -165,6 +181,18 @@ class ViewBuilder:
     def obstacles(self, camera: Camera | None) -> Draws:
         """Return what the viewer can collide with. Each draw's `placement.path()` holds its Collision nodes."""
         return ObstacleWalk(self.assets._replace(selection=None), {}, camera).draws
+
+    def _aimed(self, focus: Choice, presentation: Presentation) -> Camera:
+        """Return the camera on the parts in focus. While none is drawn, it is the one that was chosen at load."""
+        framing = presentation.framing or default_camera(self.request.size)
+        draws = self._walk(None).draws
+        if parts := draws.where(focus.among(draws)):
+            with np.errstate(all="ignore"):
+                return aimed(framing, parts, draws, self.request, moving=presentation.is_focus_moving)
+        if self.is_static and self.request.parts.must_match:
+            names = " or ".join(map(quoted, focus.patterns))
+            raise CallError(f"nothing of {names} is drawn, so there is nothing to focus on")
+        return framing
 
     def _background(self, node: Node, camera: Camera) -> Background:
         sky = background_of(node, self.hierarchy.matrix_of(node, camera), self.textures)

@@ -8,11 +8,11 @@ from vrmltool.common.diagnostics import CallError, quoted
 
 
 class Paint(NamedTuple):
-    """What --paint gives the parts that a name or a pattern stands for. None leaves them their own."""
+    """What --paint gives the parts that a name or a pattern stands for."""
 
     pattern: str
-    colour: tuple[float, ...] | None
-    opacity: float | None
+    colour: tuple[float, ...] | None  # None leaves the parts their own colours.
+    opacity: float
 
 
 def parse_colour(text: str) -> tuple[float, ...]:

@@ -51,7 +51,7 @@ def frame(
         candidates = [axes_from(angles, request) for angles in directions]
     shown = projected_areas(draws, [axes[:3, 2] for axes in candidates])
     chosen = int((shown >= FAIR_SHARE * shown.max()).argmax())
-    camera, height = _fitted(draws, swept, candidates[chosen][:3, :3], half_size, request)
+    camera, height = fitted(draws, swept, candidates[chosen][:3, :3], half_size, request)
     if len(draws) > 1 and is_faint(draws, shown[chosen], height):
         # The scene has small things far apart, such as planets to scale. Showing the largest beats showing none.
         largest = draws[int(np.linalg.norm(draws.boxes[1], axis=(1, 2)).argmax())]
@@ -78,9 +78,7 @@ def orbit(camera: Camera, centre: Floats, angle: float, up: Floats) -> Floats:
     return compose(rotation=(*up, -angle), center=centre) @ camera.matrix
 
 
-def _fitted(
-    draws: Draws, swept: Floats, axes: Floats, half_size: float, request: CameraRequest
-) -> tuple[Camera, float]:
+def fitted(draws: Draws, swept: Floats, axes: Floats, half_size: float, request: CameraRequest) -> tuple[Camera, float]:
     """Return the nearest camera with these axes that takes everything in, and its picture's height in the scene.
 
     For a turntable, everything stays in the picture all the way round the scene's vertical axis.

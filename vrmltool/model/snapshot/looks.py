@@ -40,6 +40,8 @@ class Appearance(NamedTuple):
     repeats: tuple[bool, bool] = (True, True)
     texture_rows: tuple[float, ...] = NO_TEXTURE_TRANSFORM  # The top two rows of the TextureTransform's matrix.
     tints_texture: bool = False  # The material multiplies any texture, as it does from X3D 4.0 on.
+    is_unlit: bool = False  # The material is only a paint, on a shape that has no Material and so takes no light.
+    fades_texture: bool = False  # The material's transparency is a paint's, which multiplies a texture's alpha.
 
 
 class Look(NamedTuple):
@@ -122,8 +124,8 @@ def look_of(mesh: Mesh, appearance: Appearance, *, textured: bool) -> Look:
     else:
         colour = material.emissive
     is_alpha_replaced = texture is not None and texture.has_alpha and not appearance.tints_texture
-    opacity = 1.0 if is_alpha_replaced else 1 - material.transparency
-    lit = has_faces and appearance.material is not None
+    opacity = 1.0 if is_alpha_replaced and not appearance.fades_texture else 1 - material.transparency
+    lit = has_faces and appearance.material is not None and not appearance.is_unlit
     two_sided = has_faces and not mesh.solid
     lighting = (material.specular, material.shininess, material.emissive, material.ambient_intensity) if lit else ()
     look = Look(lit, colour, opacity, mesh_colours, two_sided, *lighting)

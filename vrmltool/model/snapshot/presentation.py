@@ -18,6 +18,7 @@ from vrmltool.model.snapshot.camera import Camera, CameraRequest
 from vrmltool.model.snapshot.draws import Draws
 from vrmltool.model.snapshot.framing import NO_POINTS, frame, looking_at
 from vrmltool.model.snapshot.motion import Motion, motion_of
+from vrmltool.model.snapshot.selection import Choice
 from vrmltool.model.snapshot.strays import without_strays
 from vrmltool.model.snapshot.visibility import sees_anything, shows_well, wholly_seen
 
@@ -46,13 +47,15 @@ class Presentation(NamedTuple):
     framing: Camera | None = None  # This camera takes the place of the world's own camera.
     is_blind: bool = False  # Whether the reason is that the bound Viewpoint sees nothing.
     depth: float = USUAL_DEPTH  # At this distance the world's own camera keeps its scale when it is made orthographic.
+    is_focus_moving: bool = False  # Whether the world itself may move the parts that are in focus.
 
 
 class Presenter:
     """Makes the decision for one world as it is now.
 
     `camera_at` gives a Viewpoint's camera, or the default view for None. `draws_for` gives what is drawn for a camera,
-    or for a framing one if given None. `is_static` says that the world has no ROUTE.
+    or for a framing one if given None. `is_static` says that the world has no ROUTE. `focus` has the parts
+    that the user wants framed.
     """
 
     def __init__(
@@ -62,17 +65,21 @@ class Presenter:
         camera_at: Callable[[Node | None], Camera],
         draws_for: Callable[[Camera | None], Draws],
         is_static: Callable[[], bool],
+        focus: Choice | None = None,
     ) -> None:
         self._scene = scene
         self._request = request
         self._camera_at = camera_at
         self._draws_for = draws_for
         self._is_static = is_static
+        self._focus = focus
 
     def presentation(self, viewpoint: Node | None) -> Presentation:
         """Decide, given the bound Viewpoint. The scene is walked only if the answer depends on it."""
         request = self._request
         own = self._camera_at(viewpoint)
+        if self._focus:
+            return self._focused(self._focus)
         if request.must_frame:
             return self._framed(None)
         if request.keeps_own_camera:
@@ -107,6 +114,16 @@ class Presenter:
             subject, self._request, studio=studio is Studio.FULL, preferred=preferred, swept=self._motion.swept
         )
         return Presentation(studio, camera)
+
+    def _focused(self, focus: Choice) -> Presentation:
+        """Choose the direction from which the parts are seen. The camera is aimed at them anew in each picture."""
+        draws = self._draws_for(None)
+        parts = draws.where(focus.among(draws))
+        if not parts:  # They may be shown later.
+            return self._framed(None)._replace(is_focus_moving=True)
+        motion = Motion() if self._is_static() else motion_of(self._scene, parts)
+        camera = frame(without_strays(parts), self._request, studio=self._studio is Studio.FULL)
+        return Presentation(self._studio, camera, is_focus_moving=len(motion.swept) > 0)
 
     def _as_meant(self, blind: Camera) -> Camera | None:
         """Guess the view that a blind Viewpoint was meant to give, since the world's lights were set for that."""
@@ -147,7 +164,7 @@ class Presenter:
         """Whether the file has no light, and no Viewpoint that was chosen for what is now drawn."""
         if self._nodes_with(Trait.LIGHT):
             return False
-        viewpoints = [] if self._request.has_selection else self._nodes_with(Trait.VIEWPOINT)
+        viewpoints = [] if self._request.has_selection or self._focus else self._nodes_with(Trait.VIEWPOINT)
         if len(viewpoints) > MOST_VIEWPOINTS:
             return False
         return not any(sees_anything(self._camera_at(viewpoint), self._draws_for(None)) for viewpoint in viewpoints)

@@ -1,10 +1,15 @@
-"""Which shapes --only and --hide leave in a view."""
+"""Which shapes a name stands for, and which of them --only and --hide leave in a view."""
 
 from collections.abc import Set
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from vrmltool.language.scene import Node
+from vrmltool.model.snapshot.draws import Draws
+from vrmltool.model.snapshot.placement import Placement
 
 
 def matches(name: str, pattern: str) -> bool:
@@ -29,6 +34,14 @@ class Choice(NamedTuple):
         appearance = node.node_at("appearance")
         material = appearance.node_at("material") if appearance else None
         return any(held in self.nodes for held in (node.node_at("geometry"), appearance, material))
+
+    def among(self, draws: Draws) -> NDArray[np.bool_]:
+        """Return which draws are of a chosen Shape, or stand below a chosen group."""
+        is_chosen: dict[Placement | None, bool] = {None: False}
+        for draw in draws:
+            for place in draw.placement.path(is_chosen):
+                is_chosen[place] = is_chosen[place.parent] or bool(place.node and self.has(place.node))
+        return np.array([is_chosen[draw.placement] or self.has(draw.shape) for draw in draws], bool)
 
 
 class Selection(NamedTuple):

@@ -20,6 +20,7 @@ from vrmltool.model.snapshot.draws import Draw, Draws
 from vrmltool.model.snapshot.instance_counts import InstanceCounter
 from vrmltool.model.snapshot.lights import Light, LightScope, light_of
 from vrmltool.model.snapshot.looks import Appearance, appearance_of
+from vrmltool.model.snapshot.painting import Paints
 from vrmltool.model.snapshot.placement import Placement, enter, top_of
 from vrmltool.model.snapshot.selection import Selection
 from vrmltool.model.snapshot.textures import TextureCache
@@ -28,12 +29,13 @@ State = TypeVar("State")
 
 
 class Assets(NamedTuple):
-    """A world, with the caches that all its walks share and the parts that the user has selected."""
+    """A world, with the caches that all its walks share and the parts that the user has selected or painted."""
 
     world: World
     meshes: MeshCache
     textures: TextureCache
     selection: Selection | None = None
+    paints: Paints | None = None
 
 
 class Figure(NamedTuple):
@@ -146,6 +148,8 @@ class DrawWalk(Walk[LightScope]):
         self.run(camera, LightScope(), figures)
         with deep_recursion(self._limits), np.errstate(all="ignore"):
             self.draws = self._within_range(Draws(self._found))
+        if assets.paints:
+            self.draws = assets.paints.applied_to(self.draws)
 
     def visit_group(self, group: Placement, outer: LightScope) -> LightScope | None:
         if group.node and Trait.VIEW_DEPENDENT in group.node.kind.traits:

@@ -174,6 +174,8 @@ class RunOptions:
             raise CallError(f"the camera must be 'auto', 'world' or 'fit', not {self.camera!r}")
         if self.viewpoint is not None and self.look.angles:
             raise CallError("--viewpoint cannot go with --view or --orbit, which place the camera themselves")
+        if self.viewpoint is not None and self.look.focus:
+            raise CallError("--viewpoint cannot go with --focus, which places the camera itself")
         self._check_visitors()
 
     def _check_visitors(self) -> None:

@@ -153,6 +153,11 @@ class Runtime(RunState):
             self.registry.check_size()
             self.views.freeze_framing(self.stacks.bound)
 
+    def thaw_framing(self) -> None:
+        """Let the scene count as loaded in its present state, so that it is framed as it now is."""
+        self._framed = False
+        self.views.thaw_framing()
+
     def camera(self) -> Camera:
         self.freeze_framing()
         return self.views.camera(self.stacks.bound, self.viewer.eye() if self.viewer.has_moved else None)

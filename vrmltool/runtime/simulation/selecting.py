@@ -1,9 +1,13 @@
-"""Resolves the names and patterns of --only and --hide to nodes."""
+"""Resolves the names and patterns of --only, --hide, --focus and --paint to nodes."""
+
+from collections import Counter
 
 from vrmltool.common.diagnostics import CallError, quoted
 from vrmltool.common.part_options import PartOptions
 from vrmltool.language.scene import Node, Scene
 from vrmltool.language.schema import Trait
+from vrmltool.model.snapshot.options import LookOptions
+from vrmltool.model.snapshot.painting import Paints
 from vrmltool.model.snapshot.parts import solid_names, without_copy_number
 from vrmltool.model.snapshot.selection import Choice, Selection, matches
 from vrmltool.runtime.simulation.names import Names, wrong_name
@@ -16,17 +20,23 @@ def selection_of(options: PartOptions, scene: Scene, names: Names) -> Selection 
     if not (options.only or options.hide):
         return None
     finder = PartFinder(scene, names)
-    if options.must_match:
-        for pattern in (*options.only, *options.hide):
-            finder.require(pattern)
+    return Selection(finder.choice(options.only, options.must_match), finder.choice(options.hide, options.must_match))
 
-    def choice(patterns: tuple[str, ...]) -> Choice:
-        nodes: set[Node] = set()
-        for pattern in patterns:
-            nodes.update(finder.find(pattern))
-        return Choice(patterns, nodes)
 
-    return Selection(choice(options.only), choice(options.hide))
+def focus_of(look: LookOptions, must_match: bool, scene: Scene, names: Names) -> Choice | None:
+    """Return the parts to frame, or None if the world has none of them. Raises CallError for a wrong name."""
+    if not look.focus:
+        return None
+    focus = PartFinder(scene, names).choice(look.focus, must_match)
+    return focus if focus.nodes else None
+
+
+def paints_of(look: LookOptions, must_match: bool, scene: Scene, names: Names) -> Paints | None:
+    """Return the paints with their parts, or None if there are none. Raises CallError for a wrong name."""
+    if not look.paints:
+        return None
+    finder = PartFinder(scene, names)
+    return Paints([(paint, finder.choice((paint.pattern,), must_match)) for paint in look.paints])
 
 
 class PartFinder:
@@ -59,12 +69,23 @@ class PartFinder:
             return [node]
         return []
 
+    def choice(self, patterns: tuple[str, ...], must_match: bool) -> Choice:
+        """Return what the patterns name together. If they `must_match`, raise CallError for one that names nothing."""
+        nodes: set[Node] = set()
+        for pattern in patterns:
+            if must_match:
+                self.require(pattern)
+            nodes.update(self.find(pattern))
+        return Choice(patterns, nodes)
+
     def require(self, pattern: str) -> None:
         """Raise CallError, with the names that there are, unless the pattern names something."""
         if self.find(pattern):
             return
         if other := self._names.find(pattern):
             raise CallError(f"{quoted(pattern)} is a {other.kind.name}, which is no part of what is drawn")
-        raise wrong_name(
-            f"no part is named {quoted(pattern)}", pattern, [name for name, _ in self._named], "the names are"
-        )
+        # Geant4 makes thousands of copies of a volume, which would crowd out the other names.
+        families = {shape: name for name, shape in self._families}
+        copies = Counter(families.values())
+        right = [families[node] if copies[families.get(node, "")] > 1 else name for name, node in self._named]
+        raise wrong_name(f"no part is named {quoted(pattern)}", pattern, list(dict.fromkeys(right)), "the names are")

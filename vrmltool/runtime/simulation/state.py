@@ -18,7 +18,7 @@ from vrmltool.runtime.simulation.navigation.sensors import EnvironmentalSensors
 from vrmltool.runtime.simulation.navigation.stacks import BindingStacks
 from vrmltool.runtime.simulation.navigation.viewer import Viewer
 from vrmltool.runtime.simulation.options import RunOptions
-from vrmltool.runtime.simulation.selecting import selection_of
+from vrmltool.runtime.simulation.selecting import focus_of, paints_of, selection_of
 from vrmltool.runtime.simulation.timing.audio import AudioDurations
 from vrmltool.runtime.simulation.timing.clock import Clock, nanoseconds
 from vrmltool.runtime.simulation.timing.nodes import is_movie
@@ -39,7 +39,10 @@ class RunState:
         self.visitor = MyAvatar(options.visitor.name)
         self.names = Names(world.scene)
         selection = selection_of(options.parts, world.scene, self.names)
-        self.views = ViewBuilder(world, options.camera_request, lambda: self.timers.movie_times(), selection)
+        focus = focus_of(options.look, options.parts.must_match, world.scene, self.names)
+        paints = paints_of(options.look, options.parts.must_match, world.scene, self.names)
+        request = options.camera_request
+        self.views = ViewBuilder(world, request, lambda: self.timers.movie_times(), selection, focus, paints)
         self.clock = clock = Clock(options.epoch, options.step, nanoseconds(options.visitor.join))
         self.wiring = Wiring(world.limits)
         self.router = router = self.wiring.router

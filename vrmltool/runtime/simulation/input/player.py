@@ -46,6 +46,8 @@ class InputPlayer:
         cascade, pointer = self._runtime.cascade, self._pointer
         if isinstance(entry, Send):
             cascade(partial(self._send, entry))
+            if entry.time == 0:  # Such an event poses the model, and the pose has to be in the picture.
+                self._runtime.thaw_framing()
         elif isinstance(entry, Waypoint):
             cascade(partial(self._runtime.viewer.arrive, entry))
         else:

@@ -9,7 +9,15 @@ from vrmltool.language.scene import Node
 from vrmltool.language.schema import Dialect, Trait
 from vrmltool.model.geometry import Topology
 from vrmltool.model.snapshot import Draws
-from vrmltool.model.snapshot.parts import MOST_COLOURS, Part, boxes_of, instance_names, main_colours, parts_of
+from vrmltool.model.snapshot.parts import (
+    COPY_NUMBER,
+    MOST_COLOURS,
+    Part,
+    boxes_of,
+    instance_names,
+    main_colours,
+    parts_of,
+)
 from vrmltool.model.snapshot.solids import Enclosure, SolidFinder
 from vrmltool.runtime.simulation.input.targeting import is_enabled
 from vrmltool.runtime.simulation.output.tracing import plain, spelt
@@ -137,7 +145,9 @@ def _closure(summary: dict[str, Any]) -> str:
 
 
 def _part_lines(parts: list[dict[str, Any]]) -> list[str]:
-    """Return a table with a line for each of the first parts."""
+    """Return a table with a line for each of the first parts. If they are too many, the copies of one share a line."""
+    if len(parts) > MOST_PARTS_LISTED:
+        parts = _with_copies_joined(parts)
     rows = [_part_row(part) for part in parts[:MOST_PARTS_LISTED]]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
@@ -145,6 +155,29 @@ def _part_lines(parts: list[dict[str, Any]]) -> list[str]:
     if rest:
         lines.append(f"and {rest:,} more, which --format json lists")
     return lines
+
+
+def _with_copies_joined(parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Join the parts whose names differ at most in a copy number, as Geant4's do, under a pattern that names them."""
+    families: dict[str, list[dict[str, Any]]] = {}
+    for part in parts:
+        pattern = COPY_NUMBER.sub(lambda number: f"{number[0][0]}*", part["name"])
+        families.setdefault(pattern, []).append(part)
+    return [copies[0] if len(copies) == 1 else _joined(pattern, copies) for pattern, copies in families.items()]
+
+
+def _joined(pattern: str, copies: list[dict[str, Any]]) -> dict[str, Any]:
+    sides = list(zip(*(part["box"] for part in copies), strict=True))
+    colours = [colour for part in copies for colour in part["colours"]]
+    return {
+        "name": f"{pattern} ({len(copies):,} copies)",
+        "triangles": sum(part["triangles"] for part in copies),
+        "colours": list(dict.fromkeys(colours)),
+        "textured": any(part["textured"] for part in copies),
+        "box": [*map(min, sides[:3]), *map(max, sides[3:])],
+        "closed": all(part["closed"] for part in copies),
+        "inside_out": any(part["inside_out"] for part in copies),
+    }
 
 
 def _part_row(part: dict[str, Any]) -> tuple[str, ...]:
