@@ -41,6 +41,7 @@ def aimed(framing: Camera, parts: Draws, scene: Draws, request: CameraRequest, *
 
 
 def _distance(camera: Camera) -> float:
+    assert camera.focus is not None
     return float((camera.position - camera.focus) @ camera.matrix[:3, 2])
 
 
