@@ -163,6 +163,16 @@ def test_many_colours_are_merged_and_no_triangle_is_lost(tmp_path):
     assert "64 plain colours" in robot.ran.stderr
 
 
+def test_a_textured_face_has_the_colour_at_its_middle(tmp_path):
+    texture = "appearance Appearance { material Material { } texture PixelTexture { image 2 1 3 0xff0000 0x00ff00 } }"
+    square = "coord Coordinate { point [ 0 0 0  1 0 0  1 1 0  0 1 0 ] } coordIndex [ 0 1 3 -1  1 2 3 ]"
+    robot = Export(tmp_path, f"DEF A Joint {{ children Shape {{ {texture} geometry IndexedFaceSet {{ {square} }} }} }}")
+    colours = [element.get("rgba") for element in robot.find("link/visual/material/color")]
+    middles = [mesh.vertices[:, 0].mean() for mesh in robot.meshes("A_link")]
+    assert dict(zip(colours, middles, strict=True)) == approx({"1 0 0 1": 1 / 3, "0 1 0 1": 2 / 3})
+    assert "textures are left out" in robot.ran.stderr
+
+
 def test_a_flat_mesh_gets_a_back_and_one_without_area_is_dropped(tmp_path):
     face = "Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [ {} ] }} coordIndex [ 0 1 2 ] }} }}"
     flat, line = face.format("0 0 0  1 0 0  0 1 0"), face.format("0 0 0  1 0 0  2 0 0")

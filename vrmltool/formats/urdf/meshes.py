@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vrmltool.common.maths import Floats, Indices, cross, lengths, sums_by, transform_points, triangle_crosses, unit
-from vrmltool.formats.writing.flattening import channels, flatten
+from vrmltool.formats.writing.flattening import FlatMesh, channels, flatten
 from vrmltool.formats.writing.job import ExportJob
 from vrmltool.model.snapshot import Draws
 
 MOST_COLOURS = 64  # A link with more, such as a scan, has similar colours merged.
+MOST_TEXTURE_COLOURS = 8  # A texture would otherwise give every link the full number of files.
 MOST_TRIANGLES = 100_000  # MuJoCo reads no STL file of more than 200,000, and a flat mesh is doubled.
 THICKNESS = 1e-5  # In metres. A flat mesh is made this thick.
 
@@ -32,18 +33,38 @@ def patches_of(job: ExportJob, draws: Draws, to_link: Floats) -> list[Patch]:
     if not has_area.any():
         return []
     corners = points[mesh.faces[has_area]]
-    colours = channels(mesh.corner_colours[has_area]).reshape(-1, 3, 4).mean(axis=1)
+    colours = _face_colours(mesh)[has_area]
+    most = MOST_TEXTURE_COLOURS if any(draw.appearance.texture for draw in draws) else MOST_COLOURS
     step = 1
     groups = _groups(colours, step)
-    while groups.max() >= MOST_COLOURS:
+    while groups.max() >= most:
         step *= 2
         groups = _groups(colours, step)
-    if step > 1 or mesh.has_gradient:
+    if (step > 1 and most == MOST_COLOURS) or mesh.has_gradient:
         coloured = next((draw for draw in draws if draw.mesh.colours), draws[0])
         job.omit(coloured.shape, f"each link of the URDF file has at most {MOST_COLOURS} plain colours, with no blend")
     counts = np.bincount(groups)
     means = sums_by(groups, colours, len(counts)) / counts[:, None] / 255
     return [Patch(colour, corners[groups == number]) for number, colour in enumerate(means)]
+
+
+def _face_colours(mesh: FlatMesh) -> Floats:
+    """Return red, green, blue and alpha up to 255 for each face. A textured face has the colour at its middle."""
+    colours: Floats = channels(mesh.corner_colours).reshape(-1, 3, 4).mean(axis=1)
+    for draw, start in zip(mesh.draws, mesh.starts, strict=True):
+        look = draw.look()
+        if not (look.texture and draw.mesh.tex_coords):
+            continue
+        tex_coords = draw.mesh.tex_coords
+        indices = draw.mesh.indices if tex_coords.indices is None else tex_coords.indices
+        middles = np.nan_to_num(look.mapped(tex_coords.values[indices].mean(axis=1)), posinf=0, neginf=0)
+        middles = np.where(look.repeats, middles % 1, middles.clip(0, 1))
+        size = np.array(look.texture.pixels.shape[1::-1])
+        columns, rows = np.minimum(middles * size, size - 1).astype(int).T
+        texels = look.texture.pixels[rows, columns, : 3 if look.texture.has_colour else 1]
+        own = colours[start : start + len(indices), :3]
+        own[:] = texels / 255 * (own if look.mesh_colours else 255 * np.array(look.colour))
+    return colours
 
 
 def _groups(colours: Floats, step: int) -> Indices:

@@ -1,5 +1,5 @@
-"""What the writers of glTF, OBJ, PLY, STL and 3MF share.
+"""What the writers of glTF, OBJ, PLY, STL, 3MF and URDF share.
 
-A writer gets an `ExportJob` and reads only what the snapshot has resolved, never a VRML field. Whatever a format cannot
-hold is reported once. The same world and options give the same bytes.
+A writer gets an `ExportJob` and reads only what the snapshot has resolved, except that URDF needs the fields of Joints
+and Segments. Whatever a format cannot hold is reported once. The same world and options give the same bytes.
 """

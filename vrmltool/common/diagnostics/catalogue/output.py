@@ -29,5 +29,6 @@ NOT_EXPORTED = Code(
     "The export format has no place for something in the world",
     """glTF has no backgrounds, fog, sound, links or interaction, and its lights follow other laws.
     STL, OBJ, PLY and 3MF hold triangles at one moment. Each kind of difference is reported once, at its first node;
-    docs/export.md lists them. The exit status is 1 only if a shape is missing from the file.""",
+    docs/export.md lists them. The exit status is 1 only if a shape is missing from the file, or if a robot
+    would not move as it should.""",
 )
