@@ -59,6 +59,9 @@ TWO_LAYERS = f"""Shape {{ appearance Appearance {{ texture {pixels("4 1 4 0xFF00
     geometry IndexedFaceSet {{ coordIndex [ 0 1 2 -1 3 4 5 ] texCoordIndex [ 0 0 0 -1 1 1 1 ]
         texCoord TextureCoordinate {{ point [ .125 .5, .375 .5 ] }}
         coord Coordinate {{ point [ -.4 -.4 1, .4 -.4 1, 0 .4 1, -.4 -.4 0, .4 -.4 0, 0 .4 0 ] }} }} }}"""
+# The red pane is in front of the green one at the middle of the cell, although its own middle is behind.
+CROSSING = f"""Transform {{ translation .2 0 -.1 rotation 0 1 0 .8
+    children {square("diffuseColor 0 0 0 emissiveColor 1 0 0 transparency .5")} }} {square(HALF_CLEAR)}"""
 
 # Each case has its nodes, and the colour that tables 4.5 and 4.6 and the equation give under the headlight.
 CASES = {
@@ -117,6 +120,7 @@ CASES = {
         square(GREEN).replace("IndexedFaceSet", "DEF Faces IndexedFaceSet").replace("0 1 2 3", "") + FILLS_FACES,
         (0, 0.6, 0),
     ),
+    "crossing panes": (CROSSING, np.multiply((1, 0, 0), 0.5) + over_sky((0, 0.6, 0), 0.5) * 0.5),
     "line": (stroke(LINE), (1, 0.6, 0)),
     "point": (stroke("PointSet { coord Coordinate { point 0 0 0 } }"), (1, 0.6, 0)),
 }

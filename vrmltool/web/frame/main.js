@@ -9,6 +9,7 @@ import "./patches/studio.js";
 import "./patches/fog.js";
 import "./patches/drags.js";
 import "./patches/coplanar.js";
+import "./patches/transparency.js";
 import "./patches/bindables.js";
 import "./patches/proximity.js";
 import "./room/room.js";

@@ -99,21 +99,12 @@ override(X3D.ComposedShader.prototype, "setUniforms", function (set, gl, context
 
 // X_ITE only sorts whole transparent shapes, so the far side of a tree or a fence would cover the near side. The opaque
 // texels of such shapes are therefore drawn first, with their depth.
-function drawOpaqueTexels(gl, { transparentShapes, numTransparentShapes }) {
+export function drawOpaqueTexels(gl, transparentShapes) {
   leastAlpha = OPAQUE_ALPHA;
-  gl.depthMask(true);
-  for (const { renderContext, shapeNode } of transparentShapes.slice(0, numTransparentShapes)) {
+  for (const { renderContext, shapeNode } of transparentShapes) {
     const { appearanceNode } = renderContext;
     if (tintsTexture(appearanceNode) && appearanceNode.getMaterial().isTransparent()) continue; // No texel is opaque.
     if (componentsOf(renderContext)?.hasAlpha) shapeNode.getGeometry().display(gl, renderContext);
   }
-  gl.depthMask(false);
   leastAlpha = 0;
 }
-
-override(X3D.Shape.prototype, "display", (display, gl, context) => {
-  const renderer = context.renderObject;
-  const isFirstTransparent = renderer.numTransparentShapes && renderer.transparentShapes[0].renderContext === context;
-  if (isFirstTransparent) drawOpaqueTexels(gl, renderer);
-  display(gl, context);
-});
