@@ -81,6 +81,11 @@ class Draws(tuple[Draw, ...]):
         """Return the draws whose flag is set."""
         return self if chosen.all() else Draws(compress(self, chosen))
 
+    def has_geometry_of(self, other: "Draws") -> bool:
+        """Whether both have the same meshes in the same places."""
+        same_meshes = [draw.mesh for draw in self] == [draw.mesh for draw in other]
+        return same_meshes and np.array_equal(self.matrices, other.matrices)
+
     @cached_property
     def units(self) -> tuple[list[Mesh], NDArray[np.intp]]:
         """The distinct unit meshes, and the number of each draw's among them."""

@@ -11,11 +11,12 @@ from vrmltool.common.diagnostics.catalogue.output import BLIND_VIEWPOINT
 from vrmltool.common.limits import Limits, how_to_raise
 from vrmltool.model.snapshot import View
 from vrmltool.model.snapshot.colours import parse_colour
-from vrmltool.model.snapshot.looks import Colour
+from vrmltool.model.snapshot.looks import WHITE, Colour
 from vrmltool.runtime.simulation import Simulation
+from vrmltool.tools.render.edges import EdgeLines
 from vrmltool.tools.render.opengl import context
 from vrmltool.tools.render.plan import Plan
-from vrmltool.tools.render.plan.backdrop import Backdrop, backdrop_of
+from vrmltool.tools.render.plan.backdrop import Backdrop, backdrop_of, plain_colour
 
 if TYPE_CHECKING:
     from vrmltool.tools.render.opengl.painter import Painter
@@ -28,6 +29,7 @@ class Renderer:
         self._sink = sink
         self._limits = limits
         self._painter: Painter | None = None
+        self._edge_lines = EdgeLines()
 
     @property
     def has_shown_shapes(self) -> bool:
@@ -43,6 +45,8 @@ class Renderer:
             self._sink.report(BLIND_VIEWPOINT, view.blind_viewpoint.place(), message, hint=hint)
         with np.errstate(all="ignore"):  # A world's absurd numbers may overflow, and then draw nothing.
             backdrop = Backdrop(background) if background else backdrop_of(view, self._sink)
+            if view.edges:
+                view = self._edge_lines.added_to(view, _colour_behind(view, background))
             plan = Plan(view, self._sink)
             with context.current():
                 # The painter imports PyOpenGL, which can be loaded only once a platform has been chosen.
@@ -50,6 +54,13 @@ class Renderer:
 
                 self._painter = self._painter or Painter()
                 return self._painter.paint(backdrop, plan)
+
+
+def _colour_behind(view: View, background: Colour | None) -> Colour:
+    """Return the colour that edges have to stand out from. A transparent picture is taken to go on white paper."""
+    if background is None:
+        return plain_colour(view)
+    return background if background[3] > 0.5 else WHITE
 
 
 _renderers: WeakKeyDictionary[Simulation, Renderer] = WeakKeyDictionary()
