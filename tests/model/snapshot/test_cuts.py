@@ -85,6 +85,11 @@ def test_a_label_on_a_face_makes_no_housing():
     assert left_of(BOX + label, "z>0.5").area == pytest.approx(20.5)
 
 
+def test_a_line_along_two_faces_makes_no_housing():
+    line = "Shape { geometry IndexedLineSet { coord Coordinate { point [1 0 0, 1 1 0, 0 1 0] } coordIndex [0 1 2] } }"
+    assert left_of(BOX + line, "z>0.5").area == pytest.approx(20)
+
+
 def test_lines_are_shortened_with_their_colours_and_points_are_dropped():
     fields = "coord Coordinate { point [0 0 0, 4 0 0] } color Color { color [1 0 0, 0 0 1] }"
     text = f"Shape {{ geometry IndexedLineSet {{ {fields} coordIndex [0 1] }} }} Shape {{ geometry PointSet {{ {fields} }} }}"

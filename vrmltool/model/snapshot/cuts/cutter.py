@@ -58,7 +58,9 @@ class _Cutting:
     def __init__(self, draws: Draws, regions: Sequence[Region]) -> None:
         self._draws = draws
         self._regions = regions
-        self._finder = SolidFinder(draws)
+        self._solids = SolidFinder(draws).whole.solids
+        self._is_solid: Flags = np.zeros(len(draws), bool)
+        self._is_solid[[number for solid in self._solids for number in solid.draws]] = True
         self._two_sided = cache(_two_sided)
         self._boxes = boxes = draws.tight_boxes
         self._tolerances = np.maximum(np.abs(boxes).max(axis=(1, 2)) * ROUNDING, 1e-300)
@@ -72,14 +74,12 @@ class _Cutting:
     def remains(self) -> list[Remainder]:
         """Return what is left, in the order of the scene."""
         remains = []
-        is_loose = ~self._is_gone
-        for solid in self._finder.whole.solids:
-            is_loose[solid.draws] = False
+        for solid in self._solids:
             if not self._is_touched[solid.draws].any():
                 remains += [Remainder(number, self._draws[number].mesh) for number in solid.draws]
             elif not self._is_gone[solid.draws].all():
                 remains += self._cut_solid(solid.draws)
-        for number in np.flatnonzero(is_loose).tolist():
+        for number in np.flatnonzero(~self._is_solid).tolist():
             if mesh := self._cut(number, Planes(self._regions, self._tolerances[number]), opened=True):
                 remains.append(Remainder(number, mesh))
         return sorted(remains, key=lambda remainder: remainder.number)
@@ -95,7 +95,7 @@ class _Cutting:
         caps = caps_of(triangles, planes._replace(regions=regions), step)
         others = ~self._is_gone
         others[numbers] = False
-        is_capped = len(caps) > 0 and not holds_any(triangles, self._draws, others)
+        is_capped = len(caps) > 0 and not holds_any(triangles, self._draws, others, self._is_solid)
         meshes = [(number, self._cut(number, planes, opened=bool(regions) and not is_capped)) for number in numbers]
         remains = [Remainder(number, mesh) for number, mesh in meshes if mesh]
         if is_capped:

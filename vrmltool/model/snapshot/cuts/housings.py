@@ -3,16 +3,17 @@
 import numpy as np
 
 from vrmltool.common.maths import Floats, cross, dot, lengths, transform_points
+from vrmltool.model.snapshot.cuts.splitting import Flags
 from vrmltool.model.snapshot.draws import Draws
 
 MOST_TRIED = 12  # This many of the shapes within a solid's box are tried.
 SAMPLES = 6  # This many points of a shape stand for it.
-INSET = 0.01  # They move this fraction of the way to its middle, since it may share faces with the housing.
+INSET = 0.01  # A solid's move this fraction of the way to its middle, since it may share faces with the housing.
 # Each is tried on both sides of its place, by this fraction of the solid's size, so a label on a face is not inside.
 JITTER = np.array((0.53, 0.61, 0.59)) * 1e-5
 
 
-def holds_any(triangles: Floats, draws: Draws, others: np.ndarray) -> bool:
+def holds_any(triangles: Floats, draws: Draws, others: Flags, is_solid: Flags) -> bool:
     """Whether the closed surface of the (n, 3, 3) triangles has inside it one of the draws flagged in `others`."""
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     jitter = JITTER * (high - low).max()
@@ -21,7 +22,8 @@ def holds_any(triangles: Floats, draws: Draws, others: np.ndarray) -> bool:
     for number in within[:: len(within) // MOST_TRIED + 1]:
         points = draws[number].mesh.unit.points
         samples = transform_points(draws.matrices[number], points[:: len(points) // SAMPLES + 1])
-        samples += INSET * (boxes[number].mean(axis=0) - samples)
+        if is_solid[number]:
+            samples += INSET * (boxes[number].mean(axis=0) - samples)
         if all(_is_inside(point, triangles) for point in np.concatenate((samples + jitter, samples - jitter))):
             return True
     return False
