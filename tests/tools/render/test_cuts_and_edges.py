@@ -65,12 +65,13 @@ def test_what_is_left_is_framed_in_the_coordinates_of_the_file(tmp_path):
         faces("-2 -2 0, 2 -2 0, 2 2 0", "0 1 2") + faces("-2 -2 0, 2 2 0, -2 2 0", "0 1 2"),
         faces("-2 -2 0, 0 -2 0, 0 2 0, -2 2 0", "0 1 2 3")
         + faces("0 -2 0, 2 -2 0, 2 1 0, 0 1 0, 2 2 0, 0 2 0", "0 1 2 3 -1 3 2 4 5"),
+        faces("-2 -2 0, 2 -2 0, 2 2 0", "0 1 2") + faces("-2 -2 0, 1.99999 2 0, -2 2 0", "0 1 2"),
         faces("-2 -2 0, 2 -2 0, 2 2 0, -2 2 0", "0 1 2 3 -1 0 3 2 1"),
         faces("-2 -2 0, 2 -2 0, 2 2 0, -2 2 0", "0 1 2 -1 0 3 2", "solid FALSE"),
         shape("Box { size 4 4 4 }") + shape("Box { size 1 1 1 }"),
         shape("Cylinder { radius 2 height 4 }"),
     ],
-    ids=["diagonal", "two shapes", "T-junction", "both sides", "mixed winding", "hidden box", "cylinder"],
+    ids=["diagonal", "two shapes", "T-junction", "rounded", "both sides", "mixed winding", "hidden box", "cylinder"],
 )
 def test_only_the_outline_of_a_square_is_drawn(square):
     pixels = picture(square, edges=True)

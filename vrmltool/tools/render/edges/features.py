@@ -53,7 +53,9 @@ def edges_of(surface: Surface) -> list[Edges]:
     points, triangles = welded(surface.points, surface.triangles, surface.step)
     # A sliver has no normal to speak of. Without it, its neighbours meet in a T-junction.
     crosses = triangle_crosses(surface.points, surface.triangles)
-    perimeters = sum(lengths(points[triangles[:, corner]] - points[triangles[:, corner - 1]]) for corner in range(3))
+    a, b, c = (points.take(corners, axis=0) for corners in triangles.T)
+    perimeters = lengths(b - a) + lengths(c - b) + lengths(a - c)
+    del a, b, c
     is_distinct = (triangles != triangles[:, (1, 2, 0)]).all(axis=1)
     kept = np.flatnonzero(is_distinct & (lengths(crosses) > perimeters * surface.step / 2))
     surface = Surface(points, triangles[kept], surface.normals[kept], surface.owners[kept], surface.step)

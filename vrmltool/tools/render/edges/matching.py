@@ -50,11 +50,21 @@ def _split_at_junctions(points: Floats, starts: Indices, ends: Indices, corners:
     """Split unmatched sides where others end on them, as where one face has more points than its neighbour."""
     if not len(starts):
         return _sorted(starts, ends, corners)
-    from scipy.spatial import KDTree  # It is slow to import, and a closed model does without it.
+    # SciPy is slow to import, and a closed model does without it.
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
 
-    # 1. Find the loose ends near each side. If there are too many, the sides with the most stay whole.
+    # 1. Join the loose ends that are all but equal, and yet fell into different cells of the grid.
     loose = np.union1d(starts, ends)
-    tree = KDTree(points[loose])
+    pairs = KDTree(points[loose]).query_pairs(JUNCTION_STEPS * step, output_type="ndarray")
+    _, groups = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (len(loose), len(loose))))
+    kept = loose[np.unique(groups, return_index=True)[1]]
+    starts, ends = kept[groups[loose.searchsorted((starts, ends))]]
+    starts, ends, corners = (column[starts != ends] for column in (starts, ends, corners))
+
+    # 2. Find the loose ends near each side. If there are too many, the sides with the most stay whole.
+    tree = KDTree(points[kept])
     vectors = points[ends] - points[starts]
     middles, radii = points[starts] + vectors / 2, lengths(vectors) / 2 - step / 2
     counts = tree.query_ball_point(middles, radii.clip(0), return_length=True)
@@ -63,14 +73,14 @@ def _split_at_junctions(points: Floats, starts: Indices, ends: Indices, corners:
     tried = order[affordable & (counts[order] > 0)]
     near = tree.query_ball_point(middles[tried], radii[tried].clip(0))
     owners = tried.repeat(counts[tried])
-    junctions = loose[np.concatenate(near)] if len(tried) else loose[:0]
+    junctions = kept[np.concatenate(near)] if len(tried) else kept[:0]
 
-    # 2. Keep those that lie on the side.
+    # 3. Keep those that lie on the side.
     offsets, along = points[junctions] - points[starts[owners]], vectors[owners]
     shares = dot(offsets, along) / dot(along, along)
     is_on = (lengths(offsets - shares[:, None] * along) <= JUNCTION_STEPS * step) & (shares > 0) & (shares < 1)
 
-    # 3. Put each side's points in order, and join each to the next.
+    # 4. Put each side's points in order, and join each to the next.
     numbers = np.arange(len(starts))
     owners = np.concatenate((numbers, owners[is_on], numbers))
     shares = np.concatenate((np.zeros(len(starts)), shares[is_on], np.ones(len(starts))))
