@@ -58,7 +58,7 @@ class Painter:
 
         # 2. Paint the area that has changed, tile by tile.
         gl.delete_dropped()
-        _set_constant_state(shapes.line_width)
+        _set_constant_state(shapes)
         tile = (_tile_side(size[0]), _tile_side(size[1]))
         framebuffer = framebuffer_of(tile)
         alpha = 0 if sky else colour[3]
@@ -92,13 +92,13 @@ class Painter:
         self.has_shown_shapes = bool(passed[0])
 
 
-def _set_constant_state(line_width: float) -> None:
+def _set_constant_state(plan: Plan) -> None:
     if clip_control := gl.clip_control():
         clip_control(gl.GL_LOWER_LEFT, gl.GL_ZERO_TO_ONE)
     gl.glDisable(gl.GL_DITHER)
     gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-    gl.glPolygonOffset(-1, -8)  # Faces give way to the lines and points that lie on them.
-    gl.glPointSize(POINT_SIZE * line_width)
+    gl.glPolygonOffset(-plan.face_offset, -8)  # Faces give way to the lines and points that lie on them.
+    gl.glPointSize(POINT_SIZE * plan.line_width)
 
 
 def _tile_side(picture_side: int) -> int:

@@ -14,6 +14,6 @@ layout(std140, row_major) uniform Scene {
     float exponential_fog;
     float headlight;
     float orthographic;
-    float has_lines_on_faces;
+    float face_offset;  // in pixels, or 0 if no line or point can lie on a face
     vec2 half_line_width;  // in clip coordinates, across and up the picture
 };

@@ -101,7 +101,7 @@ void main() {
     // This does what the fixed stages do where they can be told that depth runs from 0 to 1, with glPolygonOffset.
     float exact = depth.x / depth.y;
     float slope = max(abs(dFdx(exact)), abs(dFdy(exact)));
-    float z = exact - (FACES != 0 ? has_lines_on_faces * (slope + exact * 1e-6) : 0.0);
+    float z = exact - (FACES != 0 ? face_offset * (slope + exact * 1e-6) : 0.0);
     gl_FragDepth = z;
 #elif PEEL
     float z = gl_FragCoord.z;

@@ -34,6 +34,8 @@ class Plan:
         self.lighting = Lighting(studio_lights(view.camera) if view.studio else view.lights, projection.to_eye, sink)
         self.has_lines_on_faces = len({state.topology for state in self.table.states}) > 1
         self.line_width = max(min(view.camera.size) / PIXELS_PER_LINE_WIDTH, THINNEST_LINE)  # The unit is a pixel.
+        # Faces give way to lines by their slope over this many pixels. An edge has to keep its whole width.
+        self.face_offset = self.line_width / 2 if view.edges else 1.0
         self._fog = fog_block(view, projection.to_eye)
 
     def lights(self, state: RenderState) -> LightSet:
@@ -82,6 +84,6 @@ class Plan:
             block[16:33] = self._fog
         block[33] = self.view.navigation.headlight and not self.view.studio
         block[34] = self.view.camera.orthographic
-        block[35] = self.has_lines_on_faces
+        block[35] = self.face_offset if self.has_lines_on_faces else 0
         block[36:38] = self.line_width * window.diagonal()[:2] / self.view.camera.size
         return block
