@@ -16,7 +16,7 @@ def caps_of(triangles: Floats, planes: Planes, step: float) -> Floats:
 
     All are in the world's coordinates. Points are compared on a grid whose spacing is `step`.
     """
-    caps = [np.empty((0, 3, 3))]
+    caps: list[Floats] = [np.empty((0, 3, 3))]
     for half in planes.half_spaces:
         section = planes.split(_section(triangles, half, planes, step))
         # A cap stands where the material is gone on one side of the plane, and stays on the other.
@@ -79,7 +79,7 @@ def _filled(outlines: list[Floats]) -> Floats:
         point = outlines[hole][:2].mean(axis=0)
         owner = next((number for number in smallest_first if _encloses(outlines[number], point)), hole)
         polygons.setdefault(owner, []).append(outlines[hole])  # A hole in nothing is a body that is inside out.
-    triangles = [np.empty((0, 3, 2))]
+    triangles: list[Floats] = [np.empty((0, 3, 2))]
     for rings in polygons.values():
         points = np.concatenate(rings)
         ring_ends = np.cumsum([len(ring) for ring in rings], dtype=np.uint32)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vrmltool.common.maths import IDENTITY, Floats, Indices, cofactors
 from vrmltool.model.geometry import Attribute, Mesh
@@ -11,7 +12,7 @@ from vrmltool.model.geometry.closure import weld_step
 from vrmltool.model.snapshot import Draws, View
 from vrmltool.model.snapshot.looks import NO_APPEARANCE, Colour, Look
 from vrmltool.model.snapshot.placement import Placement
-from vrmltool.tools.render.edges.features import Edges, Surface, edges_of
+from vrmltool.tools.render.edges.features import Edges, Flags, Surface, edges_of
 from vrmltool.tools.render.plan.projection import Projection
 from vrmltool.tools.render.plan.states import LARGEST_RADII, SEGMENTS
 
@@ -111,7 +112,7 @@ def _surface(draws: Draws, meshes: list[Mesh], numbers: Indices) -> Surface:
     return Surface(all_points, np.concatenate(triangles), np.concatenate(normals), np.concatenate(owners), step)
 
 
-def _by_mesh(meshes: list[Mesh], numbers: Indices, mirrored: np.ndarray) -> Iterator[tuple[Mesh, Indices]]:
+def _by_mesh(meshes: list[Mesh], numbers: Indices, mirrored: Flags) -> Iterator[tuple[Mesh, NDArray[np.intp]]]:
     """Yield each mesh with the numbers of its draws, the mirrored ones apart from the rest."""
     runs: dict[tuple[Mesh, bool], list[int]] = {}
     for number in numbers.tolist():

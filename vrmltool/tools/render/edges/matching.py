@@ -35,7 +35,8 @@ def matched_sides(points: Floats, triangles: Indices, step: float) -> tuple[Side
     sides = _sorted(triangles.ravel(), triangles[:, (1, 2, 0)].ravel(), np.arange(triangles.size))
     sizes = sides.run_sizes
     is_shared = (sizes > 1).repeat(sizes)
-    shared = Sides(*(column[is_shared] for column in sides[:3]), starts_of(sizes[sizes > 1]))
+    runs = starts_of(sizes[sizes > 1])
+    shared = Sides(sides.starts[is_shared], sides.ends[is_shared], sides.corners[is_shared], runs)
     starts, ends, corners = (column[~is_shared] for column in sides[:3])
     return shared, _split_at_junctions(points, starts, ends, corners, step)
 
