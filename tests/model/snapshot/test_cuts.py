@@ -92,11 +92,19 @@ def test_a_line_along_two_faces_makes_no_housing():
 
 def test_lines_are_shortened_with_their_colours_and_points_are_dropped():
     fields = "coord Coordinate { point [0 0 0, 4 0 0] } color Color { color [1 0 0, 0 0 1] }"
-    text = f"Shape {{ geometry IndexedLineSet {{ {fields} coordIndex [0 1] }} }} Shape {{ geometry PointSet {{ {fields} }} }}"
+    text = f"Shape {{ geometry IndexedLineSet {{ {fields} coordIndex [0 1] }} }}"
+    text += f"Shape {{ geometry PointSet {{ {fields} }} }}"
     line, points = (draw.mesh for draw in left_of(text, "x>1"))
     assert line.points[line.indices].tolist() == [[[0, 0, 0], [1, 0, 0]]]
     assert line.at_corners(line.colours).tolist() == [[[1, 0, 0], [0.75, 0, 0.25]]]
     assert points.points.tolist() == [[0, 0, 0]]
+
+
+@pytest.mark.parametrize("cut", ["x<0", "y<0", "z<0", "x<0,z>0"])
+def test_a_framing_camera_faces_the_cut(cut):
+    request = CameraRequest(look=LookOptions(cuts=(parse_cut(cut),)))
+    camera = ViewBuilder(load(SHAPE_FOR_EACH_FACE), request).camera(BoundNodes())
+    assert all(half.sign * camera.position[half.axis] > 1 for half in parse_cut(cut).region(None))
 
 
 def test_a_length_with_a_unit_is_converted_to_the_unit_of_the_file():

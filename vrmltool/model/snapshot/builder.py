@@ -14,7 +14,7 @@ from vrmltool.language.scene import Node
 from vrmltool.model.geometry import MeshCache
 from vrmltool.model.loading import World
 from vrmltool.model.snapshot.camera import Camera, CameraRequest, default_camera, viewpoint_of
-from vrmltool.model.snapshot.cuts import Cut
+from vrmltool.model.snapshot.cuts.cutter import Cutter
 from vrmltool.model.snapshot.draws import Draws
 from vrmltool.model.snapshot.environment import Background, Fog, Navigation, background_of, fog_of, navigation_of
 from vrmltool.model.snapshot.focus import aimed
@@ -59,7 +59,6 @@ class View:
     studio: Studio = Studio.NONE  # Renderers obey this. The draws and the lights are always the world's own.
     is_bare_model: bool = False  # The world has no bound Viewpoint and no ROUTE, and the camera is ours to choose.
     blind_viewpoint: Node | None = None  # The bound Viewpoint, if the scene is framed because it sees nothing.
-    cuts: tuple[Cut, ...] = ()  # Renderers leave out what any of these takes away. The draws are whole.
     edges: bool = False  # Whether renderers draw creases and outlines.
 
 
@@ -97,6 +96,7 @@ class ViewBuilder:
         self.assets = Assets(world, MeshCache(world.sink, world.budget), self.textures, selection, paints)
         self._focus = focus
         self.hierarchy = Hierarchy(world.scene)
+        self.cutter = Cutter([cut.region(self.request.parts.unit) for cut in self.request.look.cuts])
         self._presentation: Presentation | None = None
         # The Viewpoint that was bound when the presentation was decided, and the matrix that its camera had then.
         self._first_viewpoint: Node | None = None
@@ -128,7 +128,7 @@ class ViewBuilder:
             self._first_viewpoint = bound.viewpoint
             self._first_pose = self._camera_at(bound.viewpoint).matrix
         if self._presentation is None or self._is_framing_stale:
-            draws_for = cache(lambda camera: self._walk(camera).draws)
+            draws_for = cache(lambda camera: self.cutter.cut(self._walk(camera).draws))
             scene = self.assets.world.scene
             presenter = Presenter(scene, self.request, self._camera_at, draws_for, lambda: self.is_static, self._focus)
             with self.unchanging(), np.errstate(all="ignore"):
@@ -175,8 +175,9 @@ class ViewBuilder:
         is_bare = bound.viewpoint is None and self.request.mode != "world" and self.is_static
         blind = bound.viewpoint if presentation.is_blind and camera.framed else None
         navigation = navigation_of(bound.navigation)
-        view = View(camera, walk.draws, tuple(walk.lights), navigation, sky, fog, presentation.studio, is_bare, blind)
-        return replace(view, cuts=self.request.look.cuts, edges=self.request.look.edges)
+        draws = self.cutter.cut(walk.draws)
+        view = View(camera, draws, tuple(walk.lights), navigation, sky, fog, presentation.studio, is_bare, blind)
+        return replace(view, edges=self.request.look.edges)
 
     def obstacles(self, camera: Camera | None) -> Draws:
         """Return what the viewer can collide with. Each draw's `placement.path()` holds its Collision nodes."""
@@ -185,7 +186,7 @@ class ViewBuilder:
     def _aimed(self, focus: Choice, presentation: Presentation) -> Camera:
         """Return the camera on the parts in focus. While none is drawn, it is the one that was chosen at load."""
         framing = presentation.framing or default_camera(self.request.size)
-        draws = self._walk(None).draws
+        draws = self.cutter.cut(self._walk(None).draws)
         if parts := draws.where(focus.among(draws)):
             with np.errstate(all="ignore"):
                 return aimed(framing, parts, draws, self.request, moving=presentation.is_focus_moving)

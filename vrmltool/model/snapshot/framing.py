@@ -19,6 +19,7 @@ STUDIO_HALF_SIZE = math.tan(math.radians(30) / 2)  # A longer lens than the stan
 
 MARGIN = 1.1
 FAIR_SHARE = 0.5  # A direction is passed over if it shows less than this fraction of the best one's area.
+CUT_PREFERENCE = 10.0  # A direction's area counts this many times over for each plane of a cut that it faces.
 FAINTEST = 2e-4  # Shapes that cover a smaller fraction of the picture are lost between the pixels.
 SAMPLED_DRAWS = 200
 SAMPLED_ELEMENTS = 2000
@@ -50,13 +51,20 @@ def frame(
         directions = STUDIO_DIRECTIONS if studio else WORLD_DIRECTIONS
         candidates = [axes_from(angles, request) for angles in directions]
     shown = projected_areas(draws, [axes[:3, 2] for axes in candidates])
-    chosen = int((shown >= FAIR_SHARE * shown.max()).argmax())
+    merits = shown * CUT_PREFERENCE ** np.array([_cuts_faced(axes[:3, 2], request) for axes in candidates])
+    chosen = int((merits >= FAIR_SHARE * merits.max()).argmax())
     camera, height = fitted(draws, swept, candidates[chosen][:3, :3], half_size, request)
     if len(draws) > 1 and is_faint(draws, shown[chosen], height):
         # The scene has small things far apart, such as planets to scale. Showing the largest beats showing none.
         largest = draws[int(np.linalg.norm(draws.boxes[1], axis=(1, 2)).argmax())]
         return frame(Draws([largest]), request, studio=studio, preferred=preferred)
     return camera
+
+
+def _cuts_faced(backward: Floats, request: CameraRequest) -> int:
+    """Return how many planes of the cuts are seen from the side that is taken away."""
+    sides = {(half.axis, half.sign) for cut in request.look.cuts for half, _ in cut.conditions}
+    return sum(1 for axis, sign in sides if sign * backward[axis] > 0)
 
 
 def axes_from(angles: Angles, request: CameraRequest) -> Floats:

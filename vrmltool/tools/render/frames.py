@@ -102,7 +102,11 @@ def _report_empty(simulation: Simulation, has_geometry: bool, can_show: bool, in
     viewpoint = simulation.bound.viewpoint
     place = world.source.place()
     hint = None
-    if not has_geometry:
+    if not has_geometry and (bounds := simulation.views.cutter.uncut.bounds) is not None:
+        message = "--cut takes away all of the geometry"
+        spans = [f"{axis} from {low:.6g} to {high:.6g}" for axis, low, high in zip("xyz", *bounds, strict=True)]
+        hint = f"it has {', '.join(spans)}"
+    elif not has_geometry:
         message = "the world has no geometry to draw"
     elif not can_show:
         message = "all of the geometry is transparent or has no area"
