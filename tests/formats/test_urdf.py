@@ -214,12 +214,13 @@ def test_hiding_a_part_keeps_its_link(tmp_path):
     ("text", "options", "unit", "status", "message"),
     [
         (CUBE, [], "m", 1, "no robot"),
+        ("Transform { scale 1e38 1 1 children " * 9 + ARM + "}" * 9, [], "m", 1, "this Joint past the range"),
         (ARM, [], None, 2, "--unit m"),
         (ARM, ["--send", "A.rotation=0 0 1 1@0"], "m", 2, "from its rest"),
         (ARM, ["--split"], "m", 2, "--split does not apply"),
         (ARM, ["-o", "-", "--format", "urdf"], "m", 2, "a file's name"),
     ],
-    ids=["no robot", "no unit", "send", "split", "stdout"],
+    ids=["no robot", "overflow", "no unit", "send", "split", "stdout"],
 )
 def test_refusals_write_nothing(tmp_path, text, options, unit, status, message):
     ran = Export(tmp_path, text, *options, unit=unit).ran

@@ -25,7 +25,7 @@ def export(library, output, kind, *more):
     return vrml("export", library, "-o", output, "--format", kind, "--jobs", 1, *more)
 
 
-@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("kind", [kind for kind in FORMATS if kind != "urdf"])  # URDF needs a robot.
 def test_the_tree_is_kept_and_each_file_is_what_one_export_gives(library, tmp_path, kind):
     ran = export(library, tmp_path / "out", kind)
     assert ran.exit_code == 0 and "3 of 3 worlds exported" in ran.stderr

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrmltool.common.diagnostics import quoted
-from vrmltool.common.maths import IDENTITY, Floats, compose, unit
+from vrmltool.common.diagnostics import WorldError, quoted
+from vrmltool.common.diagnostics.catalogue.output import NOT_EXPORTED
+from vrmltool.common.maths import FLOAT32_MAX, IDENTITY, Floats, compose, unit
 from vrmltool.formats.urdf.links import value_of
 from vrmltool.formats.writing.job import ExportJob
 from vrmltool.language.scene import Node
@@ -27,6 +28,8 @@ class Joint(NamedTuple):
 
 def joint_of(job: ExportJob, node: Node, placement: Placement, to_metres: Floats) -> Joint:
     """Describe a Joint in one of its places. `to_metres` leads from the file's world to URDF's."""
+    if not (np.abs(placement.matrix) <= FLOAT32_MAX).all():
+        raise WorldError.at(NOT_EXPORTED, node.place(), "Transforms carry this Joint past the range of a 32-bit float")
     pivot = to_metres @ _pivot(placement)
     frame = _rigid_frame(pivot)
     kind = _type_of(job, node)

@@ -42,7 +42,7 @@ def encode(job: ExportJob) -> bytes:
     links = links_of(job)
     if len(links) == 1:
         message = "the world has no robot, so there is nothing to write as URDF"
-        hint = "URDF is made from the Joint and Segment PROTOs of OpenHRP and Choreonoid; an H-Anim Joint has no axis"
+        hint = "URDF is made from the Joint and Segment PROTOs of OpenHRP and Choreonoid, where a Joint has a jointAxis"
         raise UnsuitableWorldError.at(NOT_EXPORTED, job.simulation.world.source.place(), message, hint)
     file_name = _checked_file_name(job)
     _report_unheld_nodes(job)
