@@ -65,7 +65,7 @@ def shots_of(run: RunOptions, options: RenderOptions) -> list[Shot]:
 def frames(simulation: Simulation, shots: list[Shot], background: Colour | None) -> Iterator[Picture]:
     """Yield a picture for each shot. If none of them shows anything, the reason is reported to the world's sink."""
     renderer = Renderer(simulation.world.sink, simulation.world.limits)
-    centre = None  # The point that a turntable turns about, which stays where it was first found.
+    centre = None  # A turntable turns about the middle of what is framed, or else of what was first drawn.
     has_geometry = can_show = in_view = stands_out = False
     up = simulation.views.request.up
     for shot in shots:
@@ -73,8 +73,10 @@ def frames(simulation: Simulation, shots: list[Shot], background: Colour | None)
         with simulation.views.unchanging():
             view = simulation.view()
             if shot.turn is not None:
-                if centre is None and view.draws.bounds is not None:
-                    centre = view.draws.bounds.mean(axis=0) if view.camera.focus is None else view.camera.focus
+                if view.camera.focus is not None:
+                    centre = view.camera.focus
+                elif centre is None and view.draws.bounds is not None:
+                    centre = view.draws.bounds.mean(axis=0)
                 if centre is not None:
                     camera = replace(view.camera, matrix=orbit(view.camera, centre, math.tau * shot.turn, up))
                     view = simulation.view(camera)
