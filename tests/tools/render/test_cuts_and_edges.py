@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import vrmltool
+from tests.support import vrml
 from tests.tools.render.scenes import assert_colour, draw, glowing, wall
 from vrmltool.model.snapshot.cuts import parse_cut
 from vrmltool.model.snapshot.options import LookOptions
@@ -110,3 +111,11 @@ def test_an_edge_behind_glass_is_tinted():
 def test_edges_are_wider_in_a_large_picture():
     row = picture(wall(glowing("0 1 0"), half=2), edges=True, side=2160)[1000]
     assert lines_in(row[:1000]) == [538, 539, 540, 541]
+
+
+def test_a_cut_that_leaves_nothing_says_where_the_geometry_is(tmp_path):
+    path = tmp_path / "box.wrl"
+    path.write_text("#VRML V2.0 utf8\n" + shape("Box { size 2 4 6 }"))
+    result = vrml("render", path, "--cut", "z>-5", "--edges", "-o", tmp_path / "a.png")
+    assert "--cut takes away all of the geometry" in result.stderr
+    assert "x from -1 to 1, y from -2 to 2, z from -3 to 3" in result.stderr

@@ -8,7 +8,8 @@ from vrmltool.model.snapshot.draws import Draws
 
 MOST_TRIED = 12  # This many of the shapes within a solid's box are tried.
 SAMPLES = 6  # This many points of a shape stand for it.
-INSET = 0.01  # A solid's move this fraction of the way to its middle, since it may share faces with the housing.
+# The points of a solid move this fraction of the way to its middle, since it may share faces with the housing.
+INSET = 0.01
 # Each is tried on both sides of its place, by this fraction of the solid's size, so a label on a face is not inside.
 JITTER = np.array((0.53, 0.61, 0.59)) * 1e-5
 
@@ -18,7 +19,9 @@ def holds_any(triangles: Floats, draws: Draws, others: Flags, is_solid: Flags) -
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     jitter = JITTER * (high - low).max()
     boxes = draws.tight_boxes
-    within = np.flatnonzero(others & ((boxes[:, 0] >= low - jitter) & (boxes[:, 1] <= high + jitter)).all(axis=1))
+    # One axis rules out most draws, and is far quicker to test than all three.
+    near = np.flatnonzero(others & (boxes[:, 0, 0] >= low[0] - jitter[0]) & (boxes[:, 1, 0] <= high[0] + jitter[0]))
+    within = near[((boxes[near, 0] >= low - jitter) & (boxes[near, 1] <= high + jitter)).all(axis=1)]
     for number in within[:: len(within) // MOST_TRIED + 1]:
         points = draws[number].mesh.unit.points
         samples = transform_points(draws.matrices[number], points[:: len(points) // SAMPLES + 1])

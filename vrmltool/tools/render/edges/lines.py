@@ -20,9 +20,9 @@ TRIANGLES_IN_A_BATCH = 2_000_000  # Shapes are matched with each other in batche
 LUMA = (0.299, 0.587, 0.114)
 DARK_BACKGROUND, PALE_FACE = 0.35, 0.6  # These are lumas.
 DARK_FACE = 0.3  # A dark face has no channel above this.
-# The greys of the lines. On a face that would swallow the usual one, a line is nearer to the middle.
+# The greys of the lines. On a face that would swallow the usual one, a line has the second.
 ON_LIGHT, ON_DARK_FACE = 0.08, 0.55
-ON_DARK, ON_PALE_FACE = 0.92, 0.35
+ON_DARK, ON_PALE_FACE = 0.92, 0.16
 
 
 class EdgeLines:
@@ -32,6 +32,9 @@ class EdgeLines:
         self._last: tuple[Draws, list[Mesh], list[Edges]] | None = None
 
     def added_to(self, view: View, background: Colour) -> View:
+        if not view.draws:
+            return view
+
         # 1. Choose the shapes, with the meshes that the picture will have.
         projection = Projection(view)
         segments = np.zeros(len(view.draws), int)
