@@ -7,6 +7,10 @@ from tests.web.test_confinement import (  # noqa: F401
     test_a_hostile_world_opens_no_connection_to_another_server,
     test_code_in_the_frame_itself_sends_no_request_and_gets_no_other_file,
 )
+from tests.web.test_one_file import (  # noqa: F401
+    test_one_file_plays_from_disk_with_a_texture_a_sound_and_a_script,
+    world,
+)
 from tests.web.test_pages import (  # noqa: F401
     site,
     test_a_loop_through_a_script_is_broken,

@@ -171,7 +171,7 @@ def preview(
             view = view_at_start(simulation)
             start = start_of(simulation, view, settings.speed)
             if with_still:
-                still = still_of(view, options, Sink(), is_avatar=is_avatar)
+                still = still_of(view, options, is_avatar=is_avatar)
     except WorldError as error:
         start = {"refused": error.diagnostic.message}
     except CallError as error:
@@ -189,10 +189,10 @@ def view_at_start(simulation: Simulation) -> View:
     return simulation.view()
 
 
-def still_of(view: View, options: ReadOptions, sink: Sink, *, is_avatar: bool = False) -> bytes | None:
+def still_of(view: View, options: ReadOptions, *, is_avatar: bool = False) -> bytes | None:
     """The view as a JPEG file, or None without OpenGL."""
     try:
-        picture = Renderer(sink, options.limits).draw(view, AVATAR_BACKGROUND if is_avatar else None)
+        picture = Renderer(Sink(), options.limits).draw(view, AVATAR_BACKGROUND if is_avatar else None)
     except SetupError:
         return None
     if is_avatar:

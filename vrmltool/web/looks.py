@@ -9,7 +9,6 @@ from vrmltool.tools.render.plan.lights import hides_fog
 
 # frame/patches/studio.js takes these.
 STUDIO_NUMBERS = {
-    "lights": (studio.KEY, studio.FILL, studio.BACK),
     "darkest": studio.DARKEST,
     "palestFace": studio.PALEST_FACE,
     "palestLine": studio.PALEST_LINE,
@@ -21,4 +20,8 @@ STUDIO_NUMBERS = {
 
 def look_of_page(view: View) -> dict[str, Any]:
     """Return the entries of the start file for the studio look and for the fog."""
-    return {"studio": STUDIO_NUMBERS if view.studio is Studio.FULL else None, "hidesFog": hides_fog(view)}
+    return {
+        "studio": STUDIO_NUMBERS if view.studio is Studio.FULL else None,
+        "lights": None if view.studio is Studio.NONE else (studio.KEY, studio.FILL, studio.BACK),
+        "hidesFog": hides_fog(view),
+    }

@@ -61,6 +61,8 @@ def start_of(simulation: Simulation, view: View, speed: float | None = None) -> 
     stated: dict[str, Any] = {"statedSpeed": speed} if speed else {}
     if simulation.options.viewpoint is not None and bound.viewpoint:
         stated["viewpoint"] = _identity_of(bound.viewpoint)
+    if simulation.options.look.focus and camera.focus is not None:
+        stated["focus"] = camera.focus.tolist()
     return {
         **start,
         **walking,

@@ -16,7 +16,7 @@ from vrmltool.model.snapshot.options import LookOptions
 from vrmltool.runtime.scripting import simulate
 from vrmltool.runtime.simulation import RunOptions
 from vrmltool.web import jobs, pages
-from vrmltool.web.one_file.losses import add_new_losses, report_what_is_lacking
+from vrmltool.web.one_file.losses import RunSink, add_new_losses, report_what_is_lacking
 from vrmltool.web.one_file.player_parts import needed_parts
 from vrmltool.web.one_file.selection import selection_of
 from vrmltool.web.site import Site
@@ -62,7 +62,7 @@ def _page_and_inputs(
     assert page.start
 
     # 2. Make the world's files, with its start and its still.
-    start, still = _start_and_still(site, world, run, sink)
+    start, still = _start_and_still(site, world, run, RunSink(sink, page.missing))
     world_files = {name: _made(site, name, sink) for name in dict.fromkeys(page.manifest.files.values())}
     report_what_is_lacking(site, world, destinations, sink)
 
@@ -77,9 +77,9 @@ def _page_and_inputs(
             licences[name] = data.decode(errors="replace")
 
     # 4. Write the page. It has no original, and its only link is to itself.
+    files = {**world_files, page.start: start}
     manifest = page.manifest._replace(links={page.manifest.world: page.name})
     page = replace(page, manifest=manifest, original=None, still=None, site_list=None)
-    files = {**world_files, page.start or "": start}
     inputs = [*site.files_of(world), *destinations]
     return pages.page_with_files(page, site.player_folder, player_files, licences, files, still), inputs
 
@@ -96,8 +96,10 @@ def _start_and_still(site: Site, world: Path, run: RunOptions, sink: Sink) -> tu
     options = replace(inventory.options, only_files={file.resolve() for file in readable}, texts={})
     with simulate(load_world(inventory.shown(world), sink, options), run) as simulation:
         view = jobs.view_at_start(simulation)
+        if run.look.zoom != 1 and not view.camera.framed:
+            raise CallError("a page zooms only a view that is framed; add --view, --orbit, --focus or --camera fit")
         start = start_of(simulation, view, settings.speed)
-        still = jobs.still_of(view, options, sink)
+        still = jobs.still_of(view, options)
     return json.dumps(start).encode(), still
 
 

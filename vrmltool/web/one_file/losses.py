@@ -3,12 +3,28 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from vrmltool.common.diagnostics import Sink, plural, quoted
+from vrmltool.common.diagnostics import Finding, Sink, plural, quoted
 from vrmltool.common.diagnostics.catalogue.output import NOT_EXPORTED
+from vrmltool.common.diagnostics.catalogue.reading import MISSING_FILE
 from vrmltool.common.source import Source
 from vrmltool.web.site import Site
 
 MOST_LINKS_NAMED = 3
+
+
+class RunSink(Sink):
+    """Passes on the faults of the world's run. A run does without a missing image or sound, but a page has lost it."""
+
+    def __init__(self, sink: Sink, missing_urls: Collection[str]) -> None:
+        super().__init__()
+        self._sink = sink
+        self._missing = [quoted(url) for url in missing_urls]
+
+    def record(self, finding: Finding) -> None:
+        if finding.code is MISSING_FILE and any(url in finding.message for url in self._missing):
+            finding = finding._replace(lost=True)
+        super().record(finding)
+        self._sink.record(finding)
 
 
 def add_new_losses(job_sink: Sink, sink: Sink) -> None:

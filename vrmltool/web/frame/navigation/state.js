@@ -21,11 +21,12 @@ export let chosenMode = null;
  * those of each Viewpoint. `speed` and `avatarScale` fit the defaults of NavigationInfo to a world that is not in metres.
  * `wrapped` has the types of the nodes that are bound although they lie in Inlines, each with its depth in Inlines.
  * `studio` has the numbers of the studio look, if the world gets it, and `hidesFog` says that the fog is left out.
+ * `lights` take the place of the world's. `focus` is the middle of the parts that the user has had framed.
  * `statedSpeed` and `viewpoint` come from the settings. A `pose` is a position and the direction of the camera's back.
  * @type {Readonly<{framed?: boolean, box?: number[], position?: number[], orientation?: number[],
  *   up?: number[], isUpStated?: boolean, speed?: number, avatarScale?: number, wrapped?: Record<string, number>,
  *   fieldOfView?: number[], background?: [number, number, number], studio?: any, hidesFog?: boolean,
- *   statedSpeed?: number, viewpoint?: {name: string, description: string, pose: number[]}}>}
+ *   lights?: any[], focus?: number[], statedSpeed?: number, viewpoint?: {name: string, description: string, pose: number[]}}>}
  */
 export let start = {};
 

@@ -20,6 +20,14 @@ export function extentOf(box = []) {
   return { centre: low.copy().lerp(high, 0.5), size: low.distance(high) };
 }
 
+/** The model turns about the parts in focus, which may be far smaller than the whole. */
+function fitToFocus(viewpoint, toLocal) {
+  const focus = toLocal.multVecMatrix(new Vector3(...start.focus));
+  const eye = toLocal.multVecMatrix(new Vector3(...start.position));
+  viewpoint.setCenterOfRotation(focus);
+  viewpoint._nearDistance = eye.distance(focus) / 200;
+}
+
 /** VRML97 has no centre to turn about and no limit to the size of a world, but X_ITE has both. */
 export function fitViewpoint() {
   const { centre, size } = extentOf(start.box);
@@ -31,7 +39,8 @@ export function fitViewpoint() {
   const localSize = size * toLocal.xAxis.norm();
   const reach = 10 * (localSize + localCentre.distance(viewpoint.getUserPosition()));
   viewpoint.setCenterOfRotation(localCentre);
-  if (start.framed) viewpoint._nearDistance = localSize / 200;
+  if (start.focus) fitToFocus(viewpoint, toLocal);
+  else if (start.framed) viewpoint._nearDistance = localSize / 200;
   else if (localSize < 100 * navigation.getNearValue()) viewpoint._nearDistance = localSize / 100;
   else if (start.avatarScale > 1) viewpoint._nearDistance = USUAL_NEAR; // A larger avatar must not hide what is near.
   const wouldBeCutOff = reach > FARTHEST && !navigation.getFarValue();

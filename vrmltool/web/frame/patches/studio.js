@@ -34,8 +34,8 @@ function studioLight([towards, intensity, ambientIntensity]) {
 }
 
 override(X3D.X3DLayerNode.prototype, "draw", function (draw) {
-  if (start.studio) {
-    lights ??= start.studio.lights.map(studioLight);
+  if (start.lights) {
+    lights ??= start.lights.map(studioLight);
     const keys = lights.map((light) => light.lightNode.getLightKey());
     this.getGlobalLights().splice(0, Infinity, ...lights);
     this.getGlobalLightsKeys().splice(0, Infinity, ...keys);
