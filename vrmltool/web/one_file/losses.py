@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from vrmltool.common.diagnostics import Finding, Sink, plural, quoted
+from vrmltool.common.diagnostics import Sink, plural, quoted
 from vrmltool.common.diagnostics.catalogue.output import NOT_EXPORTED
 from vrmltool.common.diagnostics.catalogue.reading import MISSING_FILE
+from vrmltool.common.diagnostics.sink import Finding
 from vrmltool.common.source import Source
 from vrmltool.web.site import Site
 
