@@ -86,6 +86,8 @@ def cases(folder):
         worlds["nodes"] = make_world(folder, "nodes", 10_000, vrml)
         for kind, target in (("mesh", 0.3), ("cad", 0.6), ("nodes", 0.1)):
             yield drawing(f"render {kind}, {label}", worlds[kind], target, peers_memory)
+        glass = make_world(folder, "glass", SIZES["cad"], vrml)
+        yield drawing(f"render glass, {label}{BY_PROCESSOR_TIME}", glass, 1.0)
         yield drawing(f"render a small world, {label}", SAMPLES / ("room.wrl" if vrml == 1 else "door.wrl"), 1.4)
 
     # On next to nothing, the peer is at its quickest and all of our time is start-up.

@@ -3,6 +3,7 @@
 mesh      one IndexedFaceSet of SIZE triangles
 nodes     SIZE small transformed primitives
 cad       SIZE parts of 100 triangles, each with normals and a material
+glass     cad, with every part half transparent, inside a transparent box
 shared    SIZE face sets on one Coordinate
 reused    one part, USEd SIZE times
 one-line  nodes, with no line end after the header
@@ -112,6 +113,12 @@ def cad(vrml, rng, size):
         yield placed(vrml, rng, f"Part{index}", face_set(vrml, points, triangles, normals))
 
 
+def glass(vrml, rng, size):
+    case = placed(vrml, rng, "Case", PRIMITIVES[vrml][0].format(220))
+    case = re.sub(r"translation \S+ \S+ \S+", "translation 0 0 0", case)
+    return (text.replace("Material {", "Material { transparency 0.5") for text in (case, *cad(vrml, rng, size)))
+
+
 def shared(vrml, rng, size):
     points, _, triangles = terrain(rng, 10 * size, math.ceil(math.sqrt(5 * size)))
     coordinates = f"{'Coordinate3' if vrml == 1 else 'DEF Points Coordinate'} {{ point {vectors(points)} }}\n"
@@ -148,6 +155,7 @@ KINDS = {
     "mesh": mesh,
     "nodes": nodes,
     "cad": cad,
+    "glass": glass,
     "shared": shared,
     "reused": reused,
     "one-line": one_line,

@@ -74,6 +74,14 @@ def test_a_film_lies_on_its_slab_all_over():
     assert_colour(picture[24:44, 16:48], blended((BLUE, 0.85), (RED, 0.9)))
 
 
+def test_small_panes_near_two_corners_keep_their_layers_in_a_wide_picture():
+    small = turned(0.3, wall(glass(RED), half=0.4)) + turned(-0.3, wall(glass(BLUE), half=0.4))
+    placed = "".join(f"Transform {{ translation {at} 0 children [ {small} ] }}" for at in ("-5 3", "4 -2"))
+    alone = draw(placed, size=(200, 100))
+    assert alone.any()
+    assert_colour(draw(wall(glass(GREEN), half=20, z=1) + placed, size=(200, 100)), (alone / 255 + GREEN) / 2)
+
+
 def test_an_opaque_wall_hides_the_glass_behind_it():
     picture = draw(CROSSING + wall(glowing("0 1 0")))
     assert_colour(picture[32, 20], blended((RED, 0.5), behind=GREEN))

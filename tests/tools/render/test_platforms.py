@@ -12,7 +12,7 @@ from PIL import Image
 import vrmltool
 from tests.support import vrml, write_world
 from tests.tools.render.scenes import assert_colour, draw, glowing, wall
-from vrmltool.tools.render.opengl.programs import resolve_sources, shape_sources
+from vrmltool.tools.render.opengl.programs import probe_sources, resolve_sources, shape_sources
 from vrmltool.tools.render.plan.states import Peel, ShaderVariant
 
 # It uses every stage: a sky, fog, a texture with a hole, glass, lights, lines, points, and a sign flat on a far wall.
@@ -93,7 +93,8 @@ def test_the_shaders_are_valid_for_khronos_reference_compiler(tmp_path):
     variants += plain._replace(peel=Peel.DEPTH), full._replace(peel=Peel.COLOUR)
     drivers = (330, True, False, True), (330, False, True, False), (400, False, True, True)
     programs = [shape_sources(variant, *driver) for variant in variants for driver in drivers]
-    for sources in (*programs, resolve_sources(4, sky=True, layers=True), resolve_sources(4, sky=False, layers=False)):
+    programs += resolve_sources(4, sky=True, layers=True), resolve_sources(4, sky=False, layers=False), probe_sources()
+    for sources in programs:
         for stage, text in sources.items():
             (tmp_path / f"a.{stage}").write_text(text)
         command = ["glslangValidator", "-l", *(f"a.{stage}" for stage in sources)]

@@ -80,6 +80,13 @@ def query(target: int, name: int) -> Iterator[None]:
         __getattr__("glEndQuery")(target)
 
 
+def query_result(name: int) -> int:
+    """Wait for a query's count."""
+    count = np.zeros(1, np.uint32)
+    __getattr__("glGetQueryObjectuiv")(name, __getattr__("GL_QUERY_RESULT"), count)
+    return int(count[0])
+
+
 def delete_dropped() -> None:
     """Delete the objects whose owners have gone. That can be done only while the context is current."""
     while _dropped:

@@ -12,9 +12,10 @@ import numpy as np
 from vrmltool.common.maths import Indices
 from vrmltool.tools.render.opengl import gl
 from vrmltool.tools.render.opengl.drawing import Drawing, Run
-from vrmltool.tools.render.opengl.framebuffer import SAMPLES, Framebuffer
+from vrmltool.tools.render.opengl.framebuffer import SAMPLES, Framebuffer, Layers
 from vrmltool.tools.render.opengl.meshes import Buffer
 from vrmltool.tools.render.opengl.programs import BLOCK_BINDINGS
+from vrmltool.tools.render.opengl.scissor import Scissor
 from vrmltool.tools.render.plan import Plan
 from vrmltool.tools.render.plan.states import Peel
 
@@ -27,6 +28,7 @@ class Peeling:
     def __init__(self, drawing: Drawing) -> None:
         self._drawing = drawing
         self._block = Buffer(gl.GL_UNIFORM_BUFFER)
+        self._scissor = Scissor()
         self._queries = [gl.new("Queries", self) for _ in range(MOST_GROUPS)]
         self._sample_offsets = np.zeros((2, SAMPLES), np.float32)
 
@@ -50,18 +52,8 @@ class Peeling:
         framebuffer.has_layers = True
 
         # 2. Peel the layers, from the front to the back.
-        gl.glBlendFunc(gl.GL_ONE_MINUS_DST_ALPHA, gl.GL_ONE)
-        for _ in range(MOST_LAYERS):
-            unfinished = np.flatnonzero(remaining > 0)
-            layers.start_layer()
-            self._draw([run for group in unfinished for run in runs[group]], Peel.DEPTH, keeps_depth=True)
-            layers.bind_colours()
-            blended = self._counted(runs, unfinished, Peel.COLOUR)
-            remaining[unfinished] -= blended
-            layers.finish_layer()
-            if not (blended.any() and (remaining > 0).any()):
-                break
-        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        with self._scissor.restored():
+            remaining = self._peel(runs, remaining, layers)
 
         # 3. Blend the rest over the opaque shapes. The layers are laid over both when the samples are resolved.
         if (remaining > 0).any():
@@ -71,17 +63,33 @@ class Peeling:
             self._draw(self._drawing.runs(np.sort(rest)), Peel.COLOUR)
         return True
 
+    def _peel(self, runs: list[list[Run]], visible: Indices, layers: Layers) -> Indices:
+        """Blend up to MOST_LAYERS layers. Return how many of each group's visible samples lie behind them."""
+        remaining = visible.copy()
+        gl.glBlendFunc(gl.GL_ONE_MINUS_DST_ALPHA, gl.GL_ONE)
+        for layer in range(MOST_LAYERS):
+            unfinished = np.flatnonzero(remaining > 0)
+            layers.start_layer()
+            self._draw([run for group in unfinished for run in runs[group]], Peel.DEPTH, keeps_depth=True)
+            if layer:  # The first layer covers all the glass, so a box around it would save nothing.
+                self._scissor.narrow()
+            layers.bind_colours()
+            blended = self._counted(runs, unfinished, Peel.COLOUR)
+            remaining[unfinished] -= blended
+            layers.finish_layer()
+            if not (blended.any() and (remaining > 0).any()):
+                break
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        return remaining
+
     def _counted(self, runs: list[list[Run]], groups: Indices, peel: Peel) -> Indices:
         """Draw the runs of these groups, and return how many samples each group has covered."""
         counts = np.zeros(len(groups), np.intp)
-        count = np.zeros(1, np.uint32)
         for _ in self._sample_passes():
             for group in groups:
                 with gl.query(gl.GL_SAMPLES_PASSED, self._queries[group]):
                     self._drawing.issue(runs[group], peel)
-            for index, group in enumerate(groups):
-                gl.glGetQueryObjectuiv(self._queries[group], gl.GL_QUERY_RESULT, count)
-                counts[index] += count[0]
+            counts += [gl.query_result(self._queries[group]) for group in groups]
         return counts
 
     def _draw(self, runs: list[Run], peel: Peel, *, keeps_depth: bool = False) -> None:

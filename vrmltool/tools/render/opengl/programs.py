@@ -43,6 +43,11 @@ def resolve_sources(samples: int, sky: bool, layers: bool) -> Sources:
     return {stage: head + _source(f"resolve.{stage}") for stage in ("vert", "frag")}
 
 
+def probe_sources() -> Sources:
+    head = _head(330, {})
+    return {"vert": head + _source("resolve.vert"), "frag": head + _source("probe.frag")}
+
+
 def _head(version: int, defines: Mapping[str, int]) -> str:
     lines = (f"#define {name.upper()} {int(value)}\n" for name, value in defines.items())
     return f"#version {version} core\n" + "".join(lines)
