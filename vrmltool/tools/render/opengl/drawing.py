@@ -36,6 +36,10 @@ class Run(NamedTuple):
     corners: int
     commands: list[list[int]]  # Each has its block's offset, the number and offset of its indices, its first vertex.
 
+    def shares_state(self, other: "Run") -> bool:
+        is_same_state = self.state is other.state and self.buffers is other.buffers
+        return is_same_state and (self.phase, self.mirrored) == (other.phase, other.mirrored)
+
 
 class Drawing:
     """Issues the draw calls of plans, and keeps their meshes and textures uploaded."""
@@ -48,6 +52,7 @@ class Drawing:
         self._lights = Buffer(gl.GL_UNIFORM_BUFFER)
         self._uploaded_lights = NO_LIGHTS
         self._queued_corners = 0
+        self._queries: list[int] = []
 
     def load(self, plan: Plan, window: Floats) -> None:
         """Upload a plan that has draws, for the tile that `window` zooms to. `runs` and `issue` then refer to it."""
@@ -80,30 +85,42 @@ class Drawing:
 
     def issue(self, runs: list[Run], peel: Peel = Peel.NONE, *, keeps_depth: bool = False) -> None:
         """Draw the runs. Transparent shapes leave their depth only if `keeps_depth`."""
-        plan = self._plan
-        writes_depth = not gl.clip_control() and plan.projection.depth_ratio > SHALLOW
         for run in runs:
-            state, is_blended = run.state, run.phase == Phase.BLENDED
-            self._queued_corners += run.corners
-            if self._queued_corners > CORNERS_IN_A_BATCH:
-                gl.glFinish()
-                self._queued_corners = run.corners
-            variant = plan.shader_variant(state, run.phase, peel)
-            if variant.lit:
-                self._upload_lights(plan.lights(state))
-            if state.texture:
-                self._textures.bind(state.texture, state.repeat)
-            gl.glUseProgram(program_for(variant, writes_depth))
-            has_faces = state.topology is Topology.TRIANGLES  # Lines become triangles too, but are no faces.
-            _set_enabled(gl.GL_POLYGON_OFFSET_FILL, has_faces and plan.has_lines_on_faces)
-            _set_enabled(gl.GL_CULL_FACE, has_faces and state.solid)
-            _set_enabled(gl.GL_BLEND, is_blended)
-            gl.glDepthMask(keeps_depth or not is_blended)
-            # The alpha-test phase has drawn the texture's opaque texels already, at exactly this depth.
-            gl.glDepthFunc(gl.GL_GREATER if state.has_transparent_texels and is_blended else gl.GL_GEQUAL)
-            gl.glFrontFace(gl.GL_CW if run.mirrored else gl.GL_CCW)
-            gl.glBindVertexArray(run.buffers.vertex_array)
-            self._issue(MODES[state.topology], run.commands)
+            self._set_state(run, peel, keeps_depth)
+            self._issue(run)
+
+    def count(self, groups: list[list[Run]], peel: Peel) -> list[int]:
+        """Draw groups of runs, and return how many samples each group has covered."""
+        self._queries += [gl.new("Queries", self) for _ in range(len(groups) - len(self._queries))]
+        queries = self._queries[: len(groups)]
+        previous = None
+        for runs, query in zip(groups, queries, strict=True):
+            with gl.query(gl.GL_SAMPLES_PASSED, query):
+                for run in runs:
+                    if not (previous and run.shares_state(previous)):
+                        self._set_state(run, peel, keeps_depth=False)
+                    self._issue(run)
+                    previous = run
+        return [gl.query_result(query) for query in queries]
+
+    def _set_state(self, run: Run, peel: Peel, keeps_depth: bool) -> None:
+        plan, state, is_blended = self._plan, run.state, run.phase == Phase.BLENDED
+        writes_depth = not gl.clip_control() and plan.projection.depth_ratio > SHALLOW
+        variant = plan.shader_variant(state, run.phase, peel)
+        if variant.lit:
+            self._upload_lights(plan.lights(state))
+        if state.texture:
+            self._textures.bind(state.texture, state.repeat)
+        gl.glUseProgram(program_for(variant, writes_depth))
+        has_faces = state.topology is Topology.TRIANGLES  # Lines become triangles too, but are no faces.
+        _set_enabled(gl.GL_POLYGON_OFFSET_FILL, has_faces and plan.has_lines_on_faces)
+        _set_enabled(gl.GL_CULL_FACE, has_faces and state.solid)
+        _set_enabled(gl.GL_BLEND, is_blended)
+        gl.glDepthMask(keeps_depth or not is_blended)
+        # The alpha-test phase has drawn the texture's opaque texels already, at exactly this depth.
+        gl.glDepthFunc(gl.GL_GREATER if state.has_transparent_texels and is_blended else gl.GL_GEQUAL)
+        gl.glFrontFace(gl.GL_CW if run.mirrored else gl.GL_CCW)
+        gl.glBindVertexArray(run.buffers.vertex_array)
 
     def _upload_lights(self, lights: LightSet) -> None:
         if lights.rows and lights != self._uploaded_lights:
@@ -111,14 +128,19 @@ class Drawing:
             gl.glBindBufferBase(gl.GL_UNIFORM_BUFFER, BLOCK_BINDINGS["Lights"], self._lights.name)
             self._uploaded_lights = lights
 
-    def _issue(self, mode: int, commands: list[list[int]]) -> None:
+    def _issue(self, run: Run) -> None:
+        self._queued_corners += run.corners
+        if self._queued_corners > CORNERS_IN_A_BATCH:
+            gl.glFinish()
+            self._queued_corners = run.corners
         # The loop runs once for every shape, so these names are looked up beforehand.
+        mode = MODES[run.state.topology]
         bind = gl.glBindBufferRange
         draw = gl.glDrawElementsBaseVertex
         target = gl.GL_UNIFORM_BUFFER
         binding = BLOCK_BINDINGS["Draw"]
         index_type = gl.GL_UNSIGNED_INT
-        for block_offset, count, index_offset, first_vertex in commands:
+        for block_offset, count, index_offset, first_vertex in run.commands:
             bind(target, binding, self._draws.name, block_offset, DRAW_BLOCK_BYTES)
             draw(mode, count, index_type, ctypes.c_void_p(index_offset), first_vertex)
 

@@ -20,7 +20,7 @@ from vrmltool.tools.render.plan import Plan
 from vrmltool.tools.render.plan.states import Peel
 
 MOST_LAYERS = 32  # Whatever lies behind this many layers is blended shape by shape, from the back to the front.
-MOST_GROUPS = 64  # Samples are counted for groups of shapes, because a query for each of thousands is slow.
+MOST_GROUPS = 4096  # Among more shapes than this, several share a count of their samples.
 ALL_SAMPLES = 2**SAMPLES - 1
 
 
@@ -29,7 +29,6 @@ class Peeling:
         self._drawing = drawing
         self._block = Buffer(gl.GL_UNIFORM_BUFFER)
         self._scissor = Scissor()
-        self._queries = [gl.new("Queries", self) for _ in range(MOST_GROUPS)]
         self._sample_offsets = np.zeros((2, SAMPLES), np.float32)
 
     def draw(self, plan: Plan, framebuffer: Framebuffer) -> bool:
@@ -53,7 +52,7 @@ class Peeling:
 
         # 2. Peel the layers, from the front to the back.
         with self._scissor.restored():
-            remaining = self._peel(runs, remaining, layers)
+            remaining = self._peel(groups, runs, remaining, layers)
 
         # 3. Blend the rest over the opaque shapes. The layers are laid over both when the samples are resolved.
         if (remaining > 0).any():
@@ -63,14 +62,15 @@ class Peeling:
             self._draw(self._drawing.runs(np.sort(rest)), Peel.COLOUR)
         return True
 
-    def _peel(self, runs: list[list[Run]], visible: Indices, layers: Layers) -> Indices:
+    def _peel(self, groups: list[Indices], runs: list[list[Run]], visible: Indices, layers: Layers) -> Indices:
         """Blend up to MOST_LAYERS layers. Return how many of each group's visible samples lie behind them."""
         remaining = visible.copy()
         gl.glBlendFunc(gl.GL_ONE_MINUS_DST_ALPHA, gl.GL_ONE)
         for layer in range(MOST_LAYERS):
             unfinished = np.flatnonzero(remaining > 0)
             layers.start_layer()
-            self._draw([run for group in unfinished for run in runs[group]], Peel.DEPTH, keeps_depth=True)
+            commands = np.concatenate([groups[group] for group in unfinished])
+            self._draw(self._drawing.runs(commands), Peel.DEPTH, keeps_depth=True)
             if layer:  # The first layer covers all the glass, so a box around it would save nothing.
                 self._scissor.narrow()
             layers.bind_colours()
@@ -86,10 +86,7 @@ class Peeling:
         """Draw the runs of these groups, and return how many samples each group has covered."""
         counts = np.zeros(len(groups), np.intp)
         for _ in self._sample_passes():
-            for group in groups:
-                with gl.query(gl.GL_SAMPLES_PASSED, self._queries[group]):
-                    self._drawing.issue(runs[group], peel)
-            counts += [gl.query_result(self._queries[group]) for group in groups]
+            counts += self._drawing.count([runs[group] for group in groups], peel)
         return counts
 
     def _draw(self, runs: list[Run], peel: Peel, *, keeps_depth: bool = False) -> None:
