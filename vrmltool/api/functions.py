@@ -133,12 +133,14 @@ def render(
 
 def parts(world: PathName | World, time: float | None = None, **running: Unpack[RunKeywords]) -> list[Part]:
     """Each part that is drawn at a time, as arrays in world coordinates, or in millimetres given a unit."""
+    _refuse_styling(running)
     with _copy_at(world, time, running) as simulation:
         return simulation.parts()
 
 
 def to_trimesh(world: PathName | World, time: float | None = None, **running: Unpack[RunKeywords]) -> "trimesh.Scene":
     """What is drawn at a time, with a geometry for each part. It is in millimetres if a unit is stated."""
+    _refuse_styling(running)
     with _copy_at(world, time, running) as simulation:
         return simulation.to_trimesh()
 
@@ -176,6 +178,7 @@ def export(
     if FORMATS[kind].is_translation:
         _export_translation(kind, world, path, {"time": time, "until": until, **running})
         return
+    _refuse_styling(running)
     own, options = _prepared(world, running, copying=True)
     loaded = own._synchronised()
     if time is None:
@@ -325,6 +328,7 @@ def diff(
     """
     from vrmltool.tools.diff.differences import Comparison
 
+    _refuse_styling(running)
     before, _ = _prepared(old, running, copying=True)
     after, options = _prepared(new, running, copying=True)
     first = before._synchronised()
@@ -344,6 +348,13 @@ def _copy_at(world: PathName | World, time: float | None, running: RunKeywords) 
     with Simulation(own, replace(options, times=(time,))) as simulation:
         simulation.advance(time)
         yield simulation
+
+
+def _refuse_styling(running: RunKeywords) -> None:
+    """Raise TypeError for a keyword that styles a picture, since a caller could take it to change the model."""
+    for name in ("cut", "paint", "edges"):
+        if running.get(name):
+            raise TypeError(f"{name} is only for pictures, which render() draws")
 
 
 def _loaded(file: Path | Source, options: ReadOptions) -> World:

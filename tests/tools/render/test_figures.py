@@ -163,6 +163,11 @@ def test_a_colour_of_wrong_numbers_is_refused(colour):
         picture(PAIR, paint={"Left": colour})
 
 
+def test_an_export_refuses_a_paint_that_it_would_not_hold(tmp_path):
+    with pytest.raises(TypeError, match="paint is only for pictures"):
+        vrmltool.export(write_world(tmp_path / "a.wrl", PAIR), tmp_path / "a.glb", paint={"Left": "red"})
+
+
 def test_a_pose_at_time_0_is_framed_and_a_later_one_is_not():
     options = {"view": "front", "ortho": True}
     assert fills(picture(PAIR, inputs=[Send(0, "Right.translation", "20 22 0")], **options), BLUE)
