@@ -22,7 +22,6 @@ GL_ZERO_TO_ONE = 0x935F  # The pinned PyOpenGL predates ARB_clip_control.
 _dropped: list[tuple[str, int]] = []
 
 
-@cache
 def __getattr__(name: str) -> Any:
     for module in _MODULES:
         if name.lower().startswith("gl") and hasattr(module, name):
