@@ -85,11 +85,9 @@ class Painter:
         if self.has_shown_shapes:
             self._drawing.issue(runs)
             return
-        passed = np.zeros(1, np.uint32)
         with gl.query(gl.GL_ANY_SAMPLES_PASSED, self._query):
             self._drawing.issue(runs)
-        gl.glGetQueryObjectuiv(self._query, gl.GL_QUERY_RESULT, passed)
-        self.has_shown_shapes = bool(passed[0])
+        self.has_shown_shapes = bool(gl.query_result(self._query))
 
 
 def _set_constant_state(plan: Plan) -> None:
