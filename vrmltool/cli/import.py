@@ -14,7 +14,7 @@ from vrmltool.common.part_options import PartOptions
 from vrmltool.files.folders import is_world_name, names_a_folder
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import write_stream
-from vrmltool.files.passed_over import MOST_NAMED
+from vrmltool.files.passed_over import listed_as_passed_over
 
 if TYPE_CHECKING:
     from vrmltool.files.batch import Outcome
@@ -80,10 +80,7 @@ def _import_into_folder(path: Path, output: Path, options: "ImportOptions", jobs
 
     import_into_folder(path, output, options, jobs, with_progress, report)
     if unread := passed_over_models(path):
-        say(f"passed over {plural(len(unread), 'file that may hold a model', 'files that may hold models')}:")
-        for file in unread[:MOST_NAMED]:
-            say(f"  {file}")
-        if len(unread) > MOST_NAMED:
-            say(f"  and {len(unread) - MOST_NAMED:,} more")
+        for line in listed_as_passed_over(unread, "model"):
+            say(line)
     say(f"{sum(done):,} of {plural(len(done), 'file')} imported")
     console.finish()

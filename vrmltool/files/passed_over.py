@@ -36,14 +36,23 @@ def passed_over(paths: Iterable[Path], taken: Iterable[Path] = (), *, only_vrml:
     return sorted(file for file in found if os.path.realpath(file) not in real_taken)
 
 
+def listed_as_passed_over(files: list[Path], content: str) -> list[str]:
+    """A heading and the names of the first files. `content` is what one of them may hold, such as "world"."""
+    count = plural(len(files), f"file that may hold a {content}", f"files that may hold {content}s")
+    lines = [f"passed over {count}:"]
+    lines += [f"  {printable(str(file))}" for file in files[:MOST_NAMED]]
+    if len(files) > MOST_NAMED:
+        lines.append(f"  and {len(files) - MOST_NAMED:,} more")
+    return lines
+
+
 def passed_over_lines(files: list[Path]) -> list[str]:
     """What the summary of a folder run says of those files."""
     if not files:
         return []
-    lines = [f"passed over {plural(len(files), 'file that may hold a world', 'files that may hold worlds')}:"]
-    lines += [f"  {printable(str(file))}" for file in files[:MOST_NAMED]]
+    lines = listed_as_passed_over(files, "world")
     if len(files) > MOST_NAMED:
-        lines.append(f"  and {len(files) - MOST_NAMED:,} more; `vrml info FOLDER` lists them all")
+        lines[-1] += "; `vrml info FOLDER` lists them all"
     if any(is_x3d_or_inventor_name(file.name) for file in files):
         lines.append("  An X3D or Inventor file is read if it is named.")
     if any(map(archives.is_archive, files)):
