@@ -69,6 +69,21 @@ def test_what_moves_stays_apart():
     assert draws(file, 1) == [[0, 1], [11, 12]]
 
 
+def test_each_choice_of_a_switch_is_joined_on_its_own():
+    choices = f"Group {{ children [{face(2)} {face(3)}] }} Group {{ children [{face(4)} {face(5)}] }}"
+    file = glb(
+        f"""{face(0)} {face(1)} DEF TXFM_1 Switch {{ whichChoice 0 choice [{choices}] }}
+        DEF T TimeSensor {{ loop TRUE cycleInterval 4 }}
+        DEF S Script {{ eventIn SFFloat fraction eventOut SFInt32 choice
+          url "javascript: function fraction(value) {{ choice = value > 0.3 ? 1 : 0; }}" }}
+        ROUTE T.fraction_changed TO S.fraction ROUTE S.choice TO TXFM_1.whichChoice""",
+        times=(0, 1, 2, 3),
+    )
+    for time, shown, hidden in ((1, [2, 3], [4, 5]), (2, [4, 5], [2, 3])):
+        found = draws(file, time)
+        assert [0, 1] in found and shown in found and hidden not in found
+
+
 def test_glass_stays_apart_for_sorting():
     assert draws(glb(face(0, "transparency 0.5") + face(1, "transparency 0.5"))) == [[0], [1]]
 

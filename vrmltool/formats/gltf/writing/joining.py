@@ -18,7 +18,7 @@ from vrmltool.model.geometry import Mesh
 from vrmltool.model.geometry.vertices import origin_for
 from vrmltool.model.snapshot.poses import ROTATION, SCALE, TRANSLATION
 
-SERIAL_NAME = re.compile(r"(TXFM|SHAPE)_\d+")  # KiCad numbers every Transform and Shape so. They name no part.
+SERIAL_NAME = re.compile(r"(TXFM|SHAPE)_\d+")  # KiCad gives such a name to every Transform and to every face.
 MOST_VERTICES = 0xFFFE  # More would need indices of twice the size.
 SMALLEST_SHARE = 2**-14  # Beside coordinates larger than this allows, float32 would round a mesh by over 1/1000.
 
@@ -42,7 +42,8 @@ class ShapeUse(NamedTuple):
     part: Occurrence  # The nearest occurrence, from the Shape up, that has to stay a node.
 
 
-def is_part_name(name: str | None) -> bool:
+def is_kept_name(name: str | None) -> bool:
+    """Whether a name is reason enough for a node. A serial name is not, though it still names a part for `--only`."""
     return name is not None and name != "" and not SERIAL_NAME.fullmatch(name)
 
 
@@ -65,7 +66,7 @@ def _uses_by_mesh(root: Occurrence, name_of: NameOf) -> dict[Mesh, list[ShapeUse
 
     def visit(group: Occurrence, part: Occurrence) -> None:
         for key, child in group.children.items():
-            needs_node = is_part_name(name_of(child)) or child.spans != group.spans or not _is_in_place(child)
+            needs_node = is_kept_name(name_of(child)) or child.spans != group.spans or not _is_in_place(child)
             if child.track:
                 own_part = child if needs_node or not _can_join(child.track) else part
                 uses[child.track.mesh.unit].append(ShapeUse(child.track, group, key, own_part))

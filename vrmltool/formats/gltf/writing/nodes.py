@@ -8,7 +8,7 @@ from vrmltool.common.maths import Indices
 from vrmltool.formats.gltf.writing.animation import Animation
 from vrmltool.formats.gltf.writing.cameras_and_lights import camera_entry, light_entry
 from vrmltool.formats.gltf.writing.document import GltfDocument, Json
-from vrmltool.formats.gltf.writing.joining import is_part_name, join_shapes
+from vrmltool.formats.gltf.writing.joining import is_kept_name, join_shapes
 from vrmltool.formats.gltf.writing.meshes import MeshWriter
 from vrmltool.formats.gltf.writing.transforms import NodeTransform, transform_chain
 from vrmltool.formats.writing.job import ExportJob
@@ -52,7 +52,7 @@ class NodeWriter:
     def _add(self, item: Occurrence, parent: Occurrence) -> int | None:
         name = self._name(item)
         content = self._content(item, parent)
-        if content is None or not (content or item.track or is_part_name(name)):
+        if content is None or not (content or item.track or is_kept_name(name)):
             return None
         sole = self._sole_shape(item)
         outer, named, inner = self._chain(item.poses)
@@ -103,7 +103,7 @@ class NodeWriter:
         if len(group.children) != 1:
             return None
         (child,) = group.children.values()
-        return child.track if child.spans == group.spans and not is_part_name(self._name(child)) else None
+        return child.track if child.spans == group.spans and not is_kept_name(self._name(child)) else None
 
     def _attach(self, track: MeshTrack, number: int) -> None:
         """Put a track's mesh on a node, with the offset and the scale that the mesh needs."""
