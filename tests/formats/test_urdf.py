@@ -59,7 +59,7 @@ class Export:
 def test_a_link_is_in_metres_and_in_its_own_frame(tmp_path):
     boom = f"DEF Boom Segment {{ children Transform {{ translation 0 0 5 children {CUBE} }} }}"
     elbow = f'DEF Elbow Joint {{ jointType "rotate" jointAxis 0 2 0 translation 0 0 30 children {boom} }}'
-    robot = Export(tmp_path, f"DEF Hip Joint {{ translation 7 0 0 children {elbow} }}", unit="cm")
+    robot = Export(tmp_path, f'DEF Hip Joint {{ jointType "fixed" translation 7 0 0 children {elbow} }}', unit="cm")
     assert robot.ran.exit_code == 0 and not robot.ran.stderr
     assert robot.names("link") == ["world", "Hip_link", "Boom"]
     assert robot.find("joint[@name='Elbow']/parent")[0].get("link") == "Hip_link"
@@ -98,6 +98,10 @@ def test_types_and_limits(tmp_path, fields, kind, limits, status):
     assert (robot.find("joint")[0].get("type"), robot.ran.exit_code) == (kind, status)
     found = [{name: float(value) for name, value in limit.items()} for limit in robot.find("joint/limit")]
     assert found == ([limits] if limits else [])
+
+
+def test_a_joint_with_no_type_is_reported(tmp_path):
+    assert "no jointType is fixed" in Export(tmp_path, "Joint { llimit -1 ulimit 1 }").ran.stderr
 
 
 def test_an_axis_may_be_a_letter_and_a_joint_without_types_is_a_hinge(tmp_path):
@@ -189,6 +193,37 @@ def test_a_surface_has_its_own_collision_shapes(tmp_path):
     assert robot.meshes("A_link", "collision")[0].bounds.ravel() == approx([-0.5] * 3 + [0.5] * 3)
 
 
+def test_a_surface_inside_another_does_not_move_collision_shapes_to_the_wrong_link(tmp_path):
+    first = f"DEF A Joint {{ children Surface {{ visual Surface {{ visual {CUBE} }} collision {CUBE} }} }}"
+    second = "DEF B Joint { children Surface { collision Shape { geometry Box { size 1 1 1 } } } }"
+    robot = Export(tmp_path, f"{first} {second}")
+    assert [mesh.volume for mesh in robot.meshes("A_link", "collision")] == approx([8])
+    assert [mesh.volume for mesh in robot.meshes("B_link", "collision")] == approx([1])
+
+
+def test_a_texture_leaves_the_plain_colours_of_its_link_as_they_are(tmp_path):
+    reds = [number / 10 for number in range(11)]
+    cubes = " ".join(CUBE.replace("1 0 0", f"{red} 0 0") for red in reds)
+    label = "Shape { appearance Appearance { texture PixelTexture { image 1 1 3 0x00ff00 } } geometry Box { } }"
+    robot = Export(tmp_path, f"DEF A Joint {{ children [ {cubes} {label} ] }}")
+    colours = [element.get("rgba").split() for element in robot.find("link/visual/material/color")]
+    assert sorted(float(colour[0]) for colour in colours) == approx([0, *reds], abs=1 / 255)
+
+
+@pytest.mark.parametrize("output", ["out/robot.urdf", "out/"])
+def test_the_mesh_of_a_part_that_is_now_hidden_is_removed_but_the_users_files_stay(tmp_path, output):
+    hands = " ".join(ARM.replace("DEF A ", "").replace("Arm", name) for name in ("Left", "Right"))
+    source = write_world(tmp_path / "robot.wrl", PROTOS + ARM + hands)
+    command = ["export", source, "--unit", "m", "--format", "urdf", "-o", f"{tmp_path}/{output}"]
+    vrml(*command)
+    folder = tmp_path / "out/robot_meshes"
+    mesh = (folder / "Left_visual.stl").read_bytes()
+    (folder / "copy.stl").write_bytes(mesh)
+    (folder / "Left_visual.stl").write_bytes(mesh[:-1] + b"\1")
+    assert vrml(*command, "--only", "Arm").exit_code == 0
+    assert sorted(file.name for file in folder.iterdir()) == ["Arm_visual.stl", "Left_visual.stl", "copy.stl"]
+
+
 def test_a_loop_is_a_loss_and_a_sensor_is_reported(tmp_path):
     robot = Export(tmp_path, ARM + ' Gyro { } ExtraJoint { link1Name "A" link2Name "B" }')
     assert robot.ran.exit_code == 1
@@ -205,6 +240,14 @@ def test_names_are_made_safe_and_unique(tmp_path):
     assert files == ["Arm_2_visual.stl", "Arm_visual.stl", "____a_b__link_visual.stl"]
 
 
+def test_hiding_a_joint_keeps_the_links_and_masses_below_it(tmp_path):
+    surface = f"Surface {{ visual {CUBE} collision {CUBE} }}"
+    inner = f"DEF B Joint {{ children Segment {{ mass 2 children {surface} }} }}"
+    robot = Export(tmp_path, f"DEF A Joint {{ children {inner} }} {ARM.replace('DEF A ', '')}", "--hide", "A")
+    assert robot.numbers("link[@name='B_link']/inertial/mass", "value") == [2]
+    assert not robot.meshes("B_link") and not robot.meshes("B_link", "collision")
+
+
 def test_hiding_a_part_keeps_its_link(tmp_path):
     robot = Export(tmp_path, ARM, "--hide", "Arm")
     assert robot.names("link") == ["world", "Arm"] and not robot.meshes("Arm")
@@ -215,12 +258,13 @@ def test_hiding_a_part_keeps_its_link(tmp_path):
     [
         (CUBE, [], "m", 1, "no robot"),
         ("Transform { scale 1e38 1 1 children " * 9 + ARM + "}" * 9, [], "m", 1, "this Joint past the range"),
+        (ARM.replace("Box {", "Box { size 1e38 1 1"), [], "km", 1, "link reaches past the range"),
         (ARM, [], None, 2, "--unit m"),
         (ARM, ["--send", "A.rotation=0 0 1 1@0"], "m", 2, "from its rest"),
         (ARM, ["--split"], "m", 2, "--split does not apply"),
         (ARM, ["-o", "-", "--format", "urdf"], "m", 2, "a file's name"),
     ],
-    ids=["no robot", "overflow", "no unit", "send", "split", "stdout"],
+    ids=["no robot", "overflow", "mesh overflow", "no unit", "send", "split", "stdout"],
 )
 def test_refusals_write_nothing(tmp_path, text, options, unit, status, message):
     ran = Export(tmp_path, text, *options, unit=unit).ran

@@ -13,8 +13,9 @@ from vrmltool.language.scene import Node
 from vrmltool.language.schema import Trait
 from vrmltool.model.snapshot.placement import Placement
 
-TYPES = {"rotate": "revolute", "slide": "prismatic", "free": "floating", "fixed": "fixed", "": "fixed"}
+TYPES = {"rotate": "revolute", "slide": "prismatic", "free": "floating", "fixed": "fixed"}
 TRACKS = ("crawler", "pseudoContinuousTrack")  # Their link stays still, and only its surface moves.
+TYPES_HINT = "the types are rotate, slide, fixed, free and crawler"
 NAMED_AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1), "-X": (-1, 0, 0), "-Y": (0, -1, 0), "-Z": (0, 0, -1)}
 NO_LIMIT = 1e6  # URDF requires numbers where OpenHRP leaves a limit open. Simulators take an effort of 0 literally.
 
@@ -82,11 +83,13 @@ def _type_of(job: ExportJob, node: Node) -> str:
     written = value_of(node, "jointType", "SFString")
     if written is None:  # A PROTO with an axis and no types can only mean a hinge.
         return "revolute"
-    if written in TRACKS:
+    if not written:
+        job.omit(node, "a Joint with no jointType is fixed in the URDF file", hint=TYPES_HINT)
+    elif written in TRACKS:
         job.omit(node, "URDF has no crawler, so the track is a fixed link that cannot drive", "jointType", lost=True)
     elif written not in TYPES:
         message = f"the jointType {quoted(written)} is not known, so the joint is fixed in the URDF file"
-        job.omit(node, message, "jointType", "the types are rotate, slide, fixed, free and crawler", lost=True)
+        job.omit(node, message, "jointType", TYPES_HINT, lost=True)
     return TYPES.get(written, "fixed")
 
 
@@ -110,7 +113,7 @@ def _limits(job: ExportJob, node: Node, scale: float) -> dict[str, float]:
         job.omit(node, "a Joint's llimit is above its ulimit, so no position of it is allowed", "llimit")
     speeds = {abs(speed) for speed in (_number(node, "lvlimit"), _number(node, "uvlimit")) if speed is not None}
     if len(speeds) > 1:
-        job.omit(node, "URDF has one speed limit for both directions, so the higher is left out", "uvlimit")
+        job.omit(node, "URDF has one speed limit for both directions, so only one of the two is kept", "uvlimit")
     return {
         "lower": -NO_LIMIT if lower is None else lower * scale,
         "upper": NO_LIMIT if upper is None else upper * scale,

@@ -73,11 +73,8 @@ def links_of(job: ExportJob) -> list[Link]:
         owners[draw.placement].visual.append(draw)
 
     # 2. As in Choreonoid, a link with Surfaces collides with their `collision` nodes and with nothing else.
-    for group in walk.groups:
-        if group.node in surfaces:
-            owners[group].collision = []
-    if surfaces:
-        _add_collision_shapes(job, surfaces, {group: owners[group] for group in walk.groups if group.node in surfaces})
+    if outermost := _outermost_surfaces(walk.groups, surfaces):
+        _add_collision_shapes(job, surfaces, [owners[surface] for surface in dict.fromkeys(outermost.values())])
     return links
 
 
@@ -86,19 +83,32 @@ def _by_standard_node(instances: list[Node], type_name: str) -> dict[Node | None
     return {node.standard: node for node in instances if node.kind.name == type_name and node.standard}
 
 
-def _add_collision_shapes(job: ExportJob, surfaces: dict[Node | None, Node], owners: dict[Placement, Link]) -> None:
-    """Walk the scene with each Surface showing its `collision` nodes. `owners` has the link of each Surface's place."""
+def _outermost_surfaces(
+    groups: list[Placement], surfaces: dict[Node | None, Node]
+) -> dict[Placement | None, Placement]:
+    """Map each group that is a Surface, or lies below one, to the outermost such Surface."""
+    outermost: dict[Placement | None, Placement] = {}
+    for group in groups:
+        if group.parent in outermost:
+            outermost[group] = outermost[group.parent]
+        elif group.node in surfaces:
+            outermost[group] = group
+    return outermost
+
+
+def _add_collision_shapes(job: ExportJob, surfaces: dict[Node | None, Node], links: list[Link]) -> None:
+    """Walk the scene with each Surface showing its `collision` nodes. `links` has the link of each outermost one."""
     walk = _RobotWalk(job, surfaces)
-    # Both walks meet the Surfaces in the same order, since none may hold another.
-    links = iter(owners.values())
-    below_surface: dict[Placement | None, Link | None] = {None: None}
-    for group in walk.groups:
-        outer = below_surface[group.parent]
-        below_surface[group] = next(links, None) if group.node in surfaces and not outer else outer
+    outermost = _outermost_surfaces(walk.groups, surfaces)
+    # The two walks differ only inside Surfaces, so they meet the outermost ones in the same order.
+    shapes: dict[Placement, list[Draw]] = {surface: [] for surface in outermost.values()}
     for draw in walk.draws:
-        link = below_surface[draw.placement]
-        if link and link.collision is not None:
-            link.collision.append(draw)
+        if draw.placement in outermost:
+            shapes[outermost[draw.placement]].append(draw)
+    for link, draws in zip(links, shapes.values(), strict=False):
+        if link.collision is None:
+            link.collision = []
+        link.collision += draws
 
 
 class _RobotWalk(DrawWalk):

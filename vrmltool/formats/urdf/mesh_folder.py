@@ -23,28 +23,34 @@ class MeshFolder:
     def __init__(self, job: ExportJob, urdf_name: str) -> None:
         self._job = job
         self._names = UniqueNames()
-        stem = _url_name(Path(urdf_name).stem)
-        if urdf_name != f"{stem}.urdf":  # Two URDF files must never share a folder.
-            stem += f"-{short_checksum(os.fsencode(urdf_name))}"
-        self.name = f"{stem}_meshes"
+        self.name = folder_name(urdf_name)
         self._base = _package_url(job.folder) if job.folder else ""
 
     def add(self, link_name: str, purpose: str, corners: Floats) -> str:
         """Write a mesh, and return its URL."""
-        path = f"{self.name}/{self._names.of(f'{_url_name(link_name)}_{purpose}')}.stl"
+        stem = self._names.of(f"{_url_name(link_name)}_{purpose}")
+        path = f"{self.name}/{stem}.stl"
         table = facet_table(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))
-        self._job.side_files[path] = _title(table) + table
+        self._job.side_files[path] = _title(stem, table) + table
         return self._base + path
 
 
+def folder_name(urdf_name: str) -> str:
+    stem = _url_name(Path(urdf_name).stem)
+    if urdf_name != f"{stem}.urdf":  # Two URDF files must never share a folder.
+        stem += f"-{short_checksum(os.fsencode(urdf_name))}"
+    return f"{stem}_meshes"
+
+
 def is_our_mesh(path: Path) -> bool:
-    """Whether the file has our mark, and has not been edited since."""
+    """Whether the file has our mark, and has been neither edited nor renamed since."""
     data = path.read_bytes()
-    return data[:TITLE_SIZE] == _title(data[TITLE_SIZE:])
+    return data[:TITLE_SIZE] == _title(path.stem, data[TITLE_SIZE:])
 
 
-def _title(table: bytes) -> bytes:
-    return f"Made by vrmltool, checksum {short_checksum(table)}".encode().ljust(TITLE_SIZE, b"\0")
+def _title(stem: str, table: bytes) -> bytes:
+    checksum = short_checksum(os.fsencode(stem.lower()) + table)
+    return f"Made by vrmltool, checksum {checksum}".encode().ljust(TITLE_SIZE, b"\0")
 
 
 def _url_name(name: str) -> str:

@@ -5,7 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrmltool.common.maths import Floats, Indices, cross, lengths, sums_by, transform_points, triangle_crosses, unit
+from vrmltool.common.diagnostics import WorldError
+from vrmltool.common.diagnostics.catalogue.output import NOT_EXPORTED
+from vrmltool.common.maths import (
+    FLOAT32_MAX,
+    Floats,
+    Indices,
+    cross,
+    lengths,
+    sums_by,
+    transform_points,
+    triangle_crosses,
+    unit,
+)
 from vrmltool.formats.writing.flattening import FlatMesh, channels, flatten
 from vrmltool.formats.writing.job import ExportJob
 from vrmltool.model.snapshot import Draws
@@ -25,16 +37,25 @@ class Patch(NamedTuple):
 
 def patches_of(job: ExportJob, draws: Draws, to_link: Floats) -> list[Patch]:
     """Divide a link's triangles by colour. `to_link` leads from the file's world to the link's frame."""
+    plain = Draws(draw for draw in draws if not draw.appearance.texture)
+    textured = Draws(draw for draw in draws if draw.appearance.texture)
+    return _patches(job, plain, to_link, MOST_COLOURS) + _patches(job, textured, to_link, MOST_TEXTURE_COLOURS)
+
+
+def _patches(job: ExportJob, draws: Draws, to_link: Floats, most: int) -> list[Patch]:
+    """Merge similar colours until no more than `most` are left."""
     if not draws:
         return []
     mesh = flatten(draws, 1.0)
     points = transform_points(to_link, mesh.points)
+    if not (np.abs(points) <= FLOAT32_MAX).all():
+        message = "in metres, this shape's link reaches past the range of a 32-bit float"
+        raise WorldError.at(NOT_EXPORTED, draws[0].shape.place(), message)
     has_area = triangle_crosses(points, mesh.faces).any(axis=1)
     if not has_area.any():
         return []
     corners = points[mesh.faces[has_area]]
     colours = _face_colours(mesh)[has_area]
-    most = MOST_TEXTURE_COLOURS if any(draw.appearance.texture for draw in draws) else MOST_COLOURS
     step = 1
     groups = _groups(colours, step)
     while groups.max() >= most:

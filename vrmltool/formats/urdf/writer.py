@@ -12,7 +12,7 @@ from vrmltool.common.diagnostics import CallError, quoted
 from vrmltool.common.diagnostics.catalogue.output import NOT_EXPORTED
 from vrmltool.common.maths import IDENTITY, Floats, compose, inverse
 from vrmltool.formats.urdf.inertia import Inertial, inertial_of
-from vrmltool.formats.urdf.joints import Joint, joint_of
+from vrmltool.formats.urdf.joints import NO_LIMIT, Joint, joint_of
 from vrmltool.formats.urdf.links import Link, instances_in, links_of, name_of, value_of
 from vrmltool.formats.urdf.mesh_folder import MeshFolder
 from vrmltool.formats.urdf.meshes import Patch, patches_of, pieces_of
@@ -51,6 +51,7 @@ def encode(job: ExportJob) -> bytes:
     folder = MeshFolder(job, file_name)
     robot = Element("robot", name=plain_name(_robot_name(job) or Path(file_name).stem))
     robot.append(Comment(" Made by vrmltool. The units are metres, kilograms and radians. "))
+    robot.append(Comment(f" A limit of {_number(NO_LIMIT)} means that the VRML file states none. "))
     SubElement(SubElement(robot, "mujoco"), "compiler", MUJOCO_COMPILER, meshdir=folder.name)
 
     rotation = Y_UP_TO_Z_UP if job.parts.up == "y" else (0, 0, 1, 0)

@@ -19,6 +19,7 @@ from vrmltool.model.loading.inputs import inputs_of
 from vrmltool.model.snapshot.parts import instance_names
 from vrmltool.runtime.scripting import simulate
 from vrmltool.runtime.simulation import RunOptions
+from vrmltool.tools.export.old_meshes import remove_old_meshes
 
 
 def export(
@@ -36,13 +37,16 @@ def export(
     A caller that will move the file and its side files names their `final_folder`.
     """
     kind = format_for(output, kind)
-    writer = Writer(inputs_of(world), force=force, is_ours=lambda path: is_our_library(path) or is_our_mesh(path))
+    inputs = inputs_of(world)
+    writer = Writer(inputs, force=force, is_ours=lambda path: is_our_library(path) or is_our_mesh(path))
     if not is_stream(output):
         writer.check([Output(output)])
     file_name = None if is_stream(output) else output.name
     data, side_files = _encode(world, kind, run or RunOptions(), progress, file_name, final_folder or output.parent)
     writer.write_all({Output(output.parent / name, output.parent): content for name, content in side_files.items()})
     writer.write(Output(output), data, is_text=FORMATS[kind].is_text)
+    if kind == "urdf":
+        remove_old_meshes(output, [output.parent / name for name in side_files], inputs)
 
 
 def exported(world: World, kind: str = "glb", run: RunOptions | None = None) -> bytes:

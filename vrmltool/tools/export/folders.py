@@ -22,6 +22,7 @@ from vrmltool.model.loading import ReadOptions, load_world
 from vrmltool.model.loading.inputs import inputs_of
 from vrmltool.runtime.simulation import RunOptions
 from vrmltool.tools.export.exporter import export
+from vrmltool.tools.export.old_meshes import remove_old_meshes
 from vrmltool.tools.export.old_parts import OldParts
 from vrmltool.tools.export.splitting import export_parts
 
@@ -72,6 +73,7 @@ def export_into_folder(
         made: list[tuple[Path, Output]] = []
         inputs = set(worlds)
         unread = []
+        written: dict[Path, list[Path]] = {}  # For each world's own output, all the files that it has made.
         for (world, staged), outcome in run_each(work, tasks, processes, progress, "Exporting"):
             failure = f"{world}: {outcome.failure}" if outcome.failure else outcome.failure
             report(replace(outcome, failure=failure))
@@ -85,15 +87,21 @@ def export_into_folder(
             made += [(file, Output(place, output)) for file, place in places.items()]
             if call.split:
                 old_parts.add(world, list(places.values()), is_whole=not outcome.is_incomplete)
+            else:
+                written[folder / staged.name] = list(places.values())
 
         # 2. Move the files into place, if none is in conflict.
         all_inputs = cache(lambda: inputs | files_read_by(unread, call.reading))
         move_into_place(made, Writer(all_inputs, force=call.force, is_ours=record.is_ours), record, old_parts.origins)
 
-    # 3. Remove the files of parts that the worlds no longer have.
-    if not call.split:
-        return []
+    # 3. Remove the files of links and parts that the worlds no longer have.
     try:
+        if call.kind == "urdf":
+            for urdf, files in written.items():
+                for mesh in remove_old_meshes(urdf, files, all_inputs):
+                    record.forget(mesh.relative_to(output).as_posix())
+        if not call.split:
+            return []
         return old_parts.clear_up(cache(lambda: set(map(identity, all_inputs()))), at_any_depth=path.is_dir())
     finally:
         record.save()
