@@ -20,6 +20,11 @@ from tests.web.test_pages import (  # noqa: F401
     test_the_door_opens_on_a_click,
     test_the_vrml_1_room_can_be_walked,
 )
+from tests.web.test_transparency import (  # noqa: F401
+    picture,
+    test_an_edge_in_front_of_glass_is_smooth_and_has_no_fringe,
+    test_panes_have_the_colours_of_blending_from_back_to_front,
+)
 
 pytestmark = pytest.mark.thorough
 

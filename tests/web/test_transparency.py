@@ -11,7 +11,7 @@ from tests.web.support import Visit, publish
 
 pytestmark = pytest.mark.thorough
 
-SIZE = (400, 300)
+SIZE = (560, 420)
 PIXELS_PER_UNIT = 50
 DISTANCE = 20
 SKY = (0.2, 0.2, 0.2)
@@ -112,10 +112,9 @@ def picture(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("glass")
     write_world(folder / "world" / "glass.wrl", text)
     publish(folder / "world", folder / "site")
-    with web_server(folder / "site") as server, Visit(browser, f"{server.url}/glass.wrl.html", (200, 150)) as visit:
+    with web_server(folder / "site") as server, Visit(browser, f"{server.url}/glass.wrl.html") as visit:
         visit.ready()
-        visit.size = SIZE  # The layers have to follow a change of size.
-        visit._fit_stage(*SIZE)
+        visit._fit_stage(*SIZE)  # The layers have to follow a change of size.
         visit.ask("browser.nextFrame().then(() => browser.nextFrame())")
         yield visit.picture()
         assert visit.errors == []
