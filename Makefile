@@ -39,7 +39,7 @@ test: $(ENVIRONMENT) $(ESLINT) opengl
 
 # The slow tests in Chromium, and the main tests of pages in Firefox and WebKit. This needs Debian.
 browsers: $(ENVIRONMENT) opengl
-	@scripts/system-packages chromium firefox-esr webkit2gtk-driver xvfb xauth ffmpeg fluidsynth timgm6mb-soundfont
+	@scripts/system-packages chromium firefox-esr pulseaudio webkit2gtk-driver xvfb xauth ffmpeg fluidsynth timgm6mb-soundfont
 	$(BIN)/pip install -q -c requirements.lock -e '.[browsers]'
 	@command -v npm >/dev/null || scripts/system-packages npm
 	$(BIN)/python -c 'from vrmltool.web.player import find_player; find_player(None, print)'

@@ -8,9 +8,13 @@ import base64
 import io
 import os
 import shutil
+import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from PIL import Image
 
@@ -41,18 +45,38 @@ def _program(name):
 
 
 @contextmanager
+def _sound_server():
+    """Firefox plays nothing without a sound device, so it gets a server of its own that discards the sound."""
+    with tempfile.TemporaryDirectory() as folder:  # A socket's path has to be short.
+        socket = Path(folder, "sound")
+        modules = ["module-null-sink", f"module-native-protocol-unix auth-anonymous=1 socket={socket}"]
+        command = [_program("pulseaudio"), "-n", "--exit-idle-time=-1", *(f"--load={module}" for module in modules)]
+        environment = {"PATH": os.environ["PATH"], "HOME": folder, "XDG_RUNTIME_DIR": folder}
+        with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as server:
+            try:
+                while not socket.exists():
+                    assert server.poll() is None, "pulseaudio did not start"
+                    time.sleep(0.05)
+                with patch.dict(os.environ, PULSE_SERVER=f"unix:{socket}"):
+                    yield
+            finally:
+                server.terminate()
+
+
+@contextmanager
 def firefox(folder):
     from marionette_driver.marionette import Marionette  # Only `make browsers` installs the two clients.
 
     log = folder / "firefox.log"
-    client = Marionette(
-        bin=_program("firefox-esr"), port=0, prefs=FIREFOX_PREFERENCES, gecko_log=str(log), workspace=str(folder)
-    )
-    try:
-        client.start_session()
-        yield Browser(_Firefox(client))
-    finally:
-        client.cleanup()
+    with _sound_server():
+        client = Marionette(
+            bin=_program("firefox-esr"), port=0, prefs=FIREFOX_PREFERENCES, gecko_log=str(log), workspace=str(folder)
+        )
+        try:
+            client.start_session()
+            yield Browser(_Firefox(client))
+        finally:
+            client.cleanup()
 
 
 @contextmanager
