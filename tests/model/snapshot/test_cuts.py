@@ -127,3 +127,26 @@ def test_a_length_with_a_unit_is_converted_to_the_unit_of_the_file():
 def test_a_wrong_cut_is_explained(cut, message):
     with pytest.raises(CallError, match=message):
         left_of(BOX, cut)
+
+
+@pytest.mark.parametrize("viewpoint", ["", "Viewpoint { position 0 0 9 }"])
+def test_a_cut_is_faced_even_if_the_world_has_a_view_of_its_own(viewpoint):
+    look = LookOptions(cuts=(parse_cut("z<0"),))
+    for mode, side in (("auto", -1), ("world", 1)):
+        world = load(viewpoint + BOX)
+        bound = BoundNodes(viewpoint=world.scene.roots[0] if viewpoint else None)
+        assert np.sign(ViewBuilder(world, CameraRequest(mode=mode, look=look)).camera(bound).position[2]) == side
+
+
+def test_a_cap_takes_the_material_of_a_shape_that_is_cut():
+    """A pyramid's sides are cut, and its base, which is the larger shape, is not."""
+    coord = "coord Coordinate { point [-4 -4 0, 4 -4 0, 4 4 0, -4 4 0, 0 0 1] }"
+    sides = [(f"{corner} {(corner + 1) % 4} 4", "1 1 0") for corner in range(4)]
+    text = "".join(
+        f"Shape {{ appearance Appearance {{ material Material {{ diffuseColor {colour} }} }}"
+        f" geometry IndexedFaceSet {{ {coord} coordIndex [{index}] }} }}"
+        for index, colour in [("3 2 1 0", "0 0 0"), *sides]
+    )
+    draws = left_of(text, "z>0.5")
+    [cap] = [draw for draw in draws if np.allclose(draw.mesh.points[:, 2], 0.5)]
+    assert cap.look().colour == (1, 1, 0)

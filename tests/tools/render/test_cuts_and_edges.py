@@ -38,11 +38,26 @@ def test_a_cap_is_lit_as_a_flat_face_of_the_part():
         assert_colour(pixels[32, x], (0.8, 0.4, 0))
 
 
+@pytest.mark.parametrize(
+    ("image", "expected"), [("2 1 3 0xff0000 0x0000ff", (0.5, 0, 0.5)), ("2 1 1 0xff 0x00", (0, 0.4, 0))]
+)
+def test_the_cap_of_a_textured_solid_has_the_mean_colour_of_its_surface(image, expected):
+    appearance = f"material Material {{ diffuseColor 0 0.8 0 }} texture PixelTexture {{ image {image} }}"
+    pixels = draw(shape("Box { size 4 4 4 }", appearance), look=LookOptions(cuts=(parse_cut("z>0"),)))
+    assert_colour(pixels[32, 32], expected)
+
+
 def test_a_housing_shows_its_contents_and_its_lit_inner_side():
     housing = shape("Box { size 6 6 6 }", "material Material { diffuseColor 0.8 0 0 }")
     pixels = draw(housing + shape("Sphere { radius 0.5 }"), look=LookOptions(cuts=(parse_cut("z>1"),)))
     assert_colour(pixels[32, 32], GREEN)
     assert_colour(pixels[32, 44], (0.8, 0, 0))
+
+
+def test_a_cap_stands_out_from_the_faces_beside_it():
+    box = shape("Box {}", "material Material { diffuseColor 0.8 0 0 }")
+    pixels = draw(box, camera="auto", look=LookOptions(cuts=(parse_cut("x>0.9"),)))
+    assert abs(pixels[38, 22, 0] - pixels[38, 42, 0]) > 20
 
 
 def test_a_texture_stays_in_place_on_what_is_left():

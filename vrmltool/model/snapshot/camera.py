@@ -41,7 +41,8 @@ class CameraRequest:
 
     @property
     def has_selection(self) -> bool:
-        return bool(self.parts.only or self.parts.hide)
+        """Whether the user takes some of the scene away, so that its Viewpoints were not chosen for what is drawn."""
+        return bool(self.parts.only or self.parts.hide or self.look.cuts)
 
     @property
     def upright(self) -> Floats:

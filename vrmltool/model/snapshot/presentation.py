@@ -158,7 +158,9 @@ class Presenter:
             return Studio.NONE
         if self._is_static() and _is_mostly_face_sets(self._draws_for(None)) and self._has_no_author():
             return Studio.FULL
-        return Studio.LIGHTS if look.is_oblique and not self._nodes_with(Trait.LIGHT) else Studio.NONE
+        # A cut is mostly seen from a corner, where a headlight gives a box's inner and outer faces all one shade.
+        needs_lights = look.is_oblique or bool(look.cuts)
+        return Studio.LIGHTS if needs_lights and not self._nodes_with(Trait.LIGHT) else Studio.NONE
 
     def _has_no_author(self) -> bool:
         """Whether the file has no light, and no Viewpoint that was chosen for what is now drawn."""

@@ -99,10 +99,12 @@ class _Cutting:
         meshes = [(number, self._cut(number, planes, opened=bool(regions) and not is_capped)) for number in numbers]
         remains = [Remainder(number, mesh) for number, mesh in meshes if mesh]
         if is_capped:
-            largest = max(numbers, key=lambda number: self._draws[number].mesh.area)
+            # A solid may have several materials, such as a chip's body and pins. The cap takes one that is cut.
+            opened = [number for number, mesh in meshes if mesh and self._is_touched[number]] or numbers
+            largest = max(opened, key=lambda number: self._draws[number].mesh.area)
             draw = self._draws[largest]
             caps = transform_points(inverse(draw.matrix), caps[:, ::-1] if self._draws.mirrored[largest] else caps)
-            remains.append(Remainder(largest, _cap_mesh(caps, draw.mesh), is_cap=True))
+            remains.append(Remainder(largest, _cap_mesh(caps, draw), is_cap=True))
         return remains
 
     def _cut(self, number: int, planes: Planes, opened: bool) -> Mesh | None:
@@ -136,12 +138,26 @@ def _two_sided(mesh: Mesh) -> Mesh:
     return unit if fixed is fixed.unit else ScaledMesh(unit, mesh.scale)
 
 
-def _cap_mesh(triangles: Floats, surface: Mesh) -> Mesh:
-    """Return a mesh of the triangles. If the surface has colours of its own, it gets the one that covers the most."""
+def _cap_mesh(triangles: Floats, surface: Draw) -> Mesh:
     indices = np.arange(3 * len(triangles), dtype=np.int32).reshape(-1, 3)
-    colours = None
-    if surface.colours:
-        distinct, numbers = np.unique(surface.at_corners(surface.colours)[:, 0], axis=0, return_inverse=True)
-        commonest = np.bincount(numbers.ravel(), lengths(surface.area_vectors())).argmax()
-        colours = Attribute(distinct[commonest, None], np.zeros_like(indices))
-    return Mesh(triangles.reshape(-1, 3), indices, surface.solid, colours)
+    colour = _cap_colour(surface)
+    colours = None if colour is None else Attribute(colour[None], np.zeros_like(indices))
+    return Mesh(triangles.reshape(-1, 3), indices, surface.mesh.solid, colours)
+
+
+def _cap_colour(surface: Draw) -> Floats | None:
+    """Return one colour that stands for a surface's own colours and its texture, or None if it has neither."""
+    look = surface.look()
+    colour = _commonest_colour(surface.mesh) if look.mesh_colours else None
+    if look.texture is None:
+        return colour
+    channels = 3 if look.texture.has_colour else 1
+    mean_texel = look.texture.pixels[:, :, :channels].mean(axis=(0, 1)) / 255
+    return np.asarray(mean_texel * (look.colour if colour is None else colour))
+
+
+def _commonest_colour(mesh: Mesh) -> Floats:
+    """Return the colour that covers the most area."""
+    assert mesh.colours
+    distinct, numbers = np.unique(mesh.at_corners(mesh.colours)[:, 0], axis=0, return_inverse=True)
+    return np.asarray(distinct[np.bincount(numbers.ravel(), lengths(mesh.area_vectors())).argmax()])
