@@ -212,3 +212,4 @@ def test_a_small_part_in_focus_is_seen_and_is_the_centre_of_turning(browser, wor
         assert (green > red + 60).mean() > 0.2
         centre = visit.ask("[...browser.getActiveLayer().getViewpoint().getUserCenterOfRotation()]")
         assert centre == approx([7, 0, 0], abs=1e-3)
+        assert not visit.page.is_visible("#badge")

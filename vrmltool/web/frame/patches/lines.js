@@ -13,6 +13,9 @@ const LINES = 1;
 
 let lineStyle;
 
+// X_ITE would fetch its patterns for dashed lines, which no site has, and the page would then list a fault.
+override(browser, "getLinetypeTexture", () => null);
+
 override(X3D.Appearance.prototype, "getStyleProperties", (getStyle, geometryType) => {
   if (geometryType === POINTS) return null;
   if (geometryType !== LINES) return getStyle(geometryType);
