@@ -1,6 +1,5 @@
 """Draws a plan, setting the state once for each run of shapes that share it."""
 
-import ctypes
 from typing import NamedTuple
 
 import numpy as np
@@ -135,14 +134,14 @@ class Drawing:
             self._queued_corners = run.corners
         # The loop runs once for every shape, so these names are looked up beforehand.
         mode = MODES[run.state.topology]
-        bind = gl.glBindBufferRange
-        draw = gl.glDrawElementsBaseVertex
+        bind = gl.unchecked("glBindBufferRange")
+        draw = gl.unchecked("glDrawElementsBaseVertex")
         target = gl.GL_UNIFORM_BUFFER
         binding = BLOCK_BINDINGS["Draw"]
         index_type = gl.GL_UNSIGNED_INT
         for block_offset, count, index_offset, first_vertex in run.commands:
             bind(target, binding, self._draws.name, block_offset, DRAW_BLOCK_BYTES)
-            draw(mode, count, index_type, ctypes.c_void_p(index_offset), first_vertex)
+            draw(mode, count, index_type, index_offset, first_vertex)
 
 
 def _commands(plan: Plan, stored: list[UploadedMesh]) -> Indices:

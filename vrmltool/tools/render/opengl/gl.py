@@ -63,6 +63,24 @@ def clip_control() -> Any:
     return PLATFORM.DEFAULT_FUNCTION_TYPE(None, ctypes.c_uint, ctypes.c_uint)(address) if address else None
 
 
+class _Address(ctypes.c_void_p):
+    """A pointer as an argument. PyOpenGL would put a plain c_void_p through its slow conversion of arrays."""
+
+
+@cache
+def unchecked(name: str) -> Any:
+    """Return a function of OpenGL for a loop over shapes. It takes addresses in place of arrays.
+
+    PyOpenGL's check for errors costs more than such a call itself. OpenGL keeps an error until it is asked, so the next
+    checked call raises it.
+    """
+    from OpenGL.platform import PLATFORM
+
+    function = __getattr__(name)
+    types = [_Address if kind is ctypes.c_void_p or hasattr(kind, "asArray") else kind for kind in function.argtypes]
+    return PLATFORM.constructFunction(name, function.DLL, function.restype, types, extension=function.extension)
+
+
 def new(kind: str, owner: object) -> int:
     """Generate an object of a kind such as "Buffers" or "Textures", which lasts as long as `owner`."""
     names = np.zeros(1, np.uint32)
@@ -73,18 +91,18 @@ def new(kind: str, owner: object) -> int:
 
 @contextmanager
 def query(target: int, name: int) -> Iterator[None]:
-    __getattr__("glBeginQuery")(target, name)
+    unchecked("glBeginQuery")(target, name)
     try:
         yield
     finally:
-        __getattr__("glEndQuery")(target)
+        unchecked("glEndQuery")(target)
 
 
 def query_result(name: int) -> int:
     """Wait for a query's count."""
-    count = np.zeros(1, np.uint32)
-    __getattr__("glGetQueryObjectuiv")(name, __getattr__("GL_QUERY_RESULT"), count)
-    return int(count[0])
+    count = ctypes.c_uint()
+    unchecked("glGetQueryObjectuiv")(name, __getattr__("GL_QUERY_RESULT"), ctypes.byref(count))
+    return count.value
 
 
 def delete_dropped() -> None:

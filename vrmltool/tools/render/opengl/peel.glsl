@@ -33,8 +33,10 @@ void peel(float z, float alpha) {
     kept *= ivec4(greaterThanEqual(depths, at_samples(layer_depths)));
 #endif
     int mask = drawn_samples & (kept.x | kept.y << 1 | kept.z << 2 | kept.w << 3);
-    if (mask == 0 || alpha < 0.002) discard;  // A hole in a texture does not use up a layer.
+    if (alpha < 0.002) mask = 0;  // A hole in a texture does not use up a layer.
 #if SAMPLE_MASK
-    gl_SampleMask[0] = mask;
+    gl_SampleMask[0] = mask;  // In software, a discard as well would make the pass a fifth slower.
+#else
+    if (mask == 0) discard;
 #endif
 }
