@@ -1,7 +1,7 @@
 """Which files may go online: the worlds that the user named, their pages, what those lead to, and what is included."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -32,8 +32,11 @@ class _Publishable:
     folder: Path
     taken: frozenset[Path]  # These go online anyway, and may lie outside the folder.
     hidden: frozenset[Path]
+    only_files: Container[Path] | None  # The caller may have narrowed what the worlds read.
 
     def __contains__(self, path: object) -> bool:
+        if self.only_files is not None and path not in self.only_files:
+            return False
         is_inside = isinstance(path, Path) and path.is_relative_to(self.folder)
         return path not in self.hidden and (is_inside or path in self.taken)
 
@@ -114,7 +117,7 @@ class Selection:
 
         # 2. Add the files whose names the scripts put together.
         taken = frozenset(file.resolve() for file in (*reached, *self.included))
-        publishable = _Publishable(self.inventory.folder, taken, absent)
+        publishable = _Publishable(self.inventory.folder, taken, absent, options.only_files)
         requested = requested_files(self.inventory, publishable, processes, progress, runs)
         if requested:
             self.inventory = read(options, cache, absent, requested)
