@@ -122,6 +122,36 @@ def test_a_world_that_a_script_only_leads_to_stays_out(world):
 
 
 @thorough
+def test_a_script_that_composes_names_brings_no_file_that_is_only_linked_to(world):
+    program = "function initialize() { texture.url = new MFString('parts/' + 'gre' + 'en.png'); }"
+    write_world(
+        world,
+        f"""Anchor {{ url "other.wrl" }} Anchor {{ url "secret.png" }}
+        Shape {{ appearance Appearance {{ texture DEF T ImageTexture {{ }} }} geometry Box {{ }} }}
+        Script {{ directOutput TRUE field SFNode texture USE T url "javascript: {program}" }}""",
+    )
+    held = held_in(exported(world))
+    assert "green.png" in held
+    assert "secret.png" not in held
+    assert not [name for name, data in held.items() if b"Private" in data and name.endswith(".wrl")]
+
+
+@thorough
+def test_a_link_to_a_hidden_part_does_not_bring_it_back(world):
+    hidden = 'DEF Secret Transform { children Inline { url "parts/box.wrl" } }'
+    write_world(world, f'{hidden} Anchor {{ url "parts/box.wrl" children Shape {{ geometry Box {{ }} }} }}')
+    assert not {"box.wrl", "green.png"} & held_in(exported(world, "--hide", "Secret")).keys()
+
+
+@thorough
+def test_a_page_past_the_limit_is_refused(world):
+    ran = vrml("export", world, "-o", "world.html", "--limit", f"page-bytes={Path('tone.wav').stat().st_size}")
+    assert ran.exit_code != 0
+    assert "--limit page-bytes=N" in ran.stderr
+    assert not Path("world.html").exists()
+
+
+@thorough
 @pytest.mark.parametrize("file", ["tone.wav", "parts/green.png", "parts/box.wrl", "logic.js"])
 def test_a_missing_file_is_one_loss(world, file):
     Path(file).unlink()

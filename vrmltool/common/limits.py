@@ -21,6 +21,7 @@ class Limits:
     file_bytes: int = 800_000_000  # the size of all the files of a world, unpacked
     archive_bytes: int = 8_000_000_000  # the size of a zip file or a WARC file, unpacked
     archive_entries: int = 500_000  # its files and folders, or its records
+    page_bytes: int = 250_000_000  # the size of the files of a world, compressed, in a page that holds them
     depth: int = 3_000  # the depth of nodes within nodes
     file_depth: int = 64  # the depth of files within files
     copies: int = 2_000_000  # nodes in use that PROTOs, Inlines and Scripts have made

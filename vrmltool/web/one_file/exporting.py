@@ -2,10 +2,12 @@
 
 import gzip
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from vrmltool.common.diagnostics import CallError, Sink
+from vrmltool.common.source import Source
 from vrmltool.files.folders import STDIN
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import Output, Writer
@@ -63,7 +65,7 @@ def _page_and_inputs(
 
     # 2. Make the world's files, with its start and its still.
     start, still = _start_and_still(site, world, run, RunSink(sink, page.missing))
-    world_files = {name: _made(site, name, sink) for name in dict.fromkeys(page.manifest.files.values())}
+    world_files = _made_within_limit(site, world, page.manifest.files.values(), sink)
     report_what_is_lacking(site, world, destinations, sink)
 
     # 3. Add the parts of the player that those files need.
@@ -103,9 +105,22 @@ def _start_and_still(site: Site, world: Path, run: RunOptions, sink: Sink) -> tu
     return json.dumps(start).encode(), still
 
 
-def _made(site: Site, name: str, sink: Sink) -> bytes:
+def _made_within_limit(site: Site, world: Path, names: Iterable[str], sink: Sink) -> dict[str, bytes]:
+    """The bytes of the site's files with these names. Raises WorldError if a page cannot hold them all."""
+    place = Source(str(site.inventory.shown(world))).place()
+    files = {}
+    total = 0
+    for name in dict.fromkeys(names):
+        content = _made(site, name, sink)
+        total += content.stat().st_size if isinstance(content, Path) else len(content)
+        site.inventory.options.limits.check("page_bytes", total, place, "the size of the files in one page")
+        files[name] = content.read_bytes() if isinstance(content, Path) else content
+    return files
+
+
+def _made(site: Site, name: str, sink: Sink) -> bytes | Path:
     job_sink = Sink()
     [content] = site.jobs[name].make(job_sink)
     add_new_losses(job_sink, sink)
     assert content is not None
-    return content.read_bytes() if isinstance(content, Path) else content
+    return content
