@@ -4,6 +4,7 @@ import pytest
 
 from tests import webdriver
 from tests.web.test_confinement import (  # noqa: F401
+    page_beside_a_secret,
     test_a_hostile_world_opens_no_connection_to_another_server,
     test_code_in_the_frame_itself_sends_no_request_and_gets_no_other_file,
 )

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.chromium import launch_options, web_server
-from tests.support import write_world
+from tests.support import vrml, write_world
 from tests.web.support import Visit, eventually, image, publish
 from vrmltool.language.schema.vrml97 import VRML97
 
@@ -118,24 +118,40 @@ def nodes_that_load(url):
         WorldInfo {{ title "{markup}" info "{markup}" }} Viewpoint {{ description "{markup}" }}"""
 
 
-def publish_beside_a_secret(tmp_path, text):
-    """The web server also has a picture that is no part of the site."""
-    write_world(tmp_path / "archive" / "a.wrl", text)
-    image(tmp_path / "archive" / "named.png")
-    publish(tmp_path / "archive", tmp_path / "site")
-    image(tmp_path / "site" / "secret.png")
+@pytest.fixture(params=["site", pytest.param("one file", marks=pytest.mark.thorough)])
+def page_beside_a_secret(request, tmp_path):
+    """A function that takes a world's text and the server of the folder `site`, and returns the URL of its page.
+
+    The folder also has a picture that the world may not load. The one file is opened from disk.
+    """
+
+    def make(text, server):
+        world = write_world(tmp_path / "archive" / "a.wrl", text)
+        image(tmp_path / "archive" / "named.png")
+        page = tmp_path / "site" / "a.wrl.html"
+        if request.param == "site":
+            publish(world.parent, page.parent)
+            url = f"{server.url}/{page.name}"
+        else:
+            page.parent.mkdir(exist_ok=True)
+            ran = vrml("export", world, "-o", page)
+            assert page.exists(), ran.stderr
+            url = page.as_uri()
+        image(page.with_name("secret.png"))
+        return url
+
+    return make
 
 
 def successes(visit):
     return [line for line in visit.printed if line.startswith("GOT")]
 
 
-def test_a_hostile_world_opens_no_connection_to_another_server(browser_with_hints, tmp_path):
+def test_a_hostile_world_opens_no_connection_to_another_server(browser_with_hints, page_beside_a_secret, tmp_path):
     with second_server() as other, web_server(tmp_path / "site") as server:
         # `publish` sees the first copy of these nodes, and only the player sees the copy that the Script makes.
         nodes = nodes_that_load(other.url)
-        publish_beside_a_secret(
-            tmp_path,
+        url = page_beside_a_secret(
             f"""{nodes} DEF G Group {{ }}
             Shape {{ appearance Appearance {{ texture DEF T ImageTexture {{ url "named.png" }} }} geometry Box {{ }} }}
             DEF S Script {{ directOutput TRUE eventIn MFNode loaded eventIn SFTime attack eventIn SFTime leave
@@ -143,8 +159,9 @@ def test_a_hostile_world_opens_no_connection_to_another_server(browser_with_hint
               field SFString other "{other.url}" field SFString markup "{markup_for(other.url)}"
               field SFString nodes {quoted(nodes)}
               url {quoted("javascript:" + ATTEMPTS + HOSTILE_SCRIPT)} }}""",
+            server,
         )
-        with Visit(browser_with_hints, f"{server.url}/a.wrl.html").ready() as visit:
+        with Visit(browser_with_hints, url).ready() as visit:
             windows = len(visit.context.pages)
             visit.ask("void (node('S').attack = 1)")
             eventually(lambda: visit.has_printed(markup_for(other.url)) or "stopped" in str(visit.printed))
@@ -153,7 +170,7 @@ def test_a_hostile_world_opens_no_connection_to_another_server(browser_with_hint
             visit.ask("void (node('S').leave = 1)")
             visit.page.wait_for_selector(f'#notice a[href="{other.url}"]')
             visit.page.wait_for_timeout(500)
-            assert (visit.state, visit.page.url) == ("ready", f"{server.url}/a.wrl.html")
+            assert (visit.state, visit.page.url) == ("ready", url)
             assert len(visit.context.pages) == windows
             assert (successes(visit), other.connections) == ([], 0)
             # The test would have noticed a connection with no request, for the page's own hint makes one.
@@ -165,13 +182,15 @@ def test_a_hostile_world_opens_no_connection_to_another_server(browser_with_hint
 
 
 @pytest.mark.thorough
-def test_code_in_the_frame_itself_sends_no_request_and_gets_no_other_file(browser, tmp_path):
+def test_code_in_the_frame_itself_sends_no_request_and_gets_no_other_file(browser, page_beside_a_secret, tmp_path):
     """This is the second barrier, which would hold if a script broke out of its engine."""
     with second_server() as other, web_server(tmp_path / "site") as server:
-        publish_beside_a_secret(tmp_path, 'Background { frontUrl "named.png" }')
-        targets = json.dumps([other.url, f"{server.url}/secret.png", "https://site.invalid/secret.png"])
-        with Visit(browser, f"{server.url}/a.wrl.html").ready() as visit:
-            assert visit.page.evaluate("document.cookie = 'secret=1'; document.cookie")
+        url = page_beside_a_secret('Background { frontUrl "named.png" }', server)
+        on_disk = (tmp_path / "site" / "secret.png").as_uri()
+        targets = json.dumps([other.url, f"{server.url}/secret.png", on_disk, "https://site.invalid/secret.png"])
+        with Visit(browser, url).ready() as visit:
+            has_cookie = visit.page.evaluate("document.cookie = 'secret=1'; document.cookie")
+            assert has_cookie or url.startswith("file:")  # Chromium keeps no cookie for a file.
             visit.ask(f"{ATTEMPTS}; attemptEverything({targets}, console.log)")
             visit.ask(f"const other = '{other.url}'; {FORGE_MESSAGES}; 0")
             assert visit.ask("fetch('https://site.invalid/named.png').then((response) => response.ok)")
@@ -179,7 +198,7 @@ def test_code_in_the_frame_itself_sends_no_request_and_gets_no_other_file(browse
             assert successes(visit) == []
             visit.ask(f"setTimeout(() => {{ location = '{other.url}'; }}, 200)")
             time.sleep(2)  # Only some browsers tell the page that they have refused.
-            assert (visit.page.url, len(visit.context.pages)) == (f"{server.url}/a.wrl.html", 1)
+            assert (visit.page.url, len(visit.context.pages)) == (url, 1)
     assert other.requests == []
     assert [path for path in server.asked if "secret" in path] == []
 
