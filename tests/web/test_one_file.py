@@ -137,6 +137,17 @@ def test_a_script_that_composes_names_brings_no_file_that_is_only_linked_to(worl
 
 
 @thorough
+def test_a_file_that_is_linked_to_stays_in_if_a_script_loads_it(world):
+    program = "function initialize() { room.url = new MFString('parts/' + 'bo' + 'x.wrl'); }"
+    write_world(
+        world,
+        f"""Anchor {{ url "parts/box.wrl" }} DEF Room Inline {{ }}
+        Script {{ directOutput TRUE field SFNode room USE Room url "javascript: {program}" }}""",
+    )
+    assert {"box.wrl", "green.png"} <= held_in(exported(world)).keys()
+
+
+@thorough
 def test_a_link_to_a_hidden_part_does_not_bring_it_back(world):
     hidden = 'DEF Secret Transform { children Inline { url "parts/box.wrl" } }'
     write_world(world, f'{hidden} Anchor {{ url "parts/box.wrl" children Shape {{ geometry Box {{ }} }} }}')

@@ -83,6 +83,15 @@ def _files_named_by(inventory: Inventory, world: Path) -> set[Path | None]:
     return named
 
 
+def files_loaded_at_start(path: Path, options: ReadOptions) -> set[Path]:
+    """The real paths of the worlds and the media that a started world uses. Raises WorldError."""
+    world = load_world(path, Sink(), options)
+    media: list[Target] = []
+    with suppress(WorldError), simulate(world, RunOptions()):
+        media = _follow_media_urls(world)
+    return world.loader.documents.paths | {target.path.resolve() for target in media if target.path}
+
+
 def _run(options: ReadOptions, path: Path, sink: Sink) -> Run:
     """Start the world, as its still does. Raises WorldError if it cannot be loaded."""
     world = load_world(path, sink, options)
@@ -92,12 +101,14 @@ def _run(options: ReadOptions, path: Path, sink: Sink) -> Run:
     return Run(followed, _states(path, followed))
 
 
-def _follow_media_urls(world: World) -> None:
+def _follow_media_urls(world: World) -> list[Target]:
     """A run looks for an image or a sound only when it needs it, while a page loads them all."""
+    found = []
     for node in reachable(world.scene.roots, _nodes_within):
         for name, spec in node.kind.fields.items():
             if spec.resource in MEDIA:
-                targets(world.files.resolver, node, name)
+                found += targets(world.files.resolver, node, name)
+    return found
 
 
 def _nodes_within(node: Node) -> list[Node]:

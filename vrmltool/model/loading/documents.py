@@ -26,6 +26,11 @@ class Documents:
         self._parsed: dict[File, tree.Document] = {}
         self._unusable: dict[File, str] = {}  # Why each of these files is not VRML.
 
+    @property
+    def paths(self) -> set[Path]:
+        """The real paths of the files that have been parsed."""
+        return {file for file in self._parsed if isinstance(file, Path)}
+
     def parse(self, source: Source) -> tree.Document:
         """The tree of a source, with the draft's spellings replaced. Raises WorldError."""
         document = respell(parse_file(source, self._sink, self.files.options.limits), self._sink)

@@ -35,7 +35,7 @@ class Loader:
 
     def __init__(self, documents: Documents, sink: Sink, budget: Budget) -> None:
         self.prototypes = PrototypeLinker(documents, sink, budget)
-        self._documents = documents
+        self.documents = documents
         self._sink = sink
         self._budget = budget
         self._static_scenes: dict[File, Scene] = {}
@@ -67,7 +67,7 @@ class Loader:
 
             with deep_recursion(self._budget.limits):
                 check_graph(scene.roots, self._sink, self._budget.limits)
-                scene = translate(scene, self._sink, self._budget, self._documents.files)
+                scene = translate(scene, self._sink, self._budget, self.documents.files)
         return scene
 
     def fragment(self, source: Source, place: Place[Source], *, is_x3d: bool = False) -> Scene:
@@ -84,7 +84,7 @@ class Loader:
                 translate_x3d(document, self._sink)
             else:
                 document = parse(source, self._sink, self._budget.limits, Dialect.VRML97)
-            translate_extensions(document, self._sink, self._budget, self._documents.files, declared=types)
+            translate_extensions(document, self._sink, self._budget, self.documents.files, declared=types)
         scene = self.prototypes.build(document, ANY_NODES, types)
         self._budget.spend(Quantity.TEXT, len(source.text), place, scene)
         self._budget.spend(Quantity.COPIES, len(scene.nodes) + COST_OF_A_TEXT, place, scene)
@@ -100,7 +100,7 @@ class Loader:
 
     def load_inline(self, node: Node) -> None:
         """Set an Inline's `inner` from its `url`."""
-        node.inner = self.load_linked(targets(self._documents.files.resolver, node), node, node.place("url"))
+        node.inner = self.load_linked(targets(self.documents.files.resolver, node), node, node.place("url"))
 
     def load_linked(self, tried: list[Target], cause: Node, place: Place[Source]) -> Scene | None:
         """The first of the files `tried` that is VRML, as VRML97 with its own Inlines loaded."""
@@ -109,7 +109,7 @@ class Loader:
             file = file_of(target)
             if not file:
                 continue
-            document = self._documents.linked(target, self._budget, problems)
+            document = self.documents.linked(target, self._budget, problems)
             if not document:
                 continue
             real = file.resolve()

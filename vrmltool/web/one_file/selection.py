@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vrmltool.common.diagnostics import CallError, Sink, WorldError, printable
+from vrmltool.common.diagnostics import CallError, WorldError, printable
 from vrmltool.common.part_options import PartOptions
 from vrmltool.files.options import ReadOptions
 from vrmltool.language.links.walking import LinkWalk
 from vrmltool.language.schema import Resource
-from vrmltool.model.loading import load_world
 from vrmltool.tools.inventory.inventory import ContentsCache, Inventory, Role
+from vrmltool.web.requests import files_loaded_at_start
 from vrmltool.web.selection import Selection
 
 
@@ -45,11 +45,10 @@ def selection_of(path: Path, options: ReadOptions, parts: PartOptions) -> tuple[
 def _destinations(inventory: Inventory, world: Path) -> set[Path]:
     """The real paths of the files that the world's links lead to, and that it does not load."""
     unsure = _worlds_in_plain_strings(inventory, world)
-    if unsure:
-        # A string of an EXTERNPROTO's instance may become the URL of an Inline, which shows only in a loaded world.
-        loaded_world = load_world(inventory.shown(world), Sink(), inventory.options)
-        read = {file.resolve() for file in loaded_world.files.resolver.found}
-        unsure = {file for file in unsure if file.resolve() not in read}
+    loaded: set[Path] = set()
+    if unsure or inventory.may_compose_names(world):
+        # Only a run shows which strings become URLs, by way of an EXTERNPROTO's instance or of a Script.
+        loaded = files_loaded_at_start(inventory.shown(world), inventory.options)
 
     walk = LinkWalk([world])
     named = set()
@@ -59,7 +58,7 @@ def _destinations(inventory: Inventory, world: Path) -> set[Path]:
                 continue
             named.add(file.resolve())
             is_destination = reference.resource is Resource.PAGE or (reference.resource is None and file in unsure)
-            if not is_destination:
+            if not is_destination or file.resolve() in loaded:
                 walk.add(file)
     return named - {file.resolve() for file in walk.reached}
 
