@@ -6,8 +6,9 @@ BIN := .venv/bin
 VRML := $(BIN)/vrml
 ENVIRONMENT := .venv/.installed
 ESLINT := node_modules/.bin/eslint
+VSCE := editors/vscode/node_modules/.bin/vsce
 
-.PHONY: demo test browsers corpus fuzz bench wheel lowest desktops pictures generated lock opengl peers
+.PHONY: demo test browsers corpus fuzz bench wheel vscode vscode-test lowest desktops pictures generated lock opengl peers
 
 demo: $(ENVIRONMENT) opengl
 	@command -v npm >/dev/null || scripts/system-packages npm
@@ -59,6 +60,14 @@ bench: $(ENVIRONMENT) opengl peers
 wheel: $(ENVIRONMENT) opengl
 	scripts/try-install $(PYTHON)
 
+# The extension for VS Code, as build/vrmltool.vsix. This needs Node.js 20.
+vscode: $(VSCE)
+	@mkdir -p build
+	cd editors/vscode && npm run --silent package
+
+vscode-test: $(ENVIRONMENT) $(VSCE)
+	cd editors/vscode && PATH="$(CURDIR)/$(BIN):$$PATH" npm test --silent
+
 # The tests, with each dependency at the lowest version that pyproject.toml allows.
 lowest: $(ENVIRONMENT) opengl
 	$(BIN)/pip install -q uv
@@ -106,6 +115,11 @@ $(ENVIRONMENT): requirements.lock pyproject.toml
 $(ESLINT): package-lock.json
 	@command -v npm >/dev/null || scripts/system-packages npm
 	npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+$(VSCE): editors/vscode/package-lock.json
+	@command -v npm >/dev/null || scripts/system-packages npm
+	cd editors/vscode && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
 
 opengl:

@@ -30,6 +30,10 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
+    files: ["editors/vscode/**/*.js"],
+    languageOptions: { globals: globals.node, sourceType: "commonjs" },
+  },
+  {
     files: ["tests/web/*.js", "tests/benchmarks/*.js"],
     languageOptions: { globals: globals.browser, sourceType: "script" },
   },

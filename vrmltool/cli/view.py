@@ -16,11 +16,18 @@ from vrmltool.files.options import ReadOptions
 @click.argument("path", type=PATH_ON_DISK)
 @port_option(0, "[default: any that is free]")
 @click.option("--no-open", is_flag=True, help="Only print the address.")
+@click.option("--until-input-ends", is_flag=True, help="Stop when standard input ends. This is for editors.")
 @page_part_options
 @player_option
 @read_options
 def command(
-    path: Path, port: int, no_open: bool, parts: PartOptions, player: Path | None, reading: ReadOptions
+    path: Path,
+    port: int,
+    no_open: bool,
+    until_input_ends: bool,
+    parts: PartOptions,
+    player: Path | None,
+    reading: ReadOptions,
 ) -> None:
     """Serve a world, or the gallery of a folder, to this machine alone, and open it in a browser.
 
@@ -34,6 +41,7 @@ def command(
     """
     import webbrowser
 
+    from vrmltool.files.parallel import stop_when_input_ends
     from vrmltool.web.player import find_player
     from vrmltool.web.server import run_server
     from vrmltool.web.viewing import Viewing
@@ -43,5 +51,7 @@ def command(
         if not no_open:
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
+    if until_input_ends:
+        stop_when_input_ends()
     viewing = Viewing(path, reading, find_player(player, say), parts)
     run_server(viewing.application(), "127.0.0.1", port, started)

@@ -1,11 +1,13 @@
 """Running one job for each file in worker processes, one for each core."""
 
+import io
 import os
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from vrmltool.common.diagnostics import CallError
@@ -75,6 +77,33 @@ def _stop_with_parent() -> None:
 
     if parent := parent_process():
         parent.join()
-        if sys.platform == "win32":  # There, the signal would give no chance to remove a half-written file.
-            exit_at_once(signal.SIGTERM)
-        os.kill(os.getpid(), signal.SIGTERM)
+        _stop_this_process()
+
+
+def take_standard_input() -> int:
+    """Move standard input to a new descriptor, which is returned, and leave an empty one for the workers to inherit.
+
+    On Windows a worker would hang at start-up if it inherited a pipe that we are blocked on (CPython gh-78961).
+    """
+    descriptor = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as empty:
+        os.dup2(empty.fileno(), sys.stdin.fileno())
+    return descriptor
+
+
+def stop_when_input_ends() -> None:
+    """Stop this process at the end of standard input, which comes at the latest when the program that feeds it ends."""
+    descriptor = take_standard_input()
+
+    def wait() -> None:
+        while os.read(descriptor, io.DEFAULT_BUFFER_SIZE):
+            pass
+        _stop_this_process()
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _stop_this_process() -> None:
+    if sys.platform == "win32":  # There, the signal would give no chance to remove a half-written file.
+        exit_at_once(signal.SIGTERM)
+    os.kill(os.getpid(), signal.SIGTERM)

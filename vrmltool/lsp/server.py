@@ -21,7 +21,7 @@ from pygls.uris import to_fs_path
 
 from vrmltool.common.diagnostics import CallError
 from vrmltool.files.options import ReadOptions
-from vrmltool.files.parallel import exit_at_once, stop_workers
+from vrmltool.files.parallel import exit_at_once, stop_workers, take_standard_input
 from vrmltool.lsp import actions, colours, editing, navigation, outline
 from vrmltool.lsp.buffers import Buffer
 from vrmltool.lsp.checking import Checker
@@ -228,10 +228,7 @@ def serve(options: ReadOptions, *, quiet: bool = False) -> int:
     # Only the protocol may reach standard output, whatever an installed node type prints here or in the worker.
     output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    # On Windows a worker would hang at start-up if it inherited the pipe that we are blocked on (CPython gh-78961).
-    requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
-    with Path(os.devnull).open("rb") as empty:
-        os.dup2(empty.fileno(), sys.stdin.fileno())
+    requests = os.fdopen(take_standard_input(), "rb")
     # pygls logs each refused or outdated request with a traceback, though it is an ordinary answer.
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_unexpected)
     for number in (signal.SIGINT, signal.SIGTERM):
