@@ -1,4 +1,4 @@
-"""The commands in the guides run, in order, beside a copy of the samples, and print what the guides show.
+"""The commands in the README and the guides run, in order, beside a copy of the samples, and print what is shown.
 
 A fenced block with a file's name after its language is saved under that name. `...` stands for any lines of output.
 """
@@ -14,7 +14,7 @@ import pytest
 from tests.support import SAMPLES, vrml
 
 DOCS = SAMPLES.parent / "docs"
-GUIDES = [*sorted((DOCS / "guides").glob("*.md")), DOCS / "parts.md", DOCS / "diff.md"]
+GUIDES = [DOCS.parent / "README.md", *sorted((DOCS / "guides").glob("*.md")), DOCS / "parts.md", DOCS / "diff.md"]
 
 
 def output_of(command):
