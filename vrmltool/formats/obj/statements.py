@@ -224,6 +224,9 @@ def _rows(values: NDArray[Any], sizes: Indices, width: int) -> NDArray[Any]:
     if (sizes == width).all():
         return values.reshape(-1, width)
     rows = np.zeros((len(sizes), width), values.dtype)
+    if sizes[0] < width and (sizes == sizes[0]).all():
+        rows[:, : sizes[0]] = values.reshape(len(sizes), sizes[0])
+        return rows
     starts = starts_of(sizes)
     for column in range(min(width, sizes.max())):
         has_value = sizes > column

@@ -24,10 +24,10 @@ def used_values(values: NDArray[Any], indices: Indices) -> tuple[NDArray[Any], I
     return values[is_used], (is_used.cumsum() - 1)[indices]
 
 
-def distinct_rows(rows: Floats) -> tuple[Floats, Indices]:
-    """Each row of floats once, in the order of first appearance, and the new number of every row."""
+def distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], Indices]:
+    """Each row of numbers once, in the order of first appearance, and the new number of every row."""
     # 1. Sort by a hash, which brings equal rows together several times faster than sorting by each column.
-    rows = np.ascontiguousarray(rows) + 0.0  # The sum turns -0.0 into 0.0.
+    rows = np.ascontiguousarray(rows) + 0  # The sum turns -0.0 into 0.0.
     hashes = np.zeros(len(rows), np.uint64)
     for column in rows.view(f"u{rows.itemsize}").T:
         hashes ^= column

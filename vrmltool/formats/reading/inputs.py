@@ -136,7 +136,9 @@ class MeshInput:
     def decoded(self, data: bytes) -> Source:
         """Bytes as text, in the encoding that `--encoding` names or that is detected."""
         encoding = self.files.options.encoding
-        return read_stream(io.BytesIO(data), self.source.name, Budget(self.limits), encoding, self.source.path)
+        stream = io.BytesIO(data)  # Read at once, it gives the bytes without a copy.
+        budget = Budget(self.limits)
+        return read_stream(stream, self.source.name, budget, encoding, self.source.path, expected_size=len(data))
 
     def follow(self, url: str, base: Path | None = None) -> Target:
         """Where a name leads from the file `base`, or from the mesh file."""

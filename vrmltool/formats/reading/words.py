@@ -5,29 +5,40 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from vrmltool.common.maths import Floats, Indices
 from vrmltool.common.source import LINE_END
+from vrmltool.formats.reading.arrays import distinct_rows
 
 Mask = NDArray[np.bool_]
 
 PIECE_LENGTH = 1 << 19  # The arrays for a piece of this many characters fit in a processor's cache.
 SPACE = ord(" ")
 KEY_LENGTH = 8  # The first eight characters of a word are compared as one integer.
+LONGEST_COMPARED = 120  # Runs of words are compared as text up to this many characters.
 KEY_MASKS = np.array([(1 << 8 * length) - 1 for length in range(KEY_LENGTH + 1)], np.uint64)
 
 
-def pieces(text: str, start: int, end: int, boundary: re.Pattern[str] = LINE_END) -> Iterator[tuple[int, bytes]]:
-    """Cut a span of text after matches of `boundary`, and yield the offset and the characters of each piece.
-
-    A piece is in lower case and has one byte for each character, so its offsets are those of the text.
-    """
+def spans(text: str, start: int, end: int, boundary: re.Pattern[str] = LINE_END) -> Iterator[tuple[int, int]]:
+    """Cut a span of text after matches of `boundary`, and yield the start and the end of each piece."""
     while start < end:
         found = boundary.search(text, min(start + PIECE_LENGTH, end), end)
         stop = found.end() if found else end
-        yield start, text[start:stop].encode("ascii", "replace").lower()
+        yield start, stop
         start = stop
+
+
+def piece_of(text: str, start: int, end: int) -> bytes:
+    """A span in lower case, with one byte for each character, so that its offsets are those of the text."""
+    return text[start:end].encode("ascii", "replace").lower()
+
+
+def pieces(text: str, start: int, end: int, boundary: re.Pattern[str] = LINE_END) -> Iterator[tuple[int, bytes]]:
+    """The offset and the characters of each piece of a span."""
+    for offset, stop in spans(text, start, end, boundary):
+        yield offset, piece_of(text, offset, stop)
 
 
 class Words:
@@ -37,8 +48,9 @@ class Words:
         self._length = len(piece)
         self._padded = piece + b" " * KEY_LENGTH
         self.characters = np.frombuffer(self._padded, np.uint8)
-        is_in_word = self.characters > SPACE
-        edges = np.diff(is_in_word, prepend=False).nonzero()[0]
+        is_in_word = np.zeros(len(self.characters) + 1, bool)  # The first entry is for a blank before the piece.
+        np.greater(self.characters, SPACE, out=is_in_word[1:])
+        edges = (is_in_word[1:] ^ is_in_word[:-1]).nonzero()[0]
         self.starts: Indices = edges[0::2]
         self.ends: Indices = edges[1::2]
 
@@ -73,6 +85,24 @@ class Words:
         lengths = np.diff(bounds, prepend=0, append=len(self.characters))
         is_inside = np.arange(len(lengths)) % 2 == 1
         return bytes(np.maximum(self.characters[is_inside.repeat(lengths)], SPACE))
+
+    def distinct_vectors(self, firsts: Indices, size: int) -> tuple[Floats, Indices]:
+        """The values of runs of `size` words, with a row for each spelling, and the row of every run.
+
+        To compare the text is several times quicker than to convert each repeat of it.
+        """
+        starts = self.starts[firsts]
+        lengths = self.ends[firsts + size - 1] - starts
+        if not len(firsts) or lengths.max() > LONGEST_COMPARED:
+            text = self.joined(firsts, np.full(len(firsts), size))
+            return numbers(text, size * len(firsts)).reshape(-1, size), np.arange(len(firsts))
+        # Each run becomes a row of whole integers, in which at least one zero byte follows it.
+        width = KEY_LENGTH * (int(lengths.max()) // KEY_LENGTH + 1)
+        rows = sliding_window_view(np.frombuffer(self._padded + bytes(width), np.uint8), width)[starts]
+        rows *= np.tri(width, k=-1, dtype=np.uint8).take(lengths, axis=0)
+        spellings, row_numbers = distinct_rows(rows.view(np.uint64))
+        text = np.maximum(spellings.view(np.uint8), SPACE).tobytes()
+        return numbers(text, size * len(spellings)).reshape(-1, size), row_numbers
 
 
 def key_of(keyword: str) -> int:

@@ -5,20 +5,17 @@ from typing import Any
 import numpy as np
 
 from vrmltool.common.maths import BATCH
+from vrmltool.language.scene.digits import spell_array, spell_singly
 from vrmltool.language.schema import Element, FieldType, Image
 from vrmltool.language.syntax import tree
 
 
 def spell_numbers(numbers: Any) -> str:
     """The numbers in their shortest spellings, such as `1` for 1.0, with spaces between them."""
-    # Adding 0 turns -0.0 into 0.0.
     if type(numbers) is tuple:  # The few numbers of one vector are not worth an array.
-        text = " ".join([repr(float(number) + 0) for number in numbers])
-    else:  # Batches keep the Python objects few.
-        array = np.ravel(numbers)
-        batches = ((array[at : at + BATCH] + 0).tolist() for at in range(0, len(array), BATCH))
-        text = " ".join([" ".join(map(repr, batch)) for batch in batches])
-    return f"{text} ".replace(".0 ", " ")[:-1]
+        return spell_singly([float(number) for number in numbers])
+    array = np.ravel(numbers)
+    return " ".join([spell_array(array[at : at + BATCH]) for at in range(0, len(array), BATCH)])
 
 
 def literal(value: Any, kind: FieldType) -> tree.Value:
