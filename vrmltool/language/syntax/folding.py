@@ -6,7 +6,8 @@ A folded node has nothing to report or respell, so folding never changes a resul
 """
 
 import re
-from itertools import chain, product
+from functools import cache
+from itertools import product
 from sys import intern
 from typing import Any
 
@@ -32,17 +33,18 @@ def _foldable_fields(dialect: Dialect) -> list[FieldSpec]:
     return specs
 
 
-FOLDABLE_NAMES = frozenset(spec.name for spec in chain.from_iterable(map(_foldable_fields, Dialect)))
+@cache
+def _foldable_names(dialect: Dialect) -> frozenset[str]:
+    return frozenset(spec.name for spec in _foldable_fields(dialect))
 
 
 def foldable_body(dialect: Dialect) -> str:
     """A pattern for the rest of a node after its `{`, if it holds only the dialect's own fields with plain values."""
-    specs = _foldable_fields(dialect)
-    names = "|".join(sorted({spec.name for spec in specs}))
+    names = "|".join(sorted(_foldable_names(dialect)))
     constants = ["TRUE", "FALSE"]
     if dialect.is_like_vrml1:
         choices: set[str] = set()
-        for spec in specs:
+        for spec in _foldable_fields(dialect):
             choices.update(spec.choices)
         constants += [*sorted(choices), PLAIN_FLAGS]
     value = rf"{FEW_NUMBERS}|(?:{'|'.join(constants)})(?:{SPACE}++|(?=\}}))"
@@ -53,8 +55,9 @@ def foldable_body(dialect: Dialect) -> str:
 class FoldedBodies:
     """One object serves as the body of every folded node of a text, and finds each body by the node's `end`."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, dialect: Dialect) -> None:
         self._text = text
+        self._names = _foldable_names(dialect)
 
     def items(self, node: tree.Node) -> list[tree.Item]:
         """The node's fields, as the parser would have made them."""
@@ -63,7 +66,7 @@ class FoldedBodies:
 
     def field(self, node: tree.Node, name: str) -> tree.Field | None:
         """The node's last field of one name, as `items` would give it."""
-        if name not in FOLDABLE_NAMES:
+        if name not in self._names:
             return None
         text = self._text
         opening = text.rindex("{", 0, node.end)

@@ -62,7 +62,7 @@ class Terminals:
         text = self._document.plain_text
         node_types = self._openings.node_types
         intern = self._words.setdefault
-        folded = FoldedBodies(text)
+        folded = FoldedBodies(text, self._document.dialect)
         numbers = tree.Numbers
         node = tree.Node
         field = tree.Field
@@ -126,7 +126,7 @@ class Terminals:
         word = match["name"]
         start = match.start("name")
         if word in classic.STATEMENTS and self._document.x3d:
-            if rest := self._lexer.take(classic.STATEMENTS[word]):
+            if rest := self._lexer.take(re.compile(classic.STATEMENTS[word])):
                 return self._classic_statement(word, start, rest)
         elif word in X3D_STATEMENTS and word not in self._openings.declared_names and self._x3d_statement(word, start):
             return None

@@ -1,25 +1,23 @@
 """What an X3D file says of itself before its scene, in either encoding. Offsets are into the source."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Profile:
+class Profile(NamedTuple):
     name: str
     start: int
     end: int
 
 
-@dataclass(frozen=True)
-class Component:
+class Component(NamedTuple):
     name: str
     level: int
     start: int
     end: int
 
 
-@dataclass(frozen=True)
-class Unit:
+class Unit(NamedTuple):
     """A UNIT statement. A number of its category, times `factor`, is in radians, newtons, metres or kilograms."""
 
     category: str  # One of UNIT_CATEGORIES.
@@ -30,23 +28,20 @@ class Unit:
     spelling: str = ""  # The factor as it is written.
 
 
-@dataclass(frozen=True)
-class Meta:
+class Meta(NamedTuple):
     name: str
     content: str
     start: int
     end: int
 
 
-@dataclass(frozen=True)
-class RouteEnd:
+class RouteEnd(NamedTuple):
     node: str  # A DEF name. It is that of the Inline if the node is imported.
     exported: str | None  # The name under which the Inline's file exports the node.
     event: str
 
 
-@dataclass(frozen=True)
-class ImportedRoute:
+class ImportedRoute(NamedTuple):
     source: RouteEnd
     target: RouteEnd
     start: int

@@ -12,7 +12,6 @@ from vrmltool.common.source import Source
 from vrmltool.files.folders import STDIN
 from vrmltool.files.urls import Target
 from vrmltool.language.dialects.extensions.translation import translate_extensions
-from vrmltool.language.dialects.x3d.translation import translate_x3d
 from vrmltool.language.scene import Node, Scene
 from vrmltool.language.scene.builder import ANY_NODES
 from vrmltool.language.scene.graph import check_graph
@@ -80,6 +79,8 @@ class Loader:
         types = self._types.get(None, {}) | self._types.get(place.file, {})
         with deep_recursion(self._budget.limits):
             if is_x3d:
+                from vrmltool.language.dialects.x3d.translation import translate_x3d  # Only X3D needs these modules.
+
                 document = parse_file(source, self._sink, self._budget.limits)
                 translate_x3d(document, self._sink)
             else:

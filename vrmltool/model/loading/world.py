@@ -10,7 +10,6 @@ from vrmltool.common.source import Source
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.world_files import Files
 from vrmltool.language.dialects.extensions.translation import translate_extensions
-from vrmltool.language.dialects.x3d.translation import translate_x3d
 from vrmltool.language.links.authors_paths import report_authors_paths
 from vrmltool.language.scene import Scene
 from vrmltool.language.scene.copying import copy_scene
@@ -54,7 +53,10 @@ def load_world(file: Path | Source, sink: Sink, options: ReadOptions | None = No
     budget = Budget(files.options.limits)
 
     def prepare(document: tree.Document) -> None:
-        translate_x3d(document, sink)
+        if document.x3d:
+            from vrmltool.language.dialects.x3d.translation import translate_x3d  # Only X3D needs these modules.
+
+            translate_x3d(document, sink)
         report_authors_paths(document, files.resolver, sink)
         translate_extensions(document, sink, budget, files)
 

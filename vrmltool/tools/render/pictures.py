@@ -13,12 +13,12 @@ from vrmltool.model.snapshot import View
 from vrmltool.model.snapshot.colours import parse_colour
 from vrmltool.model.snapshot.looks import WHITE, Colour
 from vrmltool.runtime.simulation import Simulation
-from vrmltool.tools.render.edges import EdgeLines
 from vrmltool.tools.render.opengl import context
 from vrmltool.tools.render.plan import Plan
 from vrmltool.tools.render.plan.backdrop import Backdrop, backdrop_of, plain_colour
 
 if TYPE_CHECKING:
+    from vrmltool.tools.render.edges import EdgeLines
     from vrmltool.tools.render.opengl.painter import Painter
 
 
@@ -29,7 +29,7 @@ class Renderer:
         self._sink = sink
         self._limits = limits
         self._painter: Painter | None = None
-        self._edge_lines = EdgeLines()
+        self._edge_lines: EdgeLines | None = None
 
     @property
     def has_shown_shapes(self) -> bool:
@@ -46,6 +46,9 @@ class Renderer:
         with np.errstate(all="ignore"):  # A world's absurd numbers may overflow, and then draw nothing.
             backdrop = Backdrop(background) if background else backdrop_of(view, self._sink)
             if view.edges:
+                from vrmltool.tools.render.edges import EdgeLines  # Most pictures need not wait for this import.
+
+                self._edge_lines = self._edge_lines or EdgeLines()
                 view = self._edge_lines.added_to(view, _colour_behind(view, background))
             plan = Plan(view, self._sink)
             with context.current():

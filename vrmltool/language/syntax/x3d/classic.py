@@ -12,14 +12,14 @@ from vrmltool.language.syntax.x3d_head import Meta, Profile, X3dHead
 
 _WORD = rf"{GAP}({NAME_CHAR}++)"
 _ALIAS = rf"(?:{GAP}AS{END_OF_WORD}{_WORD})?"
-# Each pattern matches what follows its keyword.
+# Each pattern matches what follows its keyword. It is compiled on use, as every command imports this module.
 STATEMENTS = {
-    "PROFILE": re.compile(_WORD),
-    "COMPONENT": re.compile(rf"{GAP}([\w-]++){GAP}:{GAP}(\d++)"),
-    "UNIT": re.compile(_WORD * 3),
-    "META": re.compile(rf"{GAP}({STRING}){GAP}({STRING})"),
-    "IMPORT": re.compile(rf"{GAP}((?:(?!\.){NAME_CHAR})++){GAP}\.{_WORD}{_ALIAS}"),
-    "EXPORT": re.compile(rf"{_WORD}{_ALIAS}"),
+    "PROFILE": _WORD,
+    "COMPONENT": rf"{GAP}([\w-]++){GAP}:{GAP}(\d++)",
+    "UNIT": _WORD * 3,
+    "META": rf"{GAP}({STRING}){GAP}({STRING})",
+    "IMPORT": rf"{GAP}((?:(?!\.){NAME_CHAR})++){GAP}\.{_WORD}{_ALIAS}",
+    "EXPORT": rf"{_WORD}{_ALIAS}",
 }
 BLOCK_CLOSER = "*/#"
 # A string that is never closed takes the rest of the text, so that no later quote is tried again.

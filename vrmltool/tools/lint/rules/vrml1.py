@@ -3,8 +3,6 @@
 import numpy as np
 
 from vrmltool.common.diagnostics import Code, Severity, Sink, plural
-from vrmltool.language.dialects.vrml1.factory import NodeFactory
-from vrmltool.language.dialects.vrml1.open_inventor.walk import InventorWalk
 from vrmltool.language.dialects.vrml1.state import State, shapes_with_state
 from vrmltool.language.scene import Node
 from vrmltool.language.schema import Dialect
@@ -57,6 +55,10 @@ def single_nodes(survey: Survey) -> None:
 def _vertex_shapes(survey: Survey) -> list[tuple[Node, State]]:
     """Each vertex shape with each state that it is drawn in."""
     if survey.document.dialect is Dialect.INVENTOR:
+        # These bring in the whole translator, which no other dialect needs here.
+        from vrmltool.language.dialects.vrml1.factory import NodeFactory
+        from vrmltool.language.dialects.vrml1.open_inventor.walk import InventorWalk
+
         # The warnings of the walk are about the upgrade, so they go to a sink that nothing reads.
         factory = NodeFactory(survey.document.source, Sink(), survey.budget, survey.files, to_file=False)
         walk = InventorWalk(survey.scene, factory, survey.budget)
