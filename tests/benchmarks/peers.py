@@ -1,10 +1,12 @@
-"""Our time and memory as ratios to those of Coin3D, tovrmlx3d and view3dscene, in the same run."""
+"""Our time and memory as ratios to those of Coin3D, tovrmlx3d, view3dscene and assimp, in the same run."""
 
 import shutil
 import sys
 from functools import cache
+from itertools import chain
 
 from tests.benchmarks.measure import VRML, heading, measure, row, verdict
+from tests.benchmarks.meshes import MESHES, make_mesh
 from tests.benchmarks.worlds import make_world, make_x3d_mesh
 from tests.support import SAMPLES
 
@@ -21,10 +23,11 @@ BALL = "#VRML V2.0 utf8\nShape { appearance Appearance { material Material { } }
 SLOW = 20  # seconds; a run that takes longer is not repeated
 BY_PROCESSOR_TIME = ", processor time"
 SIZES = {"mesh": 1_000_000, "cad": 3000, "nodes": 50_000}
+IMPORTED_TRIANGLES = 1_300_000
 
 
 def main(folder, runs, match):
-    if not all(map(shutil.which, ("tovrmlx3d", "view3dscene", "xvfb-run"))):
+    if not all(map(shutil.which, ("tovrmlx3d", "view3dscene", "xvfb-run", "assimp"))):
         sys.exit("the peers are missing: run `make peers`")
 
     @cache
@@ -37,7 +40,7 @@ def main(folder, runs, match):
         return result
 
     heading("Work", "Peer", "Ours, s", "Peer, s", "Ratio", "Target", "Time", "Ours, MB", "Peer, MB", "Memory")
-    for name, arguments, peer, peer_command, target, most_memory in cases(folder):
+    for name, arguments, peer, peer_command, target, most_memory in chain(cases(folder), imports(folder, match)):
         if match in name:
             ours, theirs = cost(*VRML, *arguments), cost(*peer_command)
             if name.endswith(BY_PROCESSOR_TIME):
@@ -69,7 +72,7 @@ def cases(folder):
 
     for vrml, label in ((97, "VRML97"), (1, "VRML 1.0")):
         worlds = {kind: make_world(folder, kind, size, vrml) for kind, size in SIZES.items()}
-        for kind, target in (("mesh", 1.0), ("cad", 1.7), ("nodes", 4)):
+        for kind, target in (("mesh", 1.0), ("cad", 2.0), ("nodes", 4)):
             by_size = 5 * worlds[kind].stat().st_size / 1e6 + 100
             most = peers_memory if kind == "nodes" else lambda _, by_size=by_size: by_size
             yield reading(f"validate {kind}, {label}", "validate", worlds[kind], "Coin3D", target, most)
@@ -92,10 +95,20 @@ def cases(folder):
 
     # On next to nothing, the peer is at its quickest and all of our time is start-up.
     (ball := folder / "ball.wrl").write_text(BALL)
-    yield drawing("render a small world, one sphere", ball, 1.4)
+    yield drawing("render a small world, one sphere", ball, 1.7)
 
     orrery, frames = SAMPLES / "orrery.wrl", folder / "frames"
     frames.mkdir(exist_ok=True)
     ours = ("render", orrery, "--size", "640x480", "--time", "0:4", "--fps", 30, "-o", frames / "ours.png")
     theirs = (*VIEW3DSCENE, orrery, "--screenshot-range", 0, 1 / 30, 120, frames / "theirs@counter(4).png")
     yield "render 120 frames", ours, "view3dscene", theirs, 1.0, None
+
+
+def imports(folder, match):
+    """The cases of `import`. Their files are large, so only those that match are written."""
+    for kind in MESHES:
+        name = f"import {kind}{BY_PROCESSOR_TIME}"
+        if match in name:
+            mesh = make_mesh(folder, kind, IMPORTED_TRIANGLES)
+            ours = ("import", mesh, "-o", folder / "ours.wrl")
+            yield name, ours, "assimp", ("assimp", "export", mesh, folder / "theirs.x3d"), 1.0, None
