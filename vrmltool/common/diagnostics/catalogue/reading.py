@@ -53,6 +53,6 @@ UNUSABLE_FILE = Code(
     "unusable-file",
     Severity.WARNING,
     "A file that the world names is there, but is not what it should be",
-    """An Inline names a VRML file (6.25), an EXTERNPROTO a file with that PROTO in it (4.9.3),
+    """An Inline names a world (6.25), an EXTERNPROTO a file with that PROTO in it (4.9.3),
     and a texture an image. What the node stands for is missing from the world.""",
 )

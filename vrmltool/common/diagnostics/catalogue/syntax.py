@@ -5,7 +5,7 @@ from vrmltool.common.diagnostics.codes import Code, Severity
 NOT_VRML = Code(
     "not-vrml",
     Severity.ERROR,
-    "The file is not VRML",
+    "The file is not VRML, X3D or Open Inventor text",
     """The file is in another format, or empty, whatever its name says. Its text is not shown.""",
 )
 HEADER = Code(

@@ -23,8 +23,9 @@ DRAFT_SPELLING = Code(
 APPROXIMATED = Code(
     "approximated",
     Severity.WARNING,
-    "VRML97 cannot say exactly what a VRML 1.0 node says",
-    """The upgrade has the nearest form, with a comment beside it. docs/upgrade.md lists each approximation.""",
+    "VRML97 cannot say exactly what a node of another dialect, or an extension, says",
+    """The nearest form is used, and an upgrade has a comment beside it. docs/upgrade.md lists the approximations for
+    VRML 1.0, and docs/x3d.md, docs/inventor.md and docs/extensions.md list the others.""",
 )
 NOT_REPAIRED = Code(
     "not-repaired",
