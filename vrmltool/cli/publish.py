@@ -52,7 +52,7 @@ def command(
     jobs: int | None,
     reading: ReadOptions,
 ) -> None:
-    """Write a site for any web server, with an index and a page for each entry world.
+    """Write a site of static files, with a gallery and a page for each entry world.
 
     It has the worlds, upgraded, and the images, sounds, movies and scripts that they name. It also
     has the HTML pages around them, without their scripts. Other files stay behind. A second run

@@ -6,7 +6,7 @@ import { drawInLayers } from "./depth_peeling.js";
 import { override } from "./override.js";
 import { componentsOf, drawOpaqueTexels } from "./textures.js";
 
-// Each layer draws the shapes twice and needs a buffer, so a large scene gets fewer. docs/sites.md states these bounds.
+// Each layer draws the shapes twice and needs a buffer, so a large scene gets fewer. docs/viewing.md has these bounds.
 const MOST_LAYERS = 8;
 const SHAPES_IN_ALL_LAYERS = 1600;
 const TRIANGLES_IN_ALL_LAYERS = 2e6;
