@@ -1,15 +1,18 @@
 // X_ITE's browser. The patches that are imported here are in place before it is made.
 
 import { X3D } from "./x3d.js";
+import "./patches/interests.js";
 import "./patches/components.js";
 import "./patches/urls.js";
 import "./patches/parser.js";
+import "./patches/whitespace.js";
 import "./patches/x3d_features.js";
 import "./patches/textures.js";
 import "./patches/movies.js";
 import "./patches/lights.js";
 import "./patches/sky.js";
 import "./patches/faces.js";
+import "./patches/vertices.js";
 import "./patches/bindings.js";
 import "./patches/flattening.js";
 import "./patches/extrusions.js";

@@ -15,7 +15,7 @@ type InternalName =
   | "Anchor" | "Box3" | "ComposedShader" | "FileLoader" | "Inline" | "LOD" | "Matrix4" | "MovieTexture" | "PixelTexture"
   | "Rotation4" | "Script" | "Switch" | "TraverseType" | "Vector3" | "VRMLParser" | "X3DCast" | "X3DGroupingNode"
   | "BindableList" | "CylinderSensor" | "PlaneSensor" | "ProximitySensor" | "SphereSensor" | "X3DBindableNode"
-  | "X3DShapeNode" | "X3DSingleTextureNode";
+  | "X3DShapeNode" | "X3DSingleTextureNode" | "X3DObject";
 
 interface BrowserInternals {
   _loadCount: { getValue(): number };
