@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.chromium import web_server
 from tests.support import write_world
 from tests.web.support import Visit, eventually, get, image, listed, names_in, publish, running, stored, textured
 from vrmltool.files.record import RECORD_NAME
@@ -194,6 +195,36 @@ def test_a_reload_shows_the_new_world_and_finds_the_player_in_the_cache(browser)
         visit.page.goto(Path("site/a.wrl.html").resolve().as_uri())
         assert visit.state == "failed"
         assert "needs a web server" in visit.page.inner_text("#failure")
+
+
+@contextmanager
+def plain_host():
+    with web_server(Path("site").resolve()) as server:
+        yield server.url
+
+
+def our_host():
+    return running("serve", "site", "--port", 0)
+
+
+def bytes_sent_of_the_player(visit):
+    """For each file of the player and of our code, how much came over the network."""
+    files = visit.page.evaluate("performance.getEntriesByType('resource').map(file => [file.name, file.transferSize])")
+    return {url: size for url, size in files if "/player." in url or "/code." in url}
+
+
+@pytest.mark.parametrize("host", [plain_host, pytest.param(our_host, marks=pytest.mark.thorough)])
+def test_a_second_world_finds_the_player_in_the_cache(browser, host):
+    headers = 300  # Resource Timing counts this much for an answer without a body, such as "not modified".
+    world("a.wrl", "Shape { geometry Box { } }")
+    world("b.wrl", "Shape { geometry Cone { } }")
+    publish("archive", "site")
+    with host() as url, CachingVisit(browser, f"{url.rstrip('/')}/a.wrl.html", (64, 48)) as visit:
+        first = bytes_sent_of_the_player(visit.ready())
+        second = bytes_sent_of_the_player(visit.open(f"{url.rstrip('/')}/b.wrl.html").ready())
+    [core] = [name for name in second if "x_ite" in name]
+    assert first[core] > 100_000
+    assert {name: size for name, size in second.items() if size > headers} == {}
 
 
 @pytest.mark.thorough
