@@ -10,7 +10,7 @@ import click
 import vrmltool
 from tests.benchmarks.measure import VERDICTS
 
-PARTS = ("peers", "release", "growth", "refusals", "simulation", "scripts", "editor", "room")
+PARTS = ("peers", "release", "growth", "refusals", "simulation", "scripts", "page", "editor", "room")
 
 
 @click.command(help=__doc__)
