@@ -17,6 +17,7 @@ geometryArray.getValue = function () {
   return this.floats;
 };
 
+/** @this {number[] & {floats: Float32Array}} */
 geometryArray.shrinkToFit = function () {
   if (this.floats.length !== this.length) this.floats = new Float32Array(this.length);
   const { floats } = this;
