@@ -448,6 +448,17 @@ CASES = {
         ),
         ["3", "3 4"],
     ),
+    "a list and the node that it was given to change apart": (
+        world(
+            """list[0] = new SFVec3f(1, 0, 0); a.point = list;
+            list[0] = new SFVec3f(2, 0, 0); b.point = list; list[0].y = 3;
+            var old = c.point; c.point = a.point; old[0].x = 9;""",
+            "print([a.point, b.point, c.point, Browser.getScript().list].join());",
+            scene="".join(map("Shape {{geometry PointSet {{coord DEF {} Coordinate {{point 0 0 0}}}}}}".format, "ABC")),
+            interface="field MFVec3f list 0 0 0  field SFNode a USE A  field SFNode b USE B  field SFNode c USE C",
+        ),
+        ["[1 0 0],[2 0 0],[1 0 0],[2 3 0]"],
+    ),
     "a recursion without end is an exception": (
         world("try { down(); } catch (error) { print('caught'); }", functions="function down() { down(); }"),
         ["caught"],

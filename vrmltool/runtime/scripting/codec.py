@@ -12,10 +12,12 @@ A script can tamper with what its side writes, so nothing that is read is truste
 
 from binascii import a2b_base64
 from collections.abc import Container
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from vrmltool.common.maths import Floats
 from vrmltool.language.scene import Node
 from vrmltool.language.schema import Element, FieldType, Image
 from vrmltool.language.schema.fields import SFTime
@@ -39,6 +41,8 @@ class Codec:
         self._issued = 0
         self._nodes: dict[int, Node] = {}
         self._numbers: dict[Node, int] = {}
+        # A Script often sends one list twice running: as its own field, and to the node that it gave that field to.
+        self._unpacked = lru_cache(maxsize=1)(_unpacked)
 
     def number(self, node: Node) -> int:
         if node not in self._numbers:
@@ -71,6 +75,8 @@ class Codec:
     def decode(self, encoded: Any, kind: FieldType) -> Any:
         """Convert JSON to a value. Raises BadValue for a script's mistake, and ValueError or TypeError for bad JSON."""
         match kind.element:
+            case Element.FLOAT if kind.many and isinstance(encoded, str):
+                return _floats(self._unpacked(encoded) + 0.0, kind)  # This copy has 0 for -0, as JSON has.
             case Element.FLOAT:
                 return _floats(encoded, kind)
             case Element.INT:
@@ -91,6 +97,10 @@ def text_of(encoded: Any) -> str:
     return str(encoded).encode(errors="replace").decode()
 
 
+def _unpacked(text: str) -> Floats:
+    return np.frombuffer(a2b_base64(text))
+
+
 def _floats(encoded: Any, kind: FieldType) -> Any:
     largest = LATEST_TIME if kind.single is SFTime else LARGEST_FLOAT
     if not kind.many:
@@ -98,9 +108,6 @@ def _floats(encoded: Any, kind: FieldType) -> Any:
         if len(numbers) != kind.width or not all(number is not None and abs(number) <= largest for number in numbers):
             raise BadValue("is not finite")
         return tuple(map(float, numbers)) if kind.width > 1 else float(encoded)
-    # Adding 0 turns -0 into 0, as JSON does.
-    if isinstance(encoded, str):
-        encoded = np.frombuffer(a2b_base64(encoded)) + 0.0
     array = kind.array(encoded)
     if not np.abs(array).max(initial=0) <= largest:  # This is also true if any is NaN.
         raise BadValue("has numbers that are not finite", np.where(np.abs(array) <= largest, array, 0.0))

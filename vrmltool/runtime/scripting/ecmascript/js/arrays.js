@@ -65,10 +65,10 @@ const INDEXING = {
   set(list, key, value) {
     const present = list.$parts[key];
     // In a field or an eventOut a tuple is copied into the element, which references go on seeing (C.6.2).
-    const owner = list.$owner;
-    if (owner && present?.$isTuple) {
+    const slot = list.$owner;
+    if (slot && present?.$isTuple) {
       present.$parts = value?.$type === present.$type ? value.$parts : list.$single.convert(value).$parts;
-      if (!owner.isChanged) owner.$changed();
+      if (!slot.isChanged || slot.written) slot.$changed();
     } else if (indexOf(key) < 0) list[key] = value;
     else list.$put(indexOf(key), list.$single.convert(value));
     return true;
@@ -90,12 +90,13 @@ delete global.packing;
 function packed(tuples, size) {
   const length = tuples.length;
   const numbers = new Float64Array(length * size);
-  for (let index = 0, at = 0; index < length; index++) {
+  for (let index = 0, at = 0; index < length; index++, at += size) {
     const parts = tuples[index].$parts;
-    numbers[at++] = parts[0];
-    numbers[at++] = parts[1];
-    if (size > 2) numbers[at++] = parts[2];
-    if (size > 3) numbers[at++] = parts[3];
+    numbers[at] = parts[0];
+    numbers[at + 1] = parts[1];
+    if (size == 2) continue;
+    numbers[at + 2] = parts[2];
+    if (size == 4) numbers[at + 3] = parts[3];
   }
   return packing.pack(numbers.buffer);
 }
@@ -155,6 +156,7 @@ function defineMultiValue(name) {
   prototype.$single = single;
   TYPES[name] = {
     convert,
+    isPacked: Boolean(size),
     initial: () => listOf([]),
     read: (json) => (size ? fromNumbers(unpacked(json)) : listOf(json.map(single.read))),
     write: (list) => (size ? packed(list.$parts, size) : list.$parts.map(single.write)),

@@ -6,7 +6,8 @@
    wrongType, xyz, xyzAngle */
 
 const FOUR = [0, 1, 2, 3];
-const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+const identity = () => [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+const IDENTITY = identity();
 const tabulate = (entry) => IDENTITY.map((_, index) => entry(index >> 2, index & 3));
 const transposed = (entries) => tabulate((row, column) => entries[4 * column + row]);
 const rowOf = (entries, row, length) => entries.slice(4 * row, 4 * row + length);
@@ -15,7 +16,7 @@ function entriesOf(matrix) {
   return matrix?.$entries ?? wrongType(matrix, "object of VrmlMatrix");
 }
 
-function matrixOf(entries = IDENTITY.slice()) {
+function matrixOf(entries = identity()) {
   return { __proto__: Matrix, $entries: entries };
 }
 
@@ -74,7 +75,7 @@ function turning(rotation) {
 function scaling(scale, scaleOrientation, center) {
   const factors = [...scale, 1];
   const orientation = turning(scaleOrientation);
-  const toCenter = shift(IDENTITY.slice(), center.map((part) => -part));
+  const toCenter = shift(identity(), center.map((part) => -part));
   const stretch = tabulate((row, column) => (row == column ? factors[row] : 0));
   return [toCenter, transposed(orientation), stretch, orientation].reduce(product);
 }
@@ -86,7 +87,7 @@ function inverted(entries) {
     const best = FOUR.slice(step).reduce((a, b) => (abs(rows[b][step]) > abs(rows[a][step]) ? b : a));
     [rows[step], rows[best]] = [rows[best], rows[step]];
     const pivot = rows[step][step];
-    if (!pivot) return IDENTITY.slice();
+    if (!pivot) return identity();
     rows[step] = rows[step].map((entry) => entry / pivot);
     for (const row of FOUR) {
       const factor = rows[row][step];

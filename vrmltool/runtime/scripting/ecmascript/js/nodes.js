@@ -26,16 +26,18 @@ class Slot {
     this.value = undefined;
     this.isChanged = false;
     this.isHeldBack = false;
-    this.written = undefined; // The JSON of a value that was assigned whole, and that has not been read since.
+    this.written = undefined; // A list of tuples in its packed form, until it changes. It may stand in for `value`.
   }
 
   hold(value) {
     if (value?.$parts) value.$owner = this;
     this.value = value;
+    this.written = undefined;
     return value;
   }
 
   $changed() {
+    if (this.value !== undefined) this.written = undefined;
     if (this.isChanged) return;
     this.isChanged = true;
     (this.isHeldBack ? heldSlots : changedSlots).push(this);
@@ -50,16 +52,28 @@ class Slot {
 
   // Replaces the value of another node's field. A list of tuples is seldom read back, so it is not copied as objects.
   replace(source) {
-    if (source?.$single?.size && TYPES[source.$type] === this.type) {
-      this.written = this.type.write(source);
-      this.value = undefined;
-    } else this.hold(this.type.convert(source));
+    if (!this.type.isPacked || TYPES[source?.$type] !== this.type) {
+      this.hold(this.type.convert(source));
+      this.$changed();
+      return;
+    }
+    const written = this.type.write(source);
     this.$changed();
+    this.value = undefined;
+    this.written = written;
+    // Scripts fill a field and then assign it, as in `coord.point = points`, and one packing serves for both.
+    // A page's packed form lasts for one call, so it is kept only for a slot that is sent at the end of this one.
+    const origin = source.$owner;
+    if (origin?.value === source && origin.isChanged && !origin.isHeldBack) origin.written = written;
   }
 
+  // Returns the change as JSON. A packed list has no character to escape, and `stringify` is slow to find that out.
   takeChange() {
+    const written = this.written ?? this.type.write(this.value);
     this.isChanged = false;
-    return [this.node, this.name, this.value === undefined ? this.written : this.type.write(this.value)];
+    this.written = undefined;
+    const json = this.type.isPacked ? `"${written}"` : stringify(written);
+    return `[${this.node},${stringify(this.name)},${json}]`;
   }
 }
 

@@ -199,9 +199,10 @@ return (number, request) => {
   switchTo(number);
   const errors = command == "receiveAll" ? receiveAll(args) : [attempt(command, timestamp, args)];
   if (command != "receive") changedSlots.push(...heldSlots.splice(0));
-  const outcome = ["done", changedSlots.map((slot) => slot.takeChange()), printed, ...errors];
+  const changes = changedSlots.map((slot) => slot.takeChange());
+  const outcome = `["done",[${changes.join()}],${stringify([printed, ...errors]).slice(1)}`;
   changedSlots.length = 0;
   forgetReads();
   printed = [];
-  return stringify(outcome);
+  return outcome;
 };
