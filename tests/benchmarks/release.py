@@ -15,7 +15,8 @@ from tests.support import SAMPLES
 RELEASE = "7e9f30d"
 REPOSITORY = SAMPLES.parent
 SITES = (REPOSITORY.parent / "shared/sites").resolve()
-BUSIEST = "nightclub.wrl"  # This entry world is held to a ratio, and the others to real time.
+BUSIEST = "nightclub.wrl"
+MOST_FOR_BUSIEST = 1.3  # The busiest entry world may take this many times real time, and the others real time.
 TRACED_SECONDS = 10
 STILL_SHAPES = 2000
 MOST_GROWTH = 2  # Ten times the shapes may make a step this much slower, which is the noise of so short a time.
@@ -70,10 +71,6 @@ def main(folder, runs, match):
         return finished([*VRML, *arguments], runs), finished([*released, "-m", "vrmltool", *arguments], runs)
 
     heading("Work", "Ours", f"At {RELEASE}", "Ratio", "At most", "")
-    for world, site in entries.items():
-        if world.name == BUSIEST and match in (name := f"trace {world.name} for {TRACED_SECONDS} s"):
-            ours, theirs = both(tracing(world, site), runs=1)
-            compare(f"{name}, s", ours.seconds, theirs.seconds, 0.2)
     if match in (name := f"step beside {STILL_SHAPES:,} still shapes"):
         ours = step_milliseconds([sys.executable], STILL_SHAPES, runs)
         compare(f"{name}, ms", ours, step_milliseconds(released, STILL_SHAPES, runs), 0.1)
@@ -87,8 +84,9 @@ def main(folder, runs, match):
         compare(f"{name}, s", ours.seconds, theirs.seconds, 0.67)
         compare(f"{name}, MB", ours.megabytes, theirs.megabytes, 0.67)
 
-    if others := [world for world in entries if world.name != BUSIEST and match in f"entry world {world.name}"]:
-        heading(f"Entry world, traced for {TRACED_SECONDS} s", "s", "Real time")
-        for world in others:
-            seconds = finished([*VRML, *tracing(world, entries[world])], 1).seconds
-            row(world.name, f"{seconds:.2f}", verdict(seconds <= TRACED_SECONDS))
+    if matching := [world for world in entries if match in f"trace entry world {world.name}"]:
+        heading("Entry world, traced", "s", "Real time, s", "Ratio", "At most", "")
+        for world in matching:
+            is_busiest = world.name == BUSIEST
+            seconds = finished([*VRML, *tracing(world, entries[world])], runs if is_busiest else 1).seconds
+            compare(world.name, seconds, TRACED_SECONDS, MOST_FOR_BUSIEST if is_busiest else 1)
