@@ -13,8 +13,8 @@ ROUTE = "ROUTE C.fraction_changed TO S.take "
 
 
 def exchanges(monkeypatch, code):
-    calls, request = [], ScriptProcess.request
-    monkeypatch.setattr(ScriptProcess, "request", lambda *given: calls.append(1) or request(*given))
+    calls, send = [], ScriptProcess.send
+    monkeypatch.setattr(ScriptProcess, "send", lambda *given: calls.append(1) or send(*given))
     ran = run(CLOCK + script(code, FIELDS) + ROUTE, 1, step=0.05)
     return ran, len(calls)
 

@@ -24,6 +24,7 @@ from typing import IO, Any
 from vrmltool.common.diagnostics import printable
 
 LIMIT_BY_STATUS = {124: "script_milliseconds", 125: "script_bytes"}
+PIPE_BYTES = 1 << 16  # One read takes in all that a pipe holds.
 STDERR_EXCERPT = 300  # A message quotes this many bytes of what a process wrote before it died.
 
 
@@ -48,23 +49,32 @@ class ScriptProcess:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the process
         try:
             self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, env=environment
+                command, PIPE_BYTES, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors, env=environment
             )
         except OSError as error:
             self._errors.close()
             raise ProcessDied(str(error)) from None
         self.close = weakref.finalize(self, _end, self._process, self._errors)
-        self._exchange(greeting)
+        self._write(greeting)
+        self.receive()
 
     def request(self, seconds: float, script: int, message: bytes) -> Any:
         """Send one line and return the answer. After LimitExceeded or ProcessDied, the process is gone."""
-        return self._exchange(b"%.3f %d %b\n" % (seconds, script, message))
+        self.send(seconds, script, message)
+        return self.receive()
 
-    def _exchange(self, message_line: bytes) -> Any:
-        assert self._process.stdin and self._process.stdout
+    def send(self, seconds: float, script: int, message: bytes) -> None:
+        """Do the first half of `request`, so that the caller can work until it calls `receive`."""
+        self._write(b"%.3f %d %b\n" % (seconds, script, message))
+
+    def _write(self, message_line: bytes) -> None:
+        assert self._process.stdin
         with suppress(OSError):  # If the process has died, reading will say how.
             self._process.stdin.write(message_line)
             self._process.stdin.flush()
+
+    def receive(self) -> Any:
+        assert self._process.stdout
         while line := self._process.stdout.readline(self._longest_line):
             if not line.startswith(b"@"):
                 continue

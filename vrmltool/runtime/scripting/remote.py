@@ -27,6 +27,7 @@ from vrmltool.runtime.simulation.scripts.interface import ScriptEngine
 MOST_OVERRUNS = 4
 SHARE_AFTER_OVERRUN = 1 / 8
 SHARE_FOR_EACH_TICK = 1 / 10  # Each tick gives all the Scripts together this fraction of the limit on one call.
+SHORTEST_WAIT = 1e-4  # A call that takes fewer seconds than this is not worth doing other work beside.
 REPLAY_BYTES = 8_000_000
 LINE_SHARE = 8  # A line of JSON takes up to this many times its size once it is parsed.
 LONGEST_MESSAGE = 300
@@ -61,6 +62,14 @@ class ScriptContext:
             budget.refund(Quantity.SCRIPT_TIME, ticks * SHARE_FOR_EACH_TICK * max(budget.limits.script_milliseconds, 1))
             self._counted_until = timestamp
         budget.spend(Quantity.SCRIPT_TIME, seconds * 1000, script.place())
+
+    def work_while_waiting(self, seconds: float) -> float:
+        """Fill a wait of about this length with work that has been put off. Returns the processor time that it took."""
+        if seconds < SHORTEST_WAIT or not self.browser.put_off_work:
+            return 0.0
+        started = time.thread_time()
+        self.browser.put_off_work(seconds)
+        return time.thread_time() - started
 
     @property
     def seconds(self) -> float:
@@ -102,6 +111,7 @@ class RemoteScript(ScriptEngine, ABC):
         self._host = host
         self._child: ScriptProcess | None = None
         self._replay_log: list[bytes] | None = [] if self.replayable else None
+        self._last_seconds: dict[str, float] = {}  # The time that each function took in the process when last called.
         host.scripts.add(self)
 
     def place_of(self, function: str) -> Place[Source]:
@@ -116,7 +126,8 @@ class RemoteScript(ScriptEngine, ABC):
         if self not in self._host.scripts:
             return False
         try:
-            return self.connect() and self._apply_outcome(function, self._run_call([command, timestamp, *arguments]))
+            message = [command, timestamp, *arguments]
+            return self.connect() and self._apply_outcome(function, self._run_call(function, message))
         except LimitExceeded as overrun:
             self._report_overrun(function, overrun.limit)
         except ProcessDied as died:
@@ -163,11 +174,12 @@ class RemoteScript(ScriptEngine, ABC):
         self.stop()
         return False
 
-    def _run_call(self, message: Any) -> Any:
+    def _run_call(self, function: str, message: Any) -> Any:
         """Send a call, answer the requests that it makes, and return its outcome."""
         child, context = self._child, self.context
         assert child
         seconds = context.seconds
+        expected_wait = self._last_seconds.get(function, 0.0)
         started = time.thread_time()
         try:
             while True:
@@ -177,8 +189,12 @@ class RemoteScript(ScriptEngine, ABC):
                 left = seconds - (time.thread_time() - started)
                 if left <= 0:
                     raise LimitExceeded("script_milliseconds")
-                reply = child.request(left, self.number, line)
+                child.send(left, self.number, line)
+                started += context.work_while_waiting(expected_wait)  # That work is not the Script's.
+                expected_wait = 0.0
+                reply = child.receive()
                 if reply[0] != "ask":
+                    self._last_seconds[function] = child.seconds_used
                     context.count_time(self.node, child.seconds_used + time.thread_time() - started)
                     return reply
                 message = self.bridge.answer(*reply[1:])

@@ -96,6 +96,10 @@ class Simulation:
         with self.cleanup:
             self._runtime.scripts.close()
 
+    def while_scripts_run(self, work: Callable[[float], None]) -> None:
+        """Have `work` fill the waits for Scripts. It gets the seconds that it may use, and must leave the run alone."""
+        self._runtime.browser.put_off_work = work
+
     @property
     def time(self) -> float:
         """Seconds since load."""

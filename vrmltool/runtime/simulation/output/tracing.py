@@ -1,8 +1,11 @@
 """Formats events and watched values, as lines for people or as JSON."""
 
 import json
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -19,6 +22,7 @@ TAIL_SECONDS = 10.0  # An open-ended trace runs this long after the last input.
 MOST_SHOWN = 12  # Lines for people show this many values of a list.
 NOISE = 1e-12  # A component that is this much smaller than the largest is rounding noise, and is shown as 0.
 LEAST_TIMESTAMP = 1e6  # From here on, numbers are shown to the microsecond.
+MOST_UNWRITTEN = 1000  # This many events may wait for a time at which only the Scripts are busy.
 
 Label = Callable[[Node], str]
 
@@ -45,10 +49,21 @@ class Trace:
         self._as_json = as_json
         self._names: Names | None = None
         self._early: list[Event | RoomEvent] = []  # Events during the load wait here until their nodes can be named.
+        # Events are put into words while the Scripts' process works. Each waits with its node's name, or as its line.
+        self._unwritten: deque[tuple[Event, str] | str] = deque()
+        self._most_unwritten = 0  # In a run that never waits for a Script, each event is written at once.
 
     def run(self, start: Callable[[Listener | None], Simulation]) -> None:
+        try:
+            self._run(start)
+        finally:
+            while self._unwritten:
+                self._write_next()
+
+    def _run(self, start: Callable[[Listener | None], Simulation]) -> None:
         with start(None if self._watched else self._event) as simulation:
             self._names = names = simulation.names
+            simulation.while_scripts_run(self._write_for)
             for event in self._early:
                 self._event(event)
             for time in simulation.options.times:
@@ -59,19 +74,42 @@ class Trace:
                     self._write(json.dumps({"time": time, "values": shown}))
                 else:
                     for name, value in values.items():
-                        self._write(_line(time, name, value, names))
+                        self._write(_line(time, name, value, names.label))
 
     def _event(self, event: Event | RoomEvent) -> None:
         if self._names is None:
             self._early.append(event)
-        elif isinstance(event, RoomEvent):
-            self._write(_room_json(event) if self._as_json else _room_line(event))
-        elif self._as_json:
-            name, value = self._names.label(event.node), plain(event.value, self._names.label)
-            when = {"time": event.time, "timestamp": round(event.timestamp, 6)}
-            self._write(json.dumps({**when, "node": name, "event": event.name, "value": value}))
-        else:
-            self._write(_line(event.time, f"{self._names.label(event.node)}.{event.name}", event.value, self._names))
+            return
+        label = self._names.label
+        if isinstance(event, RoomEvent):
+            self._unwritten.append(_room_json(event) if self._as_json else _room_line(event))
+        elif _is_numbers(event.value):
+            self._unwritten.append((event, label(event.node)))
+        else:  # A list of nodes may change, and so may their names.
+            self._unwritten.append(self._event_line(event, label(event.node), label))
+        if len(self._unwritten) > self._most_unwritten:
+            self._write_next()
+
+    def _write_for(self, seconds: float) -> None:
+        self._most_unwritten = MOST_UNWRITTEN
+        deadline = perf_counter() + seconds
+        while self._unwritten and perf_counter() < deadline:
+            self._write_next()
+
+    def _write_next(self) -> None:
+        waiting = self._unwritten.popleft()
+        self._write(waiting if isinstance(waiting, str) else self._event_line(*waiting, str))
+
+    def _event_line(self, event: Event, node_name: str, label: Label) -> str:
+        if not self._as_json:
+            return _line(event.time, f"{node_name}.{event.name}", event.value, label)
+        when = {"time": event.time, "timestamp": round(event.timestamp, 6)}
+        return json.dumps({**when, "node": node_name, "event": event.name, "value": plain(event.value, label)})
+
+
+def _is_numbers(value: Any) -> bool:
+    first = value[0] if isinstance(value, tuple) and value else value
+    return isinstance(first, (float, np.ndarray))
 
 
 def _room_json(event: RoomEvent) -> str:
@@ -122,12 +160,17 @@ def _spelt_number(number: float) -> str:
     return f"{number + 0.0:.6g}"  # Adding 0 turns -0 into 0.
 
 
-def _spelt_tuple(parts: Sequence[float]) -> str:
-    return " ".join(map(_spelt_number, _without_noise(parts)))
+@lru_cache(maxsize=4096)  # A value is spelt again at each step of its route, and instances of a PROTO move alike.
+def _spelt_tuple(parts: tuple[float, ...]) -> str:
+    largest = max(map(abs, parts))
+    if not largest < LEAST_TIMESTAMP - 1:  # The margin is for a number that rounds up to a timestamp.
+        return " ".join(map(_spelt_number, _without_noise(parts)))
+    floor = largest * NOISE
+    return " ".join([f"{float(f'{part:.12g}'):.6g}" if abs(part) > floor else "0" for part in parts])
 
 
-def _line(time: float, name: str, value: Any, names: Names) -> str:
-    return printable(f"{time:9.3f}  {name}  {spelt(value, names.label)}")
+def _line(time: float, name: str, value: Any, label: Label) -> str:
+    return printable(f"{time:9.3f}  {name}  {spelt(value, label)}")
 
 
 def spelt(value: Any, label: Label) -> str:
@@ -144,7 +187,7 @@ def spelt(value: Any, label: Label) -> str:
         return f"{value.width} {value.height} {value.components} ..."
     if isinstance(value, tuple | list | np.ndarray):
         first = value[:MOST_SHOWN].tolist() if isinstance(value, np.ndarray) else value[:MOST_SHOWN]
-        shown = [_spelt_tuple(item) if isinstance(item, list) else spelt(item, label) for item in first]
+        shown = [_spelt_tuple(tuple(item)) if isinstance(item, list) else spelt(item, label) for item in first]
         if len(value) > MOST_SHOWN:
             shown.append(f"and {len(value) - MOST_SHOWN:,} more")
         return f"[{', '.join(shown)}]"

@@ -34,6 +34,8 @@ class Browser:
         self.world = state.world
         self.options = state.options
         self.cleanup = ExitStack()  # It is closed after every Script's shutdown, so engines end their processes in it.
+        # An engine that expects to wait some seconds for its process calls this. See `Simulation.while_scripts_run`.
+        self.put_off_work: Callable[[float], None] | None = None
         self.frame_rate = 1 / self.options.step
         self.queries = SceneQueries(state)
         self._state = state
