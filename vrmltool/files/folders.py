@@ -105,11 +105,14 @@ def twins_among(files: Sequence[Path]) -> set[Path]:
 
     One is taken to have been made from the other. So are a.wrl.x3d and a.x3d.wrl, which `converted_names` may give.
     """
+    others = [file for file in files if is_x3d_or_inventor_name(file.name)]
+    if not others:
+        return set()
     vrml_stems = set()
     for file in files:
         if is_vrml_name(file.name):
             vrml_stems |= _stem_and_name(file)
-    return {file for file in files if is_x3d_or_inventor_name(file.name) and _stem_and_name(file) & vrml_stems}
+    return {file for file in others if _stem_and_name(file) & vrml_stems}
 
 
 def _stem_and_name(file: Path) -> set[tuple[Path, str]]:
