@@ -11,8 +11,11 @@ from tests.chromium import chromium, web_server
 from tests.support import SAMPLES
 from tests.web.support import Visit, publish
 
+# These do not show well as they are: Java does not run on a page, and the detector lies inside an opaque box.
+LEFT_OUT = ("java", "mistakes.wrl", "detector.wrl")
+
 with tempfile.TemporaryDirectory() as scratch:
-    worlds = shutil.copytree(SAMPLES, Path(scratch, "samples"), ignore=shutil.ignore_patterns("java", "mistakes.wrl"))
+    worlds = shutil.copytree(SAMPLES, Path(scratch, "samples"), ignore=shutil.ignore_patterns(*LEFT_OUT))
     publish(worlds, site := Path(scratch, "site"))
     picture = Image.new("RGB", (1310, 700), "white")
     with web_server(site) as server, chromium() as browser:
