@@ -119,7 +119,7 @@ $(ESLINT): package-lock.json
 
 $(VSCE): editors/vscode/package-lock.json
 	@command -v npm >/dev/null || scripts/system-packages npm
-	cd editors/vscode && npm ci --ignore-scripts --no-audit --no-fund
+	cd editors/vscode && npm ci --omit=optional --ignore-scripts --no-audit --no-fund
 	touch $@
 
 opengl:

@@ -45,6 +45,7 @@ async function startServer() {
   if (!command) return;
   const server = { command, args: ["lsp"], options: { cwd: workingFolder(command) } };
   client = new LanguageClient("vrml", "VRML", server, { documentSelector: DOCUMENTS, outputChannel: output });
+  client.onNotification("window/showMessage", showError); // The server sends only errors, which may quote a file.
   await client.start();
 }
 

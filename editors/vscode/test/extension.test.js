@@ -96,3 +96,10 @@ test("a wrong setting is named, and a restart recovers from it", async () => {
   const [found] = await once(editor, "diagnostics");
   assert.match(found[0].message, /difuseColor/);
 });
+
+test("the server's own messages hold no link either", async () => {
+  fs.writeFileSync(path.join(folder, "vrml.toml"), '"[go](command:x)" = 1\n');
+  await editor.commands["vrml.restart"]();
+  await once(editor, "diagnostics");
+  assert.match(editor.errors[0], /\[go\] \(command:x\)/);
+});
