@@ -93,7 +93,7 @@ def _show_version(context: click.Context, _option: click.Parameter, is_wanted: b
 @click.option("--version", is_flag=True, expose_value=False, callback=_show_version, help="Show the version and exit.")
 @click.option("--verbose", is_flag=True, is_eager=True, help="With --version, also name Python and the OpenGL driver.")
 def main(verbose: bool) -> None:
-    """Validate, print, upgrade, simulate, render and export VRML 1.0 and VRML97 worlds.
+    """Validate, upgrade, simulate, render, export and publish worlds in VRML, X3D and Open Inventor.
 
     \b
     Examples:
