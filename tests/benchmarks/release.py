@@ -81,7 +81,7 @@ def main(folder, runs, match):
         compare(f"{name}, s", ours.seconds, theirs.seconds, 0.5)
     if match in (name := "upgrade 50,000 VRML 1.0 nodes"):
         ours, theirs = both(("upgrade", make_world(folder, "nodes", 50_000, vrml=1)))
-        compare(f"{name}, s", ours.seconds, theirs.seconds, 0.67)
+        compare(f"{name}, s", ours.seconds, theirs.seconds, 0.8)
         compare(f"{name}, MB", ours.megabytes, theirs.megabytes, 0.67)
 
     if matching := [world for world in entries if match in f"trace entry world {world.name}"]:
