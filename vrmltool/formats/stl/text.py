@@ -106,7 +106,7 @@ def _triangles(mesh_file: MeshInput, source: Source, offset: int, words: Words) 
 
     # 2. Read their numbers.
     points, corners = words.distinct_vectors(vertices + 1, 3)
-    is_unreadable = ~np.isfinite(points).all(axis=1)[corners]
+    is_unreadable = ~np.isfinite(points).all(axis=1).take(corners)
     if is_unreadable.any():
         place = source.place(offset + int(words.starts[vertices[is_unreadable][0]]))
         raise mesh_file.damaged("a coordinate of this vertex is not a number", place)
