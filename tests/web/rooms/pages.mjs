@@ -32,7 +32,7 @@ class Socket {
 }
 
 Object.assign(globalThis, {
-  document: { body: { dataset: {} } },
+  document: { body: { dataset: {} }, scripts: [] },
   addEventListener() {},
   WebSocket: Socket,
   setTimeout: (action, delay) => addTimer(action, delay, 0),
