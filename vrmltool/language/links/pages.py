@@ -18,7 +18,8 @@ TEXT_ATTRIBUTES = {"alt", "title", "name", "id", "class", "target", "download", 
 TAG_NAME = re.compile(r"<[^\s/>]*")
 ATTRIBUTE = re.compile(r"""([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?""")
 CHARACTER_REFERENCE = re.compile(r"&(?:#[0-9]{1,7};?|#[xX][0-9a-fA-F]{1,6};?|\w{2,32};)")
-REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*url\s*=\s*["']?([^"']*)""", re.IGNORECASE)
+# The seconds and the URL in the content of a META refresh. The word `url` and the quotes are optional (HTML 4.2.5.3).
+REFRESH = re.compile(r"""\s*+([\d.]++)[\s;,]*+(?:url\s*+=\s*+)?["']?([^"']*)""", re.IGNORECASE)
 
 
 @dataclass
@@ -51,8 +52,10 @@ class _PageParser(HTMLParser):
         start = self._line_starts[line - 1] + column
         return self._page.part(start, start + length)
 
-    def handle_starttag(self, tag: str, _attrs: list[tuple[str, str | None]]) -> None:
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._is_in_script = tag == "script"
+        if tag == "meta" and (dict(attrs).get("http-equiv") or "").lower() != "refresh":
+            return
         written = self._here(len(self.get_starttag_text() or ""))
         tag_name = TAG_NAME.match(written.text)
         for found in ATTRIBUTE.finditer(written.text, tag_name.end() if tag_name else 0):
@@ -69,8 +72,9 @@ class _PageParser(HTMLParser):
         elif (tag, name) == ("base", "href"):
             self.parts.base = self.parts.base or value.text
         elif tag == "meta":
-            if refresh := REFRESH.match(value.text):
-                self.parts.urls.append(value.part(*refresh.span(1)).stripped())
+            refresh = REFRESH.match(value.text)
+            if name == "content" and refresh and refresh[2]:
+                self.parts.urls.append(value.part(*refresh.span(2)).stripped())
         elif name in URL_ATTRIBUTES and '"' not in value.text:  # X_ITE's canvas takes a list of quoted URLs.
             self.parts.urls.append(value)
         else:

@@ -1,10 +1,10 @@
 """A new tree for an old page, made only of what is known to be harmless."""
 
-import re
 from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from vrmltool.language.links.pages import REFRESH
 from vrmltool.web.own_pages import embeds
 from vrmltool.web.own_pages.allowed import (
     DROPPED_ELEMENTS,
@@ -24,8 +24,6 @@ from vrmltool.web.own_pages.sizes import MOST_STYLE_BYTES, check_bytes
 from vrmltool.web.own_pages.styles import rewritten_declarations, rewritten_rules
 from vrmltool.web.own_pages.urls import Urls, cleaned, last_name, names_no_file
 
-# The word `url` and the quotes are optional (HTML 4.2.5.3).
-REFRESH = re.compile(r"""\s*+([\d.]++)[\s;,]*+(?:url\s*+=\s*+)?["']?([^"']*)""", re.IGNORECASE)
 # A link can stand in these, and so take the place of their `onclick`.
 CLICKABLE_ELEMENTS = ("b", "div", "font", "li", "p", "span", "td", "th", "u")
 LOSSES = {"script": "scripts", "svg": "drawings in SVG", "x3d": "X3D that is written in the page"}
