@@ -296,3 +296,18 @@ def test_python_writes_the_same_file(tmp_path):
     Export(tmp_path, ARM)
     vrmltool.export(vrmltool.load(tmp_path / "robot.wrl"), tmp_path / "api/robot.urdf", unit="m")
     assert (tmp_path / "api/robot.urdf").read_bytes() == (tmp_path / "robot.urdf").read_bytes()
+
+
+@pytest.mark.parametrize(("mass", "exit_code"), [(2, 1), (0, 0)])
+def test_the_mass_of_a_segment_outside_every_joint_is_a_loss(tmp_path, mass, exit_code):
+    robot = Export(tmp_path, f"Segment {{ mass {mass} children {CUBE} }} {ARM}")
+    assert robot.ran.exit_code == exit_code
+    assert ("outside every Joint" in robot.ran.stderr) == bool(mass)
+
+
+@pytest.mark.parametrize("scale", ["0 0 0", "1 1 0"])
+@pytest.mark.parametrize("kind", ["rotate", "slide"])
+def test_a_joint_below_a_scale_of_zero_is_a_loss(tmp_path, scale, kind):
+    robot = Export(tmp_path, f"Transform {{ scale {scale} children {ARM.replace('rotate', kind)} }}")
+    assert robot.ran.exit_code == 1 and "below a scale of 0" in robot.ran.stderr
+    assert [joint.get("type") for joint in robot.find("joint")] == ["fixed"]

@@ -33,6 +33,9 @@ def joint_of(job: ExportJob, node: Node, placement: Placement, to_metres: Floats
         raise WorldError.at(NOT_EXPORTED, node.place(), "Transforms carry this Joint past the range of a 32-bit float")
     pivot = to_metres @ _pivot(placement)
     frame = _rigid_frame(pivot)
+    if np.linalg.matrix_rank(pivot[:3, :3]) < 3:
+        job.omit(node, "a Joint below a scale of 0 has no axes, and is fixed in the URDF file", lost=True)
+        return Joint("fixed", frame)
     kind = _type_of(job, node)
     if kind in ("fixed", "floating"):
         return Joint(kind, frame)

@@ -46,6 +46,7 @@ def encode(job: ExportJob) -> bytes:
         raise UnsuitableWorldError.at(NOT_EXPORTED, job.simulation.world.source.place(), message, hint)
     file_name = _checked_file_name(job)
     _report_unheld_nodes(job)
+    _report_masses_outside_joints(job, links[0])
     _triangles(job, job.view.draws)  # This holds the whole robot, and not just each link, to the limit.
 
     folder = MeshFolder(job, file_name)
@@ -89,6 +90,13 @@ def _report_unheld_nodes(job: ExportJob) -> None:
             job.omit(node, f"URDF holds no closed loop, so {first} is not joined to {second}", lost=True)
         elif "sensorId" in node.kind.fields or "deviceId" in node.kind.fields:
             job.omit(node, f"each {quoted(node.kind.name)} is left out of the URDF file, except for its shapes")
+
+
+def _report_masses_outside_joints(job: ExportJob, ground: Link) -> None:
+    for segment in ground.segments:
+        if value_of(segment.node, "mass", "SFFloat"):
+            message = "a Segment outside every Joint is part of the ground, so its mass is left out of the URDF file"
+            job.omit(segment.node, message, "mass", "put it in a Joint whose jointType is fixed or free", lost=True)
 
 
 def _robot_name(job: ExportJob) -> str | None:
