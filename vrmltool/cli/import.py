@@ -15,6 +15,7 @@ from vrmltool.files.folders import is_world_name, names_a_folder
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import write_stream
 from vrmltool.files.passed_over import listed_as_passed_over
+from vrmltool.formats.table import KINDS
 
 if TYPE_CHECKING:
     from vrmltool.files.batch import Outcome
@@ -56,7 +57,8 @@ def command(
 
     options = ImportOptions(reading, parts, source, force)
     into_folder = output != STDOUT and names_a_folder(output)
-    if path.is_dir() and not into_folder and (output == STDOUT or is_world_name(output)):
+    names_a_file = is_world_name(output) or Path(output).suffix[1:].lower() in KINDS
+    if path.is_dir() and not into_folder and (output == STDOUT or names_a_file):
         raise click.UsageError("a folder of meshes needs a folder after -o")
     if path.is_dir() or into_folder:
         _import_into_folder(path, Path(output), options, jobs)

@@ -80,7 +80,7 @@ def test_an_archive_in_python_and_on_the_command_line(meshes, tmp_path):
         assert (tmp_path / "one" / name).read_bytes() == (tmp_path / "two" / name).read_bytes()
 
 
-@pytest.mark.parametrize("output", ["-", "a.wrl"])
+@pytest.mark.parametrize("output", ["-", "a.wrl", "x.stl", "X.GLB"])
 def test_a_folder_needs_a_folder(meshes, output, monkeypatch):
     monkeypatch.chdir(meshes)
     assert "needs a folder" in run(meshes, output).stderr
