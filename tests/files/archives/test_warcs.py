@@ -148,3 +148,10 @@ def test_unpacked_bytes_are_counted_whatever_the_headers_say(warc):
     packed = gzip.compress(bytes(100_000))
     with pytest.raises(WorldError, match="unpacked size"):
         unpacked(warc(response(SITE + "a", packed, Content_Encoding="gzip", Content_Length=5)), archive_bytes=50_000)
+
+
+def test_an_answer_without_a_status_line_is_all_payload(warc):
+    files = {"a.wrl": b"#VRML V1.0 ascii\n\nCube { }\n", "b.html": b"\r\n<p>HTTP/0.9", "c": bytes(2_000_000)}
+    records = [record("response", SITE + name, body) for name, body in files.items()]
+    late_status = record("response", SITE + "d", b"\r\nHTTP/1.0 200 OK\r\n\r\nbody")
+    assert unpacked(warc(*records, late_status)) == (files | {"d": b"body"}, [])

@@ -7,6 +7,7 @@ import zlib
 from dataclasses import dataclass
 from functools import partial
 from io import BufferedIOBase
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -27,6 +28,8 @@ NOT_MODIFIED = "304"  # In a revisit, this answer stands for the earlier capture
 REDIRECTS = ("301", "302", "303", "307", "308")
 CONTENT_ENCODINGS = {"gzip": "gzip", "x-gzip": "gzip", "deflate": "deflate"}  # with warcio's names
 LONGEST_HEADERS = 1 << 20
+MOST_BLANK_LINES = 4  # Some servers sent these before the status line.
+STATUS_LINE = re.compile(rb"\s*HTTP[/ ]\d", re.IGNORECASE)
 # The Wayback Machine's address of a capture has its time, a mode such as `id_`, and the original URL.
 WAYBACK = re.compile(r"(?:https?://web\.archive\.org)?/web/(\d{14})(?:[a-z]{2}_)?/(?:(https?|ftp):/+)?(.+)")
 
@@ -91,12 +94,9 @@ def read_answers(unpacking: Unpacking) -> list[Answer]:
                 if not record.rec_headers.get_header("Content-Length", "").isdecimal():
                     raise ArchiveLoadFailed("the record has no length")
                 url = record.rec_headers.get_header("WARC-Target-URI", "")
-                if record.rec_type in ("response", "revisit") and record.length:
-                    record.http_headers = records.loader.load_http_headers(
-                        record.rec_type, url, record.raw_stream, record.length
-                    )
+                start_of_body = _read_http_headers(record, url, records.loader)
                 stream.headers_start = None
-                if answer := _answer_in(record, url, unpacking):
+                if answer := _answer_in(record, url, start_of_body, unpacking):
                     answers.append(answer)
                 _skip_rest(record)
                 stream.is_damaged |= record.raw_stream.limit > 0
@@ -112,6 +112,23 @@ def read_answers(unpacking: Unpacking) -> list[Answer]:
     return answers
 
 
+def _read_http_headers(record: Any, url: str, loader: Any) -> bytes:
+    """Give the record its `http_headers`. An answer in HTTP/0.9 has none, so what was read of its body is returned."""
+    stream = record.raw_stream
+    if record.rec_type == "revisit":
+        record.http_headers = loader.load_http_headers(record.rec_type, url, stream, record.length)
+    if record.rec_type != "response" or not record.length or not url.startswith(loader.HTTP_SCHEMES):
+        return b""
+    start: bytes = stream.readline(CHUNK)
+    for _ in range(MOST_BLANK_LINES):
+        if start.isspace():
+            start += stream.readline(CHUNK)
+    if not STATUS_LINE.match(start):
+        return start
+    record.http_headers = loader.http_parser.parse(stream, start.lstrip())
+    return b""
+
+
 def original_url(url: str) -> str:
     """The URL itself, or the one that an address of the Wayback Machine shows."""
     wayback = WAYBACK.fullmatch(url)
@@ -124,7 +141,7 @@ def _capture(url: str, date: str) -> Capture:
     return Capture(url, date)
 
 
-def _answer_in(record: Any, url: str, unpacking: Unpacking) -> Answer | None:
+def _answer_in(record: Any, url: str, start_of_body: bytes, unpacking: Unpacking) -> Answer | None:
     """None for a record that holds no file of the site, such as a request, a crawler's log or a 404."""
     headers = record.rec_headers
     capture = _capture(url, headers.get_header("WARC-Date", ""))
@@ -143,11 +160,11 @@ def _answer_in(record: Any, url: str, unpacking: Unpacking) -> Answer | None:
     if record.rec_type == "revisit":
         answer.repeated_url = original_url(headers.get_header("WARC-Refers-To-Target-URI", url))
     else:
-        _spool_payload(record, answer, unpacking)
+        _spool_payload(record, start_of_body, answer, unpacking)
     return answer
 
 
-def _spool_payload(record: Any, answer: Answer, unpacking: Unpacking) -> None:
+def _spool_payload(record: Any, start_of_body: bytes, answer: Answer, unpacking: Unpacking) -> None:
     """Give the answer the bytes that the server had on its disk, and note if they are not all there."""
     http = record.http_headers
 
@@ -167,7 +184,8 @@ def _spool_payload(record: Any, answer: Answer, unpacking: Unpacking) -> None:
     decoder = None
     if encoding in CONTENT_ENCODINGS and not answer.name.name.lower().endswith(PACKED_SUFFIXES):
         stream = decoder = BufferedReader(stream, decomp_type=CONTENT_ENCODINGS[encoding])
-    answer.payload = unpacking.spooled(iter(partial(stream.read, CHUNK), b""))
+    chunks = iter(partial(stream.read, CHUNK), b"")
+    answer.payload = unpacking.spooled(chain([start_of_body], chunks))
 
     # 2. See whether the crawler, the server or the end of the archive has cut it short.
     _skip_rest(record)
