@@ -265,3 +265,39 @@ def test_a_world_that_wget_saved_for_a_folder_needs_no_link(others):
     site = plan()
     assert {page.title for page in site.pages.values()} == {"harbour", *others}
     assert not site.own_pages
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "<?php $db->open('UNSEEN') ?>",
+        "<? $db->open('UNSEEN') ?>",
+        '<% Open "UNSEEN" %>',
+        "<SCRIPT language=VBScript RUNAT=Server>UNSEEN</SCRIPT>",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_page_with_a_servers_code_stays_behind_whatever_its_name(code, encoding):
+    world("a.wrl")
+    write({"index.html": "<a href=a.wrl></a><a href=b.htm></a>"})
+    Path("archive/b.htm").write_text(f"<p>Hello\n{code}", encoding)
+    site = plan()
+    assert planned_names(site) == {"index.html", "a.wrl.html"}
+    [refusal] = site.selection.own_pages.refused
+    assert "line 2 has a server's code" in refusal.message and refusal.lost
+    assert "UNSEEN" not in repr(refusal)
+
+
+def test_what_only_resembles_a_servers_code_is_published():
+    world("a.wrl")
+    write({"index.html": '<?xml version="1.0"?><?import namespace=v ?><a href=a.wrl><%-) <?> runat=server</a>'})
+    assert targets(plan(), "index.html") == ["a.wrl.html"]
+
+
+def test_the_users_encoding_is_for_the_pages_that_name_none():
+    world("a.wrl")
+    Path("archive/index.html").write_text("<a href=a.wrl>kůň</a><a href=b.html></a>", "cp1250")
+    Path("archive/b.html").write_text("<meta charset=koi8-r>дом", "koi8-r")
+    site = plan(encoding="cp1250")
+    assert "kůň" in text_of(site, "index.html")
+    assert "дом" in text_of(site, "b.html")

@@ -196,3 +196,12 @@ def test_a_wrong_place_is_refused_before_anything_is_written(source, report, sai
     assert (ran.exit_code, Path("site").exists()) == (2, False)
     assert said in ran.stderr
     assert Path("mine.json").read_text() == Path("archive/note.html").read_text() == "mine"
+
+
+def test_a_row_names_the_encoding_that_was_guessed():
+    world("a.wrl")
+    for encoding in ("cp1251", "utf-8", "utf-16"):
+        Path(f"archive/{encoding}.html").write_text("<embed src=a.wrl>Добро пожаловать", encoding)
+    remarks = {page: row["approximated"] for page, row in rows().items() if row["approximated"]}
+    assert list(remarks) == ["cp1251.html"]
+    assert "read as cp1251" in remarks["cp1251.html"][0]["message"]

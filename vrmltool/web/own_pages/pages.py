@@ -18,6 +18,7 @@ class Page:
     references: tuple[Reference, ...]  # Each stands once, in the page's order. `rewritten` asks about no other.
     script_links: tuple[str, ...]  # The program of each link or button that now says that it needed a script.
     left_out: tuple[str, ...]  # What the page had that no longer works, such as "scripts" and "the applet a.class".
+    guessed_encoding: str | None  # This is None if the encoding was named, or is UTF-8.
 
     def rewritten(self, destination_of: DestinationOf) -> bytes:
         """The page in UTF-8. It runs no script, and loads nothing but what `destination_of` places in the site."""
@@ -35,13 +36,13 @@ class StyleSheet:
         return f'@charset "utf-8";\n{rules}'.encode(errors="replace")
 
 
-def read_page(data: bytes) -> Page:
+def read_page(data: bytes, encoding: str | None = None) -> Page:
     """The references are those that a rewriting asks about when none leads anywhere, so the two cannot differ.
 
-    Raises WorldError if it is too large.
+    `encoding` is for a page that names none. Raises WorldError if the page is too large.
     """
     check_bytes(data, MOST_PAGE_BYTES)
-    text = page_text(data)
+    text, guess = page_text(data, encoding)
     tree = tree_of(text)
     references: list[Reference] = []
     rewriter = PageRewriter(tree, references.append)
@@ -53,13 +54,14 @@ def read_page(data: bytes) -> Page:
         references=tuple(dict.fromkeys(references)),
         script_links=tuple(dict.fromkeys(rewriter.links.script_links)),
         left_out=tuple(dict.fromkeys(rewriter.left_out)),
+        guessed_encoding=guess,
     )
 
 
-def read_style_sheet(data: bytes) -> StyleSheet:
+def read_style_sheet(data: bytes, encoding: str | None = None) -> StyleSheet:
     """Raises WorldError if it is too large."""
     check_bytes(data, MOST_STYLE_BYTES)
-    text = style_sheet_text(data)
+    text = style_sheet_text(data, encoding)
     references: list[Reference] = []
     rewritten_rules(text, Urls(references.append))
     return StyleSheet(text, tuple(dict.fromkeys(references)))

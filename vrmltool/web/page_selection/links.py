@@ -81,7 +81,7 @@ class PageLinks:
         if suffix_of_web_image(file) or media.format_of(file):
             return FileKind.MEDIA
         try:
-            document = read_document(self._inventory.shown(file), self._inventory.options.limits)
+            document = read_document(self._inventory.shown(file), self._inventory.options)
         except WorldError as error:
             self.refused[file] = error.diagnostic
             return FileKind.OTHER

@@ -37,6 +37,9 @@ def row_of_own_page(page: OwnPage, site: Site, remarks: FileRemarks, world_rows:
     file = row.sources[0].file
     if page.left_out:
         row.missing.append(Remark(f"For safety, it is published without {', '.join(page.left_out)}."))
+    if page.guessed_encoding:
+        message = f"It names no encoding, and was read as {page.guessed_encoding}; if that is wrong, use --encoding."
+        row.approximated.append(Remark(message, file))
     for link in page.dead_links:
         if link.cause is not PageCause.OTHER_HOST:
             row.dead_links.append(DeadLink(link.url, CAUSES[link.cause], file))

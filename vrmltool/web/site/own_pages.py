@@ -48,6 +48,7 @@ class OwnPage:
     worlds: list[Path]  # The worlds that play in it.
     dead_links: list[DeadLink]
     left_out: tuple[str, ...]  # What the page had that no longer works, such as "scripts".
+    guessed_encoding: str | None
 
 
 def worlds_to_visit(selection: Selection) -> list[Path]:
@@ -191,7 +192,8 @@ class OwnPages:
                     sources.add(file)
         worlds = _worlds_shown(self._selection, path)
         dead_links = list(dict.fromkeys(dead_links))
-        return OwnPage(self._files.names[path], page.title, sources.reached, worlds, dead_links, page.left_out)
+        name = self._files.names[path]
+        return OwnPage(name, page.title, sources.reached, worlds, dead_links, page.left_out, page.guessed_encoding)
 
     def _has_a_page(self, file: Path) -> bool:
         return self._links.kind_of(file) in (FileKind.PAGE, FileKind.WORLD)
