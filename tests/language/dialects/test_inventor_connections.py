@@ -49,3 +49,10 @@ def test_a_node_that_is_defined_in_a_connection_can_be_used():
 )
 def test_a_stray_output_and_a_connection_in_vrml_are_errors(tmp_path, text):
     assert vrml("validate", saved(tmp_path, text)).exit_code == 1
+
+
+@pytest.mark.parametrize("source", ["USE Nobody . timeOut", "Calculator { a 0 = USE Nobody . timeOut } . oa"])
+def test_an_undefined_name_in_a_connection_is_an_error(tmp_path, source):
+    result = vrml("validate", saved(tmp_path, inventor(f"Sphere {{ radius 1 = {source} }}")))
+    assert result.exit_code == 1
+    assert "'Nobody'" in result.output

@@ -260,3 +260,12 @@ def test_inventors_own_forms_are_not_faults_and_print_keeps_them(tmp_path):
 )
 def test_validate_finds_a_shape_that_lacks_points(tmp_path, shape):
     assert "error[bad-index]" in vrml("validate", saved(tmp_path, inventor(POINTS + shape))).output
+
+
+@pytest.mark.parametrize(("index", "warnings"), [("0, 1", 1), ("0, 1, 1, 0", 0)])
+def test_a_strip_whose_index_list_is_too_short_is_reported(index, warnings):
+    upgraded = upgrade(f"""
+        Coordinate3 {{ point [ 0 0 0, 1 0 0, 0 1 0, 1 1 0 ] }} Material {{ diffuseColor [ 1 0 0, 0 1 0 ] }}
+        MaterialBinding {{ value PER_VERTEX_INDEXED }}
+        IndexedTriangleStripSet {{ coordIndex [ 0, 1, 2, 3, -1 ] materialIndex [ {index} ] }}""")
+    assert upgraded.warnings == ["materialIndex is shorter than coordIndex, so its last entry repeats"] * warnings

@@ -21,7 +21,7 @@ from vrmltool.common.limits import Limits, deep_recursion
 from vrmltool.common.source import Source
 from vrmltool.language.scene.added_types import added_type
 from vrmltool.language.scene.built_in import built_in_types
-from vrmltool.language.scene.engines import source_nodes, without_connections
+from vrmltool.language.scene.engines import sources_of, without_connections
 from vrmltool.language.scene.ignoring import without_ignored
 from vrmltool.language.scene.instances import Expander
 from vrmltool.language.scene.interfaces import Interfaces, counterpart
@@ -97,6 +97,7 @@ class _Builder:
         self._interfaces = Interfaces(self._source, sink, field_types, is_from_x3d=document.x3d is not None)
         self._scope = NameScope(self._source, sink, ChainMap(declared, self._built_in))
         self._open_nodes: dict[Node, None] = {}  # The nodes being read, outermost first.
+        self._engine_names: set[str] = set()  # Inventor's engines have DEF names, but are not built.
         self._unknown_fields = 0  # This counts the unknown fields around the node being read.
 
     def scene(self, items: list[tree.Item], roots: FieldSpec) -> Scene:
@@ -162,8 +163,14 @@ class _Builder:
     def _inventor_items(self, node: Node, syntax: tree.Node) -> list[tree.Item]:
         """The items of a body without ignore flags and connections. The nodes in the connections are built."""
         items = without_connections(node, syntax.items)
-        for source in source_nodes(node, self._built_in):
-            self._node(source)
+        for source in sources_of(node, self._built_in):
+            if isinstance(source, tree.Use):
+                if source.name not in self._engine_names:
+                    self._scope.use(source)  # This reports a name that is not defined.
+            elif source.type in self._built_in:
+                self._node(source)  # A later USE may draw it.
+            elif source.name:
+                self._engine_names.add(source.name)
         return without_ignored(node, items)
 
     def _look_up_type(self, syntax: tree.Node) -> NodeType:

@@ -33,14 +33,14 @@ def without_connections(node: Node, items: list[tree.Item]) -> list[tree.Item]:
     return kept
 
 
-def source_nodes(node: Node, node_types: Container[str]) -> list[tree.Node]:
-    """The nodes that are defined in the node's connections, or in their engines. A later USE may draw them."""
-    found = []
+def sources_of(node: Node, node_types: Container[str]) -> list[tree.Node | tree.Use]:
+    """The engines, nodes and USEs in the node's connections and in their engines, in the order of the file."""
+    found: list[tree.Node | tree.Use] = []
     waiting: list[tree.Item] = [connection for _, connection in reversed(node.notes.driven)] if node.notes else []
     while waiting:
         item = waiting.pop()
-        if isinstance(item, tree.Node) and item.type in node_types:
+        if isinstance(item, tree.Node | tree.Use):
             found.append(item)
-        else:
+        if not (isinstance(item, tree.Node) and item.type in node_types):
             waiting += reversed(tree.parts(item))
     return found

@@ -63,7 +63,7 @@ def restate_mesh(shape: Node, state: State, factory: NodeFactory) -> tuple[Node,
     values = {"coordIndex": layout.rearranged(layout.written)}
     changes = {}
     for field, (kind, _) in BINDINGS.items():
-        binding, index = _rebound(shape, field, binding_of(field, state), layout)
+        binding, index = _rebound(shape, field, binding_of(field, state), layout, factory)
         if index is not None:
             values[field] = index
         if kind in VRML1:
@@ -71,11 +71,13 @@ def restate_mesh(shape: Node, state: State, factory: NodeFactory) -> tuple[Node,
     return stand_in("IndexedLineSet" if shape.kind.name in LINE_SETS else "IndexedFaceSet", shape, **values), changes
 
 
-def _rebound(shape: Node, field: str, binding: str, layout: Layout) -> tuple[str, Indices | None]:
+def _rebound(shape: Node, field: str, binding: str, layout: Layout, factory: NodeFactory) -> tuple[str, Indices | None]:
     """The binding and the index field with which the new shape gets the values that the old one had."""
     is_indexed = binding.endswith("_INDEXED") and field in shape.kind.fields
     own = shape[field] if is_indexed and is_given(shape[field]) else None
     if binding.startswith("PER_VERTEX"):
+        if own is not None and layout.positions is not None and layout.positions.max() >= len(own):
+            factory.approximate(shape, None, f"{field} is shorter than coordIndex, so its last entry repeats", field)
         if is_indexed:
             return "PER_VERTEX_INDEXED", None if own is None else layout.rearranged(own)
         is_vertex = layout.written >= 0

@@ -19,13 +19,8 @@ ACT_ON_SIBLINGS = frozenset({*PROPERTIES, *TRANSFORMATIONS, *MOVING, *CAMERAS, "
 # The share of its way that a Pendulum or a Shuttle has gone at each key. Straight lines between so many keys stay
 # within 0.1% of the cosine.
 EASING = ((1 - np.cos(np.linspace(0, 2 * np.pi, 65))) / 2).tolist()
-QUARTERS = (
-    0,
-    0.25,
-    0.5,
-    0.75,
-    1,
-)  # An interpolator takes the shorter way, so keys are less than half a turn apart.
+# An interpolator takes the shorter way, so a Rotor's keys are less than half a turn apart.
+QUARTERS = (0, 0.25, 0.5, 0.75, 1)
 
 
 def restate_motion(node: Node, factory: NodeFactory) -> list[Node]:

@@ -174,7 +174,7 @@ class InventorWalk:
                 return []
             self.drawn.append((node, properties.copy()))
         if LATEST_FILE in properties:
-            self._included.report_passed_on(properties[LATEST_FILE])
+            self._included.report_passed_on(properties[LATEST_FILE], properties)
         if node.kind is FILE_INLINE and node["name"]:
             self._included.report_inherited(node, properties)
             state.properties[LATEST_FILE] = node
