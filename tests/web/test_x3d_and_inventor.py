@@ -134,3 +134,14 @@ def test_a_script_that_tests_for_x3d_finds_it_on_a_page(browser):
     publish("archive", "site")
     with web_server(Path("site")) as server, ControlledVisit(browser, f"{server.url}/a.x3dv.html") as visit:
         assert visit.ready().advance(0.5).ask("node('Mark').translation.x") == 1
+
+
+@pytest.mark.parametrize(("name", "exit_code"), [("Mover", 0), ("Inner", 1)])
+def test_an_import_of_what_is_not_exported_is_a_loss(name, exit_code):
+    write_x3d("part.x3dv", "DEF Inner Transform { } EXPORT Inner AS Mover")
+    route = "DEF Echo Transform { } ROUTE M.translation TO Echo.translation"
+    write_x3d("a.x3dv", f'DEF One Inline {{ url "part.x3dv" }} IMPORT One.{name} AS M {route}')
+    result = publish("archive", "site", "--report", "report.json")
+    assert result.exit_code == exit_code
+    for text in (result.stderr, Path("report.json").read_text()):
+        assert ("does not export 'Inner'" in text) == bool(exit_code)

@@ -88,7 +88,7 @@ def command(
         report_file.check(publication)
     console.show(site.inventory.refused.values())
     console.show(selection.own_pages.refused)
-    console.show(site.renaming.faults.diagnostics)
+    console.show(site.faults_between_files)
     for outcome in publication.write(jobs, with_progress):
         console.report(outcome)
     if report_file:

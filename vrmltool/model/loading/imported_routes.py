@@ -9,6 +9,8 @@ from vrmltool.language.scene.node import Route
 from vrmltool.language.schema import FieldSpec, Trait, x3d
 from vrmltool.language.syntax.x3d_head import RouteEnd
 
+LEFT_OUT = "this ROUTE is left out, because {}"
+
 
 def add_imported_routes(scene: Scene, sink: Sink, own_copy: Callable[[Scene, Node], Scene]) -> None:
     """The scene's Inlines must be loaded. `own_copy` gives an Inline nodes that no other Inline of the file shares."""
@@ -25,10 +27,7 @@ def add_imported_routes(scene: Scene, sink: Sink, own_copy: Callable[[Scene, Nod
             return node
         if Trait.INLINE not in node.kind.traits or node.inner is None:
             raise LookupError(f"{quoted(end.node)} is not an Inline that is loaded with its world")
-        head = node.inner.document and node.inner.document.x3d
-        name = head.exports.get(end.exported) if head else None
-        if name is None or name not in node.inner.names:
-            raise LookupError(f"the file of {quoted(end.node)} does not export {quoted(end.exported)}")
+        name = _exported_name(node.inner, end.node, end.exported)
         if node not in unshared:
             node.inner = own_copy(node.inner, node)
             unshared.add(node)
@@ -44,9 +43,35 @@ def add_imported_routes(scene: Scene, sink: Sink, own_copy: Callable[[Scene, Nod
             if sent.type is not received.type:
                 raise LookupError(f"it joins an {sent.type} to an {received.type}")
         except LookupError as error:
-            sink.report(APPROXIMATED, place, f"this ROUTE is left out, because {error}", lost=True)
+            sink.report(APPROXIMATED, place, LEFT_OUT.format(error), lost=True)
         else:
             scene.routes.append(Route(source, sent.name, target, received.name, place))
+
+
+def report_unexported(scene: Scene, sink: Sink) -> None:
+    """Report only the ROUTEs of a loaded scene that name what an Inline does not export."""
+    document = scene.document
+    if not (document and document.x3d):
+        return
+    for route in document.x3d.imported_routes:
+        for end in (route.source, route.target):
+            inline = scene.names.get(end.node)
+            if end.exported is None or inline is None or inline.inner is None:
+                continue
+            try:
+                _exported_name(inline.inner, end.node, end.exported)
+            except LookupError as error:
+                place = document.source.place(route.start, route.end)
+                sink.report(APPROXIMATED, place, LEFT_OUT.format(error), lost=True)
+
+
+def _exported_name(inlined: Scene, inline_name: str, exported: str) -> str:
+    """The DEF name of the node that a file exports under a name. Raises LookupError."""
+    head = inlined.document and inlined.document.x3d
+    name = head.exports.get(exported) if head else None
+    if name is None or name not in inlined.names:
+        raise LookupError(f"the file of {quoted(inline_name)} does not export {quoted(exported)}")
+    return name
 
 
 def _event(node: Node, word: str, find: Callable[[str], FieldSpec | None]) -> FieldSpec:

@@ -30,7 +30,7 @@ class FileRemarks:
             has_failed = outcome is not None and (outcome.is_incomplete or outcome.failure)
             if name.startswith(f"{OURS}/converted/") and not has_failed:
                 self._add_conversion(job.sources[0], name)
-        for diagnostic in site.renaming.faults.diagnostics:
+        for diagnostic in site.faults_between_files:
             remark = origins.remark(diagnostic)
             self._missing[remark.file or ""].append(remark)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
+from vrmltool.common.diagnostics import Diagnostic
 from vrmltool.files.folders import is_world_name
 from vrmltool.files.settings import SettingsFinder, WorldSettings
 from vrmltool.files.writing import packed
@@ -16,6 +17,7 @@ from vrmltool.web.pages import GALLERY, INDEX, OURS, WorldPage
 from vrmltool.web.player import player_files
 from vrmltool.web.selection import Selection
 from vrmltool.web.site.files import SiteFiles
+from vrmltool.web.site.imports import faults_of_imports
 from vrmltool.web.site.job_list import COMPRESSED, JobList
 from vrmltool.web.site.links import files_of, found_links, script_urls_of
 from vrmltool.web.site.manifests import Manifests
@@ -121,6 +123,11 @@ class Site:
     @property
     def taken_from_outside(self) -> list[Path]:
         return [path for path in sorted(self.names) if not self.selection.is_inside(path)]
+
+    @cached_property
+    def faults_between_files(self) -> list[Diagnostic]:
+        """The names by which one file fails to reach a node of another."""
+        return [*self.renaming.faults.diagnostics, *faults_of_imports(self.inventory)]
 
     def files_of(self, world: Path) -> list[Path]:
         """The world's own file, and each that it may load."""
