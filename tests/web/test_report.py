@@ -14,21 +14,12 @@ from warcio.warcwriter import WARCWriter
 from tests.archives import write_zip
 from tests.support import vrml, write_world
 from tests.web.support import image, publish, textured
-from vrmltool.web import jobs
-from vrmltool.web.player import CORE
 
 BOX = "Shape { geometry Box {} }\n"
 # VRML97 has no camera without perspective.
 APPROXIMATE = b"#VRML V1.0 ascii\nSeparator {\nOrthographicCamera { }\nCube { } }\n"
 
-
-@pytest.fixture(autouse=True)
-def _quickly_in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(jobs, "STILL_SIZE", (64, 48))
-    Path("archive").mkdir()
-    Path("player").mkdir()
-    Path("player", CORE).touch()
+pytestmark = pytest.mark.usefixtures("quickly_in_an_empty_folder")
 
 
 def world(name, text=BOX):

@@ -13,19 +13,10 @@ from tests.support import vrml, write_world
 from tests.web.support import image, names_in, publish, stored, stored_text, textured
 from vrmltool.files.record import JOURNAL_NAME, RECORD_NAME
 from vrmltool.web import jobs, software
-from vrmltool.web.player import CORE
 
 TOWER = "Shape { geometry Box { size 1 2 6 } appearance Appearance { texture ImageTexture { url %s } } }\n"
 
-
-@pytest.fixture(autouse=True)
-def _quickly_in_an_empty_folder(tmp_path, monkeypatch):
-    """The stills are small, and the player is one empty file."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(jobs, "STILL_SIZE", (64, 48))
-    Path("archive").mkdir()
-    Path("player").mkdir()
-    Path("player", CORE).touch()
+pytestmark = pytest.mark.usefixtures("quickly_in_an_empty_folder")
 
 
 def world(name, text):

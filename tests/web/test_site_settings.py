@@ -10,9 +10,7 @@ from PIL import Image
 from tests.support import vrml, write_world
 from tests.web.support import Visit, image, listed, names_in, publish, running, stored, stored_names, textured, unpacked
 from vrmltool.files.options import ReadOptions
-from vrmltool.web import jobs
 from vrmltool.web.live.planning import Planner
-from vrmltool.web.player import CORE
 from vrmltool.web.selection import Selection
 from vrmltool.web.site import Site
 
@@ -26,14 +24,7 @@ Transform { translation 100 0 0 children
   Shape { geometry Box {} appearance Appearance { material Material { diffuseColor 0 1 0 } } } }
 """
 
-
-@pytest.fixture(autouse=True)
-def _quickly_in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(jobs, "STILL_SIZE", (64, 48))
-    Path("archive").mkdir()
-    Path("player").mkdir()
-    Path("player", CORE).touch()
+pytestmark = pytest.mark.usefixtures("quickly_in_an_empty_folder")
 
 
 def world(name, text=BOX):
