@@ -124,7 +124,7 @@ def test_an_upgrade_is_made_again_when_our_code_changes(monkeypatch):
 
 def test_a_run_that_is_killed_at_any_step_leaves_nothing_online_for_good(monkeypatch):
     """A copy of the site at each change to the file system is what a kill at that moment would leave."""
-    monkeypatch.setattr(jobs, "_still", lambda *_, **_options: b"still")
+    monkeypatch.setattr(jobs, "still_of", lambda *_, **_options: b"still")
     world("kept.wrl", "")
     world("old/gone.wrl", "")
     run()

@@ -12,7 +12,7 @@ const SHAPES_IN_ALL_LAYERS = 1600;
 const TRIANGLES_IN_ALL_LAYERS = 2e6;
 const PIXELS_IN_ALL_LAYERS = 36e6;
 
-const UNSEEN = 2 / 255; // The order of layers does not matter once less of their light than this gets through.
+const FAINTEST = 2 / 255; // The order of layers does not matter once less of their light than this gets through.
 const CONVEX = new Set(["Box", "Cone", "Cylinder", "Sphere"]);
 
 const hasAlphaTexture = (context) => componentsOf(context)?.hasAlpha;
@@ -38,8 +38,8 @@ function mostLayersOf({ shapeNode }) {
 function mostLayersSeen(shapes) {
   const hasOwnAlpha = (context) => hasAlphaTexture(context) || context.shapeNode.getGeometry().isTransparent();
   if (shapes.some(hasOwnAlpha)) return Infinity;
-  const clearest = shapes.reduce((highest, context) => Math.max(highest, transparencyOf(context)), UNSEEN);
-  return Math.ceil(Math.log(UNSEEN) / Math.log(clearest)) + 1;
+  const clearest = shapes.reduce((highest, context) => Math.max(highest, transparencyOf(context)), FAINTEST);
+  return Math.ceil(Math.log(FAINTEST) / Math.log(clearest)) + 1;
 }
 
 function layerCountFor(shapes, target) {
