@@ -27,9 +27,6 @@ GZIP_RATIO = 200
 # chardet misses a few accents among megabytes of numbers, so it gets only the lines that have them.
 NON_ASCII_LINE = re.compile(rb"[\x80-\xff][^\x00-\x1f]*+")
 CONTEXT = 24
-# chardet takes a lone accent, as in "España", for a Cyrillic letter. Those stand together in words.
-CYRILLIC_ENCODINGS = ("cp1251", "koi8-r")
-CYRILLIC_WORD = re.compile(rb"[\xc0-\xff]{2}")
 XML_DECLARATION = re.compile(rb"""\s*+<\?xml\s[^>]{0,100}?encoding\s*+=\s*+["']([\w.:-]{1,40})["']""")
 
 
@@ -143,8 +140,6 @@ def guess_encoding(data: bytes, candidates: tuple[str, ...] = AUTHORS_ENCODINGS)
     import chardet  # This takes a tenth of a second, which a file in ASCII is spared.
 
     evidence = b"\n".join(_with_context(data, line) for line in NON_ASCII_LINE.finditer(data))
-    if not CYRILLIC_WORD.search(evidence):
-        candidates = tuple(name for name in candidates if name not in CYRILLIC_ENCODINGS)
     guess = chardet.detect(evidence, include_encodings=candidates, max_bytes=len(evidence) + 1)
     return guess["encoding"] or "utf-8"
 

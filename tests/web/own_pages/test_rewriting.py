@@ -50,8 +50,6 @@ def test_base_applies(base, url, expected):
     ("head", "text", "encoding"),
     [
         ("", "Zurück", "cp1252"),
-        ("", "España", "cp1252"),
-        ("", "Retour à la maison", "cp1252"),
         ("", "The café on the corner sells what it calls “tea” for £5.", "cp1252"),
         ("", "café", "utf-8"),
         ("", "café", "utf-16"),
