@@ -10,6 +10,9 @@ FACES = "coord Coordinate { point [ 0 0 0, 1 0 0, 0 1 0 ] } normal Normal { vect
 WORLD = f"""
 Shape {{ geometry DEF ByPoint IndexedFaceSet {{ {FACES} coordIndex [ 1 2 0 ] }} }}
 Shape {{ geometry DEF ByIndex IndexedFaceSet {{ {FACES} coordIndex [ 1 2 0 ] normalIndex [ 2 2 0 ] }} }}
+#/*
+DEF Between WorldInfo {{ title "read" }}
+# */#
 """
 
 
@@ -47,6 +50,14 @@ def test_whitespace_and_comments_are_passed_and_their_lines_counted(visit):
     fault = visit.ask(r"""
         browser.createX3DFromString("#VRML V2.0 utf8\n\r\n# a remark\nGroup {\n ]").catch((error) => error.message)""")
     assert "at line 5:" in fault
+
+
+def test_only_x3d_has_comments_of_several_lines(visit):
+    assert visit.ask("node('Between').title") == "read"
+    count = visit.ask(r"""
+        browser.createX3DFromString("#X3D V3.3 utf8\nPROFILE Core\n#/*\nWorldInfo { }\n*/# WorldInfo { }")
+          .then((scene) => scene.rootNodes.length)""")
+    assert count == 1
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import { X3D } from "../x3d.js";
 import { override } from "./override.js";
 
 const ROUTE = /(?:[\s,]|#.*)*ROUTE\s+[^\s.]+\s*\.\s*\S+\s+TO\s+[^\s.]+\s*\.\s*[^\s,\]}]+/y;
+const LINE_COMMENT = /#[^\r\n]*/y;
 const CONTACT_MATRIX = /[SM]FMatrix\b/y;
 
 // A faulty ROUTE does nothing, and the rest of the file is still read.
@@ -31,6 +32,14 @@ for (const method of ["nodeBodyElement", "scriptBodyElement"]) {
     }
   });
 }
+
+// Only X3D has comments from #/* to */#. In VRML97 the lines between them are part of the world.
+override(X3D.VRMLParser.prototype, "comment", function (parse) {
+  LINE_COMMENT.lastIndex = this.lastIndex;
+  if (this.input.startsWith("#X3D") || !LINE_COMMENT.test(this.input)) return parse();
+  this.lastIndex = LINE_COMMENT.lastIndex;
+  return true;
+});
 
 // The value of an unknown field may be a bare word.
 override(X3D.VRMLParser.prototype, "sfunknownValue", function (parse) {
