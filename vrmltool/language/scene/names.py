@@ -8,7 +8,7 @@ from vrmltool.common.diagnostics import Edit, Sink, closest, quoted
 from vrmltool.common.diagnostics.catalogue.scene import EXTENSION_NODE, ILLEGAL_NAME, UNKNOWN_FIELD, UNKNOWN_NODE
 from vrmltool.language.scene.interfaces import event_without_affix
 from vrmltool.language.schema import VRML1, VRML97, Dialect, FieldSpec, NodeType
-from vrmltool.language.schema.extensions import EXTENSION_FIELDS, EXTENSION_NODES, READ_IN_VRML1
+from vrmltool.language.schema.extensions import READ_IN_VRML1, extension_fields, extension_nodes
 from vrmltool.language.schema.inventor import INVENTOR_FIELDS, INVENTOR_NODES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.patterns import FORBIDDEN_IN_NAME, FORBIDDEN_IN_VRML1_NAME, INSTANCE_SUFFIX, KEYWORDS
@@ -88,10 +88,10 @@ class NameChecker:
                 EXTENSION_NODE, place, f"{word} is a node of VRML97, not of {self._document.dialect.label}"
             )
             return VRML97[word]
-        if word in EXTENSION_NODES:
+        if word in extension_nodes():
             standard = self._document.dialect.label if self._vrml1 or self._is_x3d else "VRML97"
-            message = f"{word} is a node of {EXTENSION_NODES[word]}, not of {standard}"
-            if EXTENSION_NODES[word] == standard:
+            message = f"{word} is a node of {extension_nodes()[word]}, not of {standard}"
+            if extension_nodes()[word] == standard:
                 message = f"{word} is a node of {standard} that is not read"
             self._sink.report(EXTENSION_NODE, place, message, lost=True)
             return None
@@ -126,7 +126,7 @@ class NameChecker:
 
         # 1. The field may be a known extension.
         inventor = {spec.name: spec for spec in INVENTOR_FIELDS.get(kind.name, ())} if self._vrml1 else {}
-        owner = "Open Inventor" if word in inventor else EXTENSION_FIELDS.get((kind.name, word))
+        owner = "Open Inventor" if word in inventor else extension_fields().get((kind.name, word))
         if owner and not (self._is_x3d and owner == "X3D"):
             self._sink.report(EXTENSION_NODE, place, f"{kind.name} has {quoted(word)} only in {owner}")
             return inventor.get(word)

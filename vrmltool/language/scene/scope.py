@@ -10,7 +10,7 @@ from vrmltool.language.scene.interfaces import event_without_affix
 from vrmltool.language.scene.names import is_standard_field
 from vrmltool.language.scene.node import Node, Prototype, Route, Scene, is_unknown, new_node
 from vrmltool.language.schema import FieldSpec, NodeType
-from vrmltool.language.schema.extensions import EXTENSION_FIELDS
+from vrmltool.language.schema.extensions import extension_fields
 from vrmltool.language.syntax import tree
 
 
@@ -136,7 +136,7 @@ class NameScope:
         hint = None
         meant = None
         match = None
-        if owner := EXTENSION_FIELDS.get((kind.name, word.removeprefix("set_").removesuffix("_changed"))):
+        if owner := extension_fields().get((kind.name, word.removeprefix("set_").removesuffix("_changed"))):
             hint = f"it has that event only in {owner}"
         elif find_other(word):
             message = f"{quoted(word)} cannot {'send' if sending else 'receive'} events"

@@ -2,7 +2,6 @@
 
 from enum import StrEnum
 
-from vrmltool.language.schema.inventor_files import INVENTOR
 from vrmltool.language.schema.node_type import NodeType
 from vrmltool.language.schema.vrml1 import VRML1
 from vrmltool.language.schema.vrml97 import VRML97
@@ -24,6 +23,8 @@ class Dialect(StrEnum):
     @property
     def node_types(self) -> dict[str, NodeType]:
         if self is Dialect.INVENTOR:
+            from vrmltool.language.schema.inventor_files import INVENTOR
+
             return INVENTOR
         if self is Dialect.X3D:
             return x3d_node_types(from_version_4=True, in_radians=True)

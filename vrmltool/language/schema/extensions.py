@@ -1,9 +1,10 @@
 """What browsers and later standards added to VRML, so that a message can say whose it is.
 
 A name with several owners is listed under the standard that has it, or else under the first browser that had it.
-X3D's own names are those of x3d.py.
+X3D's own names are those of x3d.py. Its table is read on first use, since a standard world never needs it.
 """
 
+from functools import cache
 from itertools import product
 
 from vrmltool.language.schema import x3d
@@ -79,7 +80,8 @@ _FIELDS = {
 }
 
 
-def _owners_of_nodes() -> dict[str, str]:
+@cache
+def extension_nodes() -> dict[str, str]:
     """The owner of each extension node, by the name of its type."""
     owners = {name: "X3D" for name in x3d.node_types() if name not in VRML97}
     owners |= {f"VRML{name}": "Coin3D" for name in VRML97}  # Coin3D spells VRML97's nodes so in an Inventor file.
@@ -88,7 +90,8 @@ def _owners_of_nodes() -> dict[str, str]:
     return owners
 
 
-def _owners_of_fields() -> dict[tuple[str, str], str]:
+@cache
+def extension_fields() -> dict[tuple[str, str], str]:
     """The owner of each extension field or event, by the name of the node type and its own name."""
     owners = {}
     for type_name, kind in VRML97.items():
@@ -103,5 +106,3 @@ def _owners_of_fields() -> dict[tuple[str, str], str]:
 
 
 READ_IN_VRML1 = ("Background", "Fog", "NavigationInfo", "WorldInfo")  # Some VRML 1.0 browsers read these VRML97 nodes.
-EXTENSION_NODES = _owners_of_nodes()
-EXTENSION_FIELDS = _owners_of_fields()

@@ -14,7 +14,6 @@ from vrmltool.language.scene import Node
 from vrmltool.model.geometry import MeshCache
 from vrmltool.model.loading import World
 from vrmltool.model.snapshot.camera import Camera, CameraRequest, default_camera, viewpoint_of
-from vrmltool.model.snapshot.cuts.cutter import Cutter
 from vrmltool.model.snapshot.draws import Draws
 from vrmltool.model.snapshot.environment import Background, Fog, Navigation, background_of, fog_of, navigation_of
 from vrmltool.model.snapshot.focus import aimed
@@ -96,7 +95,11 @@ class ViewBuilder:
         self.assets = Assets(world, MeshCache(world.sink, world.budget), self.textures, selection, paints)
         self._focus = focus
         self.hierarchy = Hierarchy(world.scene)
-        self.cutter = Cutter([cut.region(self.request.parts.unit) for cut in self.request.look.cuts])
+        self.cutter = None
+        if cuts := self.request.look.cuts:
+            from vrmltool.model.snapshot.cuts.cutter import Cutter
+
+            self.cutter = Cutter([cut.region(self.request.parts.unit) for cut in cuts])
         self._presentation: Presentation | None = None
         # The Viewpoint that was bound when the presentation was decided, and the matrix that its camera had then.
         self._first_viewpoint: Node | None = None
@@ -128,7 +131,7 @@ class ViewBuilder:
             self._first_viewpoint = bound.viewpoint
             self._first_pose = self._camera_at(bound.viewpoint).matrix
         if self._presentation is None or self._is_framing_stale:
-            draws_for = cache(lambda camera: self.cutter.cut(self._walk(camera).draws))
+            draws_for = cache(lambda camera: self._cut(self._walk(camera).draws))
             scene = self.assets.world.scene
             presenter = Presenter(scene, self.request, self._camera_at, draws_for, lambda: self.is_static, self._focus)
             with self.unchanging(), np.errstate(all="ignore"):
@@ -175,7 +178,7 @@ class ViewBuilder:
         is_bare = bound.viewpoint is None and self.request.mode != "world" and self.is_static
         blind = bound.viewpoint if presentation.is_blind and camera.framed else None
         navigation = navigation_of(bound.navigation)
-        draws = self.cutter.cut(walk.draws)
+        draws = self._cut(walk.draws)
         view = View(camera, draws, tuple(walk.lights), navigation, sky, fog, presentation.studio, is_bare, blind)
         return replace(view, edges=self.request.look.edges)
 
@@ -183,10 +186,13 @@ class ViewBuilder:
         """Return what the viewer can collide with. Each draw's `placement.path()` holds its Collision nodes."""
         return ObstacleWalk(self.assets._replace(selection=None), {}, camera).draws
 
+    def _cut(self, draws: Draws) -> Draws:
+        return self.cutter.cut(draws) if self.cutter else draws
+
     def _aimed(self, focus: Choice, presentation: Presentation) -> Camera:
         """Return the camera on the parts in focus. While none is drawn, it is the one that was chosen at load."""
         framing = presentation.framing or default_camera(self.request.size)
-        draws = self.cutter.cut(self._walk(None).draws)
+        draws = self._cut(self._walk(None).draws)
         if parts := draws.where(focus.among(draws)):
             with np.errstate(all="ignore"):
                 return aimed(framing, parts, draws, self.request, moving=presentation.is_focus_moving)

@@ -21,7 +21,7 @@ from vrmltool.language.links.script_urls import ScriptUrl, script_url, script_ur
 from vrmltool.language.links.scripts import urls_in_script
 from vrmltool.language.scene.writer import legal_name
 from vrmltool.language.schema import Dialect, Resource, Trait, types_with
-from vrmltool.language.schema.extensions import EXTENSION_NODES
+from vrmltool.language.schema.extensions import extension_nodes
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.ecmascript import parse_program
 from vrmltool.language.syntax.passages import Passage
@@ -100,7 +100,7 @@ def read_world(path: Path, sink: Sink, options: ReadOptions) -> Contents:
         dialect,
         *title_and_credits(document),
         dialect_version=dialect_version,
-        extensions=(document.vocabulary & EXTENSION_NODES.keys()) - protos - own_types,
+        extensions=(document.vocabulary & extension_nodes().keys()) - protos - own_types,
         languages=_languages(items),
         only_defines=bool(protos) and not roots,
         has_viewpoint=not CAMERAS.isdisjoint(document.vocabulary),

@@ -104,7 +104,8 @@ def _report_empty(simulation: Simulation, has_geometry: bool, can_show: bool, in
     viewpoint = simulation.bound.viewpoint
     place = world.source.place()
     hint = None
-    if not has_geometry and (bounds := simulation.views.cutter.uncut.bounds) is not None:
+    cutter = simulation.views.cutter
+    if not has_geometry and cutter and (bounds := cutter.uncut.bounds) is not None:
         message = "--cut takes away all of the geometry"
         spans = [f"{axis} from {low:.6g} to {high:.6g}" for axis, low, high in zip("xyz", *bounds, strict=True)]
         hint = f"it has {', '.join(spans)}"

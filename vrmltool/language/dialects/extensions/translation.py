@@ -31,7 +31,7 @@ from vrmltool.language.dialects.extensions.stand_ins import Interface, StandIns
 from vrmltool.language.dialects.remarks import comment_out, remark
 from vrmltool.language.scene.literals import literal
 from vrmltool.language.schema import VRML97, Access
-from vrmltool.language.schema.extensions import EXTENSION_NODES
+from vrmltool.language.schema.extensions import extension_nodes
 from vrmltool.language.schema.fields import VRML97_TYPES
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.ecmascript import INLINE_SCHEME, parse_program
@@ -41,8 +41,7 @@ BROWSERS_URL = re.compile(r"(?i)^urn:|blaxxun|bitmanagement|parallelgraphics|cor
 EVERYDAY_WORDS = {"Circle", "Polygon", "Rectangle", "Selection"}
 HOLDERS_OF_ARRAYS = {"coord": "Coordinate", "texCoord": "TextureCoordinate"}
 EVENT_AFFIX = re.compile(r"^set_|_changed$")
-# A tree that names none of these has nothing to translate.
-WORDS = {*EXTENSION_NODES, *X3D_FIELDS, "isLoaded", "mediaTime", "children_changed", "load", "set_load"}
+EXTENSION_MEMBERS = {*X3D_FIELDS, "isLoaded", "mediaTime", "children_changed", "load", "set_load"}
 
 
 def translate_extensions(
@@ -61,8 +60,14 @@ def translate_extensions(
     """
     if document.dialect.is_like_vrml1:
         return
-    if document.has_externproto or not WORDS.isdisjoint(document.vocabulary):
+    if document.has_externproto or any(map(_is_extension, document.vocabulary)):
         _Translator(document, sink, budget, files, to_file).run(declared)
+
+
+def _is_extension(word: str) -> bool:
+    """Whether a word names a node type, a field or an event that may have to be translated."""
+    may_be_other_type = word[:1].isupper() and word not in VRML97
+    return word in EXTENSION_MEMBERS or (may_be_other_type and word in extension_nodes())
 
 
 def is_supplied(name_or_url: str) -> bool:
@@ -154,7 +159,7 @@ class _Translator:
         has_children = "children" in tree.declarations(external.interface.items)
         for name in (*map(_last_word, browser_urls), external.name):
             has_standard_form = is_supplied(name) and (browser_urls or name not in EVERYDAY_WORDS)
-            is_browsers_group = browser_urls and has_children and name in EXTENSION_NODES
+            is_browsers_group = browser_urls and has_children and name in extension_nodes()
             if has_standard_form or is_browsers_group:
                 return None if any(map(self._leads_to_file, urls)) else name
         return None
@@ -169,7 +174,7 @@ class _Translator:
     def _node(self, node: tree.Node, names: ScopeNames, holder: str | None) -> tree.Item | None:
         is_declared = node.type in names.types
         extension, external = names.types.get(node.type) or (None, None)
-        if not is_declared and node.type in EXTENSION_NODES and EXTENSION_NODES[node.type] != "Open Inventor":
+        if not is_declared and node.type in extension_nodes() and extension_nodes()[node.type] != "Open Inventor":
             extension = node.type
         if node.name:
             names.nodes[node.name] = node, self._root
@@ -204,7 +209,7 @@ class _Translator:
             self.approximate(node, f"{extension} becomes a plain group of its children")
             self._instantiate(node, "AnyGroup", external, names)
         elif self._to_file:
-            message = f"{extension} is a node of {EXTENSION_NODES[extension]}, not of VRML97"
+            message = f"{extension} is a node of {extension_nodes()[extension]}, not of VRML97"
             is_shown = not extension.startswith("Metadata")
             self.sink.report(EXTENSION_NODE, self.document.source.place(node.type_start), message, lost=is_shown)
             self._instantiate(node, None, None, names)

@@ -9,14 +9,13 @@ import numpy as np
 from vrmltool.common.budget import Budget
 from vrmltool.language.dialects.vrml1.bindings import CoordIndexRuns, Indices, is_given
 from vrmltool.language.dialects.vrml1.factory import NodeFactory, copy_origin
-from vrmltool.language.dialects.vrml1.state import INITIAL, State, shapes_with_state
+from vrmltool.language.dialects.vrml1.state import INHERIT, INITIAL, State, shapes_with_state
 from vrmltool.language.scene import Node, Scene, new_node
 from vrmltool.language.scene.node import is_unknown
 from vrmltool.language.schema import VRML1
 from vrmltool.language.schema.inventor import INVENTOR_NODES
 
 AXES = {"X": (1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "Z": (0.0, 0.0, 1.0)}
-INHERIT = -2
 MOST_STATES_COMPARED = 16  # Each comparison takes time in proportion to the node's size.
 FAMILIES = {"helvetica": "SANS", "arial": "SANS", "courier": "TYPEWRITER"}
 HINTS_ONLY = frozenset({"Complexity", "PickStyle", "TextureCoordinateBinding"})

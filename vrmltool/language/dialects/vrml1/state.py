@@ -22,6 +22,7 @@ READS = {
     "AsciiText": (*_APPEARANCE, "FontStyle"),
 }
 SEPARATORS = frozenset({"Separator", "WWWAnchor"})
+INHERIT = -2  # Only Open Inventor has this value of whichChild.
 ALL_CHILDREN = -3
 FREE_COPIES_PER_NODE = 8
 

@@ -29,7 +29,7 @@ from vrmltool.language.dialects.vrml1.transformations import TRANSFORMATIONS, Tr
 from vrmltool.language.scene import Node, Scene
 from vrmltool.language.scene.node import NO_FILE
 from vrmltool.language.schema import Dialect
-from vrmltool.language.schema.extensions import EXTENSION_FIELDS, READ_IN_VRML1
+from vrmltool.language.schema.extensions import READ_IN_VRML1, extension_fields
 from vrmltool.language.syntax import tree
 
 CHARACTERS_PER_VECTOR = 10  # A string that is written again counts as the vectors that would take as much text.
@@ -72,7 +72,7 @@ def _report_unknown_fields(scene: Scene, sink: Sink) -> list[str]:
     for node in scene.nodes:
         for item in node.notes.unread if node.notes and node.kind.role else ():
             if isinstance(item, tree.Field):
-                code = EXTENSION_NODE if (node.kind.name, item.name) in EXTENSION_FIELDS else UNKNOWN_FIELD
+                code = EXTENSION_NODE if (node.kind.name, item.name) in extension_fields() else UNKNOWN_FIELD
                 messages.append(f"{quoted(item.name)} is not a field of {node.kind.name} and is left out")
                 sink.report(code, node.file.place(*tree.name_span(item)), messages[-1], lost=True)
     return messages

@@ -43,7 +43,7 @@ class Cutter:
         self._remains: list[Remainder] = []
 
     def cut(self, draws: Draws) -> Draws:
-        if not (self._regions and draws):
+        if not draws:
             return draws
         if not draws.has_geometry_of(self.uncut):
             with np.errstate(all="ignore"):

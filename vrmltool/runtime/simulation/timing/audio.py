@@ -7,8 +7,6 @@ from vrmltool.common.diagnostics.catalogue.reading import UNUSABLE_FILE
 from vrmltool.language.scene import Node
 from vrmltool.model.loading import World
 from vrmltool.model.loading.url_targets import File, file_of, report_missing, targets
-from vrmltool.model.sounds.formats import sound_format_of
-from vrmltool.model.sounds.lengths import length_of
 
 UNKNOWN = -1.0
 
@@ -39,6 +37,9 @@ class AudioDurations:
 
 
 def _measure(sound: File) -> float:
+    from vrmltool.model.sounds.formats import sound_format_of
+    from vrmltool.model.sounds.lengths import length_of
+
     try:
         with sound.open("rb") as file:
             sound_format = sound_format_of(file)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from vrmltool.common.diagnostics import Code, Severity, plural, quoted
-from vrmltool.language.dialects.vrml1.inventor import INHERIT
-from vrmltool.language.dialects.vrml1.state import ALL_CHILDREN
+from vrmltool.language.dialects.vrml1.state import ALL_CHILDREN, INHERIT
 from vrmltool.language.scene import Node
 from vrmltool.language.schema import Dialect
 from vrmltool.tools.lint.rules.examples import animated

@@ -6,7 +6,7 @@ from vrmltool.language.dialects.extensions.effects import has_effect
 from vrmltool.language.dialects.remarks import comment_out, remark, report_unrepaired
 from vrmltool.language.scene import Node, Prototype, Scene
 from vrmltool.language.schema import VRML97, Access, Trait
-from vrmltool.language.schema.extensions import EXTENSION_FIELDS
+from vrmltool.language.schema.extensions import extension_fields
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.script_code import ScriptCode
 from vrmltool.tools.upgrade.script_reach import ScriptReach
@@ -118,7 +118,7 @@ class DeclarationRepairs:
             if not isinstance(item, tree.Field) or item not in syntax.items or _defines_names(item, self._document):
                 continue
             spec = node.kind.fields.get(item.name)
-            owner = None if isinstance(node.kind, Prototype) else EXTENSION_FIELDS.get((node.kind.name, item.name))
+            owner = None if isinstance(node.kind, Prototype) else extension_fields().get((node.kind.name, item.name))
             if owner and node.kind.name in VRML97:
                 why = f"{node.kind.name} has {quoted(item.name)} only in {owner}"
                 if has_effect(node.kind.name, item):

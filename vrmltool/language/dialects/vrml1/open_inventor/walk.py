@@ -9,7 +9,7 @@ from vrmltool.common.budget import Budget, Quantity
 from vrmltool.language.dialects.vrml1.cameras import CAMERAS
 from vrmltool.language.dialects.vrml1.factory import NodeFactory
 from vrmltool.language.dialects.vrml1.groups import FACING_SEPARATOR
-from vrmltool.language.dialects.vrml1.inventor import AXES, INHERIT
+from vrmltool.language.dialects.vrml1.inventor import AXES
 from vrmltool.language.dialects.vrml1.matrices import HUGE, Matrix, tidy, tidy_vector
 from vrmltool.language.dialects.vrml1.open_inventor import motion, placing
 from vrmltool.language.dialects.vrml1.open_inventor.effects import EFFECTS, restate_effect
@@ -19,7 +19,7 @@ from vrmltool.language.dialects.vrml1.open_inventor.nodes import changed, ignore
 from vrmltool.language.dialects.vrml1.open_inventor.properties import PROPERTIES, START, changes_of
 from vrmltool.language.dialects.vrml1.open_inventor.shapes import SHAPES, ShapeRestater
 from vrmltool.language.dialects.vrml1.open_inventor.stand_ins import FILE_INLINE, StandIns
-from vrmltool.language.dialects.vrml1.state import ALL_CHILDREN, FREE_COPIES_PER_NODE, SEPARATORS, State
+from vrmltool.language.dialects.vrml1.state import ALL_CHILDREN, FREE_COPIES_PER_NODE, INHERIT, SEPARATORS, State
 from vrmltool.language.dialects.vrml1.transformations import TRANSFORMATIONS
 from vrmltool.language.scene import Node, Scene, new_node
 from vrmltool.language.scene.node import is_unknown
