@@ -32,3 +32,17 @@ def test_each_point_is_kept_once_whatever_its_spelling_or_piece(tmp_path, monkey
 
     assert np.array_equal(surface.points[surface.indices], triangles)
     assert len(surface.points) == len(np.unique(triangles.reshape(-1, 3), axis=0))
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_facet_of_five_corners_may_give_one_triangle(tmp_path, count):
+    # The first and the last corner only make a spike without area.
+    corners = "vertex 0 0 0\nvertex 2 0 0\nvertex 0 2 0\nvertex 3 0 0\nvertex 1 0 0\n"
+    facets = f"facet normal 0 0 1\nouter loop\n{corners}endloop\nendfacet\n" * count
+    path = tmp_path / "part.stl"
+    path.write_text(f"solid part\n{facets}endsolid part\n")
+
+    (surface,) = read(MeshInput(path, ReadOptions(), Sink())).roots[0].surfaces
+
+    triangles = [sorted(triangle) for triangle in surface.points[surface.indices].tolist()]
+    assert triangles == [[[0, 2, 0], [2, 0, 0], [3, 0, 0]]] * count

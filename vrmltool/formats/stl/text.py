@@ -128,6 +128,6 @@ def _triangles(mesh_file: MeshInput, source: Source, offset: int, words: Words) 
         place = source.place(offset + int(words.starts[vertices[loop_starts[sizes < 3][0]]]))
         raise mesh_file.damaged("this facet does not have three vertices of three numbers each", place)
     positions, _ = mesh_file.triangulated(points, corners, sizes)
-    if len(positions) == len(sizes):
+    if (sizes == 3).all():
         return points, corners
     return distinct_rows(points[corners[positions.ravel()]])
