@@ -85,6 +85,8 @@ def take_standard_input() -> int:
 
     On Windows a worker would hang at start-up if it inherited a pipe that we are blocked on (CPython gh-78961).
     """
+    if sys.stdin is None:
+        raise CallError("standard input is closed")
     descriptor = os.dup(sys.stdin.fileno())
     with Path(os.devnull).open("rb") as empty:
         os.dup2(empty.fileno(), sys.stdin.fileno())

@@ -1,6 +1,7 @@
 // Runs one `vrml view` for each world that is shown.
 
 const { spawn } = require("node:child_process");
+const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 const readline = require("node:readline");
@@ -51,9 +52,14 @@ class Views {
   }
 }
 
+/** Links are followed, since the home folder is often reached through one. */
 function holdsHome(folder) {
-  const way = path.relative(folder, os.homedir());
+  const way = path.relative(realPath(folder), realPath(os.homedir()));
   return !path.isAbsolute(way) && way.split(path.sep)[0] !== "..";
 }
 
-module.exports = { Views };
+function realPath(folder) {
+  return fs.existsSync(folder) ? fs.realpathSync.native(folder) : folder;
+}
+
+module.exports = { Views, holdsHome };

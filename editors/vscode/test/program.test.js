@@ -1,4 +1,4 @@
-// Where the program is looked for.
+// Which program is run, and which folder it may read.
 
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
@@ -8,6 +8,7 @@ const { afterEach, beforeEach, test } = require("node:test");
 
 const manifest = require("../package.json");
 const { findProgram } = require("../src/program.js");
+const { holdsHome } = require("../src/views.js");
 
 let home;
 
@@ -47,4 +48,14 @@ test("a workspace cannot choose the program", () => {
   assert.throws(() => findProgram(""), /not found/);
   assert.throws(() => findProgram("bin/vrml"), /full path/);
   assert.equal(manifest.contributes.configuration.properties["vrml.path"].scope, "machine");
+});
+
+test("the home folder is too wide for a root under any name", () => {
+  for (const folder of ["real/worlds", "other"]) fs.mkdirSync(folder, { recursive: true });
+  fs.symlinkSync("real", "link");
+  for (const homeName of ["real", "link"]) {
+    process.env.HOME = path.join(home, homeName);
+    const tooWide = [".", "real", "link", "link/worlds", "other"].filter((name) => holdsHome(path.join(home, name)));
+    assert.deepEqual(tooWide, [".", "real", "link"]);
+  }
 });
