@@ -191,3 +191,15 @@ def test_a_scripts_dice_do_not_depend_on_which_other_scripts_start_first():
     printed = run(first + other + twin).printed
     assert len(set(printed)) == 3
     assert run(other + first).printed == [printed[1], printed[0]]
+
+
+@pytest.mark.parametrize("replacement", ["list", "[new SFVec3f(1, 2, 3)]"])
+def test_a_list_that_was_replaced_can_be_changed_in_a_later_call(replacement):
+    code = f"""function initialize() {{ old = points.point; points.point = {replacement}; }}
+        function tick() {{ old[0].x = 9; print(old); }}"""
+    interface = "directOutput TRUE  eventIn SFTime tick  field MFVec3f list 1 2 3  field SFNode points USE P"
+    scene = "DEF C TimeSensor { loop TRUE } Shape { geometry PointSet { coord DEF P Coordinate { point 0 0 0 } } }"
+    ran = run(f"{scene} {script(code, interface)} ROUTE C.cycleTime TO S.tick", 1.5)
+    assert not ran.diagnostics
+    assert ran.printed[-1] == "[9 0 0]"
+    assert [points.tolist() for points in ran.sent("set_point")] == [[[1, 2, 3]]]

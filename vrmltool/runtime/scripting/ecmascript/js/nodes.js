@@ -29,7 +29,14 @@ class Slot {
     this.written = undefined; // A list of tuples in its packed form, until it changes. It may stand in for `value`.
   }
 
+  // A script may keep a value that has been replaced. That is then its own, and a change to it sends nothing.
+  release() {
+    if (this.value?.$parts) this.value.$owner = null;
+    this.value = undefined;
+  }
+
   hold(value) {
+    this.release();
     if (value?.$parts) value.$owner = this;
     this.value = value;
     this.written = undefined;
@@ -59,7 +66,7 @@ class Slot {
     }
     const written = this.type.write(source);
     this.$changed();
-    this.value = undefined;
+    this.release();
     this.written = written;
     // Scripts fill a field and then assign it, as in `coord.point = points`, and one packing serves for both.
     // A page's packed form lasts for one call, so it is kept only for a slot that is sent at the end of this one.
