@@ -11,6 +11,7 @@ import pytest
 from tests.runtime.scripting.support import run
 from tests.support import write_world
 from vrmltool.runtime.scripting.java.jdk import Jdk
+from vrmltool.runtime.scripting.remote import ScriptContext
 
 TROUBLE = """package old.town;
 import vrml.*; import vrml.field.*; import vrml.node.*;
@@ -81,6 +82,14 @@ def test_a_runaway_is_stopped_and_the_world_goes_on(classes, what, limits, said)
     assert said in fault.message
     assert fault.lost
     assert ran["CLOCK.fraction_changed"] == pytest.approx(0.5)
+
+
+def test_output_that_blocks_does_not_use_up_the_time_of_a_call(classes, monkeypatch):
+    """The JVM also counts the time in which a call waits for an answer, so nothing else may be done meanwhile."""
+    waits = []
+    monkeypatch.setattr(ScriptContext, "work_while_waiting", lambda _, seconds: waits.append(seconds) or 0.0)
+    assert len(trouble(classes, "nothing").printed) == 3
+    assert not any(waits)
 
 
 def test_a_folder_with_an_accent_in_the_c_locale(classes, monkeypatch, tmp_path):

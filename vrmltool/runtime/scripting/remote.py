@@ -101,6 +101,7 @@ class LanguageHost(ABC):
 
 class RemoteScript(ScriptEngine, ABC):
     replayable = False  # Whether the same messages again bring the Script to the same state, with no other effect.
+    is_timed_while_waiting = False  # Whether the time in which a call waits for our answer counts against its limit.
 
     def __init__(self, node: Node, host: LanguageHost) -> None:
         self.node = node
@@ -179,7 +180,8 @@ class RemoteScript(ScriptEngine, ABC):
         child, context = self._child, self.context
         assert child
         seconds = context.seconds
-        expected_wait = self._last_seconds.get(function, 0.0)
+        # Put-off work can block, as output to a pager does, and that must not use up a Script's time.
+        expected_wait = 0.0 if self.is_timed_while_waiting else self._last_seconds.get(function, 0.0)
         started = time.thread_time()
         try:
             while True:

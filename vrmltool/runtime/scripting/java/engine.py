@@ -113,6 +113,8 @@ class Jvm(LanguageHost):
 
 
 class Java(RemoteScript):
+    is_timed_while_waiting = True  # See WAITING_FACTOR in Channel.java.
+
     def __init__(self, node: Node, host: LanguageHost, program: JavaClass) -> None:
         super().__init__(node, host)
         self._program = program
