@@ -1,5 +1,7 @@
 """A trace is put into words while the Scripts' process works, and nothing can tell."""
 
+import pytest
+
 from tests.runtime.scripting.support import script
 from tests.support import load
 from vrmltool.common.limits import Limits
@@ -43,3 +45,53 @@ def test_work_done_while_waiting_is_not_charged_to_the_script(monkeypatch):
 def test_a_tuple_is_spelt_without_noise_and_with_whole_timestamps():
     assert spelt((-0.0, 1e-17, -0.12345678), str) == "0 0 -0.123457"
     assert spelt((999999.99999999, 0.5), str) == "1000000 0.5"
+
+
+def trace_of(text, write):
+    Trace((), write, as_json=False).run(lambda listener: simulate(load(text), OPTIONS, listener))
+
+
+def test_ctrl_c_while_an_event_is_spelt_loses_no_line(monkeypatch):
+    whole, lines, interruptions = [], [], [KeyboardInterrupt()]
+    trace_of(WORLD, whole.append)
+
+    def interrupted_once(value, label):
+        if value == 0.5 and interruptions:
+            raise interruptions.pop()
+        return spelt(value, label)
+
+    monkeypatch.setattr("vrmltool.runtime.simulation.output.tracing.spelt", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        trace_of(WORLD, lines.append)
+    assert "    0.500  C.fraction_changed  0.5" in lines
+    assert lines == whole[: len(lines)]
+
+
+def test_nothing_follows_a_line_that_could_not_be_written():
+    lines = []
+
+    def write(line):
+        lines.append(line)
+        if line.endswith('"took 0.75"'):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        trace_of(WORLD, write)
+    assert lines[-1].endswith('"took 0.75"')
+
+
+def test_a_long_list_is_not_kept_waiting():
+    points = f"""DEF I CoordinateInterpolator {{ key [0 1] keyValue [{"0 0 0, " * 5000} {"1 1 1, " * 5000}] }}
+    ROUTE C.fraction_changed TO I.set_fraction"""
+    lines, was_written = [], []
+
+    def start(listener):
+        def listen(event):
+            listener(event)
+            if event.name == "value_changed" and event.time > 0:
+                was_written.append(lines[-1].startswith(f"{event.time:9.3f}  I.value_changed"))
+
+        return simulate(load(f"{WORLD}\n{points}"), OPTIONS, listen)
+
+    Trace((), lines.append, as_json=False).run(start)
+    assert was_written == [True, True, True]

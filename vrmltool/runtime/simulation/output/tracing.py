@@ -23,6 +23,7 @@ MOST_SHOWN = 12  # Lines for people show this many values of a list.
 NOISE = 1e-12  # A component that is this much smaller than the largest is rounding noise, and is shown as 0.
 LEAST_TIMESTAMP = 1e6  # From here on, numbers are shown to the microsecond.
 MOST_UNWRITTEN = 1000  # This many events may wait for a time at which only the Scripts are busy.
+LARGEST_UNWRITTEN = 32_000  # An event of more bytes than this does not wait, so those that do take little memory.
 
 Label = Callable[[Node], str]
 
@@ -57,8 +58,7 @@ class Trace:
         try:
             self._run(start)
         finally:
-            while self._unwritten:
-                self._write_next()
+            self._write_all()
 
     def _run(self, start: Callable[[Listener | None], Simulation]) -> None:
         with start(None if self._watched else self._event) as simulation:
@@ -87,7 +87,13 @@ class Trace:
             self._unwritten.append((event, label(event.node)))
         else:  # A list of nodes may change, and so may their names.
             self._unwritten.append(self._event_line(event, label(event.node), label))
-        if len(self._unwritten) > self._most_unwritten:
+        if _bytes_held(self._unwritten[-1]) > LARGEST_UNWRITTEN:
+            self._write_all()
+        elif len(self._unwritten) > self._most_unwritten:
+            self._write_next()
+
+    def _write_all(self) -> None:
+        while self._unwritten:
             self._write_next()
 
     def _write_for(self, seconds: float) -> None:
@@ -97,14 +103,27 @@ class Trace:
             self._write_next()
 
     def _write_next(self) -> None:
-        waiting = self._unwritten.popleft()
-        self._write(waiting if isinstance(waiting, str) else self._event_line(*waiting, str))
+        waiting = self._unwritten[0]  # The event stays until it is spelt, so that Ctrl-C cannot drop it.
+        line = waiting if isinstance(waiting, str) else self._event_line(*waiting, str)
+        try:
+            self._unwritten.popleft()
+            self._write(line)
+        except BaseException:  # The trace ends at a line that may not have been written, and so never has a gap.
+            self._unwritten.clear()
+            raise
 
     def _event_line(self, event: Event, node_name: str, label: Label) -> str:
         if not self._as_json:
             return _line(event.time, f"{node_name}.{event.name}", event.value, label)
         when = {"time": event.time, "timestamp": round(event.timestamp, 6)}
         return json.dumps({**when, "node": node_name, "event": event.name, "value": plain(event.value, label)})
+
+
+def _bytes_held(waiting: tuple[Event, str] | str) -> int:
+    if isinstance(waiting, str):
+        return len(waiting)
+    event, _ = waiting
+    return event.value.nbytes if isinstance(event.value, np.ndarray) else 0
 
 
 def _is_numbers(value: Any) -> bool:
