@@ -72,12 +72,12 @@ def test_nothing_follows_a_line_that_could_not_be_written():
 
     def write(line):
         lines.append(line)
-        if line.endswith('"took 0.75"'):
+        if line.endswith('"took 0.25"'):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         trace_of(WORLD, write)
-    assert lines[-1].endswith('"took 0.75"')
+    assert lines[-1].endswith('"took 0.25"')
 
 
 def test_a_long_list_is_not_kept_waiting():
