@@ -119,6 +119,6 @@ def test_a_page_names_what_any_plug_in_or_a_refresh_would_load(tmp_path):
     write_world(tmp_path / "a.wrl", "Group {}")
     for name in ("first.gif", "second.gif", "third.gif"):
         (tmp_path / name).touch()
-    page = '<IMG LOWSRC=first.gif><meta content="1; url=second.gif"><!-- <img src=third.gif> -->'
+    page = '<IMG LOWSRC=first.gif><meta http-equiv=refresh content="1; url=second.gif"><!-- <img src=third.gif> -->'
     (tmp_path / "index.html").write_text(page)
     assert inventory(tmp_path)["unused"] == ["third.gif"]
