@@ -72,7 +72,7 @@ def listed_under(folder: Path) -> list[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in (*folders, *files) if not name.startswith(".")]
-    return sorted(found)
+    return sorted(found, key=lambda path: path.parts)  # Comparing the paths themselves is several times slower.
 
 
 def leads_out(path: Path, real_folder: Path) -> bool:
@@ -121,8 +121,13 @@ def _stem_and_name(file: Path) -> set[tuple[Path, str]]:
 
 def worlds_under(folder: Path, *, only_vrml: bool = False) -> list[Path]:
     """The files with a world's name, but for the twins of VRML files. `only_vrml` leaves out all X3D and Inventor."""
+    return worlds_among(files_under(folder), only_vrml=only_vrml)
+
+
+def worlds_among(files: Iterable[Path], *, only_vrml: bool = False) -> list[Path]:
+    """What `worlds_under` gives for a folder that has these files."""
     is_wanted = is_vrml_name if only_vrml else is_world_name
-    worlds = [path for path in _entries_under(folder) if is_wanted(path.name) and path.is_file()]
+    worlds = [file for file in files if is_wanted(file.name)]
     twins = twins_among(worlds)
     return [world for world in worlds if world not in twins]
 

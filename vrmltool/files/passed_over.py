@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vrmltool.common.diagnostics import plural, printable
 from vrmltool.files import archives
-from vrmltool.files.folders import is_world_name, is_x3d_or_inventor_name, leads_out, listed_under, worlds_under
+from vrmltool.files.folders import is_world_name, is_x3d_or_inventor_name, leads_out, listed_under, worlds_among
 from vrmltool.files.headers import starts_like_a_world
 
 OTHER_ENCODINGS = (".x3db", ".x3dbz", ".x3dj", ".x3djz")  # X3D's binary and JSON encodings are not read.
@@ -25,13 +25,15 @@ def passed_over(paths: Iterable[Path], taken: Iterable[Path] = (), *, only_vrml:
     found: set[Path] = set()
     for folder in filter(Path.is_dir, paths):
         real_folder = folder.resolve()
-        worlds = set(worlds_under(folder, only_vrml=only_vrml))
+        files = []
         for path in listed_under(folder):
             if leads_out(path, real_folder):
                 if is_world_name(path.name):
                     found.add(path)
-            elif path not in worlds and path.is_file() and _may_hold_a_world(path):
-                found.add(path)
+            elif path.is_file():
+                files.append(path)
+        worlds = set(worlds_among(files, only_vrml=only_vrml))
+        found.update(file for file in files if file not in worlds and _may_hold_a_world(file))
     real_taken = set(map(os.path.realpath, taken)) if found else set()
     return sorted(file for file in found if os.path.realpath(file) not in real_taken)
 
