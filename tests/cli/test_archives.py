@@ -189,7 +189,13 @@ def test_a_signal_leaves_no_temporary_files(site, temporary, number):
     write_zip(site, {"a.wrl": BOX, "../b.wrl": BOX})
     command = [sys.executable, "-m", "vrmltool", "print", "--check", "site.zip", "-"]
     environment = os.environ | {"TMPDIR": str(temporary)}
-    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command,
+        env=environment,
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # A shell's background job ignores SIGINT.
+    ) as process:
         process.stderr.readline()
         assert list(temporary.iterdir())
         process.send_signal(number)
