@@ -16,7 +16,8 @@ WITH_EXAMPLES = [code for code in all_codes().values() if code.wrong or code.rig
 
 @pytest.mark.parametrize("code", WITH_EXAMPLES, ids=lambda code: code.name)
 def test_the_wrong_example_gives_its_code_alone_and_the_right_one_nothing(code, tmp_path):
-    found = partial(validate, tmp_path / "a.wrl", profile=rules.PROFILE_OF.get(code.name))
+    name = "a.x3dv" if code.wrong.startswith("#X3D") else "a.wrl"
+    found = partial(validate, tmp_path / name, profile=rules.PROFILE_OF.get(code.name))
     assert {each.code for each in found(text=with_header(code.wrong))} == {code.name}
     assert found(text=with_header(code.right)) == []
 

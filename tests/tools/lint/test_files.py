@@ -187,3 +187,20 @@ def test_standard_input():
     ran = vrml("validate", "-", "bolt.wrl", "--format", "json", stdin=VRML97 + FAULTY + inline("bolt.wrl"))
     assert [each["file"] for each in json.loads(ran.stdout)["diagnostics"]] == ["<stdin>", "bolt.wrl"]
     assert vrml("validate", "-", "--fix", stdin=VRML97).exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "proper_name", "dialect"),
+    [
+        ("#Inventor V2.1 ascii\nCube { }", "a.iv", "Open Inventor"),
+        ("#X3D V3.3 utf8\nPROFILE Immersive\nGroup { }", "a.x3dv", "X3D"),
+        ("<X3D profile='Immersive' version='3.3'><Scene><Group/></Scene></X3D>", "a.x3d", "X3D"),
+    ],
+)
+def test_another_dialect_under_a_name_of_vrml_is_an_error(text, proper_name, dialect):
+    for name in (proper_name, "A.WRL"):
+        Path(name).write_text(text)
+    assert not validate(Path(proper_name))
+    [error] = validate(Path("A.WRL"))
+    assert (error.code, error.severity) == ("header", "error")
+    assert dialect in error.message

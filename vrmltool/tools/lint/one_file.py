@@ -9,9 +9,11 @@ from pathlib import Path
 from vrmltool.common.budget import Budget
 from vrmltool.common.diagnostics import CallError, Change, Diagnostic, Edit, Sink, WorldError, printable, quoted
 from vrmltool.common.diagnostics.catalogue.scene import ILLEGAL_NAME
+from vrmltool.common.diagnostics.catalogue.syntax import HEADER
 from vrmltool.common.limits import deep_recursion
 from vrmltool.common.source import Source
 from vrmltool.files.diffs import unified_diff
+from vrmltool.files.folders import is_vrml_name
 from vrmltool.files.outputs import rewrite_input
 from vrmltool.files.reading import BOM, read_file, stored_form
 from vrmltool.files.settings import Settings
@@ -112,6 +114,7 @@ class _Pass:
         document = documents.parse(self.source)
         self.intact = document.intact
         self.dialect = document.dialect
+        self._check_name(document)
         if self.request.fixing and not document.is_xml:
             self._fragments = list(fragments_in(document, files.resolver))
             self.result.imports = {fragment.export for fragment in self._fragments}
@@ -125,6 +128,13 @@ class _Pass:
         if self.intact:
             for fix in repairs(survey):
                 self._offer(fix)
+
+    def _check_name(self, document: tree.Document) -> None:
+        """We read a file by its header, but a program that is given a .wrl file expects VRML."""
+        if is_vrml_name(self.source.name) and not self.is_vrml:
+            message = f"the file is {document.dialect.label}, but its name says that it is VRML"
+            hint = "rename it, or convert it with `vrml upgrade`"
+            self.findings.report(HEADER, self.source.place(), message, hint=hint)
 
     def _offer(self, fix: Fix) -> None:
         """Attach a repair to its finding, unless it changes a name that has to stay for now."""

@@ -13,7 +13,7 @@ HEADER = Code(
     Severity.ERROR,
     "The header is missing or misspelt",
     """The first line shall be `#VRML V2.0 utf8` (4.2.2) or `#VRML V1.0 ascii`, in that letter case and with
-    single spaces. Most readers refuse anything else.""",
+    single spaces. Most readers refuse anything else, such as X3D or Open Inventor in a file that is named .wrl.""",
     wrong="#VRML v2.0 utf8\nShape { geometry Box { } }",
     right="#VRML V2.0 utf8\nShape { geometry Box { } }",
 )
