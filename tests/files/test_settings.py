@@ -44,6 +44,13 @@ def test_codes_are_ignored_for_the_paths_that_match(tmp_path, world, ignored):
         ('baseline = "../other.json"', "baseline has to be a file in the folder of the settings"),
         ("baseline = 1", "baseline has to be the name of a file"),
         ('file = "other.toml"', "there is no setting 'file'"),
+        ("title = 3", "title has to be a string that is not empty"),
+        ('worlds = ["a.wrl"]', 'worlds has to be one table for each pattern, such as [worlds."house.wrl"]'),
+        ('[worlds.a.wrl]\ntitle = "A"', 'a pattern with a dot needs quotes, as in [worlds."a.wrl"]'),
+        ('[worlds."a.wrl"]\npublish = "no"', '[worlds."a.wrl"]: publish has to be true or false'),
+        ('[worlds."a.wrl"]\npublsh = false', "there is no setting 'publsh'; did you mean 'publish'?"),
+        ('[worlds."a.wrl"]\nviewpoint = 0', "viewpoint has to be a name, a description, or a number from 1"),
+        *((f"[worlds.a]\nspeed = {speed}", "speed has to be a number above 0") for speed in ("0", "inf", "true")),
     ],
 )
 def test_a_wrong_value_is_named_with_its_file(tmp_path, text, said):
@@ -57,21 +64,3 @@ def test_reading_settings_imports_nothing_heavy():
     program = "import sys, vrmltool.files.settings\n"
     program += "assert not {'numpy', 'lark', 'vrmltool.tools.lint'} & sys.modules.keys()"
     subprocess.run([sys.executable, "-c", program], check=True)
-
-
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [
-        ("title = 3", "title has to be a string that is not empty"),
-        ('worlds = ["a.wrl"]', 'worlds has to be one table for each pattern, such as [worlds."house.wrl"]'),
-        ('[worlds.a.wrl]\ntitle = "A"', 'a pattern with a dot needs quotes, as in [worlds."a.wrl"]'),
-        ('[worlds."a.wrl"]\npublish = "no"', '[worlds."a.wrl"]: publish has to be true or false'),
-        ('[worlds."a.wrl"]\npublsh = false', "there is no setting 'publsh'; did you mean 'publish'?"),
-        ('[worlds."a.wrl"]\nviewpoint = 0', "viewpoint has to be a name, a description, or a number from 1"),
-        *((f"[worlds.a]\nspeed = {speed}", "speed has to be a number above 0") for speed in ("0", "inf", "true")),
-    ],
-)
-def test_a_faulty_setting_of_a_site_is_named(tmp_path, text, said):
-    with pytest.raises(CallError) as raised:
-        found(tmp_path, text)
-    assert said in str(raised.value)

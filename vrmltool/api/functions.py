@@ -8,8 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
+from vrmltool.api.folders import folder_run
 from vrmltool.api.geometry import Part
-from vrmltool.api.libraries import folder_run
 from vrmltool.api.node import Node
 from vrmltool.api.running import Background, Simulation, unwrap_input
 from vrmltool.api.world import World, warning_of_losses

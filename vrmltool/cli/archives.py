@@ -17,7 +17,8 @@ from vrmltool.files.archives import archive_above, as_folder, is_archive
 from vrmltool.files.archives.naming import with_known_files
 from vrmltool.files.folders import NoWorld
 
-ARCHIVE_FAULTS = "vrmltool.archive_faults"  # The key in the context's `meta` of what a command adds to its report.
+# Under this key, the context's `meta` has the diagnostics from unpacking, for `validate` and `publish --report`.
+ARCHIVE_FAULTS = "vrmltool.archive_faults"
 
 
 class InputPath(click.Path):

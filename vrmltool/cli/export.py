@@ -11,7 +11,7 @@ import click
 from click.core import ParameterSource
 
 from vrmltool.cli.look_options import figure_options
-from vrmltool.cli.options import WORLD_OR_FOLDER, force_option, jobs_option, player_option, read_options
+from vrmltool.cli.options import STDOUT, WORLD_OR_FOLDER, force_option, jobs_option, player_option, read_options
 from vrmltool.cli.output import Console, reporting, say, say_passed_over, with_progress
 from vrmltool.cli.part_options import part_options
 from vrmltool.cli.run_options import run_options
@@ -20,7 +20,7 @@ from vrmltool.common.part_options import PartOptions
 from vrmltool.files.folders import STDIN, names_a_folder
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import write_stream
-from vrmltool.formats.table import FORMATS, KINDS, PAGE, format_for
+from vrmltool.formats.table import FORMATS, KINDS, PAGE, format_for, has_format_suffix
 
 if TYPE_CHECKING:
     from vrmltool.files.batch import Outcome
@@ -28,10 +28,9 @@ if TYPE_CHECKING:
     from vrmltool.runtime.simulation import RunOptions
     from vrmltool.tools.export.folders import FolderExport
 
-STDOUT = "-"
 # The other parameters say how a world is run, and X3D is written without running it.
 FOR_TRANSLATIONS = {"path", "output", "kind", "force", "jobs", "root", "url_map", "encoding", "limit", "quiet"}
-# The other formats keep no look. A page starts the world at time 0, and leaves the rest to its visitor.
+# Only a page stores a view and its style. It starts the world at time 0, so it takes no times and no inputs.
 ONLY_FOR_PAGES = {"style", "side", "orbit", "zoom", "ortho", "focus", "cuts", "paints", "edges", "player"}
 FOR_PAGES = FOR_TRANSLATIONS | ONLY_FOR_PAGES | {"up", "unit", "only", "hide", "viewpoint", "camera"}
 
@@ -86,14 +85,14 @@ def command(
     target = None if output == STDOUT else Path(output)
     into_folder = target is not None and names_a_folder(output)
     if path != STDIN and path.is_dir():
-        if target is None or (not into_folder and target.suffix[1:].lower() in KINDS):
+        if target is None or (not into_folder and has_format_suffix(target)):
             raise click.UsageError("a folder of worlds needs a folder after -o, and --format for the format")
         into_folder = True
     prefix = ""
     if split and not into_folder:
         if target is None:
             raise click.UsageError("--split writes several files, so it needs a folder after -o")
-        if target.suffix[1:].lower() in KINDS:  # For links/leg.stl, the files are links/leg-NAME.stl.
+        if has_format_suffix(target):  # For links/leg.stl, the files are links/leg-NAME.stl.
             kind = format_for(target, kind)
             prefix = f"{target.stem}-"
             target = target.parent

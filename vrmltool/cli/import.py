@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from vrmltool.cli.options import PATH_ON_DISK, force_option, jobs_option, read_options
+from vrmltool.cli.options import PATH_ON_DISK, STDOUT, force_option, jobs_option, read_options
 from vrmltool.cli.output import Console, reporting, say, with_progress
 from vrmltool.cli.part_options import source_options, unit_and_up_options
 from vrmltool.common.diagnostics import plural
@@ -15,13 +15,11 @@ from vrmltool.files.folders import is_world_name, names_a_folder
 from vrmltool.files.options import ReadOptions
 from vrmltool.files.outputs import write_stream
 from vrmltool.files.passed_over import listed_as_passed_over
-from vrmltool.formats.table import KINDS
+from vrmltool.formats.table import has_format_suffix
 
 if TYPE_CHECKING:
     from vrmltool.files.batch import Outcome
     from vrmltool.tools.import_mesh.importer import ImportOptions
-
-STDOUT = "-"
 
 
 @click.command("import")
@@ -57,7 +55,7 @@ def command(
 
     options = ImportOptions(reading, parts, source, force)
     into_folder = output != STDOUT and names_a_folder(output)
-    names_a_file = is_world_name(output) or Path(output).suffix[1:].lower() in KINDS
+    names_a_file = is_world_name(output) or has_format_suffix(Path(output))
     if path.is_dir() and not into_folder and (output == STDOUT or names_a_file):
         raise click.UsageError("a folder of meshes needs a folder after -o")
     if path.is_dir() or into_folder:

@@ -15,6 +15,7 @@ from vrmltool.cli.output import QUIET
 from vrmltool.common.limits import Limits
 from vrmltool.files.options import ReadOptions
 
+STDOUT = "-"  # This stands for standard output after -o.
 WORLD = InputPath(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 WORLD_OR_FOLDER = InputPath(exists=True, allow_dash=True, path_type=Path)
 PATH_ON_DISK = InputPath(exists=True, path_type=Path)

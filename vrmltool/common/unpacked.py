@@ -27,7 +27,7 @@ class Unpacked:
     top: Path  # The folder that holds all its entries. In a WARC's, each host has a folder.
     folder: Path  # The folder that the archive stands for, which is `top` or lies below it.
     captures: Mapping[Path, Capture]  # Only a WARC has these.
-    redirects: Mapping[Path, Path]  # The file that answers each URL which has no file at its own place.
+    redirects: Mapping[Path, Path]  # The real file of each URL that was redirected or saved under another name.
 
 
 _OPEN: list[Unpacked] = []
@@ -66,7 +66,7 @@ def capture_of(path: Path) -> Capture | None:
 
 
 def redirected(path: Path) -> Path:
-    """The file that a WARC answers with for the URL that has this place, which is mostly the path itself."""
+    """The file that a WARC has for the URL of this path: the path itself, unless `redirects` names another."""
     archive = archive_of(path)
     return archive.redirects.get(path, path) if archive else path
 
@@ -80,6 +80,7 @@ def known_path(path: Path) -> Path:
 def with_known_paths(text: str) -> str:
     """The text, with each archive's name in the place of its temporary folder."""
     for archive in open_archives():
+        # Each spelling of the temporary folder has its random name in it, so most texts need no more work.
         if archive.top.parent.name not in text:
             continue
         spellings = [str(archive.top)]

@@ -32,6 +32,10 @@ PAGE = "html"  # A page holds the player, which lies above the writers, so web/o
 KINDS = (*FORMATS, PAGE)  # All that a world can be exported as.
 
 
+def has_format_suffix(path: Path) -> bool:
+    return path.suffix[1:].lower() in KINDS
+
+
 def format_for(output: Path | None, asked: str | None = None) -> str:
     """Return the format that was asked for, or else that of the output's suffix, or glb if there is no file."""
     kind = (asked or (output.suffix.removeprefix(".") if output else "glb")).lower()

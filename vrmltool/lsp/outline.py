@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 from lsprotocol.types import SymbolKind
 
+from vrmltool.language.schema.x3d import ACCESS_BY_NAME
 from vrmltool.language.syntax import tree
 from vrmltool.language.syntax.positions import Span, def_name_span, word_span
 from vrmltool.language.syntax.printing.comments import trails_code
@@ -84,7 +85,7 @@ def _entry(item: tree.Item, text: str) -> tuple[str, str | None, SymbolKind, Spa
             keyword = "PROTO" if isinstance(item, tree.Proto) else "EXTERNPROTO"
             return item.name, keyword, SymbolKind.Class, word_span(item.name_start, text)
         case tree.Declaration():
-            is_event = item.access.startswith("event") or item.access in ("inputOnly", "outputOnly")
+            is_event = ACCESS_BY_NAME.get(item.access, item.access).startswith("event")
             kind = SymbolKind.Event if is_event else SymbolKind.Field
             return item.name, shortened(f"{item.access} {item.type or ''}"), kind, word_span(item.name_start, text)
     kind = SymbolKind.Event if isinstance(item, tree.Route) else SymbolKind.Constant

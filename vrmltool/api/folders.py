@@ -19,7 +19,7 @@ from vrmltool.files.outputs import refuse
 def folder_run(path: Path, limits: Limits) -> Iterator[tuple[Path, Callable[[Outcome[Any]], None]]]:
     """Yield the path, unpacked if it is an archive, and a function that takes each file's outcome.
 
-    Afterwards each loss gives a LossWarning, and one CallError names the files that the call did not fit.
+    Afterwards each loss gives a LossWarning, and one CallError names the files for which the call itself failed.
     """
     sink = Sink()
     failures = []
