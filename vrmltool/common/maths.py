@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.integer[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
 Number: TypeAlias = float | Floats
 Vector: TypeAlias = Sequence[float] | Floats
 Rotation: TypeAlias = tuple[float, float, float, float]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrmltool.common.maths import Floats, inverse, lengths, transform_points
+from vrmltool.common.maths import Flags, Floats, inverse, lengths, transform_points
 from vrmltool.model.geometry import Attribute, Mesh
 from vrmltool.model.geometry.closure import weld_step
 from vrmltool.model.geometry.mesh import ScaledMesh
 from vrmltool.model.snapshot.cuts.caps import caps_of
 from vrmltool.model.snapshot.cuts.housings import holds_any
 from vrmltool.model.snapshot.cuts.regions import Region
-from vrmltool.model.snapshot.cuts.splitting import Flags, Planes, cut_mesh
+from vrmltool.model.snapshot.cuts.splitting import Planes, cut_mesh
 from vrmltool.model.snapshot.draws import Draw, Draws
 from vrmltool.model.snapshot.solids import SolidFinder
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from vrmltool.common.maths import Floats, cross, dot, lengths, transform_points
-from vrmltool.model.snapshot.cuts.splitting import Flags
+from vrmltool.common.maths import Flags, Floats, cross, dot, lengths, transform_points
 from vrmltool.model.snapshot.draws import Draws
 
 MOST_TRIED = 12  # This many of the shapes within a solid's box are tried.

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vrmltool.common.maths import Floats, Indices, normalised, transform_points
+from vrmltool.common.maths import Flags, Floats, Indices, normalised, transform_points
 from vrmltool.model.geometry import Attribute, Mesh, Topology
 from vrmltool.model.snapshot.cuts.regions import HalfSpace, Region
-
-Flags = NDArray[np.bool_]
 
 
 class Planes(NamedTuple):

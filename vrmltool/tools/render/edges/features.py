@@ -4,13 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vrmltool.common.maths import Floats, Indices, dot, lengths, normalised, triangle_crosses
+from vrmltool.common.maths import Flags, Floats, Indices, dot, lengths, normalised, triangle_crosses
 from vrmltool.model.snapshot import Camera
 from vrmltool.tools.render.edges.matching import Sides, matched_sides, welded
-
-Flags = NDArray[np.bool_]
 
 # These are cosines of the angle between two faces.
 CREASE = math.cos(math.radians(31))  # A prism of 12 sides is still taken for a cylinder.

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from vrmltool.common.maths import IDENTITY, Floats, Indices, cofactors
+from vrmltool.common.maths import IDENTITY, Flags, Floats, Indices, cofactors
 from vrmltool.model.geometry import Attribute, Mesh
 from vrmltool.model.geometry.closure import weld_step
 from vrmltool.model.snapshot import Draws, View
 from vrmltool.model.snapshot.looks import NO_APPEARANCE, Colour, Look
 from vrmltool.model.snapshot.placement import Placement
-from vrmltool.tools.render.edges.features import Edges, Flags, Surface, edges_of
+from vrmltool.tools.render.edges.features import Edges, Surface, edges_of
 from vrmltool.tools.render.plan.projection import Projection
 from vrmltool.tools.render.plan.states import LARGEST_RADII, SEGMENTS
 
