@@ -14,7 +14,7 @@ from vrmltool.model.snapshot.looks import NO_APPEARANCE, Colour, Look
 from vrmltool.model.snapshot.placement import Placement
 from vrmltool.tools.render.edges.features import Edges, Surface, edges_of
 from vrmltool.tools.render.plan.projection import Projection
-from vrmltool.tools.render.plan.states import LARGEST_RADII, SEGMENTS
+from vrmltool.tools.render.plan.states import segments_for
 
 TRIANGLES_IN_A_BATCH = 2_000_000  # Shapes are matched with each other in batches of about this size, to bound memory.
 LUMA = (0.299, 0.587, 0.114)
@@ -38,7 +38,7 @@ class EdgeLines:
         # 1. Choose the shapes, with the meshes that the picture will have.
         projection = Projection(view)
         segments = np.zeros(len(view.draws), int)
-        segments[projection.visible] = SEGMENTS[LARGEST_RADII.searchsorted(projection.pixel_radii())]
+        segments[projection.visible] = segments_for(projection.pixel_radii())
         looks = [draw.look() for draw in view.draws]
         has_edges = [
             _has_edges(look) and draw.geometry.kind.name != "Text" for draw, look in zip(view.draws, looks, strict=True)

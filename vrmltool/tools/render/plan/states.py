@@ -18,6 +18,11 @@ LARGEST_RADII = 1 / 4 / (1 - np.cos(np.pi / SEGMENTS[:-1]))
 NO_SCOPED_LIGHTS = LightScope()
 
 
+def segments_for(pixel_radii: Floats) -> Indices:
+    """Return the numbers of segments for round primitives that have these radii in the picture."""
+    return np.asarray(SEGMENTS[LARGEST_RADII.searchsorted(pixel_radii)])
+
+
 class Peel(IntEnum):
     """The pass of depth peeling that a shader is for. opengl/peel.glsl knows these numbers."""
 
@@ -81,7 +86,7 @@ class DrawStates:
         numbers: dict[tuple[object, ...], int] = {}
         distinct: list[tuple[float, ...]] = []
         rows = []
-        segment_counts = SEGMENTS[LARGEST_RADII.searchsorted(pixel_radii)].tolist()
+        segment_counts = segments_for(pixel_radii).tolist()
         for index, segments in zip(chosen.tolist(), segment_counts, strict=True):
             draw = view.draws[index]
             key = (id(draw.appearance), draw.mesh, draw.lights, segments)
