@@ -1,8 +1,9 @@
 """A folder run: the same work for each of many files, over all cores, going on past one that fails."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Generic
 
 from vrmltool.common.diagnostics import CallError, Diagnostic, SetupError, Sink, WorldError
@@ -22,6 +23,10 @@ class Outcome(Generic[Result]):
     @property
     def is_incomplete(self) -> bool:
         return any(diagnostic.lost for diagnostic in self.diagnostics)
+
+    def naming(self, file: Path) -> "Outcome[Result]":
+        """The outcome with the file's path before its failure, which unlike a diagnostic has no location."""
+        return replace(self, failure=f"{file}: {self.failure}") if self.failure else self
 
 
 def run_each(

@@ -75,8 +75,7 @@ def export_into_folder(
         unread = []
         written: dict[Path, list[Path]] = {}  # For each world's own output, all the files that it has made.
         for (world, staged), outcome in run_each(work, tasks, processes, progress, "Exporting"):
-            failure = f"{world}: {outcome.failure}" if outcome.failure else outcome.failure
-            report(replace(outcome, failure=failure))
+            report(outcome.naming(world))
             if outcome.result is None:
                 unread.append(world)
                 continue

@@ -70,7 +70,7 @@ def import_into_folder(
         made: list[tuple[Path, Output]] = []
         inputs = set(meshes)
         for task, outcome in run_each(partial(_import, options), tasks, processes, progress, "Importing"):
-            report(replace(outcome, failure=outcome.failure and f"{task.mesh}: {outcome.failure}"))
+            report(outcome.naming(task.mesh))
             if outcome.result is not None:
                 inputs.update(outcome.result)
                 made += [(file, Output(task.world.with_name(file.name), output)) for file in _files_of(task)]

@@ -60,7 +60,7 @@ def measure_worlds(
         run = replace(run, parts=replace(run.parts, must_match=False))
     rows = []
     for world, outcome in run_each(partial(_measure, reading, run), worlds, processes, progress, "Measuring"):
-        report(replace(outcome, failure=outcome.failure and f"{world}: {outcome.failure}"))
+        report(outcome.naming(world))
         if outcome.result is not None:
             columns = outcome.result
         else:
