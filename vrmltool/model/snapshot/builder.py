@@ -179,8 +179,8 @@ class ViewBuilder:
         blind = bound.viewpoint if presentation.is_blind and camera.framed else None
         navigation = navigation_of(bound.navigation)
         draws = self._cut(walk.draws)
-        view = View(camera, draws, tuple(walk.lights), navigation, sky, fog, presentation.studio, is_bare, blind)
-        return replace(view, edges=self.request.look.edges)
+        edges = self.request.look.edges
+        return View(camera, draws, tuple(walk.lights), navigation, sky, fog, presentation.studio, is_bare, blind, edges)
 
     def obstacles(self, camera: Camera | None) -> Draws:
         """Return what the viewer can collide with. Each draw's `placement.path()` holds its Collision nodes."""

@@ -100,8 +100,8 @@ class _Cutting:
         remains = [Remainder(number, mesh) for number, mesh in meshes if mesh]
         if is_capped:
             # A solid may have several materials, such as a chip's body and pins. The cap takes one that is cut.
-            opened = [number for number, mesh in meshes if mesh and self._is_touched[number]] or numbers
-            largest = max(opened, key=lambda number: self._draws[number].mesh.area)
+            cut_through = [number for number, mesh in meshes if mesh and self._is_touched[number]] or numbers
+            largest = max(cut_through, key=lambda number: self._draws[number].mesh.area)
             draw = self._draws[largest]
             caps = transform_points(inverse(draw.matrix), caps[:, ::-1] if self._draws.mirrored[largest] else caps)
             remains.append(Remainder(largest, _cap_mesh(caps, draw), is_cap=True))

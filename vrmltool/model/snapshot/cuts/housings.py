@@ -9,7 +9,7 @@ MOST_TRIED = 12  # This many of the shapes within a solid's box are tried.
 SAMPLES = 6  # This many points of a shape stand for it.
 # The points of a solid move this fraction of the way to its middle, since it may share faces with the housing.
 INSET = 0.01
-# Each is tried on both sides of its place, by this fraction of the solid's size, so a label on a face is not inside.
+# Each point is moved both ways by this fraction of the housing's size, so that a label on a face is not inside.
 JITTER = np.array((0.53, 0.61, 0.59)) * 1e-5
 
 

@@ -1,4 +1,5 @@
 // Confines a transparent fragment to the samples at which it belongs to a layer. opengl/peeling.py has the method.
+// PEEL is 1 in the pass that finds a layer's depths, and 2 in the pass that blends its colours.
 
 uniform sampler2DMS peeled_depths;  // of the last layer that is finished
 #if PEEL == 2

@@ -23,8 +23,8 @@ class Order:
 
     def __init__(self, table: DrawStates, depths: Floats) -> None:
         alphas = table.surfaces[:, 3]
-        has_transparent_texels = np.array([state.has_transparent_texels for state in table.states], bool)
-        has_transparent_texels = has_transparent_texels[table.state_of]
+        by_state = np.array([state.has_transparent_texels for state in table.states], bool)
+        has_transparent_texels = by_state[table.state_of]
         opaque = np.flatnonzero(alphas == 1)
         blended = np.flatnonzero((alphas > 0) & (has_transparent_texels | (alphas < 1)))
         blended = blended[(-depths[blended]).argsort(kind="stable")]
